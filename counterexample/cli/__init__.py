@@ -1,0 +1,1 @@
+"""The command line: a plain gRPC client of the orchestrator."""

@@ -1,0 +1,39 @@
+"""Errors that are meant for the user: each names a cause and, where there is one, a remedy."""
+
+
+class CounterexampleError(Exception):
+    """`status` is the name of the gRPC status code that carries it between processes."""
+
+    status = "UNKNOWN"
+
+
+class InvalidInput(CounterexampleError):
+    status = "INVALID_ARGUMENT"
+
+
+class NotFound(CounterexampleError):
+    status = "NOT_FOUND"
+
+
+class NotReady(CounterexampleError):
+    """The request is fine, but something must be installed or allowed first."""
+
+    status = "FAILED_PRECONDITION"
+
+
+class NeedsConsent(NotReady):
+    """The sandbox can enforce limits only, and the user has not said that they trust the code."""
+
+    metadata = ("counterexample-needs", "consent")
+
+
+class Unauthenticated(CounterexampleError):
+    status = "UNAUTHENTICATED"
+
+
+class Overloaded(CounterexampleError):
+    status = "RESOURCE_EXHAUSTED"
+
+
+class Unavailable(CounterexampleError):
+    status = "UNAVAILABLE"

@@ -1,0 +1,94 @@
+"""Starting the services as children of this process. Imports nothing heavy, so they start at once."""
+
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from typing import Self
+
+from counterexample.errors import Unavailable
+
+# The sandbox runs strangers' code, so it is given these settings and no others: never a key.
+_SANDBOX_SETTINGS = (
+    *("PATH", "HOME", "TMPDIR", "PYTHONPATH", "LD_LIBRARY_PATH", "COUNTEREXAMPLE_LOG", "COUNTEREXAMPLE_PYTHON"),
+    *("COUNTEREXAMPLE_NODE", "COUNTEREXAMPLE_JAIL_WITHOUT", "COUNTEREXAMPLE_LANDLOCK_ABI"),
+)
+_LONGEST_TEMPORARY_FOLDER = 50  # a socket's whole path must fit in 104 bytes
+_STOP_SECONDS = 15
+
+
+class LocalServices:
+    """An orchestrator, and a sandbox behind it, that end when this process does."""
+
+    def __init__(self, *, sandbox: bool = True, listen: str = "") -> None:
+        self._folder = _private_folder()
+        self._children: dict[str, subprocess.Popen[bytes]] = {}
+        self._address = ""
+        sandbox_address = f"unix:{self._folder}/sandbox"
+        listen = listen or f"unix:{self._folder}/orchestrator"
+        self._spawn("orchestrator", ["--listen", listen, "--sandbox", sandbox_address], dict(os.environ))
+        if sandbox:
+            environment = {name: os.environ[name] for name in _SANDBOX_SETTINGS if name in os.environ}
+            self._spawn("sandbox", ["--listen", sandbox_address], environment)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    @property
+    def address(self) -> str:
+        """The orchestrator's address. Waits until every service is ready."""
+        if not self._address:
+            self._address = {name: self._await(name) for name in self._children}["orchestrator"]
+        return self._address
+
+    def stopped_service(self) -> str | None:
+        return next((name for name, child in self._children.items() if child.poll() is not None), None)
+
+    def stop(self) -> None:
+        # In order: the orchestrator ends its runs while the sandbox can still answer.
+        for child in self._children.values():
+            assert child.stdin and child.stdout
+            child.stdin.close()
+            try:
+                child.wait(_STOP_SECONDS)
+            except subprocess.TimeoutExpired:
+                child.kill()
+                child.wait()
+            child.stdout.close()
+        with suppress(OSError):
+            for name in os.listdir(self._folder):
+                os.unlink(os.path.join(self._folder, name))
+            os.rmdir(self._folder)
+
+    def _spawn(self, name: str, flags: list[str], environment: dict[str, str]) -> None:
+        self._children[name] = subprocess.Popen(
+            # -P: a user's own random.py in the current folder must not be imported.
+            [sys.executable, "-P", "-m", f"counterexample_{name}", "--child", *flags],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={"GRPC_VERBOSITY": "none", "GRPC_ENABLE_FORK_SUPPORT": "0"} | environment,
+            start_new_session=True,  # Ctrl-C is for us alone; we then stop them in order
+        )
+
+    def _await(self, name: str) -> str:
+        announcements = self._children[name].stdout
+        assert announcements
+        state, _, detail = announcements.readline().decode().strip().partition(" ")
+        if state != "ready":
+            raise Unavailable(f"the {name} did not start: {detail or 'see its error above'}")
+        return detail
+
+
+def _private_folder() -> str:
+    parent = os.environ.get("TMPDIR", "")
+    plain = parent.isascii() and not set(parent) & set("%?# ")  # gRPC reads the address as a URI
+    if not (
+        os.path.isabs(parent) and plain and len(parent) <= _LONGEST_TEMPORARY_FOLDER and os.access(parent, os.W_OK)
+    ):
+        parent = "/tmp"
+    folder = os.path.join(parent, f"counterexample-{os.urandom(6).hex()}")
+    os.mkdir(folder, 0o700)
+    return folder

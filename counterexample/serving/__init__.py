@@ -1,0 +1,1 @@
+"""What every service shares: health, reflection, authentication, logs and life cycle."""

@@ -1,0 +1,92 @@
+"""The life of a service process.
+
+It prints one line on stdout, `ready ADDRESS` or `failed REASON`, and stops on SIGTERM or SIGINT. With --child it also
+stops when its stdin closes, which happens however its parent dies, `kill -9` included.
+"""
+
+import argparse
+import gc
+import logging
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from types import TracebackType
+from typing import NoReturn, Self
+
+from counterexample import settings
+
+_LOOPBACK = ("unix:", "127.0.0.1:", "localhost:", "[::1]:")
+
+
+class Lifecycle:
+    def __init__(self, name: str, **required_flags: str) -> None:
+        gc.disable()  # imports make no garbage, and collecting during them is a tenth of start-up
+        parser = argparse.ArgumentParser(prog=f"python -m counterexample_{name}")
+        parser.add_argument("--listen", required=True, help="unix:PATH or 127.0.0.1:PORT")
+        parser.add_argument("--child", action="store_true", help="stop when stdin closes")
+        for flag, meaning in required_flags.items():
+            parser.add_argument(f"--{flag}", required=True, help=meaning)
+        self.flags = parser.parse_args()
+        self.address: str = self.flags.listen
+        if not self.address.startswith(_LOOPBACK):
+            parser.error("--listen takes a Unix socket or a loopback address")
+        level = logging.getLevelNamesMapping().get(settings.log_level(), logging.WARNING)
+        logging.basicConfig(level=level, format=f"%(asctime)s {name} %(levelname)s %(message)s")
+        self.log = logging.getLogger(name)
+        self._stopping = threading.Event()
+        self._cleanup = ExitStack()
+
+    def __enter__(self) -> Self:
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: self._stopping.set())
+        if self.flags.child:
+            threading.Thread(target=self._follow_parent, daemon=True).start()
+            self.on_stop(self._remove_socket)
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
+        if isinstance(error, Exception):
+            self.log.error("stopped by an error", exc_info=error)
+        try:
+            self._cleanup.close()
+        finally:
+            # Nothing is left to save, and the interpreter's own shutdown would keep the user waiting.
+            os._exit(1 if kind else 0)
+
+    def on_stop(self, action: Callable[[], object]) -> None:
+        """Actions run in reverse order."""
+        self._cleanup.callback(action)
+
+    def ready(self, address: str) -> None:
+        gc.freeze()
+        gc.enable()
+        _announce(f"ready {address}")
+
+    def fail(self, reason: str) -> NoReturn:
+        _announce(f"failed {' '.join(reason.split())}")
+        raise SystemExit(1)
+
+    def wait(self) -> None:
+        self._stopping.wait()
+
+    def _follow_parent(self) -> None:
+        while os.read(sys.stdin.fileno(), 1024):
+            pass
+        self._stopping.set()
+
+    def _remove_socket(self) -> None:
+        """The last child to stop also removes the private folder, since the parent may be dead."""
+        if self.address.startswith("unix:"):
+            path = self.address.removeprefix("unix:")
+            with suppress(OSError):
+                os.unlink(path)
+            with suppress(OSError):
+                os.rmdir(os.path.dirname(path))
+
+
+def _announce(line: str) -> None:
+    with suppress(BrokenPipeError):
+        os.write(sys.stdout.fileno(), line.encode(errors="replace") + b"\n")

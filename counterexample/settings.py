@@ -1,0 +1,26 @@
+"""Settings from the environment.
+
+Read by hand: pydantic-settings takes 0.2 s to import, which every command would pay on its way to a result.
+"""
+
+import os
+from pathlib import Path
+
+
+def home() -> Path:
+    """Where runs and remembered choices are kept."""
+    if chosen := os.environ.get("COUNTEREXAMPLE_HOME"):
+        return Path(chosen).expanduser().absolute()
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "counterexample"
+
+
+def database_url() -> str:
+    return os.environ.get("COUNTEREXAMPLE_DATABASE_URL", "")
+
+
+def token() -> str:
+    return os.environ.get("COUNTEREXAMPLE_TOKEN", "").strip()
+
+
+def log_level() -> str:
+    return os.environ.get("COUNTEREXAMPLE_LOG", "warning").upper()

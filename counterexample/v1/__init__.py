@@ -1,0 +1,1 @@
+"""Stubs generated from proto/counterexample/v1 by `make stubs`."""

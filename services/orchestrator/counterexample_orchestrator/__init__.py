@@ -1,0 +1,1 @@
+"""The orchestrator service: runs jobs and keeps their record."""

@@ -1,0 +1,1 @@
+"""gRPC servicers. They translate and delegate, nothing else."""

@@ -1,0 +1,1 @@
+"""The attack job. Start reading at `job`."""

@@ -1,0 +1,1 @@
+"""Calling users' functions: harnesses, batching and back ends."""

@@ -1,0 +1,1 @@
+"""The life of a run: its budget, its events and their store."""

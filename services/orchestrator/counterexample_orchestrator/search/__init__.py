@@ -1,0 +1,1 @@
+"""Input families and the shrinker. Pure and seeded: no I/O and no clock."""

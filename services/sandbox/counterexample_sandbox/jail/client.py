@@ -1,0 +1,134 @@
+"""The service's side of the launcher. Safe to use from many threads."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+
+from counterexample_sandbox.jail import folders, messages
+from counterexample_sandbox.jail.layers import LANDLOCK_ABI_SETTING, WITHOUT_SETTING, Layers
+from counterexample_sandbox.jail.messages import Ending, EndReason, Launch
+from counterexample_sandbox.jail.usage import Meter, Usage
+from counterexample_sandbox.jail.watchdog import signal_group
+
+_PASSED_SETTINGS = (WITHOUT_SETTING, LANDLOCK_ABI_SETTING, "TMPDIR", "PYTHONPATH", "LD_LIBRARY_PATH", "PATH", "HOME")
+
+
+class JailError(Exception):
+    """A fault of the jail, which says nothing about the program."""
+
+
+class JailedProcess:
+    """A running program. Closing it kills whatever is left."""
+
+    def __init__(self, peer: socket.socket, group: int, meter: Meter) -> None:
+        self._peer = peer
+        self._group = group
+        self._meter = meter
+        self._sending = threading.Lock()
+        self._ending: Ending | None = None
+
+    def fileno(self) -> int:
+        """Readable once the program has ended."""
+        return self._peer.fileno()
+
+    def usage(self) -> Usage:
+        return self._meter.measure(self._group)[self._group]
+
+    def kill(self, reason: EndReason = "signalled") -> None:
+        with self._sending, suppress(OSError):
+            messages.send(self._peer, reason)
+
+    def wait(self) -> Ending:
+        if self._ending is None:
+            try:
+                self._ending = Ending(*messages.receive(self._peer))
+            except EOFError:
+                signal_group(self._group, signal.SIGKILL)
+                raise JailError("the jail's launcher died") from None
+        return self._ending
+
+    def close(self) -> None:
+        self.kill()
+        with suppress(JailError):
+            self.wait()
+        with self._sending:
+            self._peer.close()
+
+
+class Jail:
+    """Starts the launcher at once and waits for it only when first needed, so that start-ups overlap."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._meter: Meter | None = None
+        self._start_launcher()
+
+    @property
+    def layers(self) -> Layers:
+        with self._lock:
+            return self._ready()
+
+    def start(self, launch: Launch, streams: Sequence[int]) -> JailedProcess:
+        """`streams` become the program's descriptors 0, 1, 2... The caller still closes its own copies."""
+        ours, theirs = socket.socketpair()
+        try:
+            with theirs, self._lock:
+                self._ready()
+                meter = self._meter = self._meter or Meter()
+                socket.send_fds(self._control, [b"+"], [theirs.fileno(), *streams])
+            messages.send(ours, (*launch[:-1], tuple(launch.limits)))
+            answer = messages.receive(ours)
+        except (OSError, EOFError):
+            answer = "the jail's launcher died"
+        if isinstance(answer, str):
+            ours.close()
+            raise JailError(answer)
+        return JailedProcess(ours, answer, meter)
+
+    def close(self) -> None:
+        """Returns once every run is dead and its folder gone."""
+        with self._lock:
+            self._control.close()
+            self._launcher.wait()
+            self._remove_leftovers()
+
+    def _start_launcher(self) -> None:
+        self._control, theirs = socket.socketpair()
+        self._layers: Layers | None = None
+        self._root = ""
+        with theirs:
+            self._launcher = subprocess.Popen(
+                [sys.executable, "-P", "-m", "counterexample_sandbox.jail.launcher", str(theirs.fileno())],
+                pass_fds=[theirs.fileno()],
+                env={name: os.environ[name] for name in _PASSED_SETTINGS if name in os.environ},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                start_new_session=True,  # it must outlive a kill of the service's group, to clean up
+            )
+
+    def _ready(self) -> Layers:
+        if self._control.fileno() < 0:
+            raise JailError("the sandbox is shutting down")
+        if self._layers and self._launcher.poll() is not None:
+            self._control.close()
+            self._remove_leftovers()
+            self._start_launcher()
+        if self._layers is None:
+            try:
+                answer = messages.receive(self._control)
+            except EOFError:
+                answer = "the jail's launcher did not start"
+            if isinstance(answer, str):
+                raise JailError(answer)
+            self._layers, self._root = Layers(*answer[0]), answer[1]
+        return self._layers
+
+    def _remove_leftovers(self) -> None:
+        """A launcher that was killed could not do this itself."""
+        with suppress(OSError):
+            folders.remove(self._root)

@@ -1,0 +1,174 @@
+"""The process that forks every jail and watches it.
+
+It is small and has one thread, because forking a process with gRPC's threads is neither safe nor quick. It holds
+no keys. When the service's socket closes, for whatever reason, it kills its runs, removes their folders and exits.
+
+For each run the service passes a new socket and the program's streams. On that socket it sends a Launch, and later
+perhaps a reason to kill; the launcher answers with the pid or an error's text, and at last the Ending.
+"""
+
+import os
+import selectors
+import signal
+import socket
+import sys
+import time
+from contextlib import suppress
+from typing import NamedTuple
+
+from counterexample_sandbox.jail import enter, folders, layers, linux, messages
+from counterexample_sandbox.jail.messages import Launch, Limits
+from counterexample_sandbox.jail.uids import UidPool
+from counterexample_sandbox.jail.usage import Meter
+from counterexample_sandbox.jail.watchdog import Watchdog
+
+_POLL_SECONDS = 0.02
+_REAP_SECONDS = 0.002
+_MOST_DESCRIPTORS = 8
+
+
+class _Run(NamedTuple):
+    watchdog: Watchdog
+    folder: str
+    uid: int | None
+
+
+class Launcher:
+    def __init__(self, control: socket.socket) -> None:
+        self._control = control
+        self.layers = layers.detect()
+        self._uids = UidPool() if self.layers.own_uid else None
+        self._meter = Meter()
+        self.root = folders.make_root(self.layers.own_uid)
+        self._runs: dict[socket.socket, _Run] = {}
+        self._selector = selectors.DefaultSelector()
+        self._serving = True
+        self._next_poll = 0.0
+
+    def serve(self) -> None:
+        with suppress(OSError):
+            linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)  # so that runs' orphans are ours to reap
+        wakeups, wakeup_writer = socket.socketpair()
+        wakeup_writer.setblocking(False)
+        signal.set_wakeup_fd(wakeup_writer.fileno(), warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        signal.signal(signal.SIGTERM, lambda *_: self._stop())
+        self._selector.register(wakeups, selectors.EVENT_READ, lambda peer: peer.recv(4096))
+        self._selector.register(self._control, selectors.EVENT_READ, self._accept)
+        try:
+            while self._serving or self._runs:
+                for key, _ in self._selector.select(self._patience()):
+                    key.data(key.fileobj)
+                self._poll()
+                self._reap()
+        finally:
+            self._stop()
+            folders.remove(self.root)
+
+    def _stop(self) -> None:
+        self._serving = False
+        for run in self._runs.values():
+            run.watchdog.kill("signalled")
+
+    def _patience(self) -> float | None:
+        if not self._runs:
+            return None
+        if any(run.watchdog.dying for run in self._runs.values()):
+            return _REAP_SECONDS
+        return max(0.0, self._next_poll - time.monotonic())
+
+    def _accept(self, control: socket.socket) -> None:
+        try:
+            _, descriptors, _, _ = socket.recv_fds(control, 1, _MOST_DESCRIPTORS)
+        except ConnectionError:
+            descriptors = []
+        if not descriptors:
+            self._selector.unregister(control)
+            self._stop()
+            return
+        for descriptor in descriptors:
+            os.set_inheritable(descriptor, False)
+        peer, streams = socket.socket(fileno=descriptors[0]), descriptors[1:]
+        try:
+            *fields, limits = messages.receive(peer)
+            run = self._start(Launch._make([*fields, Limits(*limits)]), streams)
+        except (OSError, EOFError) as error:
+            _tell(peer, str(error))
+            peer.close()
+        else:
+            self._runs[peer] = run
+            self._selector.register(peer, selectors.EVENT_READ, self._obey)
+            _tell(peer, run.watchdog.group)
+        finally:
+            for stream in streams:
+                os.close(stream)
+
+    def _start(self, launch: Launch, streams: list[int]) -> _Run:
+        uid = self._uids.lease() if self._uids else None
+        folder = os.path.join(self.root, os.urandom(6).hex())
+        try:
+            os.mkdir(folder, 0o700)
+            folders.fill(folder, launch.files, uid)
+            given_bytes = folders.bytes_used(folder)
+            group = enter.spawn(launch, self.layers, folder, uid, streams)
+        except OSError:
+            self._release(folder, uid)
+            raise
+        if not self._runs:
+            self._next_poll = time.monotonic() + _POLL_SECONDS
+        return _Run(Watchdog(group, folder, launch.limits, given_bytes, uid is not None), folder, uid)
+
+    def _obey(self, peer: socket.socket) -> None:
+        try:
+            self._runs[peer].watchdog.kill(messages.receive(peer))
+        except EOFError:
+            self._selector.unregister(peer)
+            self._runs[peer].watchdog.kill("signalled")
+
+    def _poll(self) -> None:
+        if self._runs and time.monotonic() >= self._next_poll:
+            usage = self._meter.measure(*(run.watchdog.group for run in self._runs.values()))
+            for run in self._runs.values():
+                run.watchdog.check(usage[run.watchdog.group], self._meter)
+            self._next_poll = time.monotonic() + _POLL_SECONDS
+
+    def _reap(self) -> None:
+        for peer, run in list(self._runs.items()):
+            if ending := run.watchdog.reap():
+                del self._runs[peer]
+                self._release(run.folder, run.uid)
+                _tell(peer, tuple(ending))
+                with suppress(KeyError):
+                    self._selector.unregister(peer)
+                peer.close()
+
+    def _release(self, folder: str, uid: int | None) -> None:
+        try:
+            folders.remove(folder)
+        except OSError as error:
+            # The uid stays leased, or the next run to get it could read what is left.
+            print(f"counterexample sandbox: cannot remove {folder}: {error}", file=sys.stderr)
+            return
+        if self._uids and uid is not None:
+            self._uids.release(uid)
+
+
+def _tell(peer: socket.socket, message: object) -> None:
+    with suppress(OSError):
+        messages.send(peer, message)
+
+
+def main() -> None:
+    control = socket.socket(fileno=int(sys.argv[1]))
+    control.set_inheritable(False)
+    try:
+        launcher = Launcher(control)
+    except (OSError, ValueError) as error:
+        _tell(control, str(error))
+        return
+    _tell(control, (tuple(launcher.layers), launcher.root))
+    launcher.serve()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,62 @@
+"""What the service and the launcher say to each other. Both ends are ours; a run never holds these sockets."""
+
+import marshal
+import socket
+from typing import Any, Literal, NamedTuple
+
+MIB = 1 << 20
+
+EndReason = Literal[
+    "exited", "signalled", "cpu_limit", "wall_limit", "memory_limit", "process_limit", "disk_limit", "output_limit"
+]
+
+
+class Limits(NamedTuple):
+    cpu_seconds: float = 10
+    wall_seconds: float = 30
+    memory_bytes: int = 256 * MIB
+    stack_bytes: int = 64 * MIB
+    processes: int = 64
+    file_bytes: int = 16 * MIB
+    disk_bytes: int = 64 * MIB
+    output_bytes: int = MIB
+
+
+class Launch(NamedTuple):
+    command: list[str]
+    files: dict[str, bytes]
+    environment: dict[str, str]
+    readable: list[str]  # beyond the system's own libraries and programs
+    limits: Limits
+
+
+class Ending(NamedTuple):
+    reason: EndReason
+    exit_code: int
+    signal: int
+    cpu_seconds: float
+    wall_seconds: float
+    peak_memory_bytes: int
+
+
+def send(peer: socket.socket, message: Any) -> None:
+    body = marshal.dumps(message)
+    peer.sendall(len(body).to_bytes(4, "big") + body)
+
+
+def receive(peer: socket.socket) -> Any:
+    """Raises EOFError once the peer is gone."""
+    return marshal.loads(_read(peer, int.from_bytes(_read(peer, 4), "big")))
+
+
+def _read(peer: socket.socket, size: int) -> bytearray:
+    data = bytearray()
+    while len(data) < size:
+        try:
+            chunk = peer.recv(size - len(data))
+        except ConnectionError as error:
+            raise EOFError from error
+        if not chunk:
+            raise EOFError
+        data += chunk
+    return data

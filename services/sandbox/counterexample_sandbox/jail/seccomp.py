@@ -1,0 +1,121 @@
+"""The system call allow-list. Calls are named, not numbered, so it holds on any architecture."""
+
+import ctypes
+import errno
+import fcntl
+import os
+import socket
+import struct
+import termios
+from collections.abc import Iterator
+
+from counterexample_sandbox.jail import landlock, linux
+
+_ALWAYS = """
+    read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek _llseek sendfile sendfile64
+    copy_file_range close close_range dup dup2 dup3 pipe pipe2 flock fsync fdatasync ftruncate ftruncate64 fadvise64
+    stat stat64 fstat fstat64 lstat lstat64 newfstatat fstatat64 statx statfs statfs64 fstatfs fstatfs64
+    access faccessat faccessat2 readlink readlinkat getdents getdents64 getcwd chdir fchdir umask creat
+    mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 link linkat symlink symlinkat
+    brk mmap mmap2 munmap mremap mprotect madvise mincore msync membarrier pkey_alloc pkey_free pkey_mprotect
+    rt_sigaction rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend rt_sigtimedwait sigreturn sigaltstack
+    pause alarm getitimer setitimer timer_create timer_settime timer_gettime timer_getoverrun timer_delete
+    timerfd_create timerfd_settime timerfd_gettime signalfd4 eventfd eventfd2 restart_syscall
+    poll ppoll ppoll_time64 select _newselect pselect6 pselect6_time64
+    epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2
+    futex futex_time64 set_robust_list set_tid_address rseq arch_prctl set_thread_area set_tls cacheflush
+    nanosleep clock_nanosleep clock_nanosleep_time64 clock_gettime clock_gettime64 clock_getres gettimeofday time
+    fork vfork execve execveat exit exit_group wait4 waitid sched_yield
+    getpid getppid gettid getpgid getpgrp getsid getuid geteuid getgid getegid getgroups getresuid getresgid
+    getuid32 geteuid32 getgid32 getegid32 getrlimit ugetrlimit setrlimit getrusage getpriority times capget
+    sched_getaffinity sched_getparam sched_getscheduler sched_get_priority_max sched_get_priority_min getcpu
+    uname sysinfo getrandom
+    sendto recvfrom sendmsg recvmsg shutdown getsockname getpeername getsockopt
+""".split()  # noqa: SIM905
+
+# Landlock does not govern these, so they are safe only when the run owns nothing but its folder.
+_METADATA = ("chmod", "fchmod", "fchmodat", "utime", "utimes", "utimensat", "futimesat")
+_SIGNALS = ("kill", "tkill", "tgkill")
+
+# Everything unlisted gets ENOSYS, which makes libraries fall back (clone3 to clone). These get a clearer error.
+_REFUSED = ("socket", "connect", "bind", "ptrace", "setsid", "setpgid", "unshare", "setns", "mount")
+
+_CLONE_NAMESPACES, _CLONE_PARENT = 0x7E020000, 0x8000
+_PR_SET_NAME, _PR_GET_NAME = 15, 16
+
+# The filter is compiled once; each run writes its own pid over this.
+_PID_PLACEHOLDER = 0x7ABCDEF1
+
+_Match = tuple[int, int, int]  # argument, mask, value
+
+
+def compile_filter(own_uid: bool, landlock_abi: int) -> bytes:
+    """Returns the BPF program. Raises OSError where libseccomp is missing."""
+    try:
+        import pyseccomp
+    except (ImportError, RuntimeError) as error:
+        raise OSError("libseccomp is not installed") from error
+
+    rules = pyseccomp.SyscallFilter(pyseccomp.ERRNO(errno.ENOSYS))
+
+    def add(action: int, name: str, matches: tuple[_Match, ...] = ()) -> None:
+        # A negative number is a call that this architecture does not have.
+        if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name) >= 0:
+            tests = [pyseccomp.Arg(index, pyseccomp.MASKED_EQ, mask, value) for index, mask, value in matches]
+            rules.add_rule(action, name, *tests)
+
+    for name, matches in _allowed(own_uid, landlock_abi):
+        add(pyseccomp.ALLOW, name, matches)
+    for name in _REFUSED if own_uid else (*_REFUSED, *_METADATA):
+        add(pyseccomp.ERRNO(errno.EPERM), name)
+    with open(os.memfd_create("filter"), "w+b") as program:
+        rules.export_bpf(program)
+        program.seek(0)
+        return program.read()
+
+
+def load(program: bytes) -> None:
+    program = program.replace(struct.pack("=I", _PID_PLACEHOLDER), struct.pack("=I", os.getpid()))
+    instructions = ctypes.create_string_buffer(program, len(program))
+    filter_mode = 2
+    linux.prctl(linux.PR_SET_SECCOMP, filter_mode, struct.pack("HP", len(program) // 8, ctypes.addressof(instructions)))
+
+
+def _allowed(own_uid: bool, landlock_abi: int) -> Iterator[tuple[str, tuple[_Match, ...]]]:
+    def equals(argument: int, value: int) -> _Match:
+        return argument, 0xFFFFFFFF, value
+
+    for name in (*_ALWAYS, *_METADATA) if own_uid else _ALWAYS:
+        yield name, ()
+
+    flags_argument = 1 if os.uname().machine.startswith("s390") else 0
+    yield "clone", ((flags_argument, _CLONE_NAMESPACES | _CLONE_PARENT, 0),)
+    # A connected stream pair, which asyncio needs, can reach nothing else. A datagram pair could.
+    yield "socketpair", (equals(0, socket.AF_UNIX), (1, 0xF, socket.SOCK_STREAM))
+    yield "prlimit64", (equals(0, 0),)
+    for option in (_PR_SET_NAME, _PR_GET_NAME):
+        yield "prctl", (equals(0, option),)
+    for request in ("TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX"):
+        yield "ioctl", (equals(1, getattr(termios, request)),)
+    # F_SETOWN, F_SETLEASE and F_NOTIFY are left out: they signal or stall other processes.
+    for command in ("DUPFD", "DUPFD_CLOEXEC", "GETFD", "SETFD", "GETFL", "SETFL", "GETLK", "SETLK", "SETLKW"):
+        for name in ("fcntl", "fcntl64"):
+            yield name, (equals(1, getattr(fcntl, f"F_{command}")),)
+
+    if own_uid or landlock_abi >= landlock.SIGNAL_ABI:
+        for name in _SIGNALS:
+            yield name, ()
+    else:
+        yield "kill", (equals(0, 0),)
+        yield "kill", (equals(0, _PID_PLACEHOLDER),)
+        yield "tgkill", (equals(0, _PID_PLACEHOLDER),)
+
+    if own_uid or landlock_abi >= landlock.TRUNCATE_ABI:
+        for name in ("open", "openat", "truncate", "truncate64"):
+            yield name, ()
+    else:
+        # O_RDONLY | O_TRUNC empties a file that older Landlock only lets the run read.
+        for name, flags in (("open", 1), ("openat", 2)):
+            yield name, ((flags, os.O_TRUNC, 0),)
+            yield name, ((flags, os.O_ACCMODE, os.O_WRONLY),)
+            yield name, ((flags, os.O_ACCMODE, os.O_RDWR),)

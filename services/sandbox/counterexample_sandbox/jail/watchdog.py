@@ -1,0 +1,99 @@
+"""One run as the launcher sees it: its limits, its killing and its reaping."""
+
+import os
+import signal
+import sys
+import time
+from contextlib import suppress
+
+from counterexample_sandbox.jail import folders
+from counterexample_sandbox.jail.messages import Ending, EndReason, Limits
+from counterexample_sandbox.jail.usage import Meter, Usage
+
+_DISK_POLL_SECONDS = 0.1
+_MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
+
+
+class Watchdog:
+    def __init__(self, group: int, folder: str, limits: Limits, given_bytes: float, own_uid: bool) -> None:
+        self.group = group
+        self._folder = folder
+        self._limits = limits
+        self._disk_allowed = given_bytes + limits.disk_bytes
+        self._own_uid = own_uid
+        self._started = self._disk_checked = time.monotonic()
+        self._reason: EndReason | None = None
+        self._status: int | None = None  # of the first process
+        self._wall_seconds = 0.0
+        self._reaped_cpu = self._cpu_seconds = 0.0
+        self._peak_memory = 0
+
+    @property
+    def dying(self) -> bool:
+        return self._status is not None
+
+    def check(self, usage: Usage, meter: Meter) -> None:
+        now = time.monotonic()
+        self._cpu_seconds = max(self._cpu_seconds, self._reaped_cpu + usage.cpu_seconds)
+        memory = usage.memory_bytes
+        if memory > self._limits.memory_bytes:
+            memory = meter.fair_memory_bytes(usage)
+        self._peak_memory = max(self._peak_memory, memory)
+        if memory > self._limits.memory_bytes:
+            self.kill("memory_limit")
+        elif self._cpu_seconds > self._limits.cpu_seconds:
+            self.kill("cpu_limit")
+        elif now - self._started > self._limits.wall_seconds:
+            self.kill("wall_limit")
+        elif usage.threads > self._limits.processes and not self._own_uid:
+            self.kill("process_limit")
+        elif now - self._disk_checked > _DISK_POLL_SECONDS:
+            self._disk_checked = now
+            if folders.bytes_used(self._folder) + meter.deleted_file_bytes(usage) > self._disk_allowed:
+                self.kill("disk_limit")
+
+    def kill(self, reason: EndReason) -> None:
+        if not self.dying:
+            self._reason = self._reason or reason
+        signal_group(self.group, signal.SIGKILL)
+
+    def reap(self) -> Ending | None:
+        """Collects the processes that have ended. Returns the ending once none is left."""
+        with suppress(ChildProcessError):
+            while True:
+                pid, status, used = os.wait4(-self.group, os.WNOHANG)
+                if pid == 0:
+                    break
+                self._reaped_cpu += used.ru_utime + used.ru_stime
+                self._peak_memory = max(self._peak_memory, used.ru_maxrss * _MAXRSS_BYTES)
+                if pid == self.group:
+                    self._status, self._wall_seconds = status, time.monotonic() - self._started
+        if self._status is None or signal_group(self.group, signal.SIGKILL):
+            return None
+        return self._ending(self._status)
+
+    def _ending(self, status: int) -> Ending:
+        fatal_signal = os.WTERMSIG(status) if os.WIFSIGNALED(status) else 0
+        exit_code = 0 if fatal_signal else os.WEXITSTATUS(status)
+        cpu_seconds = max(self._cpu_seconds, self._reaped_cpu)
+        reason = self._reason or self._limit_broken_between_polls(fatal_signal, cpu_seconds)
+        reason = reason or ("signalled" if fatal_signal else "exited")
+        return Ending(reason, exit_code, fatal_signal, cpu_seconds, self._wall_seconds, self._peak_memory)
+
+    def _limit_broken_between_polls(self, fatal_signal: int, cpu_seconds: float) -> EndReason | None:
+        if cpu_seconds > self._limits.cpu_seconds:
+            return "cpu_limit"
+        if fatal_signal == signal.SIGXFSZ or folders.bytes_used(self._folder) > self._disk_allowed:
+            return "disk_limit"
+        return None
+
+
+def signal_group(group: int, number: int) -> bool:
+    """Returns whether the group still had a member."""
+    if group <= 1:
+        raise ValueError(f"{group} is not a run's process group")
+    try:
+        os.killpg(group, number)
+    except (ProcessLookupError, PermissionError):  # macOS says EPERM when only zombies are left
+        return False
+    return True

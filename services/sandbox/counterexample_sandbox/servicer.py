@@ -1,0 +1,97 @@
+"""The sandbox's gRPC face."""
+
+from collections.abc import Iterator
+
+import grpc
+
+from counterexample.errors import InvalidInput, NotReady
+from counterexample.serving.statuses import as_status
+from counterexample.v1 import sandbox_pb2 as pb
+from counterexample.v1.sandbox_pb2_grpc import SandboxServiceServicer
+from counterexample_sandbox import oneshot, toolchains
+from counterexample_sandbox.conversation import Conversation
+from counterexample_sandbox.jail.client import Jail, JailError
+from counterexample_sandbox.jail.messages import Ending
+from counterexample_sandbox.programs import to_launch
+
+_FAULTS = (JailError, OSError)
+
+
+class SandboxServicer(SandboxServiceServicer):
+    def __init__(self, jail: Jail) -> None:
+        self._jail = jail
+
+    def DescribeSandbox(
+        self, request: pb.DescribeSandboxRequest, context: grpc.ServicerContext
+    ) -> pb.DescribeSandboxResponse:
+        with as_status(context, *_FAULTS):
+            layers = self._jail.layers
+            isolation = pb.Isolation(
+                tier=pb.Tier.Value(f"TIER_{layers.tier.upper()}"),
+                layers=[pb.Layer(name=name, active=on, detail=detail) for name, on, detail in layers.describe()],
+                gaps=layers.gaps(),
+            )
+            offered = [self._describe(name, request.probe_toolchains) for name in toolchains.NAMES]
+            return pb.DescribeSandboxResponse(isolation=isolation, toolchains=offered)
+
+    def Run(self, request: pb.RunRequest, context: grpc.ServicerContext) -> pb.RunResponse:
+        with as_status(context, *_FAULTS):
+            launch = to_launch(request.program, self._jail.layers)
+            done = oneshot.run(self._jail, launch, request.stdin, lambda process: context.add_callback(process.kill))
+            return pb.RunResponse(ending=_ending(done.ending), stdout=done.stdout, stderr=done.stderr)
+
+    def Converse(
+        self, request_iterator: Iterator[pb.ConverseRequest], context: grpc.ServicerContext
+    ) -> Iterator[pb.ConverseResponse]:
+        with as_status(context, *_FAULTS):
+            first = next(request_iterator, pb.ConverseRequest())
+            if not first.HasField("program"):
+                raise InvalidInput("the first message must name the program")
+            with Conversation(self._jail, to_launch(first.program, self._jail.layers)) as conversation:
+                context.add_callback(conversation.process.kill)
+                for request in request_iterator:
+                    exchange = request.exchange
+                    lines = _checked_requests(exchange)
+                    for replies in conversation.exchange(lines, exchange.cpu_seconds, exchange.idle_seconds):
+                        ending = _ending(replies.ending) if replies.ending else None
+                        yield pb.ConverseResponse(replies=replies.lines, ending=ending, stderr=replies.stderr)
+                        if ending:
+                            return
+
+    def _describe(self, name: str, probe: bool) -> pb.Toolchain:
+        found = toolchains.find(name, self._jail.layers.own_uid)
+        problem, version = found.problem, ""
+        if probe and not problem:
+            try:
+                version = self._version(name)
+            except (JailError, NotReady) as error:
+                problem = f"{found.path} does not work in the jail: {error}"
+        return pb.Toolchain(name=name, usable=not problem, path=found.path, version=version, problem=problem)
+
+    def _version(self, name: str) -> str:
+        # The program is ours, so it needs nobody's consent.
+        program = pb.Program(toolchain=name, arguments=toolchains.print_version(name), accept_limits_only=True)
+        done = oneshot.run(self._jail, to_launch(program, self._jail.layers))
+        if done.ending.reason != "exited" or done.ending.exit_code:
+            raise NotReady(done.stderr.decode(errors="replace").strip()[-300:] or done.ending.reason)
+        return done.stdout.decode(errors="replace").strip()
+
+
+def _checked_requests(exchange: pb.Exchange) -> list[bytes]:
+    lines = list(exchange.requests)
+    if not lines or any(b"\n" in line for line in lines):
+        raise InvalidInput("each message after the first must be an exchange of one-line requests")
+    if not (exchange.cpu_seconds > 0 and exchange.idle_seconds > 0):
+        raise InvalidInput("an exchange needs positive cpu_seconds and idle_seconds")
+    return lines
+
+
+def _ending(ending: Ending) -> pb.Ending:
+    return pb.Ending(
+        reason=pb.EndReason.Value(f"END_REASON_{ending.reason.upper()}"),
+        exit_code=ending.exit_code,
+        signal=ending.signal,
+        cpu_seconds=ending.cpu_seconds,
+        wall_seconds=ending.wall_seconds,
+        peak_memory_bytes=ending.peak_memory_bytes,
+    )
