@@ -50,7 +50,8 @@ class LocalServices:
     def stop(self) -> None:
         # In order: the orchestrator ends its runs while the sandbox can still answer.
         for child in self._children.values():
-            assert child.stdin and child.stdout
+            assert child.stdin
+            assert child.stdout
             child.stdin.close()
             try:
                 child.wait(_STOP_SECONDS)

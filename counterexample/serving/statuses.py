@@ -30,7 +30,7 @@ def as_error(peer: str) -> Iterator[None]:
     try:
         yield
     except grpc.RpcError as error:
-        if NeedsConsent.metadata in [(each.key, each.value) for each in error.trailing_metadata() or ()]:
+        if NeedsConsent.metadata in [(each.key, str(each.value)) for each in error.trailing_metadata() or ()]:
             raise NeedsConsent(error.details()) from None
         for kind in CounterexampleError.__subclasses__():
             if kind.status == error.code().name and kind is not Unavailable:

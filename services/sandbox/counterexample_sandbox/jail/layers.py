@@ -56,7 +56,7 @@ class Layers(NamedTuple):
 
 
 def detect() -> Layers:
-    why_off = {name: f"switched off by {WITHOUT_SETTING}" for name in switched_off() - {"proc"}}
+    why_off = dict.fromkeys(switched_off() - {"proc"}, f"switched off by {WITHOUT_SETTING}")
 
     def works(layer: str, problem: str, check: Callable[[], object]) -> bool:
         if layer not in why_off and not check():

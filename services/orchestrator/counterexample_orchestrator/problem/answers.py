@@ -1,0 +1,68 @@
+"""When two answers are the same."""
+
+import math
+from typing import NamedTuple
+
+from counterexample_orchestrator.problem.values import Language, Value, hashable, members, render
+
+DEFAULT_TOLERANCE = 1e-6
+
+
+class Comparison(NamedTuple):
+    """Lists equal tuples, 2 equals 2.0, True equals 1, NaN equals NaN; sets and maps have no order."""
+
+    tolerance: float = DEFAULT_TOLERANCE
+    # The problem's answers are real numbers, even where one happens to be whole.
+    real_valued: bool = False
+    # A JavaScript object can only have strings for keys, so {"1": 2} there is Python's {1: 2}.
+    keys_as_text: bool = False
+
+    def same(self, expected: Value, actual: Value) -> bool:
+        if isinstance(expected, int | float) and isinstance(actual, int | float):
+            return self._same_number(expected, actual)
+        if isinstance(expected, list | tuple) and isinstance(actual, list | tuple):
+            return len(expected) == len(actual) and (expected == actual or all(map(self.same, expected, actual)))
+        if isinstance(expected, set) and isinstance(actual, set):
+            return expected == actual or self.same(_in_order(expected), _in_order(actual))
+        if isinstance(expected, dict) and isinstance(actual, dict):
+            if self.keys_as_text:
+                expected, actual = _with_text_keys(expected), _with_text_keys(actual)
+            return expected.keys() == actual.keys() and all(self.same(expected[key], actual[key]) for key in expected)
+        return bool(expected == actual)
+
+    def first_difference(self, expected: Value, actual: Value, language: Language) -> str:
+        """Where two answers that are not the same first differ; empty when they differ as wholes."""
+        place = ""
+        while any(isinstance(expected, kind) and isinstance(actual, kind) for kind in (str, list | tuple)):
+            index = next(
+                (i for i, pair in enumerate(zip(expected, actual, strict=False)) if not self.same(*pair)), None
+            )
+            if index is None:
+                return f"length{place and f' of {place}'}: expected {len(expected)}, got {len(actual)}"
+            place, inside_text = f"{place}[{index}]", isinstance(expected, str)
+            expected, actual = expected[index], actual[index]
+            if inside_text:
+                break
+        return place and f"{place}: expected {render(expected, language)}, got {render(actual, language)}"
+
+    def _same_number(self, expected: float, actual: float) -> bool:
+        if expected == actual or (expected != expected and actual != actual):
+            return True
+        whole = isinstance(expected, int) and (isinstance(actual, int) or actual.is_integer())
+        if whole and not self.real_valued:
+            return False  # by their digits: a tolerance would hide every loss of precision past 2^53
+        try:
+            return math.isclose(expected, actual, rel_tol=self.tolerance, abs_tol=self.tolerance)
+        except OverflowError:
+            return False
+
+
+def _in_order(values: set[Value]) -> list[Value]:
+    try:
+        return sorted(values)
+    except TypeError:
+        return list(members(values))
+
+
+def _with_text_keys(mapping: dict[Value, Value]) -> dict[Value, Value]:
+    return {key if type(key) is str else render(hashable(key), "javascript"): each for key, each in mapping.items()}

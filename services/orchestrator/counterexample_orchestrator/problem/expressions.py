@@ -1,0 +1,241 @@
+"""The language of constraints: a small part of Python's expressions, interpreted with a step limit, never executed."""
+
+import ast
+import operator
+import re
+import string
+from collections.abc import Callable, Collection, Iterator
+from typing import Any
+
+from counterexample.errors import InvalidInput
+from counterexample_orchestrator.problem import domains
+from counterexample_orchestrator.problem.values import Value, members
+
+MAX_LENGTH = 2000
+_MAX_STEPS = 3_000_000
+_MAX_BITS = 16_384
+_MAX_NODES = 200
+_SIZED = (str, list, tuple, set, dict, range)
+_BRACKETS = {")": "(", "]": "[", "}": "{", ">": "<"}
+
+
+def is_balanced(text: str) -> bool:
+    open_brackets = []
+    for character in text:
+        if character in _BRACKETS.values():
+            open_brackets.append(character)
+        elif character in _BRACKETS and (not open_brackets or open_brackets.pop() != _BRACKETS[character]):
+            return False
+    return not open_brackets
+
+
+def layout(text: str) -> str:
+    """`9` for each run of digits and `a` for each run of letters: layout("12/ab") is "9/a"."""
+    return re.sub("[0-9]+", "9", re.sub("[A-Za-z]+", "a", text))
+
+
+CONSTANTS: dict[str, Value] = {
+    "LOWERCASE": string.ascii_lowercase,
+    "UPPERCASE": string.ascii_uppercase,
+    "LETTERS": string.ascii_letters,
+    "DIGITS": string.digits,
+    "PRINTABLE": domains.PRINTABLE,
+}
+FUNCTIONS: dict[str, Callable[..., Value]] = {
+    **{
+        each.__name__: each for each in (abs, all, any, float, int, len, list, max, min, ord, range, set, sorted, tuple)
+    },
+    "enumerate": lambda values: list(enumerate(values)),
+    "reversed": lambda values: list(reversed(values)),
+    "zip": lambda *values: list(zip(*values, strict=False)),
+    "sum": lambda values: sum(values),
+    "str": lambda number: str(+number),
+    "is_sorted": domains.is_sorted,
+    "is_descending": lambda values: domains.is_sorted(values, "descending"),
+    "is_distinct": domains.is_distinct,
+    "is_rectangular": domains.is_rectangular,
+    "is_balanced": is_balanced,
+    "layout": layout,
+}
+_METHODS = (
+    *("count", "index", "keys", "values", "items", "split", "strip", "lower", "upper", "startswith", "endswith"),
+    *("isalpha", "isalnum", "isascii", "isdigit", "islower", "isupper"),
+)
+_OPERATORS: dict[type, Callable[..., Value]] = {
+    ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv, ast.Mod: operator.mod, ast.Pow: operator.pow, ast.LShift: operator.lshift,
+    ast.RShift: operator.rshift, ast.BitAnd: operator.and_, ast.BitOr: operator.or_,
+    ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Not: operator.not_,
+    ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge,
+    ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Is: operator.is_, ast.IsNot: operator.is_not,
+    ast.In: lambda item, within: item in within, ast.NotIn: lambda item, within: item not in within,
+}  # fmt: skip
+
+
+class Undefined(Exception):
+    """The expression has no value here: an index out of range, a division by zero, or too many steps."""
+
+
+class _Scope(dict[str, Value]):
+    steps = 0
+
+    def spend(self, *operands: Value) -> None:
+        self.steps += 1 + sum(len(each) for each in operands if isinstance(each, _SIZED))
+        if self.steps > _MAX_STEPS:
+            raise Undefined
+
+
+_Code = Callable[[_Scope], Value]
+
+
+class Expression:
+    def __init__(self, tree: ast.expr, names: Collection[str]) -> None:
+        """Raises InvalidInput for an unknown name, or for anything outside the language."""
+        self.tree = tree
+        self.names = frozenset(each.id for each in ast.walk(tree) if isinstance(each, ast.Name) and each.id in names)
+        self._code = _compile(tree, frozenset(names))
+
+    def evaluate(self, variables: dict[str, Value]) -> Value:
+        try:
+            return self._code(_Scope(variables))
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+            raise Undefined from error
+
+    def holds(self, variables: dict[str, Value]) -> bool:
+        try:
+            return bool(self.evaluate(variables))
+        except Undefined:
+            return False
+
+
+def parse(text: str) -> ast.expr:
+    if len(text) > MAX_LENGTH:
+        raise InvalidInput(f"it is longer than {MAX_LENGTH:,} characters")
+    try:
+        tree = ast.parse(text.strip(), mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        raise InvalidInput("it is not a Python-style expression") from None
+    if sum(isinstance(each, ast.expr) for each in ast.walk(tree)) > _MAX_NODES:
+        raise InvalidInput("it has too many parts; split it")
+    return tree
+
+
+def _compile(node: ast.expr | None, names: frozenset[str]) -> _Code:
+    def each_of(nodes: list[Any]) -> list[_Code]:
+        return [_compile(each, names) for each in nodes]
+
+    match node:
+        case None:
+            return lambda _: None
+        case ast.Constant(constant) if isinstance(constant, int | float | str | None):
+            return lambda _: constant
+        case ast.Name(name) if name in names:
+            return operator.itemgetter(name)
+        case ast.Name(name) if name in CONSTANTS:
+            return lambda _: CONSTANTS[name]
+        case ast.Name(name):
+            raise InvalidInput(f"{name} is not a parameter (they are {', '.join(sorted(names))})")
+        case ast.List(items) | ast.Tuple(items) | ast.Set(items):
+            container, parts = {ast.List: list, ast.Tuple: tuple, ast.Set: set}[type(node)], each_of(items)
+            return lambda scope: container(part(scope) for part in parts)
+        case ast.BoolOp(connective, operands):
+            combine, parts = all if isinstance(connective, ast.And) else any, each_of(operands)
+            return lambda scope: combine(part(scope) for part in parts)
+        case ast.UnaryOp(sign, operand) if type(sign) in _OPERATORS:
+            apply, inner = _OPERATORS[type(sign)], _compile(operand, names)
+            return lambda scope: apply(inner(scope))
+        case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
+            first, second = each_of([left, right])
+            return lambda scope: _arithmetic(type(sign), first(scope), second(scope), scope)
+        case ast.Compare(left, signs, rest):
+            return _comparison(each_of([left, *rest]), [_OPERATORS[type(sign)] for sign in signs])
+        case ast.IfExp(test, body, otherwise):
+            condition, first, second = each_of([test, body, otherwise])
+            return lambda scope: first(scope) if condition(scope) else second(scope)
+        case ast.Subscript(whole, ast.Slice(lower, upper, step)):
+            return _call(lambda value, *ends: value[slice(*ends)], each_of([whole, lower, upper, step]))
+        case ast.Subscript(whole, index):
+            first, second = each_of([whole, index])
+            return lambda scope: first(scope)[second(scope)]
+        case ast.Call(ast.Name("len"), [argument], []):
+            inner = _compile(argument, names)
+            return lambda scope: len(inner(scope))
+        case ast.Call(ast.Name(name), arguments, []) if name in FUNCTIONS:
+            return _call(FUNCTIONS[name], each_of(arguments))
+        case ast.Call(ast.Attribute(owner, method), arguments, []) if method in _METHODS:
+            return _call(lambda value, *rest: _method(value, method, rest), each_of([owner, *arguments]))
+        case ast.GeneratorExp(element, loops) | ast.ListComp(element, loops) | ast.SetComp(element, loops):
+            gather, produce = set if isinstance(node, ast.SetComp) else list, _loops(element, loops, names)
+            return lambda scope: gather(produce(scope))
+    raise InvalidInput(f"{ast.unparse(node)[:60]} is outside the constraint language")
+
+
+def _method(value: Value, name: str, arguments: tuple[Value, ...]) -> Value:
+    result = getattr(value, name)(*arguments)
+    return list(result) if isinstance(value, dict) else result
+
+
+def _call(function: Callable[..., Value], arguments: list[_Code]) -> _Code:
+    def call(scope: _Scope) -> Value:
+        values = [argument(scope) for argument in arguments]
+        scope.spend(*values)
+        return function(*values)
+
+    return call
+
+
+def _comparison(operands: list[_Code], tests: list[Callable[..., Value]]) -> _Code:
+    first, links = operands[0], list(zip(tests, operands[1:], strict=True))
+
+    def compare(scope: _Scope) -> bool:
+        left = first(scope)
+        for test, operand in links:
+            right = operand(scope)
+            if type(right) in (list, tuple) or (type(right) is range and type(left) is not int):
+                scope.spend(right)
+            if not test(left, right):
+                return False
+            left = right
+        return True
+
+    return compare
+
+
+def _arithmetic(sign: type, left: Value, right: Value, scope: _Scope) -> Value:
+    if isinstance(left, _SIZED) or isinstance(right, _SIZED):
+        if sign not in (ast.Add, ast.Sub, ast.BitAnd, ast.BitOr):
+            raise Undefined  # repetition and string formatting can make anything huge
+        scope.spend(left, right)
+    elif isinstance(left, int) and isinstance(right, int):
+        bits = left.bit_length()
+        bits = bits * right if sign is ast.Pow else bits + (right if sign is ast.LShift else right.bit_length())
+        if bits > _MAX_BITS:
+            raise Undefined
+    return _OPERATORS[sign](left, right)
+
+
+def _loops(
+    element: ast.expr, loops: list[ast.comprehension], names: frozenset[str]
+) -> Callable[[_Scope], Iterator[Value]]:
+    if not loops:
+        result = _compile(element, names)
+        return lambda scope: iter((result(scope),))
+    target = loops[0].target
+    parts = target.elts if isinstance(target, ast.Tuple) else [target]
+    variables = [each.id for each in parts if isinstance(each, ast.Name)]
+    if len(variables) < len(parts):
+        raise InvalidInput(f"{ast.unparse(target)} is outside the constraint language")
+    source, inner_names = _compile(loops[0].iter, names), names.union(variables)
+    filters, rest = [_compile(each, inner_names) for each in loops[0].ifs], _loops(element, loops[1:], inner_names)
+
+    def produce(scope: _Scope) -> Iterator[Value]:
+        values = source(scope)
+        scope.spend(values)
+        shadowed = {name: scope[name] for name in variables if name in scope}
+        for value in members(values) if isinstance(values, set) else values:
+            scope.update(zip(variables, value if isinstance(target, ast.Tuple) else (value,), strict=True))
+            if all(passes(scope) for passes in filters):
+                yield from rest(scope)
+        scope.update(shadowed)
+
+    return produce

@@ -1,0 +1,99 @@
+"""Which parameters to generate, and the type of each."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from counterexample.errors import InvalidInput
+from counterexample_orchestrator.problem import guesses, hints, inference, literals
+from counterexample_orchestrator.problem.constraints import Source
+from counterexample_orchestrator.problem.domains import Domain, Integers, Unknown
+from counterexample_orchestrator.problem.examples import Example
+from counterexample_orchestrator.problem.signatures import model
+from counterexample_orchestrator.problem.signatures.model import Target
+from counterexample_orchestrator.problem.spec import Parameter
+
+MAX_PARAMETERS = 32
+
+
+def choose(targets: Sequence[Target], examples: Sequence[Example], user_text: str) -> list[model.Parameter]:
+    """An optional parameter, a memo or an accumulator as often as not, is left alone unless the user brings it up."""
+    solution = targets[0].function
+    shown = [len(each.args) for each in examples if solution.variadic or len(each.args) <= len(solution.parameters)]
+    named = [index + 1 for index, each in enumerate(solution.parameters) if re.search(rf"\b{each.name}\b", user_text)]
+    # JavaScript lets a caller leave out any parameter.
+    needed = 0 if shown and targets[0].file.language == "javascript" else solution.required
+    count = max([needed, *shown, *named])
+    if count > MAX_PARAMETERS:
+        raise InvalidInput(f"{solution.name} takes {count} arguments; the limit is {MAX_PARAMETERS}")
+    for other in targets[1:]:
+        function, lenient = other.function, other.file.language == "javascript" and shown
+        if (count > len(function.parameters) and not function.variadic) or (count < function.required and not lenient):
+            raise InvalidInput(
+                f"{solution.name} in {targets[0].file.name} takes {count} argument{'s' * (count != 1)}, "
+                f"but {function.name} in {other.file.name} takes {function.required}"
+            )
+    extra = [model.Parameter(f"arg{index + 1}") for index in range(len(solution.parameters), count)]
+    return [*solution.parameters[:count], *extra]
+
+
+def with_defaults(example: Example, chosen: Sequence[model.Parameter]) -> Example | None:
+    """None for a call that does not fit the signature."""
+    with suppress(literals.NotALiteral):
+        omitted = [literals.parse(each.default or "") for each in chosen[len(example.args) :]]
+        if len(example.args) <= len(chosen):
+            return example._replace(args=(*example.args, *omitted))
+    return None
+
+
+def assign_types(
+    chosen: Sequence[model.Parameter],
+    targets: Sequence[Target],
+    declared: dict[str, str],
+    examples: Sequence[Example],
+    statement: str,
+) -> tuple[list[Parameter], list[Example]]:
+    """Returns the parameters, and the examples with their values as the hints would have them."""
+    if unknown := declared.keys() - {each.name for each in chosen}:
+        raise InvalidInput(f"the spec file gives a type for {min(unknown)}, which is not a parameter")
+    parameters, columns = [], []
+    for index, parameter in enumerate(chosen):
+        peers = [each.function.parameters[index] for each in targets if index < len(each.function.parameters)]
+        hint, source = _hint(parameter.name, peers, declared)
+        columns.append([inference.coerce(example.args[index], hint) for example in examples])
+        domain = inference.complete(hint, columns[-1])
+        if isinstance(domain, Unknown):
+            domain, source = _guess(parameter, peers, targets, statement), "guess"
+        elif inference.has_gaps(domain):
+            domain, source = inference.close_gaps(domain, Integers()), "guess"
+        is_bigint = any("bigint" in each.hint_text.lower() for each in peers) or any(
+            each.has_bigint for each in examples
+        )
+        parameters.append(Parameter(parameter.name, domain, source, is_bigint))
+    coerced = [example._replace(args=tuple(column[row] for column in columns)) for row, example in enumerate(examples)]
+    return parameters, coerced
+
+
+def _hint(name: str, peers: Sequence[model.Parameter], declared: dict[str, str]) -> tuple[Domain, Source]:
+    if name in declared:
+        try:
+            return hints.from_python(declared[name]), "spec_file"
+        except hints.UnsupportedHint:
+            raise InvalidInput(
+                f"the spec file's type for {name}, {declared[name]}, is not one that can be generated"
+            ) from None
+    # JSDoc's `number` cannot tell whole from real, so a Python hint goes first.
+    hinted = sorted((each for each in peers if each.hint), key=lambda each: "number" in each.hint_text)
+    return (hinted[0].hint or Unknown(), "type_hint") if hinted else (Unknown(), "examples")
+
+
+def _guess(
+    parameter: model.Parameter, peers: Sequence[model.Parameter], targets: Sequence[Target], statement: str
+) -> Domain:
+    remedy = "add a type hint such as list[int], an example, or a --spec file"
+    if parameter.hint_text:
+        raise InvalidInput(f"values of {parameter.name}'s type, {parameter.hint_text}, cannot be generated; {remedy}")
+    for peer, target in zip(peers, targets, strict=False):
+        if guessed := guesses.from_name_and_use(peer.name, f"{target.file.text}\n{statement}"):
+            return guessed
+    raise InvalidInput(f"cannot tell the type of the parameter {parameter.name}; {remedy}")

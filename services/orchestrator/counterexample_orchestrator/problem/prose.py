@@ -1,0 +1,245 @@
+"""Constraints that a statement gives in words: "a non-empty array of distinct positive integers".
+
+The errors here are lopsided on purpose. Reading too much only narrows the search; reading too little can raise a
+false alarm. So phrases are read generously, and the caller drops any reading that an example contradicts.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from counterexample_orchestrator.problem import domains
+from counterexample_orchestrator.problem.constraints import Place
+from counterexample_orchestrator.problem.domains import Characters, Domain, Sequences
+
+_NUMERALS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_NUMBER = rf"(-? ?\d+(?:\.\d+)?(?: ?(?:\*\*|\*|-|\+) ?\d+)*|(?:{'|'.join(_NUMERALS)})\b)"
+_COLLECTION = r"\b(?:lists?|arrays?|sequences?|vectors?|sets?|tuples?|grid|matrix|elements?|entries|items?|members?)\b"
+_COUNTED = r"(?:\w+ )?(?:element|item|character|letter|number|integer|value|word|string|entr|row|member)"
+_SIZE = r"\b(?:length|size|long)\b"
+
+# What a statement says of the result, or of a case to handle, is no promise about the input.
+_LEAVES_THE_INPUT = re.compile(
+    r"\b(?:return(?:s|ed|ing)?|output|result|answer|find|count|compute|calculate|determine|check|print|remove|filter"
+    r"|if|whether|unless|otherwise|when|may(?! assume)|might|can(?! assume|not)|could|not necessarily|possibly)\b"
+)
+_BACK_TO_THE_INPUT = re.compile(r"\b(?:given|takes?|accepts?|receives?|assum\w+|guaranteed|supplied)\b")
+_DESCRIBES_INPUT = re.compile(
+    rf"{_BACK_TO_THE_INPUT.pattern}|\b(?:inputs?|parameters?|arguments?|you have|for an?|of an?|in an?|from an?"
+    r"|is|are|be|has|have|contains?|consists?|containing|consisting)\b"
+)
+_ALPHABETS = (
+    (r"\blower[- ]?case\b|\ba ?(?:-|to) ?z\b", "LOWERCASE"),
+    (r"\b(?:upper[- ]?case|capital)\b", "UPPERCASE"),
+    (r"\bdigits\b|\balphanumeric\b", "DIGITS"),
+    (r"\bprintable\b|\bascii characters\b|\bsymbols\b|\bpunctuation\b", "PRINTABLE"),
+    (r"(?<!by )\b(?:white)?spaces?\b|by (?:a |single )*spaces?", "' '"),
+    (r"\bbinary strings?\b", "'01'"),
+    (r"\bsquare brackets\b", "'[]'"),
+    (r"\bparenthes[ie]s\b", "'()'"),
+)
+
+
+class _Clause(NamedTuple):
+    text: str  # lower case
+    original: str
+    types: dict[str, Domain]
+
+    def named(self, text: str) -> list[str]:
+        """The parameters that `text` names. The article "a" names nothing."""
+        words = set(
+            re.findall(r"\w+", re.sub(r"\ba (?!(?:is|are|and|has|contains|consists|will|must)\b)(?=\w)", "", text))
+        )
+        return [name for name in self.types if name.lower() in words]
+
+    def subjects(self, phrase: re.Match[str], fits: Callable[[Domain], bool], *, numbers: bool = False) -> list[str]:
+        """The parameters that a phrase is about: those named beside it, or else all of the kind it describes."""
+        suitable = [name for name, domain in self.types.items() if fits(domain)]
+        before = re.split(r"\band (?:an?|the|two)\b|, (?:and )?an?\b", self.text[: phrase.start()])[-1]
+        after = re.split(
+            r",? and (?:an?|the|two)\b|, (?:an?|the|you)\b|[;(]|\b(?:that|which|where)\b", self.text[phrase.end() :]
+        )[0]
+        predicate = re.search(r"\b(?:is|are|be|has|have|contains?|consists?)\b", before)
+        for nearby in (before, after) if predicate else (after, before):
+            if named := self.named(nearby):
+                return [name for name in named if name in suitable]
+        if not numbers:
+            return suitable
+        scalars = [name for name in suitable if not isinstance(self.types[name], Sequences)]
+        collections = [name for name in suitable if name not in scalars]
+        in_collection = re.search(_COLLECTION, before) or re.match(rf"(?: \w+)? {_COLLECTION}", after)
+        plural = re.match(r"(?: [\w-]+)?? \w+s\b", after) or phrase[0].endswith("s")
+        if in_collection or (plural and len(scalars) < 2):
+            return collections or (scalars if plural and not in_collection else [])
+        return scalars
+
+    def innermost(self, name: str) -> Place:
+        return Place(name, len(domains.nesting(self.types[name])) - 1)
+
+
+def read(sentence: str, types: dict[str, Domain], *, is_constraint: bool) -> list[str]:
+    """`is_constraint`: the sentence stands in a list of constraints, so all of it is about the input."""
+    found: list[str] = []
+    for text in _about_the_input(sentence, is_constraint):
+        clause = _Clause(text.lower(), text, types)
+        for rule in (_signs, _ranges, _lengths, _structure, _alphabets, _choices):
+            found += rule(clause)
+    return list(dict.fromkeys(found))
+
+
+def _about_the_input(sentence: str, is_constraint: bool) -> Iterator[str]:
+    lower = sentence.lower()
+    if len(lower) != len(sentence):
+        sentence = lower
+    start = 0
+    while True:
+        leaves = _LEAVES_THE_INPUT.search(lower, start)
+        end = leaves.start() if leaves else len(lower)
+        if is_constraint or _DESCRIBES_INPUT.search(lower, start, end):
+            yield sentence[start:end]
+        if not leaves:
+            return
+        # "Return the largest member of a non-empty list" comes back to the input; "if the given list is…" does not.
+        conditional = leaves[0] in ("if", "whether", "unless", "when", "may", "might", "can", "could")
+        back = re.compile(rf"{_BACK_TO_THE_INPUT.pattern}|\b(?:of|in|from|for) (?:an?|two)\b").search(lower, end)
+        if conditional or not back:
+            return
+        if re.search(r"\b(?:if|whether|unless)\b", lower[end : back.start()]):
+            return
+        start = back.start()
+
+
+def _holds_numbers(domain: Domain) -> bool:
+    return domains.is_numeric(domains.nesting(domain)[-1])
+
+
+def _is_sequence(domain: Domain) -> bool:
+    return isinstance(domain, Sequences)
+
+
+def _holds_text(domain: Domain) -> bool:
+    return isinstance(domains.nesting(domain)[-1], Characters)
+
+
+def _number(text: str) -> str:
+    return str(_NUMERALS.index(text)) if text in _NUMERALS else text.replace(" ", "")
+
+
+def _signs(clause: _Clause) -> Iterator[str]:
+    words = (
+        r"\b(?:(non[- ]?|no |not |never (?:be )?|cannot be )?(positive|negative)|natural(?= numbers?)|non[- ]?zero)\b"
+    )
+    phrases = list(re.finditer(words, clause.text))
+    mixed = {phrase[2] for phrase in phrases if not phrase[1]} >= {"positive", "negative"}
+    for phrase in [] if mixed else phrases:
+        if phrase[2]:
+            template = {"positive": ("@ > 0", "@ <= 0"), "negative": ("@ < 0", "@ >= 0")}[phrase[2]][bool(phrase[1])]
+            template = template.replace("> 0", ">= 0") if re.search("or zero|zero or", clause.text) else template
+        else:
+            template = "@ > 0" if phrase[0] == "natural" else "@ != 0"
+        for name in clause.subjects(phrase, _holds_numbers, numbers=True):
+            yield clause.innermost(name).each(template)
+
+
+def _ranges(clause: _Clause) -> Iterator[str]:
+    forms = (
+        (rf"(?:between|from|range(?: of| from)?) {_NUMBER} (?:and|to) {_NUMBER}", "{0} <= @ <= {1}"),
+        (rf"(?:range(?: of)?|interval|in|within) \[{_NUMBER}(?:,|\.\.) ?{_NUMBER}\]", "{0} <= @ <= {1}"),
+        (rf"(?:at least|no[t]? (?:less|fewer|smaller) than|greater than or equal to) {_NUMBER}", "@ >= {0}"),
+        (
+            rf"(?:at most|up to|no[t]? (?:more|greater|larger|longer) than|not exceed|less than or equal to) {_NUMBER}",
+            "@ <= {0}",
+        ),
+        (rf"(?<!no )(?<!not )(?:less|smaller|fewer) th[ae]n {_NUMBER}", "@ < {0}"),
+        (rf"(?<!no )(?<!not )(?:greater|larger|more|bigger) th[ae]n {_NUMBER}", "@ > {0}"),
+    )
+    for pattern, form in forms:
+        for phrase in re.finditer(rf"\b{pattern}", clause.text):
+            template = form.format(*map(_number, phrase.groups()))
+            rest = clause.text[phrase.end() :]
+            if re.search(_SIZE, clause.text[: phrase.start()]) or re.match(rf" (?:{_COUNTED}|{_SIZE})", rest):
+                of_members = re.search(r"\b(?:each|every) (?:word|string|row)\b", clause.text)
+                for name in clause.subjects(phrase, _is_sequence):
+                    nested = of_members and len(domains.nesting(clause.types[name])) > 2
+                    yield Place(name, 1 if nested else 0).each(template.replace("@", "len(@)"))
+            elif not re.match(r" (?!and\b|inclusive\b|or\b)\w", rest):  # "at most two digits" bounds no value
+                for name in clause.subjects(phrase, _holds_numbers, numbers=True):
+                    yield clause.innermost(name).each(template)
+
+
+def _lengths(clause: _Clause) -> Iterator[str]:
+    for phrase in re.finditer(r"\b(?:non[- ]?empty|(?:not|never|cannot) (?:be )?empty)\b(?! sub)", clause.text):
+        of_strings = re.match(r" (?:\w+ )?(?:strings|words)\b", clause.text[phrase.end() :])
+        for name in clause.subjects(phrase, _is_sequence):
+            nested = (
+                of_strings
+                and len(domains.nesting(clause.types[name])) > 2
+                and "array of" not in clause.text[phrase.end() :]
+            )
+            yield Place(name, 1 if nested else 0).each("len(@) >= 1")
+    if re.search(r"\b(?:same|equal)[- ](?:length|size)s?\b", clause.text):
+        names = [name for name in clause.named(clause.text) or clause.types if _is_sequence(clause.types[name])]
+        yield from (f"len({other}) == len({names[0]})" for other in names[1:])
+        if len(names) == 1 and len(domains.nesting(clause.types[names[0]])) > 2:
+            yield f"is_rectangular({names[0]})"
+    for phrase in re.finditer(
+        r"\b(?:(\w) ?[x*] ?(\w)|square|rectangular)(?= (?:\w+ )?(?:grid|matrix|board))", clause.text
+    ):
+        for name in clause.subjects(phrase, lambda domain: len(domains.nesting(domain)) > 2):
+            square = phrase[0] == "square" or (phrase[1] and phrase[1] == phrase[2])
+            yield Place(name, 1).each(f"len(@) == len({name})") if square else f"is_rectangular({name})"
+
+
+def _structure(clause: _Clause) -> Iterator[str]:
+    text = clause.text
+    is_task = re.search(r"\b(?:sort|sorting|sorts|unsorted|not sorted|rotated|should be|must be sorted by)\b", text)
+    ordered = re.search(r"\b(?:sorted|(?:non-?)?(?:in|de)creasing|ascending|descending)\b(?! sub)", text)
+    if ordered and not is_task:
+        downwards = re.search(r"\bdescending|non-?increasing|(?<!non-)(?<!non)decreasing", text)
+        for phrase in re.finditer(ordered[0], text):
+            for name in clause.subjects(phrase, _is_sequence):
+                yield f"{'is_descending' if downwards else 'is_sorted'}({name})"
+    unique = (
+        r"\b(?:distinct|unique|different|no (?:duplicate|repeat)\w*|without duplicates|strictly (?:in|de)creasing)\b"
+    )
+    for phrase in re.finditer(rf"(?<!number of )(?<!many ){unique}(?! (?:ways|solution|answer|sub|pair|ind))", text):
+        of_characters = re.search(r"\b(?:characters|letters)\b", text)
+        for name in clause.subjects(phrase, _is_sequence):
+            if bool(of_characters) == domains.is_text(clause.types[name]):
+                yield f"is_distinct({name})"
+    for phrase in re.finditer(r"\b(?:balanced|well[- ]formed|valid) (?:parenthes|bracket)", text):
+        yield from (f"is_balanced({name})" for name in clause.subjects(phrase, domains.is_text))
+
+
+def _alphabets(clause: _Clause) -> Iterator[str]:
+    cue = (
+        r"\b(?:consist\w*|only|composed|made (?:up )?of|strings? of|is an?|binary strings?|are|is either|contain\w*)\b"
+    )
+    phrase = re.search(rf"{cue}|\b(?:lower|upper)[- ]?case (?:english )?(?:strings?|words?)", clause.text)
+    if not phrase:
+        return
+    parts = [name for pattern, name in _ALPHABETS if re.search(pattern, clause.text)]
+    if re.search(r"\bletters?\b|\balpha", clause.text) and not {"LOWERCASE", "UPPERCASE"} & {*parts}:
+        parts.insert(0, "LETTERS")
+    quoted = "".join(
+        first or second for first, second in re.findall(r"(?<!\w)(?:'([^'])'|\"([^\"])\")", clause.original)
+    )
+    closed = re.search(
+        r"\b(?:consist\w*|only|composed|made|strings? of|either|binary)\b|case (?:english )?(?:letter|str|word)",
+        clause.text,
+    )
+    if quoted and not re.search(r"'\w' ?(?:-|to) ?'\w'", clause.original):
+        parts = [part for part in parts if part not in ("'()'", "'[]'")] + [repr(quoted)]
+    if parts and closed and parts != ["' '"]:
+        for name in clause.subjects(phrase, _holds_text):
+            yield clause.innermost(name).each(f"@ in {' + '.join(parts)}")
+
+
+def _choices(clause: _Clause) -> Iterator[str]:
+    for phrase in re.finditer(
+        r"\b(?:(?:is|are|either|only) (-?\d+(?:, -?\d+)*,? (?:or|and) -?\d+)|binary (?=array|matrix|grid|list))",
+        clause.text,
+    ):
+        allowed = ", ".join(re.findall(r"-?\d+", phrase[1] or "0 1"))
+        for name in clause.subjects(phrase, _holds_numbers):
+            yield clause.innermost(name).each(f"@ in ({allowed})")

@@ -1,0 +1,101 @@
+"""JavaScript's functions, by tree-sitter."""
+
+import re
+from collections.abc import Iterator
+
+import tree_sitter_javascript
+from tree_sitter import Language, Node, Parser
+
+from counterexample.errors import InvalidInput
+from counterexample_orchestrator.problem import hints
+from counterexample_orchestrator.problem.files import TextFile, plain_spaces_outside_strings
+from counterexample_orchestrator.problem.signatures.model import Function, Module, Parameter
+
+_GRAMMAR = Language(tree_sitter_javascript.language())
+_DECLARATIONS = ("function_declaration", "generator_function_declaration")
+_EXPRESSIONS = ("arrow_function", "function_expression", "generator_function", "method_definition")
+_EXPORTS = re.compile(r"(?:module\.)?exports(?:\.([\w$]+))?")
+
+
+def parse(file: TextFile) -> Module:
+    file = file._replace(text=plain_spaces_outside_strings(file.text)) if _root(file).has_error else file
+    root = _root(file)
+    if root.has_error:
+        broken = next((each for each in _descendants(root) if each.is_error or each.is_missing), root)
+        found = f"expected {broken.type!r}" if broken.is_missing else f"near {_text(broken).splitlines()[0][:40]!r}"
+        raise InvalidInput(f"{file.name}, line {broken.start_point[0] + 1}: syntax error: {found}")
+    functions = {}
+    comments: list[str] = []
+    opening_comments = "\n".join(_uncomment(each) for each in root.children[:1] if each.type == "comment")
+    for statement in root.named_children:
+        if statement.type == "comment":
+            comments.append(_uncomment(statement))
+            continue
+        for name, node in _definitions(statement):
+            functions[name] = _function(name, node, "\n".join(comments) or opening_comments)
+        comments = []
+    kinds = {each.type for each in root.named_children}
+    is_es_module = bool(kinds & {"import_statement", "export_statement"}) or file.name.lower().endswith(".mjs")
+    return Module(file, functions, has_classes="class_declaration" in kinds, is_es_module=is_es_module)
+
+
+def _root(file: TextFile) -> Node:
+    return Parser(_GRAMMAR).parse(file.text.encode(errors="replace")).root_node
+
+
+def _definitions(node: Node) -> Iterator[tuple[str, Node]]:
+    field = node.child_by_field_name
+    if node.type in (*_DECLARATIONS, *_EXPRESSIONS):
+        yield _text(field("name")) or "default", node
+    elif node.type in ("variable_declarator", "pair"):
+        if (value := field("value")) and value.type in _EXPRESSIONS:
+            yield _text(field("name") or field("key")).strip("'\""), value
+    elif node.type == "assignment_expression":
+        exported, value = _EXPORTS.fullmatch(_text(field("left"))), field("right")
+        if exported and value:
+            yield from ((exported[1] or name, function) for name, function in _definitions(value))
+    elif node.type in ("export_statement", "lexical_declaration", "variable_declaration", "object"):
+        for child in node.named_children:
+            yield from _definitions(child)
+    elif node.type == "expression_statement" and node.named_children[0].type == "assignment_expression":
+        yield from _definitions(node.named_children[0])
+
+
+def _function(name: str, node: Node, documentation: str) -> Function:
+    listed, lone = node.child_by_field_name("parameters"), node.child_by_field_name("parameter")
+    nodes = [each for each in listed.named_children if each.type != "comment"] if listed else [lone] if lone else []
+    documented = {match[2]: match[1] for match in re.finditer(r"@param\s*\{(.+?)\}\s*\[?([\w$]+)", documentation)}
+    parameters = []
+    for position, each in enumerate(each for each in nodes if each.type != "rest_pattern"):
+        pattern = each.child_by_field_name("left") or each
+        label = _text(pattern).replace("$", "_") if pattern.type == "identifier" else f"arg{position + 1}"
+        hint_text = documented.get(_text(pattern), "")
+        try:
+            hint = hints.from_jsdoc(hint_text) if hint_text else None
+        except hints.UnsupportedHint:
+            hint = None
+        default = _text(each.child_by_field_name("right")) or None
+        parameters.append(Parameter(label, hint, hint_text, default))
+    mentions = frozenset(_text(each) for each in _descendants(node) if each.type == "identifier")
+    variadic = any(each.type == "rest_pattern" for each in nodes)
+    return Function(name, tuple(parameters), documentation, mentions, variadic=variadic)
+
+
+def _descendants(node: Node) -> Iterator[Node]:
+    pending = [node]
+    while pending:
+        yield (current := pending.pop())
+        pending.extend(reversed(current.children))
+
+
+def _text(node: Node | None) -> str:
+    return node.text.decode(errors="replace") if node and node.text else ""
+
+
+def _uncomment(comment: Node) -> str:
+    text = _text(comment)
+    if text.startswith("//"):
+        return text[2:].strip()
+    lines = text[2:-2].splitlines()
+    starred = all(line.lstrip().startswith("*") for line in lines[1:] if line.strip())
+    return "\n".join((line.lstrip().removeprefix("*") if starred else line).strip() for line in lines)

@@ -1,0 +1,78 @@
+"""Python's functions, by its own parser."""
+
+import ast
+import re
+import textwrap
+import warnings
+
+from counterexample.errors import InvalidInput
+from counterexample_orchestrator.problem import hints
+from counterexample_orchestrator.problem.domains import Domain
+from counterexample_orchestrator.problem.files import TextFile, plain_spaces_outside_strings
+from counterexample_orchestrator.problem.signatures.model import Function, Module, Parameter
+
+# A stray backslash in the user's docstring is not ours to warn about.
+warnings.filterwarnings("ignore", module="<solution>")
+
+
+def parse(file: TextFile) -> Module:
+    try:
+        tree = _tree(file)
+    except InvalidInput:
+        file = file._replace(text=textwrap.dedent(plain_spaces_outside_strings(file.text)))
+        tree = _tree(file)
+    aliases: dict[str, str] = {}
+    functions: dict[str, Function] = {}
+    for statement in tree.body:
+        match statement:
+            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name):
+                documentation = ast.get_docstring(statement) or ast.get_docstring(tree) or ""
+                functions[name] = _function(name, statement, documentation, aliases)
+            case ast.Assign([ast.Name(name)], ast.Lambda() as function):
+                functions[name] = _function(name, function, ast.get_docstring(tree) or "", aliases)
+            case ast.Assign([ast.Name(name)], ast.Name(other)) if other in functions:
+                functions[name] = functions[other]._replace(name=name, mentions=frozenset({other}))
+            case ast.Assign([ast.Name(name)], ast.Subscript() | ast.Name() as hint):
+                aliases[name] = ast.unparse(hint)
+    return Module(file, functions, has_classes=any(isinstance(each, ast.ClassDef) for each in tree.body))
+
+
+def _tree(file: TextFile) -> ast.Module:
+    try:
+        tree = ast.parse(file.text, "<solution>")
+        compile(tree, "<solution>", "exec", dont_inherit=True)  # some errors, a stray `return` for one, come only now
+    except SyntaxError as error:
+        raise InvalidInput(f"{file.name}, line {error.lineno}: syntax error: {error.msg}") from None
+    except (RecursionError, MemoryError):
+        raise InvalidInput(f"{file.name} is nested too deeply to parse") from None
+    return tree
+
+
+def _function(
+    name: str, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda, documentation: str, aliases: dict[str, str]
+) -> Function:
+    def read(hint: str) -> Domain | None:
+        try:
+            return hints.from_python(hint, aliases) if hint else None
+        except hints.UnsupportedHint:
+            return None
+
+    positional = [*node.args.posonlyargs, *node.args.args]
+    defaults = [*[None] * (len(positional) - len(node.args.defaults)), *map(ast.unparse, node.args.defaults)]
+    parameters = []
+    for argument, default in zip(positional, defaults, strict=True):
+        documented = re.search(rf":type {argument.arg}:(.*)", documentation)
+        hint = ast.unparse(argument.annotation) if argument.annotation else documented[1].strip() if documented else ""
+        parameters.append(Parameter(argument.arg, read(hint), hint, default))
+    keyword_only = zip(node.args.kwonlyargs, node.args.kw_defaults, strict=True)
+    needed = [argument.arg for argument, default in keyword_only if default is None]
+    returns = None if isinstance(node, ast.Lambda) else node.returns
+    return Function(
+        name,
+        tuple(parameters),
+        documentation,
+        frozenset(each.id for each in ast.walk(node) if isinstance(each, ast.Name)),
+        returns=read(ast.unparse(returns)) if returns else None,
+        variadic=node.args.vararg is not None,
+        obstacle=f"its keyword-only parameter {needed[0]} has no default" if needed else "",
+    )

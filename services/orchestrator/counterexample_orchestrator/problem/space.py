@@ -1,0 +1,93 @@
+"""The inputs that a set of constraints allows. `Space.contains` is the one validator that every input passes."""
+
+import math
+from collections.abc import Sequence
+
+from counterexample.errors import InvalidInput
+from counterexample_orchestrator.problem import domains, expressions, facts
+from counterexample_orchestrator.problem.constraints import Constraint
+from counterexample_orchestrator.problem.domains import Domain
+from counterexample_orchestrator.problem.expressions import Expression
+from counterexample_orchestrator.problem.facts import Bound, Relation, Term
+from counterexample_orchestrator.problem.narrowing import is_exact, narrow, range_of
+from counterexample_orchestrator.problem.values import Args
+
+_PROPAGATION_ROUNDS = 8
+
+
+class Contradiction(InvalidInput):
+    def __init__(self, culprits: Sequence[Constraint]) -> None:
+        listed = "; ".join(dict.fromkeys(each.quote or each.expression for each in culprits))
+        super().__init__(f"the constraints contradict each other, so no input is allowed: {listed}")
+
+
+class Space:
+    """Each parameter's domain, tightened by the constraints, plus the conditions that domains cannot express."""
+
+    def __init__(self, types: dict[str, Domain], constraints: Sequence[Constraint]) -> None:
+        self.names = tuple(types)
+        self.constraints = tuple(constraints)
+        self.relations: list[Relation] = []
+        self._domains = dict(types)
+        self._conditions: list[Expression] = []
+        for constraint in constraints:
+            self._absorb(Expression(expressions.parse(constraint.expression), self.names))
+        self._propagate()
+        for name, domain in self._domains.items():
+            if domains.is_empty(domain):
+                raise Contradiction(self._concerning(name))
+        self.domains = tuple(self._domains.values())
+        self._checks = [domains.checker(domain) for domain in self.domains]
+
+    def contains(self, args: Args) -> bool:
+        for check, value in zip(self._checks, args, strict=True):
+            if not check(value):
+                return False
+        return not self._conditions or self.meets_conditions(args)
+
+    def meets_conditions(self, args: Args) -> bool:
+        variables = dict(zip(self.names, args, strict=True))
+        return all(condition.holds(variables) for condition in self._conditions)
+
+    def range_of(self, term: Term) -> tuple[float, float]:
+        return range_of(self._domains[term.place.parameter], term)
+
+    def _absorb(self, expression: Expression) -> None:
+        whole = True
+        for fact in facts.read(expression.tree, self.names):
+            if isinstance(fact, Relation):
+                self.relations.append(fact)
+            if fact is None or isinstance(fact, Relation):
+                whole = False
+                continue
+            name = (fact.term.place if isinstance(fact, Bound) else fact.place).parameter
+            narrowed = narrow(self._domains[name], fact)
+            whole &= narrowed is not None and is_exact(narrowed, fact)
+            self._domains[name] = narrowed or self._domains[name]
+        if not whole:
+            self._conditions.append(expression)
+
+    def _propagate(self) -> None:
+        """From `1 <= k <= len(a)` and `len(a) <= 100`, learns that k is at most 100 and that `a` is not empty."""
+        for _ in range(_PROPAGATION_ROUNDS):
+            before = dict(self._domains)
+            for term, sign, _, other, offset in self.relations:
+                if other and sign != "in":
+                    self._tighten(term, sign, other, offset)
+                    if term.place.depth == 0:  # members may not exist, and then say nothing about their limit
+                        self._tighten(other, facts.MIRRORED[sign], term, -offset)
+            if self._domains == before:
+                return
+
+    def _tighten(self, term: Term, sign: str, by: Term, offset: int) -> None:
+        low, high = self.range_of(by)
+        name = term.place.parameter
+        for side, limit in ((">", low), ("<", high)):
+            if abs(limit) != math.inf and sign[0] in (side, "="):
+                bound = Bound(term, f"{side}=" if sign == "==" else sign, limit + offset)
+                self._domains[name] = narrow(self._domains[name], bound) or self._domains[name]
+
+    def _concerning(self, name: str) -> list[Constraint]:
+        mentions = [Expression(expressions.parse(each.expression), self.names).names for each in self.constraints]
+        related = {name}.union(*(names for names in mentions if name in names))
+        return [each for each, names in zip(self.constraints, mentions, strict=True) if names & related]

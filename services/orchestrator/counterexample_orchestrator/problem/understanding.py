@@ -1,0 +1,255 @@
+"""From the user's files to a Spec, with no model."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from counterexample.errors import InvalidInput
+from counterexample_orchestrator.problem import assumptions, domains, examples, expressions, signatures, statement
+from counterexample_orchestrator.problem import parameters as parameter_types
+from counterexample_orchestrator.problem.answers import DEFAULT_TOLERANCE, Comparison
+from counterexample_orchestrator.problem.constraints import Constraint, Place, Source
+from counterexample_orchestrator.problem.domains import Domain
+from counterexample_orchestrator.problem.examples import MAX_EXAMPLES, UNSTATED, Example
+from counterexample_orchestrator.problem.expressions import Expression
+from counterexample_orchestrator.problem.files import TextFile, plain_spaces
+from counterexample_orchestrator.problem.notation import NotUnderstood, Translator, normalise
+from counterexample_orchestrator.problem.signatures.choice import choose_reference, choose_solution
+from counterexample_orchestrator.problem.signatures.model import Target
+from counterexample_orchestrator.problem.space import Contradiction, Space
+from counterexample_orchestrator.problem.spec import Parameter, Spec
+from counterexample_orchestrator.problem.values import layers, render_call
+
+DEFAULT_TIME_LIMIT = 2.0
+DEFAULT_MEMORY_LIMIT_MIB = 256
+MAX_REQUIREMENTS = 100
+
+
+class Submission(NamedTuple):
+    """All that the user gave."""
+
+    solution: TextFile
+    reference: TextFile | None = None
+    problem: TextFile | None = None
+    spec: TextFile | None = None
+    function: str = ""
+    requirements: Sequence[str] = ()
+    time_limit: float | None = None
+    memory_limit_mib: int | None = None
+
+
+class _Declared(NamedTuple):
+    """What a spec file adds."""
+
+    types: dict[str, str]
+    requirements: Sequence[str] = ()
+    examples: Sequence[Example] = ()
+    tolerance: float | None = None
+
+
+def understand(submission: Submission) -> Spec:
+    """Raises InvalidInput, with one plain message, for anything that cannot be attacked."""
+    submission, declared = _apply_spec_file(submission)
+    targets = _targets(submission)
+    texts = [submission.problem.text] if submission.problem else []
+    texts = _distinct_texts([*texts, *(target.function.documentation for target in targets)])
+    whole_text = "\n\n".join(texts)
+
+    found = [*declared.examples, *_examples_in(texts, targets)]
+    user_text = " ".join([*submission.requirements, *declared.requirements, *declared.types])
+    chosen = parameter_types.choose(targets, found, user_text)
+    fitting = [fitted for each in found if (fitted := parameter_types.with_defaults(each, chosen))]
+    if len(declared.examples) > sum(bool(parameter_types.with_defaults(each, chosen)) for each in declared.examples):
+        raise InvalidInput(f"each example in the spec file needs {len(chosen)} args, one for each parameter")
+    parameters, shown = parameter_types.assign_types(chosen, targets, declared.types, _distinct(fitting), whole_text)
+    types = {parameter.name: parameter.domain for parameter in parameters}
+
+    reading = _read_statement(texts, types, shown)
+    required = [
+        *reading.constraints,
+        *_requirements(declared.requirements, "spec_file", types),
+        *_requirements(submission.requirements, "flag", types),
+    ]
+    allowed = _within_language_limits(Space(types, required), types, parameters, targets, shown)
+    fair, shaped = _assume(allowed, types, shown, whole_text)
+    return Spec(
+        solution=targets[0],
+        reference=targets[1] if len(targets) > 1 else None,
+        parameters=tuple(parameters),
+        examples=tuple(shown),
+        allowed=allowed,
+        fair=fair,
+        shaped=shaped,
+        not_understood=tuple(reading.not_understood),
+        remarks=tuple(_remarks(targets[0], allowed, shown, bool(submission.problem))),
+        quoted=tuple(
+            dict.fromkeys(a or b for a, b in re.findall(r"(?<!\w)(?:'([^'\n]{1,30})'|\"([^\"\n]{1,30})\")", whole_text))
+        )[:100],
+        comparison=_comparison(targets, parameters, shown, declared.tolerance),
+        time_limit=_in_range("the time limit", submission.time_limit, DEFAULT_TIME_LIMIT, 0.05, 60),
+        memory_limit_mib=int(
+            _in_range("the memory limit", submission.memory_limit_mib, DEFAULT_MEMORY_LIMIT_MIB, 64, 16384)
+        ),
+    )
+
+
+def _apply_spec_file(submission: Submission) -> tuple[Submission, _Declared]:
+    """Flags outrank the file."""
+    if not submission.spec:
+        return submission, _Declared({})
+    from counterexample_orchestrator.problem import spec_file
+
+    spec = spec_file.parse(submission.spec)
+    given = [
+        Example(tuple(e.args), e.expected if "expected" in e.model_fields_set else UNSTATED) for e in spec.examples
+    ]
+    for example in given:
+        for depth, layer in enumerate(layers([example.args, [] if example.expected is UNSTATED else example.expected])):
+            if depth > 30 or not all(
+                isinstance(each, int | float | str | list | tuple | dict | None) for each in layer
+            ):
+                raise InvalidInput(
+                    f"{submission.spec.name}: examples hold numbers, strings, lists and tables, up to 30 deep"
+                )
+    merged = submission._replace(
+        function=submission.function or spec.function,
+        time_limit=spec.time_limit if submission.time_limit is None else submission.time_limit,
+        memory_limit_mib=spec.memory_limit if submission.memory_limit_mib is None else submission.memory_limit_mib,
+    )
+    return merged, _Declared(spec.parameters, spec.require, given, spec.tolerance)
+
+
+def _targets(submission: Submission) -> list[Target]:
+    """The solution, then the reference if there is one."""
+    module = signatures.parse(submission.solution)
+    other = signatures.parse(submission.reference) if submission.reference else None
+    solution = choose_solution(
+        module, submission.function, other, submission.problem.text if submission.problem else ""
+    )
+    return [solution, choose_reference(other, solution.function)] if other else [solution]
+
+
+def _distinct_texts(texts: list[str]) -> list[str]:
+    return list({"".join(text.split()): text for text in map(plain_spaces, reversed(texts)) if text}.values())[::-1]
+
+
+def _examples_in(texts: list[str], targets: list[Target]) -> list[Example]:
+    names = [target.function.name for target in targets]
+    helpers = [name for target in targets for name in target.module.functions]
+    function = targets[0].function
+    parameters = [each.name for each in function.parameters]
+    for known in (parameters, parameters[: function.required]):
+        if found := [each for text in texts for each in examples.find(text, names, helpers, known)]:
+            return found
+    return []
+
+
+def _distinct(found: list[Example]) -> list[Example]:
+    by_input: dict[str, Example] = {}
+    for example in found:
+        key = repr(example.args)
+        if key not in by_input or by_input[key].expected is UNSTATED:
+            by_input[key] = example
+    return list(by_input.values())[:MAX_EXAMPLES]
+
+
+def _read_statement(texts: list[str], types: dict[str, Domain], shown: list[Example]) -> statement.Reading:
+    def examples_allow(text: str) -> bool:
+        try:
+            condition = Expression(expressions.parse(text), types)
+        except InvalidInput:
+            return False
+        return all(condition.holds(dict(zip(types, example.args, strict=True))) for example in shown)
+
+    readings = [statement.read(text, types, examples_allow) for text in texts]
+    constraints: dict[str, Constraint] = {}
+    for constraint in (each for reading in readings for each in reading.constraints):
+        constraints.setdefault(constraint.expression, constraint)
+    not_understood = list(dict.fromkeys(line for reading in readings for line in reading.not_understood))
+    if len(constraints) + len(not_understood) > statement.MAX_CONSTRAINTS:
+        raise InvalidInput(f"the statement has more than {statement.MAX_CONSTRAINTS} constraints")
+    return statement.Reading(list(constraints.values()), not_understood)
+
+
+def _requirements(texts: Sequence[str], source: Source, types: dict[str, Domain]) -> Iterator[Constraint]:
+    """Each is in the constraint language, or else in a statement's notation, such as `0 <= a[i] <= 10^5`."""
+    if len(texts) > MAX_REQUIREMENTS:
+        raise InvalidInput(f"there are {len(texts)} requirements; the limit is {MAX_REQUIREMENTS}")
+    for text in map(plain_spaces, texts):
+        try:
+            Expression(expressions.parse(text), types)
+            yield Constraint(text.strip(), source)
+        except InvalidInput as error:
+            try:
+                translated = Translator(types, exact_names=True).comparisons(
+                    normalise(text[: expressions.MAX_LENGTH + 1])
+                )
+            except NotUnderstood:
+                raise InvalidInput(f"cannot use the requirement {text[:100]!r}: {error}") from None
+            yield from (Constraint(expression, source) for expression in translated)
+
+
+def _within_language_limits(
+    space: Space, types: dict[str, Domain], parameters: list[Parameter], targets: list[Target], shown: list[Example]
+) -> Space:
+    """A JavaScript number cannot hold an integer past 2^53, so such a function is not asked to take one."""
+    if all(target.file.language != "javascript" for target in targets):
+        return space
+    for parameter in parameters:
+        levels = domains.nesting(parameter.domain)
+        if (
+            not parameter.is_bigint
+            and domains.Integers() in domains.alternatives(levels[-1])
+            and domains.is_numeric(levels[-1])
+        ):
+            limit = Constraint(Place(parameter.name, len(levels) - 1).each("abs(@) < 2**53"), "language")
+            with suppress(Contradiction):
+                limited = Space(types, [*space.constraints, limit])
+                if limited.domains != space.domains and all(
+                    limited.contains(e.args) == space.contains(e.args) for e in shown
+                ):
+                    space = limited
+    return space
+
+
+def _assume(allowed: Space, types: dict[str, Domain], shown: list[Example], text: str) -> tuple[Space, Space]:
+    # An example that is merely too big still shows the shape; one that breaks a condition may not.
+    telling = [example.args for example in shown if allowed.meets_conditions(example.args)]
+    suggested = list(assumptions.suggest(allowed, telling, text))
+    spaces = [allowed]
+    for force in ("assumed", "preferred"):
+        space = spaces[-1]
+        for constraint in (each for each in suggested if each.force == force):
+            with suppress(InvalidInput):  # what is stated outranks what is assumed
+                space = Space(types, [*space.constraints, constraint])
+        spaces.append(space)
+    return spaces[1], spaces[2]
+
+
+def _remarks(solution: Target, allowed: Space, shown: list[Example], has_statement: bool) -> Iterator[str]:
+    if has_statement and not shown:
+        yield f"No example was found in the statement. Examples look like `{solution.function.name}(…) -> …`."
+    for example in shown:
+        if not allowed.contains(example.args):
+            call = render_call(solution.function.name, example.args, solution.file.language)
+            yield f"The example {call} breaks the constraints, so it was not run."
+
+
+def _comparison(
+    targets: list[Target], parameters: list[Parameter], shown: list[Example], tolerance: float | None
+) -> Comparison:
+    answers = [example.expected for example in shown if example.expected is not UNSTATED]
+    shows_floats = any(type(each) is float for layer in layers(answers) for each in layer)
+    hints_floats = any(target.function.returns and domains.has_floats(target.function.returns) for target in targets)
+    in_javascript = [target.file.language == "javascript" for target in targets]
+    # JavaScript has one kind of number: what it computes from reals is real, even when it comes out whole.
+    takes_floats = in_javascript[-1] and any(domains.has_floats(parameter.domain) for parameter in parameters)
+    real_valued = shows_floats or hints_floats or takes_floats
+    return Comparison(DEFAULT_TOLERANCE if tolerance is None else tolerance, real_valued, any(in_javascript))
+
+
+def _in_range(what: str, value: float | None, default: float, low: float, high: float) -> float:
+    if value is not None and not low <= value <= high:
+        raise InvalidInput(f"{what} must be between {low} and {high}, not {value}")
+    return default if value is None else value

@@ -1,0 +1,139 @@
+"""Values as plain Python data: None, bool, int, float, str, list, tuple, set and dict. Never changed in place."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Literal, NamedTuple
+
+Value = Any
+Args = tuple[Value, ...]
+Language = Literal["python", "javascript"]
+
+CONTAINERS = (str, list, tuple, set, dict)
+MAX_SAFE_INTEGER = 2**53 - 1
+
+_SHOWN_MEMBERS = 40
+_SHOWN_CHARACTERS = 200
+_SHOWN_BITS = 4000
+
+
+class Opaque:
+    """An answer that is not data, such as a function. Two are alike when they are of the same type."""
+
+    def __init__(self, description: str) -> None:
+        self.description = description
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Opaque) and other.description == self.description
+
+    def __hash__(self) -> int:
+        return hash(self.description)
+
+    def __repr__(self) -> str:
+        return f"<{self.description}>"
+
+
+class Extent(NamedTuple):
+    """How big a value is at one depth of nesting."""
+
+    length: int = 0
+    magnitude: float = 0
+
+
+def members(value: Value) -> Sequence[Value]:
+    """A container's members in a fixed order. A map's members are (key, value) pairs."""
+    if isinstance(value, dict):
+        return list(value.items())
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=lambda member: (len(repr(member)), repr(member)))
+    return value  # type: ignore[no-any-return]
+
+
+def build(container: type, parts: Iterable[Value]) -> Value:
+    return "".join(parts) if container is str else container(parts)
+
+
+def hashable(value: Value) -> Value:
+    if isinstance(value, list | tuple):
+        return tuple(map(hashable, value))
+    if isinstance(value, set | dict):
+        return frozenset(map(hashable, members(value)))
+    return value
+
+
+def is_number(value: Value) -> bool:
+    return type(value) is int or type(value) is float
+
+
+def layers(value: Value) -> Iterator[list[Value]]:
+    """All that lies at depth 0, then at depth 1, and so on. Strings are not opened."""
+    layer = [value]
+    while layer:
+        yield layer
+        layer = [part for each in layer if type(each) in (list, tuple, set, dict) for part in members(each)]
+
+
+def extents(value: Value) -> list[Extent]:
+    return [
+        Extent(
+            max((len(each) for each in layer if type(each) in CONTAINERS), default=0),
+            max((abs(each) for each in layer if is_number(each)), default=0),
+        )
+        for layer in layers(value)
+    ]
+
+
+def render_call(function: str, args: Args, language: Language) -> str:
+    return f"{function}({', '.join(render(each, language) for each in args)})"
+
+
+def render(value: Value, language: Language = "python") -> str:
+    """As source code in `language`, abbreviated when long."""
+    in_python = language == "python"
+    if isinstance(value, str):
+        return _render_text(value, in_python)
+    if isinstance(value, list | tuple | set | frozenset | dict):
+        return _render_container(value, language)
+    if type(value) is int and value.bit_length() > _SHOWN_BITS:
+        return (
+            f"<an integer of about {int(value.bit_length() * math.log10(2)) + 1:,} digits, …{abs(value) % 10**20:020}>"
+        )
+    if in_python or isinstance(value, Opaque | bytes):
+        return repr(value)[:_SHOWN_BITS]
+    if type(value) is float and value.is_integer() and value:
+        return str(int(value))
+    return json.dumps(value)
+
+
+def _render_text(text: str, in_python: bool) -> str:
+    if len(text) <= _SHOWN_CHARACTERS:
+        return repr(text) if in_python else json.dumps(text, ensure_ascii=not text.isprintable())
+    if len(set(text)) == 1:
+        character = _render_text(text[0], in_python)
+        return f"{character} * {len(text)}" if in_python else f"{character}.repeat({len(text)})"
+    return f"{_render_text(text[:60], in_python)}… ({len(text):,} characters)"
+
+
+def _render_container(value: Value, language: Language) -> str:
+    in_python = language == "python"
+    parts = members(value)
+    long = len(parts) > _SHOWN_MEMBERS
+    if long and type(value) is list and type(value[0]) not in (list, dict, set) and value.count(value[0]) == len(value):
+        only = render(value[0], language)
+        return f"[{only}] * {len(value)}" if in_python else f"Array({len(value)}).fill({only})"
+    shown = parts[:12] if long else parts
+    as_entries = isinstance(value, dict) and (in_python or all(type(key) is str for key in value))
+    if as_entries:
+        texts = [f"{render(key, language)}: {render(each, language)}" for key, each in shown]
+    else:
+        texts = [render(each, language) for each in shown]
+    inside = ", ".join([*texts, f"… {len(parts) - len(shown):,} more"] if long else texts)
+    if as_entries:
+        return f"{{{inside}}}"
+    if isinstance(value, dict):
+        return f"new Map([{inside}])"
+    if isinstance(value, set | frozenset):
+        return (f"{{{inside}}}" if value else "set()") if in_python else f"new Set([{inside}])"
+    if isinstance(value, tuple) and in_python:
+        return f"({inside},)" if len(value) == 1 else f"({inside})"
+    return f"[{inside}]"
