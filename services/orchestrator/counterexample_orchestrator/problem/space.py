@@ -37,10 +37,10 @@ class Space:
             if domains.is_empty(domain):
                 raise Contradiction(self._concerning(name))
         self.domains = tuple(self._domains.values())
-        self._checks = [domains.checker(domain) for domain in self.domains]
+        self.checks = [domains.checker(domain) for domain in self.domains]
 
     def contains(self, args: Args) -> bool:
-        for check, value in zip(self._checks, args, strict=True):
+        for check, value in zip(self.checks, args, strict=True):
             if not check(value):
                 return False
         return not self._conditions or self.meets_conditions(args)

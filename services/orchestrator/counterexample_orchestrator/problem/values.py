@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 Value = Any
@@ -31,6 +32,34 @@ class Opaque:
 
     def __repr__(self) -> str:
         return f"<{self.description}>"
+
+
+@dataclass(frozen=True)
+class Oversized:
+    """An answer too large to send back whole."""
+
+    kind: str
+    length: int
+    digest: str
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} of length {self.length:,}, digest {self.digest[:12]}>"
+
+
+class _Undefined:
+    """JavaScript's `undefined`. It counts as None, and is shown as what it is."""
+
+    def __eq__(self, other: object) -> bool:
+        return other is None or other is self
+
+    def __hash__(self) -> int:
+        return hash(None)
+
+    def __repr__(self) -> str:
+        return "undefined"
+
+
+UNDEFINED = _Undefined()
 
 
 class Extent(NamedTuple):
@@ -98,10 +127,10 @@ def render(value: Value, language: Language = "python") -> str:
         return (
             f"<an integer of about {int(value.bit_length() * math.log10(2)) + 1:,} digits, …{abs(value) % 10**20:020}>"
         )
-    if in_python or isinstance(value, Opaque | bytes):
+    if in_python or isinstance(value, Opaque | Oversized | _Undefined | bytes):
         return repr(value)[:_SHOWN_BITS]
-    if type(value) is float and value.is_integer() and value:
-        return str(int(value))
+    if type(value) is float and value.is_integer():
+        return f"{value:.0f}"
     return json.dumps(value)
 
 

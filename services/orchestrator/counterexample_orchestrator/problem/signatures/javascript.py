@@ -9,11 +9,12 @@ from tree_sitter import Language, Node, Parser
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem import hints
 from counterexample_orchestrator.problem.files import TextFile, plain_spaces_outside_strings
-from counterexample_orchestrator.problem.signatures.model import Function, Module, Parameter
+from counterexample_orchestrator.problem.signatures.model import Function, Module, Parameter, Statement
 
 _GRAMMAR = Language(tree_sitter_javascript.language())
 _DECLARATIONS = ("function_declaration", "generator_function_declaration")
 _EXPRESSIONS = ("arrow_function", "function_expression", "generator_function", "method_definition")
+_CONSOLE = {"stdin", "readFileSync", "readline", "prompt", "argv", "exit"}
 _EXPORTS = re.compile(r"(?:module\.)?exports(?:\.([\w$]+))?")
 
 
@@ -36,7 +37,34 @@ def parse(file: TextFile) -> Module:
         comments = []
     kinds = {each.type for each in root.named_children}
     is_es_module = bool(kinds & {"import_statement", "export_statement"}) or file.name.lower().endswith(".mjs")
-    return Module(file, functions, has_classes="class_declaration" in kinds, is_es_module=is_es_module)
+    statements = tuple(_statement(each) for each in root.named_children if each.type != "comment")
+    return Module(file, functions, statements, has_classes="class_declaration" in kinds, is_es_module=is_es_module)
+
+
+def _statement(node: Node) -> Statement:
+    inside = list(_descendants(node))
+    functions = {name for name, _ in _definitions(node)}
+    is_definition = bool(functions) or node.type in ("class_declaration", "import_statement")
+    declarators = [each for each in inside if each.type == "variable_declarator"]
+    at_top = [each for each in declarators if each.parent and node in (each.parent, each.parent.parent)]
+    bound = [each.child_by_field_name("name") or each for each in declarators]
+    bound += [each for each in inside if each.type == "formal_parameters"]
+    calls = (each.child_by_field_name("function") for each in inside if each.type == "call_expression")
+    words = {_text(each) for each in inside if each.type in ("identifier", "property_identifier")}
+    return Statement(
+        node.start_byte,
+        node.end_byte,
+        is_definition,
+        defines=frozenset(functions | _names_in([each.child_by_field_name("name") or each for each in at_top])),
+        mentions=frozenset(_names_in([node]) - _names_in(bound)),
+        calls=frozenset(_text(each) if each and each.type == "identifier" else "" for each in calls),
+        uses_console=bool(words & _CONSOLE),
+    )
+
+
+def _names_in(nodes: list[Node]) -> set[str]:
+    kinds = ("identifier", "shorthand_property_identifier_pattern")
+    return {_text(each) for node in nodes for each in _descendants(node) if each.type in kinds}
 
 
 def _root(file: TextFile) -> Node:

@@ -27,9 +27,22 @@ class Function(NamedTuple):
         return sum(parameter.default is None for parameter in self.parameters)
 
 
+class Statement(NamedTuple):
+    """A top-level statement, by its span in the file's UTF-8 bytes."""
+
+    start: int
+    end: int
+    is_definition: bool
+    defines: frozenset[str]
+    mentions: frozenset[str]
+    calls: frozenset[str]
+    uses_console: bool  # it reads stdin or the command line, or exits
+
+
 class Module(NamedTuple):
     file: TextFile  # as it is to be run: spaces that would not parse are mended
     functions: dict[str, Function]
+    statements: tuple[Statement, ...]
     has_classes: bool = False
     is_es_module: bool = False
 

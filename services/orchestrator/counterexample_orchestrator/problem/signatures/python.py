@@ -4,15 +4,19 @@ import ast
 import re
 import textwrap
 import warnings
+from itertools import accumulate
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem import hints
 from counterexample_orchestrator.problem.domains import Domain
 from counterexample_orchestrator.problem.files import TextFile, plain_spaces_outside_strings
-from counterexample_orchestrator.problem.signatures.model import Function, Module, Parameter
+from counterexample_orchestrator.problem.signatures.model import Function, Module, Parameter, Statement
 
 # A stray backslash in the user's docstring is not ours to warn about.
 warnings.filterwarnings("ignore", module="<solution>")
+
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_CONSOLE = {"stdin", "argv", "fileinput", "parse_args", "exit", "quit", "SystemExit", "unittest", "doctest"}
 
 
 def parse(file: TextFile) -> Module:
@@ -34,7 +38,33 @@ def parse(file: TextFile) -> Module:
                 functions[name] = functions[other]._replace(name=name, mentions=frozenset({other}))
             case ast.Assign([ast.Name(name)], ast.Subscript() | ast.Name() as hint):
                 aliases[name] = ast.unparse(hint)
-    return Module(file, functions, has_classes=any(isinstance(each, ast.ClassDef) for each in tree.body))
+    line_starts = [0, *accumulate(len(line) + 1 for line in file.text.encode(errors="replace").split(b"\n"))]
+    statements = tuple(_statement(each, line_starts) for each in tree.body)
+    return Module(file, functions, statements, has_classes=any(isinstance(each, ast.ClassDef) for each in tree.body))
+
+
+def _statement(node: ast.stmt, line_starts: list[int]) -> Statement:
+    inside = list(ast.walk(node))
+    names = [each for each in inside if isinstance(each, ast.Name)]
+    stored = {each.id for each in names if not isinstance(each.ctx, ast.Load)}
+    mentions = {each.id for each in names} - stored
+    called = [each for each in inside if isinstance(each, ast.Call)]
+    # An index counts as a call, since `sys.argv[1]` can fail too.
+    calls = {getattr(each.func, "id", "") for each in called} | {
+        "" for each in inside if isinstance(each, ast.Subscript)
+    }
+    words = mentions | {each.attr for each in inside if isinstance(each, ast.Attribute)}
+    opens_stdin = any(re.match(r"open\((0|'/dev/stdin')", ast.unparse(each)) for each in called if "open" in calls)
+    definitions = [each for each in inside if isinstance(each, _DEFINITIONS)]
+    return Statement(
+        line_starts[node.lineno - 1] + node.col_offset,
+        line_starts[(node.end_lineno or node.lineno) - 1] + (node.end_col_offset or 0),
+        is_definition=isinstance(node, _DEFINITIONS) or isinstance(getattr(node, "value", None), ast.Lambda),
+        defines=frozenset({node.name} if isinstance(node, _DEFINITIONS) else stored | {d.name for d in definitions}),
+        mentions=frozenset(mentions),
+        calls=frozenset(calls),
+        uses_console=bool(words & _CONSOLE or "input" in calls or opens_stdin),
+    )
 
 
 def _tree(file: TextFile) -> ast.Module:

@@ -1,0 +1,3 @@
+from counterexample.cli.main import main
+
+main()

@@ -1,0 +1,42 @@
+"""The commands, and how each outcome becomes an exit code."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from counterexample import __version__
+from counterexample.cli import attack, doctor, history, serve
+from counterexample.cli.connection import Connection
+from counterexample.cli.terminal import Terminal
+from counterexample.errors import CounterexampleError, Overloaded, Unavailable
+
+_BAD_INPUT, _INCONCLUSIVE = 2, 3
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (attack.attack, history.runs, history.show, doctor.doctor, serve.serve):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
+    """Breaks your code before your interviewer or your users do."""
+    if version or not context.invoked_subcommand:
+        print(f"counterexample {__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+def run(connection: Connection) -> int:
+    try:
+        return int(app(prog_name="counterexample", obj=connection, standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        return _complain(f"{error.format_message().rstrip('.')}; see --help", _BAD_INPUT)
+    except CounterexampleError as error:
+        return _complain(str(error), _INCONCLUSIVE if isinstance(error, Unavailable | Overloaded) else _BAD_INPUT)
+
+
+def _complain(message: str, code: int) -> int:
+    Terminal(sys.stderr).line(("error: ", "bold red"), message)
+    return code

@@ -1,0 +1,33 @@
+"""The way to an orchestrator: a server that the user named, or services of our own."""
+
+from typing import TYPE_CHECKING
+
+from counterexample.local import LocalServices
+
+if TYPE_CHECKING:
+    from counterexample.client import Client
+
+_NEEDS_SANDBOX = {"attack": True, "doctor": True, "runs": False, "show": False}
+
+
+class Connection:
+    def __init__(self) -> None:
+        self._services: LocalServices | None = None
+
+    def anticipate(self, arguments: list[str]) -> None:
+        """Starts what the command will need, before its arguments have been parsed."""
+        needs_none = any(each == "--help" or each.startswith("--server") for each in arguments)
+        if arguments and arguments[0] in _NEEDS_SANDBOX and not needs_none:
+            self._services = LocalServices(sandbox=_NEEDS_SANDBOX[arguments[0]])
+
+    def client(self, server: str | None) -> "Client":
+        from counterexample.client import Client
+
+        if server:
+            return Client(server)
+        self._services = self._services or LocalServices()
+        return Client(self._services.address)
+
+    def close(self) -> None:
+        if self._services:
+            self._services.stop()

@@ -1,0 +1,39 @@
+"""Following a run to its end, and presenting its report."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from counterexample.cli import report_json, report_text
+from counterexample.cli.progress import progress_display
+from counterexample.cli.terminal import Terminal
+from counterexample.client import Client
+from counterexample.errors import CounterexampleError
+from counterexample.v1 import report_pb2 as pb
+from counterexample.v1.events_pb2 import Event
+
+_EXIT_CODES = {pb.VERDICT_SURVIVED: 0, pb.VERDICT_COUNTEREXAMPLE: 1, pb.VERDICT_ORDER_DEPENDENT: 1}
+
+
+def follow(client: Client, events: Iterator[Event], *, cancel_on_interrupt: bool) -> pb.Report:
+    run_id = ""
+    try:
+        with progress_display() as show:
+            for event in events:
+                run_id = event.run_id
+                show(event)
+    except KeyboardInterrupt:
+        if run_id and cancel_on_interrupt:
+            with suppress(CounterexampleError):
+                client.cancel(run_id)
+        raise
+    return client.get(run_id)
+
+
+def present(report: pb.Report, terminal: Terminal, as_json: bool) -> int:
+    """Returns the exit code that the report calls for."""
+    if as_json:
+        terminal.json(report_json.document(report))
+    else:
+        for line in report_text.lines(report):
+            terminal.line(*line)
+    return 2 if report.state == pb.RUN_STATE_REFUSED else _EXIT_CODES.get(report.verdict, 3)

@@ -1,0 +1,36 @@
+"""The options that several commands share."""
+
+import re
+from typing import Annotated
+
+import typer
+
+_LARGEST = 2**64 - 1
+
+
+def _address(text: str | None) -> str | None:
+    if text is not None and not re.fullmatch(r"unix:.+|(?:[\w.-]+|\[[0-9a-fA-F:]+\]):\d{1,5}", text):
+        raise typer.BadParameter("give it as HOST:PORT")
+    return text
+
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object on stdout.")]
+Server = Annotated[
+    str | None,
+    typer.Option(metavar="HOST:PORT", callback=_address, help="Use this orchestrator instead of starting one."),
+]
+Seed = Annotated[int, typer.Option(min=0, max=_LARGEST, metavar="N", help="The same seed gives the same result.")]
+MaxSeconds = Annotated[float | None, typer.Option(metavar="SECONDS", help="How long to search. Default: 10.")]
+MaxRuns = Annotated[int | None, typer.Option(min=1, max=_LARGEST, metavar="N", help="The most inputs to run.")]
+NoModel = Annotated[bool, typer.Option("--no-model", help="Use no model. This version never uses one.")]
+NoFix = Annotated[bool, typer.Option("--no-fix", help="Propose no fix. This version never proposes one.")]
+MaxModelCalls = Annotated[int | None, typer.Option(min=0, metavar="N", help="A cap on model calls; none are made.")]
+MaxUsd = Annotated[float | None, typer.Option(min=0, metavar="USD", help="A cap on spending; nothing is spent.")]
+TrustMyCode = Annotated[
+    bool, typer.Option("--trust-my-code", help="Run even where only time and memory can be limited, as on macOS.")
+]
+
+
+def as_text(argument: str) -> str:
+    """An argument may hold bytes that are not UTF-8, which a protobuf string cannot."""
+    return argument.encode(errors="replace").decode()

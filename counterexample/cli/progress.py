@@ -1,0 +1,61 @@
+"""A run's progress, on stderr."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from counterexample.cli.terminal import Terminal, harmless
+from counterexample.v1 import events_pb2
+from counterexample.v1.events_pb2 import Event
+
+_LOG_SECONDS = 2
+
+
+class _Status:
+    def __init__(self) -> None:
+        self._step = "starting"
+        self._suspect = ""
+        self._inputs = 0
+        self.seconds = 0.0
+
+    def update(self, event: Event) -> None:
+        if event.HasField("suspected"):
+            self._suspect = event.suspected.text[:200]
+        elif event.HasField("progress"):
+            step, stats = event.progress.step, event.progress.stats
+            if step in events_pb2.Step.values():
+                self._step = events_pb2.Step.Name(step).removeprefix("STEP_").lower()
+            self._suspect = "" if step == events_pb2.STEP_SEARCHING else self._suspect
+            self._inputs, self.seconds = stats.inputs, stats.seconds
+
+    def __str__(self) -> str:
+        return harmless(f"{self._step}: {self._inputs:,} inputs, {self.seconds:.1f} s  {self._suspect}".rstrip())
+
+
+@contextmanager
+def progress_display() -> Iterator[Callable[[Event], None]]:
+    """One line that rewrites itself on a terminal; elsewhere a line now and then, and none for a quick run."""
+    terminal, status = Terminal(sys.stderr), _Status()
+    if not terminal.is_interactive:
+        logged_at = 0.0
+
+        def log(event: Event) -> None:
+            nonlocal logged_at
+            status.update(event)
+            if status.seconds - logged_at >= _LOG_SECONDS:
+                logged_at = status.seconds
+                terminal.line(str(status))
+
+        yield log
+        return
+
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status("starting") as live:
+
+        def redraw(event: Event) -> None:
+            status.update(event)
+            live.update(Text(str(status), no_wrap=True, overflow="ellipsis"))
+
+        yield redraw

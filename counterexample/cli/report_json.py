@@ -1,0 +1,105 @@
+"""A report as the object that --json prints."""
+
+import math
+import shlex
+from typing import Any
+
+from counterexample.cli.names import word
+from counterexample.v1 import report_pb2 as pb
+from counterexample.v1 import sandbox_pb2
+from counterexample.values import from_message
+
+_LONGEST_INTEGER = 4300  # Python's own json module reads no more digits than this
+
+
+def document(report: pb.Report) -> dict[str, Any]:
+    stats = report.stats
+    return {
+        "verdict": word(pb.Verdict, report.verdict) or None,
+        "counterexample": _finding(report.finding) if report.HasField("finding") else None,
+        "answers_checked": report.answers_checked,
+        "explanation": report.explanation or None,
+        "notes": list(report.notes),
+        "stats": {
+            "inputs": stats.inputs,
+            "seconds": round(stats.seconds, 4),
+            "usd": 0.0,  # no report has a cost: nothing here calls a paid service
+            "families": {each.family: each.inputs for each in stats.families},
+            "answers_compared": stats.answers_compared,
+            "oracle_silent": stats.oracle_silent,
+        },
+        "stop_reason": word(pb.StopReason, report.stop_reason) or None,
+        "spec": _spec(report.spec) if report.HasField("spec") else None,
+        "isolation": isolation(report.isolation) if report.HasField("isolation") else None,
+        "run": report.run_id or None,
+        "state": word(pb.RunState, report.state),
+        "seed": report.seed,
+        "repeat": shlex.join(["counterexample", *report.repeat_arguments]) if report.repeat_arguments else None,
+    }
+
+
+def isolation(message: sandbox_pb2.Isolation) -> dict[str, Any]:
+    return {
+        "tier": word(sandbox_pb2.Tier, message.tier),
+        "layers": [{"name": each.name, "active": each.active, "detail": each.detail} for each in message.layers],
+        "gaps": list(message.gaps),
+    }
+
+
+def _finding(finding: pb.Finding) -> dict[str, Any]:
+    fields = {
+        "kind": word(pb.FailureKind, finding.kind),
+        **_call(finding.call),
+        "expected": finding.expected if finding.HasField("expected") else None,
+        "actual": finding.actual,
+    }
+    optional = {
+        "line": finding.line,
+        "difference": finding.difference,
+        "earlier_calls": [_call(each) for each in finding.earlier_calls],
+    }
+    return fields | {name: value for name, value in optional.items() if value}
+
+
+def _call(call: pb.Call) -> dict[str, Any]:
+    return {"call": call.text, "args": [_plain(each) for each in call.args]}
+
+
+def _plain(message: pb.Value) -> Any:
+    """As near as JSON comes: tuples and sets as lists, a map with other keys than strings as a list of pairs."""
+    match kind := message.WhichOneof("kind"):
+        case "list" | "tuple" | "set":
+            return [_plain(each) for each in getattr(message, kind).items]
+        case "map":
+            entries = [
+                [_plain(key), _plain(each)] for key, each in zip(message.map.keys, message.map.values, strict=True)
+            ]
+            return dict(entries) if all(isinstance(key, str) for key, _ in entries) else entries
+        case "real" if not math.isfinite(message.real):
+            return str(message.real)
+        case "integer" if len(message.integer) > _LONGEST_INTEGER:
+            return message.integer
+    return from_message(message)
+
+
+def _spec(spec: pb.Spec) -> dict[str, Any]:
+    return {
+        "function": spec.function,
+        "parameters": [
+            {"name": each.name, "type": each.type, "source": word(pb.Source, each.source)} for each in spec.parameters
+        ],
+        "constraints": [
+            {
+                "expression": each.expression,
+                "source": word(pb.Source, each.source),
+                "quote": each.quote or None,
+                "force": word(pb.Force, each.force),
+            }
+            for each in spec.constraints
+        ],
+        "not_understood": list(spec.not_understood),
+        "examples": spec.examples,
+        "tolerance": spec.tolerance,
+        "time_limit_seconds": spec.time_limit_seconds,
+        "memory_limit_mib": spec.memory_limit_bytes >> 20,
+    }

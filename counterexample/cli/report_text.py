@@ -1,0 +1,147 @@
+"""A report as people read it: the result first, then what it rests on."""
+
+import shlex
+from collections.abc import Iterator
+
+from counterexample.cli.names import word
+from counterexample.cli.terminal import Span
+from counterexample.v1 import report_pb2 as pb
+from counterexample.v1 import sandbox_pb2
+
+Line = tuple[Span, ...]
+
+_ONE_LINE = 100
+_LONGEST_QUOTE = 70
+_MOST_EARLIER_CALLS = 20
+_KINDS = {
+    pb.FAILURE_KIND_WRONG_ANSWER: "wrong answer",
+    pb.FAILURE_KIND_CRASH: "crash",
+    pb.FAILURE_KIND_TIMEOUT: "timeout",
+    pb.FAILURE_KIND_MEMORY: "out of memory",
+}
+_SOURCES = {
+    pb.SOURCE_STATEMENT: "statement",
+    pb.SOURCE_TYPE_HINT: "type hint",
+    pb.SOURCE_FLAG: "--require",
+    pb.SOURCE_SPEC_FILE: "spec file",
+    pb.SOURCE_EXAMPLES: "from the examples",
+    pb.SOURCE_GUESS: "guessed",
+    pb.SOURCE_LANGUAGE: "what a JavaScript number holds exactly",
+}
+_STOPS = {
+    pb.STOP_REASON_MAX_SECONDS: "until the time was up",
+    pb.STOP_REASON_MAX_RUNS: "until --max-runs was reached",
+    pb.STOP_REASON_EXHAUSTED: "which is every input that the constraints allow",
+    pb.STOP_REASON_NO_NEW_INPUTS: "until no new ones could be made",
+}
+
+
+def lines(report: pb.Report) -> Iterator[Line]:
+    sections = [list(section(report)) for section in (_result, _notes, _understood, _footer)]
+    for index, section in enumerate(filter(None, sections)):
+        yield from [(), *section] if index else section
+
+
+def _result(report: pb.Report) -> Iterator[Line]:
+    has_searched = report.verdict in (pb.VERDICT_SURVIVED, pb.VERDICT_COUNTEREXAMPLE, pb.VERDICT_ORDER_DEPENDENT)
+    if has_searched and not report.answers_checked:
+        yield ("Answers were not checked", "bold yellow"), ": with no reference, only examples, crashes and limits are."
+        yield ("To check them, pass --reference FILE with a solution that you trust. A slow brute force will do.",)
+        yield ()
+    if report.HasField("finding"):
+        yield from _finding(report)
+    elif report.verdict == pb.VERDICT_SURVIVED:
+        yield ("Survived", "bold green"), f" {_count(report.stats.inputs, 'input')}. This is evidence, not proof."
+    elif report.state == pb.RUN_STATE_RUNNING:
+        yield (("Still running.", "bold"),)
+    else:
+        is_unreliable = report.verdict == pb.VERDICT_ORACLE_UNRELIABLE
+        title = "Refused" if report.state == pb.RUN_STATE_REFUSED else "Inconclusive"
+        yield ("Oracle unreliable" if is_unreliable else title, "bold yellow"), f": {report.explanation}."
+
+
+def _finding(report: pb.Report) -> Iterator[Line]:
+    finding = report.finding
+    kind = _KINDS.get(finding.kind, "failure")
+    if finding.earlier_calls:
+        yield ("Order dependent", "bold red"), f": {kind}, but only after earlier calls in the same process"
+    else:
+        yield ("Counterexample", "bold red"), f": {kind}"
+    yield ()
+    yield from ((f"  {call.text}",) for call in finding.earlier_calls[:_MOST_EARLIER_CALLS])
+    if (hidden := len(finding.earlier_calls) - _MOST_EARLIER_CALLS) > 0:
+        yield ((f"  … {_count(hidden, 'more call')}; --json has them all", "dim"),)
+    call, expected, actual = (f"  {finding.call.text}", "bold"), (finding.expected, "green"), (finding.actual, "red")
+    if not finding.HasField("expected"):
+        yield call, ": ", actual
+    elif len(finding.call.text + finding.expected + finding.actual) <= _ONE_LINE:
+        yield call, ": expected ", expected, ", got " if finding.kind <= pb.FAILURE_KIND_CRASH else ", but it ", actual
+    else:
+        yield from ((call,), ("    expected  ", expected), ("    got       ", actual))
+    if finding.difference:
+        yield (f"    first difference at {finding.difference}",)
+    if finding.line:
+        yield f"  {report.solution_name}, line {finding.line}: ", (finding.line_text, "cyan")
+    if "…" in finding.call.text:
+        yield ((f"  The whole input: counterexample show {report.run_id} --json", "dim"),)
+
+
+def _notes(report: pb.Report) -> Iterator[Line]:
+    for note in report.notes:
+        yield ("Note: ", "yellow"), note
+
+
+def _understood(report: pb.Report) -> Iterator[Line]:
+    if not report.HasField("spec"):
+        return
+    spec = report.spec
+    rows = [(f"{each.name}: {each.type}", _SOURCES.get(each.source, "")) for each in spec.parameters]
+    rows += [(each.expression, _origin(each)) for each in spec.constraints]
+    width = max((len(text) for text, _ in rows if len(text) <= 50), default=0)
+    yield ("Inputs", "bold"), f" to {spec.function}, with {_count(spec.examples, 'example')}"
+    for text, origin in rows:
+        yield f"  {text:{width}}  ", (origin, "dim")
+    for line in spec.not_understood:
+        yield ("  not understood, so not enforced: ", "yellow"), line
+
+
+def _origin(constraint: pb.Constraint) -> str:
+    source = _SOURCES.get(constraint.source, "")
+    if constraint.force == pb.FORCE_ASSUMED:
+        return f"assumed {source}"
+    if constraint.force == pb.FORCE_PREFERRED:
+        return f"tried first; {source}"
+    quote = constraint.quote if len(constraint.quote) <= _LONGEST_QUOTE else f"{constraint.quote[:_LONGEST_QUOTE]}…"
+    return f"{source}: {quote}" if quote else source
+
+
+def _footer(report: pb.Report) -> Iterator[Line]:
+    stats, spec = report.stats, report.spec
+    if stats.inputs:
+        families = ", ".join(f"{each.family} {each.inputs:,}" for each in stats.families)
+        stop = f", {_STOPS[report.stop_reason]}" if report.stop_reason in _STOPS else ""
+        yield _label("Tried"), f"{_count(stats.inputs, 'input')} in {stats.seconds:.2f} s{stop}"
+        yield _label(""), families
+        silent = f"; the reference gave none for {stats.oracle_silent:,}" if stats.oracle_silent else ""
+        yield (
+            _label("Compared"),
+            f"{_count(stats.answers_compared, 'answer')}, floats within {spec.tolerance:g}{silent}",
+        )
+    if report.HasField("isolation"):
+        limits = (
+            f"; {spec.time_limit_seconds:g} s of CPU a call, {spec.memory_limit_bytes >> 20} MiB"
+            if spec.function
+            else ""
+        )
+        yield _label("Sandbox"), f"{word(sandbox_pb2.Tier, report.isolation.tier).replace('_', ' ')} tier{limits}"
+    if report.run_id:
+        yield _label("Repeat"), shlex.join(["counterexample", *report.repeat_arguments])
+        yield _label("Run"), report.run_id
+
+
+def _label(text: str) -> Span:
+    return f"{text:10}", "bold"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

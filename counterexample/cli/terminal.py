@@ -1,0 +1,37 @@
+"""Writing to a terminal or a pipe. Whatever a user's code or file says is shown, never obeyed."""
+
+import json
+import os
+from contextlib import suppress
+from typing import TextIO
+
+# Text, or text and a style.
+Span = str | tuple[str, str]
+
+
+def harmless(text: str) -> str:
+    """Control characters, which could move the cursor or hide text, become their escapes."""
+    return "".join(each if each.isprintable() else each.encode("unicode_escape").decode() for each in text)
+
+
+class Terminal:
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+        self.is_interactive = stream.isatty() and os.environ.get("TERM") != "dumb"
+
+    def line(self, *spans: Span) -> None:
+        """Never wrapped, so that a call or a command can be copied."""
+        parts = [(harmless(span), "") if isinstance(span, str) else (harmless(span[0]), span[1]) for span in spans]
+        if self.is_interactive and not os.environ.get("NO_COLOR"):
+            from rich.style import Style
+
+            parts = [(Style.parse(style).render(text) if style else text, "") for text, style in parts]
+        self._write("".join(text for text, _ in parts))
+
+    def json(self, document: object) -> None:
+        self._write(json.dumps(document, allow_nan=False))
+
+    def _write(self, text: str) -> None:
+        encoding = self._stream.encoding or "ascii"
+        with suppress(BrokenPipeError):  # `| head` is no error
+            print(text.encode(encoding, "backslashreplace").decode(encoding), file=self._stream, flush=True)

@@ -1,0 +1,85 @@
+"""A client of the orchestrator. Every method raises a CounterexampleError that names the cause."""
+
+import os
+from collections.abc import Iterator
+from typing import Self
+
+from counterexample.errors import InvalidInput
+from counterexample.limits import MAX_FILE_BYTES, check_file_size
+from counterexample.serving.channels import credentials, open_channel
+from counterexample.serving.statuses import as_error
+from counterexample.v1 import orchestrator_pb2 as pb
+from counterexample.v1.events_pb2 import Event
+from counterexample.v1.orchestrator_pb2_grpc import OrchestratorServiceStub
+from counterexample.v1.report_pb2 import Report
+from counterexample.v1.sandbox_pb2 import File
+
+_CALL_SECONDS = 90
+
+
+class Client:
+    def __init__(self, address: str, token: str | None = None) -> None:
+        """`token` defaults to COUNTEREXAMPLE_TOKEN."""
+        self._channel = open_channel(address)
+        self._stub = OrchestratorServiceStub(self._channel)
+        self._metadata = credentials(token)
+        self._peer = "the orchestrator" if address.startswith("unix:") else f"the server at {address}"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def run(self, request: pb.StartRunRequest) -> Report:
+        """Starts a run and waits for its report."""
+        *_, last = self.start(request)
+        return self.get(last.run_id)
+
+    def start(self, request: pb.StartRunRequest) -> Iterator[Event]:
+        with as_error(self._peer):
+            for response in self._stub.StartRun(request, metadata=self._metadata):
+                yield response.event
+
+    def watch(self, run_id: str, after_sequence: int = 0) -> Iterator[Event]:
+        request = pb.WatchRunRequest(run_id=run_id, after_sequence=after_sequence)
+        with as_error(self._peer):
+            for response in self._stub.WatchRun(request, metadata=self._metadata):
+                yield response.event
+
+    def cancel(self, run_id: str) -> Report:
+        with as_error(self._peer):
+            return self._stub.CancelRun(pb.CancelRunRequest(run_id=run_id), _CALL_SECONDS, self._metadata).report
+
+    def get(self, run_id: str) -> Report:
+        with as_error(self._peer):
+            return self._stub.GetRun(pb.GetRunRequest(run_id=run_id), _CALL_SECONDS, self._metadata).report
+
+    def runs(self, page_size: int = 100) -> Iterator[pb.RunSummary]:
+        """All of them, newest first, fetched a page at a time."""
+        request = pb.ListRunsRequest(page_size=page_size)
+        while True:
+            with as_error(self._peer):
+                page = self._stub.ListRuns(request, _CALL_SECONDS, self._metadata)
+            yield from page.runs
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
+
+    def diagnose(self) -> pb.DiagnoseResponse:
+        with as_error(self._peer):
+            return self._stub.Diagnose(pb.DiagnoseRequest(), _CALL_SECONDS, self._metadata)
+
+
+def read_file(path: str | os.PathLike[str]) -> File:
+    name = os.fspath(path).encode(errors="replace").decode()
+    try:
+        with open(path, "rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InvalidInput(f"cannot read {name}: {error.strerror}") from None
+    check_file_size(name, len(content))
+    return File(name=name, content=content)

@@ -1,0 +1,62 @@
+"""The orchestrator's gRPC face: it translates and delegates, nothing else."""
+
+from collections.abc import Iterator
+
+import grpc
+
+from counterexample import __version__
+from counterexample.errors import InvalidInput
+from counterexample.serving.statuses import as_status
+from counterexample.v1 import orchestrator_pb2 as pb
+from counterexample.v1.orchestrator_pb2_grpc import OrchestratorServiceServicer
+from counterexample_orchestrator.attack import intake
+from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.runs.supervisor import Supervisor
+
+_USUAL_PAGE, _LARGEST_PAGE = 20, 1000
+
+
+class OrchestratorServicer(OrchestratorServiceServicer):
+    def __init__(self, supervisor: Supervisor, backend: Backend) -> None:
+        self._supervisor = supervisor
+        self._store = supervisor.store
+        self._backend = backend
+
+    def StartRun(self, request: pb.StartRunRequest, context: grpc.ServicerContext) -> Iterator[pb.StartRunResponse]:
+        with as_status(context):
+            if not request.HasField("attack"):
+                raise InvalidInput("the request names no job")
+            run_id = self._supervisor.start(*intake.prepare(request, self._backend))
+            for event in self._supervisor.follow(run_id, 0, context.is_active):
+                yield pb.StartRunResponse(event=event)
+
+    def WatchRun(self, request: pb.WatchRunRequest, context: grpc.ServicerContext) -> Iterator[pb.WatchRunResponse]:
+        with as_status(context):
+            run_id = self._store.resolve(request.run_id)
+            for event in self._supervisor.follow(run_id, request.after_sequence, context.is_active):
+                yield pb.WatchRunResponse(event=event)
+
+    def CancelRun(self, request: pb.CancelRunRequest, context: grpc.ServicerContext) -> pb.CancelRunResponse:
+        with as_status(context):
+            run_id = self._store.resolve(request.run_id)
+            self._supervisor.cancel(run_id)
+            return pb.CancelRunResponse(report=self._supervisor.report(run_id))
+
+    def GetRun(self, request: pb.GetRunRequest, context: grpc.ServicerContext) -> pb.GetRunResponse:
+        with as_status(context):
+            return pb.GetRunResponse(report=self._supervisor.report(self._store.resolve(request.run_id)))
+
+    def ListRuns(self, request: pb.ListRunsRequest, context: grpc.ServicerContext) -> pb.ListRunsResponse:
+        with as_status(context):
+            runs, token = self._supervisor.page(
+                min(request.page_size or _USUAL_PAGE, _LARGEST_PAGE), request.page_token
+            )
+            return pb.ListRunsResponse(runs=runs, next_page_token=token)
+
+    def Diagnose(self, request: pb.DiagnoseRequest, context: grpc.ServicerContext) -> pb.DiagnoseResponse:
+        with as_status(context):
+            offer = self._backend.describe(probe=True)
+            database = self._store.location.encode(errors="replace").decode()
+            return pb.DiagnoseResponse(
+                version=__version__, database=database, isolation=offer.isolation, toolchains=offer.toolchains
+            )

@@ -1,0 +1,91 @@
+"""The solution and the oracle, each in its own jail, given the same inputs."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from itertools import repeat
+from typing import NamedTuple, Self
+
+from counterexample_orchestrator.execution import programs, wire
+from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome
+from counterexample_orchestrator.execution.runner import Runner
+from counterexample_orchestrator.problem.spec import Spec
+from counterexample_orchestrator.problem.values import Args
+
+# While searching, a call gets only this much CPU. What overruns it is a suspect, and gets the whole limit alone.
+_SHORTEST_PROBE = 0.05
+_PROBE_MARGIN = 5
+
+
+class Trial(NamedTuple):
+    args: Args
+    request: bytes
+    actual: RawOutcome
+    expected: RawOutcome | None  # None when there is no oracle
+
+
+class Duel:
+    def __init__(self, backend: Backend, spec: Spec, trust_code: bool, watch: Callable[[], None]) -> None:
+        self.encode = wire.encoder(spec.allowed.domains)
+        self.solution = Runner(backend, programs.harness(spec.solution, spec, trust_code), watch)
+        self.oracle = spec.reference and Runner(backend, programs.harness(spec.reference, spec, trust_code), watch)
+        self._runners = [runner for runner in (self.oracle, self.solution) if runner]
+        self._backend = backend
+        self._watch = watch
+        self._limit = spec.time_limit
+        self._probes = dict.fromkeys(self._runners, _SHORTEST_PROBE)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for runner in self._runners:
+            runner.close()
+
+    def load(self) -> None:
+        for runner in self._runners:
+            runner.start()
+        for runner in reversed(self._runners):
+            runner.await_load()
+
+    def calibrate(self, smallest: Args) -> None:
+        """A function that is slow on even this input, say from building a table first, needs a longer probe."""
+        started = time.monotonic()
+        calls = {runner: runner.submit([self.encode(smallest)], self._limit) for runner in self._runners}
+        for runner, call in calls.items():
+            if not isinstance(next(call), Fault):
+                needed = _PROBE_MARGIN * (time.monotonic() - started)
+                self._probes[runner] = min(self._limit, max(_SHORTEST_PROBE, needed))
+            else:
+                started = time.monotonic()
+
+    def probe(self, requests: Sequence[bytes]) -> Iterator[tuple[RawOutcome, RawOutcome | None]]:
+        """Both start at once; each pair is (the solution's, the oracle's)."""
+        actual = self.solution.submit(requests, self._probes[self.solution])
+        return zip(actual, self.ask_oracle(requests) if self.oracle else repeat(None), strict=False)
+
+    def ask_oracle(self, requests: Sequence[bytes], *, at_length: bool = False) -> Iterator[RawOutcome]:
+        assert self.oracle
+        return self.oracle.submit(requests, self._limit if at_length else self._probes[self.oracle])
+
+    def alone(self, args: Args, earlier: Sequence[bytes] = ()) -> Trial:
+        """In fresh processes, with the whole time limit. Only the solution makes the `earlier` calls."""
+        request = self.encode(args)
+        with ExitStack() as stack:
+            expected = self.oracle and stack.enter_context(self._fresh(self.oracle)).submit([request], self._limit)
+            return Trial(args, request, self.replay([*earlier, request]), next(expected) if expected else None)
+
+    def replay(self, requests: Sequence[bytes]) -> RawOutcome:
+        """The solution's outcome on the last of these calls, all made in one fresh process."""
+        with self._fresh(self.solution) as runner:
+            *_, last = runner.submit(requests, self._limit)
+        return last
+
+    def calls_before(self, request: bytes) -> list[bytes]:
+        """What the solution's process had been asked when it was last asked this."""
+        history = self.solution.history
+        return history[: len(history) - 1 - history[::-1].index(request)] if request in history else []
+
+    def _fresh(self, like: Runner) -> Runner:
+        return Runner(self._backend, like.code, self._watch, patient=True)

@@ -1,0 +1,173 @@
+"""The search: batches of new inputs go to both programs, and each suspect goes to the investigator."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from counterexample.v1 import report_pb2 as pb
+from counterexample_orchestrator.attack import oracle
+from counterexample_orchestrator.attack.case import Case, Claim
+from counterexample_orchestrator.attack.duel import Trial
+from counterexample_orchestrator.attack.investigation import Investigator
+from counterexample_orchestrator.attack.judge import Failure
+from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome, is_answer
+from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.runs.budget import OutOfTime
+from counterexample_orchestrator.search.plan import Batch, Plan
+
+# A batch is given up after this many calls that overran, died or could not be confirmed.
+_MOST_STRIKES = 3
+_SLOW_CLAIMS_PER_CYCLE = 3
+_MOST_SLOW_NOTES = 2
+_UNINFORMATIVE = (b"=null", b'={"u"', b'={"o"')
+
+
+class _Found(Exception):
+    def __init__(self, claim: Claim) -> None:
+        self.claim = claim
+
+
+class _Work(NamedTuple):
+    batch: Batch
+    requests: list[bytes]
+    inputs: list[Args]
+
+
+class Hunt:
+    def __init__(self, case: Case, plan: Plan) -> None:
+        self.claim: Claim | None = None
+        self.saw_informative_answer = False
+        self._case = case
+        self._plan = plan
+        self._investigator = Investigator(case)
+        self._slow: list[Failure] = []
+        self._slow_notes = 0
+        self._skipped_any = False
+        self._first_unanswered: Trial | None = None
+        self._oracle_answered = False
+
+    def run(self) -> pb.StopReason.ValueType:
+        try:
+            try:
+                reason = self._search()
+                self._settle_slow(_SLOW_CLAIMS_PER_CYCLE)
+            except OutOfTime:
+                reason = pb.STOP_REASON_MAX_SECONDS
+                self._slow = [suspect for suspect in self._slow if not suspect.doubt]
+                self._settle_slow(1)
+        except _Found as found:
+            self.claim = found.claim
+            return pb.STOP_REASON_FOUND
+        self._check_oracle_speaks()
+        return reason
+
+    def _search(self) -> pb.StopReason.ValueType:
+        tally = self._case.tally
+        queue = self._work()
+        work, cycle = next(queue, None), 0
+        while work:
+            if work.batch.cycle > cycle:
+                cycle = work.batch.cycle
+                self._check_oracle_speaks()
+                self._settle_slow(_SLOW_CLAIMS_PER_CYCLE)
+            if tally.runs_left <= 0:
+                return pb.STOP_REASON_MAX_RUNS
+            results = self._case.duel.probe(work.requests[: tally.runs_left])
+            upcoming = next(queue, None)  # made while the programs run
+            self._judge_batch(work, results)
+            work = upcoming
+        is_complete = self._plan.is_exhausted and tally.offered.is_exact and not (self._skipped_any or tally.barred)
+        if tally.runs_left <= 0 and not is_complete:
+            return pb.STOP_REASON_MAX_RUNS
+        return pb.STOP_REASON_EXHAUSTED if is_complete else pb.STOP_REASON_NO_NEW_INPUTS
+
+    def _work(self) -> Iterator[_Work]:
+        encode, tally = self._case.duel.encode, self._case.tally
+        for batch in self._plan:
+            self._case.reporter.watch()
+            encoded = zip(map(encode, batch.inputs), batch.inputs, strict=True)
+            fresh = {
+                request: args for request, args in encoded if tally.offered.add(request) and request not in tally.barred
+            }
+            self._plan.credit(batch, len(fresh))
+            if fresh:
+                yield _Work(batch, list(fresh), list(fresh.values()))
+
+    def _judge_batch(self, work: _Work, results: Iterator[tuple[RawOutcome, RawOutcome | None]]) -> None:
+        case, done, strikes = self._case, 0, 0
+        while done < len(work.requests) and strikes < _MOST_STRIKES:
+            result = next(results, None)
+            if result is None:  # the budget of runs is used up
+                break
+            agreed, odd = self._agreements(work, done, chain([result], results))
+            done += agreed
+            if odd is None:
+                break
+            done += 1
+            strikes += isinstance(odd.actual, Fault) or isinstance(odd.expected, Fault)
+            suspect = case.judge.examine(odd)
+            if not suspect or not self._investigator.is_worth_it(suspect):
+                continue
+            if suspect.kind == "timeout" and not case.spec.is_example_sized(suspect.args):
+                self._slow.append(suspect)
+                continue
+            self._investigate(suspect)
+            strikes += not suspect.doubt and not isinstance(odd.actual, Fault)
+            results = case.duel.probe(work.requests[done:][: max(0, case.tally.runs_left)])
+        if strikes >= _MOST_STRIKES or (strikes and strikes == len(work.requests)):
+            self._plan.rest(work.batch)
+        self._skipped_any |= bool(strikes) or done < len(work.requests)
+
+    def _agreements(
+        self, work: _Work, start: int, results: Iterator[tuple[RawOutcome, RawOutcome | None]]
+    ) -> tuple[int, Trial | None]:
+        """Counts its way past the calls that plainly passed, and returns their number and the next one, if any."""
+        tally, stated = self._case.tally, self._case.judge.stated_answers
+        at, inputs, compared, silent = start, 0, 0, 0
+        try:
+            for actual, expected in results:
+                request = work.requests[at]
+                answered, vouched = is_answer(actual), is_answer(expected)
+                if request not in tally.shrunk:
+                    inputs += 1
+                    compared += answered and (vouched or request in stated)
+                    silent += not vouched and expected is not None
+                if vouched:
+                    self._note_answer(expected)
+                if not (answered and (actual == expected or (expected is None and request not in stated))):
+                    trial = Trial(work.inputs[at], request, actual, expected)
+                    self._first_unanswered = self._first_unanswered or (None if vouched else trial)
+                    return at - start, trial
+                at += 1
+            return at - start, None
+        finally:
+            tally.count(work.batch.lane.family, inputs, compared, silent)
+
+    def _note_answer(self, answer: RawOutcome | None) -> None:
+        if not self.saw_informative_answer:
+            self._oracle_answered = True
+            self.saw_informative_answer = isinstance(answer, bytes) and not answer.startswith(_UNINFORMATIVE)
+
+    def _investigate(self, suspect: Failure) -> None:
+        if claim := self._investigator.investigate(suspect):
+            raise _Found(claim)
+
+    def _settle_slow(self, most: int) -> None:
+        """Large inputs that overran the probe wait until now: each costs up to the whole time limit.
+
+        The largest goes first, since it breaks the limit by the widest margin, and so on any machine.
+        """
+        slow = sorted(self._slow, key=lambda suspect: (len(suspect.trial.request), suspect.trial.request))
+        self._slow = []
+        for suspect in [each for each in reversed(slow) if not each.doubt][:most]:
+            self._investigate(suspect)
+        doubted = [each for each in slow if each.doubt]
+        # For a note, the smallest is the more telling.
+        for suspect in doubted[:1] + doubted[1:][-1:]:
+            if self._slow_notes < _MOST_SLOW_NOTES and self._investigator.is_worth_it(suspect):
+                self._slow_notes += 1
+                self._investigate(suspect)
+
+    def _check_oracle_speaks(self) -> None:
+        if self._case.duel.oracle and self._first_unanswered and not self._oracle_answered:
+            raise oracle.answers_nothing(self._case.spec, self._first_unanswered, self._case.tally.inputs)

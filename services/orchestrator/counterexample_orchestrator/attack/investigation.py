@@ -1,0 +1,110 @@
+"""From a suspect to a claim, a note or nothing: confirm alone, shrink, confirm again."""
+
+from contextlib import nullcontext
+
+from counterexample.v1.events_pb2 import STEP_CONFIRMING, STEP_SEARCHING, STEP_SHRINKING
+from counterexample_orchestrator.attack import notes, oracle, order_dependence
+from counterexample_orchestrator.attack.case import Case, Claim
+from counterexample_orchestrator.attack.judge import Failure
+from counterexample_orchestrator.attack.reduction import Reduction
+from counterexample_orchestrator.execution.outcomes import is_answer
+from counterexample_orchestrator.problem.values import Args
+
+_SHRINK_SECONDS = 5
+_MOST_NOTES = 5
+_MOST_UNREPEATABLE = 3
+
+
+class Investigator:
+    def __init__(self, case: Case) -> None:
+        self._case = case
+        self._noted: set[tuple[object, ...]] = set()
+        self._unrepeatable = 0
+
+    def is_worth_it(self, suspect: Failure) -> bool:
+        """One note is enough for each way of failing."""
+        return not suspect.doubt or (len(self._noted) < _MOST_NOTES and _topic(suspect) not in self._noted)
+
+    def investigate(self, suspect: Failure) -> Claim | None:
+        case = self._case
+        history = case.duel.calls_before(suspect.trial.request)
+        case.reporter.suspect(case.spec.call_text(suspect.args))
+        case.reporter.step(STEP_CONFIRMING)
+        # A note has to fit in the budget; a claim is worth going over it.
+        with nullcontext() if suspect.doubt else case.budget.overtime():
+            confirmed = self._confirm(suspect)
+        if confirmed:
+            claim = self._minimise(confirmed)
+        elif suspect.doubt or suspect.resource:
+            self._noted.update([_topic(suspect)] if suspect.doubt and suspect.kind != "timeout" else [])
+            claim = None
+        else:
+            claim = self._look_at_order(suspect, history)
+        if not claim:
+            case.reporter.step(STEP_SEARCHING)
+        return claim
+
+    def _confirm(self, suspect: Failure) -> Failure | None:
+        case = self._case
+        trial = case.duel.alone(suspect.args)
+        oracle.check_steady(case.spec, case.duel, case.judge, trial, suspect.trial.expected)
+        return case.judge.examine(trial)
+
+    def _minimise(self, confirmed: Failure) -> Claim | None:
+        case = self._case
+        case.reporter.step(STEP_SHRINKING)
+        reduction = Reduction(case, confirmed)
+        with nullcontext() if confirmed.doubt else case.budget.overtime(_SHRINK_SECONDS):
+            reduction.run()
+        case.reporter.step(STEP_CONFIRMING)
+        with case.budget.overtime():
+            failure = self._simplest_confirmed(reduction.trail)
+        if failure.doubt:
+            if _topic(failure) not in self._noted:
+                case.reporter.note(notes.doubted(case.spec, failure))
+            self._noted |= {_topic(confirmed), _topic(failure)}
+            return None
+        if reduction.cut_short:
+            case.reporter.note("The budget cut shrinking short, so a simpler input may fail too.")
+        return Claim(failure)
+
+    def _simplest_confirmed(self, trail: list[Failure]) -> Failure:
+        start, last = trail[0], trail[-1]
+        if start.resource and not self._case.spec.is_example_sized(last.args):
+            # It has only shrunk to where the resource barely runs out, which would not repeat on another machine.
+            # A hang is different: it was shrunk under a far shorter limit than it must now break.
+            candidates = [last] if start.resource == "time" and not last.doubt else []
+        else:
+            candidates = [last, trail[len(trail) // 2]]
+        for candidate in {each.trial.request: each for each in candidates if each is not start}.values():
+            failure = self._confirm(candidate)
+            if failure and failure.signature == start.signature and failure.doubt in (None, start.doubt):
+                return failure
+        return start
+
+    def _look_at_order(self, suspect: Failure, history: list[bytes]) -> Claim | None:
+        case = self._case
+        if self._unrepeatable >= _MOST_UNREPEATABLE:
+            return None
+        claim = order_dependence.explain(case, suspect, history)
+        doubtful = next((args for args in claim.earlier if not self._is_legal(args)), None) if claim else None
+        if claim and doubtful is None:
+            return claim
+        if not self._unrepeatable:
+            case.reporter.note(
+                notes.after_doubtful_calls(case.spec, claim.failure, case.spec.call_text(doubtful))
+                if claim and doubtful is not None
+                else notes.unrepeatable(case.spec, suspect)
+            )
+        self._unrepeatable += 1
+        return None
+
+    def _is_legal(self, args: Args) -> bool:
+        duel = self._case.duel
+        with self._case.budget.overtime():
+            is_answered = not duel.oracle or is_answer(next(duel.ask_oracle([duel.encode(args)])))
+        return is_answered and self._case.spec.fair.contains(args)
+
+
+def _topic(failure: Failure) -> tuple[object, ...]:
+    return *failure.signature, failure.doubt

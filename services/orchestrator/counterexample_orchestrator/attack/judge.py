@@ -1,0 +1,141 @@
+"""Whether a trial is a failure, and whether that failure may be claimed. A false alarm is worse than a miss."""
+
+import re
+from enum import Enum, auto
+from typing import Literal, NamedTuple
+
+from counterexample.errors import InvalidInput
+from counterexample_orchestrator.attack.duel import Trial
+from counterexample_orchestrator.execution import outcomes
+from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome
+from counterexample_orchestrator.problem.answers import Comparison
+from counterexample_orchestrator.problem.spec import Spec
+from counterexample_orchestrator.problem.values import Args, Oversized, Value, layers
+
+Kind = Literal["wrong_answer", "crash", "timeout", "memory"]
+
+_KINDS: dict[outcomes.Resource | None, Kind] = {"time": "timeout", "memory": "memory"}
+_DELIBERATE = re.compile(r"\b(?:raise|throw|assert)\b")
+_UNDEFINED_NAME = re.compile(r"NameError: name '(\w+)'|ReferenceError: ([\w$]+) is not defined")
+
+
+class Doubt(Enum):
+    """Why a failure is only a note."""
+
+    BREAKS_ASSUMPTION = auto()
+    UNSTATED_SIZE = auto()
+    BOTH_GIVE_OUT = auto()
+    REJECTS_INPUT = auto()
+    GUESSED_TYPE = auto()
+
+
+class Failure(NamedTuple):
+    trial: Trial
+    kind: Kind
+    actual: Outcome
+    expected: Answer | None
+    doubt: Doubt | None = None
+
+    @property
+    def args(self) -> Args:
+        return self.trial.args
+
+    @property
+    def resource(self) -> outcomes.Resource | None:
+        return self.actual.resource if isinstance(self.actual, Fault) else None
+
+    @property
+    def signature(self) -> tuple[object, ...]:
+        """Shrinking keeps this, so that it stays on one bug. Where a resource runs out is an accident."""
+        if isinstance(self.actual, Answer) or self.resource:
+            return self.kind, self.resource
+        return self.kind, self.actual.name, self.actual.line
+
+
+class Judge:
+    def __init__(self, spec: Spec, lost_names: frozenset[str]) -> None:
+        # Answers from the statement, by request, for where no oracle speaks.
+        self.stated_answers: dict[bytes, Value] = {}
+        self._spec = spec
+        self._lost_names = lost_names
+        self._both_hang_on_small_inputs = False
+
+    def examine(self, trial: Trial) -> Failure | None:
+        actual = outcomes.read(trial.actual)
+        oracle = None if trial.expected is None else outcomes.read(trial.expected)
+        if isinstance(oracle, Fault) and not oracle.resource:
+            return None  # the oracle rejects the input
+        if trial.request in self.stated_answers and not isinstance(oracle, Answer):
+            oracle = Answer(self.stated_answers[trial.request])
+            if isinstance(actual, Answer) and self.matches_example(oracle.value, actual.value):
+                return None
+        if isinstance(actual, Fault):
+            return self._fault(trial, actual, oracle)
+        if not isinstance(oracle, Answer) or not self.differ(oracle.value, actual.value):
+            return None
+        return Failure(trial, "wrong_answer", actual, oracle, self._shape_doubt(trial.args))
+
+    def differ(self, expected: Value, actual: Value) -> bool:
+        if isinstance(expected, Oversized) or isinstance(actual, Oversized):
+            return self._oversized_differ(expected, actual)
+        return not self._spec.comparison.same(expected, actual)
+
+    def matches_example(self, stated: Value, actual: Value) -> bool:
+        """An example's 0.33 stands for anything that could be printed so."""
+        floats = [repr(each) for layer in layers(stated) for each in layer if type(each) is float]
+        decimals = max((len(each.partition(".")[2]) for each in floats if "e" not in each), default=0)
+        usual: Comparison = self._spec.comparison
+        return usual._replace(tolerance=max(usual.tolerance, 10**-decimals if decimals > 1 else 0)).same(stated, actual)
+
+    def line_text(self, line: int) -> str:
+        lines = self._spec.solution.file.text.split("\n")
+        return lines[line - 1].strip()[:200] if 0 < line <= len(lines) else ""
+
+    def _oversized_differ(self, *answers: Value) -> bool:
+        """Two encodings of one value can differ, as a list's and a tuple's do, so a digest settles only text."""
+        lengths = {
+            each.length if isinstance(each, Oversized) else len(getattr(each, "__len__", "") and each)
+            for each in answers
+        }
+        assert self._spec.reference
+        one_language = self._spec.reference.file.language == self._spec.solution.file.language
+        both_text = all(isinstance(each, Oversized) and each.kind == "text" for each in answers)
+        return len(lengths) > 1 or (one_language and both_text and answers[0] != answers[1])
+
+    def _fault(self, trial: Trial, actual: Fault, oracle: Outcome | None) -> Failure | None:
+        self._refuse_lost_name(actual)
+        spec, args = self._spec, trial.args
+        doubt = self._shape_doubt(args)
+        if isinstance(oracle, Fault):
+            # With no word from the oracle, only a stated bound can vouch for the input.
+            if spec.is_example_sized(args):
+                self._both_hang_on_small_inputs |= bool(actual.resource) and not doubt
+                return None
+            if not spec.size_is_allowed(args):
+                return None
+            if actual.resource and (self._both_hang_on_small_inputs or actual.resource not in _KINDS):
+                doubt = doubt or Doubt.BOTH_GIVE_OUT
+        elif actual.resource:
+            doubt = doubt or (None if spec.size_is_allowed(args) else Doubt.UNSTATED_SIZE)
+        elif oracle is None:
+            doubt = doubt or self._doubt_without_oracle(args, actual)
+        expected = oracle if isinstance(oracle, Answer) else None
+        return Failure(trial, _KINDS.get(actual.resource, "crash"), actual, expected, doubt)
+
+    def _shape_doubt(self, args: Args) -> Doubt | None:
+        return None if self._spec.fair.contains(args) else Doubt.BREAKS_ASSUMPTION
+
+    def _doubt_without_oracle(self, args: Args, fault: Fault) -> Doubt | None:
+        is_deliberate = fault.name == "throw" or _DELIBERATE.search(self.line_text(fault.line))
+        if is_deliberate and not self._spec.shaped.contains(args):
+            return Doubt.REJECTS_INPUT
+        guessed = any(parameter.source == "guess" for parameter in self._spec.parameters)
+        return Doubt.GUESSED_TYPE if guessed and fault.name in ("TypeError", "AttributeError") else None
+
+    def _refuse_lost_name(self, fault: Fault) -> None:
+        match = _UNDEFINED_NAME.match(str(fault))
+        if match and (name := match[1] or match[2]) in self._lost_names:
+            raise InvalidInput(
+                f"{self._spec.solution.file.name}, line {fault.line}: {name} is set only by top-level code that reads "
+                "input or calls the function, which is not run; pass it as a parameter"
+            )

@@ -1,0 +1,73 @@
+"""A spec and a failure as the contract's messages."""
+
+from collections.abc import Sequence
+
+from counterexample.v1 import report_pb2 as pb
+from counterexample.values import to_message
+from counterexample_orchestrator.attack.judge import Failure
+from counterexample_orchestrator.execution.outcomes import Answer
+from counterexample_orchestrator.problem import domains
+from counterexample_orchestrator.problem.spec import Spec
+from counterexample_orchestrator.problem.values import Args
+
+_LONG_ANSWER = 60
+_LONGEST_TEXT = 20_000
+
+
+def text(words: str) -> str:
+    """Users' text may be of any length, and may hold lone surrogates, which a protobuf string cannot."""
+    return (
+        (words if len(words) <= _LONGEST_TEXT else f"{words[:_LONGEST_TEXT]}…")
+        .encode(errors="backslashreplace")
+        .decode()
+    )
+
+
+def spec_message(spec: Spec) -> pb.Spec:
+    return pb.Spec(
+        function=spec.solution.function.name,
+        parameters=[
+            pb.Parameter(name=each.name, type=text(domains.describe(each.domain)), source=_source(each.source))
+            for each in spec.parameters
+        ],
+        constraints=[
+            pb.Constraint(
+                expression=text(each.expression),
+                source=_source(each.source),
+                quote=text(each.quote),
+                force=pb.Force.Value(f"FORCE_{each.force.upper()}"),
+            )
+            for each in spec.shaped.constraints
+        ],
+        not_understood=map(text, spec.not_understood),
+        examples=len(spec.examples),
+        tolerance=spec.comparison.tolerance,
+        time_limit_seconds=spec.time_limit,
+        memory_limit_bytes=spec.memory_limit_mib << 20,
+    )
+
+
+def finding_message(spec: Spec, failure: Failure, line_text: str, earlier: Sequence[Args]) -> pb.Finding:
+    actual, expected = failure.actual, failure.expected
+    finding = pb.Finding(
+        kind=pb.FailureKind.Value(f"FAILURE_KIND_{failure.kind.upper()}"),
+        call=_call(spec, failure.args),
+        expected=text(spec.value_text(expected.value)) if expected else None,
+        actual=text(spec.value_text(actual.value) if isinstance(actual, Answer) else str(actual)),
+        line=0 if isinstance(actual, Answer) else actual.line,
+        line_text=text(line_text),
+        earlier_calls=[_call(spec, args) for args in earlier],
+    )
+    if expected and isinstance(actual, Answer) and max(len(finding.expected), len(finding.actual)) > _LONG_ANSWER:
+        finding.difference = text(
+            spec.comparison.first_difference(expected.value, actual.value, spec.solution.file.language)
+        )
+    return finding
+
+
+def _call(spec: Spec, args: Args) -> pb.Call:
+    return pb.Call(text=text(spec.call_text(args)), args=map(to_message, args))
+
+
+def _source(name: str) -> pb.Source.ValueType:
+    return pb.Source.Value(f"SOURCE_{name.upper()}")

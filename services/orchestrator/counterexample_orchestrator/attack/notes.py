@@ -1,0 +1,51 @@
+"""The wording of what was seen and is not claimed."""
+
+from counterexample_orchestrator.attack.judge import Doubt, Failure
+from counterexample_orchestrator.execution.outcomes import Answer
+from counterexample_orchestrator.problem.spec import Spec
+
+_REASONS = {
+    Doubt.UNSTATED_SIZE: "no stated bound allows an input of this size; if it is legal, state the bound with --require",
+    Doubt.BOTH_GIVE_OUT: "the reference gives out on it too",
+    Doubt.REJECTS_INPUT: "the solution rejects it on purpose; a reference would show whether it should",
+    Doubt.GUESSED_TYPE: "the parameters' types were guessed; give type hints or an example",
+}
+
+NOTHING_TO_COMPARE = (
+    "Every answer was None or an object that is not data, so comparing them shows little. "
+    "Changes to the arguments are not compared: return the result."
+)
+
+
+def doubted(spec: Spec, failure: Failure) -> str:
+    assert failure.doubt
+    if failure.doubt is Doubt.BREAKS_ASSUMPTION:
+        broken = " and ".join(f"`{each.expression}`" for each in spec.broken_assumptions(failure.args))
+        reason = f"it breaks {broken}, assumed from the examples; if it is legal, add an example like it"
+    else:
+        reason = _REASONS[failure.doubt]
+    return f"{summary(spec, failure)}. Not claimed: {reason}."
+
+
+def unrepeatable(spec: Spec, failure: Failure) -> str:
+    return f"{summary(spec, failure)}. Not claimed: it could not be repeated, so the solution may be nondeterministic."
+
+
+def after_doubtful_calls(spec: Spec, failure: Failure, call: str) -> str:
+    return f"{summary(spec, failure)}, after {call}. Not claimed: that earlier call may not be legal."
+
+
+def mostly_unanswered(silent: int, inputs: int) -> str:
+    return (
+        f"The reference crashed or gave out on {silent:,} of {inputs:,} inputs, which therefore say nothing about "
+        "answers. State the constraints with --require to spend the time on legal ones."
+    )
+
+
+def summary(spec: Spec, failure: Failure) -> str:
+    actual, expected = failure.actual, failure.expected
+    if isinstance(actual, Answer) and expected:
+        what = f"expected {spec.value_text(expected.value)}, got {spec.value_text(actual.value)}"
+    else:
+        what = f"{actual}{f' (line {actual.line})' if not isinstance(actual, Answer) and actual.line else ''}"
+    return f"{spec.call_text(failure.args)}: {what}"

@@ -1,0 +1,85 @@
+"""Whether the reference can be trusted."""
+
+from collections.abc import Iterator
+
+from counterexample_orchestrator.attack.duel import Duel, Trial
+from counterexample_orchestrator.attack.judge import Judge
+from counterexample_orchestrator.execution import outcomes
+from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome, RawOutcome
+from counterexample_orchestrator.problem.examples import UNSTATED, Example
+from counterexample_orchestrator.problem.spec import Spec
+
+_REPEATS = 12
+_MOST_WAITS = 2  # for an example that the reference is slow on
+
+
+class OracleUnreliable(Exception):
+    """The message says why, and what to do."""
+
+
+def odd_examples(spec: Spec, duel: Duel, judge: Judge, examples: list[Example]) -> list[tuple[Example, str]]:
+    """The examples that the reference contradicts, each with a sentence that says so. It outranks a minority."""
+    answered = [example for example in examples if example.expected is not UNSTATED]
+    odd = []
+    for example, outcome in zip(answered, _outcomes(duel, answered), strict=True):
+        if isinstance(outcome, Answer) and judge.matches_example(example.expected, outcome.value):
+            continue
+        if isinstance(outcome, Answer) or outcome.resource != "time":
+            stated = f"{spec.call_text(example.args)} should be {spec.value_text(example.expected)}"
+            odd.append((example, f"{stated}, but the reference {_did(spec, outcome)}"))
+    if odd and 2 * len(odd) >= len(answered):
+        raise OracleUnreliable(
+            f"the reference fails {len(odd)} of {len(answered)} examples: {odd[0][1]}. "
+            "Correct the reference or the examples, or pass --skip-examples"
+        )
+    return odd
+
+
+def check_steady(spec: Spec, duel: Duel, judge: Judge, trial: Trial, earlier: RawOutcome | None) -> None:
+    """Before an answer is held against the solution, the reference must give it every time."""
+    first = None if trial.expected is None else outcomes.read(trial.expected)
+    if first is None:
+        return
+    for raw in _again(duel, trial, earlier):
+        again = outcomes.read(raw)
+        if any(isinstance(each, Fault) and each.resource for each in (first, again)):
+            continue
+        if isinstance(first, Answer) and isinstance(again, Answer):
+            steady = not judge.differ(first.value, again.value)
+        else:
+            steady = type(first) is type(again)
+        if not steady:
+            raise OracleUnreliable(
+                f"for {spec.call_text(trial.args)} the reference once {_did(spec, first, 'gave', 'failed')} and once "
+                f"{_did(spec, again, 'gave', 'failed')}. Remove its randomness, or its state between calls"
+            )
+
+
+def answers_nothing(spec: Spec, trial: Trial, inputs: int) -> OracleUnreliable:
+    assert trial.expected is not None
+    return OracleUnreliable(
+        f"the reference answered none of {inputs:,} inputs: for {spec.call_text(trial.args)} it "
+        f"{_did(spec, outcomes.read(trial.expected))}. Correct it, or describe its inputs with --spec"
+    )
+
+
+def _again(duel: Duel, trial: Trial, earlier: RawOutcome | None) -> Iterator[RawOutcome]:
+    yield from [] if earlier is None else [earlier]
+    # A large call is slow to repeat.
+    for raw in duel.ask_oracle([trial.request] * (_REPEATS if len(trial.request) < 1000 else 1)):
+        if isinstance(raw, Fault):
+            return
+        yield raw
+
+
+def _outcomes(duel: Duel, examples: list[Example]) -> list[Outcome]:
+    requests = [duel.encode(example.args) for example in examples]
+    results = [outcomes.read(raw) for raw in duel.ask_oracle(requests)]
+    slow = [at for at, outcome in enumerate(results) if isinstance(outcome, Fault) and outcome.resource == "time"]
+    for at in slow[:_MOST_WAITS]:
+        results[at] = outcomes.read(next(duel.ask_oracle([requests[at]], at_length=True)))
+    return results
+
+
+def _did(spec: Spec, outcome: Outcome, gives: str = "gives", fails: str = "fails") -> str:
+    return f"{gives} {spec.value_text(outcome.value)}" if isinstance(outcome, Answer) else f"{fails} ({outcome})"

@@ -1,0 +1,75 @@
+"""Shrinking a confirmed failure by running the shrinker's candidates."""
+
+from contextlib import suppress
+
+from counterexample_orchestrator.attack.case import Case
+from counterexample_orchestrator.attack.duel import Trial
+from counterexample_orchestrator.attack.judge import Failure
+from counterexample_orchestrator.execution.outcomes import Fault, is_answer
+from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.runs.budget import OutOfTime
+from counterexample_orchestrator.search.shrinker import shrink
+
+# Each candidate that hangs or kills its process costs as much as a thousand that do not.
+_MOST_DEATHS = 30
+_MOST_DEATHS_WHEN_LARGE = 12
+
+
+class _Spent(Exception):
+    pass
+
+
+class Reduction:
+    def __init__(self, case: Case, start: Failure) -> None:
+        self.trail = [start]
+        self.cut_short = False
+        self._case = case
+        is_large_hang = start.resource and not case.spec.is_example_sized(start.args)
+        self._deaths_left = _MOST_DEATHS_WHEN_LARGE if is_large_hang else _MOST_DEATHS
+
+    def run(self) -> None:
+        """Adds ever simpler failures to the trail. None of them has been confirmed alone."""
+        spec = self._case.spec
+        try:
+            with suppress(_Spent):
+                # Within the narrowest space that it fits, and again should it become fair on the way.
+                while True:
+                    space = spec.narrowest_space(self.trail[-1].args)
+                    for args in shrink(self.trail[-1].args, space, self._first_failing):
+                        self._case.reporter.suspect(spec.call_text(args))
+                        if space is not spec.narrowest_space(args):
+                            break
+                    else:
+                        return
+        except OutOfTime:
+            self.cut_short = True
+
+    def _first_failing(self, candidates: list[Args]) -> Args | None:
+        case, best = self._case, self.trail[-1]
+        case.reporter.watch()
+        batch = {request: args for args in candidates if (request := case.duel.encode(args)) not in case.tally.barred}
+        if len(batch) > case.tally.runs_left:
+            batch = dict(list(batch.items())[: case.tally.runs_left])
+            if not batch:
+                self.cut_short = True
+                raise _Spent
+        for (request, args), (actual, expected) in zip(batch.items(), case.duel.probe(list(batch)), strict=True):
+            self._count(
+                request, is_answer(actual) and is_answer(expected), expected is not None and not is_answer(expected)
+            )
+            failure = case.judge.examine(Trial(args, request, actual, expected))
+            is_same = failure and failure.signature == best.signature and failure.doubt in (None, best.doubt)
+            if failure and is_same:
+                self.trail.append(failure)
+            self._deaths_left -= isinstance(actual, Fault) or isinstance(expected, Fault)
+            if self._deaths_left <= 0:
+                raise _Spent
+            if is_same:
+                return args
+        return None
+
+    def _count(self, request: bytes, compared: bool, silent: bool) -> None:
+        tally = self._case.tally
+        if request not in tally.shrunk and request not in tally.offered:
+            tally.shrunk.add(request)
+            tally.count("shrinking", 1, compared, silent)

@@ -1,0 +1,57 @@
+"""What an attack says as it goes."""
+
+import time
+
+from counterexample.v1 import events_pb2, report_pb2
+from counterexample.v1.events_pb2 import Event
+from counterexample_orchestrator.attack.messages import text
+from counterexample_orchestrator.attack.tally import Tally
+from counterexample_orchestrator.runs.budget import Budget
+from counterexample_orchestrator.runs.run import Run
+
+_PROGRESS_SECONDS = 0.25
+
+
+class Reporter:
+    def __init__(self, run: Run, budget: Budget, tally: Tally) -> None:
+        self._run = run
+        self._budget = budget
+        self._tally = tally
+        self._step = events_pb2.STEP_UNSPECIFIED
+        self._reported_at = self._suspected_at = 0.0
+
+    def watch(self) -> None:
+        """Raises if the run has been cancelled or its time is up."""
+        self._run.check()
+        self._budget.check()
+        if time.monotonic() - self._reported_at > _PROGRESS_SECONDS:
+            self._progress()
+
+    def step(self, step: events_pb2.Step.ValueType) -> None:
+        if step != self._step:
+            self._step = step
+            self._progress()
+
+    def suspect(self, call: str) -> None:
+        if time.monotonic() - self._suspected_at > _PROGRESS_SECONDS:
+            self._suspected_at = time.monotonic()
+            self._run.record(Event(suspected=report_pb2.Call(text=text(call))))
+
+    def note(self, note: str) -> None:
+        self._run.record(Event(note=text(note)))
+
+    def stats(self) -> report_pb2.Stats:
+        tally = self._tally
+        return report_pb2.Stats(
+            inputs=tally.inputs,
+            seconds=self._budget.seconds_used,
+            families=[
+                report_pb2.FamilyCount(family=name, inputs=count) for name, count in tally.families.items() if count
+            ],
+            answers_compared=tally.answers_compared,
+            oracle_silent=tally.oracle_silent,
+        )
+
+    def _progress(self) -> None:
+        self._reported_at = time.monotonic()
+        self._run.record(Event(progress=events_pb2.Progress(step=self._step, stats=self.stats())))

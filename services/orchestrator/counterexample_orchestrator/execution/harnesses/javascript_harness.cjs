@@ -1,0 +1,201 @@
+// Runs in the jail: loads the solution and calls one function for each request.
+// execution/wire.py describes the lines that it reads and writes.
+"use strict";
+
+const { readSync, readFileSync, writeSync } = require("fs");
+const { parse, stringify } = JSON; // bound now, in case the solution replaces them
+const exit = process.exit.bind(process);
+
+const REQUESTS = 3;
+const REPLIES = 4;
+const LARGEST_REPLY = 24 << 20;
+const DEEPEST_REPLY = 100;
+const SLICE = 20000;
+const BEYOND_JSON = /\d{16}|NaN|Infinity/;
+const TOKENS = /"(?:[^"\\]|\\.)*"|-?\d+(?:\.\d+)?(?:e[-+]?\d+)?|NaN|-?Infinity/g;
+
+class TooDeep {}
+
+function* requests() {
+  const buffer = Buffer.allocUnsafe(1 << 18);
+  let unfinished = "";
+  for (let count; (count = readSync(REQUESTS, buffer, 0, buffer.length, null)) > 0; ) {
+    const lines = (unfinished + buffer.latin1Slice(0, count)).split("\n");
+    unfinished = lines.pop();
+    yield* lines;
+  }
+}
+
+function reply(text) {
+  const data = Buffer.from(text + "\n");
+  for (let sent = 0; sent < data.length; ) sent += writeSync(REPLIES, data, sent);
+}
+
+function tagToken(token) {
+  if (/^(NaN|-?Infinity)$/.test(token)) return `{"f":"${token}"}`;
+  return /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `{"d":"${token}"}` : token;
+}
+
+function untag(_, value) {
+  if (value === null || typeof value !== "object" || Array.isArray(value)) return value;
+  if ("t" in value) return value.t;
+  if ("s" in value) return new Set(value.s);
+  if ("f" in value) return Number(value.f);
+  if ("d" in value) return BigInt(value.d);
+  if ("i" in value) return value.i[0] === "-" ? -BigInt("0x" + value.i.slice(1)) : BigInt("0x" + value.i);
+  return value.m.every(([key]) => typeof key === "string") ? Object.fromEntries(value.m) : new Map(value.m);
+}
+
+function withBigInts(value) {
+  return Array.isArray(value) ? value.map(withBigInts) : Number.isInteger(value) ? BigInt(value) : value;
+}
+
+function decode(line, bigints) {
+  const text = BEYOND_JSON.test(line) ? line.replace(TOKENS, tagToken) : line;
+  const args = text.includes("{") ? parse(text, untag) : parse(text);
+  for (const position of bigints) args[position] = withBigInts(args[position]);
+  return args;
+}
+
+// Collects the encoding; past the largest reply it keeps only a digest.
+class Encoder {
+  constructor(patient) {
+    this.patient = patient;
+    this.text = "";
+    this.pieces = 0;
+    this.digest = null;
+  }
+
+  add(piece) {
+    this.text += piece;
+    if (this.patient && this.pieces++ % SLICE === 0) reply("");
+    if (this.text.length > (this.digest ? SLICE : LARGEST_REPLY / 3) && this.overflows()) {
+      this.digest = (this.digest || require("crypto").createHash("sha256")).update(this.text);
+      this.text = "";
+    }
+  }
+
+  // A character can take three bytes, but counting them is slow, so it is done now and then.
+  overflows() {
+    if (this.digest) return true;
+    if (this.text.length < (this.countedAt || 0) + (1 << 20)) return false;
+    this.countedAt = this.text.length;
+    return Buffer.byteLength(this.text) > LARGEST_REPLY;
+  }
+
+  finish(value) {
+    if (!this.digest) return this.text;
+    const kind = typeof value === "string" ? "text" : "value";
+    return stringify({ h: [kind, value.length ?? value.size ?? 0, this.digest.update(this.text).digest("hex")] });
+  }
+
+  value(value, depth) {
+    if (depth > DEEPEST_REPLY) throw new TooDeep();
+    if (value === null || typeof value !== "object") return this.add(scalar(value));
+    if (value instanceof Number || value instanceof String || value instanceof Boolean) return this.add(scalar(value.valueOf()));
+    if (value instanceof Date || value instanceof RegExp) return this.add(stringify({ o: String(value) }));
+    if (value instanceof Set) return this.list('{"s":[', value, "]}", depth);
+    if (value instanceof Map) return this.list('{"m":[', value, "]}", depth);
+    if (value[Symbol.iterator]) return this.list("[", value, "]", depth);
+    return this.list('{"m":[', Object.entries(value), "]}", depth);
+  }
+
+  list(opening, members, closing, depth) {
+    // Draining a generator is part of the call, so it must not restart the clock.
+    const patient = this.patient;
+    this.patient &&= typeof members.next !== "function";
+    this.add(opening);
+    let first = true;
+    for (const member of members) {
+      if (!first) this.add(",");
+      first = false;
+      this.value(member, depth + 1);
+    }
+    this.add(closing);
+    this.patient = patient;
+  }
+}
+
+function scalar(value) {
+  switch (typeof value) {
+    case "number":
+      if (Object.is(value, -0)) return "-0.0";
+      // A whole double past 2^53 is sent as what it is: a float, whose last digits mean nothing.
+      return Number.isInteger(value) && !Number.isSafeInteger(value) ? value.toExponential() : String(value);
+    case "bigint":
+      return -(1n << 64n) < value && value < 1n << 64n ? String(value) : `{"i":"${value.toString(16)}"}`;
+    case "undefined":
+      return '{"u":0}';
+    case "function":
+    case "symbol":
+      return stringify({ o: typeof value });
+    default:
+      return stringify(value);
+  }
+}
+
+function describe(error) {
+  if (error instanceof TooDeep) return '={"o":"a value that is cyclic or nested too deeply"}';
+  if (!(error instanceof Error)) return "!" + stringify(["throw", require("util").inspect(error).slice(0, 300), 0]);
+  const place = /solution\.[cm]js:(\d+)/.exec(error.stack);
+  return "!" + stringify([String(error.name), String(error.message).slice(0, 300), place ? Number(place[1]) : 0]);
+}
+
+async function load(name, isModule) {
+  const isVariable = /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u.test(name) && name !== "default";
+  const local = isVariable ? `typeof ${name} === "function" ? ${name} : undefined` : "undefined";
+  let found;
+  if (isModule) {
+    require("fs").appendFileSync("solution.mjs", `\n;export const counterexampleTarget = ${local};`);
+    const exported = await import("./solution.mjs");
+    found = exported.counterexampleTarget ?? exported.default?.[name] ?? exported.default;
+  } else {
+    const source = readFileSync("solution.cjs", "utf8").replace(/^#!/, "//") + `\n;return ${local};`;
+    const names = ["exports", "require", "module", "__filename", "__dirname"];
+    const body = require("vm").compileFunction(source, names, { filename: "solution.cjs" });
+    const own = { exports: {} };
+    const declared = body.call(own.exports, own.exports, require, own, "solution.cjs", ".");
+    const isExported = Object.hasOwn(own.exports, name) && typeof own.exports[name] === "function";
+    found = isExported ? own.exports[name].bind(own.exports) : (declared ?? own.exports);
+  }
+  if (typeof found !== "function") throw new TypeError(`${name} is not a function`);
+  return found;
+}
+
+async function drain(iterable) {
+  const members = [];
+  for await (const member of iterable) members.push(member);
+  return members;
+}
+
+async function main() {
+  process.exit = (code) => {
+    throw Object.assign(new Error(String(code ?? "")), { name: "process.exit" });
+  };
+  const lines = requests();
+  const settings = parse(lines.next().value);
+  let target;
+  try {
+    target = await load(settings.function, settings.module);
+  } catch (error) {
+    return reply(describe(error));
+  }
+  reply("=null");
+  for (const line of lines) {
+    const args = decode(line, settings.bigints);
+    let text;
+    try {
+      let answer = target(...args);
+      if (typeof answer?.then === "function") answer = await answer;
+      if (answer?.[Symbol.asyncIterator]) answer = await drain(answer);
+      const encoder = new Encoder(settings.patient);
+      encoder.value(answer, 0);
+      text = "=" + encoder.finish(answer);
+    } catch (error) {
+      text = describe(error);
+    }
+    reply(text);
+  }
+}
+
+main().then(() => exit(0));

@@ -1,0 +1,89 @@
+"""What became of one call."""
+
+import re
+import signal
+from typing import Literal, NamedTuple
+
+from counterexample.v1 import sandbox_pb2 as pb
+from counterexample_orchestrator.execution import wire
+from counterexample_orchestrator.problem.values import Value
+
+# What ran out. Such a failure comes with size, so it may be claimed only at a size that the problem allows.
+Resource = Literal["time", "memory", "stack", "range"]
+
+_RESOURCES: tuple[tuple[Resource, re.Pattern[str]], ...] = (
+    ("memory", re.compile(r"MemoryError|RangeError: Array buffer allocation")),
+    ("stack", re.compile(r"RecursionError|RangeError: Maximum call stack")),
+    (
+        "range",
+        re.compile(r"OverflowError|ValueError: Exceeds the limit|RangeError: (Invalid \w+( array)? length|Maximum)"),
+    ),
+)
+_LIMITS = {
+    pb.END_REASON_PROCESS_LIMIT: "started too many processes or threads",
+    pb.END_REASON_DISK_LIMIT: "wrote too much to disk",
+    pb.END_REASON_OUTPUT_LIMIT: "returned more than can be sent back",
+}
+
+
+class Answer(NamedTuple):
+    value: Value
+
+
+class Fault(NamedTuple):
+    """The call did not return."""
+
+    name: str
+    message: str = ""
+    line: int = 0
+    resource: Resource | None = None
+    ended_process: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.message}" if self.message else self.name
+
+
+Outcome = Answer | Fault
+
+# A reply as it came, or the process's death. Most replies are never decoded: they equal the reference's, byte for byte.
+RawOutcome = bytes | Fault
+
+
+def is_answer(raw: RawOutcome | None) -> bool:
+    return type(raw) is bytes and raw.startswith(b"=")
+
+
+def read(raw: RawOutcome) -> Outcome:
+    if isinstance(raw, Fault):
+        return raw
+    try:
+        match raw[:1], wire.decode(raw[1:]):
+            case b"=", value:
+                return Answer(value)
+            case b"!", [str(name), str(message), int(line)] if 0 <= line < 2**31:
+                resource = next((each for each, pattern in _RESOURCES if pattern.match(f"{name}: {message}")), None)
+                return Fault(name[:100], message[:300], line, resource)
+    except wire.Garbled:
+        pass
+    return Fault("wrote to descriptor 4, which carries its answers")
+
+
+def from_ending(ending: pb.Ending, stderr: bytes, cpu_seconds: float, memory_bytes: int) -> Fault:
+    resource: Resource | None = None
+    if ending.reason == pb.END_REASON_CPU_LIMIT:
+        name, resource = f"still running after {cpu_seconds:g} s of CPU time", "time"
+    elif ending.reason == pb.END_REASON_WALL_LIMIT:
+        name, resource = "asleep or blocked for longer than the time limit allows", "time"
+    elif ending.reason == pb.END_REASON_MEMORY_LIMIT or re.search(
+        rb"out of memory|Fatal JavaScript invalid size", stderr
+    ):
+        name, resource = f"used more than {memory_bytes >> 20} MiB of memory", "memory"
+    elif ending.reason in _LIMITS:
+        name, resource = _LIMITS[ending.reason], "range"
+    elif ending.reason == pb.END_REASON_EXITED:
+        name = f"exited with code {ending.exit_code} instead of returning"
+    else:
+        known = {each.value: each.name for each in signal.Signals}
+        name = f"killed by {known.get(ending.signal, f'signal {ending.signal}')}"
+        resource = "stack" if ending.signal == signal.SIGSEGV else None
+    return Fault(name, resource=resource, ended_process=True)

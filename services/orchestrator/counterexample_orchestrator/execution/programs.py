@@ -1,0 +1,60 @@
+"""A user's function together with the harness for its language."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from counterexample.v1 import sandbox_pb2 as pb
+from counterexample_orchestrator.problem.signatures.drivers import without_driver
+from counterexample_orchestrator.problem.signatures.model import Target
+from counterexample_orchestrator.problem.spec import Spec
+
+TOOLCHAINS = {"python": "python", "javascript": "node"}
+
+_DAY = 86_400  # each reply has its own limits, and the run has its budget
+
+
+class Harnessed(NamedTuple):
+    target: Target
+    program: pb.Program
+    settings: dict[str, object]
+    # Globals that only the file's driver code would have set.
+    lost_names: frozenset[str]
+
+    def load_request(self, patient: bool) -> bytes:
+        """A patient harness restarts the clock while it encodes, so that a huge answer is not taken for a timeout."""
+        return json.dumps({**self.settings, "patient": patient}).encode()
+
+
+def harness(target: Target, spec: Spec, trust_code: bool) -> Harnessed:
+    library = without_driver(target.module, target.function.name)
+    settings: dict[str, object] = {"function": target.function.name}
+    if target.file.language == "python":
+        harness_name, source_name, flags = "python_harness.py", "solution.py", []
+    else:
+        harness_name = "javascript_harness.cjs"
+        source_name = "solution.mjs" if target.module.is_es_module else "solution.cjs"
+        # V8 collects lazily unless it knows the limit, and garbage would then count against the solution.
+        flags = [f"--max-old-space-size={max(32, spec.memory_limit_mib * 3 // 4)}", "--no-warnings"]
+        settings["module"] = target.module.is_es_module
+        settings["bigints"] = [index for index, parameter in enumerate(spec.parameters) if parameter.is_bigint]
+    memory = spec.memory_limit_mib << 20
+    program = pb.Program(
+        toolchain=TOOLCHAINS[target.file.language],
+        arguments=[*flags, harness_name],
+        files=[
+            pb.File(name=harness_name, content=_harness_source(harness_name)),
+            pb.File(name=source_name, content=library.source.encode()),
+        ],
+        limits=pb.Limits(
+            cpu_seconds=_DAY, wall_seconds=_DAY, memory_bytes=memory, stack_bytes=memory, output_bytes=32 << 20
+        ),
+        accept_limits_only=trust_code,
+    )
+    return Harnessed(target, program, settings, library.lost_names)
+
+
+@cache
+def _harness_source(name: str) -> bytes:
+    return (Path(__file__).parent / "harnesses" / name).read_bytes()

@@ -1,0 +1,98 @@
+"""Calling one function many times, in a process that is replaced whenever it dies."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Self
+
+from counterexample.errors import InvalidInput
+from counterexample.v1 import sandbox_pb2 as pb
+from counterexample_orchestrator.execution import outcomes
+from counterexample_orchestrator.execution.backend import Backend, Conversation
+from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome
+from counterexample_orchestrator.execution.programs import Harnessed
+
+_LOAD_SECONDS = 10
+_SHORTEST_IDLE = 0.2
+# A process is retired at these, which bounds both its caches and the history that may have to be replayed.
+_MOST_CALLS = 50_000
+_MOST_BYTES = 8 << 20
+
+
+class Runner:
+    def __init__(self, backend: Backend, code: Harnessed, watch: Callable[[], None], *, patient: bool = False) -> None:
+        """`watch` is called several times a second while waiting, and may raise to stop the wait."""
+        self.code = code
+        # The requests that the current process has answered, in order.
+        self.history: list[bytes] = []
+        self._backend = backend
+        self._watch = watch
+        self._patient = patient
+        self._conversation: Conversation | None = None
+        self._loaded = False
+        self._owed = self._bytes_sent = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._conversation:
+            self._conversation.close()
+        self._conversation = None
+
+    def start(self) -> Conversation:
+        """Starts a process if none is fit for use, without waiting for it."""
+        if self._owed or len(self.history) > _MOST_CALLS or self._bytes_sent > _MOST_BYTES:
+            self.close()
+        if not self._conversation:
+            self._conversation = self._backend.converse(self.code.program)
+            load = [self.code.load_request(self._patient)]
+            self._conversation.send(pb.Exchange(requests=load, cpu_seconds=_LOAD_SECONDS, idle_seconds=_LOAD_SECONDS))
+            self.history, self._loaded, self._owed, self._bytes_sent = [], False, 0, 0
+        return self._conversation
+
+    def await_load(self) -> None:
+        """Raises InvalidInput if the file fails as it loads."""
+        while not self._loaded:
+            for raw in self._receive(_LOAD_SECONDS):
+                if isinstance(fault := outcomes.read(raw), Fault):
+                    self.close()
+                    place = f", line {fault.line}" if fault.line else ""
+                    raise InvalidInput(f"{self.code.target.file.name}{place} fails as it loads: {fault}")
+                self._loaded = True
+
+    def submit(self, requests: Sequence[bytes], cpu_seconds: float) -> Iterator[RawOutcome]:
+        """Sends the requests now, and gives an outcome for each. The caller may stop reading at any point."""
+        if requests:
+            self._send(requests, cpu_seconds)
+        return self._outcomes(requests, cpu_seconds)
+
+    def _send(self, requests: Sequence[bytes], cpu_seconds: float) -> None:
+        idle = max(2 * cpu_seconds, _SHORTEST_IDLE)
+        self.start().send(pb.Exchange(requests=requests, cpu_seconds=cpu_seconds, idle_seconds=idle))
+        self._owed = len(requests)
+        self._bytes_sent += sum(map(len, requests))
+
+    def _outcomes(self, requests: Sequence[bytes], cpu_seconds: float) -> Iterator[RawOutcome]:
+        done = 0
+        while done < len(requests):
+            if not self._conversation:
+                self._send(requests[done:], cpu_seconds)
+            self.await_load()
+            received = self._receive(cpu_seconds)
+            self._owed -= len(received)
+            self.history += requests[done : done + len(received)]
+            done += len(received)
+            yield from received
+
+    def _receive(self, cpu_seconds: float) -> list[RawOutcome]:
+        assert self._conversation
+        self._watch()
+        response = self._conversation.receive()
+        received: list[RawOutcome] = list(response.replies)
+        if response.HasField("ending"):
+            self.close()
+            memory = self.code.program.limits.memory_bytes
+            received.append(outcomes.from_ending(response.ending, response.stderr, cpu_seconds, memory))
+        return received

@@ -1,0 +1,46 @@
+"""Our own sandbox, over gRPC."""
+
+from queue import SimpleQueue
+
+from counterexample.errors import Unavailable
+from counterexample.serving.channels import credentials, open_channel
+from counterexample.serving.statuses import as_error
+from counterexample.v1 import sandbox_pb2 as pb
+from counterexample.v1.sandbox_pb2_grpc import SandboxServiceStub
+
+_PEER = "the sandbox"
+_DESCRIBE_SECONDS = 60
+
+
+class SandboxBackend:
+    def __init__(self, address: str) -> None:
+        self._stub = SandboxServiceStub(open_channel(address))
+
+    def describe(self, *, probe: bool = False) -> pb.DescribeSandboxResponse:
+        request = pb.DescribeSandboxRequest(probe_toolchains=probe)
+        with as_error(_PEER):
+            return self._stub.DescribeSandbox(request, metadata=credentials(), timeout=_DESCRIBE_SECONDS)
+
+    def converse(self, program: pb.Program) -> "_Conversation":
+        return _Conversation(self._stub, program)
+
+
+class _Conversation:
+    def __init__(self, stub: SandboxServiceStub, program: pb.Program) -> None:
+        self._outbox = SimpleQueue[pb.ConverseRequest | None]()
+        self._outbox.put(pb.ConverseRequest(program=program))
+        self._responses = stub.Converse(iter(self._outbox.get, None), metadata=credentials())
+
+    def send(self, exchange: pb.Exchange) -> None:
+        self._outbox.put(pb.ConverseRequest(exchange=exchange))
+
+    def receive(self) -> pb.ConverseResponse:
+        with as_error(_PEER):
+            response = next(self._responses, None)
+        if response is None:
+            raise Unavailable(f"{_PEER} broke off a run")
+        return response
+
+    def close(self) -> None:
+        self._responses.cancel()
+        self._outbox.put(None)

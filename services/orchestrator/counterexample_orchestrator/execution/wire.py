@@ -1,0 +1,84 @@
+"""The lines that pass between the orchestrator and a harness.
+
+The first request holds the harness's settings and makes it load the file. Each later one is the list of a call's
+arguments. A reply is `=` and the answer, or `!` and `[error type, message, line]`.
+
+Values are JSON, with integers of any size and bare NaN and Infinity. An object is always a tag:
+
+    {"t": [...]} tuple      {"s": [...]} set      {"m": [[key, value], ...]} map      {"i": "hex"} huge integer
+    {"b": "hex"} bytes      {"u": 0} undefined    {"o": "what"} not data              {"h": [kind, length, digest]}
+"""
+
+import json
+from collections.abc import Callable, Sequence
+
+from counterexample_orchestrator.problem import domains
+from counterexample_orchestrator.problem.domains import Choices, Domain, Fixed, Sequences
+from counterexample_orchestrator.problem.values import UNDEFINED, Args, Opaque, Oversized, Value, hashable, members
+
+_dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+_UNTAG: dict[str, Callable[[Value], Value]] = {
+    "t": tuple,
+    "s": lambda contents: set(map(hashable, contents)),
+    "m": lambda entries: {hashable(key): each for key, each in entries},
+    "i": lambda digits: int(digits, 16),
+    "b": bytes.fromhex,
+    "u": lambda _: UNDEFINED,
+    "o": lambda what: Opaque(str(what)),
+    "h": lambda summary: Oversized(str(summary[0]), int(summary[1]), str(summary[2])),
+}
+
+
+class Garbled(Exception):
+    """The solution wrote to the harness's own channel."""
+
+
+def encoder(parameters: Sequence[Domain]) -> Callable[[Args], bytes]:
+    """Equal lines mean equal inputs, with 1, 1.0 and True kept apart."""
+    if any(map(_needs_tags, parameters)):
+        return encode
+
+    def encode_plain(args: Args) -> bytes:
+        try:
+            return _dumps(args).encode()
+        except ValueError:  # an integer with more digits than Python will print
+            return encode(args)
+
+    return encode_plain
+
+
+def encode(args: Args) -> bytes:
+    return _dumps([_tagged(each) for each in args]).encode()
+
+
+def decode(text: bytes) -> Value:
+    try:
+        return _loads(text.decode())
+    except (ValueError, TypeError, LookupError, RecursionError, OverflowError):
+        raise Garbled from None
+
+
+def _untag(tagged: dict[str, Value]) -> Value:
+    ((tag, contents),) = tagged.items()
+    return _UNTAG[tag](contents)
+
+
+_loads = json.JSONDecoder(object_hook=_untag).decode
+
+
+def _tagged(value: Value) -> Value:
+    if type(value) is list:
+        return [_tagged(each) for each in value]
+    if type(value) is dict:
+        return {"m": [[_tagged(key), _tagged(each)] for key, each in value.items()]}
+    if type(value) in (tuple, set):
+        return {"t" if type(value) is tuple else "s": [_tagged(each) for each in members(value)]}
+    return {"i": f"{value:x}"} if type(value) is int and value.bit_length() > 10_000 else value
+
+
+def _needs_tags(domain: Domain) -> bool:
+    if isinstance(domain, Choices):
+        return any(isinstance(each, list | tuple | set | dict) for each in domain.values)
+    is_tagged = isinstance(domain, Sequences | Fixed) and domain.container not in (list, str)
+    return is_tagged or any(map(_needs_tags, domains.children(domain)))

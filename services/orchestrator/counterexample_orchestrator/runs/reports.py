@@ -1,0 +1,38 @@
+"""A run's report, derived from its events and from nothing else."""
+
+from collections.abc import Iterable
+
+from counterexample.v1.events_pb2 import Event
+from counterexample.v1.report_pb2 import RUN_STATE_RUNNING, Report
+
+
+def fold(events: Iterable[Event]) -> Report:
+    report = Report()
+    for event in events:
+        match event.WhichOneof("kind"):
+            case "started":
+                started = event.started
+                report = Report(
+                    run_id=event.run_id,
+                    state=RUN_STATE_RUNNING,
+                    started_at=event.time,
+                    seed=started.seed,
+                    solution_name=started.solution_name,
+                    repeat_arguments=started.repeat_arguments,
+                    isolation=started.isolation,
+                )
+            case "understood":
+                report.spec.CopyFrom(event.understood)
+            case "progress":
+                report.stats.CopyFrom(event.progress.stats)
+            case "note":
+                report.notes.append(event.note)
+            case "found":
+                report.finding.CopyFrom(event.found)
+            case "ended":
+                ended = event.ended
+                report.state, report.verdict, report.explanation = ended.state, ended.verdict, ended.explanation
+                report.stop_reason, report.answers_checked = ended.stop_reason, ended.answers_checked
+                if ended.HasField("stats"):
+                    report.stats.CopyFrom(ended.stats)
+    return report

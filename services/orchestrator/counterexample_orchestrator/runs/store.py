@@ -1,0 +1,127 @@
+"""Runs and their events in the database. Several orchestrators may share one."""
+
+import re
+import secrets
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+
+from sqlalchemy import Connection, Engine, func, insert, select, update
+from sqlalchemy.exc import IntegrityError, SQLAlchemyError
+
+from counterexample.errors import InvalidInput, NotFound, Unavailable
+from counterexample.v1 import report_pb2
+from counterexample.v1.events_pb2 import Event, RunEnded, RunStarted
+from counterexample.v1.orchestrator_pb2 import RunSummary
+from counterexample_orchestrator.runs.schema import events, runs
+
+# A run whose orchestrator has been silent for this long has lost it.
+ABANDONED_SECONDS = 20
+
+_RUNNING = report_pb2.RUN_STATE_RUNNING
+
+
+class AlreadyEnded(Exception):
+    """Another orchestrator took the run for abandoned, and ended it."""
+
+
+class Store:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    @property
+    def location(self) -> str:
+        url = self._engine.url.set(query={})
+        return (url.database or "") if url.get_backend_name() == "sqlite" else url.render_as_string()
+
+    def create(self, started: RunStarted) -> str:
+        run_id, now = secrets.token_hex(6), time.time()
+        row = {"id": run_id, "started_at": now, "solution_name": started.solution_name, "state": _RUNNING}
+        with self._transaction() as connection:
+            connection.execute(insert(runs), {**row, "verdict": 0, "heartbeat_at": now, "cancel_requested": False})
+            _insert(connection, Event(run_id=run_id, sequence=1, started=started))
+        return run_id
+
+    def append(self, event: Event) -> None:
+        with self._transaction() as connection:
+            try:
+                _insert(connection, event)
+            except IntegrityError:
+                raise AlreadyEnded from None
+            if event.HasField("ended"):
+                ended = {"state": event.ended.state, "verdict": event.ended.verdict}
+                connection.execute(update(runs).where(runs.c.id == event.run_id), ended)
+
+    def events(self, run_id: str, after: int = 0) -> list[Event]:
+        query = select(events.c.payload).where(events.c.run_id == run_id, events.c.sequence > min(after, 2**31 - 1))
+        with self._transaction() as connection:
+            return [Event.FromString(payload) for payload in connection.scalars(query.order_by(events.c.sequence))]
+
+    def has_ended(self, run_id: str) -> bool:
+        with self._transaction() as connection:
+            return bool(connection.scalar(select(runs.c.state).where(runs.c.id == run_id)) != _RUNNING)
+
+    def resolve(self, prefix: str) -> str:
+        if not prefix:
+            raise InvalidInput("the run id is empty")
+        found: list[str] = []
+        if re.fullmatch("[0-9a-f]{1,32}", prefix):
+            with self._transaction() as connection:
+                found += connection.scalars(select(runs.c.id).where(runs.c.id.startswith(prefix)).limit(2))
+        if len(found) > 1:
+            raise InvalidInput(f"several runs have an id that starts with {prefix}; give more of it")
+        if not found:
+            raise NotFound(f"there is no run {prefix[:40]!r}; `counterexample runs` lists them")
+        return found[0]
+
+    def page(self, size: int, token: str) -> tuple[list[RunSummary], str]:
+        """Newest first, with the token of the next page."""
+        if not re.fullmatch("[0-9]{0,9}", token):
+            raise InvalidInput("the page token did not come from ListRuns")
+        query = select(runs).order_by(runs.c.number.desc()).limit(size + 1)
+        with self._transaction() as connection:
+            rows = connection.execute(query.where(runs.c.number < int(token)) if token else query).all()
+        summaries = []
+        for row in rows[:size]:
+            summary = RunSummary(run_id=row.id, state=row.state, verdict=row.verdict, solution_name=row.solution_name)
+            summary.started_at.FromMicroseconds(round(row.started_at * 1e6))
+            summaries.append(summary)
+        return summaries, str(rows[size - 1].number) if len(rows) > size else ""
+
+    def request_cancel(self, run_id: str) -> None:
+        with self._transaction() as connection:
+            connection.execute(update(runs).where(runs.c.id == run_id), {"cancel_requested": True})
+
+    def heartbeat(self, run_ids: Collection[str]) -> list[str]:
+        """Says that these runs are alive, and returns those that someone has asked to cancel."""
+        with self._transaction() as connection:
+            connection.execute(update(runs).where(runs.c.id.in_(run_ids)), {"heartbeat_at": time.time()})
+            return list(connection.scalars(select(runs.c.id).where(runs.c.id.in_(run_ids), runs.c.cancel_requested)))
+
+    def end_abandoned(self, spared: Collection[str]) -> None:
+        silent = (runs.c.state == _RUNNING, runs.c.heartbeat_at < time.time() - ABANDONED_SECONDS)
+        last = select(func.max(events.c.sequence)).where(events.c.run_id == runs.c.id).scalar_subquery()
+        with self._transaction() as connection:
+            abandoned = connection.execute(select(runs.c.id, last).where(*silent, runs.c.id.not_in(spared))).all()
+        ended = RunEnded(
+            state=report_pb2.RUN_STATE_FAILED,
+            verdict=report_pb2.VERDICT_INCONCLUSIVE,
+            explanation="the orchestrator stopped before the run ended; start the run again",
+        )
+        for run_id, sequence in abandoned:
+            with suppress(AlreadyEnded):
+                self.append(Event(run_id=run_id, sequence=sequence + 1, ended=ended))
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Connection]:
+        try:
+            with self._engine.begin() as connection:
+                yield connection
+        except SQLAlchemyError as error:
+            raise Unavailable(f"the database failed: {getattr(error, 'orig', None) or type(error).__name__}") from error
+
+
+def _insert(connection: Connection, event: Event) -> None:
+    event.time.GetCurrentTime()
+    row = {"run_id": event.run_id, "sequence": event.sequence, "payload": event.SerializeToString()}
+    connection.execute(insert(events), row)

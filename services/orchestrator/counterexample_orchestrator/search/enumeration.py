@@ -1,0 +1,84 @@
+"""All of a domain's values, lightest first.
+
+A scalar weighs its position in the order of simplicity, and a sequence weighs its members plus one for each that it
+did not have to have. Order and distinctness are left to the validator.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import count
+
+from counterexample_orchestrator.problem import domains
+from counterexample_orchestrator.problem.domains import Characters, Domain, Fixed, Floats, OneOf, Sequences, Unknown
+from counterexample_orchestrator.problem.values import Value, build
+from counterexample_orchestrator.search import scalars
+
+_AS_GOOD_AS_ENDLESS = 10**15
+
+
+def in_order(domain: Domain) -> Iterator[Value]:
+    for weight in count():
+        if weight > _heaviest(domain):
+            return
+        yield from _of_weight(domain, weight)
+
+
+def is_complete(domain: Domain) -> bool:
+    """Whether `in_order`, if it ends, has given every value."""
+    sampled = isinstance(domain, Floats) or domain == Characters()
+    return not sampled and all(map(is_complete, domains.children(domain)))
+
+
+@lru_cache(maxsize=1024)
+def _heaviest(domain: Domain) -> float:
+    """Every weight from 0 to this one has a value, so no branch of the enumeration runs without yielding."""
+    match domain:
+        case Sequences(element, _, shortest, longest):
+            if domain.distinct or domain.container is set:
+                longest = min(math.inf if longest is None else longest, domains.count(element))  # type: ignore[assignment]
+            most = math.inf if longest is None else longest and longest * (1 + _heaviest(element)) - shortest
+        case Fixed(items):
+            most = sum(map(_heaviest, items))
+        case OneOf(options):
+            most = max(map(_heaviest, options))
+        case Unknown():
+            most = 0
+        case _:
+            most = scalars.how_many(domain) - 1
+    return most if most < _AS_GOOD_AS_ENDLESS else math.inf
+
+
+def _of_weight(domain: Domain, weight: int) -> Iterator[Value]:
+    match domain:
+        case Sequences(element, container, shortest, longest):
+            each = _heaviest(element)
+            fewest = max(shortest, math.ceil((weight + shortest) / (1 + each)), weight > 0)
+            for length in range(fewest, min(shortest + weight, math.inf if longest is None else longest) + 1):  # type: ignore[arg-type]
+                for contents in _tuples([element] * length, weight - (length - shortest)):
+                    with suppress(TypeError):  # members that cannot be in a set
+                        yield build(container, contents)
+        case Fixed(items):
+            yield from map(domain.build, _tuples(items, weight))
+        case OneOf(options):
+            for option in options:
+                if weight <= _heaviest(option):
+                    yield from _of_weight(option, weight)
+        case Unknown():
+            yield None
+        case _:
+            yield scalars.nth(domain, weight)
+
+
+def _tuples(items: Sequence[Domain], weight: int) -> Iterator[tuple[Value, ...]]:
+    if len(items) <= 1:
+        yield from ((value,) for value in _of_weight(items[0], weight)) if items else [()]
+        return
+    # Halving keeps the recursion shallow however long the tuple is.
+    left, right = items[: len(items) // 2], items[len(items) // 2 :]
+    least = int(max(0, weight - sum(map(_heaviest, right))))
+    for share in range(least, int(min(weight, sum(map(_heaviest, left)))) + 1):
+        for first in _tuples(left, share):
+            for second in _tuples(right, weight - share):
+                yield first + second

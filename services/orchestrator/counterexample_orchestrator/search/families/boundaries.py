@@ -1,0 +1,143 @@
+"""Inputs at the edges of their domains."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import cycle, islice, product
+from random import Random
+
+from counterexample_orchestrator.problem import domains
+from counterexample_orchestrator.problem.domains import Characters, Choices, Domain, Fixed, Floats, Integers, Sequences
+from counterexample_orchestrator.problem.values import Args, Value, build
+from counterexample_orchestrator.search import scalars
+from counterexample_orchestrator.search.conform import simplest
+from counterexample_orchestrator.search.enumeration import in_order
+
+_NEARBY = 100
+# Where machine integers and doubles give out.
+_FAR_INTEGERS = (100, 1000, 10**4, 10**6, 10**9 + 7, 2**31 - 1, 2**31, 2**32, 2**53 + 1, 10**18 + 1, 2**63, 2**64 + 1)
+_UNSTATED_LENGTHS = (100, 2000)
+_MOST_PARTS = 200_000
+_MOST_COMBINATIONS = 400
+
+
+def near(parameters: Sequence[Domain]) -> Iterator[Args]:
+    """Empty, single, zero, one, all alike: the edges that cost nothing to run."""
+    return _combinations([_near(domain) for domain in parameters], _MOST_COMBINATIONS)
+
+
+def far(parameters: Sequence[Domain]) -> Iterator[Args]:
+    """The largest numbers in short containers."""
+    return _combinations([_far(domain) for domain in parameters], _MOST_COMBINATIONS // 4)
+
+
+def longest(parameters: Sequence[Domain], rng: Random) -> Iterator[Args]:
+    """Containers as long as the bounds allow, in the patterns that tend to be worst cases."""
+    if not any(isinstance(option, Sequences) for domain in parameters for option in domains.alternatives(domain)):
+        return
+    for unstated, pattern in product(_UNSTATED_LENGTHS, ("rising", "lowest", "shuffled", "falling", "highest")):
+        yield tuple(_long(domain, pattern, unstated, _MOST_PARTS, rng) for domain in parameters)
+
+
+def _combinations(edges: Sequence[list[Value]], most: int) -> Iterator[Args]:
+    """All of them where they are few; else each edge at least once, and then an even sample."""
+    if math.prod(map(len, edges)) <= most:
+        yield from product(*edges)
+        return
+    yield from islice(zip(*map(cycle, edges), strict=True), max(map(len, edges)))
+    rng = Random(0)
+    for _ in range(most):
+        yield tuple(rng.choice(each) for each in edges)
+
+
+def _near(domain: Domain) -> list[Value]:
+    match domain:
+        case Integers() | Floats():
+            centre = simplest(domain)
+            steps = (0, 1, -1, 2, 3, 10, -2) if isinstance(domain, Integers) else (0, 1, -1, 0.5, -0.5, 2.5, 0.001)
+            ends = [end for end in _ends(domain) if abs(end - centre) <= _NEARBY]
+            return list(dict.fromkeys([*(scalars.clamp(centre + step, domain) for step in steps), *ends]))
+        case Characters(alphabet):
+            ends = [each for each in "zZ9" if alphabet is None or each in alphabet]
+            return list(dict.fromkeys([*islice(in_order(domain), 6), *ends]))
+        case Choices(values):
+            return list(dict.fromkeys(values[:6] + values[-2:])) if len(values) > 8 else list(values)
+        case Sequences():
+            return _short_sequences(domain, _near(domain.element)[:8])
+        case Fixed(items):
+            return list(map(domain.build, _combinations([_near(item) for item in items], 12)))
+    return [edge for option in domains.children(domain) for edge in _near(option)]
+
+
+def _far(domain: Domain) -> list[Value]:
+    match domain:
+        case Integers():
+            both_signs = (sign * each for each in _FAR_INTEGERS for sign in (1, -1))
+            return list(dict.fromkeys([*_ends(domain), *filter(domains.checker(domain), both_signs), simplest(domain)]))
+        case Floats():
+            return list(dict.fromkeys([*_ends(domain), *(scalars.clamp(each, domain) for each in (1e6, -1e6, 1e-3))]))
+        case Sequences():
+            return _short_sequences(domain, _far(domain.element))
+        case Fixed(items):
+            return list(map(domain.build, _combinations([_far(item) for item in items], 12)))
+        case domains.OneOf(options):
+            return [edge for option in options for edge in _far(option)]
+    return _near(domain)
+
+
+def _ends(domain: Integers | Floats) -> list[Value]:
+    ends = [end for end in (domain.high, domain.low) if end is not None]
+    inside = [end + step for end in ends for step in (-1, 1)] if isinstance(domain, Integers) else []
+    return [*ends, *filter(domains.checker(domain), inside)]
+
+
+def _short_sequences(domain: Sequences, edges: list[Value]) -> list[Value]:
+    if domain.min_length > _NEARBY:
+        return [build(domain.container, ())]  # mending fills it, one input at a time
+    patterns: list[list[Value]] = [[], *([edge] for edge in edges), *([edge] * 2 for edge in edges)]
+    patterns += [list(pair) for pair in product(edges[:4], repeat=2)]
+    patterns += [edges[:3], edges[2::-1], edges[:1] * 3, edges[:2] * 2, edges, edges[::-1]]
+    made = []
+    for pattern in patterns:
+        with suppress(TypeError):  # members that cannot be in a set
+            made.append(build(domain.container, islice(cycle(pattern), max(len(pattern), domain.min_length))))
+    return made
+
+
+def _long(domain: Domain, pattern: str, unstated: int, room: int, rng: Random) -> Value:
+    if isinstance(domain, Fixed):
+        return domain.build([_long(item, pattern, unstated, room, rng) for item in domain.items])
+    if isinstance(domain, domains.OneOf):
+        return _long(rng.choice(domain.options), pattern, unstated, room, rng)
+    if not isinstance(domain, Sequences):
+        ends = _ends(domain) if isinstance(domain, Integers | Floats) else []
+        return ends[0] if ends and pattern != "lowest" else rng.choice(_near(domain))
+    inner = domain.element
+    nested = isinstance(inner, Sequences | Fixed | domains.OneOf)
+    length = min((unstated // 20 if nested else unstated) if domain.max_length is None else domain.max_length, room)
+    if nested:
+        # Many short rows, or fewer long ones: both cannot fit.
+        length = length if pattern in ("rising", "lowest") else min(length, math.isqrt(room))
+        contents = [_long(inner, pattern, 5, max(2, room // max(1, length)), rng) for _ in range(min(length, 500))]
+        contents = list(islice(cycle(contents), length))
+    else:
+        contents = _long_run(inner, pattern, length, rng)
+    with suppress(TypeError):
+        return build(domain.container, contents)
+    return simplest(domain)
+
+
+def _long_run(element: Domain, pattern: str, length: int, rng: Random) -> list[Value]:
+    if pattern in ("lowest", "highest"):
+        ends = _ends(element) if isinstance(element, Integers | Floats) else []
+        return [ends[pattern == "lowest" and len(ends) > 1] if ends else simplest(element)] * length
+    if isinstance(element, Integers):
+        low, high = domains.limits(element)
+        start = int(max(low, min(simplest(element), high - length + 1)))
+        available: Sequence[Value] = range(start, int(min(high, start + length - 1)) + 1)
+    else:
+        available = list(islice(in_order(element), min(length, 1000)))
+    contents = list(islice(cycle(available), length))
+    if pattern == "shuffled":
+        rng.shuffle(contents)
+    return contents[::-1] if pattern == "falling" else contents

@@ -1,0 +1,175 @@
+"""Random inputs, with features switched on and off for a few inputs at a time.
+
+Many bugs need something to be absent (no negatives, only two letters) or to coincide (a repeated member, a target that
+is in the list). Independent uniform draws almost never give either.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from random import Random
+from typing import NamedTuple
+
+from counterexample_orchestrator.problem import domains
+from counterexample_orchestrator.problem.domains import Characters, Choices, Domain, Fixed, Floats, Integers, Sequences
+from counterexample_orchestrator.problem.values import Args, Value, build
+from counterexample_orchestrator.search import scalars
+from counterexample_orchestrator.search.families.vocabulary import Vocabulary
+
+
+class Scale(NamedTuple):
+    length: int
+    magnitude: int
+
+
+SCALES = (Scale(4, 5), Scale(7, 15), Scale(10, 150), Scale(20, 5000), Scale(50, 10**9), Scale(300, 2**66))
+
+_INPUTS_PER_STYLE = 8
+# Beyond this, two correct programs disagree through rounding alone.
+_LARGEST_UNSTATED_FLOAT = 10**4
+_CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
+
+_Draw = Callable[[], Value]
+_DrawMany = Callable[[int], list[Value]]
+
+
+def inputs(parameters: Sequence[Domain], scale: Scale, vocabulary: Vocabulary, rng: Random) -> Iterator[Args]:
+    while True:
+        style = _Style(scale, vocabulary, rng)
+        draws = [style.one(domain, scale.length) for domain in parameters]
+        for _ in range(_INPUTS_PER_STYLE):
+            yield tuple([draw() for draw in draws])
+
+
+class _Style:
+    def __init__(self, scale: Scale, vocabulary: Vocabulary, rng: Random) -> None:
+        self._rng = rng
+        self._scale = scale
+        self._vocabulary = vocabulary
+        self._signs = rng.choice(("any", "any", "any", "positive", "positive", "negative"))
+        self._few_values = rng.choice((0, 0, 0, 0, 2, 3, 5))
+        self._arrangement = rng.choice(("", "", "", "", "", "", "rising", "falling", "mirrored", "repeated"))
+        self._pools: dict[Domain, list[Value]] = {}
+
+    def one(self, domain: Domain, room: int) -> _Draw:
+        rng = self._rng
+        if isinstance(domain, Sequences):
+            return self._sequence(domain, room)
+        if isinstance(domain, Fixed):
+            draws = [self.one(item, room) for item in domain.items]
+            return lambda: domain.build([draw() for draw in draws])
+        if isinstance(domain, domains.OneOf):
+            draws = [self.one(option, room) for option in rng.choices(domain.options, k=len(domain.options) + 1)]
+            return lambda: rng.choice(draws)()
+        many = self._many(domain, room)
+        return lambda: many(1)[0]
+
+    def _many(self, domain: Domain, room: int) -> _DrawMany:
+        rng = self._rng
+        many: _DrawMany
+        match domain:
+            case Integers():
+                many = self._integers(domain)
+            case Floats():
+                many = self._floats(domain)
+            case Characters() | Choices():
+                values = self._alphabet(domain) if isinstance(domain, Characters) else domain.values
+                many = lambda count: rng.choices(values, k=count)  # noqa: E731
+            case _:
+                draw = self.one(domain, room)
+                many = lambda count: [draw() for _ in range(count)]  # noqa: E731
+        if not self._few_values:
+            return many
+        # Shared between parameters, so that a target turns up in its list.
+        pool = self._pools.setdefault(domain, many(self._few_values))
+        return lambda count: rng.choices(pool, k=count)
+
+    def _window(self, domain: Integers | Floats, reach: float) -> tuple[Value, Value]:
+        """A range of about that reach, around zero or now and then at a stated end."""
+        low, high = domains.limits(domain)
+        centre = scalars.clamp(0, domain)
+        if high - centre <= 20 * self._scale.magnitude and self._rng.random() < 0.2:
+            return max(low, high - reach), high
+        if self._signs == "positive" and high > centre:
+            low = centre
+        elif self._signs == "negative" and low < centre:
+            high = centre
+        return max(low, centre - reach), min(high, centre + reach)
+
+    def _reach(self, most: int) -> int:
+        return most if self._rng.random() < 0.6 else max(2, int(most ** self._rng.random()))
+
+    def _integers(self, domain: Integers) -> _DrawMany:
+        rng = self._rng
+        low, high = self._window(domain, self._reach(self._scale.magnitude))
+        if high - low < 2**40:
+            window = range(low, high + 1)
+            return lambda count: rng.choices(window, k=count)
+        return lambda count: [rng.randint(low, high) for _ in range(count)]
+
+    def _floats(self, domain: Floats) -> _DrawMany:
+        rng = self._rng
+        stated = domain.low is not None and domain.high is not None
+        most = self._scale.magnitude if stated else min(self._scale.magnitude, _LARGEST_UNSTATED_FLOAT)
+        low, high = self._window(domain, self._reach(most))
+        steps = rng.choice((1, 2, 4, 10, 10, 100, 1000)) * (10 if high - low <= 1 else 1)
+        return lambda count: [round(rng.uniform(low, high) * steps) / steps for _ in range(count)]
+
+    def _alphabet(self, domain: Characters) -> Sequence[str]:
+        rng = self._rng
+        whole = domain.alphabet or scalars.ANY_CHARACTER
+        suggested = self._vocabulary.characters
+        choice = rng.random()
+        if choice < 0.35:
+            # Drawn from the examples' text as it stands, so that a space is as common as it is there.
+            return [each for each in rng.choices(suggested or whole, k=20) if each in whole] or whole
+        if choice < 0.55:
+            return [scalars.nth(domain, index) for index in range(min(len(whole), rng.randint(2, 8)))]
+        return rng.choices(whole, k=rng.randint(2, 6)) if choice < 0.75 else whole
+
+    def _sequence(self, domain: Sequences, room: int) -> _Draw:
+        rng, container = self._rng, domain.container
+        shortest = domain.min_length
+        spread = min(room, math.inf if domain.max_length is None else domain.max_length - shortest) + 1
+        element = domain.element
+        many = self._many(element, max(3, math.isqrt(room) + 1))
+        if container is str and self._vocabulary.words and rng.random() < 0.3:
+            return self._phrase(room)
+        arrange = self._arranger(domain)
+
+        def draw() -> Value:
+            contents = many(shortest + int(rng.random() * spread))
+            try:
+                return build(container, arrange(contents))
+            except TypeError:  # members that have no order, or cannot be in a set
+                return build(container, contents if container is list else ())
+
+        return draw
+
+    def _phrase(self, room: int) -> _Draw:
+        rng, words = self._rng, self._vocabulary.words
+        separator, most = rng.choice(self._vocabulary.separators), rng.choice((1, max(2, room // 2)))
+        return lambda: separator.join(rng.choices(words, k=rng.randint(1, most)))
+
+    def _arranger(self, domain: Sequences) -> Callable[[list[Value]], list[Value]]:
+        if domain.order or self._arrangement in ("rising", "falling"):
+            falling = domain.order == "descending" if domain.order else self._arrangement == "falling"
+            return lambda contents: sorted(contents, reverse=falling)
+        if self._arrangement == "mirrored":
+            return lambda contents: contents[: (len(contents) + 1) // 2] + contents[: len(contents) // 2][::-1]
+        if self._arrangement == "repeated":
+            return lambda contents: (contents[: (len(contents) + 1) // 2] * 2)[: len(contents)]
+        alphabet = domain.element.alphabet if isinstance(domain.element, Characters) else None
+        has_brackets = alphabet and any(pair[0] in alphabet and pair[1] in alphabet for pair in _CLOSERS.items())
+        return _balanced if has_brackets and self._rng.random() < 0.6 else lambda contents: contents
+
+
+def _balanced(characters: list[str]) -> list[str]:
+    result, awaited = [], []
+    for character in characters:
+        if character in _CLOSERS:
+            awaited.append(_CLOSERS[character])
+        if character not in _CLOSERS.values():
+            result.append(character)
+        elif awaited:
+            result.append(awaited.pop())
+    return result + awaited[::-1]

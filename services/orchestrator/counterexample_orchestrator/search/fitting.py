@@ -1,0 +1,69 @@
+"""Mending an input so that a space allows it: a length moves with its lists, an index with what it points at."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from counterexample_orchestrator.problem import domains
+from counterexample_orchestrator.problem.domains import Domain
+from counterexample_orchestrator.problem.expressions import Undefined
+from counterexample_orchestrator.problem.facts import MIRRORED, Bound, Relation
+from counterexample_orchestrator.problem.narrowing import narrow
+from counterexample_orchestrator.problem.space import Space
+from counterexample_orchestrator.problem.values import Args, Value
+from counterexample_orchestrator.search.conform import MAX_LENGTH, conform
+
+_ROUNDS = 2
+
+
+def fit(args: Args, space: Space, *, wrap: bool = False) -> Args | None:
+    """The input itself if the space allows it, else a mended one that it allows, else None."""
+    if space.contains(args):
+        return args
+    variables = {
+        name: value if check(value) else conform(value, domain, wrap=wrap)
+        for name, value, domain, check in zip(space.names, args, space.domains, space.checks, strict=True)
+    }
+    for _ in range(_ROUNDS if space.relations else 0):
+        if space.contains(mended := tuple(variables.values())):
+            return mended
+        _apply_relations(variables, space, wrap)
+    mended = tuple(variables.values())
+    return mended if space.contains(mended) else None
+
+
+def fitted(candidates: Iterable[Args], space: Space, *, wrap: bool = False) -> Iterator[Args]:
+    return (mended for args in candidates if (mended := fit(args, space, wrap=wrap)) is not None)
+
+
+def _apply_relations(variables: dict[str, Value], space: Space, wrap: bool) -> None:
+    """Lengths first, since numbers tend to be bounded by lengths, and members by both."""
+    tightened = dict(zip(space.names, space.domains, strict=True))
+    for relation in sorted(space.relations, key=_stage):
+        name = relation.term.place.parameter
+        with suppress(Undefined):
+            limit = relation.limit.evaluate(variables)
+            if relation.term.is_length and isinstance(limit, int) and limit > MAX_LENGTH and relation.sign[0] != "<":
+                continue
+            narrowed = narrow(tightened[name], Bound(relation.term, relation.sign, limit))
+            if narrowed and not domains.is_empty(narrowed):
+                tightened[name] = narrowed
+                variables[name] = conform(variables[name], narrowed, wrap=wrap)
+            else:
+                _move_the_limit(relation, variables, tightened)
+
+
+def _move_the_limit(relation: Relation, variables: dict[str, Value], tightened: dict[str, Domain]) -> None:
+    """For `l < r` when r is too small for any l, it is r that has to move."""
+    term, other = relation.term, relation.other
+    if not other or term.place.depth or relation.sign not in MIRRORED:
+        return
+    own = variables[term.place.parameter]
+    with suppress(TypeError):  # None, where the parameter is optional
+        bound = Bound(other, MIRRORED[relation.sign], (len(own) if term.is_length else own) - relation.offset)
+        name = other.place.parameter
+        if (narrowed := narrow(tightened[name], bound)) and not domains.is_empty(narrowed):
+            variables[name] = conform(variables[name], narrowed)
+
+
+def _stage(relation: Relation) -> tuple[bool, int, bool]:
+    return not relation.term.is_length, relation.term.place.depth, relation.sign != "=="

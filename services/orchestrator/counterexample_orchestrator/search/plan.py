@@ -1,0 +1,140 @@
+"""The order in which inputs are tried: the examples' shape before wider ones, and small before large.
+
+A lane is one family at one scale in one space. Each batch has a seed of its own, so resting a slow lane removes its
+batches from the sequence and changes no other.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import count, islice
+from random import Random
+from typing import Literal, NamedTuple
+
+from counterexample_orchestrator.problem import domains
+from counterexample_orchestrator.problem.domains import Domain, Fixed, Sequences
+from counterexample_orchestrator.problem.space import Space
+from counterexample_orchestrator.problem.spec import Spec
+from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.search import enumeration
+from counterexample_orchestrator.search.families import boundaries, mutants, randomized, vocabulary
+from counterexample_orchestrator.search.fitting import fitted
+
+Family = Literal["examples", "boundaries", "exhaustive", "mutants", "random", "shrinking"]
+
+_SMALL_SCALES = 3
+_BATCH_BY_SCALE = (100, 150, 150, 100, 40, 10)
+_MOST_GROWTH = 4
+_MOST_DRY_DRAWS = 10
+_LONGEST_REST = 256
+# A batch is cut to hold about this many parts, where the constraints force every input to be large.
+_PARTS_PER_BATCH = 20_000
+_LONGEST_ENUMERATED = 32
+
+
+@dataclass
+class Lane:
+    family: Family
+    space: Space
+    batch_size: int
+    # Either a fresh stream for each batch, or one stream that is taken up where it was left.
+    source: Callable[[Random], Iterator[Args]] | Iterator[Args]
+    grows: bool = True
+    ended: bool = False
+    rests_until: int = 0
+    setbacks: int = 0
+    dry_draws: int = 0
+
+    @property
+    def is_open(self) -> bool:
+        # An enumeration may be passing through inputs that others have tried, on its way to its end.
+        return not self.ended and self.dry_draws < _MOST_DRY_DRAWS * (10 if self.family == "exhaustive" else 1)
+
+
+class Batch(NamedTuple):
+    lane: Lane
+    cycle: int
+    inputs: list[Args]
+
+
+class Plan:
+    def __init__(self, spec: Spec, examples: Sequence[Args], seed: int) -> None:
+        """`examples` are run as they are. All the spec's examples are learned from."""
+        self.has_given_inputs = False
+        self._batches = 0
+        self._seed = seed
+        self._examples = [example.args for example in spec.examples]
+        self._vocabulary = vocabulary.gather(self._examples, spec.quoted)
+        shaped = self._small_lanes(spec.shaped)
+        fair = self._small_lanes(spec.fair) if spec.fair.constraints != spec.shaped.constraints else []
+        wide = self._small_lanes(spec.allowed) if spec.allowed.constraints != spec.fair.constraints else []
+        large = [*(self._large_lanes(spec.shaped) if fair else []), *self._large_lanes(spec.fair)]
+        self._lanes = [*shaped, *fair, *large, *wide]
+        # A bug within the examples' shape makes the better counterexample, so that shape gets two turns first.
+        self._opening = [Lane("examples", spec.allowed, len(examples) + 1, iter(examples)), *shaped, *self._lanes]
+        self._complete = next((lane for lane in wide or fair or shaped if lane.family == "exhaustive"), None)
+
+    def __iter__(self) -> Iterator[Batch]:
+        for cycle in count():
+            if self.is_exhausted or not any(lane.is_open for lane in self._lanes):
+                return
+            for turn, lane in enumerate(self._lanes if cycle else self._opening):
+                if lane.is_open and lane.rests_until <= cycle:
+                    yield Batch(lane, cycle, self._draw(lane, cycle, Random(f"{self._seed}/{cycle}/{turn}")))
+
+    @property
+    def is_young(self) -> bool:
+        """Whether some family has yet to have its first turn."""
+        return self._batches < len(self._lanes)
+
+    def credit(self, batch: Batch, new_inputs: int) -> None:
+        batch.lane.dry_draws = 0 if new_inputs else batch.lane.dry_draws + 1
+
+    @property
+    def is_exhausted(self) -> bool:
+        """Whether every input that the constraints allow has been handed out."""
+        lane = self._complete
+        return lane is not None and lane.ended and all(map(enumeration.is_complete, lane.space.domains))
+
+    def rest(self, batch: Batch) -> None:
+        """The batch's calls were too slow to finish: its lane sits out, for longer each time."""
+        batch.lane.setbacks += 1
+        batch.lane.rests_until = batch.cycle + min(4**batch.lane.setbacks, _LONGEST_REST)
+
+    def _draw(self, lane: Lane, cycle: int, rng: Random) -> list[Args]:
+        wanted = lane.batch_size * (min(cycle + 1, _MOST_GROWTH) if lane.grows and not lane.setbacks else 1)
+        if lane.family != "examples":
+            wanted = max(1, min(wanted, _PARTS_PER_BATCH // (1 + sum(map(_fewest_parts, lane.space.domains)))))
+        candidates = list(islice(lane.source(rng) if callable(lane.source) else lane.source, wanted))
+        lane.ended = len(candidates) < wanted
+        inputs = list(fitted(candidates, lane.space, wrap=callable(lane.source)))
+        self.has_given_inputs |= bool(inputs)
+        self._batches += 1
+        return inputs
+
+    def _small_lanes(self, space: Space) -> list[Lane]:
+        lanes = [Lane("boundaries", space, 200, boundaries.near(space.domains))]
+        if all(_fewest_parts(domain) <= _LONGEST_ENUMERATED for domain in space.domains):
+            lanes.append(Lane("exhaustive", space, 100, enumeration.in_order(Fixed(space.domains))))
+        lanes.append(Lane("mutants", space, 200, partial(mutants.inputs, self._examples, self._vocabulary)))
+        return [*lanes, *(self._random_lane(space, scale) for scale in range(_SMALL_SCALES))]
+
+    def _large_lanes(self, space: Space) -> list[Lane]:
+        random = [self._random_lane(space, scale) for scale in range(_SMALL_SCALES, len(randomized.SCALES))]
+        longest = boundaries.longest(space.domains, Random(self._seed))
+        return [
+            random[0],
+            Lane("boundaries", space, 100, boundaries.far(space.domains)),
+            *random[1:],
+            Lane("boundaries", space, 3, longest, grows=False),
+        ]
+
+    def _random_lane(self, space: Space, scale: int) -> Lane:
+        source = partial(randomized.inputs, space.domains, randomized.SCALES[scale], self._vocabulary)
+        return Lane("random", space, _BATCH_BY_SCALE[scale], source, grows=scale <= _SMALL_SCALES)
+
+
+def _fewest_parts(domain: Domain) -> int:
+    if isinstance(domain, Sequences):
+        return domain.min_length * max(1, _fewest_parts(domain.element))
+    return sum(map(_fewest_parts, domains.children(domain)))

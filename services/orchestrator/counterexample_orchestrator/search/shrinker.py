@@ -1,0 +1,82 @@
+"""The one driver of the passes: it mends, filters and batches their candidates, and decides what is accepted."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+
+from counterexample_orchestrator.problem.domains import Fixed
+from counterexample_orchestrator.problem.space import Space
+from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.search import enumeration, order
+from counterexample_orchestrator.search.fitting import fit
+from counterexample_orchestrator.search.passes import PASSES, Pass
+
+# Given candidates, simplest first, returns the first that fails in the same way, or None.
+FirstFailing = Callable[[list[Args]], Args | None]
+
+# Counted in parts looked at, not in seconds, so that a seed gives one result on any machine.
+_MOST_WORK = 2_500_000
+_PARTS_PER_BATCH = 5000
+_TINY_INPUTS = 300
+
+
+def shrink(
+    start: Args,
+    space: Space,
+    first_failing: FirstFailing,
+    *,
+    batch_size: int = 48,
+    passes: Sequence[Pass] | None = None,
+) -> Iterator[Args]:
+    """Yields ever simpler failing inputs. The last is a local minimum, unless the work ran out first."""
+    shrinker = _Shrinker(start, space, batch_size)
+    passes = (*PASSES, shrinker.tiny_inputs) if passes is None else passes
+    unchanged = 0
+    while unchanged < len(passes):
+        for each in passes:
+            unchanged += 1
+            while (simpler := shrinker.improve(each, first_failing)) is not None:
+                unchanged = 1
+                yield simpler
+            if unchanged == len(passes):
+                break
+
+
+class _Shrinker:
+    def __init__(self, start: Args, space: Space, batch_size: int) -> None:
+        self._best, self._best_rank = start, order.rank(start)
+        self._space = space
+        self._batch_size = batch_size
+        self._passed: set[int] = set()
+        self._work = 0
+
+    def improve(self, shrink_pass: Pass, first_failing: FirstFailing) -> Args | None:
+        candidates = self._candidates(shrink_pass)
+        batch_size = max(2, min(self._batch_size, _PARTS_PER_BATCH // self._best_rank[0]))
+        while batch := sorted(islice(candidates, batch_size), key=lambda candidate: candidate[0]):
+            found = first_failing([args for _, _, args in batch])
+            for rank, key, args in batch:
+                if args is found:
+                    self._best, self._best_rank = args, rank
+                    return args
+                self._passed.add(key)
+        return None
+
+    def tiny_inputs(self, best: Args) -> Iterator[Args]:
+        """No small edit leads from the coins `[1, 3, 4], 6` to `[2, 3], 4`, but it is among the first few hundred."""
+        if self._best_rank[0] < 50:
+            yield from islice(enumeration.in_order(Fixed(self._space.domains)), _TINY_INPUTS)
+
+    def _candidates(self, shrink_pass: Pass) -> Iterator[tuple[order.Rank, int, Args]]:
+        offered = set()
+        for proposal in shrink_pass(self._best) if self._work < _MOST_WORK else ():
+            self._work += 10 + self._best_rank[0] // 4
+            if self._work >= _MOST_WORK:
+                return
+            args = fit(proposal, self._space) if len(proposal) == len(self._best) else None
+            if args is None or (key := hash(repr(args))) in offered or key in self._passed:
+                continue
+            offered.add(key)
+            rank = order.rank(args)
+            self._work += rank[0]
+            if rank < self._best_rank:
+                yield rank, key, args
