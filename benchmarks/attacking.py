@@ -1,0 +1,65 @@
+"""Attacks through the real services, as any client makes them."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from unittest.mock import patch
+
+from benchmarks.dataset import Task
+from counterexample.cli.names import word
+from counterexample.client import Client
+from counterexample.errors import InvalidInput
+from counterexample.local import LocalServices
+from counterexample.v1 import report_pb2 as pb
+from counterexample.v1.orchestrator_pb2 import Attack, Budget, StartRunRequest
+from counterexample.v1.sandbox_pb2 import File
+
+
+@contextmanager
+def services() -> Iterator[Client]:
+    with (
+        tempfile.TemporaryDirectory() as home,
+        patch.dict(os.environ, COUNTEREXAMPLE_HOME=home, COUNTEREXAMPLE_DATABASE_URL=""),
+        LocalServices() as local,
+        Client(local.address) as client,
+    ):
+        yield client
+
+
+def attack(
+    client: Client,
+    task: Task,
+    solution: str,
+    reference: str,
+    seconds: float | None,
+    *,
+    seed: int = 0,
+    skip_examples: bool = False,
+    requirements: Sequence[str] = (),
+) -> pb.Report:
+    ending = "py" if task.language == "python" else "js"
+    job = Attack(
+        solution=File(name=f"solution.{ending}", content=solution.encode()),
+        reference=File(name=f"reference.{ending}", content=reference.encode()),
+        problem=File(name="problem.md", content=task.statement.encode()) if task.statement.strip() else None,
+        function=task.function,
+        requirements=requirements,
+        skip_examples=skip_examples,
+    )
+    try:
+        return client.run(StartRunRequest(attack=job, seed=seed, budget=Budget(max_seconds=seconds), trust_code=True))
+    except InvalidInput as error:
+        return pb.Report(state=pb.RUN_STATE_REFUSED, explanation=str(error))
+
+
+def is_alarm(report: pb.Report) -> bool:
+    return report.HasField("finding")
+
+
+def describe(report: pb.Report) -> str:
+    if is_alarm(report):
+        finding = report.finding
+        return f"{finding.call.text[:120]}: expected {finding.expected[:60] or '(none)'}, got {finding.actual[:80]}"
+    outcome = word(pb.Verdict, report.verdict) or word(pb.RunState, report.state)
+    return f"{outcome}, {report.stats.inputs:,} inputs. {report.explanation or ' '.join(report.notes)}"[:400]
