@@ -55,7 +55,8 @@ def second_references(tasks: list[Task], seconds: float | None, seed: int) -> It
     yield f"false alarms: {_share(len(alarms) - sum(alarms.values()), len(reports))}"
     for task, report in reports.items():
         if report.verdict != pb.VERDICT_SURVIVED:
-            yield f"  {task.label}, { {True: 'real', False: 'false', None: 'no alarm'}[alarms.get(task)] }: {describe(report)}"
+            kind = "no alarm" if task not in alarms else "real" if alarms[task] else "false"
+            yield f"  {task.label}, {kind}: {describe(report)}"
 
 
 def _score(title: str, reports: dict[Task, pb.Report]) -> Iterator[str]:

@@ -15,7 +15,7 @@ _WINDOW_SECONDS = 2.0
 
 
 def against_hypothesis(tasks: list[Task], seconds: float | None, seed: int) -> Iterator[str]:
-    """Every Python task whose hints both tools can use. The pair is its reference twice, so that neither stops early."""
+    """Every Python task whose hints both tools can use. The pair is its reference twice, so neither stops early."""
     window, rates = seconds or _WINDOW_SECONDS, []
     with services() as client:
         for task in tasks:

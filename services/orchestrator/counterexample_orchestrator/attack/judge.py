@@ -8,6 +8,7 @@ from counterexample.errors import InvalidInput
 from counterexample_orchestrator.attack.duel import Trial
 from counterexample_orchestrator.execution import outcomes
 from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome
+from counterexample_orchestrator.execution.runner import refuse_missing_package
 from counterexample_orchestrator.problem.answers import Comparison
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import Args, Oversized, Value, layers
@@ -23,6 +24,7 @@ class Doubt(Enum):
     """Why a failure is only a note."""
 
     BREAKS_ASSUMPTION = auto()
+    NO_ANSWER = auto()
     UNSTATED_SIZE = auto()
     BOTH_GIVE_OUT = auto()
     REJECTS_INPUT = auto()
@@ -63,7 +65,8 @@ class Judge:
     def examine(self, trial: Trial) -> Failure | None:
         actual = outcomes.read(trial.actual)
         oracle = None if trial.expected is None else outcomes.read(trial.expected)
-        if isinstance(oracle, Fault) and not oracle.resource:
+        if isinstance(oracle, Fault) and not oracle.resource and self._spec.reference:
+            refuse_missing_package(self._spec.reference, oracle)
             return None  # the oracle rejects the input
         if trial.request in self.stated_answers and not isinstance(oracle, Answer):
             oracle = Answer(self.stated_answers[trial.request])
@@ -73,7 +76,7 @@ class Judge:
             return self._fault(trial, actual, oracle)
         if not isinstance(oracle, Answer) or not self.differ(oracle.value, actual.value):
             return None
-        return Failure(trial, "wrong_answer", actual, oracle, self._shape_doubt(trial.args))
+        return Failure(trial, "wrong_answer", actual, oracle, self._input_doubt(trial.args, oracle))
 
     def differ(self, expected: Value, actual: Value) -> bool:
         if isinstance(expected, Oversized) or isinstance(actual, Oversized):
@@ -104,8 +107,9 @@ class Judge:
 
     def _fault(self, trial: Trial, actual: Fault, oracle: Outcome | None) -> Failure | None:
         self._refuse_lost_name(actual)
+        refuse_missing_package(self._spec.solution, actual)
         spec, args = self._spec, trial.args
-        doubt = self._shape_doubt(args)
+        doubt = self._input_doubt(args, oracle)
         if isinstance(oracle, Fault):
             # With no word from the oracle, only a stated bound can vouch for the input.
             if spec.is_example_sized(args):
@@ -122,8 +126,11 @@ class Judge:
         expected = oracle if isinstance(oracle, Answer) else None
         return Failure(trial, _KINDS.get(actual.resource, "crash"), actual, expected, doubt)
 
-    def _shape_doubt(self, args: Args) -> Doubt | None:
-        return None if self._spec.fair.contains(args) else Doubt.BREAKS_ASSUMPTION
+    def _input_doubt(self, args: Args, oracle: Outcome | None) -> Doubt | None:
+        if not self._spec.fair.contains(args):
+            return Doubt.BREAKS_ASSUMPTION
+        fell_through = isinstance(oracle, Answer) and oracle.value in (None,) and not self._spec.none_is_an_answer
+        return Doubt.NO_ANSWER if fell_through else None
 
     def _doubt_without_oracle(self, args: Args, fault: Fault) -> Doubt | None:
         is_deliberate = fault.name == "throw" or _DELIBERATE.search(self.line_text(fault.line))

@@ -6,6 +6,7 @@ from counterexample_orchestrator.problem.spec import Spec
 
 _REASONS = {
     Doubt.UNSTATED_SIZE: "no stated bound allows an input of this size; if it is legal, state the bound with --require",
+    Doubt.NO_ANSWER: "the reference ends without an answer, and nothing says that None is one",
     Doubt.BOTH_GIVE_OUT: "the reference gives out on it too",
     Doubt.REJECTS_INPUT: "the solution rejects it on purpose; a reference would show whether it should",
     Doubt.GUESSED_TYPE: "the parameters' types were guessed; give type hints or an example",

@@ -6,6 +6,7 @@ from counterexample_orchestrator.attack.duel import Duel, Trial
 from counterexample_orchestrator.attack.judge import Judge
 from counterexample_orchestrator.execution import outcomes
 from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome, RawOutcome
+from counterexample_orchestrator.execution.runner import refuse_missing_package
 from counterexample_orchestrator.problem.examples import UNSTATED, Example
 from counterexample_orchestrator.problem.spec import Spec
 
@@ -22,7 +23,12 @@ def odd_examples(spec: Spec, duel: Duel, judge: Judge, examples: list[Example]) 
     answered = [example for example in examples if example.expected is not UNSTATED]
     odd = []
     for example, outcome in zip(answered, _outcomes(duel, answered), strict=True):
-        if isinstance(outcome, Answer) and judge.matches_example(example.expected, outcome.value):
+        if isinstance(outcome, Fault) and spec.reference:
+            refuse_missing_package(spec.reference, outcome)
+        # A statement may show the string "101" without its quotes.
+        if isinstance(outcome, Answer) and (
+            judge.matches_example(example.expected, outcome.value) or outcome.value == spec.value_text(example.expected)
+        ):
             continue
         if isinstance(outcome, Answer) or outcome.resource != "time":
             stated = f"{spec.call_text(example.args)} should be {spec.value_text(example.expected)}"

@@ -19,6 +19,8 @@ _RESOURCES: tuple[tuple[Resource, re.Pattern[str]], ...] = (
         re.compile(r"OverflowError|ValueError: Exceeds the limit|RangeError: (Invalid \w+( array)? length|Maximum)"),
     ),
 )
+# Addresses and the jail's folder differ from run to run, and a finding must not.
+_ACCIDENTS = re.compile(r" at 0x[0-9a-f]+|/\S*counterexample-jails-\w+/\w+/")
 _LIMITS = {
     pb.END_REASON_PROCESS_LIMIT: "started too many processes or threads",
     pb.END_REASON_DISK_LIMIT: "wrote too much to disk",
@@ -62,7 +64,7 @@ def read(raw: RawOutcome) -> Outcome:
                 return Answer(value)
             case b"!", [str(name), str(message), int(line)] if 0 <= line < 2**31:
                 resource = next((each for each, pattern in _RESOURCES if pattern.match(f"{name}: {message}")), None)
-                return Fault(name[:100], message[:300], line, resource)
+                return Fault(name[:100], _ACCIDENTS.sub("", message[:300]), line, resource)
     except wire.Garbled:
         pass
     return Fault("wrote to descriptor 4, which carries its answers")

@@ -1,5 +1,6 @@
 """Calling one function many times, in a process that is replaced whenever it dies."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Self
 
@@ -9,12 +10,23 @@ from counterexample_orchestrator.execution import outcomes
 from counterexample_orchestrator.execution.backend import Backend, Conversation
 from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome
 from counterexample_orchestrator.execution.programs import Harnessed
+from counterexample_orchestrator.problem.signatures.model import Target
 
 _LOAD_SECONDS = 10
 _SHORTEST_IDLE = 0.2
 # A process is retired at these, which bounds both its caches and the history that may have to be replayed.
 _MOST_CALLS = 50_000
 _MOST_BYTES = 8 << 20
+_MISSING_PACKAGE = re.compile(r"(?:No module named|Cannot find (?:module|package)) '([^']+)'")
+
+
+def refuse_missing_package(target: Target, fault: Fault) -> None:
+    """That is the jail's lack, and no fault of the code."""
+    if match := _MISSING_PACKAGE.match(fault.message):
+        raise InvalidInput(
+            f"{target.file.name} imports {match[1]}, which the sandbox does not have; "
+            "keep to one file and the standard library"
+        )
 
 
 class Runner:
@@ -58,6 +70,7 @@ class Runner:
             for raw in self._receive(_LOAD_SECONDS):
                 if isinstance(fault := outcomes.read(raw), Fault):
                     self.close()
+                    refuse_missing_package(self.code.target, fault)
                     place = f", line {fault.line}" if fault.line else ""
                     raise InvalidInput(f"{self.code.target.file.name}{place} fails as it loads: {fault}")
                 self._loaded = True

@@ -27,6 +27,8 @@ _ABOUT_REPEATS = re.compile(
     r"\b(?:duplicat|repeat|more than once|ties?\b|occurr|frequen|same (?:value|number|element))", re.I
 )
 
+_SYMBOL = re.compile(r"""(['"`]|\( )([-+*/%^&|<>=!~]{1,2})(?:\1| \))""")
+
 _Suggestion = tuple[str, Force]
 
 
@@ -37,6 +39,8 @@ def suggest(stated: Space, examples: Sequence[Args], statement: str) -> Iterator
         values = columns[name]
         for depth, level in enumerate(domains.nesting(domain)):
             suggestions += _at(Place(name, depth), level, values, stated, statement)
+            if _are_listed_symbols(level, values, statement):
+                break
             values = [part for value in values for part in members(value)] if isinstance(level, Sequences) else []
     if examples:
         suggestions += _between_parameters(stated, columns)
@@ -51,6 +55,8 @@ def _at(place: Place, domain: Domain, values: list[Value], stated: Space, statem
             yield place.each("@ > 0" if least > 0 else "@ >= 0"), "preferred"
     elif isinstance(domain, Characters) and domain.alphabet is None:
         yield place.each(f"@ in {_alphabet(values)}"), "assumed" if values else "preferred"
+    elif _are_listed_symbols(domain, values, statement):
+        yield place.each(f"@ in {_symbols(statement)!r}"), "assumed"
     elif isinstance(domain, Sequences):
         if domain.min_length == 0 and domain.max_length != 0 and all(values):
             yield place.each("len(@) >= 1"), "preferred"
@@ -65,6 +71,15 @@ def _at(place: Place, domain: Domain, values: list[Value], stated: Space, statem
             )
             templates = [*_order(domain, values, bounded, statement), *_rows(place, domain, values)]
             yield from ((place.each(template), "assumed") for template in templates)
+
+
+def _symbols(statement: str) -> list[str]:
+    return list(dict.fromkeys(match[2] for match in _SYMBOL.finditer(statement)))
+
+
+def _are_listed_symbols(domain: Domain, values: list[Value], statement: str) -> bool:
+    """Operators, say. The statement may list more of them than its examples use."""
+    return domains.is_text(domain) and len(values) > 1 and all(map(_symbols(statement).__contains__, values))
 
 
 def _alphabet(characters: list[str]) -> str:
@@ -118,7 +133,7 @@ def _rows(place: Place, domain: Sequences, grids: list[Value]) -> Iterator[str]:
     is_grid = re.search("grid|mat|board|image", place.parameter.lower())
     square = all(len(each) == len(grid) for grid in grids for each in grid)
     if len(widths) == 1 and max(widths) <= 3 and not (is_grid or square) and row.max_length is None:
-        if row.container is not str or widths == {1}:
+        if row.container is not str or (widths == {1} and len(rows) > 3):
             yield f"all(len(member) == {max(widths)} for member in @)"
     elif square and place.depth == 0 and row.container is not str and not domain.rectangular and row.max_length is None:
         yield f"all(len(member) == len({place.parameter}) for member in {place.parameter})"

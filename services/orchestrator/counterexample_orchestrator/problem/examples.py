@@ -40,6 +40,10 @@ _OUTPUT = re.compile(
     rf"[*_ \t]*:?|{_ARROW.replace('|={1,3}|', '|')})[\s*_`]*",
     re.I,
 )
+_EXAMPLE_HEADING = re.compile(r"^[#* \t]*Examples?(?: \d+)?[*: \t]*$(?:\s*```\w*)?", re.I | re.M)
+_ASSIGNED = re.compile(r"[,;\s]+([A-Za-z_]\w*)(?:[ \t]*=|(?=\[))")
+_RESULT = re.compile(r"\s*(?:output|result|answer|expected)[ \t]*[=:]", re.I)
+_DEFINING = re.compile(r"[a-z]\) *(?:=|->) ")
 
 
 class _Unstated:
@@ -70,7 +74,29 @@ def find(text: str, functions: Sequence[str], others: Sequence[str], parameters:
         ]
     if not found:
         found = _under_another_name([match for match in calls if match[1] not in others], parameters)
-    return found
+    is_recurrence = any(_DEFINING.match(text, call.end()) for call in own)
+    return _without_base_cases(found) if is_recurrence else found or list(_from_assignments(text, parameters))
+
+
+def _without_base_cases(found: list[Example]) -> list[Example]:
+    """`f(1) = 3` may define a sequence of which the function returns a list. The real examples come last."""
+    answers = [isinstance(each.expected, list | tuple) for each in found if each.expected is not UNSTATED]
+    if not answers or not answers[-1]:
+        return found
+    return [each if isinstance(each.expected, list | tuple) else each._replace(expected=UNSTATED) for each in found]
+
+
+def _from_assignments(text: str, parameters: Sequence[str]) -> Iterator[Example]:
+    """Under `Example:`, a line for each parameter, such as `a = [1, 2]`."""
+    for start, _ in zip(_EXAMPLE_HEADING.finditer(text), range(MAX_EXAMPLES), strict=False):
+        reader = Reader(text, start.end())
+        with suppress(NotALiteral):
+            inputs: list[tuple[str | None, Value]] = []
+            while len(inputs) < len(parameters) and (name := reader.match(_ASSIGNED)):
+                inputs.append((name[1], reader.value()))
+            if parameters and len(inputs) == len(parameters):
+                expected = _answer(reader) if reader.match(_RESULT) else UNSTATED
+                yield Example(_in_order(inputs, parameters), expected, reader.saw_bigint)
 
 
 def _under_another_name(calls: list[re.Match[str]], parameters: Sequence[str]) -> list[Example]:

@@ -87,6 +87,18 @@ def read(sentence: str, types: dict[str, Domain], *, is_constraint: bool) -> lis
     return list(dict.fromkeys(found))
 
 
+def counts(sentence: str, types: dict[str, Domain]) -> Iterator[str]:
+    """Wherever in a sentence they stand, "the n-th term" and "a list of size n" mean nothing for a negative n."""
+    for name in (name for name, domain in types.items() if isinstance(domain, domains.Integers)):
+        uses = (
+            r"\b@[-' ]?th\b",
+            r"\b(?:size|length|first|last|top|exactly|from [01] (?:up )?to) @\b(?! ?[-+*/])",
+            rf"(?<!\bthe )\b@ (?:times|steps|levels|days|{_COUNTED}s)\b" if name != "a" else "(?!)",
+        )
+        if any(re.search(use.replace("@", re.escape(name)), sentence) for use in uses):
+            yield f"{name} >= 0"
+
+
 def _about_the_input(sentence: str, is_constraint: bool) -> Iterator[str]:
     lower = sentence.lower()
     if len(lower) != len(sentence):
@@ -135,6 +147,11 @@ def _signs(clause: _Clause) -> Iterator[str]:
         if phrase[2]:
             template = {"positive": ("@ > 0", "@ <= 0"), "negative": ("@ < 0", "@ >= 0")}[phrase[2]][bool(phrase[1])]
             template = template.replace("> 0", ">= 0") if re.search("or zero|zero or", clause.text) else template
+        elif re.search(r"\b(?:largest|highest|leading|first|last) $", clause.text[: phrase.start()]):
+            # Which end of a list is its "leading" one is anyone's guess, so it is both.
+            lists = clause.subjects(phrase, lambda domain: _is_sequence(domain) and _holds_numbers(domain))
+            yield from (f"{name}[0] != 0 and {name}[-1] != 0" for name in lists)
+            continue
         else:
             template = "@ > 0" if phrase[0] == "natural" else "@ != 0"
         for name in clause.subjects(phrase, _holds_numbers, numbers=True):
@@ -177,6 +194,18 @@ def _lengths(clause: _Clause) -> Iterator[str]:
                 and "array of" not in clause.text[phrase.end() :]
             )
             yield Place(name, 1 if nested else 0).each("len(@) >= 1")
+    for phrase in re.finditer(
+        r"\b(even|odd)(?:[- ]length| number of (?!times)\w+s)\b|length is (even|odd)", clause.text
+    ):
+        for name in clause.subjects(phrase, _is_sequence):
+            yield f"len({name}) % 2 == {int('odd' in phrase.groups())}"
+    one_length = r"length of (?:the )?(\w+)(?: list| array| string)?"
+    if linked := re.search(
+        rf"{one_length} (?:is|equals|is equal to) the {one_length}(?: (minus|plus) {_NUMBER})?", clause.text
+    ):
+        first, second = (clause.named(f"{each} is") for each in linked.groups()[:2])
+        offset = f" {'-' if linked[3] == 'minus' else '+'} {_number(linked[4])}" if linked[3] else ""
+        yield from [f"len({first[0]}) == len({second[0]}){offset}"] if first and second else []
     if re.search(r"\b(?:same|equal)[- ](?:length|size)s?\b", clause.text):
         names = [name for name in clause.named(clause.text) or clause.types if _is_sequence(clause.types[name])]
         yield from (f"len({other}) == len({names[0]})" for other in names[1:])

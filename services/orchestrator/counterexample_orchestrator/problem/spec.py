@@ -42,6 +42,8 @@ class Spec:
     # Strings that the statement quotes, which are likely to matter.
     quoted: tuple[str, ...]
     comparison: Comparison
+    # False when the examples show answers and nothing speaks of None: a reference that gives it has no answer.
+    none_is_an_answer: bool
     time_limit: float
     memory_limit_mib: int
 

@@ -25,6 +25,7 @@ _INLINE = re.compile(
     r"\(((?:[^()]|\([^()]*\))*[<>](?:[^()]|\([^()]*\))*)\)|\b(?:where|with|assume(?: that)?|such that) (.*[<>].*)"
 )
 _CONDITIONAL = re.compile(r"\b(?:if|when|whether|unless|otherwise|else)\b", re.I)
+_SPEAKS_OF_NEGATIVES = re.compile(r"(?<!non-)(?<!non )\bnegative|less than (?:0|zero)|<=? ?0\b", re.I)
 _EXAMPLE_LINE = re.compile(r">>>|=>|->|➞|→|^\W*(?:explanation|output)\b|^\W*input\W*(?:\w+ ?=|[\[\"'\d])", re.I)
 
 
@@ -56,10 +57,17 @@ def read(statement: str, types: dict[str, Domain], examples_allow: Callable[[str
             reading.not_understood.append(line.quote)
         if not line.listed:
             running_text.append("." if _EXAMPLE_LINE.search(line.quote) else line.quote)
-    for sentence in re.split(r"(?<=[.!?:])(?:\s+|$)", " ".join(running_text)):
-        if len(sentence) <= _LONGEST_LINE:
-            found = list(filter(examples_allow, prose.read(normalise(sentence), types, is_constraint=False)))
-            reading.constraints.extend(Constraint(expression, "statement", sentence) for expression in found)
+    sentences = [
+        each for each in re.split(r"(?<=[.!?:])(?:\s+|$)", " ".join(running_text)) if len(each) <= _LONGEST_LINE
+    ]
+    for sentence in sentences:
+        found = list(filter(examples_allow, prose.read(normalise(sentence), types, is_constraint=False)))
+        reading.constraints.extend(Constraint(expression, "statement", sentence) for expression in found)
+    for sentence in [] if _SPEAKS_OF_NEGATIVES.search(statement) else sentences:
+        bounded = " ".join(each.expression for each in reading.constraints)
+        unbounded = {name: each for name, each in types.items() if not re.search(rf"<=? {name}\b|\b{name} >", bounded)}
+        found = list(filter(examples_allow, prose.counts(normalise(sentence), unbounded)))
+        reading.constraints.extend(Constraint(expression, "statement", sentence) for expression in found)
     return reading
 
 

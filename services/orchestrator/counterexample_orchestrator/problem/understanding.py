@@ -87,6 +87,7 @@ def understand(submission: Submission) -> Spec:
             dict.fromkeys(a or b for a, b in re.findall(r"(?<!\w)(?:'([^'\n]{1,30})'|\"([^\"\n]{1,30})\")", whole_text))
         )[:100],
         comparison=_comparison(targets, parameters, shown, declared.tolerance),
+        none_is_an_answer=_may_answer_none(targets, shown, whole_text),
         time_limit=_in_range("the time limit", submission.time_limit, DEFAULT_TIME_LIMIT, 0.05, 60),
         memory_limit_mib=int(
             _in_range("the memory limit", submission.memory_limit_mib, DEFAULT_MEMORY_LIMIT_MIB, 64, 16384)
@@ -247,6 +248,14 @@ def _comparison(
     takes_floats = in_javascript[-1] and any(domains.has_floats(parameter.domain) for parameter in parameters)
     real_valued = shows_floats or hints_floats or takes_floats
     return Comparison(DEFAULT_TOLERANCE if tolerance is None else tolerance, real_valued, any(in_javascript))
+
+
+def _may_answer_none(targets: list[Target], shown: list[Example], text: str) -> bool:
+    answers = [example.expected for example in shown if example.expected is not UNSTATED]
+    # A hint such as `int | None`, or a `return None` that someone took the trouble to write.
+    texts = [text, *(target.file.text for target in targets[1:])]
+    is_mentioned = any(re.search(r"\b(?:none|null|nil|undefined|nothing|optional)\b", each, re.I) for each in texts)
+    return not answers or None in answers or is_mentioned
 
 
 def _in_range(what: str, value: float | None, default: float, low: float, high: float) -> float:
