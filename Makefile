@@ -1,0 +1,54 @@
+# Needs Python 3.11 or newer; `make test` also needs Node.js and npm.
+PYTHON ?= $(firstword $(shell for each in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$each -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$each && break; done))
+BIN := .venv/bin
+BUF := .tools/node_modules/.bin/buf
+BUF_VERSION := 1.76.0
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+DATA ?= ../shared/data
+
+.PHONY: demo test lint format stubs bench clean
+
+# Exit 1 means that the bug was found. The example is ours, so it may run in any tier.
+demo: .venv/installed
+	cd examples/coin_change && ../../$(BIN)/counterexample attack greedy.py \
+		--reference brute.py --problem problem.md --trust-my-code; test $$? -eq 1
+
+test: lint
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+lint: .venv/installed-dev $(BUF)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BUF) lint
+	$(BIN)/python scripts/stubs.py --check
+
+format: .venv/installed-dev
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+
+stubs: .venv/installed-dev
+	$(BIN)/python scripts/stubs.py
+
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks "$(DATA)" $(ONLY)
+
+clean:
+	rm -rf .venv .tools build dist .mypy_cache .ruff_cache .pytest_cache .import_linter_cache .hypothesis
+
+$(BIN)/pip:
+	@test -n "$(PYTHON)" || { echo "Python 3.11 or newer is needed; name one with PYTHON=PATH" >&2; exit 1; }
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[dev]'
+	@touch $@ .venv/installed
+
+$(BUF):
+	npm install --silent --no-save --prefix .tools @bufbuild/buf@$(BUF_VERSION)

@@ -1,0 +1,49 @@
+import os
+from unittest.mock import patch
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from counterexample.client import Client
+from counterexample.local import LocalServices
+from tests.support.attacks import Attacker
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"CI may skip nothing: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_settings(tmp_path_factory):
+    """No test sees the developer's runs, consent, token or keys."""
+    ours = ("COUNTEREXAMPLE_", "NEBIUS_", "TAVILY_")
+    toolchains = ("COUNTEREXAMPLE_PYTHON", "COUNTEREXAMPLE_NODE")
+    kept = {name: value for name, value in os.environ.items() if name in toolchains or not name.startswith(ours)}
+    with patch.dict(os.environ, kept, clear=True, COUNTEREXAMPLE_HOME=str(tmp_path_factory.mktemp("home"))):
+        yield
+
+
+@pytest.fixture(scope="session")
+def services():
+    with LocalServices() as local:
+        yield local
+
+
+@pytest.fixture(scope="session")
+def client(services):
+    with Client(services.address) as connected:
+        yield connected
+
+
+@pytest.fixture(scope="session")
+def attack(client):
+    return Attacker(client)

@@ -1,0 +1,61 @@
+"""Attacks through the real orchestrator and the real jail, with results as --json prints them."""
+
+from pathlib import Path
+from textwrap import dedent
+
+from counterexample.cli import report_json
+from counterexample.errors import InvalidInput
+from counterexample.v1 import report_pb2
+from counterexample.v1.orchestrator_pb2 import Attack, Budget, StartRunRequest
+from counterexample.v1.sandbox_pb2 import File
+
+ROOT = Path(__file__).resolve().parents[2]
+COINS = ROOT / "examples" / "coin_change"
+
+
+class JavaScript(str):
+    """Marks a source as JavaScript; any other is Python."""
+
+
+def source_file(stem, source):
+    ending = "js" if isinstance(source, JavaScript) else "py"
+    return File(name=f"{stem}.{ending}", content=dedent(source).lstrip("\n").encode())
+
+
+def request(solution, reference=None, problem=None, *, spec=None, require=(), seed=0, runs=600, seconds=60, **job):
+    """The budget is a count, so that a busy machine changes no result."""
+    attack = Attack(
+        solution=source_file("solution", solution),
+        reference=reference and source_file("reference", reference),
+        problem=problem and File(name="problem.md", content=dedent(problem).encode()),
+        spec=spec and File(name="spec.toml", content=dedent(spec).encode()),
+        requirements=require,
+        **job,
+    )
+    budget = Budget(max_runs=runs, max_seconds=seconds)
+    return StartRunRequest(attack=attack, seed=seed, budget=budget, trust_code=True)
+
+
+class Attacker:
+    def __init__(self, client):
+        self._client = client
+
+    def __call__(self, *files, **options):
+        report = self._client.run(request(*files, **options))
+        if report.state == report_pb2.RUN_STATE_REFUSED:
+            raise InvalidInput(report.explanation)
+        return report_json.document(report)
+
+    def finding(self, *files, runs=20_000, **options):
+        result = self(*files, runs=runs, **options)
+        assert result["verdict"] == "counterexample", _gist(result)
+        return result["counterexample"]
+
+    def survives(self, *files, **options):
+        result = self(*files, **options)
+        assert result["verdict"] == "survived", _gist(result)
+        return result
+
+
+def _gist(result):
+    return repr({name: result[name] for name in ("verdict", "counterexample", "explanation", "notes", "stats")})[:3000]
