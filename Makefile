@@ -5,7 +5,6 @@ BIN := .venv/bin
 BUF := .tools/node_modules/.bin/buf
 BUF_VERSION := 1.76.0
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
-DATA ?= ../shared/data
 
 .PHONY: demo test lint format stubs bench clean
 
@@ -33,6 +32,7 @@ stubs: .venv/installed-dev
 	$(BIN)/python scripts/stubs.py
 
 bench: .venv/installed-dev
+	@test -n "$(DATA)" || { echo "Name the folder that holds humaneval.jsonl: make bench DATA=FOLDER" >&2; exit 2; }
 	$(BIN)/python -m benchmarks "$(DATA)" $(ONLY)
 
 clean:

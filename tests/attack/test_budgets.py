@@ -13,7 +13,7 @@ def test_max_runs_is_met_exactly(attack, runs):
 
 
 def test_shrinking_counts_against_max_runs(attack):
-    result = attack("def f(a): return 0 * len(a)", SUM, "f([5, 9, 200, 3]) -> 217", runs=3)
+    result = attack("def f(a): return sum(a[:3])", SUM, "f([5, 9, 200, 3]) -> 217", runs=3)
     assert (result["verdict"], result["stats"]["inputs"]) == ("counterexample", 3)
     assert "cut shrinking short" in result["notes"][0]
 

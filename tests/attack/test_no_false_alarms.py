@@ -65,14 +65,18 @@ def test_a_failure_that_breaks_the_examples_order_is_a_note(attack):
 
 
 def test_the_same_failure_is_claimed_once_an_example_is_unsorted(attack):
-    assert attack.finding(BINARY_SEARCH, MEMBERSHIP, f"{SORTED_EXAMPLES}\nf([1, 7, 3], 1) -> True")["expected"] == "True"
+    assert (
+        attack.finding(BINARY_SEARCH, MEMBERSHIP, f"{SORTED_EXAMPLES}\nf([1, 7, 3], 1) -> True")["expected"] == "True"
+    )
 
 
 def test_empty_and_negative_values_are_fair_unless_ruled_out(attack):
     solution, reference = "def f(a): return max([0, *a])", "def f(a): return max(a, default=0)"
     example = "f([3, 1, 2]) -> 3"
     assert attack.finding(solution, reference, example)["args"] == [[-1]]
-    attack.survives(solution, reference, f"Given a list of positive integers, return the largest.\n{example}", runs=3000)
+    attack.survives(
+        solution, reference, f"Given a list of positive integers, return the largest.\n{example}", runs=3000
+    )
 
 
 def test_an_input_that_the_reference_rejects_says_nothing(attack):

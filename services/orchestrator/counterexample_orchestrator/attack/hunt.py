@@ -1,6 +1,6 @@
 """The search: batches of new inputs go to both programs, and each suspect goes to the investigator."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
@@ -40,6 +40,7 @@ class Hunt:
         self._case = case
         self._plan = plan
         self._investigator = Investigator(case)
+        self._upcoming: _Work | None = None
         self._slow: list[Failure] = []
         self._slow_notes = 0
         self._skipped_any = False
@@ -73,9 +74,9 @@ class Hunt:
             if tally.runs_left <= 0:
                 return pb.STOP_REASON_MAX_RUNS
             results = self._case.duel.probe(work.requests[: tally.runs_left])
-            upcoming = next(queue, None)  # made while the programs run
+            self._upcoming = next(queue, None)  # made while the programs run
             self._judge_batch(work, results)
-            work = upcoming
+            work = self._upcoming
         is_complete = self._plan.is_exhausted and tally.offered.is_exact and not (self._skipped_any or tally.barred)
         if tally.runs_left <= 0 and not is_complete:
             return pb.STOP_REASON_MAX_RUNS
@@ -111,7 +112,7 @@ class Hunt:
             if suspect.kind == "timeout" and not case.spec.is_example_sized(suspect.args):
                 self._slow.append(suspect)
                 continue
-            self._investigate(suspect)
+            self._investigate(suspect, work.requests[done:])
             strikes += not suspect.doubt and not isinstance(odd.actual, Fault)
             results = case.duel.probe(work.requests[done:][: max(0, case.tally.runs_left)])
         if strikes >= _MOST_STRIKES or (strikes and strikes == len(work.requests)):
@@ -148,7 +149,8 @@ class Hunt:
             self._oracle_answered = True
             self.saw_informative_answer = isinstance(answer, bytes) and not answer.startswith(_UNINFORMATIVE)
 
-    def _investigate(self, suspect: Failure) -> None:
+    def _investigate(self, suspect: Failure, rest_of_batch: Iterable[bytes] = ()) -> None:
+        self._case.tally.waiting = {*rest_of_batch, *(self._upcoming.requests if self._upcoming else ())}
         if claim := self._investigator.investigate(suspect):
             raise _Found(claim)
 

@@ -64,7 +64,7 @@ class Investigator:
                 case.reporter.note(notes.doubted(case.spec, failure))
             self._noted |= {_topic(confirmed), _topic(failure)}
             return None
-        if reduction.cut_short:
+        if reduction.cut_short and not (failure.resource and failure is confirmed):
             case.reporter.note("The budget cut shrinking short, so a simpler input may fail too.")
         return Claim(failure)
 

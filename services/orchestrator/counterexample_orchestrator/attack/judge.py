@@ -1,6 +1,7 @@
 """Whether a trial is a failure, and whether that failure may be claimed. A false alarm is worse than a miss."""
 
 import re
+from collections.abc import Sized
 from enum import Enum, auto
 from typing import Literal, NamedTuple
 
@@ -96,10 +97,7 @@ class Judge:
 
     def _oversized_differ(self, *answers: Value) -> bool:
         """Two encodings of one value can differ, as a list's and a tuple's do, so a digest settles only text."""
-        lengths = {
-            each.length if isinstance(each, Oversized) else len(getattr(each, "__len__", "") and each)
-            for each in answers
-        }
+        lengths = set(map(_length, answers))
         assert self._spec.reference
         one_language = self._spec.reference.file.language == self._spec.solution.file.language
         both_text = all(isinstance(each, Oversized) and each.kind == "text" for each in answers)
@@ -146,3 +144,9 @@ class Judge:
                 f"{self._spec.solution.file.name}, line {fault.line}: {name} is set only by top-level code that reads "
                 "input or calls the function, which is not run; pass it as a parameter"
             )
+
+
+def _length(answer: Value) -> int | None:
+    if isinstance(answer, Oversized):
+        return answer.length
+    return len(answer) if isinstance(answer, Sized) else None

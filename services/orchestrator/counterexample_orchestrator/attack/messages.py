@@ -58,7 +58,8 @@ def finding_message(spec: Spec, failure: Failure, line_text: str, earlier: Seque
         line_text=text(line_text),
         earlier_calls=[_call(spec, args) for args in earlier],
     )
-    if expected and isinstance(actual, Answer) and max(len(finding.expected), len(finding.actual)) > _LONG_ANSWER:
+    is_hard_to_compare = any(len(each) > _LONG_ANSWER or "…" in each for each in (finding.expected, finding.actual))
+    if expected and isinstance(actual, Answer) and is_hard_to_compare:
         finding.difference = text(
             spec.comparison.first_difference(expected.value, actual.value, spec.solution.file.language)
         )

@@ -13,6 +13,8 @@ from counterexample_orchestrator.search.shrinker import shrink
 # Each candidate that hangs or kills its process costs as much as a thousand that do not.
 _MOST_DEATHS = 30
 _MOST_DEATHS_WHEN_LARGE = 12
+# Code that is merely slow only shrinks to where it is barely too slow, and each step there is slow too.
+_MOST_LARGE_CANDIDATES = 40
 
 
 class _Spent(Exception):
@@ -26,6 +28,7 @@ class Reduction:
         self._case = case
         is_large_hang = start.resource and not case.spec.is_example_sized(start.args)
         self._deaths_left = _MOST_DEATHS_WHEN_LARGE if is_large_hang else _MOST_DEATHS
+        self._large_candidates_left = _MOST_LARGE_CANDIDATES
 
     def run(self) -> None:
         """Adds ever simpler failures to the trail. None of them has been confirmed alone."""
@@ -62,7 +65,8 @@ class Reduction:
             if failure and is_same:
                 self.trail.append(failure)
             self._deaths_left -= isinstance(actual, Fault) or isinstance(expected, Fault)
-            if self._deaths_left <= 0:
+            self._large_candidates_left -= bool(best.resource) and not case.spec.is_example_sized(args)
+            if self._deaths_left <= 0 or self._large_candidates_left <= 0:
                 raise _Spent
             if is_same:
                 return args
@@ -70,6 +74,6 @@ class Reduction:
 
     def _count(self, request: bytes, compared: bool, silent: bool) -> None:
         tally = self._case.tally
-        if request not in tally.shrunk and request not in tally.offered:
+        if request not in tally.shrunk and (request in tally.waiting or request not in tally.offered):
             tally.shrunk.add(request)
             tally.count("shrinking", 1, compared, silent)

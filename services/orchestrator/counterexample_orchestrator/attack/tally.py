@@ -49,6 +49,8 @@ class Tally:
         # Shrinking's inputs are kept apart: it looks for one failure only, so the search still has to try them.
         self.offered = Seen()
         self.shrunk: set[bytes] = set()
+        # Offered, but not yet run or counted, at the time when a suspect interrupted the search.
+        self.waiting: set[bytes] = set()
         # Never to be run: skipped examples, and those on which the reference and the statement disagree.
         self.barred: set[bytes] = set()
         self._max_runs = max_runs
