@@ -168,3 +168,9 @@ def test_shrinking_keeps_to_the_requirements(attack):
         require=["2 <= k < len(a)", "is_distinct(a)", "all(x >= 10 for x in a)"],
     )
     assert found["args"] == [[10, 11, 12, 13], 2]
+
+
+def test_only_the_argument_at_fault_leaves_the_shape_of_the_examples(attack):
+    solution = "def f(n, base): return 1 + f(n // base, base) if n > 0 else 0"
+    reference = "def f(n, base): return 1 if n == 0 else 0 if n < 0 else 1 + (f(n // base, base) if n >= base else 0)"
+    assert attack.finding(solution, reference, "f(8, 3) -> 2\nf(7, 2) -> 3")["args"] == [0, 2]

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.attacks import JavaScript
+
 DOUBLE = "def f(n: int): return 2 * n"
 
 
@@ -35,3 +37,11 @@ def test_a_reference_that_cannot_be_trusted_never_convicts(attack, reference, ca
 def test_a_reference_that_answers_few_inputs_is_said_to(attack):
     (note,) = attack.survives(DOUBLE, "def f(n):\n    assert 0 <= n < 5\n    return 2 * n")["notes"]
     assert "say nothing about answers" in note
+
+
+def test_a_pair_in_parentheses_is_its_last_value_only_if_both_programs_say_so(attack):
+    problem, reference = "f(1) == (1, 2)", JavaScript("const f = (n) => (n, n + 1);")
+    result = attack(JavaScript("const f = (n) => (n, 2 * n);"), reference, problem)
+    assert result["counterexample"]["args"] == [2]
+    assert "only the last value" in result["notes"][0]
+    assert attack(JavaScript("const f = (n) => [n, n + 1];"), reference, problem)["verdict"] == "oracle_unreliable"

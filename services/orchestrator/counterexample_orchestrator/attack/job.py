@@ -90,6 +90,9 @@ class AttackJob:
         smallest = fit(tuple(map(simplest, spec.shaped.domains)), spec.shaped) if smallest is None else smallest
         if smallest is not None and duel.encode(smallest) not in case.tally.barred:
             duel.calibrate(smallest)
+        if oracle.uses_comma_operator(spec, duel, case.judge, examples):
+            case.reporter.note(notes.COMMA_OPERATOR)
+            examples = [example._replace(expected=example.expected[-1]) for example in examples]
         for example, conflict in oracle.odd_examples(spec, duel, case.judge, examples) if duel.oracle else ():
             case.reporter.note(f"An example was dropped: {conflict}.")
             case.tally.barred.add(duel.encode(example.args))

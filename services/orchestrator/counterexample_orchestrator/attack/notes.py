@@ -12,6 +12,10 @@ _REASONS = {
     Doubt.GUESSED_TYPE: "the parameters' types were guessed; give type hints or an example",
 }
 
+COMMA_OPERATOR = (
+    "JavaScript reads (a, b) as b alone, and both programs return that, so only the last value of each answer was "
+    "compared. Return [a, b] to have both compared."
+)
 NOTHING_TO_COMPARE = (
     "Every answer was None or an object that is not data, so comparing them shows little. "
     "Changes to the arguments are not compared: return the result."

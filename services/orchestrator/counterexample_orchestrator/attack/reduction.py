@@ -6,8 +6,9 @@ from counterexample_orchestrator.attack.case import Case
 from counterexample_orchestrator.attack.duel import Trial
 from counterexample_orchestrator.attack.judge import Failure
 from counterexample_orchestrator.execution.outcomes import Fault, is_answer
-from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.problem.values import Args, Value
 from counterexample_orchestrator.runs.budget import OutOfTime
+from counterexample_orchestrator.search.conform import conform
 from counterexample_orchestrator.search.shrinker import shrink
 
 # Each candidate that hangs or kills its process costs as much as a thousand that do not.
@@ -43,9 +44,33 @@ class Reduction:
                         if space is not spec.narrowest_space(args):
                             break
                     else:
-                        return
+                        break
+                if spec.examples and not (self.trail[-1].doubt or self.trail[-1].resource):
+                    self._drop_needless_oddities()
         except OutOfTime:
             self.cut_short = True
+
+    def _drop_needless_oddities(self) -> None:
+        """`to_base(0, 2)` is a better witness than `to_base(0, 0)`: only what must differ from the examples does."""
+        spec = self._case.spec
+        for index, is_usual in enumerate(spec.shaped.checks):
+            args = self.trail[-1].args
+            if is_usual(args[index]):
+                continue
+            nearest = conform(args[index], spec.shaped.domains[index])
+            values = [nearest, nearest + 1] if type(nearest) is int else [nearest]
+            for value in values:
+                if spec.fair.contains(mended := _with(args, index, value)) and self._oracle_accepts(index, value):
+                    self._first_failing([mended])
+                    break
+
+    def _oracle_accepts(self, index: int, value: Value) -> bool:
+        """Asked within an example, since another odd argument can make the oracle return before it looks at this."""
+        case = self._case
+        args = _with(case.spec.examples[0].args, index, value)
+        if type(value) is not int or not case.duel.oracle or not case.spec.fair.contains(args):
+            return True
+        return is_answer(next(case.duel.ask_oracle([case.duel.encode(args)])))
 
     def _first_failing(self, candidates: list[Args]) -> Args | None:
         case, best = self._case, self.trail[-1]
@@ -77,3 +102,7 @@ class Reduction:
         if request not in tally.shrunk and (request in tally.waiting or request not in tally.offered):
             tally.shrunk.add(request)
             tally.count("shrinking", 1, compared, silent)
+
+
+def _with(args: Args, index: int, value: Value) -> Args:
+    return (*args[:index], value, *args[index + 1 :])

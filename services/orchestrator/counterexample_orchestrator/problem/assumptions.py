@@ -16,7 +16,7 @@ from counterexample_orchestrator.problem.domains import Characters, Domain, Inte
 from counterexample_orchestrator.problem.expressions import is_balanced, layout
 from counterexample_orchestrator.problem.facts import Term
 from counterexample_orchestrator.problem.space import Space
-from counterexample_orchestrator.problem.values import Args, Value, hashable, is_number, members
+from counterexample_orchestrator.problem.values import MAX_SAFE_INTEGER, Args, Value, hashable, is_number, members
 
 _CLASSES = {"LOWERCASE": string.ascii_lowercase, "UPPERCASE": string.ascii_uppercase, "DIGITS": string.digits}
 _RANGE_NAMES = (("lo", "hi"), ("low", "high"), ("l", "r"), ("left", "right"), ("start", "end"), ("lower", "upper"))
@@ -51,7 +51,7 @@ def _at(place: Place, domain: Domain, values: list[Value], stated: Space, statem
     if domains.is_numeric(domain):
         low, _ = stated.range_of(Term(place))
         least = min(values, default=1)
-        if low == -math.inf and least >= 0:
+        if low <= -MAX_SAFE_INTEGER and least >= 0:  # JavaScript's own limit states nothing
             yield place.each("@ > 0" if least > 0 else "@ >= 0"), "preferred"
     elif isinstance(domain, Characters) and domain.alphabet is None:
         yield place.each(f"@ in {_alphabet(values)}"), "assumed" if values else "preferred"

@@ -81,7 +81,9 @@ def _sequence(value: Value, domain: Sequences, wrap: bool) -> Value:
     contents = [each if fits(each) else conform(each, element, wrap=wrap) for each in contents]
     shortest = min(domain.min_length, MAX_LENGTH)
     if domain.distinct or domain.container in (set, dict):
-        contents = _distinct(contents, element, shortest, by_key=domain.container is dict)
+        # Members that wrapped onto each other are replaced, or a list of its own indices could never stay long.
+        wanted = max(shortest, len(contents)) if wrap and domain.distinct else shortest
+        contents = _distinct(contents, element, wanted, by_key=domain.container is dict)
     elif len(contents) < shortest:
         contents = list(islice(cycle(contents or [simplest(element)]), shortest))
     with suppress(TypeError):  # members that have no order, or cannot be in a set

@@ -1,0 +1,84 @@
+"""Whatever the family, an input is valid, and the seed fixes the sequence."""
+
+from itertools import islice, product
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from counterexample_orchestrator.execution import wire
+from counterexample_orchestrator.search.plan import Plan
+from tests.support.specs import spec_of
+
+# Each requirement is also plain Python, which checks the inputs independently of our validator.
+SPACES = [
+    ("a: list[int], k: int", "0 <= k < len(a) <= 50"),
+    ("a: list[int], t: int", "t in a and a == sorted(a) and len(set(a)) == len(a)"),
+    ("a: list[int], b: list[float]", "len(a) == len(b) and all(-1 <= x <= 1 for x in b)"),
+    ("p: list[int]", "len(set(p)) == len(p) and all(0 <= x < len(p) for x in p)"),
+    ("g: list[list[int]]", "1 <= len(g) <= 6 and all(len(row) == len(g) for row in g)"),
+    ("s: str, n: int", "len(s) == n and all(c in 'xy' for c in s)"),
+    ("lo: int, hi: int", "1 <= lo < hi <= 10**18 and hi % 2 == 0"),
+    ("d: dict[str, int], s: set[int], t: tuple[int, str]", "len(d) <= 3 and len(s) >= 1"),
+]
+
+
+def _batches(spec, seed, count):
+    return list(islice(Plan(spec, [each.args for each in spec.examples], seed), count))
+
+
+def _inputs(spec, seed, count=14):
+    return [args for batch in _batches(spec, seed, count) for args in batch.inputs]
+
+
+@pytest.mark.parametrize(("parameters", "requirement"), SPACES)
+@settings(max_examples=3)
+@given(seed=st.integers(0, 2**63 - 1))
+def test_every_input_meets_the_requirement(parameters, requirement, seed):
+    spec = spec_of(parameters, require=[requirement])
+    inputs = _inputs(spec, seed)
+    assert len(set(map(repr, inputs))) > 100
+    assert all(eval(requirement, dict(zip(spec.allowed.names, args, strict=True))) for args in inputs)
+
+
+def test_the_seed_fixes_the_sequence():
+    spec = spec_of("a: list[int], s: str")
+    assert _inputs(spec, 1) == _inputs(spec, 1) != _inputs(spec, 2)
+
+
+def test_examples_come_first_and_their_shape_before_wider_inputs():
+    spec = spec_of("a", "f([1, 2, 5]) -> 1\nf([3, 4, 8, 9]) -> 1")
+    batches = _batches(spec, 0, 40)
+    assert batches[0].inputs == [([1, 2, 5],), ([3, 4, 8, 9],)]
+    shaped = [all(map(spec.shaped.contains, batch.inputs)) for batch in batches]
+    families = {batch.lane.family for batch in batches[: shaped.index(False)]}
+    assert families == {"examples", "boundaries", "exhaustive", "mutants", "random"}
+
+
+def test_a_small_space_is_covered_whole():
+    spec = spec_of("a: list[bool], k: int", require=["len(a) <= 4", "-1 <= k <= 2"])
+    everything = {(bits, k) for size in range(5) for bits in product((False, True), repeat=size) for k in range(-1, 3)}
+    assert {(tuple(a), k) for a, k in _inputs(spec, 0, 60)} == everything
+
+
+def test_the_stated_extremes_are_reached():
+    spec = spec_of("a: list[int]", "Constraints:\n- 1 <= len(a) <= 3000\n- -10^9 <= a[i] <= 10^9")
+    lists = [a for (a,) in _inputs(spec, 0, 30)]
+    assert max(map(len, lists)) == 3000
+    assert (min(map(min, lists)), max(map(max, lists))) == (-(10**9), 10**9)
+
+
+SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters())
+VALUES = st.recursive(
+    SCALARS,
+    lambda inner: st.lists(inner) | st.lists(inner).map(tuple) | st.dictionaries(st.text() | st.integers(), inner),
+    max_leaves=12,
+)
+
+
+@settings(max_examples=300)
+@given(st.lists(VALUES, max_size=3))
+def test_any_value_crosses_the_wire_exactly(args):
+    line = wire.encode(tuple(args))
+    assert b"\n" not in line
+    assert repr(list(wire.decode(line))) == repr(args)
