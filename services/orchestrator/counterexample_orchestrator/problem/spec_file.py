@@ -32,7 +32,7 @@ class SpecFile(_Strict):
 
 def parse(file: TextFile) -> SpecFile:
     text = plain_spaces_outside_strings(file.text)
-    is_json = text.lstrip().startswith("{")
+    is_json = text.lstrip().startswith("{") or file.name.lower().endswith(".json")
     try:
         return SpecFile.model_validate(json.loads(text) if is_json else tomllib.loads(text))
     except ValidationError as error:
