@@ -100,6 +100,7 @@ def _spec(spec: pb.Spec) -> dict[str, Any]:
         "not_understood": list(spec.not_understood),
         "examples": spec.examples,
         "tolerance": spec.tolerance,
+        "any_order": spec.any_order,
         "time_limit_seconds": spec.time_limit_seconds,
         "memory_limit_mib": spec.memory_limit_bytes >> 20,
     }

@@ -50,8 +50,16 @@ def _result(report: pb.Report) -> Iterator[Line]:
         yield ()
     if report.HasField("finding"):
         yield from _finding(report)
+        if report.spec.not_understood:
+            yield ()
+            yield ("Check that this input is legal.", "yellow"), " This was not understood; enforce it with --require:"
+            yield from ((f"  {line}",) for line in report.spec.not_understood)
     elif report.verdict == pb.VERDICT_SURVIVED:
-        yield ("Survived", "bold green"), f" {_count(report.stats.inputs, 'input')}. This is evidence, not proof."
+        caveat = " Read the notes." if report.notes else ""
+        yield (
+            ("Survived", "bold green"),
+            f" {_count(report.stats.inputs, 'input')}. This is evidence, not proof.{caveat}",
+        )
     elif report.state == pb.RUN_STATE_RUNNING:
         yield (("Still running.", "bold"),)
     else:
@@ -75,7 +83,7 @@ def _finding(report: pb.Report) -> Iterator[Line]:
     if not finding.HasField("expected"):
         yield call, ": ", actual
     elif len(finding.call.text + finding.expected + finding.actual) <= _ONE_LINE:
-        yield call, ": expected ", expected, ", got " if finding.kind <= pb.FAILURE_KIND_CRASH else ", but it ", actual
+        yield call, ": expected ", expected, ", got " if finding.kind <= pb.FAILURE_KIND_CRASH else "; ", actual
     else:
         yield from ((call,), ("    expected  ", expected), ("    got       ", actual))
     if finding.difference:
@@ -100,7 +108,9 @@ def _understood(report: pb.Report) -> Iterator[Line]:
     width = max((len(text) for text, _ in rows if len(text) <= 50), default=0)
     yield ("Inputs", "bold"), f" to {spec.function}, with {_count(spec.examples, 'example')}"
     for text, origin in rows:
-        yield f"  {text:{width}}  ", (origin, "dim")
+        if len(text) > width:
+            yield (f"  {text}",)
+        yield f"  {text if len(text) <= width else '':{width}}  ", (origin, "dim")
     for line in spec.not_understood:
         yield ("  not understood, so not enforced: ", "yellow"), line
 
@@ -110,7 +120,7 @@ def _origin(constraint: pb.Constraint) -> str:
     if constraint.force == pb.FORCE_ASSUMED:
         return f"assumed {source}"
     if constraint.force == pb.FORCE_PREFERRED:
-        return f"tried first; {source}"
+        return f"tried first, not required; {source}"
     quote = constraint.quote if len(constraint.quote) <= _LONGEST_QUOTE else f"{constraint.quote[:_LONGEST_QUOTE]}…"
     return f"{source}: {quote}" if quote else source
 
@@ -123,10 +133,9 @@ def _footer(report: pb.Report) -> Iterator[Line]:
         yield _label("Tried"), f"{_count(stats.inputs, 'input')} in {stats.seconds:.2f} s{stop}"
         yield _label(""), families
         silent = f"; the reference gave none for {stats.oracle_silent:,}" if stats.oracle_silent else ""
-        yield (
-            _label("Compared"),
-            f"{_count(stats.answers_compared, 'answer')}, floats within {spec.tolerance:g}{silent}",
-        )
+        rules = f"floats within {spec.tolerance:g}{', lists in any order' if spec.any_order else ''}"
+        if report.answers_checked or stats.answers_compared:
+            yield _label("Compared"), f"{_count(stats.answers_compared, 'answer')}, {rules}{silent}"
     if report.HasField("isolation"):
         limits = (
             f"; {spec.time_limit_seconds:g} s of CPU a call, {spec.memory_limit_bytes >> 20} MiB"

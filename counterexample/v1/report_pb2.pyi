@@ -445,12 +445,15 @@ class Spec(_message.Message):
     TOLERANCE_FIELD_NUMBER: _builtins.int
     TIME_LIMIT_SECONDS_FIELD_NUMBER: _builtins.int
     MEMORY_LIMIT_BYTES_FIELD_NUMBER: _builtins.int
+    ANY_ORDER_FIELD_NUMBER: _builtins.int
     function: _builtins.str
     examples: _builtins.int
     tolerance: _builtins.float
     """Floats agree when within this much, absolutely or relatively."""
     time_limit_seconds: _builtins.float
     memory_limit_bytes: _builtins.int
+    any_order: _builtins.bool
+    """Lists in answers agree in any order, at every depth."""
     @_builtins.property
     def parameters(self) -> _containers.RepeatedCompositeFieldContainer[Global___Parameter]: ...
     @_builtins.property
@@ -470,10 +473,11 @@ class Spec(_message.Message):
         tolerance: _builtins.float = ...,
         time_limit_seconds: _builtins.float = ...,
         memory_limit_bytes: _builtins.int = ...,
+        any_order: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints", "examples", b"examples", "function", b"function", "memory_limit_bytes", b"memory_limit_bytes", "not_understood", b"not_understood", "parameters", b"parameters", "time_limit_seconds", b"time_limit_seconds", "tolerance", b"tolerance"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["any_order", b"any_order", "constraints", b"constraints", "examples", b"examples", "function", b"function", "memory_limit_bytes", b"memory_limit_bytes", "not_understood", b"not_understood", "parameters", b"parameters", "time_limit_seconds", b"time_limit_seconds", "tolerance", b"tolerance"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -174,3 +174,8 @@ def test_only_the_argument_at_fault_leaves_the_shape_of_the_examples(attack):
     solution = "def f(n, base): return 1 + f(n // base, base) if n > 0 else 0"
     reference = "def f(n, base): return 1 if n == 0 else 0 if n < 0 else 1 + (f(n // base, base) if n >= base else 0)"
     assert attack.finding(solution, reference, "f(8, 3) -> 2\nf(7, 2) -> 3")["args"] == [0, 2]
+
+
+def test_the_tolerance_does_not_hide_true_division(attack):
+    pair = "def f(n: int): return n / 2", "def f(n: int): return n // 2"
+    assert attack.finding(*pair, require=["n >= 10**7"])["args"] == [10**7 + 1]

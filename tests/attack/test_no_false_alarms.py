@@ -2,6 +2,7 @@
 
 import pytest
 
+from counterexample.errors import InvalidInput
 from tests.support.attacks import JavaScript
 
 SORTED = "def f(a: list[int]): return sorted(a)"
@@ -55,7 +56,7 @@ def test_a_right_solution_survives(attack, solution):
 def test_deep_recursion_is_fine_once_the_solution_raises_its_limit(attack):
     solution = "import sys\nsys.setrecursionlimit(10**6)\ndef f(n: int): return n and 1 + f(n - 1)"
     result = attack.survives(solution, "def f(n): return n", require=["n in (0, 1, 100000)"])
-    assert (result["stats"]["answers_compared"], result["stop_reason"]) == (3, "exhausted")
+    assert (result["stats"]["inputs"], result["notes"]) == (3, [])
 
 
 def test_a_failure_that_breaks_the_examples_order_is_a_note(attack):
@@ -133,3 +134,21 @@ def test_a_solution_cannot_see_the_reference_or_its_answers(attack):
             return len(here - {'solution.py', 'python_harness.py'}) + len(glob.glob('../*/solution.py'))
     """
     assert attack.survives(snoop, "def f(n): return 0", runs=20)["stats"]["answers_compared"] == 20
+
+
+def test_an_answer_may_come_in_any_order_only_if_the_statement_says_so(attack):
+    solution, reference = "def f(a: list[int]): return [a[::-1], [1]]", "def f(a): return [[1], a]"
+    assert attack.survives(solution, reference, "You can return the answer in any order.")["spec"]["any_order"]
+    assert attack.finding(solution, reference, "The input is in any order. Return it.")
+    assert attack.finding("def f(a: list[int]): return [[1], [*{*a}]]", reference, "Return it in any order.")
+
+
+def test_javascript_loses_digits_only_at_a_stated_size(attack):
+    pair = JavaScript("function f(a, b) { return a + b; }"), "def f(a, b): return a + b", "f(1, 2) -> 3"
+    assert "no stated bound" in attack.survives(*pair, runs=6000)["notes"][0]
+    assert attack.finding(*pair, require=["0 <= a < 2**53", "0 <= b < 2**53"])["kind"] == "wrong_answer"
+
+
+def test_a_linked_list_is_refused_and_not_passed_an_array(attack):
+    with pytest.raises(InvalidInput, match="linked lists"):
+        attack(JavaScript("/** @param {ListNode} head */\nfunction f(head) { return head.val; }"), None, "f([1]) -> 1")

@@ -124,3 +124,11 @@ def test_a_server_that_is_down_is_inconclusive(cli):
         done = cli(*TRUSTED, "--server", f"127.0.0.1:{unheard.getsockname()[1]}", "--json")
     assert done.returncode == 3
     assert '"inconclusive"' in done.stdout
+
+
+def test_a_constraint_that_was_not_understood_is_quoted_beside_the_counterexample(cli):
+    with (cli.folder / "problem.md").open("a") as problem:
+        problem.write("\nYou may assume that the coins are canonical.\n")
+    lines = cli(*TRUSTED).stdout.splitlines()
+    assert lines[4].startswith("Check that this input is legal")
+    assert lines[5].strip() == "You may assume that the coins are canonical."

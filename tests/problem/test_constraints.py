@@ -33,6 +33,14 @@ LINES = [
     ("s consists of only digits.", TEXT, [("09",)], [("a",)]),
     ("s[i] is either '0' or '1'.", TEXT, [("0110",)], [("2",)]),
     ("a[i] is 0 or 1", LIST, [([0, 1],)], [([2],)]),
+    ("s consists of parentheses only '()[]{}'.", TEXT, [("(]{",)], [("a",)]),
+    ("g[i][j] is '0' or '1'.", "g: list[list[str]]", [([["0", "1"]],)], [([["2"]],), ([["01"]],), ([[""]],)]),
+    ("The sum of a is at most 100", LIST, [([200, -100],)], [([1, 100],)]),
+    ("a has at most 2 distinct values", LIST, [([1, 1, 2],)], [([1, 2, 3],)]),
+    ("a contains at least one positive number", LIST, [([-1, 1],)], [([0, -1],)]),
+    ("a.length is even", LIST, [([1, 2],)], [([1],)]),
+    ("1 <= k <= 100 and k is odd", "k: int", [(99,)], [(2,), (101,)]),
+    ("1 <= N <= 2, where N is the length of a", LIST, [([9],)], [([],), ([1, 2, 3],)]),
     ("k != 0", "k: int", [(1,), (-1,)], [(0,)]),
 ]
 
@@ -64,6 +72,18 @@ def test_a_line_that_is_not_understood_is_listed_and_changes_nothing():
     spec = spec_of(LIST, "Constraints:\n- a describes a valid tournament.\n- 1 <= len(a)")
     assert spec.not_understood == ("a describes a valid tournament.",)
     assert spec.allowed.contains(([7, -7],))
+
+
+def test_the_unread_half_of_a_line_and_an_unread_promise_are_listed():
+    line, promise = "s consists of digits and does not contain leading zeros.", "You may assume that an answer exists."
+    spec = spec_of(TEXT, f"Parse it. {promise} You may assume that s is not empty.\n\nConstraints:\n- {line}")
+    assert spec.not_understood == (line, promise)
+    assert [spec.allowed.contains((s,)) for s in ("7", "a", "")] == [True, False, False]
+
+
+def test_a_bound_on_a_list_is_on_its_members():
+    space = spec_of(LIST, require=["a > 1"]).allowed
+    assert (space.contains(([2],)), space.contains(([2, 1],))) == (True, False)
 
 
 def test_each_constraint_keeps_its_source():

@@ -1,6 +1,6 @@
 """Whatever the family, an input is valid, and the seed fixes the sequence."""
 
-from itertools import islice, product
+from itertools import islice, pairwise, product
 
 import pytest
 from hypothesis import given, settings
@@ -82,3 +82,10 @@ def test_any_value_crosses_the_wire_exactly(args):
     line = wire.encode(tuple(args))
     assert b"\n" not in line
     assert repr(list(wire.decode(line))) == repr(args)
+
+
+def test_a_costly_requirement_cannot_stall_a_batch():
+    pairs = "sum(a[i] + a[j] == 9 for i in range(len(a)) for j in range(i)) == 1"
+    spec = spec_of("a: list[int]", require=["len(a) <= 10**4", pairs])
+    spent = [spec.shaped.steps_spent + spec.fair.steps_spent for _ in islice(Plan(spec, [], 0), 24)]
+    assert max(later - earlier for earlier, later in pairwise(spent)) < 1_500_000

@@ -77,7 +77,10 @@ class Judge:
             return self._fault(trial, actual, oracle)
         if not isinstance(oracle, Answer) or not self.differ(oracle.value, actual.value):
             return None
-        return Failure(trial, "wrong_answer", actual, oracle, self._input_doubt(trial.args, oracle))
+        doubt = self._input_doubt(trial.args, oracle)
+        if not doubt and self._spec.strains_javascript(trial.args):
+            doubt = Doubt.UNSTATED_SIZE
+        return Failure(trial, "wrong_answer", actual, oracle, doubt)
 
     def differ(self, expected: Value, actual: Value) -> bool:
         if isinstance(expected, Oversized) or isinstance(actual, Oversized):

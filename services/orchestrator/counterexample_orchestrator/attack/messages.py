@@ -42,6 +42,7 @@ def spec_message(spec: Spec) -> pb.Spec:
         not_understood=map(text, spec.not_understood),
         examples=len(spec.examples),
         tolerance=spec.comparison.tolerance,
+        any_order=spec.comparison.any_order,
         time_limit_seconds=spec.time_limit,
         memory_limit_bytes=spec.memory_limit_mib << 20,
     )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from counterexample_orchestrator.problem.values import Language, Value, hashable, members, render
 
 DEFAULT_TOLERANCE = 1e-6
+_ROUNDING_ERROR = 1e-12
 
 
 class Comparison(NamedTuple):
@@ -16,8 +17,12 @@ class Comparison(NamedTuple):
     real_valued: bool = False
     # A JavaScript object can only have strings for keys, so {"1": 2} there is Python's {1: 2}.
     keys_as_text: bool = False
+    # At every depth, since "in any order" does not say whether it means the groups or their members too.
+    any_order: bool = False
 
     def same(self, expected: Value, actual: Value) -> bool:
+        if self.any_order:
+            return self._replace(any_order=False).same(_tidied(expected), _tidied(actual))
         if isinstance(expected, int | float) and isinstance(actual, int | float):
             return self._same_number(expected, actual)
         if isinstance(expected, list | tuple) and isinstance(actual, list | tuple):
@@ -32,6 +37,8 @@ class Comparison(NamedTuple):
 
     def first_difference(self, expected: Value, actual: Value, language: Language) -> str:
         """Where two answers that are not the same first differ; empty when they differ as wholes."""
+        if self.any_order:
+            return ""
         place = ""
         while any(isinstance(expected, kind) and isinstance(actual, kind) for kind in (str, list | tuple)):
             index = next(
@@ -51,8 +58,11 @@ class Comparison(NamedTuple):
         whole = isinstance(expected, int) and (isinstance(actual, int) or actual.is_integer())
         if whole and not self.real_valued:
             return False  # by their digits: a tolerance would hide every loss of precision past 2^53
+        # Or 1000000.5, from `/` in place of `//`, would pass for 1000000.
+        is_counted = not self.real_valued and (isinstance(expected, int) or isinstance(actual, int))
+        relative = min(self.tolerance, _ROUNDING_ERROR) if is_counted else self.tolerance
         try:
-            return math.isclose(expected, actual, rel_tol=self.tolerance, abs_tol=self.tolerance)
+            return math.isclose(expected, actual, rel_tol=relative, abs_tol=self.tolerance)
         except OverflowError:
             return False
 
@@ -62,6 +72,18 @@ def _in_order(values: set[Value]) -> list[Value]:
         return sorted(values)
     except TypeError:
         return list(members(values))
+
+
+def _tidied(value: Value) -> Value:
+    if isinstance(value, dict):
+        return {key: _tidied(each) for key, each in value.items()}
+    if not isinstance(value, list | tuple | set):
+        return value
+    contents = list(map(_tidied, value))
+    try:
+        return sorted(contents)
+    except TypeError:
+        return sorted(contents, key=repr)
 
 
 def _with_text_keys(mapping: dict[Value, Value]) -> dict[Value, Value]:

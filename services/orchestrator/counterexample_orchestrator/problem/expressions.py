@@ -9,10 +9,11 @@ from typing import Any
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem import domains
-from counterexample_orchestrator.problem.values import Value, members
+from counterexample_orchestrator.problem.values import Value, layers, members
 
 MAX_LENGTH = 2000
-_MAX_STEPS = 3_000_000
+# Room for a few passes over an input of any size, and for every pair in a small one.
+_BASE_STEPS, _STEPS_PER_PART = 200_000, 20
 _MAX_BITS = 16_384
 _MAX_NODES = 200
 _SIZED = (str, list, tuple, set, dict, range)
@@ -78,11 +79,22 @@ class Undefined(Exception):
 
 class _Scope(dict[str, Value]):
     steps = 0
+    allowance = _BASE_STEPS
+
+    def __init__(self, variables: dict[str, Value]) -> None:
+        super().__init__(variables)
+        self._given = variables
 
     def spend(self, *operands: Value) -> None:
         self.steps += 1 + sum(len(each) for each in operands if isinstance(each, _SIZED))
-        if self.steps > _MAX_STEPS:
+        if self.steps > self.allowance == _BASE_STEPS:  # measuring the input is slow, and seldom needed
+            self.allowance += _STEPS_PER_PART * _parts(list(self._given.values()))
+        if self.steps > self.allowance:
             raise Undefined
+
+
+def _parts(values: list[Value]) -> int:
+    return sum(len(each) for layer in layers(values) for each in layer if isinstance(each, _SIZED))
 
 
 _Code = Callable[[_Scope], Value]
@@ -93,13 +105,17 @@ class Expression:
         """Raises InvalidInput for an unknown name, or for anything outside the language."""
         self.tree = tree
         self.names = frozenset(each.id for each in ast.walk(tree) if isinstance(each, ast.Name) and each.id in names)
+        self.steps_spent = 0
         self._code = _compile(tree, frozenset(names))
 
     def evaluate(self, variables: dict[str, Value]) -> Value:
+        scope = _Scope(variables)
         try:
-            return self._code(_Scope(variables))
+            return self._code(scope)
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
             raise Undefined from error
+        finally:
+            self.steps_spent += min(scope.steps, scope.allowance)
 
     def holds(self, variables: dict[str, Value]) -> bool:
         try:

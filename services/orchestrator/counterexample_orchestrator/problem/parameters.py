@@ -15,6 +15,8 @@ from counterexample_orchestrator.problem.spec import Parameter
 
 MAX_PARAMETERS = 32
 
+_LINKED = re.compile(r"Node\b")
+
 
 def choose(targets: Sequence[Target], examples: Sequence[Example], user_text: str) -> list[model.Parameter]:
     """An optional parameter, a memo or an accumulator as often as not, is left alone unless the user brings it up."""
@@ -82,6 +84,12 @@ def _hint(name: str, peers: Sequence[model.Parameter], declared: dict[str, str])
             raise InvalidInput(
                 f"the spec file's type for {name}, {declared[name]}, is not one that can be generated"
             ) from None
+    if linked := next((each for each in peers if _LINKED.search(each.hint_text)), None):
+        # Its examples look like lists, and passing it one would raise a false alarm.
+        raise InvalidInput(
+            f"{name} is a {linked.hint_text}, and linked lists and trees cannot be generated; "
+            "attack a function that takes a list and builds the nodes itself"
+        )
     # JSDoc's `number` cannot tell whole from real, so a Python hint goes first.
     hinted = sorted((each for each in peers if each.hint), key=lambda each: "number" in each.hint_text)
     return (hinted[0].hint or Unknown(), "type_hint") if hinted else (Unknown(), "examples")

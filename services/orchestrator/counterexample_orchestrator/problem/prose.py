@@ -16,6 +16,7 @@ _NUMERALS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eig
 _NUMBER = rf"(-? ?\d+(?:\.\d+)?(?: ?(?:\*\*|\*|-|\+) ?\d+)*|(?:{'|'.join(_NUMERALS)})\b)"
 _COLLECTION = r"\b(?:lists?|arrays?|sequences?|vectors?|sets?|tuples?|grid|matrix|elements?|entries|items?|members?)\b"
 _COUNTED = r"(?:\w+ )?(?:element|item|character|letter|number|integer|value|word|string|entr|row|member)"
+_SOME = re.compile(r"\b(?:at least one|some|contain(?:s|ing)? an?) $")
 _SIZE = r"\b(?:length|size|long)\b"
 
 # What a statement says of the result, or of a case to handle, is no promise about the input.
@@ -99,6 +100,13 @@ def counts(sentence: str, types: dict[str, Domain]) -> Iterator[str]:
             yield f"{name} >= 0"
 
 
+def frees_the_order(statement: str) -> bool:
+    text = " ".join(statement.lower().replace("*", "").split())
+    answer, free = r"\b(?:return\w*|answers?|results?|outputs?)\b", r"(?:does ?n[o']t matter|is (?:not |un)important)"
+    forms = (rf"{answer}[^.]{{0,200}}\bin any order", rf"\border of (?:the )?[^.]{{0,60}}?{answer}[^.]{{0,80}} {free}")
+    return any(re.search(form, text) for form in forms)
+
+
 def _about_the_input(sentence: str, is_constraint: bool) -> Iterator[str]:
     lower = sentence.lower()
     if len(lower) != len(sentence):
@@ -144,6 +152,11 @@ def _signs(clause: _Clause) -> Iterator[str]:
     phrases = list(re.finditer(words, clause.text))
     mixed = {phrase[2] for phrase in phrases if not phrase[1]} >= {"positive", "negative"}
     for phrase in [] if mixed else phrases:
+        if _SOME.search(clause.text, 0, phrase.start()):
+            lists = clause.subjects(phrase, lambda domain: _is_sequence(domain) and _holds_numbers(domain))
+            sign = {"positive": ">", "negative": "<"}.get(phrase[0])
+            yield from (f"any(member {sign} 0 for member in {name})" for name in lists if sign)
+            continue
         if phrase[2]:
             template = {"positive": ("@ > 0", "@ <= 0"), "negative": ("@ < 0", "@ >= 0")}[phrase[2]][bool(phrase[1])]
             template = template.replace("> 0", ">= 0") if re.search("or zero|zero or", clause.text) else template
@@ -174,7 +187,17 @@ def _ranges(clause: _Clause) -> Iterator[str]:
         for phrase in re.finditer(rf"\b{pattern}", clause.text):
             template = form.format(*map(_number, phrase.groups()))
             rest = clause.text[phrase.end() :]
-            if re.search(_SIZE, clause.text[: phrase.start()]) or re.match(rf" (?:{_COUNTED}|{_SIZE})", rest):
+            if re.match(r" (?:distinct|unique|different)\b", rest):
+                yield from (
+                    template.replace("@", f"len(set({name}))") for name in clause.subjects(phrase, _is_sequence)
+                )
+            elif re.search(r"\b(?:sum|total|product|difference)\b", clause.text[: phrase.start()]):
+                lists = clause.subjects(phrase, lambda domain: _is_sequence(domain) and _holds_numbers(domain))
+                is_plain_sum = re.match(
+                    r"(?:the )?sum of (?:all )?(?:the )?(?:\w+ (?:in|of) )?\w+ (?:is|does|will)", clause.text
+                )
+                yield from (template.replace("@", f"sum({name})") for name in lists if is_plain_sum)
+            elif re.search(_SIZE, clause.text[: phrase.start()]) or re.match(rf" (?:{_COUNTED}|{_SIZE})", rest):
                 of_members = re.search(r"\b(?:each|every) (?:word|string|row)\b", clause.text)
                 for name in clause.subjects(phrase, _is_sequence):
                     nested = of_members and len(domains.nesting(clause.types[name])) > 2
@@ -194,6 +217,9 @@ def _lengths(clause: _Clause) -> Iterator[str]:
                 and "array of" not in clause.text[phrase.end() :]
             )
             yield Place(name, 1 if nested else 0).each("len(@) >= 1")
+    parity = re.fullmatch(r"(len\(\w+\)|\w+) is (?:an )?(even|odd)(?: number| integer)?\.?", clause.original)
+    if parity and (parity[1].startswith("len(") or isinstance(clause.types.get(parity[1]), domains.Integers)):
+        yield f"{parity[1]} % 2 == {int(parity[2] == 'odd')}"
     for phrase in re.finditer(
         r"\b(even|odd)(?:[- ]length| number of (?!times)\w+s)\b|length is (even|odd)", clause.text
     ):
@@ -231,7 +257,9 @@ def _structure(clause: _Clause) -> Iterator[str]:
     unique = (
         r"\b(?:distinct|unique|different|no (?:duplicate|repeat)\w*|without duplicates|strictly (?:in|de)creasing)\b"
     )
-    for phrase in re.finditer(rf"(?<!number of )(?<!many ){unique}(?! (?:ways|solution|answer|sub|pair|ind))", text):
+    for phrase in re.finditer(
+        rf"(?<!number of )(?<!many )(?<!\d ){unique}(?! (?:ways|solution|answer|sub|pair|ind))", text
+    ):
         of_characters = re.search(r"\b(?:characters|letters)\b", text)
         for name in clause.subjects(phrase, _is_sequence):
             if bool(of_characters) == domains.is_text(clause.types[name]):
@@ -241,9 +269,8 @@ def _structure(clause: _Clause) -> Iterator[str]:
 
 
 def _alphabets(clause: _Clause) -> Iterator[str]:
-    cue = (
-        r"\b(?:consist\w*|only|composed|made (?:up )?of|strings? of|is an?|binary strings?|are|is either|contain\w*)\b"
-    )
+    cue = r"\b(?:consist\w*|only|composed|made (?:up )?of|strings? of|is an?|binary strings?|are|is either"
+    cue += r"|(?<=\] )is|contain\w*)\b"
     phrase = re.search(rf"{cue}|\b(?:lower|upper)[- ]?case (?:english )?(?:strings?|words?)", clause.text)
     if not phrase:
         return
@@ -253,12 +280,18 @@ def _alphabets(clause: _Clause) -> Iterator[str]:
     quoted = "".join(
         first or second for first, second in re.findall(r"(?<!\w)(?:'([^'])'|\"([^\"])\")", clause.original)
     )
+    quoted += "".join(re.findall(r"""(?<!\w)['"]([()\[\]{}<>]{2,})['"]""", clause.original))
     closed = re.search(
         r"\b(?:consist\w*|only|composed|made|strings? of|either|binary)\b|case (?:english )?(?:letter|str|word)",
         clause.text,
     )
     if quoted and not re.search(r"'\w' ?(?:-|to) ?'\w'", clause.original):
         parts = [part for part in parts if part not in ("'()'", "'[]'")] + [repr(quoted)]
+    if cell := re.fullmatch(r"(\w+)((?:\[\w\])+) is (?:either )?(?:'.'|\".\"|,? (?:or )?)+", clause.original):
+        place, levels = Place(cell[1], cell[2].count("[")), domains.nesting(clause.types.get(cell[1], Characters()))
+        if place.depth < len(levels) and _holds_text(levels[place.depth]):
+            yield place.each(f"@ in {quoted!r}" if place.depth == len(levels) - 1 else f"@ in {list(quoted)!r}")
+            return
     if parts and closed and parts != ["' '"]:
         for name in clause.subjects(phrase, _holds_text):
             yield clause.innermost(name).each(f"@ in {' + '.join(parts)}")

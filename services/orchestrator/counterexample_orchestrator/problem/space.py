@@ -36,6 +36,7 @@ class Space:
         for name, domain in self._domains.items():
             if domains.is_empty(domain):
                 raise Contradiction(self._concerning(name))
+        self.has_conditions = bool(self._conditions)
         self.domains = tuple(self._domains.values())
         self.checks = [domains.checker(domain) for domain in self.domains]
 
@@ -44,6 +45,11 @@ class Space:
             if not check(value):
                 return False
         return not self._conditions or self.meets_conditions(args)
+
+    @property
+    def steps_spent(self) -> int:
+        """On checking inputs so far. Callers bound their work by this, which unlike the clock is repeatable."""
+        return sum(condition.steps_spent for condition in self._conditions)
 
     def meets_conditions(self, args: Args) -> bool:
         variables = dict(zip(self.names, args, strict=True))

@@ -66,6 +66,14 @@ class Spec:
         """Whether, wherever the input is bigger than the examples, a stated bound says that it may be."""
         return all(self._is_bounded(term, size) for term, size in self._beyond_the_examples(args))
 
+    def strains_javascript(self, args: Args) -> bool:
+        """Whether no stated bound allows numbers this large, where even `a + b` may lose digits."""
+        languages = [target.file.language for target in (self.solution, self.reference) if target]
+        if "javascript" not in languages or any(parameter.is_bigint for parameter in self.parameters):
+            return False
+        beyond = self._beyond_the_examples(args)
+        return any(not term.is_length and size > 2**31 and not self._is_bounded(term, size) for term, size in beyond)
+
     def call_text(self, args: Args) -> str:
         return render_call(self.solution.function.name, args, self.solution.file.language)
 

@@ -26,6 +26,7 @@ class SpecFile(_Strict):
     require: list[str] = []
     examples: list[SpecExample] = []
     tolerance: float | None = Field(None, ge=0, le=1)
+    any_order: bool | None = None
     time_limit: float | None = None
     memory_limit: int | None = None
 

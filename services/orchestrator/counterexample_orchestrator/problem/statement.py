@@ -24,6 +24,9 @@ _SIDE = r"-?[\w.*()\[\]]+(?: ?[-+*] ?[\w.*()\[\]]+)*"
 _INLINE = re.compile(
     r"\(((?:[^()]|\([^()]*\))*[<>](?:[^()]|\([^()]*\))*)\)|\b(?:where|with|assume(?: that)?|such that) (.*[<>].*)"
 )
+_NEW_CLAUSE = re.compile(r",? and (?=(?:does|do|has|have) no|\w+ is\b)|, where ")
+_NAMED_LENGTH = re.compile(r"\b(\w+) is len\((\w+)\)")
+_PROMISE = re.compile(r"\b(?:(?:may|can) (?:safely )?assume|assume that|guaranteed?|always (?:exists?|valid))\b", re.I)
 _CONDITIONAL = re.compile(r"\b(?:if|when|whether|unless|otherwise|else)\b", re.I)
 _SPEAKS_OF_NEGATIVES = re.compile(r"(?<!non-)(?<!non )\bnegative|less than (?:0|zero)|<=? ?0\b", re.I)
 _EXAMPLE_LINE = re.compile(r">>>|=>|->|➞|→|^\W*(?:explanation|output)\b|^\W*input\W*(?:\w+ ?=|[\[\"'\d])", re.I)
@@ -44,16 +47,20 @@ def read(statement: str, types: dict[str, Domain], examples_allow: Callable[[str
     """`examples_allow` tells whether an expression holds for every example; words that fail it were misread."""
     lines = list(_lines(statement))
     translator = Translator(types)
+    for name, owner in _NAMED_LENGTH.findall(" ".join(line.text for line in lines)):
+        if owner in types:
+            translator.define(f"{name} == len({owner})")
     definitions = {line for line in lines if translator.define(line.text)}
     reading, running_text = Reading([], []), []
     for line in lines:
         if line in definitions:
             continue
         found = _formulas(line, translator, examples_allow)
+        is_whole = bool(found)
         if line.listed and not found:
-            found = list(filter(examples_allow, prose.read(line.text, types, is_constraint=True)))
+            found, is_whole = _clause_by_clause(line, translator, examples_allow)
         reading.constraints.extend(Constraint(expression, "statement", line.quote) for expression in found)
-        if not found and (line.listed or _looks_like_a_bound(line.text)):
+        if not is_whole and (line.listed or _looks_like_a_bound(line.text)):
             reading.not_understood.append(line.quote)
         if not line.listed:
             running_text.append("." if _EXAMPLE_LINE.search(line.quote) else line.quote)
@@ -63,6 +70,8 @@ def read(statement: str, types: dict[str, Domain], examples_allow: Callable[[str
     for sentence in sentences:
         found = list(filter(examples_allow, prose.read(normalise(sentence), types, is_constraint=False)))
         reading.constraints.extend(Constraint(expression, "statement", sentence) for expression in found)
+        if _PROMISE.search(sentence) and not any(sentence.rstrip(".") in each.quote for each in reading.constraints):
+            reading.not_understood.append(sentence)
     for sentence in [] if _SPEAKS_OF_NEGATIVES.search(statement) else sentences:
         bounded = " ".join(each.expression for each in reading.constraints)
         unbounded = {name: each for name, each in types.items() if not re.search(rf"<=? {name}\b|\b{name} >", bounded)}
@@ -99,6 +108,19 @@ def _lines(statement: str) -> Iterator[_Line]:
             # A bullet starts a new sentence even where the last one had no full stop.
             yield from [_Line(".", "", False)] if bullet or heading else []
             yield _Line(line, normalise(line).rstrip(".,;"), listed and not is_example)
+
+
+def _clause_by_clause(
+    line: _Line, translator: Translator, examples_allow: Callable[[str], bool]
+) -> tuple[list[str], bool]:
+    """What a line in words, or partly in words, says; and whether that is all of it."""
+    clauses = [line._replace(text=each) for each in _NEW_CLAUSE.split(line.text) if not _NAMED_LENGTH.fullmatch(each)]
+    found = [
+        _formulas(clause, translator, examples_allow)
+        or list(filter(examples_allow, prose.read(clause.text, translator.types, is_constraint=True)))
+        for clause in clauses
+    ]
+    return [expression for each in found for expression in each], all(found)
 
 
 def _formulas(line: _Line, translator: Translator, examples_allow: Callable[[str], bool]) -> list[str]:

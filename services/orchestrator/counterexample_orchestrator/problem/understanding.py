@@ -1,12 +1,21 @@
 """From the user's files to a Spec, with no model."""
 
+import ast
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.problem import assumptions, domains, examples, expressions, signatures, statement
+from counterexample_orchestrator.problem import (
+    assumptions,
+    domains,
+    examples,
+    expressions,
+    prose,
+    signatures,
+    statement,
+)
 from counterexample_orchestrator.problem import parameters as parameter_types
 from counterexample_orchestrator.problem.answers import DEFAULT_TOLERANCE, Comparison
 from counterexample_orchestrator.problem.constraints import Constraint, Place, Source
@@ -24,6 +33,8 @@ from counterexample_orchestrator.problem.values import layers, render_call
 DEFAULT_TIME_LIMIT = 2.0
 DEFAULT_MEMORY_LIMIT_MIB = 256
 MAX_REQUIREMENTS = 100
+
+_ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 
 
 class Submission(NamedTuple):
@@ -46,6 +57,7 @@ class _Declared(NamedTuple):
     requirements: Sequence[str] = ()
     examples: Sequence[Example] = ()
     tolerance: float | None = None
+    any_order: bool | None = None
 
 
 def understand(submission: Submission) -> Spec:
@@ -86,7 +98,9 @@ def understand(submission: Submission) -> Spec:
         quoted=tuple(
             dict.fromkeys(a or b for a, b in re.findall(r"(?<!\w)(?:'([^'\n]{1,30})'|\"([^\"\n]{1,30})\")", whole_text))
         )[:100],
-        comparison=_comparison(targets, parameters, shown, declared.tolerance),
+        comparison=_comparison(targets, parameters, shown, declared.tolerance)._replace(
+            any_order=prose.frees_the_order(whole_text) if declared.any_order is None else declared.any_order
+        ),
         none_is_an_answer=_may_answer_none(targets, shown, whole_text),
         time_limit=_in_range("the time limit", submission.time_limit, DEFAULT_TIME_LIMIT, 0.05, 60),
         memory_limit_mib=int(
@@ -118,7 +132,7 @@ def _apply_spec_file(submission: Submission) -> tuple[Submission, _Declared]:
         time_limit=spec.time_limit if submission.time_limit is None else submission.time_limit,
         memory_limit_mib=spec.memory_limit if submission.memory_limit_mib is None else submission.memory_limit_mib,
     )
-    return merged, _Declared(spec.parameters, spec.require, given, spec.tolerance)
+    return merged, _Declared(spec.parameters, spec.require, given, spec.tolerance, spec.any_order)
 
 
 def _targets(submission: Submission) -> list[Target]:
@@ -179,7 +193,7 @@ def _requirements(texts: Sequence[str], source: Source, types: dict[str, Domain]
         raise InvalidInput(f"there are {len(texts)} requirements; the limit is {MAX_REQUIREMENTS}")
     for text in map(plain_spaces, texts):
         try:
-            Expression(expressions.parse(text), types)
+            _check_types(Expression(expressions.parse(text), types), types)
             yield Constraint(text.strip(), source)
         except InvalidInput as error:
             try:
@@ -189,6 +203,16 @@ def _requirements(texts: Sequence[str], source: Source, types: dict[str, Domain]
             except NotUnderstood:
                 raise InvalidInput(f"cannot use the requirement {text[:100]!r}: {error}") from None
             yield from (Constraint(expression, source) for expression in translated)
+
+
+def _check_types(condition: Expression, types: dict[str, Domain]) -> None:
+    """`a > 1` can hold for no list. In a statement's notation it speaks of the members."""
+    for node in ast.walk(condition.tree):
+        if isinstance(node, ast.Compare) and all(isinstance(sign, _ORDERINGS) for sign in node.ops):
+            sides = [node.left, *node.comparators]
+            lists = [s.id for s in sides if isinstance(s, ast.Name) and isinstance(types.get(s.id), domains.Sequences)]
+            if lists and any(isinstance(side, ast.Constant) and type(side.value) is not str for side in sides):
+                raise InvalidInput(f"{lists[0]} is not a number; for its length write len({lists[0]})")
 
 
 def _within_language_limits(

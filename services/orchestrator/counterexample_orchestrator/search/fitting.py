@@ -1,6 +1,5 @@
 """Mending an input so that a space allows it: a length moves with its lists, an index with what it points at."""
 
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from counterexample_orchestrator.problem import domains
@@ -29,10 +28,6 @@ def fit(args: Args, space: Space, *, wrap: bool = False) -> Args | None:
         _apply_relations(variables, space, wrap)
     mended = tuple(variables.values())
     return mended if space.contains(mended) else None
-
-
-def fitted(candidates: Iterable[Args], space: Space, *, wrap: bool = False) -> Iterator[Args]:
-    return (mended for args in candidates if (mended := fit(args, space, wrap=wrap)) is not None)
 
 
 def _apply_relations(variables: dict[str, Value], space: Space, wrap: bool) -> None:

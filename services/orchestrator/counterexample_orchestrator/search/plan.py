@@ -18,7 +18,7 @@ from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import Args
 from counterexample_orchestrator.search import enumeration
 from counterexample_orchestrator.search.families import boundaries, mutants, randomized, vocabulary
-from counterexample_orchestrator.search.fitting import fitted
+from counterexample_orchestrator.search.fitting import fit
 
 Family = Literal["examples", "boundaries", "exhaustive", "mutants", "random", "shrinking"]
 
@@ -29,6 +29,8 @@ _MOST_DRY_DRAWS = 10
 _LONGEST_REST = 256
 # A batch is cut to hold about this many parts, where the constraints force every input to be large.
 _PARTS_PER_BATCH = 20_000
+# And to about this much checking, so that the budget is looked at several times a second.
+_STEPS_PER_BATCH = 200_000
 _LONGEST_ENUMERATED = 32
 
 
@@ -105,9 +107,17 @@ class Plan:
         wanted = lane.batch_size * (min(cycle + 1, _MOST_GROWTH) if lane.grows and not lane.setbacks else 1)
         if lane.family != "examples":
             wanted = max(1, min(wanted, _PARTS_PER_BATCH // (1 + sum(map(_fewest_parts, lane.space.domains)))))
-        candidates = list(islice(lane.source(rng) if callable(lane.source) else lane.source, wanted))
-        lane.ended = len(candidates) < wanted
-        inputs = list(fitted(candidates, lane.space, wrap=callable(lane.source)))
+        source, is_random = (lane.source(rng), True) if callable(lane.source) else (lane.source, False)
+        inputs, drawn, last_step = [], 0, lane.space.steps_spent + _STEPS_PER_BATCH
+        for drawn, candidate in enumerate(islice(source, wanted), 1):
+            if (args := fit(candidate, lane.space, wrap=is_random)) is not None:
+                inputs.append(args)
+            if lane.space.has_conditions and lane.family != "examples" and lane.space.steps_spent > last_step:
+                wanted = drawn
+                if not inputs:
+                    self.rest(Batch(lane, cycle, []))
+                break
+        lane.ended = drawn < wanted
         self.has_given_inputs |= bool(inputs)
         self._batches += 1
         return inputs

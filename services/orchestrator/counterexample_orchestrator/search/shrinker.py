@@ -72,7 +72,9 @@ class _Shrinker:
             self._work += 10 + self._best_rank[0] // 4
             if self._work >= _MOST_WORK:
                 return
+            steps_before = self._space.steps_spent
             args = fit(proposal, self._space) if len(proposal) == len(self._best) else None
+            self._work += (self._space.steps_spent - steps_before) // 2
             if args is None or (key := hash(repr(args))) in offered or key in self._passed:
                 continue
             offered.add(key)
