@@ -4,10 +4,9 @@ import os
 from collections.abc import Iterator
 from typing import Self
 
-from counterexample.errors import InvalidInput
-from counterexample.limits import MAX_FILE_BYTES, check_file_size
 from counterexample.serving.channels import credentials, open_channel
 from counterexample.serving.statuses import as_error
+from counterexample.text_files import read_bytes
 from counterexample.v1 import orchestrator_pb2 as pb
 from counterexample.v1.events_pb2 import Event
 from counterexample.v1.orchestrator_pb2_grpc import OrchestratorServiceStub
@@ -75,11 +74,4 @@ class Client:
 
 
 def read_file(path: str | os.PathLike[str]) -> File:
-    name = os.fspath(path).encode(errors="replace").decode()
-    try:
-        with open(path, "rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InvalidInput(f"cannot read {name}: {error.strerror}") from None
-    check_file_size(name, len(content))
-    return File(name=name, content=content)
+    return File(name=os.fspath(path).encode(errors="replace").decode(), content=read_bytes(os.fspath(path)))

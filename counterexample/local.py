@@ -6,7 +6,8 @@ import sys
 from contextlib import suppress
 from typing import Self
 
-from counterexample.errors import Unavailable
+from counterexample import settings
+from counterexample.errors import InvalidInput, Unavailable
 
 # The sandbox runs strangers' code, so it is given these settings and no others: never a key.
 _SANDBOX_SETTINGS = (
@@ -27,7 +28,7 @@ class LocalServices:
         sandbox_address = f"unix:{self._folder}/sandbox"
         listen = listen or f"unix:{self._folder}/orchestrator"
         self._spawn("orchestrator", ["--listen", listen, "--sandbox", sandbox_address], dict(os.environ))
-        if sandbox:
+        if sandbox and settings.backend() == "sandbox":
             environment = {name: os.environ[name] for name in _SANDBOX_SETTINGS if name in os.environ}
             self._spawn("sandbox", ["--listen", sandbox_address], environment)
 
@@ -78,6 +79,8 @@ class LocalServices:
         announcements = self._children[name].stdout
         assert announcements
         state, _, detail = announcements.readline().decode().strip().partition(" ")
+        if state == "misconfigured":
+            raise InvalidInput(detail)
         if state != "ready":
             raise Unavailable(f"the {name} did not start: {detail or 'see its error above'}")
         return detail

@@ -22,5 +22,21 @@ def token() -> str:
     return os.environ.get("COUNTEREXAMPLE_TOKEN", "").strip()
 
 
+def backend() -> str:
+    return os.environ.get("COUNTEREXAMPLE_BACKEND", "").strip().lower() or "sandbox"
+
+
+def judge0_url() -> str:
+    return os.environ.get("COUNTEREXAMPLE_JUDGE0_URL", "").strip()
+
+
+def judge0_token() -> str:
+    return os.environ.get("COUNTEREXAMPLE_JUDGE0_TOKEN", "").strip()
+
+
+def judge0_headers() -> str:
+    return os.environ.get("COUNTEREXAMPLE_JUDGE0_HEADERS", "").strip()
+
+
 def log_level() -> str:
     return os.environ.get("COUNTEREXAMPLE_LOG", "warning").upper()

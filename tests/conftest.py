@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 from counterexample.client import Client
 from counterexample.local import LocalServices
 from tests.support.attacks import Attacker
+from tests.support.judge0 import Judge0
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -47,3 +48,10 @@ def client(services):
 @pytest.fixture(scope="session")
 def attack(client):
     return Attacker(client)
+
+
+@pytest.fixture(scope="session")
+def judge0():
+    """With stock settings."""
+    with Judge0() as server:
+        yield server

@@ -142,7 +142,9 @@ def _footer(report: pb.Report) -> Iterator[Line]:
             if spec.function
             else ""
         )
-        yield _label("Sandbox"), f"{word(sandbox_pb2.Tier, report.isolation.tier).replace('_', ' ')} tier{limits}"
+        is_ours = report.isolation.tier != sandbox_pb2.TIER_EXTERNAL
+        tier = f"{word(sandbox_pb2.Tier, report.isolation.tier).replace('_', ' ')} tier"
+        yield _label("Sandbox"), f"{tier if is_ours else 'a Judge0 server'}{limits}"
     if report.run_id:
         yield _label("Repeat"), shlex.join(["counterexample", *report.repeat_arguments])
         yield _label("Run"), report.run_id

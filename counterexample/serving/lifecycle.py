@@ -1,7 +1,7 @@
 """The life of a service process.
 
-It prints one line on stdout, `ready ADDRESS` or `failed REASON`, and stops on SIGTERM or SIGINT. With --child it also
-stops when its stdin closes, which happens however its parent dies, `kill -9` included.
+It prints one line on stdout, `ready ADDRESS`, `failed REASON` or `misconfigured REASON`, and stops on SIGTERM or
+SIGINT. With --child it also stops when its stdin closes, as it does however its parent dies, `kill -9` included.
 """
 
 import argparse
@@ -65,8 +65,8 @@ class Lifecycle:
         gc.enable()
         _announce(f"ready {address}")
 
-    def fail(self, reason: str) -> NoReturn:
-        _announce(f"failed {' '.join(reason.split())}")
+    def fail(self, reason: str, *, misconfigured: bool = False) -> NoReturn:
+        _announce(f"{'misconfigured' if misconfigured else 'failed'} {' '.join(reason.split())}")
         raise SystemExit(1)
 
     def wait(self) -> None:

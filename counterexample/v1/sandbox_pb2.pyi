@@ -34,6 +34,8 @@ class _TierEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Tier.ValueType],
     """The service's own uid, seccomp, and Landlock where the kernel has it."""
     TIER_LIMITS_ONLY: _Tier.ValueType  # 4
     """No system call filter. Fit only for code that the user trusts."""
+    TIER_EXTERNAL: _Tier.ValueType  # 5
+    """Code runs on another server, such as a Judge0, whose isolation is unknown. Our sandbox never reports this."""
 
 class Tier(_Tier, metaclass=_TierEnumTypeWrapper):
     """How strongly runs are isolated."""
@@ -47,6 +49,8 @@ TIER_SAME_UID: Tier.ValueType  # 3
 """The service's own uid, seccomp, and Landlock where the kernel has it."""
 TIER_LIMITS_ONLY: Tier.ValueType  # 4
 """No system call filter. Fit only for code that the user trusts."""
+TIER_EXTERNAL: Tier.ValueType  # 5
+"""Code runs on another server, such as a Judge0, whose isolation is unknown. Our sandbox never reports this."""
 Global___Tier: _TypeAlias = Tier  # noqa: Y015
 
 class _EndReason:
@@ -211,19 +215,25 @@ class DescribeSandboxResponse(_message.Message):
 
     ISOLATION_FIELD_NUMBER: _builtins.int
     TOOLCHAINS_FIELD_NUMBER: _builtins.int
+    MOST_LIMITS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def isolation(self) -> Global___Isolation: ...
     @_builtins.property
     def toolchains(self) -> _containers.RepeatedCompositeFieldContainer[Global___Toolchain]: ...
+    @_builtins.property
+    def most_limits(self) -> Global___Limits:
+        """The most CPU time, memory and output that one reply can have. Zero means the maximum that Limits gives."""
+
     def __init__(
         self,
         *,
         isolation: Global___Isolation | None = ...,
         toolchains: _abc.Iterable[Global___Toolchain] | None = ...,
+        most_limits: Global___Limits | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["isolation", b"isolation"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["isolation", b"isolation", "most_limits", b"most_limits"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["isolation", b"isolation", "toolchains", b"toolchains"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["isolation", b"isolation", "most_limits", b"most_limits", "toolchains", b"toolchains"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -383,7 +393,7 @@ Global___Ending: _TypeAlias = Ending  # noqa: Y015
 
 @_typing.final
 class RunRequest(_message.Message):
-    """A program and its whole input."""
+    """A program and its whole input, which it gets as a regular file."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

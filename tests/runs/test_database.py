@@ -10,10 +10,10 @@ from alembic.migration import MigrationContext
 from sqlalchemy import create_engine
 
 from counterexample.errors import Unavailable
+from counterexample.serving.database import open_database, upgrade
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import RunStarted
 from counterexample_orchestrator.runs import reports, schema
-from counterexample_orchestrator.runs.database import open_database, upgrade
 from counterexample_orchestrator.runs.store import Store
 
 
@@ -29,36 +29,39 @@ def _execute(home, script):
 
 
 def test_the_migrations_build_what_a_new_database_starts_with(home):
-    with create_engine(f"sqlite:///{home}/migrated.db").begin() as migrated, open_database().connect() as created:
-        upgrade(migrated)
+    with (
+        create_engine(f"sqlite:///{home}/migrated.db").begin() as migrated,
+        open_database(schema.FORMAT).connect() as created,
+    ):
+        upgrade(migrated, schema.FORMAT)
         for context in map(MigrationContext.configure, (migrated, created)):
             assert compare_metadata(context, schema.metadata) == []
-            assert context.get_current_revision() == schema.REVISIONS[-1]
+            assert context.get_current_revision() == schema.FORMAT.revisions[-1]
 
 
 @pytest.mark.usefixtures("home")
 def test_many_may_create_the_database_at_once():
     with ThreadPoolExecutor(8) as pool:
-        ids = set(pool.map(lambda _: Store(open_database()).create(RunStarted()), range(8)))
-    assert {each.run_id for each in Store(open_database()).page(20, "")[0]} == ids
+        ids = set(pool.map(lambda _: Store(open_database(schema.FORMAT)).create(RunStarted()), range(8)))
+    assert {each.run_id for each in Store(open_database(schema.FORMAT)).page(20, "")[0]} == ids
 
 
 def test_a_newer_format_is_refused(home):
-    open_database().dispose()
+    open_database(schema.FORMAT).dispose()
     _execute(home, "UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(Unavailable, match="format 9999, from a newer"):
-        open_database()
+        open_database(schema.FORMAT)
 
 
 def test_a_damaged_file_is_reported_and_left_alone(home):
     (home / "runs.db").write_text("not a database" * 100)
     with pytest.raises(Unavailable, match="COUNTEREXAMPLE_HOME"):
-        open_database()
+        open_database(schema.FORMAT)
     assert (home / "runs.db").read_text() == "not a database" * 100
 
 
 def test_a_run_whose_orchestrator_died_ends_as_inconclusive(home):
-    store = Store(open_database())
+    store = Store(open_database(schema.FORMAT))
     silent, alive = store.create(RunStarted()), store.create(RunStarted())
     _execute(home, "UPDATE runs SET heartbeat_at = 0")
     store.heartbeat([alive])

@@ -1,24 +1,25 @@
 """`python -m counterexample_orchestrator --listen ADDRESS --sandbox ADDRESS`: the orchestrator's gRPC service."""
 
-from counterexample.errors import Unavailable
+from counterexample.errors import InvalidInput, Unavailable
 from counterexample.serving.lifecycle import Lifecycle
 
 
 def main() -> None:
     with Lifecycle("orchestrator", sandbox="the sandbox's address") as life:
+        from counterexample.serving.database import open_database
         from counterexample.serving.server import start_server
         from counterexample.v1 import orchestrator_pb2, orchestrator_pb2_grpc
         from counterexample_orchestrator.api.servicer import OrchestratorServicer
-        from counterexample_orchestrator.execution.sandbox_backend import SandboxBackend
-        from counterexample_orchestrator.runs.database import open_database
+        from counterexample_orchestrator.execution.choice import chosen_backend
+        from counterexample_orchestrator.runs.schema import FORMAT
         from counterexample_orchestrator.runs.store import Store
         from counterexample_orchestrator.runs.supervisor import Supervisor
 
         try:
-            supervisor = Supervisor(Store(open_database()))
-        except Unavailable as error:
-            life.fail(str(error))
-        servicer = OrchestratorServicer(supervisor, SandboxBackend(life.flags.sandbox))
+            backend, supervisor = chosen_backend(life.flags.sandbox), Supervisor(Store(open_database(FORMAT)))
+        except (InvalidInput, Unavailable) as error:
+            life.fail(str(error), misconfigured=isinstance(error, InvalidInput))
+        servicer = OrchestratorServicer(supervisor, backend)
         start_server(
             life,
             orchestrator_pb2.DESCRIPTOR,

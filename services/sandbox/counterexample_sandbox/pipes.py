@@ -10,7 +10,8 @@ from typing import Literal, Self
 from counterexample_sandbox.jail.client import Jail
 from counterexample_sandbox.jail.messages import Launch
 
-Direction = Literal["in", "out", "null"]
+# A pipe in or out, the null device, the stream before this one again, or a descriptor of the caller's.
+Direction = Literal["in", "out", "null", "again"] | int
 
 _PIPE_BYTES = 1 << 18
 
@@ -22,11 +23,13 @@ class PipedProcess:
         self.received = {number: bytearray() for number, direction in enumerate(directions) if direction == "out"}
         self.ended = False
         self._unsent = memoryview(b"")
-        self._close_when_sent = False
         with ExitStack() as ours, ExitStack() as theirs:
             self._selector = ours.enter_context(selectors.PollSelector())
-            streams = []
+            streams: list[int] = []
             for number, direction in enumerate(directions):
+                if isinstance(direction, int) or direction == "again":
+                    streams.append(direction if isinstance(direction, int) else streams[-1])
+                    continue
                 if direction == "null":
                     streams.append(theirs.enter_context(open(os.devnull, "r+b", buffering=0)).fileno())
                     continue
@@ -51,17 +54,16 @@ class PipedProcess:
     def __exit__(self, *_: object) -> None:
         self._resources.close()
 
-    def send(self, data: bytes, *, last: bool = False) -> None:
+    def send(self, data: bytes) -> None:
         if not self._unsent:
             self._selector.register(self._input, selectors.EVENT_WRITE)
         self._unsent = memoryview(self._unsent.tobytes() + data)
-        self._close_when_sent = last
         self._write()
 
     def pump(self, timeout: float | None) -> None:
         """Moves whatever is ready. By the time `ended` is true, all that the program wrote has been received."""
         for key, _ in self._selector.select(timeout):
-            if key.fileobj is self._input:
+            if key.events == selectors.EVENT_WRITE:
                 self._write()
             elif key.data is None:
                 self.ended = True
@@ -86,8 +88,6 @@ class PipedProcess:
             self._unsent = memoryview(b"")
         if not self._unsent:
             self._selector.unregister(self._input)
-            if self._close_when_sent:
-                self._input.close()
 
 
 def _pipe() -> tuple[int, int]:

@@ -6,6 +6,7 @@ from counterexample_sandbox import toolchains
 from counterexample_sandbox.jail.folders import MAX_DEPTH
 from counterexample_sandbox.jail.layers import Layers
 from counterexample_sandbox.jail.messages import MIB, Launch, Limits
+from counterexample_sandbox.jail.trees import Tree
 
 _GIB = 1024 * MIB
 _MOST = Limits(86_400, 86_400, 16 * _GIB, 16 * _GIB, 1024, _GIB, 4 * _GIB, 32 * MIB)
@@ -31,10 +32,10 @@ def to_launch(program: sandbox_pb2.Program, layers: Layers) -> Launch:
     return Launch(command, _files(program), _ENVIRONMENT, list(toolchain.readable), _limits(program.limits))
 
 
-def _files(program: sandbox_pb2.Program) -> dict[str, bytes]:
+def _files(program: sandbox_pb2.Program) -> Tree:
     if len(program.files) > _MAX_FILES:
         raise InvalidInput(f"a program may have at most {_MAX_FILES:,} files")
-    files: dict[str, bytes] = {}
+    files: Tree = {}
     folders: set[str] = set()
     for file in program.files:
         parts = file.name.split("/")
@@ -51,7 +52,7 @@ def _files(program: sandbox_pb2.Program) -> dict[str, bytes]:
 
 
 def _limits(given: sandbox_pb2.Limits) -> Limits:
-    chosen = {name: getattr(given, name) for name in Limits._fields if getattr(given, name)}
+    chosen = {name: getattr(given, name) for name in given.DESCRIPTOR.fields_by_name if getattr(given, name)}
     for name, value in chosen.items():
         if not 0 < value <= getattr(_MOST, name):
             raise InvalidInput(f"the limit {name} must be between 0 and {getattr(_MOST, name):,}")

@@ -87,6 +87,10 @@ def _behind_shim(path: str, kind: _Kind) -> str | None:
 
 def _installation(path: str) -> tuple[str, ...]:
     """The parts of its prefix that an interpreter needs. The whole prefix could be someone's home."""
-    real = os.path.realpath(path)
-    prefixes = {os.path.dirname(os.path.dirname(each)) for each in (path, real)}
-    return (real, *sorted(os.path.join(prefix, part) for prefix in prefixes for part in ("lib", "lib64", "pyvenv.cfg")))
+    parts = (os.path.join(prefix, part) for prefix in prefixes(path) for part in ("lib", "lib64", "pyvenv.cfg"))
+    return os.path.realpath(path), *parts
+
+
+def prefixes(path: str) -> list[str]:
+    """Where a program is installed, both as it was found and behind any link."""
+    return sorted({os.path.dirname(os.path.dirname(each)) for each in (path, os.path.realpath(path))})

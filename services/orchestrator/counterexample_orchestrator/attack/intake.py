@@ -55,6 +55,14 @@ def _check_offer(offer: sandbox_pb2.DescribeSandboxResponse, spec: Spec, trust_c
     for toolchain in offer.toolchains:
         if toolchain.name in needed and not toolchain.usable:
             raise NotReady(toolchain.problem)
+    most = offer.most_limits
+    if 0 < most.cpu_seconds < spec.time_limit:
+        raise NotReady(
+            f"the server cannot give a call {spec.time_limit:g} s; pass --time-limit {most.cpu_seconds:g} or less"
+        )
+    if 0 < most.memory_bytes < spec.memory_limit_mib << 20:
+        remedy = f"pass --memory-limit {most.memory_bytes >> 20} or less"
+        raise NotReady(f"the server cannot give a call {spec.memory_limit_mib} MiB; {remedy}")
     if offer.isolation.tier == sandbox_pb2.TIER_LIMITS_ONLY and not trust_code:
         raise NeedsConsent(
             "the sandbox here can limit time and memory but cannot keep code away from your files or the network; "

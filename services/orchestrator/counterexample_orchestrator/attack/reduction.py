@@ -45,7 +45,9 @@ class Reduction:
                             break
                     else:
                         break
-                if spec.examples and not (self.trail[-1].doubt or self.trail[-1].resource):
+            if spec.examples and not (self.trail[-1].doubt or self.trail[-1].resource):
+                self._deaths_left = _MOST_DEATHS
+                with suppress(_Spent):
                     self._drop_needless_oddities()
         except OutOfTime:
             self.cut_short = True

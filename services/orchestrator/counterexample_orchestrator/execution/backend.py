@@ -1,4 +1,8 @@
-"""Where code runs. The contract is the sandbox's: see `Converse` in sandbox.proto."""
+"""Where code runs. The contract is the sandbox's `Converse`, and tests/backends holds every back end to it.
+
+One freedom is added. A back end may restart the program between two requests, and then repeats the first exchange,
+which therefore loads it. An exchange that is quick and small is still answered by one process.
+"""
 
 from typing import Protocol
 
@@ -16,6 +20,10 @@ class Conversation(Protocol):
 
 
 class Backend(Protocol):
+    @property
+    def largest_reply(self) -> int:
+        """In bytes."""
+
     def describe(self, *, probe: bool = False) -> pb.DescribeSandboxResponse: ...
 
     def converse(self, program: pb.Program) -> Conversation: ...

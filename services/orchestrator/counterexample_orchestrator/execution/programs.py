@@ -22,9 +22,9 @@ class Harnessed(NamedTuple):
     # Globals that only the file's driver code would have set.
     lost_names: frozenset[str]
 
-    def load_request(self, patient: bool) -> bytes:
+    def load_request(self, patient: bool, largest_reply: int) -> bytes:
         """A patient harness restarts the clock while it encodes, so that a huge answer is not taken for a timeout."""
-        return json.dumps({**self.settings, "patient": patient}).encode()
+        return json.dumps({**self.settings, "patient": patient, "largest_answer": largest_reply * 3 // 4}).encode()
 
 
 def harness(target: Target, spec: Spec, trust_code: bool) -> Harnessed:
@@ -44,7 +44,7 @@ def harness(target: Target, spec: Spec, trust_code: bool) -> Harnessed:
         toolchain=TOOLCHAINS[target.file.language],
         arguments=[*flags, harness_name],
         files=[
-            pb.File(name=harness_name, content=_harness_source(harness_name)),
+            pb.File(name=harness_name, content=harness_source(harness_name)),
             pb.File(name=source_name, content=library.source.encode()),
         ],
         limits=pb.Limits(
@@ -56,5 +56,5 @@ def harness(target: Target, spec: Spec, trust_code: bool) -> Harnessed:
 
 
 @cache
-def _harness_source(name: str) -> bytes:
+def harness_source(name: str) -> bytes:
     return (Path(__file__).parent / "harnesses" / name).read_bytes()

@@ -59,7 +59,7 @@ class Runner:
             self.close()
         if not self._conversation:
             self._conversation = self._backend.converse(self.code.program)
-            load = [self.code.load_request(self._patient)]
+            load = [self.code.load_request(self._patient, self._backend.largest_reply)]
             self._conversation.send(pb.Exchange(requests=load, cpu_seconds=_LOAD_SECONDS, idle_seconds=_LOAD_SECONDS))
             self.history, self._loaded, self._owed, self._bytes_sent = [], False, 0, 0
         return self._conversation

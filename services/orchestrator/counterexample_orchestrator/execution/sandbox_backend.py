@@ -13,6 +13,8 @@ _DESCRIBE_SECONDS = 60
 
 
 class SandboxBackend:
+    largest_reply = 32 << 20
+
     def __init__(self, address: str) -> None:
         self._stub = SandboxServiceStub(open_channel(address))
 

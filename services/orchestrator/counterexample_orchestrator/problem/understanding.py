@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from counterexample.errors import InvalidInput
+from counterexample.text_files import plain_spaces
 from counterexample_orchestrator.problem import (
     assumptions,
     domains,
@@ -22,7 +23,7 @@ from counterexample_orchestrator.problem.constraints import Constraint, Place, S
 from counterexample_orchestrator.problem.domains import Domain
 from counterexample_orchestrator.problem.examples import MAX_EXAMPLES, UNSTATED, Example
 from counterexample_orchestrator.problem.expressions import Expression
-from counterexample_orchestrator.problem.files import TextFile, plain_spaces
+from counterexample_orchestrator.problem.files import TextFile
 from counterexample_orchestrator.problem.notation import NotUnderstood, Translator, normalise
 from counterexample_orchestrator.problem.signatures.choice import choose_reference, choose_solution
 from counterexample_orchestrator.problem.signatures.model import Target

@@ -1,11 +1,13 @@
-"""The tables. A change here needs a migration in migrations/versions, and REVISIONS extended to name it."""
+"""The tables. A change here needs a migration in migrations/versions, and FORMAT extended to name it."""
+
+from pathlib import Path
 
 from sqlalchemy import Boolean, Column, Float, ForeignKey, Integer, LargeBinary, MetaData, String, Table, Text
 
-# Every revision of the stored format, oldest first.
-REVISIONS = ("0001",)
+from counterexample.serving.database import Format
 
 metadata = MetaData()
+FORMAT = Format("runs", metadata, ("0001",), Path(__file__).parent / "migrations", "alembic_version")
 
 runs = Table(
     "runs",

@@ -7,9 +7,9 @@ import subprocess
 import sys
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
-from counterexample_sandbox.jail import folders, messages
+from counterexample_sandbox.jail import folders, messages, trees
 from counterexample_sandbox.jail.layers import LANDLOCK_ABI_SETTING, WITHOUT_SETTING, Layers
 from counterexample_sandbox.jail.messages import Ending, EndReason, Launch
 from counterexample_sandbox.jail.usage import Meter, Usage
@@ -25,7 +25,10 @@ class JailError(Exception):
 class JailedProcess:
     """A running program. Closing it kills whatever is left."""
 
-    def __init__(self, peer: socket.socket, group: int, meter: Meter) -> None:
+    def __init__(self, peer: socket.socket, group: int, meter: Meter, launch: Launch, folder: str) -> None:
+        self.files_left: trees.Tree = {}
+        self._launch = launch
+        self._folder = folder
         self._peer = peer
         self._group = group
         self._meter = meter
@@ -44,16 +47,29 @@ class JailedProcess:
             messages.send(self._peer, reason)
 
     def wait(self) -> Ending:
+        """Returns once the run's processes and its folder are gone."""
         if self._ending is None:
             try:
-                self._ending = Ending(*messages.receive(self._peer))
+                self._ending = self._collect(Ending(*messages.receive(self._peer)))
             except EOFError:
                 signal_group(self._group, signal.SIGKILL)
                 raise JailError("the jail's launcher died") from None
+            _discard(self._folder)  # if this fails, the launcher tries again and reports it
         return self._ending
 
+    def _collect(self, ending: Ending) -> Ending:
+        launch = self._launch
+        if launch.collect_all_but is not None and (ending.reason, ending.exit_code) == ("exited", 0):
+            try:
+                most_bytes = trees.size(launch.files) + launch.limits.disk_bytes
+                self.files_left = trees.read(self._folder, launch.collect_all_but, most_bytes)
+            except (trees.TooLarge, OSError):
+                return ending._replace(reason="disk_limit")
+        return ending
+
     def close(self) -> None:
-        self.kill()
+        if self._ending is None:
+            self.kill()
         with suppress(JailError):
             self.wait()
         with self._sending:
@@ -75,20 +91,32 @@ class Jail:
 
     def start(self, launch: Launch, streams: Sequence[int]) -> JailedProcess:
         """`streams` become the program's descriptors 0, 1, 2... The caller still closes its own copies."""
-        ours, theirs = socket.socketpair()
-        try:
-            with theirs, self._lock:
-                self._ready()
-                meter = self._meter = self._meter or Meter()
-                socket.send_fds(self._control, [b"+"], [theirs.fileno(), *streams])
-            messages.send(ours, (*launch[:-1], tuple(launch.limits)))
-            answer = messages.receive(ours)
-        except (OSError, EOFError):
-            answer = "the jail's launcher died"
-        if isinstance(answer, str):
-            ours.close()
-            raise JailError(answer)
-        return JailedProcess(ours, answer, meter)
+        with self._lock:
+            self._ready()
+            meter = self._meter = self._meter or Meter()
+            folder = os.path.join(self._root, os.urandom(6).hex())
+        with ExitStack() as undo:
+            undo.callback(_discard, folder)
+            try:
+                trees.write(folder, launch.files)
+            except OSError as error:
+                raise JailError(f"cannot write a run's files: {error.strerror}") from None
+            ours, theirs = socket.socketpair()
+            undo.enter_context(ours)
+            try:
+                with theirs, self._lock:
+                    socket.send_fds(self._control, [b"+"], [theirs.fileno(), *streams])
+                    # Under the lock, so that the launcher is not left waiting while another thread runs.
+                    messages.send(
+                        ours, (launch.command, folder, launch.environment, launch.readable, tuple(launch.limits))
+                    )
+                answer = messages.receive(ours)
+            except (OSError, EOFError):
+                answer = "the jail's launcher died"
+            if isinstance(answer, str):
+                raise JailError(answer)
+            undo.pop_all()
+        return JailedProcess(ours, answer, meter, launch, folder)
 
     def close(self) -> None:
         """Returns once every run is dead and its folder gone."""
@@ -130,5 +158,9 @@ class Jail:
 
     def _remove_leftovers(self) -> None:
         """A launcher that was killed could not do this itself."""
-        with suppress(OSError):
-            folders.remove(self._root)
+        _discard(self._root)
+
+
+def _discard(folder: str) -> None:
+    with suppress(OSError):
+        folders.remove(folder)

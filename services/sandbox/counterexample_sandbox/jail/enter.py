@@ -11,19 +11,21 @@ from typing import NoReturn
 
 from counterexample_sandbox.jail import landlock, linux, seccomp, uids
 from counterexample_sandbox.jail.layers import Layers
-from counterexample_sandbox.jail.messages import Launch, Limits
+from counterexample_sandbox.jail.messages import Limits, Order
 
-_OPEN_FILES = 256
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
+
+_OPEN_FILES = 512
 
 
-def spawn(launch: Launch, layers: Layers, folder: str, uid: int | None, streams: list[int]) -> int:
+def spawn(order: Order, layers: Layers, uid: int | None, streams: list[int]) -> int:
     """Starts the program with `streams` as its descriptors 0, 1, 2... Returns its pid, also its group's id."""
-    ruleset = landlock.build_ruleset(layers.landlock_abi, folder, launch.readable) if layers.landlock_abi else None
+    ruleset = landlock.build_ruleset(layers.landlock_abi, order.folder, order.readable) if layers.landlock_abi else None
     failure_reader, failure_writer = os.pipe()
     try:
         pid = os.fork()
         if pid == 0:
-            _enter(launch, layers, folder, uid, streams, ruleset, failure_writer)
+            _enter(order, layers, uid, streams, ruleset, failure_writer)
     except OSError:
         os.close(failure_reader)
         raise
@@ -40,25 +42,25 @@ def spawn(launch: Launch, layers: Layers, folder: str, uid: int | None, streams:
 
 
 def _enter(
-    launch: Launch, layers: Layers, folder: str, uid: int | None, streams: list[int], ruleset: int | None, failure: int
+    order: Order, layers: Layers, uid: int | None, streams: list[int], ruleset: int | None, failure: int
 ) -> NoReturn:
     try:
         os.setsid()
-        os.chdir(folder)
+        os.chdir(order.folder)
         os.umask(0o077)
         _reset_signals()
         _drop_privileges(layers, uid)
         if ruleset is not None:
-            landlock.restrict_self(ruleset)
+            landlock.restrict_self(ruleset, order.readable)
         failure = fcntl.fcntl(failure, fcntl.F_DUPFD_CLOEXEC, len(streams))
         _arrange_descriptors(streams)
-        _set_limits(launch.limits, own_uid=uid is not None)
+        _set_limits(order.limits, own_uid=uid is not None)
         if layers.seccomp_filter:
             seccomp.load(layers.seccomp_filter)
-        basics = {"PATH": "/usr/local/bin:/usr/bin:/bin", "HOME": folder, "TMPDIR": folder, "LANG": "C.UTF-8"}
-        os.execve(launch.command[0], launch.command, basics | launch.environment)
+        basics = {"PATH": SYSTEM_PATH, "HOME": order.folder, "TMPDIR": order.folder, "LANG": "C.UTF-8"}
+        os.execve(order.command[0], order.command, basics | order.environment)
     except BaseException as error:
-        os.write(failure, f"cannot start {launch.command[0]}: {error}".encode(errors="replace"))
+        os.write(failure, f"cannot start {order.command[0]}: {error}".encode(errors="replace"))
     finally:
         os._exit(127)
 
@@ -91,7 +93,6 @@ def _arrange_descriptors(streams: list[int]) -> None:
 
 
 def _set_limits(limits: Limits, own_uid: bool) -> None:
-    # No RLIMIT_AS: Node and the JVM reserve far more address space than they use. The watchdog counts memory.
     _lower(resource.RLIMIT_CORE, 0)
     _lower(resource.RLIMIT_CPU, math.ceil(limits.cpu_seconds) + 1)
     _lower(resource.RLIMIT_FSIZE, limits.file_bytes)
@@ -103,6 +104,9 @@ def _set_limits(limits: Limits, own_uid: bool) -> None:
     except ValueError:
         if sys.platform == "linux":  # macOS refuses to resize the stack of some processes
             raise
+    # Only on request: Node and the JVM reserve far more address space than they use. The watchdog counts memory.
+    if limits.address_space_bytes:
+        _lower(resource.RLIMIT_AS, limits.address_space_bytes)
 
 
 def _lower(limit: int, value: int) -> None:

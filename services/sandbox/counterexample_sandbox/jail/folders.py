@@ -4,8 +4,7 @@ import os
 import stat
 
 from counterexample_sandbox.jail import uids
-
-_DIRECTORY = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
+from counterexample_sandbox.jail.trees import DIRECTORY
 
 # Past these a folder counts as full, which bounds the cost of measuring and removing it.
 MAX_ENTRIES = 10_000
@@ -24,22 +23,12 @@ def make_root(own_uid: bool) -> str:
     raise OSError("no temporary folder is usable; set TMPDIR")
 
 
-def fill(folder: str, files: dict[str, bytes], uid: int | None) -> None:
-    created = [folder]
-    for name, content in files.items():
-        path = folder
-        *parents, last = name.split("/")
-        for part in parents:
-            path = os.path.join(path, part)
-            if not os.path.isdir(path):
-                os.mkdir(path)
-                created.append(path)
-        created.append(os.path.join(path, last))
-        with open(created[-1], "xb") as file:
-            file.write(content)
-    if uid is not None:
-        for path in created:
-            os.chown(path, uid, uid)
+def hand_over(folder: str, uid: int) -> None:
+    """Call only before the run starts."""
+    for parent, subfolders, files in os.walk(folder, topdown=False):
+        for name in (*subfolders, *files):
+            os.lchown(os.path.join(parent, name), uid, uid)
+    os.chown(folder, uid, uid)
 
 
 def bytes_used(folder: str) -> float:
@@ -49,7 +38,7 @@ def bytes_used(folder: str) -> float:
     def measure(name: str, parent: int | None, depth: int) -> float:
         nonlocal entries
         total = 0.0
-        directory = os.open(name, _DIRECTORY, dir_fd=parent)
+        directory = os.open(name, DIRECTORY, dir_fd=parent)
         try:
             with os.scandir(directory) as listing:
                 for entry in listing:

@@ -3,6 +3,7 @@
 import os
 import stat
 import struct
+from contextlib import suppress
 
 from counterexample_sandbox.jail import linux
 
@@ -12,6 +13,8 @@ _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR = 1, 2, 4, 8
 _MAKE_CHAR, _MAKE_SOCK, _MAKE_BLOCK, _TRUNCATE = 1 << 6, 1 << 9, 1 << 11, 1 << 14
 _FILE_RIGHTS = _EXECUTE | _WRITE_FILE | _READ_FILE | _TRUNCATE
+
+_OWN_PROCESS = "/proc/self/"
 
 TRUNCATE_ABI, TCP_ABI, SIGNAL_ABI = 3, 4, 6
 
@@ -43,7 +46,8 @@ def build_ruleset(abi: int, folder: str, readable: list[str]) -> int:
     ruleset = linux.call("syscall", _CREATE_RULESET, attributes, len(attributes), 0)
     try:
         for path in (*SYSTEM_READABLE, *readable):
-            _allow(ruleset, path, _EXECUTE | _READ_FILE | _READ_DIR)
+            if not path.startswith(_OWN_PROCESS):
+                _allow(ruleset, path, _EXECUTE | _READ_FILE | _READ_DIR)
         _allow(ruleset, os.devnull, handled & (_READ_FILE | _WRITE_FILE | _TRUNCATE))
         _allow(ruleset, folder, handled & ~(_MAKE_CHAR | _MAKE_BLOCK | _MAKE_SOCK))
     except OSError:
@@ -52,8 +56,22 @@ def build_ruleset(abi: int, folder: str, readable: list[str]) -> int:
     return ruleset
 
 
-def restrict_self(ruleset: int) -> None:
+def restrict_self(ruleset: int, readable: list[str]) -> None:
+    """A path under /proc/self can be granted only now, and only to the run's first process. Mono needs one."""
+    for path in readable:
+        if path.startswith(_OWN_PROCESS):
+            _allow(ruleset, path, _READ_FILE)
     linux.call("syscall", _RESTRICT_SELF, ruleset, 0)
+
+
+def pin(pid: int, readable: list[str]) -> list[int]:
+    """Descriptors to hold while it runs. /proc forgets an entry that nobody holds, and its rule with it."""
+    held = []
+    for path in readable:
+        if path.startswith(_OWN_PROCESS):
+            with suppress(OSError):
+                held.append(os.open(path.replace("self", str(pid), 1), os.O_PATH))
+    return held
 
 
 def _allow(ruleset: int, path: str, rights: int) -> None:

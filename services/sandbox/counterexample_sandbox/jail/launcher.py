@@ -3,8 +3,9 @@
 It is small and has one thread, because forking a process with gRPC's threads is neither safe nor quick. It holds
 no keys. When the service's socket closes, for whatever reason, it kills its runs, removes their folders and exits.
 
-For each run the service passes a new socket and the program's streams. On that socket it sends a Launch, and later
-perhaps a reason to kill; the launcher answers with the pid or an error's text, and at last the Ending.
+For each run the service passes a new socket and the program's streams. On that socket it sends an Order, and later
+perhaps a reason to kill; the launcher answers with the pid or an error's text, and at last the Ending. The run's uid
+stays leased until the service, done with the folder, closes the socket.
 """
 
 import os
@@ -16,8 +17,8 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-from counterexample_sandbox.jail import enter, folders, layers, linux, messages
-from counterexample_sandbox.jail.messages import Launch, Limits
+from counterexample_sandbox.jail import enter, folders, landlock, layers, linux, messages
+from counterexample_sandbox.jail.messages import Limits, Order
 from counterexample_sandbox.jail.uids import UidPool
 from counterexample_sandbox.jail.usage import Meter
 from counterexample_sandbox.jail.watchdog import Watchdog
@@ -31,6 +32,7 @@ class _Run(NamedTuple):
     watchdog: Watchdog
     folder: str
     uid: int | None
+    pinned: list[int]
 
 
 class Launcher:
@@ -41,6 +43,7 @@ class Launcher:
         self._meter = Meter()
         self.root = folders.make_root(self.layers.own_uid)
         self._runs: dict[socket.socket, _Run] = {}
+        self._ended: dict[socket.socket, _Run] = {}
         self._selector = selectors.DefaultSelector()
         self._serving = True
         self._next_poll = 0.0
@@ -63,7 +66,8 @@ class Launcher:
                 self._reap()
         finally:
             self._stop()
-            folders.remove(self.root)
+            with suppress(FileNotFoundError):  # the service may be removing a part of it
+                folders.remove(self.root)
 
     def _stop(self) -> None:
         self._serving = False
@@ -91,7 +95,7 @@ class Launcher:
         peer, streams = socket.socket(fileno=descriptors[0]), descriptors[1:]
         try:
             *fields, limits = messages.receive(peer)
-            run = self._start(Launch._make([*fields, Limits(*limits)]), streams)
+            run = self._start(Order._make([*fields, Limits(*limits)]), streams)
         except (OSError, EOFError) as error:
             _tell(peer, str(error))
             peer.close()
@@ -103,27 +107,34 @@ class Launcher:
             for stream in streams:
                 os.close(stream)
 
-    def _start(self, launch: Launch, streams: list[int]) -> _Run:
+    def _start(self, order: Order, streams: list[int]) -> _Run:
+        folder = order.folder
         uid = self._uids.lease() if self._uids else None
-        folder = os.path.join(self.root, os.urandom(6).hex())
         try:
-            os.mkdir(folder, 0o700)
-            folders.fill(folder, launch.files, uid)
+            if uid is not None:
+                folders.hand_over(folder, uid)
             given_bytes = folders.bytes_used(folder)
-            group = enter.spawn(launch, self.layers, folder, uid, streams)
+            if given_bytes == float("inf"):
+                raise OSError("the run has too many files")
+            group = enter.spawn(order, self.layers, uid, streams)
         except OSError:
             self._release(folder, uid)
             raise
         if not self._runs:
             self._next_poll = time.monotonic() + _POLL_SECONDS
-        return _Run(Watchdog(group, folder, launch.limits, given_bytes, uid is not None), folder, uid)
+        pinned = landlock.pin(group, order.readable) if self.layers.landlock_abi else []
+        return _Run(Watchdog(group, folder, order.limits, given_bytes, uid), folder, uid, pinned)
 
     def _obey(self, peer: socket.socket) -> None:
         try:
-            self._runs[peer].watchdog.kill(messages.receive(peer))
+            reason = messages.receive(peer)
         except EOFError:
+            reason = "signalled"
             self._selector.unregister(peer)
-            self._runs[peer].watchdog.kill("signalled")
+            if ended := self._ended.pop(peer, None):
+                self._forget(peer, ended)
+        if run := self._runs.get(peer):
+            run.watchdog.kill(reason)
 
     def _poll(self) -> None:
         if self._runs and time.monotonic() >= self._next_poll:
@@ -136,11 +147,17 @@ class Launcher:
         for peer, run in list(self._runs.items()):
             if ending := run.watchdog.reap():
                 del self._runs[peer]
-                self._release(run.folder, run.uid)
                 _tell(peer, tuple(ending))
-                with suppress(KeyError):
-                    self._selector.unregister(peer)
-                peer.close()
+                if peer in self._selector.get_map():
+                    self._ended[peer] = run
+                else:
+                    self._forget(peer, run)
+
+    def _forget(self, peer: socket.socket, run: _Run) -> None:
+        for descriptor in run.pinned:
+            os.close(descriptor)
+        self._release(run.folder, run.uid)
+        peer.close()
 
     def _release(self, folder: str, uid: int | None) -> None:
         try:

@@ -4,6 +4,8 @@ import marshal
 import socket
 from typing import Any, Literal, NamedTuple
 
+from counterexample_sandbox.jail.trees import Tree
+
 MIB = 1 << 20
 
 EndReason = Literal[
@@ -20,13 +22,27 @@ class Limits(NamedTuple):
     file_bytes: int = 16 * MIB
     disk_bytes: int = 64 * MIB
     output_bytes: int = MIB
+    cpu_per_process: bool = False  # rather than for all together
+    address_space_bytes: int = 0  # for each process; 0 is no limit
 
 
 class Launch(NamedTuple):
     command: list[str]
-    files: dict[str, bytes]
+    files: Tree
     environment: dict[str, str]
     readable: list[str]  # beyond the system's own libraries and programs
+    limits: Limits
+    # Set to get back the files that the run leaves, but for these top-level names.
+    collect_all_but: tuple[str, ...] | None = None
+
+
+class Order(NamedTuple):
+    """A launch as the launcher gets it. The service fills the folder, so that the launcher stays small and prompt."""
+
+    command: list[str]
+    folder: str
+    environment: dict[str, str]
+    readable: list[str]
     limits: Limits
 
 

@@ -64,10 +64,14 @@ def compile_filter(own_uid: bool, landlock_abi: int) -> bytes:
             tests = [pyseccomp.Arg(index, pyseccomp.MASKED_EQ, mask, value) for index, mask, value in matches]
             rules.add_rule(action, name, *tests)
 
-    for name, matches in _allowed(own_uid, landlock_abi):
+    for name, matches in allowed_calls(own_uid, landlock_abi):
         add(pyseccomp.ALLOW, name, matches)
     for name in _REFUSED if own_uid else (*_REFUSED, *_METADATA):
         add(pyseccomp.ERRNO(errno.EPERM), name)
+    # It could fill a disk between two polls. With this error, callers write the bytes instead.
+    add(pyseccomp.ERRNO(errno.EOPNOTSUPP), "fallocate")
+    # Mono aborts if it cannot set its threads' priority. This reports success and does nothing.
+    add(pyseccomp.ERRNO(0), "sched_setscheduler")
     with open(os.memfd_create("filter"), "w+b") as program:
         rules.export_bpf(program)
         program.seek(0)
@@ -81,7 +85,7 @@ def load(program: bytes) -> None:
     linux.prctl(linux.PR_SET_SECCOMP, filter_mode, struct.pack("HP", len(program) // 8, ctypes.addressof(instructions)))
 
 
-def _allowed(own_uid: bool, landlock_abi: int) -> Iterator[tuple[str, tuple[_Match, ...]]]:
+def allowed_calls(own_uid: bool, landlock_abi: int) -> Iterator[tuple[str, tuple[_Match, ...]]]:
     def equals(argument: int, value: int) -> _Match:
         return argument, 0xFFFFFFFF, value
 

@@ -2,6 +2,10 @@
 
 import fcntl
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from counterexample_sandbox.jail import linux
 
 # Unassigned by Debian and systemd, and inside the 65,536 ids that a rootless container maps.
 FIRST_UID = 60600
@@ -38,6 +42,21 @@ def become(uid: int) -> None:
     os.setgroups([])
     os.setgid(uid)
     os.setuid(uid)
+
+
+@contextmanager
+def looking_as(uid: int | None) -> Iterator[None]:
+    """A container's root lacks CAP_SYS_PTRACE, and can look into a process only with that process's ids."""
+    if uid is None:
+        yield
+        return
+    linux.call("setfsgid", uid)
+    linux.call("setfsuid", uid)
+    try:
+        yield
+    finally:
+        linux.call("setfsuid", os.geteuid())
+        linux.call("setfsgid", os.getegid())
 
 
 def _open_lock_file() -> int:

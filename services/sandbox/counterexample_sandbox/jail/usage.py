@@ -15,6 +15,7 @@ class Usage(NamedTuple):
     memory_bytes: int = 0
     threads: int = 0
     runnable: bool = False
+    busiest_cpu_seconds: float = 0.0  # of any one process, without its children
 
     def plus(self, other: "Usage") -> "Usage":
         return Usage(
@@ -23,6 +24,7 @@ class Usage(NamedTuple):
             self.memory_bytes + other.memory_bytes,
             self.threads + other.threads,
             self.runnable or other.runnable,
+            max(self.busiest_cpu_seconds, other.busiest_cpu_seconds),
         )
 
 
@@ -57,16 +59,24 @@ class Meter:
                     total += self._from_proc(pid).memory_bytes
         return total
 
-    def deleted_file_bytes(self, usage: Usage) -> int:
-        """Disk held by files that are open but no longer in any folder."""
-        sizes = {}
+    def deleted_file_bytes(self, usage: Usage, folder: str, largest_file: int) -> int:
+        """Disk held by files that are open or mapped but no longer in the folder. Raises PermissionError."""
+        mapped, opened = dict[int, int](), dict[int, int]()
+        inside = os.fsencode(folder)
         for pid in usage.pids if self._has_proc else ():
-            with suppress(OSError):
-                for descriptor in os.listdir(f"/proc/{pid}/fd"):
-                    status = os.stat(f"/proc/{pid}/fd/{descriptor}")
-                    if status.st_nlink == 0 and stat.S_ISREG(status.st_mode):
-                        sizes[status.st_ino] = status.st_blocks * 512
-        return sum(sizes.values())
+            with suppress(FileNotFoundError, ProcessLookupError):
+                # The first thread may have exited, and then shows nothing.
+                task = f"/proc/{pid}/task/{os.listdir(f'/proc/{pid}/task')[-1]}"
+                with open(f"{task}/maps", "rb") as maps:
+                    lines = maps.read().splitlines()
+                # Only a descriptor would tell such a file's size.
+                mapped |= {int(m.split()[4]): largest_file for m in lines if m.endswith(b"(deleted)") and inside in m}
+                for descriptor in os.listdir(f"{task}/fd") if lines else ():
+                    with suppress(FileNotFoundError):
+                        status = os.stat(f"{task}/fd/{descriptor}")
+                        if status.st_nlink == 0 and stat.S_ISREG(status.st_mode):
+                            opened[status.st_ino] = status.st_blocks * 512
+        return sum((mapped | opened).values())
 
     def _pids(self) -> Iterator[int]:
         if self._has_proc:
@@ -82,8 +92,8 @@ class Meter:
             raise ProcessLookupError
         if fields[0] == b"Z" and int(fields[17]) > 1:
             fields[21] = self._pages_of_a_live_thread(pid)
-        cpu = sum(map(int, fields[11:15])) * self._tick
-        return Usage((pid,), cpu, int(fields[21]) * self._page, int(fields[17]), fields[0] in b"RD")
+        own, children = (sum(map(int, fields[at : at + 2])) * self._tick for at in (11, 13))
+        return Usage((pid,), own + children, int(fields[21]) * self._page, int(fields[17]), fields[0] in b"RD", own)
 
     @staticmethod
     def _pages_of_a_live_thread(pid: int) -> bytes:
@@ -99,9 +109,9 @@ def _from_psutil(pid: int) -> Usage:
     try:
         process = psutil.Process(pid)
         with process.oneshot():
-            cpu = sum(process.cpu_times()[:4])
+            cpu, own = sum(process.cpu_times()[:4]), sum(process.cpu_times()[:2])
             # macOS calls every live process "running", so ask only where the answer means something.
             runnable = not psutil.MACOS and process.status() == psutil.STATUS_RUNNING
-            return Usage((pid,), cpu, process.memory_info().rss, process.num_threads(), runnable)
+            return Usage((pid,), cpu, process.memory_info().rss, process.num_threads(), runnable, own)
     except psutil.Error as error:
         raise ProcessLookupError from error

@@ -1,26 +1,30 @@
 """One run as the launcher sees it: its limits, its killing and its reaping."""
 
 import os
+import resource
 import signal
 import sys
 import time
 from contextlib import suppress
 
-from counterexample_sandbox.jail import folders
+from counterexample_sandbox.jail import folders, uids
 from counterexample_sandbox.jail.messages import Ending, EndReason, Limits
 from counterexample_sandbox.jail.usage import Meter, Usage
 
 _DISK_POLL_SECONDS = 0.1
+_MOST_TIMES_HIDDEN = 5
 _MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
 
 
 class Watchdog:
-    def __init__(self, group: int, folder: str, limits: Limits, given_bytes: float, own_uid: bool) -> None:
+    def __init__(self, group: int, folder: str, limits: Limits, given_bytes: float, uid: int | None) -> None:
         self.group = group
         self._folder = folder
         self._limits = limits
         self._disk_allowed = given_bytes + limits.disk_bytes
-        self._own_uid = own_uid
+        self._uid = uid
+        self._has_forked = False
+        self._times_hidden = 0
         self._started = self._disk_checked = time.monotonic()
         self._reason: EndReason | None = None
         self._status: int | None = None  # of the first process
@@ -34,10 +38,13 @@ class Watchdog:
 
     def check(self, usage: Usage, meter: Meter) -> None:
         now = time.monotonic()
-        self._cpu_seconds = max(self._cpu_seconds, self._reaped_cpu + usage.cpu_seconds)
+        self._has_forked |= len(usage.pids) > 1
+        cpu = usage.busiest_cpu_seconds if self._limits.cpu_per_process else self._reaped_cpu + usage.cpu_seconds
+        self._cpu_seconds = max(self._cpu_seconds, cpu)
         memory = usage.memory_bytes
         if memory > self._limits.memory_bytes:
-            memory = meter.fair_memory_bytes(usage)
+            with uids.looking_as(self._uid):
+                memory = meter.fair_memory_bytes(usage)
         self._peak_memory = max(self._peak_memory, memory)
         if memory > self._limits.memory_bytes:
             self.kill("memory_limit")
@@ -45,12 +52,23 @@ class Watchdog:
             self.kill("cpu_limit")
         elif now - self._started > self._limits.wall_seconds:
             self.kill("wall_limit")
-        elif usage.threads > self._limits.processes and not self._own_uid:
+        elif usage.threads > self._limits.processes and self._uid is None:
             self.kill("process_limit")
         elif now - self._disk_checked > _DISK_POLL_SECONDS:
             self._disk_checked = now
-            if folders.bytes_used(self._folder) + meter.deleted_file_bytes(usage) > self._disk_allowed:
+            if folders.bytes_used(self._folder) + self._deleted_bytes(usage, meter) > self._disk_allowed:
                 self.kill("disk_limit")
+
+    def _deleted_bytes(self, usage: Usage, meter: Meter) -> float:
+        """A process is closed to us for a moment as it starts or ends. One that stays so is hiding."""
+        try:
+            with uids.looking_as(self._uid):
+                deleted = meter.deleted_file_bytes(usage, self._folder, self._limits.file_bytes)
+        except PermissionError:
+            self._times_hidden += 1
+            return float("inf") if self._times_hidden > _MOST_TIMES_HIDDEN else 0
+        self._times_hidden = 0
+        return deleted
 
     def kill(self, reason: EndReason) -> None:
         if not self.dying:
@@ -75,7 +93,9 @@ class Watchdog:
     def _ending(self, status: int) -> Ending:
         fatal_signal = os.WTERMSIG(status) if os.WIFSIGNALED(status) else 0
         exit_code = 0 if fatal_signal else os.WEXITSTATUS(status)
-        cpu_seconds = max(self._cpu_seconds, self._reaped_cpu)
+        # What is reaped includes the children's time.
+        is_apart = self._limits.cpu_per_process and self._has_forked
+        cpu_seconds = self._cpu_seconds if is_apart else max(self._cpu_seconds, self._reaped_cpu)
         reason = self._reason or self._limit_broken_between_polls(fatal_signal, cpu_seconds)
         reason = reason or ("signalled" if fatal_signal else "exited")
         return Ending(reason, exit_code, fatal_signal, cpu_seconds, self._wall_seconds, self._peak_memory)
@@ -83,6 +103,10 @@ class Watchdog:
     def _limit_broken_between_polls(self, fatal_signal: int, cpu_seconds: float) -> EndReason | None:
         if cpu_seconds > self._limits.cpu_seconds:
             return "cpu_limit"
+        # A run's peak counts the copy of the launcher that it began as.
+        floor = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _MAXRSS_BYTES
+        if self._peak_memory > max(self._limits.memory_bytes, floor):
+            return "memory_limit"
         if fatal_signal == signal.SIGXFSZ or folders.bytes_used(self._folder) > self._disk_allowed:
             return "disk_limit"
         return None

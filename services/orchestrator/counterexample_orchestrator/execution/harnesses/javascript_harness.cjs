@@ -1,4 +1,5 @@
-// Runs in the jail: loads the solution and calls one function for each request.
+// Runs in the jail, on any Node.js from 12 (so no `?.` or `??`): loads the solution and calls one function for each
+// request.
 // execution/wire.py describes the lines that it reads and writes.
 "use strict";
 
@@ -8,7 +9,6 @@ const exit = process.exit.bind(process);
 
 const REQUESTS = 3;
 const REPLIES = 4;
-const LARGEST_REPLY = 24 << 20;
 const DEEPEST_REPLY = 100;
 const SLICE = 20000;
 const BEYOND_JSON = /\d{16}|NaN|Infinity/;
@@ -59,7 +59,8 @@ function decode(line, bigints) {
 
 // Collects the encoding; past the largest reply it keeps only a digest.
 class Encoder {
-  constructor(patient) {
+  constructor(patient, largest) {
+    this.largest = largest;
     this.patient = patient;
     this.text = "";
     this.pieces = 0;
@@ -69,7 +70,7 @@ class Encoder {
   add(piece) {
     this.text += piece;
     if (this.patient && this.pieces++ % SLICE === 0) reply("");
-    if (this.text.length > (this.digest ? SLICE : LARGEST_REPLY / 3) && this.overflows()) {
+    if (this.text.length > (this.digest ? SLICE : this.largest / 3) && this.overflows()) {
       this.digest = (this.digest || require("crypto").createHash("sha256")).update(this.text);
       this.text = "";
     }
@@ -78,15 +79,15 @@ class Encoder {
   // A character can take three bytes, but counting them is slow, so it is done now and then.
   overflows() {
     if (this.digest) return true;
-    if (this.text.length < (this.countedAt || 0) + (1 << 20)) return false;
+    if (this.text.length < (this.countedAt || 0) + this.largest / 24) return false;
     this.countedAt = this.text.length;
-    return Buffer.byteLength(this.text) > LARGEST_REPLY;
+    return Buffer.byteLength(this.text) > this.largest;
   }
 
   finish(value) {
     if (!this.digest) return this.text;
     const kind = typeof value === "string" ? "text" : "value";
-    return stringify({ h: [kind, value.length ?? value.size ?? 0, this.digest.update(this.text).digest("hex")] });
+    return stringify({ h: [kind, value.length || value.size || 0, this.digest.update(this.text).digest("hex")] });
   }
 
   value(value, depth) {
@@ -103,7 +104,7 @@ class Encoder {
   list(opening, members, closing, depth) {
     // Draining a generator is part of the call, so it must not restart the clock.
     const patient = this.patient;
-    this.patient &&= typeof members.next !== "function";
+    this.patient = patient && typeof members.next !== "function";
     this.add(opening);
     let first = true;
     for (const member of members) {
@@ -148,15 +149,15 @@ async function load(name, isModule) {
   if (isModule) {
     require("fs").appendFileSync("solution.mjs", `\n;export const counterexampleTarget = ${local};`);
     const exported = await import("./solution.mjs");
-    found = exported.counterexampleTarget ?? exported.default?.[name] ?? exported.default;
+    found = exported.counterexampleTarget || (exported.default || {})[name] || exported.default;
   } else {
     const source = readFileSync("solution.cjs", "utf8").replace(/^#!/, "//") + `\n;return ${local};`;
     const names = ["exports", "require", "module", "__filename", "__dirname"];
     const body = require("vm").compileFunction(source, names, { filename: "solution.cjs" });
     const own = { exports: {} };
     const declared = body.call(own.exports, own.exports, require, own, "solution.cjs", ".");
-    const isExported = Object.hasOwn(own.exports, name) && typeof own.exports[name] === "function";
-    found = isExported ? own.exports[name].bind(own.exports) : (declared ?? own.exports);
+    const isExported = Object.keys(own.exports).includes(name) && typeof own.exports[name] === "function";
+    found = isExported ? own.exports[name].bind(own.exports) : declared || own.exports;
   }
   if (typeof found !== "function") throw new TypeError(`${name} is not a function`);
   return found;
@@ -170,7 +171,7 @@ async function drain(iterable) {
 
 async function main() {
   process.exit = (code) => {
-    throw Object.assign(new Error(String(code ?? "")), { name: "process.exit" });
+    throw Object.assign(new Error(code === undefined ? "" : String(code)), { name: "process.exit" });
   };
   const lines = requests();
   const settings = parse(lines.next().value);
@@ -186,9 +187,9 @@ async function main() {
     let text;
     try {
       let answer = target(...args);
-      if (typeof answer?.then === "function") answer = await answer;
-      if (answer?.[Symbol.asyncIterator]) answer = await drain(answer);
-      const encoder = new Encoder(settings.patient);
+      if (answer && typeof answer.then === "function") answer = await answer;
+      if (answer && answer[Symbol.asyncIterator]) answer = await drain(answer);
+      const encoder = new Encoder(settings.patient, settings.largest_answer);
       encoder.value(answer, 0);
       text = "=" + encoder.finish(answer);
     } catch (error) {

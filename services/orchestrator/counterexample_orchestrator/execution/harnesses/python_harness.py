@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 REQUESTS, REPLIES = 3, 4
 SOURCE = "solution.py"
-LARGEST_REPLY = 24 << 20
 DEEPEST_REPLY = 100
 SLICE = 20_000
 SCALARS = frozenset((int, float, bool, str, type(None)))
@@ -133,14 +132,14 @@ def quickly(value: Any) -> str:
         return ""
 
 
-def encode(value: Any, patient: bool) -> str:
+def encode(value: Any, patient: bool, largest: int) -> str:
     kept, size, digest = [], 0, None
     for count, piece in enumerate(pieces(value)):
         if patient and (count % SLICE == 0 or len(piece) > SLICE):
             write(REPLIES, b"\n")
         kept.append(piece)
         size += len(piece)
-        if size > LARGEST_REPLY:
+        if size > largest:
             import hashlib
 
             digest = digest or hashlib.sha256()
@@ -184,7 +183,7 @@ def load(name: str) -> Callable[..., Any]:
 def main() -> None:
     requests = os.fdopen(REQUESTS, "rb")
     settings = json.loads(requests.readline())
-    own_pid = getpid()
+    own_pid, largest = getpid(), settings["largest_answer"]
     sys.setrecursionlimit(sys.getrecursionlimit() + 1)  # for this frame, which a plain script would not have
     try:
         function = load(settings["function"])
@@ -196,7 +195,8 @@ def main() -> None:
         args = loads(request.decode())
         try:
             answer = plain(function(*args))
-            text = "=" + (quickly(answer) or encode(answer, settings["patient"]))
+            text = quickly(answer)
+            text = "=" + (text if 0 < len(text) <= largest else encode(answer, settings["patient"], largest))
         except TooDeep:
             text = '={"o":"a value that is cyclic or nested too deeply"}'
         except BaseException as error:

@@ -1,7 +1,3 @@
-"""Runs migrations on the connection that `database.upgrade` hands over."""
+from counterexample.serving.database import run_migrations
 
-from alembic import context
-
-context.configure(connection=context.config.attributes["connection"], render_as_batch=True)
-with context.begin_transaction():
-    context.run_migrations()
+run_migrations()

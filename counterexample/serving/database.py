@@ -1,0 +1,107 @@
+"""Opening a service's database, and bringing it to the current format."""
+
+import sqlite3
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import URL, Connection, Engine, MetaData, create_engine, event, inspect, make_url, text
+from sqlalchemy.exc import SQLAlchemyError
+
+from counterexample import settings
+from counterexample.errors import Unavailable
+
+_BUSY_SECONDS = 30
+
+
+class Format(NamedTuple):
+    """What one service stores. Services can share a database, since each has its own table of versions."""
+
+    contents: str  # also the name of the SQLite file
+    metadata: MetaData
+    revisions: tuple[str, ...]  # oldest first
+    migrations: Path
+    version_table: str
+
+
+def open_database(stored: Format) -> Engine:
+    """Raises Unavailable, naming the cause."""
+    where = "COUNTEREXAMPLE_DATABASE_URL" if settings.database_url() else str(settings.home())
+    try:
+        engine = _engine(make_url(settings.database_url()) if settings.database_url() else _default_url(stored))
+        with engine.connect() as connection:
+            if _revision(connection, stored) != stored.revisions[-1]:
+                _prepare(connection, stored)
+        return engine
+    except (SQLAlchemyError, OSError, ImportError, ValueError) as error:
+        cause = getattr(error, "orig", None) or error
+        remedy = "" if settings.database_url() else "; set COUNTEREXAMPLE_HOME to another folder"
+        raise Unavailable(f"cannot keep {stored.contents} in {where}: {cause}{remedy}") from None
+
+
+def upgrade(connection: Connection, stored: Format) -> None:
+    from alembic import command, config
+
+    configuration = config.Config(attributes={"connection": connection, "version_table": stored.version_table})
+    configuration.set_main_option("script_location", str(stored.migrations).replace("%", "%%"))
+    command.upgrade(configuration, "head")
+
+
+def run_migrations() -> None:
+    """The whole of an Alembic env.py: runs on the connection that `upgrade` hands over."""
+    from alembic import context
+
+    context.configure(**context.config.attributes, render_as_batch=True)
+    with context.begin_transaction():
+        context.run_migrations()
+
+
+def _default_url(stored: Format) -> URL:
+    settings.home().mkdir(mode=0o700, parents=True, exist_ok=True)
+    return URL.create("sqlite", database=str(settings.home() / f"{stored.contents}.db"))
+
+
+def _engine(url: URL) -> Engine:
+    if url.get_backend_name() != "sqlite":
+        return create_engine(url, pool_pre_ping=True)
+    if url.database in (None, "", ":memory:"):
+        raise ValueError("an SQLite database needs a file")
+    engine = create_engine(url, connect_args={"timeout": _BUSY_SECONDS}, max_overflow=-1)
+    event.listen(engine, "connect", _use_write_ahead_log)
+    return engine
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection, _: object) -> None:
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode=WAL")
+            break
+        except sqlite3.OperationalError as error:
+            # Two processes that switch a new file at once get this without the usual wait.
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+    connection.execute("PRAGMA synchronous=NORMAL")
+
+
+def _revision(connection: Connection, stored: Format) -> str | None:
+    if not inspect(connection).has_table(stored.version_table):
+        return None
+    return connection.scalar(text(f"SELECT version_num FROM {stored.version_table}"))  # type: ignore[no-any-return]
+
+
+def _prepare(connection: Connection, stored: Format) -> None:
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("BEGIN IMMEDIATE")  # another process may be doing the same
+    revision = _revision(connection, stored)
+    if revision is None:
+        # As Alembic would leave it, without the 0.8 s that importing Alembic takes.
+        stored.metadata.create_all(connection, checkfirst=False)
+        connection.execute(text(f"CREATE TABLE {stored.version_table} (version_num VARCHAR(32) NOT NULL PRIMARY KEY)"))
+        connection.execute(text(f"INSERT INTO {stored.version_table} VALUES (:head)"), {"head": stored.revisions[-1]})
+    elif revision not in stored.revisions:
+        raise ValueError(f"they are in format {revision}, from a newer Counterexample")
+    elif revision != stored.revisions[-1]:
+        upgrade(connection, stored)
+    connection.commit()

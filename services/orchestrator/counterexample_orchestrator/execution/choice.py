@@ -1,0 +1,17 @@
+"""The back end that the settings name. There is never a fallback to another."""
+
+from counterexample import settings
+from counterexample.errors import InvalidInput
+from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.execution.sandbox_backend import SandboxBackend
+
+
+def chosen_backend(sandbox_address: str) -> Backend:
+    if settings.backend() == "sandbox":
+        return SandboxBackend(sandbox_address)
+    if settings.backend() == "judge0":
+        # Loaded only now: requests and pydantic would slow every start.
+        from counterexample_orchestrator.execution.judge0.backend import Judge0Backend
+
+        return Judge0Backend.from_settings()
+    raise InvalidInput(f"COUNTEREXAMPLE_BACKEND can be sandbox or judge0, not {settings.backend()[:40]!r}")

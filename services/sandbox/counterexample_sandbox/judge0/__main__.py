@@ -1,0 +1,109 @@
+"""`counterexample sandbox` becomes this process. It checks all that can be checked, and only then opens its port."""
+
+import argparse
+import logging
+import os
+import socket
+import sys
+from contextlib import closing
+from functools import partial
+from ipaddress import ip_address
+
+from counterexample import settings as environment
+from counterexample.errors import CounterexampleError, InvalidInput, Unavailable
+from counterexample.serving.database import open_database
+from counterexample_sandbox.jail.client import Jail, JailError
+from counterexample_sandbox.jail.layers import Layers
+from counterexample_sandbox.judge0 import app, schema, settings
+from counterexample_sandbox.judge0.server import Server
+from counterexample_sandbox.languages import catalogue, discovery
+
+_USUAL_CONFIG = "judge0.conf"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m counterexample_sandbox.judge0")
+    parser.add_argument("--host", default="127.0.0.1")
+    parser.add_argument("--port", type=int)
+    parser.add_argument("--config", default=_USUAL_CONFIG if os.path.exists(_USUAL_CONFIG) else None)
+    for flag in ("--allow-no-token", "--allow-same-uid", "--trust-my-code"):
+        parser.add_argument(flag, action="store_true")
+    level = logging.getLevelNamesMapping().get(environment.log_level(), logging.WARNING)
+    logging.basicConfig(level=level, format="%(asctime)s sandbox %(levelname)s %(message)s")
+    os.umask(0o077)  # with no Landlock, only its mode keeps a run out of the database
+    try:
+        server = _prepare(parser.parse_args())
+    except (CounterexampleError, JailError) as error:
+        _say(f"error: {error}")
+        sys.exit(3 if isinstance(error, Unavailable | JailError) else 2)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    server.run()
+
+
+def _prepare(flags: argparse.Namespace) -> Server:
+    chosen, remarks = settings.load(flags.config, os.environ)
+    languages = catalogue.load(chosen.counterexample_languages)
+    family, address = _resolve(flags.host, chosen.port if flags.port is None else flags.port)
+    is_public = not ip_address(address[0]).is_loopback
+    if is_public and not (chosen.tokens or flags.allow_no_token):
+        raise InvalidInput(
+            f"anyone who can reach {flags.host} could run code here; set AUTHN_TOKEN, or pass --allow-no-token"
+        )
+    with closing(Jail()) as jail:
+        layers = jail.layers
+        _check_tier(layers, is_public, flags)
+        listener = _bind(family, address)
+        open_database(schema.FORMAT).dispose()
+        offer = discovery.discover(jail, languages)
+    for remark in [*([f"settings from {flags.config}"] if flags.config else []), *remarks]:
+        _say(remark)
+    _say(f"isolation: {layers.tier.replace('_', ' ')} tier. {' '.join(layers.gaps())}")
+    _say(f"languages: {', '.join(sorted({each.name for each in offer.by_id.values()})) or 'none'}")
+    for key, problem in offer.problems.items():
+        _say(f"not offered: {key}, since {problem}")
+    host, port = listener.getsockname()[:2]
+    ready = partial(
+        print, f"Serving the Judge0 API on http://{f'[{host}]' if ':' in host else host}:{port}", flush=True
+    )
+    return Server(listener, chosen, partial(app.start, chosen, offer.by_id), ready)
+
+
+def _check_tier(layers: Layers, is_public: bool, flags: argparse.Namespace) -> None:
+    if layers.tier == "limits_only" and is_public:
+        raise InvalidInput("the sandbox can only limit time and memory here, so it serves loopback only")
+    if layers.tier == "limits_only" and not flags.trust_my_code:
+        raise InvalidInput(
+            "the sandbox here can limit time and memory but cannot keep code away from your files or the network; "
+            "if you trust all that will be submitted, pass --trust-my-code"
+        )
+    if layers.tier == "same_uid" and is_public and not flags.allow_same_uid:
+        raise InvalidInput("runs would share the server's uid; start it as root, or pass --allow-same-uid")
+
+
+def _resolve(host: str, port: int) -> tuple[socket.AddressFamily, tuple[str, int]]:
+    try:
+        family, *_, address = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)[0]
+    except (OSError, ValueError, OverflowError) as error:
+        raise InvalidInput(f"cannot listen on {host!r}: {error}") from None
+    return family, (str(address[0]), port)
+
+
+def _bind(family: socket.AddressFamily, address: tuple[str, int]) -> socket.socket:
+    listener = socket.socket(family)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    try:
+        listener.bind(address)
+    except OSError as error:
+        raise InvalidInput(
+            f"cannot listen on {address[0]}:{address[1]}: {error.strerror}; choose another --port"
+        ) from None
+    return listener
+
+
+def _say(text: str) -> None:
+    print("".join(each if each.isprintable() else ascii(each)[1:-1] for each in text), file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,64 @@
+"""`additional_files`: a zip, unpacked in memory into plain files and folders."""
+
+import io
+import stat
+import struct
+import zipfile
+import zlib
+
+from counterexample_sandbox.jail.trees import Tree
+
+MAX_ENTRIES = 5000
+_MAX_DEPTH = 32
+_MAX_PATH_BYTES, _MAX_NAME_BYTES = 900, 255
+# zipfile bounds what it inflates at a time for these two only.
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, OSError, OverflowError, RuntimeError, ValueError)
+
+
+class Unacceptable(Exception):
+    pass
+
+
+def unpack(archive: bytes, most_for_a_file: int, most_in_all: int) -> Tree:
+    """As in Judge0, a broken archive is ignored. Links are left out, and a path loses its `..` and leading `/`."""
+    tree: Tree = {}
+    # Counted before zipfile builds an object for each. Zips stored inside this one add to the count, hence the room.
+    if archive.count(b"PK\x01\x02") > 20 * MAX_ENTRIES:
+        raise Unacceptable(f"it has more than {MAX_ENTRIES:,} files and folders")
+    try:
+        with zipfile.ZipFile(io.BytesIO(archive)) as opened:
+            for entry in opened.infolist():
+                path = _place(entry, tree)
+                if path is None:
+                    continue
+                if entry.compress_type not in _METHODS:
+                    raise Unacceptable(f"{path!r} is neither stored nor deflated")
+                most_in_all -= entry.file_size
+                if entry.file_size > most_for_a_file:
+                    raise Unacceptable(f"{path!r} is over the limit of {most_for_a_file >> 10:,} KB for one file")
+                if most_in_all < 0:
+                    raise Unacceptable("its files together are over the limit for a run's folder")
+                with opened.open(entry) as file:
+                    tree[path] = file.read(entry.file_size)  # a size that lies fails its checksum
+    except _DAMAGE:
+        pass
+    return tree
+
+
+def _place(entry: zipfile.ZipInfo, tree: Tree) -> str | None:
+    """Adds the entry's folders to the tree. Returns its path if it is a file that can be added; the first one wins."""
+    name = entry.filename.replace("\\", "/")  # some Windows tools write these
+    parts = [part for part in name.split("/") if part not in ("", ".", "..")]
+    if not parts or stat.S_ISLNK(entry.external_attr >> 16):
+        return None
+    sizes = [len(part.encode()) for part in parts]
+    if len(parts) > _MAX_DEPTH or max(sizes) > _MAX_NAME_BYTES or sum(sizes) + len(parts) > _MAX_PATH_BYTES:
+        raise Unacceptable(f"the path {name[:80]!r} is too long or too deep")
+    *folders, path = ("/".join(parts[: end + 1]) for end in range(len(parts)))
+    for folder in [*folders, path] if name.endswith("/") else folders:
+        if tree.setdefault(folder, None) is not None:
+            return None
+    if len(tree) + (path not in tree) > MAX_ENTRIES:
+        raise Unacceptable(f"it has more than {MAX_ENTRIES:,} files and folders")
+    return None if path in tree else path

@@ -1,0 +1,165 @@
+"""The queue and its workers. The database has all that was accepted, so the queue itself can be lost."""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import groupby
+from queue import Queue
+
+from counterexample.errors import Overloaded, Unavailable
+from counterexample_sandbox.judge0 import callbacks, fields
+from counterexample_sandbox.judge0.destinations import Destinations
+from counterexample_sandbox.judge0.judging import Judge
+from counterexample_sandbox.judge0.seats import Seats
+from counterexample_sandbox.judge0.settings import Settings
+from counterexample_sandbox.judge0.store import INPUTS, Store
+from counterexample_sandbox.judge0.submissions import Result, Status, Submission
+from counterexample_sandbox.languages.builds import Build
+
+_CALLBACK_THREADS = 16
+_CHORES_SECONDS = 1.0
+_RETRY_SECONDS = 1.0
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class Job:
+    """Submissions of one program. It takes one place in the queue and one worker, and is compiled once."""
+
+    tokens: list[str]
+    done: threading.Event = field(default_factory=threading.Event)
+
+
+class Dispatcher:
+    def __init__(self, settings: Settings, store: Store, judge: Judge, destinations: Destinations) -> None:
+        self.running: set[str] = set()
+        self.working = self.failed = 0
+        self._settings = settings
+        self._store = store
+        self._judge = judge
+        self._destinations = destinations
+        self._seats = Seats(store.lock_file)
+        self._waiting = deque[Job]()
+        self._callbacks = Queue[str]()
+        self._admission = threading.Lock()
+        self._changed = threading.Condition()
+        self._stopped = threading.Event()
+
+    @property
+    def waiting(self) -> int:
+        return len(self._waiting)
+
+    def start(self) -> None:
+        self._take_over(self._seats.ours)
+        for loop in [self._work] * self._settings.count + [self._call_back] * _CALLBACK_THREADS + [self._do_chores]:
+            threading.Thread(target=loop, daemon=True).start()
+
+    def check_room(self, jobs: int) -> None:
+        # A job that an idle worker is about to take is not waiting.
+        if max(0, self.waiting - (self._settings.count - self.working)) + jobs > self._settings.max_queue_size:
+            raise Overloaded("queue is full")
+
+    def submit(self, groups: Sequence[Sequence[Submission]]) -> list[Job]:
+        """Returns once they are stored."""
+        jobs = [Job([each.token for each in group]) for group in groups]
+        with self._admission:
+            self.check_room(len(jobs))
+            self._store.add(groups, self._seats.ours)
+            self._enqueue(jobs)
+        return jobs
+
+    def drain(self, deadline: float) -> None:
+        """Waits until all that was accepted has run and called back, or until that moment of the monotonic clock."""
+        while (self._waiting or self.working or self._callbacks.unfinished_tasks) and time.monotonic() < deadline:
+            time.sleep(0.02)
+
+    def stop(self) -> None:
+        """No result is stored after this: a run that the shutdown kills must run again, and not be blamed."""
+        self._stopped.set()
+
+    def _enqueue(self, jobs: list[Job]) -> None:
+        with self._changed:
+            self._waiting += jobs
+            self._changed.notify(len(jobs))
+
+    def _work(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._waiting)
+                self.working += 1
+                job = self._waiting.popleft()
+            prepared = None
+            for token in job.tokens:
+                self.running.add(token)
+                prepared = self._carry_out(token, prepared)
+                self.running.discard(token)
+            prepared = None  # an idle worker should not hold a build
+            with self._changed:
+                self.working -= 1
+            job.done.set()
+
+    def _carry_out(self, token: str, prepared: Build | Result | None) -> Build | Result | None:
+        wanted = INPUTS if prepared is None else ("stdin", "expected_output")
+        submission = self._persistently(partial(self._store.get, token, wanted))
+        if submission is None:
+            return prepared
+        try:
+            prepared = prepared or self._judge.prepare(submission.program)
+            submission.result = self._judge.run(submission, prepared) if isinstance(prepared, Build) else prepared
+        except Exception as error:
+            _log.exception("submission %s failed", token)
+            submission.result = Result(Status.INTERNAL_ERROR, message=f"a fault in the server ({type(error).__name__})")
+        submission.finished_at = time.time()
+        self._persistently(partial(self._store.finish, submission))
+        self.failed += submission.result.status is Status.INTERNAL_ERROR
+        if submission.callback_state:
+            self._callbacks.put(token)
+        return prepared
+
+    def _call_back(self) -> None:
+        terms = self._destinations, self._settings.callbacks_max_tries, self._settings.callbacks_timeout
+        while True:
+            token = self._callbacks.get()
+            try:
+                if submission := self._persistently(partial(self._store.get, token, fields.DEFAULT)):
+                    self._persistently(partial(self._store.called_back, token, callbacks.deliver(submission, *terms)))
+            except Exception:
+                _log.exception("the callback of %s failed", token)
+            submission = None
+            self._callbacks.task_done()
+
+    def _do_chores(self) -> None:
+        while not self._stopped.is_set():
+            try:
+                for seat in self._store.seats_with_work():
+                    with self._seats.if_vacant(seat) as is_vacant:
+                        if is_vacant:
+                            self._take_over(seat)
+                self._store.expire(time.time() - self._settings.counterexample_keep_seconds)
+            except Unavailable as error:
+                _log.error("%s", error)
+            self._stopped.wait(_CHORES_SECONDS)
+
+    def _take_over(self, seat: int) -> None:
+        for (_, has_run), rows in groupby(self._store.take_over(seat, self._seats.ours), lambda row: (row[0], row[2])):
+            tokens = [token for _, token, _ in rows]
+            if has_run:
+                for token in tokens:
+                    self._callbacks.put(token)
+            else:
+                self._enqueue([Job(tokens)])
+
+    def _persistently(self, action: Callable[[], Submission | None]) -> Submission | None:
+        """A full disk delays a result, and does not lose it."""
+        while not self._stopped.is_set():
+            try:
+                return action()
+            except Unavailable as error:
+                _log.error("%s; trying again", error)
+                self._stopped.wait(_RETRY_SECONDS)
+        return None

@@ -1,0 +1,3 @@
+from counterexample.serving.database import run_migrations
+
+run_migrations()

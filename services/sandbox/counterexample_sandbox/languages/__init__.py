@@ -1,0 +1,1 @@
+"""The languages that the sandbox offers: what they are, which of them work here, and their builds."""

@@ -1,0 +1,125 @@
+"""Which languages work here. Each must compile and run its proof in the jail."""
+
+import glob
+import os
+import re
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from counterexample.errors import NotReady
+from counterexample_sandbox import oneshot
+from counterexample_sandbox.jail.client import Jail, JailError
+from counterexample_sandbox.jail.enter import SYSTEM_PATH
+from counterexample_sandbox.jail.messages import MIB, Limits
+from counterexample_sandbox.jail.trees import Tree
+from counterexample_sandbox.jail.uids import open_to_others
+from counterexample_sandbox.languages.catalogue import Language
+from counterexample_sandbox.languages.installed import Installed
+from counterexample_sandbox.toolchains import prefixes
+
+_PROOF_LIMITS = Limits(120, 180, 1024 * MIB, processes=120, file_bytes=256 * MIB, disk_bytes=512 * MIB)
+# Not the whole prefix, which could be someone's home.
+_TOOLCHAIN_PARTS = ("bin", "include", "lib", "lib64", "libexec", "pyvenv.cfg")
+
+
+class Offer(NamedTuple):
+    by_id: dict[int, Installed]
+    problems: dict[str, str]  # why each of the others is not offered
+
+
+def discover(jail: Jail, languages: dict[str, Language]) -> Offer:
+    def attempt(language: Language) -> Installed | str:
+        problem = ""
+        try:
+            for candidate in _candidates(language, jail.layers.own_uid):
+                try:
+                    return _prove(jail, candidate)
+                except (NotReady, JailError) as error:
+                    problem = problem or f"{' and '.join(candidate.tools.values())} failed in the jail: {error}"
+        except NotReady as error:
+            problem = problem or str(error)
+        return problem
+
+    # Compiled languages take longest, so they start first.
+    keys = sorted(languages, key=lambda key: languages[key].compile is None)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = dict(zip(keys, pool.map(attempt, map(languages.__getitem__, keys)), strict=True))
+    working = [each for each in results.values() if isinstance(each, Installed)]
+    offered = [_with_tools_of(each, working) if each.language.is_project else each for each in working]
+    problems = {key: result for key, result in results.items() if isinstance(result, str)}
+    return Offer({number: each for each in offered for number in each.language.ids}, problems)
+
+
+def _candidates(language: Language, own_uid: bool) -> Iterator[Installed]:
+    """One for each installation of the language's first tool, since some, such as rustup's, fail in the jail."""
+    found = {tool: _paths(tool, own_uid) for tool in language.tools}
+    for first in next(iter(found.values()), [""]):
+        beside = os.path.dirname(first)
+        tools = {tool: min(paths, key=lambda path: os.path.dirname(path) != beside) for tool, paths in found.items()}
+        patterns = [
+            os.path.join(glob.escape(prefix), part)
+            for path in tools.values()
+            for prefix in prefixes(path)
+            for part in (*_TOOLCHAIN_PARTS, *language.readable)
+        ]
+        patterns += [each for each in language.readable if os.path.isabs(each)]
+        readable = {*map(os.path.realpath, tools.values()), *(path for each in patterns for path in glob.glob(each))}
+        search_path = ":".join(dict.fromkeys([*map(os.path.dirname, tools.values()), *SYSTEM_PATH.split(":")]))
+        yield Installed(
+            language, language.name, tools, sorted(readable), {"PATH": search_path} | language.environment, {}
+        )
+
+
+def _paths(tool: str, own_uid: bool) -> list[str]:
+    # Our own virtual environment is the service's, and no toolchain.
+    ours = os.path.join(sys.prefix, "bin") if sys.prefix != sys.base_prefix else None
+    folders = [each for each in (*os.get_exec_path(), *SYSTEM_PATH.split(":")) if os.path.isabs(each) and each != ours]
+    # A version manager's shims read settings in a home that the jail hides.
+    paths = [os.path.join(folder, tool) for folder in folders if os.path.basename(folder) != "shims"]
+    paths = [path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)]
+    usable: dict[str, str] = {}
+    for path in paths:
+        if not own_uid or (open_to_others(path) and open_to_others(os.path.dirname(path))):
+            usable.setdefault(os.path.realpath(path), path)
+    if not usable:
+        raise NotReady(
+            f"{paths[0]} is in a folder that a run's uid cannot read" if paths else f"{tool} is not installed"
+        )
+    return list(usable.values())
+
+
+def _prove(jail: Jail, candidate: Installed) -> Installed:
+    language, proof = candidate.language, candidate.language.proof.encode()
+    name = language.name
+    if language.print_version:
+        printed = _succeeded(candidate.execute(jail, language.print_version, {}, _PROOF_LIMITS)).stdout.decode(
+            errors="replace"
+        )
+        version = re.search(r"\d+(?:\.\d+)+", printed) or re.search(r"\d+", printed)
+        name = name.replace("{version}", version[0] if version else "unknown")
+    files = candidate.files(proof, {"run": proof} if language.is_project else {})
+    if candidate.needs_compiling(files):
+        files = _succeeded(candidate.compile(jail, files, "", _PROOF_LIMITS, keep_cache=True)).files
+    cache: Tree = {path: each for path, each in files.items() if path.partition("/")[0] == language.compiler_cache}
+    built = {path: each for path, each in files.items() if path not in cache}
+    printed_answer = _succeeded(candidate.run(jail, built, "", _PROOF_LIMITS, b"", "own_limit")).stdout
+    if printed_answer.strip() != b"42":
+        raise NotReady(f"its proof printed {printed_answer[:200]!r}, not 42")
+    return candidate._replace(name=name, compiler_cache=cache)
+
+
+def _succeeded(done: oneshot.Completed) -> oneshot.Completed:
+    if (done.ending.reason, done.ending.exit_code) != ("exited", 0):
+        said = " ".join((done.stdout + done.stderr).decode(errors="replace").split())[:300]
+        raise NotReady(said or done.ending.reason)
+    return done
+
+
+def _with_tools_of(project: Installed, others: list[Installed]) -> Installed:
+    folders = [os.path.dirname(path) for each in others for path in each.tools.values()]
+    search_path = ":".join(dict.fromkeys([*folders, *SYSTEM_PATH.split(":")]))
+    environment = {name: value for each in others for name, value in each.environment.items()}
+    readable = sorted({path for each in others for path in each.readable})
+    return project._replace(readable=readable, environment=environment | {"PATH": search_path})

@@ -1,0 +1,92 @@
+"""A language together with the tools that it was found to work with, and how its commands start."""
+
+import re
+import shlex
+import shutil
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from counterexample.text_files import to_text
+from counterexample_sandbox import oneshot
+from counterexample_sandbox.jail.client import Jail, JailError
+from counterexample_sandbox.jail.enter import SYSTEM_PATH
+from counterexample_sandbox.jail.messages import Launch, Limits
+from counterexample_sandbox.jail.trees import Tree
+from counterexample_sandbox.languages.catalogue import Language
+
+_SHELL = shutil.which("bash", path=SYSTEM_PATH) or "/bin/sh"
+_PLAIN_WORDS = re.compile(r"[\w./:+=, -]*")
+_SCRIPTS = ("compile", "run")
+
+
+class Installed(NamedTuple):
+    language: Language
+    name: str
+    tools: Mapping[str, str]  # each one's path
+    readable: list[str]
+    environment: dict[str, str]
+    compiler_cache: Tree
+
+    def files(self, source: bytes, additional: Tree) -> Tree:
+        """What a submission's folder starts with."""
+        name = self.language.source_file
+        if name is None:
+            scripts = {script: additional.get(f"{script}.sh", additional.get(script)) for script in _SCRIPTS}
+            return additional | {script: _cleaned(text) for script, text in scripts.items() if isinstance(text, bytes)}
+        kept = {path: entry for path, entry in additional.items() if path.partition("/")[0] != name}
+        return kept | {name: source if self.language.verbatim else _cleaned(source)}
+
+    def needs_compiling(self, files: Tree) -> bool:
+        return self.language.compile is not None and (not self.language.is_project or "compile" in files)
+
+    def compile(
+        self, jail: Jail, files: Tree, options: str, limits: Limits, *, keep_cache: bool = False
+    ) -> oneshot.Completed:
+        assert self.language.compile
+        cache = self.language.compiler_cache
+        if cache:
+            files = {
+                path: each for path, each in files.items() if path.partition("/")[0] != cache
+            } | self.compiler_cache
+        dropped = (cache,) if cache and not keep_cache else ()
+        command = _with_limits(self.language.compile, limits).replace("%s", options)
+        return self.execute(jail, command, files, limits, stderr="merged", collect_all_but=dropped)
+
+    def run(
+        self, jail: Jail, files: Tree, arguments: str, limits: Limits, stdin: bytes, stderr: oneshot.Stderr
+    ) -> oneshot.Completed:
+        return self.execute(
+            jail, f"{_with_limits(self.language.run, limits)} {arguments}", files, limits, stdin, stderr
+        )
+
+    def execute(
+        self,
+        jail: Jail,
+        command: str,
+        files: Tree,
+        limits: Limits,
+        stdin: bytes = b"",
+        stderr: oneshot.Stderr = "merged",
+        collect_all_but: tuple[str, ...] | None = None,
+    ) -> oneshot.Completed:
+        """Only a command that needs a shell pays for one. The shell also explains a program that cannot start."""
+        launch = Launch([_SHELL, "-c", command], files, self.environment, self.readable, limits, collect_all_but)
+        if _PLAIN_WORDS.fullmatch(command):
+            program, *arguments = shlex.split(command)
+            try:
+                direct = launch._replace(command=[self.tools.get(program, program), *arguments])
+                return oneshot.run(jail, direct, stdin, stderr=stderr)
+            except JailError:
+                pass
+        return oneshot.run(jail, launch, stdin, stderr=stderr)
+
+
+def _with_limits(command: str, limits: Limits) -> str:
+    return command.replace("{memory_kb}", str((limits.address_space_bytes or limits.memory_bytes) >> 10))
+
+
+def _cleaned(source: bytes) -> bytes:
+    """A shell fails on CRLF and javac on a byte-order mark. Other bytes stay as they are, in any encoding."""
+    if source.startswith((b"\xff\xfe", b"\xfe\xff")) and (text := to_text(source)) is not None:
+        return text.encode()
+    return source.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")

@@ -1,0 +1,133 @@
+"""What every back end must do, in every language, through the real harnesses."""
+
+import pytest
+
+from counterexample.errors import InvalidInput
+from counterexample_orchestrator.execution import outcomes, programs, wire
+from counterexample_orchestrator.execution.outcomes import Answer
+from counterexample_orchestrator.execution.runner import Runner
+from counterexample_orchestrator.problem.files import TextFile
+from counterexample_orchestrator.problem.understanding import Submission, understand
+
+SOURCES = {
+    "solution.py": """
+import os, sys, time
+calls = 0
+def f(action: str, value: str):
+    global calls
+    calls += 1
+    if action == "count": return calls
+    if action == "print": print("R=1\\\\nE{}" * 200_000); os.write(1, b"R=2\\n"); os.write(2, b"x" * 300_000)
+    if action == "stdin": return sys.stdin.read()
+    if action == "spin":
+        end = time.process_time() + value
+        while time.process_time() < end: pass
+    if action == "sleep": time.sleep(value)
+    if action == "raise": raise ValueError(value)
+    if action == "abort": os.abort()
+    if action == "exit": os._exit(value)
+    if action == "hoard": kept = [b"x" * (1 << 20) for _ in range(value)]; time.sleep(1)
+    if action == "repeat": return "x" * value
+    return value
+""",
+    "solution.js": """
+const fs = require("fs");
+let calls = 0;
+const cpu = () => (process.cpuUsage().user + process.cpuUsage().system) / 1e6;
+const sleep = (seconds) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, seconds * 1000);
+/** @param {string} action
+ * @param {string} value */
+function f(action, value) {
+  calls++;
+  if (action === "count") return calls;
+  if (action === "print") { console.log("R=1\\\\nE{}".repeat(200000)); fs.writeSync(1, "R=2\\n"); console.error("x".repeat(3e5)); }
+  if (action === "stdin") return fs.readFileSync(0, "utf8");
+  if (action === "spin") for (const end = cpu() + value; cpu() < end; );
+  if (action === "sleep") sleep(value);
+  if (action === "raise") throw new RangeError(value);
+  if (action === "abort") process.kill(process.pid, "SIGABRT");
+  if (action === "exit") process.reallyExit(value);
+  if (action === "hoard") { const kept = Array.from({ length: value }, () => Buffer.alloc(1 << 20, 1)); sleep(1); return kept.length; }
+  if (action === "repeat") return "x".repeat(value);
+  return value;
+}
+""",
+}
+
+
+def _runner(backend, name, source):
+    spec = understand(Submission(TextFile(name, source), function="f", memory_limit_mib=192))
+    return Runner(backend, programs.harness(spec.solution, spec, trust_code=True), lambda: None)
+
+
+@pytest.fixture(params=SOURCES, ids=["python", "javascript"])
+def call(request, backend):
+    """Makes a batch of calls. Gives each one's answer, or its Fault."""
+    with _runner(backend, request.param, SOURCES[request.param]) as runner:
+
+        def submit(*calls, cpu=1.2):
+            results = map(outcomes.read, runner.submit([wire.encode(each) for each in calls], cpu))
+            return [each.value if isinstance(each, Answer) else each for each in results]
+
+        yield submit
+
+
+def test_both_toolchains_are_proved(backend):
+    assert {each.name: each.problem for each in backend.describe(probe=True).toolchains} == {"python": "", "node": ""}
+
+
+def test_values_come_back_exactly_and_in_order(call):
+    values = [2**70 + 1, -0.5, "é\n\u2028😀", [None, True, {"k": []}], *range(3000)]
+    assert call(*(("echo", each) for each in values)) == values
+    assert call(("echo", "a later batch")) == ["a later batch"]
+
+
+def test_a_small_batch_shares_one_process(call):
+    assert call(*[("count", 0)] * 3) == [1, 2, 3]
+
+
+def test_printing_disturbs_nothing_and_stdin_is_empty(call):
+    assert call(("print", 7), ("stdin", 0), ("echo", 8)) == [7, "", 8]
+
+
+@pytest.mark.parametrize(
+    ("culprit", "said", "resource"),
+    [
+        (("raise", "why"), "Error: why", None),
+        (("abort", 0), "killed by SIGABRT", None),
+        (("exit", 3), "exited with code 3", None),
+        (("spin", 5), "still running", "time"),
+        (("sleep", 8), "asleep", "time"),
+        (("hoard", 400), "memory", "memory"),
+    ],
+    ids=lambda value: value[0] if isinstance(value, tuple) else "",
+)
+def test_only_the_call_at_fault_is_blamed(call, culprit, said, resource):
+    before, fault, *after = call(
+        ("echo", 1), culprit, ("echo", 2), ("echo", 3), cpu=1.2 if resource == "memory" else 0.5
+    )
+    assert (before, after) == (1, [2, 3])
+    assert (said in str(fault), fault.resource) == (True, resource)
+
+
+def test_every_call_has_its_whole_time_limit(call):
+    """Together these need more than the spare server allows one submission."""
+    assert call(*[("spin", 0.6)] * 4) == [0.6] * 4
+
+
+def test_answers_that_together_pass_the_servers_output_limit(call):
+    assert call(*[("repeat", 100_000)] * 6) == ["x" * 100_000] * 6
+
+
+def test_an_answer_too_large_to_send_comes_as_a_digest(call, backend):
+    size = backend.largest_reply * 4 // 5
+    [answer] = call(("repeat", size))
+    assert (answer.kind, answer.length) == ("text", size)
+
+
+@pytest.mark.parametrize(
+    ("name", "source"), [("solution.py", "def f(n: int): ...\n1 / 0"), ("solution.js", "function f(n) {}\nnull.x;")]
+)
+def test_a_file_that_fails_to_load_is_refused(backend, name, source):
+    with _runner(backend, name, source) as runner, pytest.raises(InvalidInput, match="line 2 fails as it loads"):
+        list(runner.submit([b"[1]"], 1))

@@ -1,0 +1,108 @@
+"""Every language that the manual promises, and an operator's own."""
+
+import re
+import subprocess
+
+import pytest
+
+from tests.support.judge0 import Judge0
+
+# Each reads a number and prints its double.
+DOUBLERS = {
+    ("Python (3.", 71, 92, 100, 109, 113): "print(2 * int(input()))",
+    ("JavaScript (Node.js ", 63, 93, 97, 102): "console.log(2 * require('fs').readFileSync(0, 'utf8'))",
+    (
+        "TypeScript (",
+        74,
+        94,
+        101,
+    ): "declare var require: any; console.log(2 * Number(require('fs').readFileSync(0, 'utf8')))",
+    ("C (GCC ", 48, 49, 50, 103): '#include <stdio.h>\nint main(void) { int n; scanf("%d", &n); printf("%d", 2 * n); }',
+    (
+        "C++ (GCC ",
+        52,
+        53,
+        54,
+        105,
+    ): "#include <bits/stdc++.h>\nint main() { int n; std::cin >> n; std::cout << 2 * n; }",
+    ("Java (OpenJDK ", 62, 91): """
+        public class Main {
+            public static void main(String[] arguments) {
+                for (int i = 0; i < 1000; i++) garbage = new int[250000];
+                System.out.println(2 * new java.util.Scanner(System.in).nextInt());
+            }
+            static int[] garbage;
+        }""",
+    (
+        "Go (1.",
+        60,
+        95,
+        106,
+        107,
+    ): 'package main\nimport "fmt"\nfunc main() { var n int; fmt.Scan(&n); fmt.Println(2 * n) }',
+    ("Rust (1.", 73, 108): """
+        fn main() {
+            let mut line = String::new();
+            std::io::stdin().read_line(&mut line).unwrap();
+            std::thread::spawn(move || println!("{}", 2 * line.trim().parse::<i32>().unwrap())).join().unwrap();
+        }""",
+    ("C# (Mono ", 51): """
+        using System; using System.Linq;
+        class P { static void Main() { Console.WriteLine(new[] { int.Parse(Console.ReadLine()) }.Sum(n => 2 * n)); } }""",
+    ("PHP (", 68, 98): "<?php $line = trim(fgets(STDIN)); echo ctype_digit($line) ? 2 * $line : 0;",
+    ("Pascal (FPC ", 67): "var n: longint; begin readln(n); writeln(2 * n) end.",
+    ("SQL (SQLite ", 82): "create table t(n); insert into t values (21); select 2 * n from t;",
+    ("Bash (", 46): "read n; echo $((2 * n)) | sort",
+    ("Ruby (", 72): "puts 2 * gets.to_i",
+}
+
+
+@pytest.fixture(scope="module", params=["", "uid"], ids=["best tier", "same uid"])
+def everything(request):
+    with Judge0(languages=None, COUNTEREXAMPLE_JAIL_WITHOUT=request.param) as server:
+        yield server
+
+
+@pytest.mark.parametrize(("language", "source"), DOUBLERS.items(), ids=[name.split()[0] for name, *_ in DOUBLERS])
+def test_a_language_runs_under_every_id_with_stock_limits(everything, language, source):
+    name, *ids = language
+    offered = {each["id"]: each["name"] for each in everything.get("/languages").json()}
+    if ids[0] not in offered:
+        pytest.skip(f"{name.split()[0]} is not offered: {everything.log}")
+    for number in ids:
+        assert re.fullmatch(rf"{re.escape(name)}[\d.]+\)", offered[number])
+        result = everything.run(source, number, stdin="21\n", expected_output="42")
+        assert (result["status_id"], result["stderr"]) == (3, None), result["compile_output"]
+
+
+def test_a_name_holds_the_true_version(judge0):
+    version = judge0.output("import platform; print(platform.python_version())")
+    assert judge0.get("/languages/113").json()["name"] == f"Python ({version})"
+    gcc = subprocess.run(["gcc", "-dumpfullversion"], capture_output=True, text=True, check=True).stdout.strip()
+    assert judge0.get("/languages/48").json()["name"] == f"C (GCC {gcc})"
+
+
+def test_an_operator_adds_a_language_and_one_that_does_not_work_is_not_offered():
+    entries = """
+        [languages.awk]
+        name = "AWK"
+        ids = [500, 46]
+        source_file = "main.awk"
+        run = "awk -f main.awk"
+        proof = "BEGIN { print 42 }"
+
+        [languages.absent]
+        name = "Absent"
+        ids = [501]
+        source_file = "main"
+        run = "no-such-tool main"
+        proof = ""
+
+        [languages.text]
+        proof = "41"
+    """
+    with Judge0(languages=["text", "bash"], more_languages=entries) as server:
+        assert server.get("/languages").json() == [{"id": 46, "name": "AWK"}, {"id": 500, "name": "AWK"}]
+        assert server.output("{ print $2 }", 500, stdin="a b") == "b"
+        assert "absent, since no-such-tool is not installed" in server.log
+        assert "its proof printed b'41'" in server.log

@@ -1,0 +1,176 @@
+"""Starting, stopping, and what survives."""
+
+import signal
+import socket
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import create_engine
+
+from counterexample.errors import InvalidInput
+from counterexample.serving.database import upgrade
+from counterexample_sandbox.judge0 import schema, settings
+from tests.support.judge0 import BASH, Judge0, Listener
+from tests.support.sandboxes import LIMITS_ONLY, eventually, is_alive
+
+# Nothing can listen on this address, which is kept for documentation. So a failed guard would open no port.
+BEYOND_LOOPBACK = ("--host", "192.0.2.1")
+CONF = (
+    '# Limits\nCPU_TIME_LIMIT=2.5\nMEMORY_LIMIT=\nAUTHN_TOKEN="a b"  # two\nexport COUNT=3\nPOSTGRES_PASSWORD=hidden\n'
+)
+
+
+def _small(*flags, **options):
+    return Judge0(*flags, languages=["bash"], **options)
+
+
+def _running(server, seconds=60):
+    token = server.submit(f"touch started; sleep {seconds}; echo woke", BASH, wall_time_limit=20)
+    eventually(lambda: any((each / "started").exists() for each in server.run_folders()))
+    return token
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
+def test_what_was_accepted_runs_after_a_restart(number):
+    with Listener() as listener, _small(COUNT=1, COUNTEREXAMPLE_CALLBACK_ALLOW="127.0.0.1") as server:
+        done = server.run("echo before", BASH)
+        interrupted = _running(server, 2)
+        queued = server.submit("echo queued", BASH, callback_url=listener.url)
+        group = {"language_id": BASH, "source_code": "cat", "inputs": [{"stdin": "a"}, {"stdin": "b"}]}
+        grouped = [each["token"] for each in server.post("/submissions/inputs", group).json()["submissions"]]
+        processes = server.descendants()
+        server.process.send_signal(number)
+        server.process.communicate()
+        eventually(lambda: not any(map(is_alive, processes)))
+        assert not list(server.folder.glob("counterexample-jails-*"))
+
+        server.start()
+        assert [server.finished(token)["stdout"] for token in (interrupted, queued, *grouped)] == [
+            "woke\n",
+            "queued\n",
+            "a",
+            "b",
+        ]
+        assert server.finished(done["token"]).items() <= done.items()
+        eventually(lambda: listener.requests)
+
+
+def test_servers_that_share_a_database_take_over_only_from_the_dead():
+    with _small() as first, _small(COUNTEREXAMPLE_HOME=first.folder) as second:
+        token = _running(first, 3)
+        assert second.run("sleep 1.5", BASH)["status_id"] == 3
+        assert not second.run_folders()
+        first.process.kill()
+        assert second.finished(token)["stdout"] == "woke\n"
+
+
+def test_sigterm_drains():
+    with _small(COUNT=1) as server, ThreadPoolExecutor() as pool:
+        _running(server, 1)
+        waiting = pool.submit(server.run, "echo waited", BASH)
+        eventually(lambda: server.get("/workers").json()[0]["size"] or waiting.done())
+        server.submit("sleep 0.5", BASH)
+        server.process.terminate()
+        assert waiting.result()["stdout"] == "waited\n"
+        assert server.process.wait() == 0
+        with closing(sqlite3.connect(server.folder / "submissions.db")) as database:
+            assert database.execute("SELECT status FROM submissions").fetchall() == [(3,)] * 3
+        assert not list(server.folder.glob("counterexample-jails-*"))
+
+
+def test_a_drain_that_is_cut_short_blames_nobody():
+    with _small(COUNTEREXAMPLE_DRAIN_SECONDS=0) as server:
+        token = _running(server, 3)
+        server.process.terminate()
+        server.process.communicate()
+        server.start()
+        assert server.finished(token)["stdout"] == "woke\n"
+
+
+def test_a_full_queue_answers_503_while_its_worker_is_busy():
+    with _small(COUNT=1, MAX_QUEUE_SIZE=2) as server:
+        token = _running(server)
+        answers = [server.post("/submissions", {"language_id": BASH, "source_code": "true"}) for _ in range(3)]
+        assert [each.status_code for each in answers] == [201, 201, 503]
+        assert answers[2].json() == {"error": "queue is full"}
+        assert [server.field(each, "status_id") for each in (token, answers[0].json()["token"])] == [2, 1]
+
+
+def test_only_finished_submissions_expire():
+    with _small(COUNTEREXAMPLE_KEEP_SECONDS=0.5) as server:
+        running, finished = _running(server), server.submit("true", BASH)
+        eventually(lambda: server.get(f"/submissions/{finished}").status_code == 404)
+        assert server.field(running, "status_id") == 2
+        with closing(sqlite3.connect(server.folder / "submissions.db")) as database:
+            assert database.execute("SELECT count(*) FROM programs").fetchone() == (1,)
+
+
+def test_the_migrations_build_the_schema(tmp_path):
+    with create_engine(f"sqlite:///{tmp_path}/migrated.db").begin() as connection:
+        upgrade(connection, schema.FORMAT)
+        context = MigrationContext.configure(connection, opts={"version_table": schema.FORMAT.version_table})
+        assert (compare_metadata(context, schema.metadata), context.get_current_revision()) == ([], "0001")
+
+
+@pytest.mark.parametrize(
+    ("flags", "given", "cause"),
+    [
+        (BEYOND_LOOPBACK, {}, "set AUTHN_TOKEN"),
+        (BEYOND_LOOPBACK, {"AUTHN_TOKEN": "t", "COUNTEREXAMPLE_JAIL_WITHOUT": "uid"}, "--allow-same-uid"),
+        (BEYOND_LOOPBACK, {"AUTHN_TOKEN": "t", "COUNTEREXAMPLE_JAIL_WITHOUT": LIMITS_ONLY}, "loopback only"),
+        ((*BEYOND_LOOPBACK, "--allow-no-token", "--allow-same-uid"), {}, "cannot listen on 192.0.2.1"),
+        ((), {"MAX_QUEUE_SIZE": "many"}, "MAX_QUEUE_SIZE"),
+        (("--config", "missing.conf"), {}, "cannot read missing.conf"),
+        ((), {"more_languages": "[languages.new]\nids = [900]"}, "languages.new.name"),
+    ],
+)
+def test_a_refusal_to_start_names_the_cause(flags, given, cause):
+    with _small(*flags, **given) as server:
+        assert server.process.wait() == 2
+        [message] = server.log.splitlines()
+    assert cause in message
+
+
+def test_a_port_in_use_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as taken, _small("--port", str(taken.getsockname()[1])) as server:
+        assert (server.process.wait(), "already in use" in server.log) == (2, True)
+
+
+def test_limits_only_needs_consent_and_serves_no_web_page():
+    with _small(COUNTEREXAMPLE_JAIL_WITHOUT=LIMITS_ONLY) as server:
+        assert server.output("cat", BASH, stdin="works") == "works"
+        assert server.post("/submissions", {}, {"Origin": "https://any.test"}).status_code == 403
+    unasked = _small(COUNTEREXAMPLE_JAIL_WITHOUT=LIMITS_ONLY)
+    unasked.command.remove("--trust-my-code")
+    with unasked:
+        assert (unasked.process.wait(), "--trust-my-code" in unasked.log) == (2, True)
+
+
+def test_a_judge0_conf_is_found_and_what_is_ignored_is_named():
+    server = _small(COUNT=5, ALLOW_ENABLE_NETWORK="true", MAX_WALL_TIME_LIMIT=4)
+    (server.folder / "judge0.conf").write_text(CONF)
+    with server:
+        server.session.headers["X-Auth-Token"] = "b"
+        config = server.get("/config_info").json()
+        assert [config[name] for name in ("cpu_time_limit", "memory_limit", "wall_time_limit")] == [2.5, 128000, 4.0]
+        assert (server.get("/workers").json()[0]["available"], config["allow_enable_network"]) == (5, False)
+        assert "ignoring these settings: ALLOW_ENABLE_NETWORK, POSTGRES_PASSWORD\n" in server.log
+        assert "hidden" not in server.log
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_conf_means_the_same_however_it_was_saved(tmp_path, encoding):
+    (tmp_path / "clean").write_text(CONF)
+    (tmp_path / "saved").write_bytes(CONF.replace("\n", " \r\n").replace(" ", "\u00a0").encode(encoding))
+    assert settings.load(str(tmp_path / "saved"), {}) == settings.load(str(tmp_path / "clean"), {})
+
+
+@pytest.mark.parametrize("line", ['AUTHN_TOKEN="unclosed', "AUTHN_TOKEN: secret", "AUTHN_TOKEN"])
+def test_a_line_that_cannot_be_read_is_never_skipped(tmp_path, line):
+    (tmp_path / "conf").write_text(f"COUNT=1\n\n{line}\n")
+    with pytest.raises(InvalidInput, match="line 3"):
+        settings.load(str(tmp_path / "conf"), {})
