@@ -32,8 +32,7 @@ stubs: .venv/installed-dev
 	$(BIN)/python scripts/stubs.py
 
 bench: .venv/installed-dev
-	@test -n "$(DATA)" || { echo "Name the folder that holds humaneval.jsonl: make bench DATA=FOLDER" >&2; exit 2; }
-	$(BIN)/python -m benchmarks "$(DATA)" $(ONLY)
+	$(BIN)/python -m benchmarks --data "$(DATA)" $(ONLY)
 
 clean:
 	rm -rf .venv .tools build dist .mypy_cache .ruff_cache .pytest_cache .import_linter_cache .hypothesis

@@ -89,12 +89,15 @@ def read(sentence: str, types: dict[str, Domain], *, is_constraint: bool) -> lis
 
 
 def counts(sentence: str, types: dict[str, Domain]) -> Iterator[str]:
-    """Wherever in a sentence they stand, "the n-th term" and "a list of size n" mean nothing for a negative n."""
+    """Wherever in a sentence they stand, "the n-th term" and "a list of size n" mean nothing for a negative n.
+
+    In "key values are small", the name counts nothing.
+    """
     for name in (name for name, domain in types.items() if isinstance(domain, domains.Integers)):
         uses = (
             r"\b@[-' ]?th\b",
             r"\b(?:size|length|first|last|top|exactly|from [01] (?:up )?to) @\b(?! ?[-+*/])",
-            rf"(?<!\bthe )\b@ (?:times|steps|levels|days|{_COUNTED}s)\b" if name != "a" else "(?!)",
+            rf"(?<!\bthe )\b@ (?:times|steps|levels|days|{_COUNTED}s)\b(?! are\b)" if name != "a" else "(?!)",
         )
         if any(re.search(use.replace("@", re.escape(name)), sentence) for use in uses):
             yield f"{name} >= 0"
