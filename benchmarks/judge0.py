@@ -22,7 +22,7 @@ from counterexample_sandbox import oneshot
 from counterexample_sandbox.jail.client import Jail
 from counterexample_sandbox.jail.messages import Launch, Limits
 
-_ROUNDS = 300
+_ROUNDS = 600
 _INPUTS = 100
 _CLIENTS, _SUBMISSIONS = 50, 10_000
 _PYTHON, _C, _CPP, _BASH = 71, 50, 54, 46
@@ -84,9 +84,12 @@ def jail_overhead() -> Iterator[str]:
             if (ending := oneshot.run(jail, Launch([true], {}, {}, [], Limits())).ending)[:2] != ("exited", 0):
                 raise RuntimeError(f"the run failed: {ending}")
 
-        bare, ours, theirs = _turn_about(_start([true]), jailed, _start([bubblewrap, *_BUBBLEWRAP.split(), true]))
-        yield f"bare {bare:.2f} ms, our {jail.layers.tier} jail {ours:.2f} ms, bubblewrap {theirs:.2f} ms"
-    yield f"ratio of overheads: {(ours - bare) / (theirs - bare):.2f}"
+        actions = _start([true]), jailed, _start([bubblewrap, *_BUBBLEWRAP.split(), true])
+        # Part of our work is done ahead of a run. Only with no pause between runs does all of it show.
+        for title, repeats in (("turn about", 1), ("back to back", 30)):
+            bare, ours, theirs = _turn_about(*actions, repeats=repeats)
+            yield f"{title}: bare {bare:.2f} ms, {jail.layers.tier} tier {ours:.2f} ms, bubblewrap {theirs:.2f} ms"
+            yield f"  ratio of overheads: {(ours - bare) / (theirs - bare):.2f}"
 
 
 def python_submission() -> Iterator[str]:
@@ -134,11 +137,10 @@ def load() -> Iterator[str]:
             memory.append((len(right), sum(each.memory_info().rss for each in own)))
 
     with _server() as server, ThreadPoolExecutor(_CLIENTS + 1) as pool, closing(_Client(server)) as client:
-        own, finished, started = (
-            [server.process, *server.process.children(recursive=True)],
-            threading.Event(),
-            time.monotonic(),
-        )
+        time.sleep(1)
+        before, finished, started = server.process.children(recursive=True), threading.Event(), time.monotonic()
+        # The launcher's children, which are the runs and those that wait to become one, come and go.
+        own = [server.process, *(each for each in before if each.parent() in (server.process, before[0]))]
         pool.submit(watch, own, finished)
         try:
             list(pool.map(lambda first: submit_share(server, first), range(_CLIENTS)))
@@ -146,11 +148,13 @@ def load() -> Iterator[str]:
             finished.set()
         seconds = time.monotonic() - started
         stored = client.ask("/statistics")["submissions"]["total"]
-        processes = len(set(server.process.children(recursive=True)) - set(own))
+        time.sleep(1)
+        processes = len(server.process.children(recursive=True)) - len(before)
         folders = len(list(server.folder.glob("counterexample-jails-*/*")))
     yield f"{sum(right):,} of {_SUBMISSIONS:,} right, {stored:,} stored, {_SUBMISSIONS / seconds:.0f} a second"
     fifths = [statistics.median(size for done, size in memory if done * 5 // (_SUBMISSIONS + 1) == n) for n in range(5)]
-    yield f"memory in each fifth: {', '.join(f'{each / 1e6:.0f}' for each in fifths)} MB; last to first {fifths[-1] / fifths[0]:.2f}"
+    yield f"memory in each fifth: {', '.join(f'{each / 1e6:.0f}' for each in fifths)} MB"
+    yield f"  last to first: {fifths[-1] / fifths[0]:.2f}"
     yield f"left over: {processes} processes, {folders} folders"
 
 
@@ -167,14 +171,15 @@ def _start(command: list[str]) -> Callable[[], object]:
     )
 
 
-def _turn_about(*actions: Callable[[], object]) -> list[float]:
+def _turn_about(*actions: Callable[[], object], repeats: int = 1) -> list[float]:
     """Each one's median, in milliseconds."""
     times: list[list[float]] = [[] for _ in actions]
-    for _ in range(_ROUNDS):
+    for _ in range(_ROUNDS // repeats):
         for action, own in zip(actions, times, strict=True):
-            started = time.perf_counter()
-            action()
-            own.append(1000 * (time.perf_counter() - started))
+            for _ in range(repeats):
+                started = time.perf_counter()
+                action()
+                own.append(1000 * (time.perf_counter() - started))
     return list(map(statistics.median, times))
 
 

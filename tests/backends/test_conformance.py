@@ -40,14 +40,15 @@ const sleep = (seconds) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4))
 function f(action, value) {
   calls++;
   if (action === "count") return calls;
-  if (action === "print") { console.log("R=1\\\\nE{}".repeat(200000)); fs.writeSync(1, "R=2\\n"); console.error("x".repeat(3e5)); }
+  if (action === "print") { console.log("R=1\\\\nE{}".repeat(200000)); fs.writeSync(1, "R=2\\n"); }
+  if (action === "print") console.error("x".repeat(300000));
   if (action === "stdin") return fs.readFileSync(0, "utf8");
   if (action === "spin") for (const end = cpu() + value; cpu() < end; );
   if (action === "sleep") sleep(value);
   if (action === "raise") throw new RangeError(value);
   if (action === "abort") process.kill(process.pid, "SIGABRT");
   if (action === "exit") process.reallyExit(value);
-  if (action === "hoard") { const kept = Array.from({ length: value }, () => Buffer.alloc(1 << 20, 1)); sleep(1); return kept.length; }
+  if (action === "hoard") { const kept = Buffer.alloc(value << 20, 1); sleep(1); return kept.length; }
   if (action === "repeat") return "x".repeat(value);
   return value;
 }

@@ -27,7 +27,8 @@ pytestmark = needs_full_tier
 
 SECRET = "canary-7f3a"
 ORDINARY_UID = 60599
-DOCKER = "chown dac_override fowner fsetid kill setgid setuid setpcap net_bind_service net_raw sys_chroot mknod audit_write setfcap"
+DOCKER = "chown dac_override fowner fsetid kill setgid setuid setpcap net_bind_service net_raw"
+DOCKER += " sys_chroot mknod audit_write setfcap"
 IN_A_CONTAINER = ("setpriv", f"--bounding-set=-all,+{',+'.join(DOCKER.split())}", "--inh-caps=-all", *COMMAND)
 ATTEMPTS = """
 import ctypes, os, signal, socket
@@ -109,7 +110,9 @@ def test_other_runs_files_and_processes(server):
 
 
 def test_the_services_files_environment_and_database(server, private):
-    pids = [server.process.pid, *(each.pid for each in server.descendants())]
+    [worker] = psutil.Process(server.process.pid).children()
+    [launcher] = worker.children()
+    pids = [server.process.pid, worker.pid, launcher.pid]
     files = [private, *server.folder.glob("submissions.db*")]
     assert len(files) > 2
     assert not _succeeding(

@@ -48,7 +48,8 @@ DOUBLERS = {
         }""",
     ("C# (Mono ", 51): """
         using System; using System.Linq;
-        class P { static void Main() { Console.WriteLine(new[] { int.Parse(Console.ReadLine()) }.Sum(n => 2 * n)); } }""",
+        class P { static void Main() {
+            Console.WriteLine(new[] { int.Parse(Console.ReadLine()) }.Sum(n => 2 * n)); } }""",
     ("PHP (", 68, 98): "<?php $line = trim(fgets(STDIN)); echo ctype_digit($line) ? 2 * $line : 0;",
     ("Pascal (FPC ", 67): "var n: longint; begin readln(n); writeln(2 * n) end.",
     ("SQL (SQLite ", 82): "create table t(n); insert into t values (21); select 2 * n from t;",

@@ -111,7 +111,8 @@ def test_the_stack_limit(judge0):
 
 
 def test_limits_for_each_process(judge0):
-    forks = "import os, time\nfor _ in range(4):\n    if not os.fork():\n        {}\n        os._exit(0)\nfor _ in range(4): os.wait()"
+    forks = "import os, time\nfor _ in range(4):\n    if not os.fork():\n        {}\n        os._exit(0)\n"
+    forks += "for _ in range(4): os.wait()"
     for work, limit, flag in (
         ("while time.process_time() < 0.25: pass", {"cpu_time_limit": 0.6}, "time"),
         ("kept = b'x' * (40 << 20); time.sleep(1)", {"memory_limit": 100_000}, "memory"),
@@ -144,7 +145,8 @@ def test_number_of_runs_uses_a_fresh_folder_and_stops_at_a_failure(judge0):
 
 
 def test_stdin_is_a_file_that_can_be_sized_mapped_and_reopened(judge0):
-    source = "import mmap, os; print(os.fstat(0).st_size, mmap.mmap(0, 0, prot=mmap.PROT_READ)[:], open('/dev/stdin').read())"
+    source = "import mmap, os; print(os.fstat(0).st_size, mmap.mmap(0, 0, prot=mmap.PROT_READ)[:], "
+    source += "open('/dev/stdin').read())"
     assert judge0.output(source, stdin="abc") == "3 b'abc' abc"
     assert (
         judge0.output("console.log(require('fs').readFileSync('/dev/stdin', 'utf8'))", JAVASCRIPT, stdin="hi") == "hi"
@@ -216,7 +218,15 @@ def test_a_source_runs_however_it_was_saved(judge0, encoding):
 
 
 def test_one_build_serves_many_inputs_each_with_its_own_verdict(judge0):
-    source = '#include <stdio.h>\nint main(void) { int n; scanf("%d", &n); for (volatile long i = 0; !n && i < 1e10; i++); printf("%d", 6 / (n - 1)); }'
+    source = """
+        #include <stdio.h>
+        int main(void) {
+            int n;
+            scanf("%d", &n);
+            for (volatile long i = 0; !n && i < 1e10; i++);
+            printf("%d", 6 / (n - 1));
+        }
+    """
     inputs = [
         {"stdin": "3", "expected_output": "3"},
         {"stdin": "4", "expected_output": "3"},

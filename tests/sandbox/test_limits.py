@@ -1,6 +1,7 @@
 """Limits hold in every tier. Each program here would stop by itself, and end well, if its limit did not."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -108,10 +109,13 @@ def test_cleaning_up_follows_no_link_and_passes_any_depth(any_tier, tmp_path):
 
 
 def _start_lingering(sandbox):
-    before = set(sandbox.descendants())
+    def run():
+        with suppress(psutil.Error):  # some other process came or went
+            found = {each for each in sandbox.descendants() if "counterexample-jails-" in each.cwd()}
+            return found if len(found) == 2 else None
+
     call = sandbox.stub.Run.future(pb.RunRequest(program=program(LINGERS + "time.sleep(60)", wall_seconds=90)))
-    eventually(lambda: len(set(sandbox.descendants()) - before) == 2)
-    return call, set(sandbox.descendants()) - before
+    return call, eventually(run)
 
 
 def test_a_cancelled_call_kills_the_run(sandbox):
@@ -131,9 +135,19 @@ def test_a_killed_service_leaves_no_process_and_no_folder():
 
 def test_the_service_outlives_its_launcher():
     with Sandbox() as sandbox:
-        [launcher] = sandbox.descendants()
+        [launcher] = psutil.Process(sandbox.process.pid).children()
         call, run = _start_lingering(sandbox)
         launcher.kill()
         assert call.exception().code().name == "UNAVAILABLE"
         eventually(lambda: not any(map(is_alive, run)))
         assert sandbox.output("print('back')") == "back"
+
+
+def test_a_process_that_waited_for_a_run_may_have_died():
+    with Sandbox() as sandbox:
+        [launcher] = psutil.Process(sandbox.process.pid).children()
+        spares = eventually(launcher.children)
+        for spare in spares:
+            spare.kill()
+        eventually(lambda: not any(map(is_alive, spares)))
+        assert [sandbox.output("print(1)") for _ in range(3)] == ["1"] * 3

@@ -1,93 +1,148 @@
-"""The steps between fork and exec. Any that fails stops the run before the program starts."""
+"""The steps between fork and exec. Any that fails stops the run before the program starts.
+
+Forking and loading the filter take most of the time and are the same for every run, so they are done ahead.
+"""
 
 import fcntl
+import gc
 import math
 import os
 import resource
 import signal
+import socket
 import sys
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import NoReturn
 
-from counterexample_sandbox.jail import landlock, linux, seccomp, uids
+from counterexample_sandbox.jail import landlock, linux, messages, seccomp, uids
 from counterexample_sandbox.jail.layers import Layers
-from counterexample_sandbox.jail.messages import Limits, Order
+from counterexample_sandbox.jail.messages import MOST_DESCRIPTORS, Limits, Order
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 
 _OPEN_FILES = 512
 
 
-def spawn(order: Order, layers: Layers, uid: int | None, streams: list[int]) -> int:
-    """Starts the program with `streams` as its descriptors 0, 1, 2... Returns its pid, also its group's id."""
-    ruleset = landlock.build_ruleset(layers.landlock_abi, order.folder, order.readable) if layers.landlock_abi else None
-    failure_reader, failure_writer = os.pipe()
-    try:
-        pid = os.fork()
-        if pid == 0:
-            _enter(order, layers, uid, streams, ruleset, failure_writer)
-    except OSError:
-        os.close(failure_reader)
-        raise
-    finally:
-        os.close(failure_writer)
-        if ruleset is not None:
-            os.close(ruleset)
-    with open(failure_reader, "rb") as reader:
-        failure = reader.read()  # exec closes the pipe
-    if failure:
-        os.waitpid(pid, 0)
-        raise OSError(failure.decode(errors="replace"))
-    return pid
+class Spare:
+    """A process that waits, half way into the jail, to become one run. Its pid is also its group's id."""
+
+    def __init__(self, layers: Layers) -> None:
+        self._peer, theirs = socket.socketpair()
+        with theirs:
+            try:
+                self.pid = os.fork()
+            except OSError:
+                self._peer.close()
+                raise
+            if self.pid == 0:
+                _enter(theirs, layers)
+
+    def has_died(self) -> bool:
+        if died := bool(os.waitpid(self.pid, os.WNOHANG)[0]):
+            self._peer.close()
+        return died
+
+    def become(self, order: Order, uid: int | None, streams: list[int]) -> None:
+        """Starts the program with `streams` as its descriptors 0, 1, 2..."""
+        with self._peer:
+            try:
+                _send(self._peer, order, uid, streams)
+                failure = self._peer.recv(4096).decode(errors="replace")  # exec closes the socket
+            except OSError as error:
+                failure = f"the jail could not be entered: {error}"
+        if failure:
+            os.waitpid(self.pid, 0)
+            raise OSError(failure)
+
+    def dismiss(self) -> None:
+        self._peer.close()
+        os.waitpid(self.pid, 0)
 
 
-def _enter(
-    order: Order, layers: Layers, uid: int | None, streams: list[int], ruleset: int | None, failure: int
-) -> NoReturn:
+def _send(peer: socket.socket, order: Order, uid: int | None, streams: list[int]) -> None:
+    socket.send_fds(peer, [b"+"], streams)
+    messages.send(peer, (uid, *order[:-1], tuple(order.limits)))
+
+
+def _receive(peer: socket.socket) -> tuple[Order, int | None, list[int]]:
+    _, streams, _, _ = socket.recv_fds(peer, 1, MOST_DESCRIPTORS)
+    uid, *fields, limits = messages.receive(peer)
+    return Order._make([*fields, Limits(*limits)]), uid, streams
+
+
+def _rehearse() -> None:
+    """After a fork, the first touch of each page is a fault. This takes most of them before anyone is waiting."""
+    near, far = socket.socketpair()
+    with near, far, suppress(OSError):
+        _send(near, Order(["/"], "", {"": ""}, [], Limits()), None, [near.fileno()])
+        order, _, [stream] = _receive(far)
+        os.close(stream)
+        _lower(resource.RLIMIT_CORE, 0)
+        os.execve("/", order.command, {"HOME": ""})  # a folder, so this fails
+
+
+def _enter(peer: socket.socket, layers: Layers) -> NoReturn:
+    program, report_to = "a run", peer.fileno()
     try:
-        os.setsid()
+        ruleset = _prepare(peer, layers)
+        _rehearse()
+        order, uid, streams = _receive(peer)
+        program = order.command[0]
         os.chdir(order.folder)
-        os.umask(0o077)
-        _reset_signals()
-        _drop_privileges(layers, uid)
         if ruleset is not None:
-            landlock.restrict_self(ruleset, order.readable)
-        failure = fcntl.fcntl(failure, fcntl.F_DUPFD_CLOEXEC, len(streams))
+            landlock.restrict_self(ruleset, layers.landlock_abi, order.folder, order.readable)
+        _drop_privileges(layers, uid)
+        report_to = fcntl.fcntl(peer, fcntl.F_DUPFD_CLOEXEC, len(streams))
         _arrange_descriptors(streams)
         _set_limits(order.limits, own_uid=uid is not None)
-        if layers.seccomp_filter:
-            seccomp.load(layers.seccomp_filter)
         basics = {"PATH": SYSTEM_PATH, "HOME": order.folder, "TMPDIR": order.folder, "LANG": "C.UTF-8"}
-        os.execve(order.command[0], order.command, basics | order.environment)
+        os.execve(program, order.command, basics | order.environment)
     except BaseException as error:
-        os.write(failure, f"cannot start {order.command[0]}: {error}".encode(errors="replace"))
+        os.write(report_to, f"cannot start {program}: {error}".encode(errors="replace"))
     finally:
         os._exit(127)
 
 
-def _reset_signals() -> None:
-    """Ignored signals stay ignored across exec, and Python ignores some."""
-    for number in (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT):
+def _prepare(peer: socket.socket, layers: Layers) -> int | None:
+    """Returns the Landlock rules so far."""
+    gc.disable()  # an object that still names a closed descriptor must not close it again
+    signal.set_wakeup_fd(-1)
+    # Ignored signals stay ignored across exec, and Python ignores some.
+    for number in (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT, signal.SIGTERM):
         signal.signal(number, signal.SIG_DFL)
+    # Or other runs' streams would stay open for as long as this waits.
+    os.closerange(3, peer.fileno())
+    os.closerange(peer.fileno() + 1, min(os.sysconf("SC_OPEN_MAX"), 1 << 16))
+    os.setsid()
+    os.umask(0o077)
+    with suppress(OSError), open("/proc/self/oom_score_adj", "wb", buffering=0) as score:
+        score.write(b"1000")  # if memory runs out between polls, the kernel takes the run and not the service
+    ruleset = landlock.begin_ruleset(layers.landlock_abi) if layers.landlock_abi else None
+    with _if_the_tier_allows(layers):
+        linux.prctl(linux.PR_SET_NO_NEW_PRIVS, 1)
+    if layers.seccomp_filter:
+        seccomp.load(layers.seccomp_filter)
+    return ruleset
 
 
 def _drop_privileges(layers: Layers, uid: int | None) -> None:
-    with suppress(OSError), open("/proc/self/oom_score_adj", "wb", buffering=0) as score:
-        score.write(b"1000")  # if memory runs out between polls, the kernel takes the run and not the service
     if uid is not None:
         uids.become(uid)
-    try:
+    with _if_the_tier_allows(layers):
         linux.drop_capabilities()
-        linux.prctl(linux.PR_SET_NO_NEW_PRIVS, 1)
         linux.prctl(linux.PR_SET_PDEATHSIG, signal.SIGKILL)
-    except OSError:
-        if layers.tier != "limits_only":
-            raise
+
+
+def _if_the_tier_allows(layers: Layers) -> AbstractContextManager[None]:
+    """Only the limits-only tier can do without Linux's own calls."""
+    return suppress(OSError) if layers.tier == "limits_only" else nullcontext()
 
 
 def _arrange_descriptors(streams: list[int]) -> None:
-    """Every other descriptor of the launcher closes on exec."""
+    """Every other descriptor closes on exec."""
     clear_of_targets = [fcntl.fcntl(stream, fcntl.F_DUPFD_CLOEXEC, len(streams)) for stream in streams]
+    for stream in streams:
+        os.close(stream)
     for target, stream in enumerate(clear_of_targets):
         os.dup2(stream, target)
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from counterexample_sandbox.jail import linux
 
 # These numbers are the same on every architecture.
-_CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
+_CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
 
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR = 1, 2, 4, 8
 _MAKE_CHAR, _MAKE_SOCK, _MAKE_BLOCK, _TRUNCATE = 1 << 6, 1 << 9, 1 << 11, 1 << 14
@@ -36,32 +36,25 @@ def kernel_abi() -> int:
         return 0
 
 
-def build_ruleset(abi: int, folder: str, readable: list[str]) -> int:
-    """Returns a descriptor for `restrict_self`."""
-    rights_known = {1: 13, 2: 14, 3: 15, 4: 15}.get(abi, 16)
-    handled = (1 << rights_known) - 1
+def begin_ruleset(abi: int) -> int:
+    """The rules that every run has. Returns a descriptor for `restrict_self`."""
     tcp = 0b11 if abi >= TCP_ABI else 0
     scopes = 0b11 if abi >= SIGNAL_ABI else 0
-    attributes = struct.pack("=QQQ", handled, tcp, scopes)
+    attributes = struct.pack("=QQQ", _handled(abi), tcp, scopes)
     ruleset = linux.call("syscall", _CREATE_RULESET, attributes, len(attributes), 0)
-    try:
-        for path in (*SYSTEM_READABLE, *readable):
-            if not path.startswith(_OWN_PROCESS):
-                _allow(ruleset, path, _EXECUTE | _READ_FILE | _READ_DIR)
-        _allow(ruleset, os.devnull, handled & (_READ_FILE | _WRITE_FILE | _TRUNCATE))
-        _allow(ruleset, folder, handled & ~(_MAKE_CHAR | _MAKE_BLOCK | _MAKE_SOCK))
-    except OSError:
-        os.close(ruleset)
-        raise
+    for path in SYSTEM_READABLE:
+        _allow(ruleset, path, _EXECUTE | _READ_FILE | _READ_DIR)
+    _allow(ruleset, os.devnull, _handled(abi) & (_READ_FILE | _WRITE_FILE | _TRUNCATE))
     return ruleset
 
 
-def restrict_self(ruleset: int, readable: list[str]) -> None:
-    """A path under /proc/self can be granted only now, and only to the run's first process. Mono needs one."""
+def restrict_self(ruleset: int, abi: int, folder: str, readable: list[str]) -> None:
+    """A readable path under /proc/self, such as Mono needs, is granted to the run's first process only."""
     for path in readable:
-        if path.startswith(_OWN_PROCESS):
-            _allow(ruleset, path, _READ_FILE)
-    linux.call("syscall", _RESTRICT_SELF, ruleset, 0)
+        if path not in SYSTEM_READABLE:
+            _allow(ruleset, path, _EXECUTE | _READ_FILE | _READ_DIR)
+    _allow(ruleset, folder, _handled(abi) & ~(_MAKE_CHAR | _MAKE_BLOCK | _MAKE_SOCK))
+    linux.call("syscall", RESTRICT_SELF, ruleset, 0)
 
 
 def pin(pid: int, readable: list[str]) -> list[int]:
@@ -74,6 +67,11 @@ def pin(pid: int, readable: list[str]) -> list[int]:
     return held
 
 
+def _handled(abi: int) -> int:
+    rights_known = {1: 13, 2: 14, 3: 15, 4: 15}.get(abi, 16)
+    return (1 << rights_known) - 1
+
+
 def _allow(ruleset: int, path: str, rights: int) -> None:
     try:
         target = os.open(path, os.O_PATH)
@@ -83,6 +81,6 @@ def _allow(ruleset: int, path: str, rights: int) -> None:
         if not stat.S_ISDIR(os.fstat(target).st_mode):
             rights &= _FILE_RIGHTS
         path_beneath = 1
-        linux.call("syscall", _ADD_RULE, ruleset, path_beneath, struct.pack("=Qi", rights, target), 0)
+        linux.call("syscall", ADD_RULE, ruleset, path_beneath, struct.pack("=Qi", rights, target), 0)
     finally:
         os.close(target)

@@ -18,14 +18,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from counterexample_sandbox.jail import enter, folders, landlock, layers, linux, messages
-from counterexample_sandbox.jail.messages import Limits, Order
+from counterexample_sandbox.jail.messages import MOST_DESCRIPTORS, Limits, Order
 from counterexample_sandbox.jail.uids import UidPool
 from counterexample_sandbox.jail.usage import Meter
 from counterexample_sandbox.jail.watchdog import Watchdog
 
 _POLL_SECONDS = 0.02
 _REAP_SECONDS = 0.002
-_MOST_DESCRIPTORS = 8
+_SPARES = 2  # one is ready while the other gets ready
 
 
 class _Run(NamedTuple):
@@ -45,6 +45,8 @@ class Launcher:
         self._runs: dict[socket.socket, _Run] = {}
         self._ended: dict[socket.socket, _Run] = {}
         self._selector = selectors.DefaultSelector()
+        self._spares: list[enter.Spare] = []
+        self._has_new_run = False
         self._serving = True
         self._next_poll = 0.0
 
@@ -60,14 +62,23 @@ class Launcher:
         self._selector.register(self._control, selectors.EVENT_READ, self._accept)
         try:
             while self._serving or self._runs:
+                self._keep_spares()
                 for key, _ in self._selector.select(self._patience()):
                     key.data(key.fileobj)
                 self._poll()
                 self._reap()
         finally:
             self._stop()
+            for spare in self._spares:
+                spare.dismiss()
             with suppress(FileNotFoundError):  # the service may be removing a part of it
                 folders.remove(self.root)
+
+    def _keep_spares(self) -> None:
+        """Not while a run has just begun: a short one's result would have to wait for the fork."""
+        with suppress(OSError):  # the run that needs one will try again, and be told why not
+            while self._serving and len(self._spares) < _SPARES and not self._has_new_run:
+                self._spares.append(enter.Spare(self.layers))
 
     def _stop(self) -> None:
         self._serving = False
@@ -83,7 +94,7 @@ class Launcher:
 
     def _accept(self, control: socket.socket) -> None:
         try:
-            _, descriptors, _, _ = socket.recv_fds(control, 1, _MOST_DESCRIPTORS)
+            _, descriptors, _, _ = socket.recv_fds(control, 1, MOST_DESCRIPTORS)
         except ConnectionError:
             descriptors = []
         if not descriptors:
@@ -100,6 +111,7 @@ class Launcher:
             _tell(peer, str(error))
             peer.close()
         else:
+            self._has_new_run = not self._runs
             self._runs[peer] = run
             self._selector.register(peer, selectors.EVENT_READ, self._obey)
             _tell(peer, run.watchdog.group)
@@ -116,7 +128,11 @@ class Launcher:
             given_bytes = folders.bytes_used(folder)
             if given_bytes == float("inf"):
                 raise OSError("the run has too many files")
-            group = enter.spawn(order, self.layers, uid, streams)
+            spare = self._spares.pop(0) if self._spares else None
+            if spare is None or spare.has_died():
+                spare = enter.Spare(self.layers)
+            spare.become(order, uid, streams)
+            group = spare.pid
         except OSError:
             self._release(folder, uid)
             raise
@@ -138,6 +154,7 @@ class Launcher:
 
     def _poll(self) -> None:
         if self._runs and time.monotonic() >= self._next_poll:
+            self._has_new_run = False
             usage = self._meter.measure(*(run.watchdog.group for run in self._runs.values()))
             for run in self._runs.values():
                 run.watchdog.check(usage[run.watchdog.group], self._meter)
@@ -154,6 +171,7 @@ class Launcher:
                     self._forget(peer, run)
 
     def _forget(self, peer: socket.socket, run: _Run) -> None:
+        self._has_new_run = False
         for descriptor in run.pinned:
             os.close(descriptor)
         self._release(run.folder, run.uid)

@@ -68,12 +68,11 @@ def detect() -> Layers:
     abi = min(abi, int(os.environ.get(LANDLOCK_ABI_SETTING, abi)))
     if not works("landlock", "this kernel has no Landlock, or it is not enabled", lambda: abi):
         abi = 0
-    try:
-        program = seccomp.compile_filter(own_uid, abi)
-        problem = "this kernel refuses seccomp filters"
-    except OSError:
-        program, problem = b"", "libseccomp is not installed (on Debian: apt install libseccomp2)"
-    if not works("seccomp", problem, lambda: program and _succeeds_in_child(lambda: _try_filter(program))):
+    # In a child, so that the launcher never loads libseccomp: the larger it is, the slower every fork and exec.
+    program = _in_child(lambda: seccomp.compile_filter(own_uid, abi)) or b""
+    problem = "this kernel refuses seccomp filters"
+    problem = problem if program else "libseccomp is not installed (on Debian: apt install libseccomp2)"
+    if not works("seccomp", problem, lambda: program and _in_child(lambda: _try_filter(program)) is not None):
         program = b""
     return Layers(own_uid, abi, program, why_off)
 
@@ -90,7 +89,7 @@ def _can_change_uid() -> bool:
         return False
     chown, dac_override, fowner, kill = 1 << 0, 1 << 1, 1 << 3, 1 << 5
     needed = chown | dac_override | fowner | kill
-    return linux.capabilities() & needed == needed and _succeeds_in_child(lambda: uids.become(uids.FIRST_UID))
+    return linux.capabilities() & needed == needed and _in_child(lambda: uids.become(uids.FIRST_UID)) is not None
 
 
 def _try_filter(program: bytes) -> None:
@@ -98,12 +97,17 @@ def _try_filter(program: bytes) -> None:
     seccomp.load(program)
 
 
-def _succeeds_in_child(action: Callable[[], None]) -> bool:
+def _in_child(action: Callable[[], bytes | None]) -> bytes | None:
+    """What the action returns, or None if it fails."""
+    reader, writer = os.pipe()
     child = os.fork()
     if child == 0:
         try:
-            action()
+            os.write(writer, action() or b"")
             os._exit(0)
         finally:
             os._exit(1)
-    return os.waitpid(child, 0)[1] == 0
+    os.close(writer)
+    with open(reader, "rb") as file:
+        result = file.read()
+    return result if os.waitpid(child, 0)[1] == 0 else None

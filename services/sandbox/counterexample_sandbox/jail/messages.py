@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from counterexample_sandbox.jail.trees import Tree
 
 MIB = 1 << 20
+MOST_DESCRIPTORS = 8
 
 EndReason = Literal[
     "exited", "signalled", "cpu_limit", "wall_limit", "memory_limit", "process_limit", "disk_limit", "output_limit"

@@ -8,6 +8,7 @@ import socket
 import struct
 import termios
 from collections.abc import Iterator
+from contextlib import suppress
 
 from counterexample_sandbox.jail import landlock, linux
 
@@ -33,6 +34,9 @@ _ALWAYS = """
     sendto recvfrom sendmsg recvmsg shutdown getsockname getpeername getsockopt
 """.split()  # noqa: SIM905
 
+# The filter is loaded before a run gives up its privileges. Afterwards these can gain it nothing.
+_GIVING_UP = ("setgroups", "setgid", "setuid", "setgroups32", "setgid32", "setuid32", "capset")
+
 # Landlock does not govern these, so they are safe only when the run owns nothing but its folder.
 _METADATA = ("chmod", "fchmod", "fchmodat", "utime", "utimes", "utimensat", "futimesat")
 _SIGNALS = ("kill", "tkill", "tgkill")
@@ -57,6 +61,8 @@ def compile_filter(own_uid: bool, landlock_abi: int) -> bytes:
         raise OSError("libseccomp is not installed") from error
 
     rules = pyseccomp.SyscallFilter(pyseccomp.ERRNO(errno.ENOSYS))
+    with suppress(OSError):  # a tree in place of a list, which loads faster; libseccomp has it from 2.5
+        rules.set_attr(pyseccomp.Attr.CTL_OPTIMIZE, 2)
 
     def add(action: int, name: str, matches: tuple[_Match, ...] = ()) -> None:
         # A negative number is a call that this architecture does not have.
@@ -66,6 +72,8 @@ def compile_filter(own_uid: bool, landlock_abi: int) -> bytes:
 
     for name, matches in allowed_calls(own_uid, landlock_abi):
         add(pyseccomp.ALLOW, name, matches)
+    for number in (landlock.ADD_RULE, landlock.RESTRICT_SELF):  # older libseccomp has no names for them
+        rules.add_rule(pyseccomp.ALLOW, number)
     for name in _REFUSED if own_uid else (*_REFUSED, *_METADATA):
         add(pyseccomp.ERRNO(errno.EPERM), name)
     # It could fill a disk between two polls. With this error, callers write the bytes instead.
@@ -89,7 +97,7 @@ def allowed_calls(own_uid: bool, landlock_abi: int) -> Iterator[tuple[str, tuple
     def equals(argument: int, value: int) -> _Match:
         return argument, 0xFFFFFFFF, value
 
-    for name in (*_ALWAYS, *_METADATA) if own_uid else _ALWAYS:
+    for name in (*_ALWAYS, *_GIVING_UP, *(_METADATA if own_uid else ())):
         yield name, ()
 
     flags_argument = 1 if os.uname().machine.startswith("s390") else 0
@@ -97,7 +105,7 @@ def allowed_calls(own_uid: bool, landlock_abi: int) -> Iterator[tuple[str, tuple
     # A connected stream pair, which asyncio needs, can reach nothing else. A datagram pair could.
     yield "socketpair", (equals(0, socket.AF_UNIX), (1, 0xF, socket.SOCK_STREAM))
     yield "prlimit64", (equals(0, 0),)
-    for option in (_PR_SET_NAME, _PR_GET_NAME):
+    for option in (_PR_SET_NAME, _PR_GET_NAME, linux.PR_SET_PDEATHSIG):
         yield "prctl", (equals(0, option),)
     for request in ("TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX"):
         yield "ioctl", (equals(1, getattr(termios, request)),)
