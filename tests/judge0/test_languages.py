@@ -68,8 +68,7 @@ def everything(request):
 def test_a_language_runs_under_every_id_with_stock_limits(everything, language, source):
     name, *ids = language
     offered = {each["id"]: each["name"] for each in everything.get("/languages").json()}
-    if ids[0] not in offered:
-        pytest.skip(f"{name.split()[0]} is not offered: {everything.log}")
+    _need(everything, ids[0])
     for number in ids:
         assert re.fullmatch(rf"{re.escape(name)}[\d.]+\)", offered[number])
         result = everything.run(source, number, stdin="21\n", expected_output="42")
@@ -107,3 +106,50 @@ def test_an_operator_adds_a_language_and_one_that_does_not_work_is_not_offered()
         assert server.output("{ print $2 }", 500, stdin="a b") == "b"
         assert "absent, since no-such-tool is not installed" in server.log
         assert "its proof printed b'41'" in server.log
+
+
+JAVA = "import java.util.*; public class Main {{ public static void main(String[] a) {{ {} }} }}"
+ORDINARY = {
+    "make": (46, "printf 'a:\\n\\t@true\\n' > Makefile; make && mkfifo pipe", {}),
+    "python's library": (71, "import mimetypes, shutil; shutil._copyxattr('script.py', '.'); mimetypes.init()", {}),
+    "-lm": (50, "double cbrt(double); int main(int n) { return cbrt(n) != 1; }", {"compiler_options": "-lm"}),
+    "a sanitizer": (50, "int main(void) {}", {"compiler_options": "-fsanitize=address"}),
+    "node's own memory": (63, "process.memoryUsage()", {}),
+    "node's libraries": (63, "for (const end = Date.now() + 200; Date.now() < end; );", {"memory_limit": 32768}),
+    "node's garbage": (63, "const k = []; for (let i = 0; i < 200; i++) k[i % 4] = new Array(500000).fill(i)", {}),
+    "a Map in TypeScript": (74, "new Map<number, bigint>().set(1, 2n)", {}),
+    "java's garbage": (
+        62,
+        JAVA.format(
+            "var m = new TreeMap<Integer, Integer>();"
+            "for (int i = 0; i < 2000000; i++) { m.put(i, i); m.remove(i - 300000); }"
+        ),
+        {},
+    ),
+    "a large array in java": (62, JAVA.format("Arrays.fill(new int[46000000], 1);"), {"memory_limit": 256000}),
+}
+
+
+def _need(server, number):
+    if not server.get(f"/languages/{number}").ok:
+        pytest.skip(f"language {number} is not offered: {server.log}")
+
+
+@pytest.mark.parametrize(("number", "source", "fields"), ORDINARY.values(), ids=ORDINARY)
+def test_an_ordinary_program_works(everything, number, source, fields):
+    _need(everything, number)
+    assert everything.output(source, number, **fields) == ""
+
+
+@pytest.mark.parametrize(
+    ("number", "source"),
+    [
+        (62, JAVA.format("var kept = new int[300][250000];")),
+        (63, "const kept = []; for (let i = 0; i < 300; i++) kept.push(new Array(130000).fill(i))"),
+    ],
+    ids=["java", "node"],
+)
+def test_a_full_heap_is_a_memory_kill(everything, number, source):
+    _need(everything, number)
+    result = everything.run(source, number)
+    assert (result["exit_code"], result["end_reason"]) == (137, "memory_limit")

@@ -4,8 +4,9 @@ import signal
 import socket
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 
+import psutil
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -174,3 +175,30 @@ def test_a_line_that_cannot_be_read_is_never_skipped(tmp_path, line):
     (tmp_path / "conf").write_text(f"COUNT=1\n\n{line}\n")
     with pytest.raises(InvalidInput, match="line 3"):
         settings.load(str(tmp_path / "conf"), {})
+
+
+def test_sigterm_to_every_process_spoils_nothing():
+    with _small(COUNT=1) as server:
+        tokens = [_running(server, 1), server.submit("echo woke", BASH)]
+        for process in [*server.descendants(), server.process]:
+            with suppress(psutil.NoSuchProcess):
+                process.terminate()
+        server.process.communicate()
+        server.start()
+        assert [server.finished(token)["stdout"] for token in tokens] == ["woke\n"] * 2
+
+
+def test_a_run_whose_launcher_dies_is_run_again():
+    with _small() as server:
+        token = _running(server, 1)
+        [worker] = psutil.Process(server.process.pid).children()
+        worker.children()[0].kill()
+        assert server.finished(token)["stdout"] == "woke\n"
+
+
+def test_many_inputs_give_way_to_others():
+    with _small(COUNT=1) as server:
+        body = {"language_id": BASH, "source_code": "sleep 1", "inputs": [{}] * 100}
+        last = server.post("/submissions/inputs", body).json()["submissions"][-1]["token"]
+        assert server.output("echo served", BASH) == "served"
+        assert server.field(last, "status_id") == 1

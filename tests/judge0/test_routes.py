@@ -138,7 +138,7 @@ def test_information(judge0):
     names = [each["name"] for each in judge0.get("/languages").json()]
     assert names == sorted(names)
     assert {"id": 42, "name": "Rust (1.20.0)", "is_archived": True} in judge0.get("/languages/all").json()
-    assert judge0.get("/languages/50").json()["compile_cmd"] == "gcc %s main.c"
+    assert judge0.get("/languages/50").json()["compile_cmd"].endswith(" %s main.c")
     assert judge0.get("/languages/89").json()["run_cmd"] is None
     assert judge0.get("/system_info").json().keys() >= {"Architecture", "CPU(s)", "Mem", "Swap"}
     assert list(judge0.get("/workers").json()[0]) == [

@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from weakref import WeakSet
 
 from counterexample_sandbox.jail import folders, messages, trees
 from counterexample_sandbox.jail.layers import LANDLOCK_ABI_SETTING, WITHOUT_SETTING, Layers
@@ -34,6 +35,7 @@ class JailedProcess:
         self._meter = meter
         self._sending = threading.Lock()
         self._ending: Ending | None = None
+        self._was_killed_directly = False
 
     def fileno(self) -> int:
         """Readable once the program has ended."""
@@ -46,13 +48,19 @@ class JailedProcess:
         with self._sending, suppress(OSError):
             messages.send(self._peer, reason)
 
+    def kill_directly(self) -> None:
+        """For when the launcher is dead."""
+        if self._ending is None and not self._was_killed_directly:
+            self._was_killed_directly = True  # only once, since the group's id will be given out again
+            signal_group(self._group, signal.SIGKILL)
+
     def wait(self) -> Ending:
         """Returns once the run's processes and its folder are gone."""
         if self._ending is None:
             try:
                 self._ending = self._collect(Ending(*messages.receive(self._peer)))
             except EOFError:
-                signal_group(self._group, signal.SIGKILL)
+                self.kill_directly()
                 raise JailError("the jail's launcher died") from None
             _discard(self._folder)  # if this fails, the launcher tries again and reports it
         return self._ending
@@ -82,6 +90,7 @@ class Jail:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._meter: Meter | None = None
+        self._started = WeakSet[JailedProcess]()
         self._start_launcher()
 
     @property
@@ -98,32 +107,38 @@ class Jail:
         with ExitStack() as undo:
             undo.callback(_discard, folder)
             try:
-                trees.write(folder, launch.files)
+                made = trees.write(folder, launch.files)
             except OSError as error:
                 raise JailError(f"cannot write a run's files: {error.strerror}") from None
+            # What the run is given does not count against it.
+            disk_bytes = launch.limits.disk_bytes + trees.size(launch.files) + len(made) * folders.ENTRY_BYTES
+            limits = tuple(launch.limits._replace(disk_bytes=disk_bytes))
+            order = launch.command, folder, launch.environment, launch.readable, limits
             ours, theirs = socket.socketpair()
             undo.enter_context(ours)
             try:
                 with theirs, self._lock:
                     socket.send_fds(self._control, [b"+"], [theirs.fileno(), *streams])
                     # Under the lock, so that the launcher is not left waiting while another thread runs.
-                    messages.send(
-                        ours, (launch.command, folder, launch.environment, launch.readable, tuple(launch.limits))
-                    )
+                    messages.send(ours, (made, *order))
                 answer = messages.receive(ours)
             except (OSError, EOFError):
                 answer = "the jail's launcher died"
             if isinstance(answer, str):
                 raise JailError(answer)
             undo.pop_all()
-        return JailedProcess(ours, answer, meter, launch, folder)
+        process = JailedProcess(ours, answer, meter, launch, folder)
+        with self._lock:
+            self._started.add(process)
+        return process
 
     def close(self) -> None:
         """Returns once every run is dead and its folder gone."""
         with self._lock:
             self._control.close()
-            self._launcher.wait()
-            self._remove_leftovers()
+            if self._launcher.wait():
+                self._remove_leftovers()
+            _discard(self._root)
 
     def _start_launcher(self) -> None:
         self._control, theirs = socket.socketpair()
@@ -157,7 +172,9 @@ class Jail:
         return self._layers
 
     def _remove_leftovers(self) -> None:
-        """A launcher that was killed could not do this itself."""
+        """A launcher that was killed could not do this itself. The runs go first, so that none can swap a folder."""
+        for process in self._started:
+            process.kill_directly()
         _discard(self._root)
 
 

@@ -9,7 +9,7 @@ from counterexample_sandbox.jail.trees import DIRECTORY
 # Past these a folder counts as full, which bounds the cost of measuring and removing it.
 MAX_ENTRIES = 10_000
 MAX_DEPTH = 64
-_ENTRY_BYTES = 4096
+ENTRY_BYTES = 4096
 
 
 def make_root(own_uid: bool) -> str:
@@ -21,14 +21,6 @@ def make_root(own_uid: bool) -> str:
             os.chmod(root, 0o711 if own_uid else 0o700)
             return root
     raise OSError("no temporary folder is usable; set TMPDIR")
-
-
-def hand_over(folder: str, uid: int) -> None:
-    """Call only before the run starts."""
-    for parent, subfolders, files in os.walk(folder, topdown=False):
-        for name in (*subfolders, *files):
-            os.lchown(os.path.join(parent, name), uid, uid)
-    os.chown(folder, uid, uid)
 
 
 def bytes_used(folder: str) -> float:
@@ -47,7 +39,7 @@ def bytes_used(folder: str) -> float:
                         return float("inf")
                     try:
                         status = entry.stat(follow_symlinks=False)
-                        total += max(status.st_blocks * 512, _ENTRY_BYTES)
+                        total += max(status.st_blocks * 512, ENTRY_BYTES)
                         if stat.S_ISDIR(status.st_mode):
                             total += measure(entry.name, directory, depth + 1)
                     except PermissionError:

@@ -23,7 +23,7 @@ SYSTEM_READABLE = (
     *("/bin", "/lib", "/lib32", "/lib64"),
     *(f"/usr/{part}" for part in ("bin", "include", "lib", "lib32", "lib64", "libexec", "share")),
     *(f"/usr/local/{part}" for part in ("bin", "include", "lib", "share")),
-    *("/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime", "/etc/ssl/openssl.cnf"),
+    *("/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime", "/etc/mime.types", "/etc/ssl/openssl.cnf"),
     *("/dev/random", "/dev/urandom", "/dev/zero"),
 )
 

@@ -3,9 +3,9 @@
 It is small and has one thread, because forking a process with gRPC's threads is neither safe nor quick. It holds
 no keys. When the service's socket closes, for whatever reason, it kills its runs, removes their folders and exits.
 
-For each run the service passes a new socket and the program's streams. On that socket it sends an Order, and later
-perhaps a reason to kill; the launcher answers with the pid or an error's text, and at last the Ending. The run's uid
-stays leased until the service, done with the folder, closes the socket.
+For each run the service passes a new socket and the program's streams. On that socket it sends the paths that it has
+written and an Order, and later perhaps a reason to kill; the launcher answers with the pid or an error's text, and at
+last the Ending. The run's uid stays leased until the service, done with the folder, closes the socket.
 """
 
 import os
@@ -57,7 +57,7 @@ class Launcher:
         wakeup_writer.setblocking(False)
         signal.set_wakeup_fd(wakeup_writer.fileno(), warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
-        signal.signal(signal.SIGTERM, lambda *_: self._stop())
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # systemd sends it to all; the service still has to drain
         self._selector.register(wakeups, selectors.EVENT_READ, lambda peer: peer.recv(4096))
         self._selector.register(self._control, selectors.EVENT_READ, self._accept)
         try:
@@ -105,8 +105,8 @@ class Launcher:
             os.set_inheritable(descriptor, False)
         peer, streams = socket.socket(fileno=descriptors[0]), descriptors[1:]
         try:
-            *fields, limits = messages.receive(peer)
-            run = self._start(Order._make([*fields, Limits(*limits)]), streams)
+            given_paths, *fields, limits = messages.receive(peer)
+            run = self._start(Order._make([*fields, Limits(*limits)]), given_paths, streams)
         except (OSError, EOFError) as error:
             _tell(peer, str(error))
             peer.close()
@@ -119,15 +119,13 @@ class Launcher:
             for stream in streams:
                 os.close(stream)
 
-    def _start(self, order: Order, streams: list[int]) -> _Run:
+    def _start(self, order: Order, given_paths: list[str], streams: list[int]) -> _Run:
         folder = order.folder
         uid = self._uids.lease() if self._uids else None
         try:
             if uid is not None:
-                folders.hand_over(folder, uid)
-            given_bytes = folders.bytes_used(folder)
-            if given_bytes == float("inf"):
-                raise OSError("the run has too many files")
+                for path in given_paths:
+                    os.lchown(path, uid, uid)
             spare = self._spares.pop(0) if self._spares else None
             if spare is None or spare.has_died():
                 spare = enter.Spare(self.layers)
@@ -139,7 +137,7 @@ class Launcher:
         if not self._runs:
             self._next_poll = time.monotonic() + _POLL_SECONDS
         pinned = landlock.pin(group, order.readable) if self.layers.landlock_abi else []
-        return _Run(Watchdog(group, folder, order.limits, given_bytes, uid), folder, uid, pinned)
+        return _Run(Watchdog(group, folder, order.limits, uid), folder, uid, pinned)
 
     def _obey(self, peer: socket.socket) -> None:
         try:

@@ -5,6 +5,7 @@ import errno
 import fcntl
 import os
 import socket
+import stat
 import struct
 import termios
 from collections.abc import Iterator
@@ -35,7 +36,8 @@ _ALWAYS = """
 """.split()  # noqa: SIM905
 
 # The filter is loaded before a run gives up its privileges. Afterwards these can gain it nothing.
-_GIVING_UP = ("setgroups", "setgid", "setuid", "setgroups32", "setgid32", "setuid32", "capset")
+_CHANGING_IDS = ("setgroups", "setgid", "setuid", "setresgid", "setresuid")  # make's posix_spawn uses the last two
+_GIVING_UP = (*_CHANGING_IDS, *(f"{name}32" for name in _CHANGING_IDS), "capset")
 
 # Landlock does not govern these, so they are safe only when the run owns nothing but its folder.
 _METADATA = ("chmod", "fchmod", "fchmodat", "utime", "utimes", "utimensat", "futimesat")
@@ -46,6 +48,7 @@ _REFUSED = ("socket", "connect", "bind", "ptrace", "setsid", "setpgid", "unshare
 
 _CLONE_NAMESPACES, _CLONE_PARENT = 0x7E020000, 0x8000
 _PR_SET_NAME, _PR_GET_NAME = 15, 16
+_FILE_TYPE = 0o170000
 
 # The filter is compiled once; each run writes its own pid over this.
 _PID_PLACEHOLDER = 0x7ABCDEF1
@@ -76,8 +79,9 @@ def compile_filter(own_uid: bool, landlock_abi: int) -> bytes:
         rules.add_rule(pyseccomp.ALLOW, number)
     for name in _REFUSED if own_uid else (*_REFUSED, *_METADATA):
         add(pyseccomp.ERRNO(errno.EPERM), name)
-    # It could fill a disk between two polls. With this error, callers write the bytes instead.
-    add(pyseccomp.ERRNO(errno.EOPNOTSUPP), "fallocate")
+    # With this error, callers do without. fallocate could fill a disk between two polls.
+    for name in ("fallocate", *(f"{form}{verb}xattr" for form in ("", "l", "f") for verb in ("get", "set", "list"))):
+        add(pyseccomp.ERRNO(errno.EOPNOTSUPP), name)
     # Mono aborts if it cannot set its threads' priority. This reports success and does nothing.
     add(pyseccomp.ERRNO(0), "sched_setscheduler")
     with open(os.memfd_create("filter"), "w+b") as program:
@@ -104,6 +108,8 @@ def allowed_calls(own_uid: bool, landlock_abi: int) -> Iterator[tuple[str, tuple
     yield "clone", ((flags_argument, _CLONE_NAMESPACES | _CLONE_PARENT, 0),)
     # A connected stream pair, which asyncio needs, can reach nothing else. A datagram pair could.
     yield "socketpair", (equals(0, socket.AF_UNIX), (1, 0xF, socket.SOCK_STREAM))
+    for name, mode in (("mknod", 1), ("mknodat", 2)):
+        yield name, ((mode, _FILE_TYPE, stat.S_IFIFO),)
     yield "prlimit64", (equals(0, 0),)
     for option in (_PR_SET_NAME, _PR_GET_NAME, linux.PR_SET_PDEATHSIG):
         yield "prctl", (equals(0, option),)

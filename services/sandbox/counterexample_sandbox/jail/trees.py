@@ -24,18 +24,26 @@ def size(tree: Tree) -> int:
     return sum(len(name) + (len(entry) if isinstance(entry, bytes) else 0) for name, entry in tree.items())
 
 
-def write(folder: str, tree: Tree) -> None:
-    """Into a new folder that no run has touched. Every file may be executed, since a run may not be able to chmod."""
+def write(folder: str, tree: Tree) -> list[str]:
+    """Into a new folder that no run has touched. Returns every path that it made.
+
+    Every file may be executed, since a run may not be able to chmod.
+    """
+    parents = {name[:at] for name in tree for at, character in enumerate(name) if character == "/"}
+    made = [folder]
     os.mkdir(folder, 0o700)
-    for name, entry in sorted(tree.items(), key=lambda item: isinstance(item[1], Link)):  # links last
-        path = os.path.join(folder, name)
-        if entry is None or "/" in name:
-            os.makedirs(path if entry is None else os.path.dirname(path), 0o700, exist_ok=True)
-        if isinstance(entry, Link):
+    whole = dict.fromkeys(parents) | tree
+    for name in sorted(whole, key=lambda name: (isinstance(whole[name], Link), name)):  # links last
+        entry, path = whole[name], f"{folder}/{name}"
+        made.append(path)
+        if entry is None:
+            os.mkdir(path, 0o700)
+        elif isinstance(entry, Link):
             os.symlink(entry.target, path)
-        elif entry is not None:
+        else:
             with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o700), "wb") as file:
                 file.write(entry)
+    return made
 
 
 def read(folder: str, skipped: Collection[str], most_bytes: int) -> Tree:

@@ -45,19 +45,20 @@ class Meter:
                     totals[group] = totals[group].plus(read(pid))
         return totals
 
+    def mapped_file_bytes(self, usage: Usage) -> int:
+        """The most that one process has of its program and libraries. The kernel can drop such pages at any time."""
+        return max((_bytes_in(f"/proc/{pid}/status", b"RssFile:") for pid in usage.pids if self._has_proc), default=0)
+
     def fair_memory_bytes(self, usage: Usage) -> int:
-        """Counts a page that forked processes share once. Slow, so kept for a group that seems over its limit."""
-        if not self._has_proc or len(usage.pids) < 2:
-            return usage.memory_bytes
+        """Leaves out mapped files, and counts once a page that processes share. Slow, so kept for a close call."""
         total = 0
-        for pid in usage.pids:
-            try:
-                with open(f"/proc/{pid}/smaps_rollup", "rb") as rollup:
-                    total += sum(int(line.split()[1]) * 1024 for line in rollup if line.startswith(b"Pss:"))
-            except OSError:
-                with suppress(OSError):
-                    total += self._from_proc(pid).memory_bytes
-        return total
+        for pid in usage.pids if self._has_proc else ():
+            with suppress(OSError):
+                total += _bytes_in(f"/proc/{pid}/smaps_rollup", b"Pss_Anon:", b"Pss_Shmem:") or self._own_bytes(pid)
+        return total if self._has_proc else usage.memory_bytes
+
+    def _own_bytes(self, pid: int) -> int:
+        return self._from_proc(pid).memory_bytes - _bytes_in(f"/proc/{pid}/status", b"RssFile:")
 
     def deleted_file_bytes(self, usage: Usage, folder: str, largest_file: int) -> int:
         """Disk held by files that are open or mapped but no longer in the folder. Raises PermissionError."""
@@ -101,6 +102,15 @@ class Meter:
         thread = next((name for name in os.listdir(f"/proc/{pid}/task") if name != str(pid)), pid)
         with open(f"/proc/{pid}/task/{thread}/statm", "rb") as file:
             return file.read().split()[1]
+
+
+def _bytes_in(path: str, *rows: bytes) -> int:
+    """The sum of those rows, in bytes; 0 if the file cannot be read."""
+    try:
+        with open(path, "rb") as file:
+            return sum(int(line.split()[1]) << 10 for line in file if line.startswith(rows))
+    except OSError:
+        return 0
 
 
 def _from_psutil(pid: int) -> Usage:

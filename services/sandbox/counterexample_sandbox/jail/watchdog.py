@@ -17,11 +17,10 @@ _MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
 
 
 class Watchdog:
-    def __init__(self, group: int, folder: str, limits: Limits, given_bytes: float, uid: int | None) -> None:
+    def __init__(self, group: int, folder: str, limits: Limits, uid: int | None) -> None:
         self.group = group
         self._folder = folder
         self._limits = limits
-        self._disk_allowed = given_bytes + limits.disk_bytes
         self._uid = uid
         self._has_forked = False
         self._times_hidden = 0
@@ -30,7 +29,7 @@ class Watchdog:
         self._status: int | None = None  # of the first process
         self._wall_seconds = 0.0
         self._reaped_cpu = self._cpu_seconds = 0.0
-        self._peak_memory = 0
+        self._peak_memory = self._mapped_files = 0
 
     @property
     def dying(self) -> bool:
@@ -42,6 +41,8 @@ class Watchdog:
         cpu = usage.busiest_cpu_seconds if self._limits.cpu_per_process else self._reaped_cpu + usage.cpu_seconds
         self._cpu_seconds = max(self._cpu_seconds, cpu)
         memory = usage.memory_bytes
+        if memory > self._limits.memory_bytes // 4:
+            self._mapped_files = max(self._mapped_files, meter.mapped_file_bytes(usage))
         if memory > self._limits.memory_bytes:
             with uids.looking_as(self._uid):
                 memory = meter.fair_memory_bytes(usage)
@@ -56,7 +57,7 @@ class Watchdog:
             self.kill("process_limit")
         elif now - self._disk_checked > _DISK_POLL_SECONDS:
             self._disk_checked = now
-            if folders.bytes_used(self._folder) + self._deleted_bytes(usage, meter) > self._disk_allowed:
+            if folders.bytes_used(self._folder) + self._deleted_bytes(usage, meter) > self._limits.disk_bytes:
                 self.kill("disk_limit")
 
     def _deleted_bytes(self, usage: Usage, meter: Meter) -> float:
@@ -105,9 +106,9 @@ class Watchdog:
             return "cpu_limit"
         # A run's peak counts the copy of the launcher that it began as.
         floor = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _MAXRSS_BYTES
-        if self._peak_memory > max(self._limits.memory_bytes, floor):
+        if self._peak_memory > max(self._limits.memory_bytes + self._mapped_files, floor):
             return "memory_limit"
-        if fatal_signal == signal.SIGXFSZ or folders.bytes_used(self._folder) > self._disk_allowed:
+        if fatal_signal == signal.SIGXFSZ or folders.bytes_used(self._folder) > self._limits.disk_bytes:
             return "disk_limit"
         return None
 

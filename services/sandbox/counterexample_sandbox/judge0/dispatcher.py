@@ -1,6 +1,7 @@
 """The queue and its workers. The database has all that was accepted, so the queue itself can be lost."""
 
 import logging
+import signal
 import threading
 import time
 from collections import deque
@@ -22,17 +23,24 @@ from counterexample_sandbox.languages.builds import Build
 
 _CALLBACK_THREADS = 16
 _CHORES_SECONDS = 1.0
-_RETRY_SECONDS = 1.0
+_RETRY_SECONDS = 0.5
+_TRIES = 3
+_TURN_SECONDS = 5
+_SIGNAL_LEAD_SECONDS = 0.25
+_TERMINATED = 128 + signal.SIGTERM
 
 _log = logging.getLogger(__name__)
 
 
 @dataclass
 class Job:
-    """Submissions of one program. It takes one place in the queue and one worker, and is compiled once."""
+    """Submissions of one program. It takes one place in the queue, and is compiled once for each turn."""
 
     tokens: list[str]
     done: threading.Event = field(default_factory=threading.Event)
+
+    def __post_init__(self) -> None:
+        self.left = deque(self.tokens)
 
 
 class Dispatcher:
@@ -48,6 +56,7 @@ class Dispatcher:
         self._callbacks = Queue[str]()
         self._admission = threading.Lock()
         self._changed = threading.Condition()
+        self._is_draining = threading.Event()
         self._stopped = threading.Event()
 
     @property
@@ -73,6 +82,9 @@ class Dispatcher:
             self._enqueue(jobs)
         return jobs
 
+    def begin_draining(self) -> None:
+        self._is_draining.set()
+
     def drain(self, deadline: float) -> None:
         """Waits until all that was accepted has run and called back, or until that moment of the monotonic clock."""
         while (self._waiting or self.working or self._callbacks.unfinished_tasks) and time.monotonic() < deadline:
@@ -93,33 +105,58 @@ class Dispatcher:
                 self._changed.wait_for(lambda: self._waiting)
                 self.working += 1
                 job = self._waiting.popleft()
-            prepared = None
-            for token in job.tokens:
-                self.running.add(token)
-                prepared = self._carry_out(token, prepared)
-                self.running.discard(token)
-            prepared = None  # an idle worker should not hold a build
+            try:
+                self._take_a_turn(job)
+            except Exception:
+                _log.exception("a submission is left for the next start")
+                job.left.popleft()
             with self._changed:
                 self.working -= 1
-            job.done.set()
+                if job.left:
+                    self._waiting.append(job)
+                else:
+                    job.done.set()
 
-    def _carry_out(self, token: str, prepared: Build | Result | None) -> Build | Result | None:
-        wanted = INPUTS if prepared is None else ("stdin", "expected_output")
-        submission = self._persistently(partial(self._store.get, token, wanted))
-        if submission is None:
-            return prepared
-        try:
-            prepared = prepared or self._judge.prepare(submission.program)
-            submission.result = self._judge.run(submission, prepared) if isinstance(prepared, Build) else prepared
-        except Exception as error:
-            _log.exception("submission %s failed", token)
-            submission.result = Result(Status.INTERNAL_ERROR, message=f"a fault in the server ({type(error).__name__})")
+    def _take_a_turn(self, job: Job) -> None:
+        """A job of many inputs goes to the back of the queue now and then, so that it holds up no other."""
+        prepared, began = None, time.monotonic()
+        while job.left and not (self._waiting and time.monotonic() - began > _TURN_SECONDS):
+            token = job.left[0]
+            self.running.add(token)
+            try:
+                if submission := self._persistently(partial(self._store.get, token, INPUTS)):
+                    prepared = self._judge_fairly(submission, prepared)
+                    self._finish(submission)
+            finally:
+                self.running.discard(token)
+            job.left.popleft()
+
+    def _judge_fairly(self, submission: Submission, prepared: Build | Result | None) -> Build | Result | None:
+        """Tries again after a fault of ours, and after a SIGTERM that was meant for the server and reached the run."""
+        for attempt in range(_TRIES):
+            self._stopped.wait(attempt * _RETRY_SECONDS)
+            was_draining = self._is_draining.is_set()
+            try:
+                prepared = prepared or self._judge.prepare(submission.program)
+                result = self._judge.run(submission, prepared) if isinstance(prepared, Build) else prepared
+            except Exception as error:
+                _log.exception("submission %s failed", submission.token)
+                result = Result(Status.INTERNAL_ERROR, message=f"a fault in the server ({type(error).__name__})")
+            submission.result = result
+            # The run may get the signal a moment before we do.
+            lead = _SIGNAL_LEAD_SECONDS if result.end_signal == signal.SIGTERM or result.exit_code == _TERMINATED else 0
+            was_hit = result.status is not Status.ACCEPTED and not was_draining and self._is_draining.wait(lead)
+            if not (was_hit or result.status is Status.INTERNAL_ERROR):
+                break
+            prepared = None
+        return prepared
+
+    def _finish(self, submission: Submission) -> None:
         submission.finished_at = time.time()
         self._persistently(partial(self._store.finish, submission))
         self.failed += submission.result.status is Status.INTERNAL_ERROR
         if submission.callback_state:
-            self._callbacks.put(token)
-        return prepared
+            self._callbacks.put(submission.token)
 
     def _call_back(self) -> None:
         terms = self._destinations, self._settings.callbacks_max_tries, self._settings.callbacks_timeout
@@ -141,8 +178,8 @@ class Dispatcher:
                         if is_vacant:
                             self._take_over(seat)
                 self._store.expire(time.time() - self._settings.counterexample_keep_seconds)
-            except Unavailable as error:
-                _log.error("%s", error)
+            except Exception as error:
+                _log.error("%r", error)
             self._stopped.wait(_CHORES_SECONDS)
 
     def _take_over(self, seat: int) -> None:

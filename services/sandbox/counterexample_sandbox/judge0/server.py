@@ -79,6 +79,9 @@ class Server(BaseApplication):  # type: ignore[misc]
         return self._service.app
 
     def begin_draining(self) -> None:
+        if self._drain_until or not self._service:
+            return
+        self._service.dispatcher.begin_draining()
         self._drain_until = time.monotonic() + self._settings.counterexample_drain_seconds
         signal.signal(signal.SIGALRM, lambda *_: self.stop())  # a client that still waits must not hold us longer
         signal.alarm(self._settings.counterexample_drain_seconds + 1)

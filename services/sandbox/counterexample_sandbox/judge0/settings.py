@@ -4,6 +4,7 @@ import io
 import os
 import re
 from collections.abc import Mapping
+from ipaddress import ip_network
 from typing import Annotated, Literal, NamedTuple
 
 from dotenv.parser import parse_stream
@@ -16,7 +17,8 @@ _GIB_IN_KB = 1 << 20
 _SPLIT = BeforeValidator(lambda text: text.split() if isinstance(text, str) else text)
 
 Words = Annotated[list[str], _SPLIT]
-Networks = Annotated[list[IPvAnyNetwork], _SPLIT]
+Network = Annotated[IPvAnyNetwork, BeforeValidator(lambda text: ip_network(text, strict=False))]
+Networks = Annotated[list[Network], _SPLIT]
 Header = Annotated[str, Field(pattern=r"^[A-Za-z0-9-]+$")]
 Seconds = Annotated[float, Field(ge=0, le=86_400)]
 WallSeconds = Annotated[float, Field(ge=1, le=86_400)]
@@ -63,7 +65,7 @@ class Published(BaseModel):
     enable_per_process_and_thread_memory_limit: bool = False
     allow_enable_per_process_and_thread_memory_limit: bool = True
     max_file_size: Kilobytes = 1024
-    max_max_file_size: Annotated[int, Field(ge=1, le=_GIB_IN_KB // 4)] = 4096
+    max_max_file_size: Annotated[int, Field(ge=1, le=_GIB_IN_KB // 2)] = 4096
     number_of_runs: Count = 1
     max_number_of_runs: Count = 20
     redirect_stderr_to_stdout: bool = False
@@ -89,7 +91,7 @@ class Settings(Published):
 
     counterexample_token: str = ""
     counterexample_languages: str | None = None
-    counterexample_callback_allow: Annotated[list[Literal["public"] | IPvAnyNetwork], _SPLIT] = ["public"]
+    counterexample_callback_allow: Annotated[list[Literal["public"] | Network], _SPLIT] = ["public"]
     counterexample_keep_seconds: Annotated[float, Field(gt=0)] = 7 * 86_400
     counterexample_drain_seconds: Annotated[int, Field(ge=0, le=86_400)] = 60
     counterexample_build_cache_kb: Kilobytes = 65_536
@@ -117,7 +119,7 @@ def load(path: str | None, environment: Mapping[str, str]) -> Loaded:
         settings = Settings.model_validate({name.lower(): value for name, value in given.items() if name in known})
     except ValidationError as error:
         first = error.errors()[-1]
-        raise InvalidInput(f"the setting {str(first['loc'][0]).upper()}: {first['msg']}") from None
+        raise InvalidInput(f"the setting {str(first['loc'][0]).upper()}: {first['input']!r}: {first['msg']}") from None
     ignored = sorted(name for name in given.keys() - known if name in in_file or _NOT_APPLICABLE.fullmatch(name))
     remarks = [f"ignoring these settings: {', '.join(ignored)}"] if ignored else []
     lowered = {}

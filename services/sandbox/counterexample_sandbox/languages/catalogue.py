@@ -3,12 +3,12 @@
 import shlex
 import tomllib
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from counterexample.errors import InvalidInput
-from counterexample.text_files import read_settings_file
+from counterexample.text_files import plain_spaces, read_settings_file
 
 _OURS = Path(__file__).with_name("catalogue.toml")
 
@@ -16,6 +16,8 @@ _OURS = Path(__file__).with_name("catalogue.toml")
 def _command(text: str) -> str:
     if not shlex.split(text) or "\0" in text:
         raise ValueError("it is not a command")
+    if "=" in shlex.split(text)[0]:
+        raise ValueError("it must begin with a program; set variables in `environment`")
     return text
 
 
@@ -36,7 +38,14 @@ class Language(BaseModel):
     environment: dict[Annotated[str, Field(pattern=r"^\w+$")], Annotated[str, Field(pattern=r"^[^\x00]*$")]] = {}
     readable: list[str] = []
     compiler_cache: FileName | None = None
+    out_of_memory: str | None = None
     verbatim: bool = False
+
+    @model_validator(mode="after")
+    def _check_version(self) -> Self:
+        if "{version}" in self.name and not self.print_version:
+            raise ValueError("a name with {version} needs print_version")
+        return self
 
     @property
     def is_project(self) -> bool:
@@ -60,10 +69,12 @@ def load(operators: str | None = None) -> dict[str, Language]:
     """An operator's entry changes the keys that it gives of ours by that name, and takes over the ids that it lists."""
     languages: dict[str, Language] = {}
     for path in filter(None, (str(_OURS), operators)):
-        place = ""
+        place: tuple[str, ...] = ()
         try:
-            for key, entry in _File.model_validate(tomllib.loads(read_settings_file(path))).languages.items():
-                place = f"languages.{key}."
+            for key, entry in _File.model_validate(
+                tomllib.loads(plain_spaces(read_settings_file(path)))
+            ).languages.items():
+                place = "languages", key
                 added = Language.model_validate((languages[key].model_dump() if key in languages else {}) | entry)
                 for other, language in languages.items():
                     kept = [each for each in language.ids if each not in added.ids]
@@ -71,7 +82,7 @@ def load(operators: str | None = None) -> dict[str, Language]:
                 languages[key] = added
         except ValidationError as error:
             first = error.errors()[0]
-            raise InvalidInput(f"{path}: {place}{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+            raise InvalidInput(f"{path}: {'.'.join(map(str, (*place, *first['loc'])))}: {first['msg']}") from None
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise InvalidInput(f"{path} is not valid TOML: {error}") from None
     return {key: language for key, language in languages.items() if language.ids}

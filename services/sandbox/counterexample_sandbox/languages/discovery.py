@@ -22,6 +22,9 @@ from counterexample_sandbox.toolchains import prefixes
 _PROOF_LIMITS = Limits(120, 180, 1024 * MIB, processes=120, file_bytes=256 * MIB, disk_bytes=512 * MIB)
 # Not the whole prefix, which could be someone's home.
 _TOOLCHAIN_PARTS = ("bin", "include", "lib", "lib64", "libexec", "pyvenv.cfg")
+_OWN_PROCESS = tuple(f"/proc/self/{name}" for name in ("environ", "maps", "stat", "statm", "status"))
+# LeakSanitizer needs all of /proc, and without it fails correct programs.
+_ENVIRONMENT = {"ASAN_OPTIONS": "detect_leaks=0"}
 
 
 class Offer(NamedTuple):
@@ -64,11 +67,16 @@ def _candidates(language: Language, own_uid: bool) -> Iterator[Installed]:
             for prefix in prefixes(path)
             for part in (*_TOOLCHAIN_PARTS, *language.readable)
         ]
-        patterns += [each for each in language.readable if os.path.isabs(each)]
+        patterns += [each for each in (*language.readable, *_OWN_PROCESS) if os.path.isabs(each)]
         readable = {*map(os.path.realpath, tools.values()), *(path for each in patterns for path in glob.glob(each))}
         search_path = ":".join(dict.fromkeys([*map(os.path.dirname, tools.values()), *SYSTEM_PATH.split(":")]))
         yield Installed(
-            language, language.name, tools, sorted(readable), {"PATH": search_path} | language.environment, {}
+            language,
+            language.name,
+            tools,
+            sorted(readable),
+            {"PATH": search_path} | _ENVIRONMENT | language.environment,
+            {},
         )
 
 

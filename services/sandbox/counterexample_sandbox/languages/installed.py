@@ -10,12 +10,13 @@ from counterexample.text_files import to_text
 from counterexample_sandbox import oneshot
 from counterexample_sandbox.jail.client import Jail, JailError
 from counterexample_sandbox.jail.enter import SYSTEM_PATH
-from counterexample_sandbox.jail.messages import Launch, Limits
+from counterexample_sandbox.jail.messages import MIB, Launch, Limits
 from counterexample_sandbox.jail.trees import Tree
 from counterexample_sandbox.languages.catalogue import Language
 
 _SHELL = shutil.which("bash", path=SYSTEM_PATH) or "/bin/sh"
 _PLAIN_WORDS = re.compile(r"[\w./:+=, -]*")
+_BESIDE_THE_HEAP = 32 * MIB
 _SCRIPTS = ("compile", "run")
 
 
@@ -55,9 +56,12 @@ class Installed(NamedTuple):
     def run(
         self, jail: Jail, files: Tree, arguments: str, limits: Limits, stdin: bytes, stderr: oneshot.Stderr
     ) -> oneshot.Completed:
-        return self.execute(
-            jail, f"{_with_limits(self.language.run, limits)} {arguments}", files, limits, stdin, stderr
-        )
+        command = f"{_with_limits(self.language.run, limits)} {arguments}"
+        done, sign = self.execute(jail, command, files, limits, stdin, stderr), self.language.out_of_memory
+        has_crashed = done.ending.reason == "signalled" or done.ending.exit_code
+        if sign and has_crashed and sign.encode() in (done.stdout if stderr == "merged" else done.stderr):
+            return done._replace(ending=done.ending._replace(reason="memory_limit"))
+        return done
 
     def execute(
         self,
@@ -82,7 +86,9 @@ class Installed(NamedTuple):
 
 
 def _with_limits(command: str, limits: Limits) -> str:
-    return command.replace("{memory_kb}", str((limits.address_space_bytes or limits.memory_bytes) >> 10))
+    """A collector works in earnest only near its own limit, so that must come before ours."""
+    memory = limits.address_space_bytes or limits.memory_bytes
+    return command.replace("{heap_mb}", str(max(memory - _BESIDE_THE_HEAP, memory // 2, 8 * MIB) // MIB))
 
 
 def _cleaned(source: bytes) -> bytes:

@@ -168,6 +168,8 @@ class Server:
             raise Unavailable(f"{self.name} {cause}") from None
         if response.status_code in (401, 403):
             raise NotReady(f"{self.name} refused us ({response.status_code}); check COUNTEREXAMPLE_JUDGE0_TOKEN")
+        if response.status_code == 404 and path == "/config_info":
+            raise NotReady(f"{self.name} has no /config_info; check the path in COUNTEREXAMPLE_JUDGE0_URL")
         if response.status_code not in (200, 201):
             said = " ".join(content[:300].decode(errors="replace").split())
             raise Unavailable(f"{self.name} answered {path} with {response.status_code} {said}".rstrip())
