@@ -32,7 +32,7 @@ stubs: .venv/installed-dev
 	$(BIN)/python scripts/stubs.py
 
 bench: .venv/installed-dev
-	$(BIN)/python -m benchmarks --data "$(DATA)" $(ONLY)
+	$(BIN)/python -m benchmarks --data "$(DATA)" $(ONLY) $(if $(BUDGET),--seconds $(BUDGET))
 
 clean:
 	rm -rf .venv .tools build dist .mypy_cache .ruff_cache .pytest_cache .import_linter_cache .hypothesis

@@ -35,6 +35,7 @@ def self_alarms(tasks: list[Task], seconds: float | None, seed: int) -> Iterator
     for task, report in reports.items():
         if report.verdict != pb.VERDICT_SURVIVED:
             yield f"  {task.label}: {describe(report)}"
+        yield from (f"  {task.label}: {note}" for note in report.notes if note.startswith("An example was dropped"))
 
 
 def self_alarms_when_busy(tasks: list[Task], seconds: float | None, seed: int) -> Iterator[str]:

@@ -15,7 +15,6 @@ import zipfile
 from pathlib import Path
 
 import psutil
-import pyseccomp
 import pytest
 
 from counterexample_sandbox.jail import seccomp
@@ -24,6 +23,7 @@ from tests.support.judge0 import COMMAND, MULTI_FILE, C, Judge0, encoded, zipped
 from tests.support.sandboxes import eventually, needs_full_tier
 
 pytestmark = needs_full_tier
+pyseccomp = pytest.importorskip("pyseccomp", reason="needs Linux")
 
 SECRET = "canary-7f3a"
 ORDINARY_UID = 60599
