@@ -492,7 +492,7 @@ class FamilyCount(_message.Message):
     FAMILY_FIELD_NUMBER: _builtins.int
     INPUTS_FIELD_NUMBER: _builtins.int
     family: _builtins.str
-    """"examples", "boundaries", "exhaustive", "mutants", "random" or "shrinking"."""
+    """"examples", "boundaries", "exhaustive", "mutants", "random", "designed" or "shrinking"."""
     inputs: _builtins.int
     def __init__(
         self,

@@ -179,3 +179,26 @@ def test_only_the_argument_at_fault_leaves_the_shape_of_the_examples(attack):
 def test_the_tolerance_does_not_hide_true_division(attack):
     pair = "def f(n: int): return n / 2", "def f(n: int): return n // 2"
     assert attack.finding(*pair, require=["n >= 10**7"])["args"] == [10**7 + 1]
+
+
+def test_a_generator_reaches_a_structure_that_nothing_else_does(attack):
+    solution = "def f(s: str): return len(s) - ('abcabcabcabcz' in s)"
+    spec = """
+        require = ["len(s) <= 1000"]
+
+        [[generators]]
+        name = "a pattern, broken at its end"
+        let.pattern = { kind = "string", length = 3, alphabet = "abc" }
+        args.s = { kind = "join", parts = [{ kind = "repeat", of = "pattern", length = 300 }, "'z'"] }
+
+        [[generators]]
+        name = "too long"
+        args.s = "'a' * 1001"
+    """
+    attack.survives(solution, "def f(s): return len(s)", runs=8000)
+    result = attack(solution, "def f(s): return len(s)", spec=spec, runs=20_000)
+    assert result["counterexample"]["args"] == ["abcabcabcabcz"]
+    assert result["stats"]["families"]["designed"]
+    [note] = result["notes"]
+    assert note.startswith("The generator 'too long' was dropped")
+    assert note.endswith("which breaks `len(s) <= 1000`.")

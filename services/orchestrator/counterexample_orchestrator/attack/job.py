@@ -1,5 +1,6 @@
 """An attack, step by step."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from counterexample.errors import InvalidInput
@@ -17,12 +18,12 @@ from counterexample_orchestrator.execution.outcomes import Fault
 from counterexample_orchestrator.problem.examples import UNSTATED
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import Args
-from counterexample_orchestrator.runs.budget import Budget
+from counterexample_orchestrator.runs.budget import Budget, OutOfTime
 from counterexample_orchestrator.runs.run import Run
 from counterexample_orchestrator.search import order
 from counterexample_orchestrator.search.conform import simplest
 from counterexample_orchestrator.search.fitting import fit
-from counterexample_orchestrator.search.plan import Plan
+from counterexample_orchestrator.search.plan import Plan, Stream
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,8 @@ class AttackJob:
 
         case.budget.start()
         case.reporter.step(STEP_SEARCHING)
-        plan = Plan(self.spec, examples, self.seed)
+        designed = self._vet_generators(case)
+        plan = Plan(self.spec, examples, self.seed, designed)
         hunt = Hunt(case, plan)
         ended = RunEnded(stop_reason=hunt.run(), answers_checked=bool(case.duel.oracle))
 
@@ -98,6 +100,21 @@ class AttackJob:
             case.tally.barred.add(duel.encode(example.args))
         case.judge.stated_answers = {duel.encode(e.args): e.expected for e in examples if e.expected is not UNSTATED}
         return [example.args for example in examples]
+
+    def _vet_generators(self, case: Case) -> list[Stream]:
+        if not self.spec.generators:
+            return []
+        from counterexample_orchestrator.search.families.designed import Designed  # it loads pydantic
+
+        usable: list[Stream] = []
+        with suppress(OutOfTime):  # the search then ends at once, and says so
+            for family in (Designed(generator, self.spec) for generator in self.spec.generators):
+                case.reporter.watch()
+                if problem := family.problem(self.seed):
+                    case.reporter.note(f"The generator {family.generator.name!r} was dropped: {problem}.")
+                else:
+                    usable.append(family.inputs)
+        return usable
 
 
 def _finding(case: Case, claim: Claim) -> pb.Finding:

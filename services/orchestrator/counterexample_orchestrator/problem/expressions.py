@@ -218,9 +218,13 @@ def _comparison(operands: list[_Code], tests: list[Callable[..., Value]]) -> _Co
 
 
 def _arithmetic(sign: type, left: Value, right: Value, scope: _Scope) -> Value:
-    if isinstance(left, _SIZED) or isinstance(right, _SIZED):
+    if sign is ast.Mult and (isinstance(left, _SIZED) or isinstance(right, _SIZED)):
+        pattern, times = (left, right) if isinstance(left, _SIZED) else (right, left)
+        scope.steps += _parts([pattern]) * max(0, operator.index(times))  # in full, though the copies share
+        scope.spend()
+    elif isinstance(left, _SIZED) or isinstance(right, _SIZED):
         if sign not in (ast.Add, ast.Sub, ast.BitAnd, ast.BitOr):
-            raise Undefined  # repetition and string formatting can make anything huge
+            raise Undefined  # string formatting can make anything huge
         scope.spend(left, right)
     elif isinstance(left, int) and isinstance(right, int):
         bits = left.bit_length()

@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from counterexample_orchestrator.problem import expressions
+from counterexample_orchestrator.problem import domains, expressions
 from counterexample_orchestrator.problem.answers import Comparison
 from counterexample_orchestrator.problem.constraints import Constraint, Place, Source
 from counterexample_orchestrator.problem.domains import Domain
@@ -14,6 +14,9 @@ from counterexample_orchestrator.problem.facts import Term
 from counterexample_orchestrator.problem.signatures.model import Target
 from counterexample_orchestrator.problem.space import Space
 from counterexample_orchestrator.problem.values import Args, Extent, Value, extents, render, render_call
+
+if TYPE_CHECKING:  # it loads pydantic
+    from counterexample_orchestrator.problem.generators import Generator
 
 # An input no bigger than this is example-sized even where the examples are tinier, or missing.
 _TINY = Extent(length=8, magnitude=10)
@@ -32,6 +35,7 @@ class Spec:
     reference: Target | None
     parameters: tuple[Parameter, ...]
     examples: tuple[Example, ...]
+    generators: "tuple[Generator, ...]"
     # Three nested spaces. All of `allowed` may be run; a failure is claimed only within `fair`, which keeps the
     # structure assumed from the examples; `shaped` also keeps their signs and non-emptiness, and is searched first.
     allowed: Space
@@ -51,12 +55,23 @@ class Spec:
         return next((space for space in (self.shaped, self.fair) if space.contains(args)), self.allowed)
 
     def broken_assumptions(self, args: Args) -> list[Constraint]:
-        variables = dict(zip(self.fair.names, args, strict=True))
+        return [each for each in self._broken(self.fair, args) if each.force == "assumed"]
+
+    def why_not_allowed(self, args: Args) -> str:
+        for parameter, value in zip(self.parameters, args, strict=True):
+            if not domains.checker(parameter.domain)(value):
+                return f"where {parameter.name} is not of type {domains.describe(parameter.domain)}"
+        return (
+            f"which breaks `{next((each.expression for each in self._broken(self.allowed, args)), 'the constraints')}`"
+        )
+
+    @staticmethod
+    def _broken(space: Space, args: Args) -> list[Constraint]:
+        variables = dict(zip(space.names, args, strict=True))
         return [
             each
-            for each in self.fair.constraints
-            if each.force == "assumed"
-            and not expressions.Expression(expressions.parse(each.expression), variables).holds(variables)
+            for each in space.constraints
+            if not expressions.Expression(expressions.parse(each.expression), variables).holds(variables)
         ]
 
     def is_example_sized(self, args: Args) -> bool:

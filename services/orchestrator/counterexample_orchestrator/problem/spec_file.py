@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem.files import TextFile, plain_spaces_outside_strings
+from counterexample_orchestrator.problem.generators import MAX_GENERATORS, Generator
 
 
 class _Strict(BaseModel):
@@ -25,6 +26,7 @@ class SpecFile(_Strict):
     parameters: dict[str, str] = {}
     require: list[str] = []
     examples: list[SpecExample] = []
+    generators: list[Generator] = Field([], max_length=MAX_GENERATORS)
     tolerance: float | None = Field(None, ge=0, le=1)
     any_order: bool | None = None
     time_limit: float | None = None
@@ -38,7 +40,9 @@ def parse(file: TextFile) -> SpecFile:
         return SpecFile.model_validate(json.loads(text) if is_json else tomllib.loads(text))
     except ValidationError as error:
         first = error.errors()[0]
-        known = f"; the keys are {', '.join(SpecFile.model_fields)}" if first["type"] == "extra_forbidden" else ""
-        raise InvalidInput(f"{file.name}: {'.'.join(map(str, first['loc']))}: {first['msg']}{known}") from None
+        is_unknown_key = first["type"] == "extra_forbidden" and len(first["loc"]) == 1
+        known = f"; the keys are {', '.join(SpecFile.model_fields)}" if is_unknown_key else ""
+        place = ".".join(str(part) for part in first["loc"] if part not in ("node", "value"))
+        raise InvalidInput(f"{file.name}: {place[:200]}: {first['msg']}{known}") from None
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"{file.name} is not valid {'JSON' if is_json else 'TOML'}: {error}") from None

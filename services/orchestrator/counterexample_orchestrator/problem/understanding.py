@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from counterexample.errors import InvalidInput
 from counterexample.text_files import plain_spaces
@@ -30,6 +30,9 @@ from counterexample_orchestrator.problem.signatures.model import Target
 from counterexample_orchestrator.problem.space import Contradiction, Space
 from counterexample_orchestrator.problem.spec import Parameter, Spec
 from counterexample_orchestrator.problem.values import layers, render_call
+
+if TYPE_CHECKING:  # it loads pydantic
+    from counterexample_orchestrator.problem.generators import Generator
 
 DEFAULT_TIME_LIMIT = 2.0
 DEFAULT_MEMORY_LIMIT_MIB = 256
@@ -59,6 +62,7 @@ class _Declared(NamedTuple):
     examples: Sequence[Example] = ()
     tolerance: float | None = None
     any_order: bool | None = None
+    generators: "Sequence[Generator]" = ()
 
 
 def understand(submission: Submission) -> Spec:
@@ -91,6 +95,7 @@ def understand(submission: Submission) -> Spec:
         reference=targets[1] if len(targets) > 1 else None,
         parameters=tuple(parameters),
         examples=tuple(shown),
+        generators=tuple(declared.generators),
         allowed=allowed,
         fair=fair,
         shaped=shaped,
@@ -133,7 +138,7 @@ def _apply_spec_file(submission: Submission) -> tuple[Submission, _Declared]:
         time_limit=spec.time_limit if submission.time_limit is None else submission.time_limit,
         memory_limit_mib=spec.memory_limit if submission.memory_limit_mib is None else submission.memory_limit_mib,
     )
-    return merged, _Declared(spec.parameters, spec.require, given, spec.tolerance, spec.any_order)
+    return merged, _Declared(spec.parameters, spec.require, given, spec.tolerance, spec.any_order, spec.generators)
 
 
 def _targets(submission: Submission) -> list[Target]:

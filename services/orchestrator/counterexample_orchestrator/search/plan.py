@@ -20,7 +20,8 @@ from counterexample_orchestrator.search import enumeration
 from counterexample_orchestrator.search.families import boundaries, mutants, randomized, vocabulary
 from counterexample_orchestrator.search.fitting import fit
 
-Family = Literal["examples", "boundaries", "exhaustive", "mutants", "random", "shrinking"]
+Family = Literal["examples", "boundaries", "exhaustive", "mutants", "random", "designed", "shrinking"]
+Stream = Callable[[Random], Iterator[Args]]
 
 _SMALL_SCALES = 3
 _BATCH_BY_SCALE = (100, 150, 150, 100, 40, 10)
@@ -40,7 +41,7 @@ class Lane:
     space: Space
     batch_size: int
     # Either a fresh stream for each batch, or one stream that is taken up where it was left.
-    source: Callable[[Random], Iterator[Args]] | Iterator[Args]
+    source: Stream | Iterator[Args]
     grows: bool = True
     ended: bool = False
     rests_until: int = 0
@@ -60,7 +61,7 @@ class Batch(NamedTuple):
 
 
 class Plan:
-    def __init__(self, spec: Spec, examples: Sequence[Args], seed: int) -> None:
+    def __init__(self, spec: Spec, examples: Sequence[Args], seed: int, designed: Sequence[Stream] = ()) -> None:
         """`examples` are run as they are. All the spec's examples are learned from."""
         self.has_given_inputs = False
         self._batches = 0
@@ -71,7 +72,7 @@ class Plan:
         fair = self._small_lanes(spec.fair) if spec.fair.constraints != spec.shaped.constraints else []
         wide = self._small_lanes(spec.allowed) if spec.allowed.constraints != spec.fair.constraints else []
         large = [*(self._large_lanes(spec.shaped) if fair else []), *self._large_lanes(spec.fair)]
-        self._lanes = [*shaped, *fair, *large, *wide]
+        self._lanes = [*shaped, *fair, *(Lane("designed", spec.allowed, 50, each) for each in designed), *large, *wide]
         # A bug within the examples' shape makes the better counterexample, so that shape gets two turns first.
         self._opening = [Lane("examples", spec.allowed, len(examples) + 1, iter(examples)), *shaped, *self._lanes]
         self._complete = next((lane for lane in wide or fair or shaped if lane.family == "exhaustive"), None)
@@ -108,16 +109,18 @@ class Plan:
         if lane.family != "examples":
             wanted = max(1, min(wanted, _PARTS_PER_BATCH // (1 + sum(map(_fewest_parts, lane.space.domains)))))
         source, is_random = (lane.source(rng), True) if callable(lane.source) else (lane.source, False)
-        inputs, drawn, last_step = [], 0, lane.space.steps_spent + _STEPS_PER_BATCH
+        inputs, drawn, last_step = list[Args](), 0, lane.space.steps_spent + _STEPS_PER_BATCH
         for drawn, candidate in enumerate(islice(source, wanted), 1):
-            if (args := fit(candidate, lane.space, wrap=is_random)) is not None:
+            if lane.family == "designed":  # mending would spoil the structure that it was designed for
+                inputs += [candidate] if lane.space.contains(candidate) else []
+            elif (args := fit(candidate, lane.space, wrap=is_random)) is not None:
                 inputs.append(args)
             if lane.space.has_conditions and lane.family != "examples" and lane.space.steps_spent > last_step:
                 wanted = drawn
                 if not inputs:
                     self.rest(Batch(lane, cycle, []))
                 break
-        lane.ended = drawn < wanted
+        lane.ended = drawn < wanted and lane.family != "designed"  # which cuts its own batches
         self.has_given_inputs |= bool(inputs)
         self._batches += 1
         return inputs

@@ -1,0 +1,254 @@
+"""Inputs from a generator that someone designed. It is interpreted, within limits, and is never trusted to be right."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, cycle, islice
+from random import Random
+from typing import NamedTuple
+
+from pydantic import BaseModel
+
+from counterexample.errors import InvalidInput
+from counterexample_orchestrator.problem import expressions, inference
+from counterexample_orchestrator.problem import generators as dsl
+from counterexample_orchestrator.problem.expressions import Expression, Undefined
+from counterexample_orchestrator.problem.spec import Spec
+from counterexample_orchestrator.problem.values import Args, Value, hashable, layers
+from counterexample_orchestrator.search import structures
+
+# A step is a node visited, a member made, or a step of an expression.
+MAX_STEPS = 2_000_000
+_STEPS_PER_BATCH = 40_000
+_TRIALS = 50
+_DRAWS_PER_DISTINCT = 20
+_SHARE_AT_MAX = 0.1
+
+_Names = dict[str, Value]
+
+
+class Unusable(Exception):
+    """The message says why."""
+
+
+class Designed(NamedTuple):
+    generator: dsl.Generator
+    spec: Spec
+
+    def inputs(self, rng: Random) -> Iterator[Args]:
+        """One batch's worth. The caller still validates them."""
+        draw = _Draw(rng)
+        while draw.steps < _STEPS_PER_BATCH:
+            with suppress(Unusable):
+                yield draw.args(self.generator, self.spec)
+
+    def problem(self, seed: int) -> str | None:
+        """Why it is to be dropped: none of its first inputs is valid."""
+        draw, first = _Draw(Random(f"{seed}/{self.generator.name}")), None
+        last_step = self.spec.allowed.steps_spent + MAX_STEPS
+        for _ in range(_TRIALS):
+            try:
+                args = draw.args(self.generator, self.spec)
+                if self.spec.allowed.contains(args):
+                    return None
+                first = first or f"it made {self.spec.call_text(args)}, {self.spec.why_not_allowed(args)}"
+            except Unusable as error:
+                first = first or str(error)
+            if draw.steps + self.spec.allowed.steps_spent > last_step:
+                break
+        return first
+
+
+class _Draw:
+    def __init__(self, rng: Random) -> None:
+        self.steps = 0
+        self._last_step = 0
+        self._rng = rng
+        self._expressions: dict[tuple[str, int], Expression] = {}
+
+    def args(self, generator: dsl.Generator, spec: Spec) -> Args:
+        self._last_step = self.steps + MAX_STEPS
+        self._spend(1)
+        wanted = spec.allowed.names
+        if set(generator.args) != set(wanted):
+            raise Unusable(f"its args must be {', '.join(wanted)}")
+        names: _Names = {}
+        for name, source in chain(generator.let.items(), generator.args.items()):
+            try:
+                names[name] = self._value(source, names)
+            except (TypeError, ValueError, OverflowError) as error:
+                raise Unusable(f"{name} cannot be made: {error}") from None
+        return tuple(inference.coerce(names[each.name], each.domain) for each in spec.parameters)
+
+    def _spend(self, steps: int) -> None:
+        self.steps = min(self.steps + steps, self._last_step + 1)
+        if self.steps > self._last_step:
+            raise Unusable(f"one input takes more than {MAX_STEPS:,} steps")
+
+    def _copy(self, value: Value, times: int = 1) -> Value:
+        """A value that is used again costs its size again, or a few lines could describe terabytes."""
+        for layer in layers(value) if type(value) is not int else [[value]]:
+            self._spend(times * sum(map(_weight, layer)))
+        return value
+
+    def _value(self, source: dsl.Source, names: _Names) -> Value:
+        rng = self._rng
+        self._spend(isinstance(source, BaseModel))
+        match source:
+            case str():
+                return self._evaluate(source, names)
+            case int() | float():
+                return self._copy(source)
+            case dsl.Integer():
+                low, high = self._integer(source.min, names), self._integer(source.max, names)
+                if low > high:
+                    raise ValueError(f"min {low} is above max {high}")
+                return _spread(low, high, source.spread, rng)
+            case dsl.Real():
+                return float(rng.uniform(self._value(source.min, names), self._value(source.max, names)))
+            case dsl.Choice():
+                return self._value(rng.choice(source.of), names)
+            case dsl.Member():
+                # Not a copy of the whole, so that a large pool can be drawn from many times.
+                pool = (
+                    names[source.of]
+                    if isinstance(source.of, str) and source.of in names
+                    else self._value(source.of, names)
+                )
+                return self._copy(rng.choice(_sequence(pool)))
+            case dsl.Row():
+                return [self._value(each, names) for each in source.items]
+            case dsl.Items():
+                return self._items(source, names)
+            case dsl.Text():
+                return "".join(rng.choices(source.alphabet, k=self._length(source.length, names)))
+            case dsl.Repeat():
+                pattern, length = _sequence(self._value(source.of, names)), self._length(source.length, names)
+                self._copy(pattern, length // len(pattern))
+                return _like(pattern, islice(cycle(pattern), length))
+            case dsl.Join():
+                parts = [self._value(each, names) for each in source.parts]
+                return _like(parts[0], chain.from_iterable(parts))
+            case dsl.Permutation():
+                values = structures.permutation(self._length(source.length, names), source.shape, rng)
+                return [source.first + each for each in values]
+            case dsl.Grid():
+                rows, columns = self._length(source.rows, names), self._length(source.columns, names)
+                return [
+                    [self._value(source.cell, names | {"i": i, "j": j}) for j in range(columns)] for i in range(rows)
+                ]
+        return self._network(source, names)
+
+    def _evaluate(self, text: str, names: _Names) -> Value:
+        key = text, len(names)
+        try:
+            if key not in self._expressions or not self._expressions[key].names <= names.keys():
+                self._expressions[key] = Expression(expressions.parse(text), names)
+            expression = self._expressions[key]
+            before = expression.steps_spent
+            try:
+                value = expression.evaluate(names)
+            finally:
+                self._spend(expression.steps_spent - before)
+        except InvalidInput as error:
+            raise Unusable(
+                f"`{text[:80]}` cannot be used: {str(error).replace('a parameter', 'defined before it')}"
+            ) from None
+        except Undefined:
+            raise Unusable(f"`{text[:80]}` has no value, or takes too many steps") from None
+        if isinstance(value, range):
+            self._spend(len(value))
+            return list(value)
+        return self._copy(value)
+
+    def _integer(self, source: dsl.Source, names: _Names) -> int:
+        value = source if type(source) is int else self._value(source, names)
+        if isinstance(value, float) and value.is_integer():  # JSON's 1e5
+            value = int(value)
+        if type(value) is not int:
+            raise ValueError(f"{str(value)[:40]!r} is not an integer")
+        self._spend(value.bit_length() // 64)
+        return value
+
+    def _length(self, source: dsl.Source, names: _Names) -> int:
+        if (length := self._integer(source, names)) < 0:
+            raise ValueError(f"the length {length} is negative")
+        self._spend(1 + length)
+        return length
+
+    def _items(self, node: dsl.Items, names: _Names) -> list[Value]:
+        length, inner = self._length(node.length, names), dict(names)
+        items: list[Value] = []
+        seen: set[Value] = set()
+        for _ in range(length * _DRAWS_PER_DISTINCT):
+            inner["i"] = len(items)
+            item = self._value(node.item, inner)
+            if node.distinct and (key := hashable(item)) in seen:
+                self._spend(1)
+                continue
+            seen.update([key] if node.distinct else ())
+            items.append(item)
+            if len(items) == length:
+                break
+        if len(items) < length:
+            raise ValueError(f"its item does not give {length} distinct values")
+        if node.order == "shuffled":
+            self._rng.shuffle(items)
+        elif node.order != "as_drawn":
+            items.sort(reverse=node.order == "descending")
+        return items
+
+    def _network(self, node: dsl.Tree | dsl.Graph, names: _Names) -> Value:
+        nodes, rng = self._length(node.nodes, names), self._rng
+        if isinstance(node, dsl.Tree):
+            edges = structures.tree(nodes, node.shape, rng)
+        else:
+            # Held to what so many nodes can have, so that one number of edges serves every size.
+            wanted = max(self._integer(node.edges, names), nodes - 1 if node.connected else 0, 0)
+            count = min(wanted, structures.most_edges(nodes, node.direction))
+            self._spend(count)
+            edges = structures.graph(nodes, count, node.direction, node.connected, rng)
+        self._spend(2 * len(edges))
+        places = structures.permutation(nodes, "random" if node.relabel else "identity", rng)
+        edges = [(places[start], places[end]) for start, end in edges]
+        if node.form == "parents":
+            parents = {child: node.first + parent for parent, child in edges}
+            return [parents.get(child, node.first - 1) for child in range(nodes)]
+        weights = [[] if node.weight is None else [self._value(node.weight, names)] for _ in edges]
+        if node.form == "edges":
+            return [
+                [node.first + start, node.first + end, *weight]
+                for (start, end), weight in zip(edges, weights, strict=True)
+            ]
+        both_ways = isinstance(node, dsl.Tree) or node.direction == "undirected"
+        neighbours: list[list[Value]] = [[] for _ in range(nodes)]
+        for (start, end), weight in zip(edges, weights, strict=True):
+            for near, far in ((start, end), (end, start))[: 1 + both_ways]:
+                neighbours[near].append([node.first + far, *weight] if weight else node.first + far)
+        return neighbours
+
+
+def _spread(low: int, high: int, spread: str, rng: Random) -> int:
+    if spread == "ends":
+        offset = min(rng.choice((0, 0, 1, 2)), high - low)
+        return rng.choice((low + offset, high - offset))
+    if spread == "log" and rng.random() < _SHARE_AT_MAX:
+        return high
+    if spread == "log":
+        high = min(high, low + (1 << rng.randint(0, (high - low).bit_length())))
+    return rng.randint(low, high)
+
+
+def _weight(value: Value) -> int:
+    if isinstance(value, str):
+        return 1 + len(value)
+    return 1 + (value.bit_length() // 64 if isinstance(value, int) else 0)
+
+
+def _sequence(value: Value) -> Sequence[Value]:
+    if not (isinstance(value, str | list | tuple) and value):
+        raise ValueError("`of` must be a list or a string, and not empty")
+    return value
+
+
+def _like(model: Value, members: Iterator[Value]) -> Value:
+    return "".join(members) if isinstance(model, str) else list(members)
