@@ -81,7 +81,7 @@ def jail_overhead() -> Iterator[str]:
     with closing(Jail()) as jail:
 
         def jailed() -> None:
-            if (ending := oneshot.run(jail, Launch([true], {}, {}, [], Limits())).ending)[:2] != ("exited", 0):
+            if not (ending := oneshot.run(jail, Launch([true], {}, {}, [], Limits())).ending).succeeded:
                 raise RuntimeError(f"the run failed: {ending}")
 
         actions = _start([true]), jailed, _start([bubblewrap, *_BUBBLEWRAP.split(), true])

@@ -21,6 +21,11 @@ from counterexample import settings
 _LOOPBACK = ("unix:", "127.0.0.1:", "localhost:", "[::1]:")
 
 
+def start_logging(service: str) -> None:
+    level = logging.getLevelNamesMapping().get(settings.log_level(), logging.WARNING)
+    logging.basicConfig(level=level, format=f"%(asctime)s {service} %(levelname)s %(message)s")
+
+
 class Lifecycle:
     def __init__(self, name: str, **required_flags: str) -> None:
         gc.disable()  # imports make no garbage, and collecting during them is a tenth of start-up
@@ -33,8 +38,7 @@ class Lifecycle:
         self.address: str = self.flags.listen
         if not self.address.startswith(_LOOPBACK):
             parser.error("--listen takes a Unix socket or a loopback address")
-        level = logging.getLevelNamesMapping().get(settings.log_level(), logging.WARNING)
-        logging.basicConfig(level=level, format=f"%(asctime)s {name} %(levelname)s %(message)s")
+        start_logging(name)
         self.log = logging.getLogger(name)
         self._stopping = threading.Event()
         self._cleanup = ExitStack()

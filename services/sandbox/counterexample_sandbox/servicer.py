@@ -72,7 +72,7 @@ class SandboxServicer(SandboxServiceServicer):
         # The program is ours, so it needs nobody's consent.
         program = pb.Program(toolchain=name, arguments=toolchains.print_version(name), accept_limits_only=True)
         done = oneshot.run(self._jail, to_launch(program, self._jail.layers))
-        if done.ending.reason != "exited" or done.ending.exit_code:
+        if not done.ending.succeeded:
             raise NotReady(done.stderr.decode(errors="replace").strip()[-300:] or done.ending.reason)
         return done.stdout.decode(errors="replace").strip()
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 from counterexample_orchestrator.execution import programs, wire
 from counterexample_orchestrator.execution.backend import Backend
-from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome
+from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome, is_answer
 from counterexample_orchestrator.execution.runner import Runner
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import Args
@@ -68,6 +68,10 @@ class Duel:
     def ask_oracle(self, requests: Sequence[bytes], *, at_length: bool = False) -> Iterator[RawOutcome]:
         assert self.oracle
         return self.oracle.submit(requests, self._limit if at_length else self._probes[self.oracle])
+
+    def oracle_accepts(self, args: Args) -> bool:
+        """With no oracle, nothing rejects an input."""
+        return not self.oracle or is_answer(next(self.ask_oracle([self.encode(args)])))
 
     def alone(self, args: Args, earlier: Sequence[bytes] = ()) -> Trial:
         """In fresh processes, with the whole time limit. Only the solution makes the `earlier` calls."""

@@ -7,7 +7,6 @@ from counterexample_orchestrator.attack import notes, oracle, order_dependence
 from counterexample_orchestrator.attack.case import Case, Claim
 from counterexample_orchestrator.attack.judge import Failure
 from counterexample_orchestrator.attack.reduction import Reduction
-from counterexample_orchestrator.execution.outcomes import is_answer
 from counterexample_orchestrator.problem.values import Args
 
 _SHRINK_SECONDS = 5
@@ -100,9 +99,8 @@ class Investigator:
         return None
 
     def _is_legal(self, args: Args) -> bool:
-        duel = self._case.duel
         with self._case.budget.overtime():
-            is_answered = not duel.oracle or is_answer(next(duel.ask_oracle([duel.encode(args)])))
+            is_answered = self._case.duel.oracle_accepts(args)
         return is_answered and self._case.spec.fair.contains(args)
 
 

@@ -6,7 +6,6 @@ from contextlib import suppress
 from counterexample_orchestrator.attack.case import Case, Claim
 from counterexample_orchestrator.attack.judge import Failure
 from counterexample_orchestrator.execution import wire
-from counterexample_orchestrator.execution.outcomes import is_answer
 from counterexample_orchestrator.problem.values import Args
 from counterexample_orchestrator.runs.budget import OutOfTime
 from counterexample_orchestrator.search.shrinker import shrink
@@ -89,9 +88,9 @@ class _Search:
             pass
 
     def _try_earlier(self, args: Args, at: int) -> bool:
-        request = self._case.duel.encode(args)
-        is_legal = not self._case.duel.oracle or is_answer(next(self._case.duel.ask_oracle([request])))
-        return is_legal and self.attempt([*self._earlier[:at], request, *self._earlier[at + 1 :]])
+        duel = self._case.duel
+        calls = [*self._earlier[:at], duel.encode(args), *self._earlier[at + 1 :]]
+        return duel.oracle_accepts(args) and self.attempt(calls)
 
     def _try_last(self, args: Args) -> bool:
         self._replays += 1

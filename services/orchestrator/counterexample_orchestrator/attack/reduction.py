@@ -70,9 +70,7 @@ class Reduction:
         """Asked within an example, since another odd argument can make the oracle return before it looks at this."""
         case = self._case
         args = _with(case.spec.examples[0].args, index, value)
-        if type(value) is not int or not case.duel.oracle or not case.spec.fair.contains(args):
-            return True
-        return is_answer(next(case.duel.ask_oracle([case.duel.encode(args)])))
+        return type(value) is not int or not case.spec.fair.contains(args) or case.duel.oracle_accepts(args)
 
     def _first_failing(self, candidates: list[Args]) -> Args | None:
         case, best = self._case, self.trail[-1]

@@ -39,7 +39,6 @@ class Fault(NamedTuple):
     message: str = ""
     line: int = 0
     resource: Resource | None = None
-    ended_process: bool = False
 
     def __str__(self) -> str:
         return f"{self.name}: {self.message}" if self.message else self.name
@@ -88,4 +87,4 @@ def from_ending(ending: pb.Ending, stderr: bytes, cpu_seconds: float, memory_byt
         known = {each.value: each.name for each in signal.Signals}
         name = f"killed by {known.get(ending.signal, f'signal {ending.signal}')}"
         resource = "stack" if ending.signal == signal.SIGSEGV else None
-    return Fault(name, resource=resource, ended_process=True)
+    return Fault(name, resource=resource)

@@ -36,7 +36,6 @@ class Space:
         for name, domain in self._domains.items():
             if domains.is_empty(domain):
                 raise Contradiction(self._concerning(name))
-        self.has_conditions = bool(self._conditions)
         self.domains = tuple(self._domains.values())
         self.checks = [domains.checker(domain) for domain in self.domains]
 

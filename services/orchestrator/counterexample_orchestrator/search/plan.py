@@ -115,7 +115,7 @@ class Plan:
                 inputs += [candidate] if lane.space.contains(candidate) else []
             elif (args := fit(candidate, lane.space, wrap=is_random)) is not None:
                 inputs.append(args)
-            if lane.space.has_conditions and lane.family != "examples" and lane.space.steps_spent > last_step:
+            if lane.family != "examples" and lane.space.steps_spent > last_step:
                 wanted = drawn
                 if not inputs:
                     self.rest(Batch(lane, cycle, []))

@@ -12,7 +12,7 @@ from weakref import WeakSet
 
 from counterexample_sandbox.jail import folders, messages, trees
 from counterexample_sandbox.jail.layers import LANDLOCK_ABI_SETTING, WITHOUT_SETTING, Layers
-from counterexample_sandbox.jail.messages import Ending, EndReason, Launch
+from counterexample_sandbox.jail.messages import Ending, EndReason, Launch, Order
 from counterexample_sandbox.jail.usage import Meter, Usage
 from counterexample_sandbox.jail.watchdog import signal_group
 
@@ -67,7 +67,7 @@ class JailedProcess:
 
     def _collect(self, ending: Ending) -> Ending:
         launch = self._launch
-        if launch.collect_all_but is not None and (ending.reason, ending.exit_code) == ("exited", 0):
+        if launch.collect_all_but is not None and ending.succeeded:
             try:
                 most_bytes = trees.size(launch.files) + launch.limits.disk_bytes
                 self.files_left = trees.read(self._folder, launch.collect_all_but, most_bytes)
@@ -112,15 +112,15 @@ class Jail:
                 raise JailError(f"cannot write a run's files: {error.strerror}") from None
             # What the run is given does not count against it.
             disk_bytes = launch.limits.disk_bytes + trees.size(launch.files) + len(made) * folders.ENTRY_BYTES
-            limits = tuple(launch.limits._replace(disk_bytes=disk_bytes))
-            order = launch.command, folder, launch.environment, launch.readable, limits
+            limits = launch.limits._replace(disk_bytes=disk_bytes)
+            order = Order(launch.command, folder, launch.environment, launch.readable, limits)
             ours, theirs = socket.socketpair()
             undo.enter_context(ours)
             try:
                 with theirs, self._lock:
                     socket.send_fds(self._control, [b"+"], [theirs.fileno(), *streams])
                     # Under the lock, so that the launcher is not left waiting while another thread runs.
-                    messages.send(ours, (made, *order))
+                    messages.send(ours, (made, order.to_wire()))
                 answer = messages.receive(ours)
             except (OSError, EOFError):
                 answer = "the jail's launcher died"
@@ -138,7 +138,8 @@ class Jail:
             self._control.close()
             if self._launcher.wait():
                 self._remove_leftovers()
-            _discard(self._root)
+            else:  # it stops short if we were removing a run's folder at the same time
+                _discard(self._root)
 
     def _start_launcher(self) -> None:
         self._control, theirs = socket.socketpair()

@@ -61,13 +61,13 @@ class Spare:
 
 def _send(peer: socket.socket, order: Order, uid: int | None, streams: list[int]) -> None:
     socket.send_fds(peer, [b"+"], streams)
-    messages.send(peer, (uid, *order[:-1], tuple(order.limits)))
+    messages.send(peer, (uid, order.to_wire()))
 
 
 def _receive(peer: socket.socket) -> tuple[Order, int | None, list[int]]:
     _, streams, _, _ = socket.recv_fds(peer, 1, MOST_DESCRIPTORS)
-    uid, *fields, limits = messages.receive(peer)
-    return Order._make([*fields, Limits(*limits)]), uid, streams
+    uid, order = messages.receive(peer)
+    return Order.from_wire(order), uid, streams
 
 
 def _rehearse() -> None:

@@ -18,7 +18,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from counterexample_sandbox.jail import enter, folders, landlock, layers, linux, messages
-from counterexample_sandbox.jail.messages import MOST_DESCRIPTORS, Limits, Order
+from counterexample_sandbox.jail.messages import MOST_DESCRIPTORS, Order
 from counterexample_sandbox.jail.uids import UidPool
 from counterexample_sandbox.jail.usage import Meter
 from counterexample_sandbox.jail.watchdog import Watchdog
@@ -105,8 +105,8 @@ class Launcher:
             os.set_inheritable(descriptor, False)
         peer, streams = socket.socket(fileno=descriptors[0]), descriptors[1:]
         try:
-            given_paths, *fields, limits = messages.receive(peer)
-            run = self._start(Order._make([*fields, Limits(*limits)]), given_paths, streams)
+            given_paths, order = messages.receive(peer)
+            run = self._start(Order.from_wire(order), given_paths, streams)
         except (OSError, EOFError) as error:
             _tell(peer, str(error))
             peer.close()

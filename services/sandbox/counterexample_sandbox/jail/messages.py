@@ -46,6 +46,14 @@ class Order(NamedTuple):
     readable: list[str]
     limits: Limits
 
+    def to_wire(self) -> tuple[Any, ...]:
+        """marshal takes plain tuples only."""
+        return *self[:-1], tuple(self.limits)
+
+    @classmethod
+    def from_wire(cls, fields: tuple[Any, ...]) -> "Order":
+        return cls._make([*fields[:-1], Limits(*fields[-1])])
+
 
 class Ending(NamedTuple):
     reason: EndReason
@@ -54,6 +62,10 @@ class Ending(NamedTuple):
     cpu_seconds: float
     wall_seconds: float
     peak_memory_bytes: int
+
+    @property
+    def succeeded(self) -> bool:
+        return self.reason == "exited" and not self.exit_code
 
 
 def send(peer: socket.socket, message: Any) -> None:

@@ -1,11 +1,10 @@
 """A uid for each run, leased across every sandbox on the machine."""
 
-import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from counterexample_sandbox.jail import linux
+from counterexample_sandbox.jail import linux, locks
 
 # Unassigned by Debian and systemd, and inside the 65,536 ids that a rootless container maps.
 FIRST_UID = 60600
@@ -23,18 +22,13 @@ class UidPool:
 
     def lease(self) -> int:
         for uid in range(FIRST_UID, FIRST_UID + UID_COUNT):
-            if uid in self._held:
-                continue
-            try:
-                fcntl.lockf(self._lock_file, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, uid)
-            except (BlockingIOError, PermissionError):
-                continue
-            self._held.add(uid)
-            return uid
+            if uid not in self._held and locks.take(self._lock_file, uid):
+                self._held.add(uid)
+                return uid
         raise OSError(f"all {UID_COUNT} uids are in use")
 
     def release(self, uid: int) -> None:
-        fcntl.lockf(self._lock_file, fcntl.LOCK_UN, 1, uid)
+        locks.release(self._lock_file, uid)
         self._held.remove(uid)
 
 

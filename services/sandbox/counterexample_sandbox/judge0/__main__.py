@@ -1,7 +1,6 @@
 """`counterexample sandbox` becomes this process. It checks all that can be checked, and only then opens its port."""
 
 import argparse
-import logging
 import os
 import socket
 import sys
@@ -9,9 +8,10 @@ from contextlib import closing
 from functools import partial
 from ipaddress import ip_address
 
-from counterexample import settings as environment
+from counterexample.cli.terminal import Terminal
 from counterexample.errors import CounterexampleError, InvalidInput, Unavailable
 from counterexample.serving.database import open_database
+from counterexample.serving.lifecycle import start_logging
 from counterexample_sandbox.jail.client import Jail, JailError
 from counterexample_sandbox.jail.layers import Layers
 from counterexample_sandbox.judge0 import app, schema, settings
@@ -28,8 +28,7 @@ def main() -> None:
     parser.add_argument("--config", default=_USUAL_CONFIG if os.path.exists(_USUAL_CONFIG) else None)
     for flag in ("--allow-no-token", "--allow-same-uid", "--trust-my-code"):
         parser.add_argument(flag, action="store_true")
-    level = logging.getLevelNamesMapping().get(environment.log_level(), logging.WARNING)
-    logging.basicConfig(level=level, format="%(asctime)s sandbox %(levelname)s %(message)s")
+    start_logging("sandbox")
     os.umask(0o077)  # with no Landlock, only its mode keeps a run out of the database
     try:
         server = _prepare(parser.parse_args())
@@ -102,7 +101,7 @@ def _bind(family: socket.AddressFamily, address: tuple[str, int]) -> socket.sock
 
 
 def _say(text: str) -> None:
-    print("".join(each if each.isprintable() else ascii(each)[1:-1] for each in text), file=sys.stderr)
+    Terminal(sys.stderr).line(text)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from counterexample_sandbox.judge0.destinations import Destinations
 from counterexample_sandbox.judge0.judging import Judge
 from counterexample_sandbox.judge0.seats import Seats
 from counterexample_sandbox.judge0.settings import Settings
-from counterexample_sandbox.judge0.store import INPUTS, Store
+from counterexample_sandbox.judge0.store import INPUTS, OWN_INPUTS, Store
 from counterexample_sandbox.judge0.submissions import Result, Status, Submission
 from counterexample_sandbox.languages.builds import Build
 
@@ -119,12 +119,14 @@ class Dispatcher:
 
     def _take_a_turn(self, job: Job) -> None:
         """A job of many inputs goes to the back of the queue now and then, so that it holds up no other."""
-        prepared, began = None, time.monotonic()
+        prepared, program, began = None, None, time.monotonic()
         while job.left and not (self._waiting and time.monotonic() - began > _TURN_SECONDS):
             token = job.left[0]
             self.running.add(token)
             try:
-                if submission := self._persistently(partial(self._store.get, token, INPUTS)):
+                wanted = OWN_INPUTS if program else INPUTS  # the source and its archive are read once
+                if submission := self._persistently(partial(self._store.get, token, wanted)):
+                    submission.program = program = program or submission.program
                     prepared = self._judge_fairly(submission, prepared)
                     self._finish(submission)
             finally:

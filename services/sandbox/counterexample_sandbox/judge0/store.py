@@ -30,7 +30,8 @@ from counterexample_sandbox.judge0.schema import programs, submissions
 from counterexample_sandbox.judge0.submissions import Options, Program, Result, Status, Submission
 
 _OUTPUTS = ("stdout", "stderr", "compile_output")
-INPUTS = ("source_code", "additional_files", "stdin", "expected_output")
+OWN_INPUTS = ("stdin", "expected_output")
+INPUTS = ("source_code", "additional_files", *OWN_INPUTS)
 _LARGE = frozenset((*INPUTS, *_OUTPUTS))
 _TOKEN = re.compile(r"[0-9a-f-]{36}")
 _DAY = 86_400

@@ -27,7 +27,7 @@ class Build(NamedTuple):
 
     @property
     def succeeded(self) -> bool:
-        return self.ending is None or (self.ending.reason, self.ending.exit_code) == ("exited", 0)
+        return self.ending is None or self.ending.succeeded
 
 
 class Builder:

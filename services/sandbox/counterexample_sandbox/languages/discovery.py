@@ -4,7 +4,7 @@ import glob
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -69,15 +69,18 @@ def _candidates(language: Language, own_uid: bool) -> Iterator[Installed]:
         ]
         patterns += [each for each in (*language.readable, *_OWN_PROCESS) if os.path.isabs(each)]
         readable = {*map(os.path.realpath, tools.values()), *(path for each in patterns for path in glob.glob(each))}
-        search_path = ":".join(dict.fromkeys([*map(os.path.dirname, tools.values()), *SYSTEM_PATH.split(":")]))
         yield Installed(
             language,
             language.name,
             tools,
             sorted(readable),
-            {"PATH": search_path} | _ENVIRONMENT | language.environment,
+            {"PATH": _search_path(tools.values())} | _ENVIRONMENT | language.environment,
             {},
         )
+
+
+def _search_path(tools: Iterable[str]) -> str:
+    return ":".join(dict.fromkeys([*map(os.path.dirname, tools), *SYSTEM_PATH.split(":")]))
 
 
 def _paths(tool: str, own_uid: bool) -> list[str]:
@@ -119,15 +122,14 @@ def _prove(jail: Jail, candidate: Installed) -> Installed:
 
 
 def _succeeded(done: oneshot.Completed) -> oneshot.Completed:
-    if (done.ending.reason, done.ending.exit_code) != ("exited", 0):
+    if not done.ending.succeeded:
         said = " ".join((done.stdout + done.stderr).decode(errors="replace").split())[:300]
         raise NotReady(said or done.ending.reason)
     return done
 
 
 def _with_tools_of(project: Installed, others: list[Installed]) -> Installed:
-    folders = [os.path.dirname(path) for each in others for path in each.tools.values()]
-    search_path = ":".join(dict.fromkeys([*folders, *SYSTEM_PATH.split(":")]))
+    search_path = _search_path(path for each in others for path in each.tools.values())
     environment = {name: value for each in others for name, value in each.environment.items()}
     readable = sorted({path for each in others for path in each.readable})
     return project._replace(readable=readable, environment=environment | {"PATH": search_path})
