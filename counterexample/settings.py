@@ -38,5 +38,41 @@ def judge0_headers() -> str:
     return os.environ.get("COUNTEREXAMPLE_JUDGE0_HEADERS", "").strip()
 
 
+def daily_cap_usd() -> str:
+    return os.environ.get("COUNTEREXAMPLE_DAILY_CAP_USD", "").strip() or "5"
+
+
+def nebius_key() -> str:
+    return os.environ.get("NEBIUS_API_KEY", "").strip()
+
+
+def model_url() -> str:
+    return os.environ.get("COUNTEREXAMPLE_MODEL_URL", "").strip()
+
+
+def model_key() -> str:
+    return os.environ.get("COUNTEREXAMPLE_MODEL_KEY", "").strip()
+
+
+def model_ids(tier: str) -> list[str]:
+    return os.environ.get(f"COUNTEREXAMPLE_{tier.upper()}_MODEL", "").replace(",", " ").split()
+
+
+def model_prices() -> str:
+    return os.environ.get("COUNTEREXAMPLE_MODEL_PRICES", "").strip()
+
+
+def model_timeout() -> str:
+    return os.environ.get("COUNTEREXAMPLE_MODEL_TIMEOUT", "").strip() or "300"
+
+
+def tavily_key() -> str:
+    return os.environ.get("TAVILY_API_KEY", "").strip()
+
+
+def tavily_url() -> str:
+    return os.environ.get("COUNTEREXAMPLE_TAVILY_URL", "").strip()
+
+
 def log_level() -> str:
     return os.environ.get("COUNTEREXAMPLE_LOG", "warning").upper()

@@ -2,6 +2,8 @@
 
 import sqlite3
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,6 +39,15 @@ def open_database(stored: Format) -> Engine:
         cause = getattr(error, "orig", None) or error
         remedy = "" if settings.database_url() else "; set COUNTEREXAMPLE_HOME to another folder"
         raise Unavailable(f"cannot keep {stored.contents} in {where}: {cause}{remedy}") from None
+
+
+@contextmanager
+def transaction(engine: Engine) -> Iterator[Connection]:
+    try:
+        with engine.begin() as connection:
+            yield connection
+    except SQLAlchemyError as error:
+        raise Unavailable(f"the database failed: {getattr(error, 'orig', None) or type(error).__name__}") from error
 
 
 def upgrade(connection: Connection, stored: Format) -> None:

@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from collections import abc as _abc
+from counterexample.v1 import models_pb2 as _models_pb2
 from counterexample.v1 import report_pb2 as _report_pb2
 from counterexample.v1 import sandbox_pb2 as _sandbox_pb2
 from google.protobuf import descriptor as _descriptor
@@ -33,6 +34,12 @@ class _StepEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Step.ValueType],
     STEP_SEARCHING: _Step.ValueType  # 2
     STEP_CONFIRMING: _Step.ValueType  # 3
     STEP_SHRINKING: _Step.ValueType  # 4
+    STEP_RESEARCHING: _Step.ValueType  # 5
+    STEP_UNDERSTANDING: _Step.ValueType  # 6
+    STEP_WRITING_ORACLE: _Step.ValueType  # 7
+    STEP_WRITING_CHECKER: _Step.ValueType  # 8
+    STEP_DESIGNING_INPUTS: _Step.ValueType  # 9
+    STEP_EXPLAINING: _Step.ValueType  # 10
 
 class Step(_Step, metaclass=_StepEnumTypeWrapper):
     """The step that a run is on."""
@@ -42,6 +49,12 @@ STEP_LOADING: Step.ValueType  # 1
 STEP_SEARCHING: Step.ValueType  # 2
 STEP_CONFIRMING: Step.ValueType  # 3
 STEP_SHRINKING: Step.ValueType  # 4
+STEP_RESEARCHING: Step.ValueType  # 5
+STEP_UNDERSTANDING: Step.ValueType  # 6
+STEP_WRITING_ORACLE: Step.ValueType  # 7
+STEP_WRITING_CHECKER: Step.ValueType  # 8
+STEP_DESIGNING_INPUTS: Step.ValueType  # 9
+STEP_EXPLAINING: Step.ValueType  # 10
 Global___Step: _TypeAlias = Step  # noqa: Y015
 
 @_typing.final
@@ -63,17 +76,26 @@ class Event(_message.Message):
     NOTE_FIELD_NUMBER: _builtins.int
     FOUND_FIELD_NUMBER: _builtins.int
     ENDED_FIELD_NUMBER: _builtins.int
+    MODEL_CALLED_FIELD_NUMBER: _builtins.int
+    ACCEPTED_FIELD_NUMBER: _builtins.int
+    LEARNED_FIELD_NUMBER: _builtins.int
+    SUGGESTION_FIELD_NUMBER: _builtins.int
+    ROOT_CAUSE_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     sequence: _builtins.int
     """Counts from 1, with no gaps."""
     note: _builtins.str
     """Something seen and not claimed."""
+    suggestion: _builtins.str
+    root_cause: _builtins.str
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
     def started(self) -> Global___RunStarted: ...
     @_builtins.property
-    def understood(self) -> _report_pb2.Spec: ...
+    def understood(self) -> _report_pb2.Spec:
+        """A later one, with what a model has read, replaces an earlier one."""
+
     @_builtins.property
     def progress(self) -> Global___Progress: ...
     @_builtins.property
@@ -84,6 +106,12 @@ class Event(_message.Message):
     def found(self) -> _report_pb2.Finding: ...
     @_builtins.property
     def ended(self) -> Global___RunEnded: ...
+    @_builtins.property
+    def model_called(self) -> _models_pb2.ModelCall: ...
+    @_builtins.property
+    def accepted(self) -> _models_pb2.Proposal: ...
+    @_builtins.property
+    def learned(self) -> _models_pb2.Fact: ...
     def __init__(
         self,
         *,
@@ -97,12 +125,17 @@ class Event(_message.Message):
         note: _builtins.str = ...,
         found: _report_pb2.Finding | None = ...,
         ended: Global___RunEnded | None = ...,
+        model_called: _models_pb2.ModelCall | None = ...,
+        accepted: _models_pb2.Proposal | None = ...,
+        learned: _models_pb2.Fact | None = ...,
+        suggestion: _builtins.str = ...,
+        root_cause: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["ended", b"ended", "found", b"found", "kind", b"kind", "note", b"note", "progress", b"progress", "started", b"started", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "ended", b"ended", "found", b"found", "kind", b"kind", "learned", b"learned", "model_called", b"model_called", "note", b"note", "progress", b"progress", "root_cause", b"root_cause", "started", b"started", "suggestion", b"suggestion", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ended", b"ended", "found", b"found", "kind", b"kind", "note", b"note", "progress", b"progress", "run_id", b"run_id", "sequence", b"sequence", "started", b"started", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "ended", b"ended", "found", b"found", "kind", b"kind", "learned", b"learned", "model_called", b"model_called", "note", b"note", "progress", b"progress", "root_cause", b"root_cause", "run_id", b"run_id", "sequence", b"sequence", "started", b"started", "suggestion", b"suggestion", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["started", "understood", "progress", "suspected", "note", "found", "ended"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["started", "understood", "progress", "suspected", "note", "found", "ended", "model_called", "accepted", "learned", "suggestion", "root_cause"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from counterexample.v1 import events_pb2 as _events_pb2
+from counterexample.v1 import models_pb2 as _models_pb2
 from counterexample.v1 import report_pb2 as _report_pb2
 from counterexample.v1 import sandbox_pb2 as _sandbox_pb2
 from google.protobuf import descriptor as _descriptor
@@ -41,6 +42,8 @@ class Attack(_message.Message):
     TIME_LIMIT_SECONDS_FIELD_NUMBER: _builtins.int
     MEMORY_LIMIT_MIB_FIELD_NUMBER: _builtins.int
     SKIP_EXAMPLES_FIELD_NUMBER: _builtins.int
+    RESEARCH_FIELD_NUMBER: _builtins.int
+    SKIP_MODEL_GENERATORS_FIELD_NUMBER: _builtins.int
     function: _builtins.str
     """The function to attack. Needed only when the files leave it in doubt."""
     time_limit_seconds: _builtins.float
@@ -48,12 +51,16 @@ class Attack(_message.Message):
     memory_limit_mib: _builtins.int
     """Memory for the process, from 64 to 16,384. Default: the spec file's, or 256."""
     skip_examples: _builtins.bool
-    """Learn the shape of inputs from the examples, but never run them or use their answers."""
+    """Learn the shape of inputs from the examples, but never run them on the solution. They still test a model's work."""
+    research: _builtins.bool
+    """Whether to search the web. Default: only when a model is used and the statement leans on outside facts."""
+    skip_model_generators: _builtins.bool
+    """Ask no model for generators."""
     @_builtins.property
     def solution(self) -> _sandbox_pb2.File: ...
     @_builtins.property
     def reference(self) -> _sandbox_pb2.File:
-        """A solution that is trusted, though it may be slow. Without it, answers are checked on the examples only."""
+        """A solution that is trusted, though it may be slow. Without it a model writes one, if there is a model."""
 
     @_builtins.property
     def problem(self) -> _sandbox_pb2.File:
@@ -79,17 +86,23 @@ class Attack(_message.Message):
         time_limit_seconds: _builtins.float | None = ...,
         memory_limit_mib: _builtins.int | None = ...,
         skip_examples: _builtins.bool = ...,
+        research: _builtins.bool | None = ...,
+        skip_model_generators: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_memory_limit_mib", b"_memory_limit_mib", "_time_limit_seconds", b"_time_limit_seconds", "memory_limit_mib", b"memory_limit_mib", "problem", b"problem", "reference", b"reference", "solution", b"solution", "spec", b"spec", "time_limit_seconds", b"time_limit_seconds"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_memory_limit_mib", b"_memory_limit_mib", "_research", b"_research", "_time_limit_seconds", b"_time_limit_seconds", "memory_limit_mib", b"memory_limit_mib", "problem", b"problem", "reference", b"reference", "research", b"research", "solution", b"solution", "spec", b"spec", "time_limit_seconds", b"time_limit_seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_memory_limit_mib", b"_memory_limit_mib", "_time_limit_seconds", b"_time_limit_seconds", "function", b"function", "memory_limit_mib", b"memory_limit_mib", "problem", b"problem", "reference", b"reference", "requirements", b"requirements", "skip_examples", b"skip_examples", "solution", b"solution", "spec", b"spec", "time_limit_seconds", b"time_limit_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_memory_limit_mib", b"_memory_limit_mib", "_research", b"_research", "_time_limit_seconds", b"_time_limit_seconds", "function", b"function", "memory_limit_mib", b"memory_limit_mib", "problem", b"problem", "reference", b"reference", "requirements", b"requirements", "research", b"research", "skip_examples", b"skip_examples", "skip_model_generators", b"skip_model_generators", "solution", b"solution", "spec", b"spec", "time_limit_seconds", b"time_limit_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__memory_limit_mib: _TypeAlias = _typing.Literal["memory_limit_mib"]  # noqa: Y015
     _WhichOneofArgType__memory_limit_mib: _TypeAlias = _typing.Literal["_memory_limit_mib", b"_memory_limit_mib"]  # noqa: Y015
+    _WhichOneofReturnType__research: _TypeAlias = _typing.Literal["research"]  # noqa: Y015
+    _WhichOneofArgType__research: _TypeAlias = _typing.Literal["_research", b"_research"]  # noqa: Y015
     _WhichOneofReturnType__time_limit_seconds: _TypeAlias = _typing.Literal["time_limit_seconds"]  # noqa: Y015
     _WhichOneofArgType__time_limit_seconds: _TypeAlias = _typing.Literal["_time_limit_seconds", b"_time_limit_seconds"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__memory_limit_mib) -> _WhichOneofReturnType__memory_limit_mib | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__research) -> _WhichOneofReturnType__research | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__time_limit_seconds) -> _WhichOneofReturnType__time_limit_seconds | None: ...
 
@@ -103,30 +116,54 @@ class Budget(_message.Message):
 
     MAX_SECONDS_FIELD_NUMBER: _builtins.int
     MAX_RUNS_FIELD_NUMBER: _builtins.int
+    MAX_MODEL_CALLS_FIELD_NUMBER: _builtins.int
+    MAX_NANO_USD_FIELD_NUMBER: _builtins.int
+    MAX_WALL_SECONDS_FIELD_NUMBER: _builtins.int
     max_seconds: _builtins.float
-    """Wall clock for the search; above 0 and at most 3,600. Default 10. A failure seen in time is still confirmed,
-    and has up to 5 s more to shrink.
+    """Wall clock for the search, which stops while a model is awaited; above 0 and at most 3,600. Default 10. A failure
+    seen in time is still confirmed, and has up to 5 s more to shrink.
     """
     max_runs: _builtins.int
     """Distinct inputs run on the solution, those of shrinking included; at least 1. Default: no limit."""
+    max_model_calls: _builtins.int
+    """Calls of a model, corrections included. Default 20."""
+    max_nano_usd: _builtins.int
+    """All paid calls together, each counted at its worst case until it is settled. Default: one dollar."""
+    max_wall_seconds: _builtins.float
+    """Wall clock for the whole run, waiting for models included; at most 86,400. Default: 900 more than `max_seconds`."""
     def __init__(
         self,
         *,
         max_seconds: _builtins.float | None = ...,
         max_runs: _builtins.int | None = ...,
+        max_model_calls: _builtins.int | None = ...,
+        max_nano_usd: _builtins.int | None = ...,
+        max_wall_seconds: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_runs", b"_max_runs", "_max_seconds", b"_max_seconds", "max_runs", b"max_runs", "max_seconds", b"max_seconds"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_model_calls", b"_max_model_calls", "_max_nano_usd", b"_max_nano_usd", "_max_runs", b"_max_runs", "_max_seconds", b"_max_seconds", "_max_wall_seconds", b"_max_wall_seconds", "max_model_calls", b"max_model_calls", "max_nano_usd", b"max_nano_usd", "max_runs", b"max_runs", "max_seconds", b"max_seconds", "max_wall_seconds", b"max_wall_seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_runs", b"_max_runs", "_max_seconds", b"_max_seconds", "max_runs", b"max_runs", "max_seconds", b"max_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_model_calls", b"_max_model_calls", "_max_nano_usd", b"_max_nano_usd", "_max_runs", b"_max_runs", "_max_seconds", b"_max_seconds", "_max_wall_seconds", b"_max_wall_seconds", "max_model_calls", b"max_model_calls", "max_nano_usd", b"max_nano_usd", "max_runs", b"max_runs", "max_seconds", b"max_seconds", "max_wall_seconds", b"max_wall_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__max_model_calls: _TypeAlias = _typing.Literal["max_model_calls"]  # noqa: Y015
+    _WhichOneofArgType__max_model_calls: _TypeAlias = _typing.Literal["_max_model_calls", b"_max_model_calls"]  # noqa: Y015
+    _WhichOneofReturnType__max_nano_usd: _TypeAlias = _typing.Literal["max_nano_usd"]  # noqa: Y015
+    _WhichOneofArgType__max_nano_usd: _TypeAlias = _typing.Literal["_max_nano_usd", b"_max_nano_usd"]  # noqa: Y015
     _WhichOneofReturnType__max_runs: _TypeAlias = _typing.Literal["max_runs"]  # noqa: Y015
     _WhichOneofArgType__max_runs: _TypeAlias = _typing.Literal["_max_runs", b"_max_runs"]  # noqa: Y015
     _WhichOneofReturnType__max_seconds: _TypeAlias = _typing.Literal["max_seconds"]  # noqa: Y015
     _WhichOneofArgType__max_seconds: _TypeAlias = _typing.Literal["_max_seconds", b"_max_seconds"]  # noqa: Y015
+    _WhichOneofReturnType__max_wall_seconds: _TypeAlias = _typing.Literal["max_wall_seconds"]  # noqa: Y015
+    _WhichOneofArgType__max_wall_seconds: _TypeAlias = _typing.Literal["_max_wall_seconds", b"_max_wall_seconds"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_model_calls) -> _WhichOneofReturnType__max_model_calls | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_nano_usd) -> _WhichOneofReturnType__max_nano_usd | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_runs) -> _WhichOneofReturnType__max_runs | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_seconds) -> _WhichOneofReturnType__max_seconds | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_wall_seconds) -> _WhichOneofReturnType__max_wall_seconds | None: ...
 
 Global___Budget: _TypeAlias = Budget  # noqa: Y015
 
@@ -140,14 +177,22 @@ class StartRunRequest(_message.Message):
     SEED_FIELD_NUMBER: _builtins.int
     BUDGET_FIELD_NUMBER: _builtins.int
     TRUST_CODE_FIELD_NUMBER: _builtins.int
+    NO_MODEL_FIELD_NUMBER: _builtins.int
+    REPLAY_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
     """Fixes the sequence of inputs, and so the finding."""
     trust_code: _builtins.bool
     """Run even in TIER_LIMITS_ONLY."""
+    no_model: _builtins.bool
+    """Use no model, though the server has one."""
     @_builtins.property
     def attack(self) -> Global___Attack: ...
     @_builtins.property
     def budget(self) -> Global___Budget: ...
+    @_builtins.property
+    def replay(self) -> _sandbox_pb2.File:
+        """A recording of at most 1 MiB, whose replies are served in place of a model's."""
+
     def __init__(
         self,
         *,
@@ -155,10 +200,12 @@ class StartRunRequest(_message.Message):
         seed: _builtins.int = ...,
         budget: Global___Budget | None = ...,
         trust_code: _builtins.bool = ...,
+        no_model: _builtins.bool = ...,
+        replay: _sandbox_pb2.File | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "budget", b"budget", "job", b"job"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "budget", b"budget", "job", b"job", "replay", b"replay"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "budget", b"budget", "job", b"job", "seed", b"seed", "trust_code", b"trust_code"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "budget", b"budget", "job", b"job", "no_model", b"no_model", "replay", b"replay", "seed", b"seed", "trust_code", b"trust_code"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_job: _TypeAlias = _typing.Literal["attack"]  # noqa: Y015
     _WhichOneofArgType_job: _TypeAlias = _typing.Literal["job", b"job"]  # noqa: Y015
@@ -434,13 +481,27 @@ class DiagnoseResponse(_message.Message):
     DATABASE_FIELD_NUMBER: _builtins.int
     ISOLATION_FIELD_NUMBER: _builtins.int
     TOOLCHAINS_FIELD_NUMBER: _builtins.int
+    MODELS_FIELD_NUMBER: _builtins.int
+    CAN_RESEARCH_FIELD_NUMBER: _builtins.int
+    SPENT_TODAY_FIELD_NUMBER: _builtins.int
+    DAILY_CAP_NANO_USD_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     database: _builtins.str
     """Where runs are kept, without any password."""
+    can_research: _builtins.bool
+    daily_cap_nano_usd: _builtins.int
     @_builtins.property
     def isolation(self) -> _sandbox_pb2.Isolation: ...
     @_builtins.property
     def toolchains(self) -> _containers.RepeatedCompositeFieldContainer[_sandbox_pb2.Toolchain]: ...
+    @_builtins.property
+    def models(self) -> _containers.RepeatedCompositeFieldContainer[Global___ModelChoice]:
+        """Empty when no model is configured."""
+
+    @_builtins.property
+    def spent_today(self) -> _models_pb2.Spending:
+        """Since midnight UTC."""
+
     def __init__(
         self,
         *,
@@ -448,11 +509,88 @@ class DiagnoseResponse(_message.Message):
         database: _builtins.str = ...,
         isolation: _sandbox_pb2.Isolation | None = ...,
         toolchains: _abc.Iterable[_sandbox_pb2.Toolchain] | None = ...,
+        models: _abc.Iterable[Global___ModelChoice] | None = ...,
+        can_research: _builtins.bool = ...,
+        spent_today: _models_pb2.Spending | None = ...,
+        daily_cap_nano_usd: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["isolation", b"isolation"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["isolation", b"isolation", "spent_today", b"spent_today"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["database", b"database", "isolation", b"isolation", "toolchains", b"toolchains", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["can_research", b"can_research", "daily_cap_nano_usd", b"daily_cap_nano_usd", "database", b"database", "isolation", b"isolation", "models", b"models", "spent_today", b"spent_today", "toolchains", b"toolchains", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___DiagnoseResponse: _TypeAlias = DiagnoseResponse  # noqa: Y015
+
+@_typing.final
+class ModelChoice(_message.Message):
+    """The model that a tier's steps go to."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TIER_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    DETAIL_FIELD_NUMBER: _builtins.int
+    tier: _builtins.str
+    """"strong" or "fast"."""
+    model: _builtins.str
+    """Empty when there is none to use."""
+    detail: _builtins.str
+    """Its server and price; or why there is none, and the remedy."""
+    def __init__(
+        self,
+        *,
+        tier: _builtins.str = ...,
+        model: _builtins.str = ...,
+        detail: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "model", b"model", "tier", b"tier"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ModelChoice: _TypeAlias = ModelChoice  # noqa: Y015
+
+@_typing.final
+class GetOraclePromptRequest(_message.Message):
+    """The attack whose oracle is wanted. No code of the solution's goes into the prompt."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ATTACK_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def attack(self) -> Global___Attack: ...
+    def __init__(
+        self,
+        *,
+        attack: Global___Attack | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetOraclePromptRequest: _TypeAlias = GetOraclePromptRequest  # noqa: Y015
+
+@_typing.final
+class GetOraclePromptResponse(_message.Message):
+    """The prompt, as one message."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetOraclePromptResponse: _TypeAlias = GetOraclePromptResponse  # noqa: Y015

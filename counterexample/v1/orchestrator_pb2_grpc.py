@@ -73,6 +73,11 @@ class OrchestratorServiceStub:
                 request_serializer=counterexample_dot_v1_dot_orchestrator__pb2.DiagnoseRequest.SerializeToString,
                 response_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.DiagnoseResponse.FromString,
                 _registered_method=True)
+        self.GetOraclePrompt = channel.unary_unary(
+                '/counterexample.v1.OrchestratorService/GetOraclePrompt',
+                request_serializer=counterexample_dot_v1_dot_orchestrator__pb2.GetOraclePromptRequest.SerializeToString,
+                response_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.GetOraclePromptResponse.FromString,
+                _registered_method=True)
 
 
 class OrchestratorServiceServicer:
@@ -130,7 +135,15 @@ class OrchestratorServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Diagnose(self, request, context):
-        """Proves the sandbox's toolchains and reports its isolation.
+        """Proves the sandbox's toolchains, and reports its isolation, the models and today's spending.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetOraclePrompt(self, request, context):
+        """Returns the prompt that asks for an attack's oracle, to paste into any chat. Nothing is run or spent.
+        INVALID_ARGUMENT  as for StartRun, or there is no statement.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -168,6 +181,11 @@ def add_OrchestratorServiceServicer_to_server(servicer, server):
                     servicer.Diagnose,
                     request_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.DiagnoseRequest.FromString,
                     response_serializer=counterexample_dot_v1_dot_orchestrator__pb2.DiagnoseResponse.SerializeToString,
+            ),
+            'GetOraclePrompt': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetOraclePrompt,
+                    request_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.GetOraclePromptRequest.FromString,
+                    response_serializer=counterexample_dot_v1_dot_orchestrator__pb2.GetOraclePromptResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -341,6 +359,33 @@ class OrchestratorService:
             '/counterexample.v1.OrchestratorService/Diagnose',
             counterexample_dot_v1_dot_orchestrator__pb2.DiagnoseRequest.SerializeToString,
             counterexample_dot_v1_dot_orchestrator__pb2.DiagnoseResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetOraclePrompt(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/counterexample.v1.OrchestratorService/GetOraclePrompt',
+            counterexample_dot_v1_dot_orchestrator__pb2.GetOraclePromptRequest.SerializeToString,
+            counterexample_dot_v1_dot_orchestrator__pb2.GetOraclePromptResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -62,7 +62,11 @@ class OrchestratorServiceStub:
       INVALID_ARGUMENT  the page token did not come from this call.
     """
     Diagnose: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.DiagnoseRequest, _orchestrator_pb2.DiagnoseResponse]
-    """Proves the sandbox's toolchains and reports its isolation."""
+    """Proves the sandbox's toolchains, and reports its isolation, the models and today's spending."""
+    GetOraclePrompt: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.GetOraclePromptRequest, _orchestrator_pb2.GetOraclePromptResponse]
+    """Returns the prompt that asks for an attack's oracle, to paste into any chat. Nothing is run or spent.
+      INVALID_ARGUMENT  as for StartRun, or there is no statement.
+    """
 
 @_typing.type_check_only
 class OrchestratorServiceAsyncStub(OrchestratorServiceStub):
@@ -98,7 +102,11 @@ class OrchestratorServiceAsyncStub(OrchestratorServiceStub):
       INVALID_ARGUMENT  the page token did not come from this call.
     """
     Diagnose: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.DiagnoseRequest, _orchestrator_pb2.DiagnoseResponse]  # type: ignore[assignment]
-    """Proves the sandbox's toolchains and reports its isolation."""
+    """Proves the sandbox's toolchains, and reports its isolation, the models and today's spending."""
+    GetOraclePrompt: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.GetOraclePromptRequest, _orchestrator_pb2.GetOraclePromptResponse]  # type: ignore[assignment]
+    """Returns the prompt that asks for an attack's oracle, to paste into any chat. Nothing is run or spent.
+      INVALID_ARGUMENT  as for StartRun, or there is no statement.
+    """
 
 class OrchestratorServiceServicer(metaclass=_abc_1.ABCMeta):
     """Starts runs and keeps their record.
@@ -167,6 +175,16 @@ class OrchestratorServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _orchestrator_pb2.DiagnoseRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_orchestrator_pb2.DiagnoseResponse, _abc.Awaitable[_orchestrator_pb2.DiagnoseResponse]]:
-        """Proves the sandbox's toolchains and reports its isolation."""
+        """Proves the sandbox's toolchains, and reports its isolation, the models and today's spending."""
+
+    @_abc_1.abstractmethod
+    def GetOraclePrompt(
+        self,
+        request: _orchestrator_pb2.GetOraclePromptRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orchestrator_pb2.GetOraclePromptResponse, _abc.Awaitable[_orchestrator_pb2.GetOraclePromptResponse]]:
+        """Returns the prompt that asks for an attack's oracle, to paste into any chat. Nothing is run or spent.
+          INVALID_ARGUMENT  as for StartRun, or there is no statement.
+        """
 
 def add_OrchestratorServiceServicer_to_server(servicer: OrchestratorServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

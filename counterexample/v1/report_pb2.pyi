@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from collections import abc as _abc
+from counterexample.v1 import models_pb2 as _models_pb2
 from counterexample.v1 import sandbox_pb2 as _sandbox_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -36,9 +37,9 @@ class _VerdictEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Verdict.Value
     VERDICT_SURVIVED: _Verdict.ValueType  # 3
     """The search ran and nothing can be claimed. Evidence, not proof."""
     VERDICT_ORACLE_UNRELIABLE: _Verdict.ValueType  # 4
-    """The reference cannot be trusted, so nothing is claimed."""
+    """The reference, or the oracle that a model wrote, cannot be trusted, so nothing is claimed."""
     VERDICT_INCONCLUSIVE: _Verdict.ValueType  # 5
-    """The search did not run or was broken off."""
+    """The search did not run or was broken off, or a model was to check the answers and could not be had."""
 
 class Verdict(_Verdict, metaclass=_VerdictEnumTypeWrapper):
     """What a run concluded."""
@@ -52,9 +53,9 @@ VERDICT_ORDER_DEPENDENT: Verdict.ValueType  # 2
 VERDICT_SURVIVED: Verdict.ValueType  # 3
 """The search ran and nothing can be claimed. Evidence, not proof."""
 VERDICT_ORACLE_UNRELIABLE: Verdict.ValueType  # 4
-"""The reference cannot be trusted, so nothing is claimed."""
+"""The reference, or the oracle that a model wrote, cannot be trusted, so nothing is claimed."""
 VERDICT_INCONCLUSIVE: Verdict.ValueType  # 5
-"""The search did not run or was broken off."""
+"""The search did not run or was broken off, or a model was to check the answers and could not be had."""
 Global___Verdict: _TypeAlias = Verdict  # noqa: Y015
 
 class _RunState:
@@ -124,6 +125,10 @@ class _SourceEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Source.ValueTy
     """Guessed from a parameter's name and use."""
     SOURCE_LANGUAGE: _Source.ValueType  # 7
     """What the solution's or the reference's language can represent."""
+    SOURCE_MODEL: _Source.ValueType  # 8
+    """Read from the statement by a model."""
+    SOURCE_CITATION: _Source.ValueType  # 9
+    """Read from a web page by a model."""
 
 class Source(_Source, metaclass=_SourceEnumTypeWrapper):
     """Where a constraint or a type came from."""
@@ -139,6 +144,10 @@ SOURCE_GUESS: Source.ValueType  # 6
 """Guessed from a parameter's name and use."""
 SOURCE_LANGUAGE: Source.ValueType  # 7
 """What the solution's or the reference's language can represent."""
+SOURCE_MODEL: Source.ValueType  # 8
+"""Read from the statement by a model."""
+SOURCE_CITATION: Source.ValueType  # 9
+"""Read from a web page by a model."""
 Global___Source: _TypeAlias = Source  # noqa: Y015
 
 class _Force:
@@ -381,12 +390,15 @@ class Constraint(_message.Message):
     SOURCE_FIELD_NUMBER: _builtins.int
     QUOTE_FIELD_NUMBER: _builtins.int
     FORCE_FIELD_NUMBER: _builtins.int
+    URL_FIELD_NUMBER: _builtins.int
     expression: _builtins.str
     """In the language of `--require`."""
     source: Global___Source.ValueType
     quote: _builtins.str
-    """For SOURCE_STATEMENT: the words that it was read from."""
+    """For SOURCE_STATEMENT, SOURCE_MODEL and SOURCE_CITATION: the words that it was read from."""
     force: Global___Force.ValueType
+    url: _builtins.str
+    """For SOURCE_CITATION: the page."""
     def __init__(
         self,
         *,
@@ -394,10 +406,11 @@ class Constraint(_message.Message):
         source: Global___Source.ValueType = ...,
         quote: _builtins.str = ...,
         force: Global___Force.ValueType = ...,
+        url: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["expression", b"expression", "force", b"force", "quote", b"quote", "source", b"source"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expression", b"expression", "force", b"force", "quote", b"quote", "source", b"source", "url", b"url"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -519,6 +532,7 @@ class Stats(_message.Message):
     FAMILIES_FIELD_NUMBER: _builtins.int
     ANSWERS_COMPARED_FIELD_NUMBER: _builtins.int
     ORACLE_SILENT_FIELD_NUMBER: _builtins.int
+    SPENDING_FIELD_NUMBER: _builtins.int
     inputs: _builtins.int
     """Distinct valid inputs run on the solution."""
     seconds: _builtins.float
@@ -529,6 +543,10 @@ class Stats(_message.Message):
     """Inputs on which the reference crashed or ran out of time or memory."""
     @_builtins.property
     def families(self) -> _containers.RepeatedCompositeFieldContainer[Global___FamilyCount]: ...
+    @_builtins.property
+    def spending(self) -> _models_pb2.Spending:
+        """On models, research and paid sandboxes."""
+
     def __init__(
         self,
         *,
@@ -537,10 +555,11 @@ class Stats(_message.Message):
         families: _abc.Iterable[Global___FamilyCount] | None = ...,
         answers_compared: _builtins.int = ...,
         oracle_silent: _builtins.int = ...,
+        spending: _models_pb2.Spending | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["spending", b"spending"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_compared", b"answers_compared", "families", b"families", "inputs", b"inputs", "oracle_silent", b"oracle_silent", "seconds", b"seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_compared", b"answers_compared", "families", b"families", "inputs", b"inputs", "oracle_silent", b"oracle_silent", "seconds", b"seconds", "spending", b"spending"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -567,6 +586,11 @@ class Report(_message.Message):
     SOLUTION_NAME_FIELD_NUMBER: _builtins.int
     REPEAT_ARGUMENTS_FIELD_NUMBER: _builtins.int
     STARTED_AT_FIELD_NUMBER: _builtins.int
+    ROOT_CAUSE_FIELD_NUMBER: _builtins.int
+    MODEL_CALLS_FIELD_NUMBER: _builtins.int
+    PROPOSALS_FIELD_NUMBER: _builtins.int
+    FACTS_FIELD_NUMBER: _builtins.int
+    SUGGESTIONS_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     state: Global___RunState.ValueType
     verdict: Global___Verdict.ValueType
@@ -577,6 +601,8 @@ class Report(_message.Message):
     stop_reason: Global___StopReason.ValueType
     seed: _builtins.int
     solution_name: _builtins.str
+    root_cause: _builtins.str
+    """A model's account of the finding, in two sentences. Unlike the finding, nothing has checked it."""
     @_builtins.property
     def finding(self) -> Global___Finding:
         """Set for VERDICT_COUNTEREXAMPLE and VERDICT_ORDER_DEPENDENT."""
@@ -597,6 +623,16 @@ class Report(_message.Message):
 
     @_builtins.property
     def started_at(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def model_calls(self) -> _containers.RepeatedCompositeFieldContainer[_models_pb2.ModelCall]: ...
+    @_builtins.property
+    def proposals(self) -> _containers.RepeatedCompositeFieldContainer[_models_pb2.Proposal]: ...
+    @_builtins.property
+    def facts(self) -> _containers.RepeatedCompositeFieldContainer[_models_pb2.Fact]: ...
+    @_builtins.property
+    def suggestions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What would make another attack stronger."""
+
     def __init__(
         self,
         *,
@@ -615,10 +651,15 @@ class Report(_message.Message):
         solution_name: _builtins.str = ...,
         repeat_arguments: _abc.Iterable[_builtins.str] | None = ...,
         started_at: _timestamp_pb2.Timestamp | None = ...,
+        root_cause: _builtins.str = ...,
+        model_calls: _abc.Iterable[_models_pb2.ModelCall] | None = ...,
+        proposals: _abc.Iterable[_models_pb2.Proposal] | None = ...,
+        facts: _abc.Iterable[_models_pb2.Fact] | None = ...,
+        suggestions: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["finding", b"finding", "isolation", b"isolation", "spec", b"spec", "started_at", b"started_at", "stats", b"stats"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_checked", b"answers_checked", "explanation", b"explanation", "finding", b"finding", "isolation", b"isolation", "notes", b"notes", "repeat_arguments", b"repeat_arguments", "run_id", b"run_id", "seed", b"seed", "solution_name", b"solution_name", "spec", b"spec", "started_at", b"started_at", "state", b"state", "stats", b"stats", "stop_reason", b"stop_reason", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_checked", b"answers_checked", "explanation", b"explanation", "facts", b"facts", "finding", b"finding", "isolation", b"isolation", "model_calls", b"model_calls", "notes", b"notes", "proposals", b"proposals", "repeat_arguments", b"repeat_arguments", "root_cause", b"root_cause", "run_id", b"run_id", "seed", b"seed", "solution_name", b"solution_name", "spec", b"spec", "started_at", b"started_at", "state", b"state", "stats", b"stats", "stop_reason", b"stop_reason", "suggestions", b"suggestions", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -7,6 +7,7 @@ which therefore loads it. An exchange that is quick and small is still answered 
 from typing import Protocol
 
 from counterexample.v1 import sandbox_pb2 as pb
+from counterexample_orchestrator.runs.ledger import Account
 
 
 class Conversation(Protocol):
@@ -23,6 +24,9 @@ class Backend(Protocol):
     @property
     def largest_reply(self) -> int:
         """In bytes."""
+
+    def paid_by(self, account: Account) -> "Backend":
+        """The back end as one run uses it. One that costs nothing returns itself."""
 
     def describe(self, *, probe: bool = False) -> pb.DescribeSandboxResponse: ...
 

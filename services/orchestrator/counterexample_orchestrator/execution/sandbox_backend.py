@@ -1,12 +1,14 @@
 """Our own sandbox, over gRPC."""
 
 from queue import SimpleQueue
+from typing import Self
 
 from counterexample.errors import Unavailable
 from counterexample.serving.channels import credentials, open_channel
 from counterexample.serving.statuses import as_error
 from counterexample.v1 import sandbox_pb2 as pb
 from counterexample.v1.sandbox_pb2_grpc import SandboxServiceStub
+from counterexample_orchestrator.runs.ledger import Account
 
 _PEER = "the sandbox"
 _DESCRIBE_SECONDS = 60
@@ -17,6 +19,9 @@ class SandboxBackend:
 
     def __init__(self, address: str) -> None:
         self._stub = SandboxServiceStub(open_channel(address))
+
+    def paid_by(self, account: Account) -> Self:
+        return self
 
     def describe(self, *, probe: bool = False) -> pb.DescribeSandboxResponse:
         request = pb.DescribeSandboxRequest(probe_toolchains=probe)

@@ -2,12 +2,24 @@
 
 from pathlib import Path
 
-from sqlalchemy import Boolean, Column, Float, ForeignKey, Integer, LargeBinary, MetaData, String, Table, Text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Float,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+)
 
 from counterexample.serving.database import Format
 
 metadata = MetaData()
-FORMAT = Format("runs", metadata, ("0001",), Path(__file__).parent / "migrations", "alembic_version")
+FORMAT = Format("runs", metadata, ("0001", "0002"), Path(__file__).parent / "migrations", "alembic_version")
 
 runs = Table(
     "runs",
@@ -30,4 +42,24 @@ events = Table(
     Column("run_id", String(32), ForeignKey("runs.id"), primary_key=True),
     Column("sequence", Integer, primary_key=True, autoincrement=False),
     Column("payload", LargeBinary, nullable=False),  # a counterexample.v1.Event
+)
+
+# The ledger. Money is in nanodollars. It has no key into `runs`: what was spent stays spent if a run is deleted.
+days = Table(
+    "days",
+    metadata,
+    Column("day", String(10), primary_key=True),  # in UTC, as 2026-01-31
+    Column("charged", BigInteger, nullable=False),  # the sum of its charges; every reservation locks this row
+)
+
+charges = Table(
+    "charges",
+    metadata,
+    Column("run_id", String(32), primary_key=True),
+    Column("call", String(100), primary_key=True),
+    Column("day", String(10), nullable=False, index=True),
+    Column("service", String(16), nullable=False),
+    Column("state", String(16), nullable=False),
+    Column("worst_case", BigInteger, nullable=False),
+    Column("amount", BigInteger, nullable=False),
 )

@@ -3,16 +3,18 @@
 import re
 import secrets
 import time
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection
+from contextlib import suppress
 
 from sqlalchemy import Connection, Engine, func, insert, select, update
-from sqlalchemy.exc import IntegrityError, SQLAlchemyError
+from sqlalchemy.exc import IntegrityError
 
-from counterexample.errors import InvalidInput, NotFound, Unavailable
+from counterexample.errors import InvalidInput, NotFound
+from counterexample.serving.database import transaction
 from counterexample.v1 import report_pb2
 from counterexample.v1.events_pb2 import Event, RunEnded, RunStarted
 from counterexample.v1.orchestrator_pb2 import RunSummary
+from counterexample_orchestrator.runs.ledger import give_up_on_calls
 from counterexample_orchestrator.runs.schema import events, runs
 
 # A run whose orchestrator has been silent for this long has lost it.
@@ -37,13 +39,13 @@ class Store:
     def create(self, started: RunStarted) -> str:
         run_id, now = secrets.token_hex(6), time.time()
         row = {"id": run_id, "started_at": now, "solution_name": started.solution_name, "state": _RUNNING}
-        with self._transaction() as connection:
+        with transaction(self._engine) as connection:
             connection.execute(insert(runs), {**row, "verdict": 0, "heartbeat_at": now, "cancel_requested": False})
             _insert(connection, Event(run_id=run_id, sequence=1, started=started))
         return run_id
 
     def append(self, event: Event) -> None:
-        with self._transaction() as connection:
+        with transaction(self._engine) as connection:
             try:
                 _insert(connection, event)
             except IntegrityError:
@@ -51,14 +53,15 @@ class Store:
             if event.HasField("ended"):
                 ended = {"state": event.ended.state, "verdict": event.ended.verdict}
                 connection.execute(update(runs).where(runs.c.id == event.run_id), ended)
+                give_up_on_calls(connection, event.run_id)
 
     def events(self, run_id: str, after: int = 0) -> list[Event]:
         query = select(events.c.payload).where(events.c.run_id == run_id, events.c.sequence > min(after, 2**31 - 1))
-        with self._transaction() as connection:
+        with transaction(self._engine) as connection:
             return [Event.FromString(payload) for payload in connection.scalars(query.order_by(events.c.sequence))]
 
     def has_ended(self, run_id: str) -> bool:
-        with self._transaction() as connection:
+        with transaction(self._engine) as connection:
             return bool(connection.scalar(select(runs.c.state).where(runs.c.id == run_id)) != _RUNNING)
 
     def resolve(self, prefix: str) -> str:
@@ -66,7 +69,7 @@ class Store:
             raise InvalidInput("the run id is empty")
         found: list[str] = []
         if re.fullmatch("[0-9a-f]{1,32}", prefix):
-            with self._transaction() as connection:
+            with transaction(self._engine) as connection:
                 found += connection.scalars(select(runs.c.id).where(runs.c.id.startswith(prefix)).limit(2))
         if len(found) > 1:
             raise InvalidInput(f"several runs have an id that starts with {prefix}; give more of it")
@@ -79,7 +82,7 @@ class Store:
         if not re.fullmatch("[0-9]{0,9}", token):
             raise InvalidInput("the page token did not come from ListRuns")
         query = select(runs).order_by(runs.c.number.desc()).limit(size + 1)
-        with self._transaction() as connection:
+        with transaction(self._engine) as connection:
             rows = connection.execute(query.where(runs.c.number < int(token)) if token else query).all()
         summaries = []
         for row in rows[:size]:
@@ -89,19 +92,19 @@ class Store:
         return summaries, str(rows[size - 1].number) if len(rows) > size else ""
 
     def request_cancel(self, run_id: str) -> None:
-        with self._transaction() as connection:
+        with transaction(self._engine) as connection:
             connection.execute(update(runs).where(runs.c.id == run_id), {"cancel_requested": True})
 
     def heartbeat(self, run_ids: Collection[str]) -> list[str]:
         """Says that these runs are alive, and returns those that someone has asked to cancel."""
-        with self._transaction() as connection:
+        with transaction(self._engine) as connection:
             connection.execute(update(runs).where(runs.c.id.in_(run_ids)), {"heartbeat_at": time.time()})
             return list(connection.scalars(select(runs.c.id).where(runs.c.id.in_(run_ids), runs.c.cancel_requested)))
 
     def end_abandoned(self, spared: Collection[str]) -> None:
         silent = (runs.c.state == _RUNNING, runs.c.heartbeat_at < time.time() - ABANDONED_SECONDS)
         last = select(func.max(events.c.sequence)).where(events.c.run_id == runs.c.id).scalar_subquery()
-        with self._transaction() as connection:
+        with transaction(self._engine) as connection:
             abandoned = connection.execute(select(runs.c.id, last).where(*silent, runs.c.id.not_in(spared))).all()
         ended = RunEnded(
             state=report_pb2.RUN_STATE_FAILED,
@@ -111,14 +114,6 @@ class Store:
         for run_id, sequence in abandoned:
             with suppress(AlreadyEnded):
                 self.append(Event(run_id=run_id, sequence=sequence + 1, ended=ended))
-
-    @contextmanager
-    def _transaction(self) -> Iterator[Connection]:
-        try:
-            with self._engine.begin() as connection:
-                yield connection
-        except SQLAlchemyError as error:
-            raise Unavailable(f"the database failed: {getattr(error, 'orig', None) or type(error).__name__}") from error
 
 
 def _insert(connection: Connection, event: Event) -> None:

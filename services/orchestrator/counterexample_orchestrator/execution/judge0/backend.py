@@ -2,6 +2,7 @@
 
 import json
 import re
+from typing import Self
 from urllib.parse import urlsplit
 
 from counterexample import settings
@@ -10,6 +11,7 @@ from counterexample.v1 import sandbox_pb2 as pb
 from counterexample_orchestrator.execution.judge0 import batches
 from counterexample_orchestrator.execution.judge0.conversation import Judge0Conversation
 from counterexample_orchestrator.execution.judge0.server import Config, Language, Server
+from counterexample_orchestrator.runs.ledger import Account
 
 # By name and not by id, since ids mean other things on some servers. The oldest versions are stock Judge0's.
 _WANTED = {
@@ -47,6 +49,9 @@ class Judge0Backend:
     @property
     def largest_reply(self) -> int:
         return batches.most_limits(self._learn()[0]).output_bytes
+
+    def paid_by(self, account: Account) -> Self:
+        return self
 
     def describe(self, *, probe: bool = False) -> pb.DescribeSandboxResponse:
         config, languages = self._learn(afresh=True)

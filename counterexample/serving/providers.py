@@ -1,0 +1,66 @@
+"""What the clients of outside services share: where a key may go, and how long to wait before another try."""
+
+import ipaddress
+import math
+import random
+import re
+import time
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from counterexample import settings
+from counterexample.errors import InvalidInput
+
+_TOKEN_FACTORY = re.compile(r"api\.tokenfactory(?:\.[a-z0-9-]+)?\.nebius\.com")
+_FIRST_PAUSE_SECONDS = 0.5
+_SHORTEST_SECRET = 8  # a local server's "x" or "ollama" is no secret, and hiding it would garble text
+
+
+class Endpoint(NamedTuple):
+    url: str
+    place: str  # host and port, for messages
+    is_loopback: bool
+    is_token_factory: bool
+
+
+def endpoint(url: str, setting: str) -> Endpoint:
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        is_plain = url.isprintable() and not (parts.query or parts.fragment or "@" in parts.netloc)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and is_plain:
+            is_nebius = parts.scheme == "https" and bool(_TOKEN_FACTORY.fullmatch(parts.hostname))
+            return Endpoint(url.rstrip("/"), parts.netloc, _is_loopback(parts.hostname), is_nebius)
+    raise InvalidInput(f"{setting} must be an http:// or https:// address, with no password or query in it")
+
+
+def checked_key(key: str, setting: str) -> str:
+    """An HTTP library would put a key that cannot be a header into its error."""
+    if not re.fullmatch("[!-~]*", key):
+        raise InvalidInput(f"{setting} holds a space or a character that no key has; copy it again")
+    return key
+
+
+def without_keys(text: str, *others: str) -> str:
+    """For whatever a server says, since some repeat the key that they refuse."""
+    for key in (settings.nebius_key(), settings.model_key(), settings.tavily_key(), settings.token(), *others):
+        text = text.replace(key, "[key]") if len(key) >= _SHORTEST_SECRET else text
+    return text
+
+
+def pause_before_retry(failures: int, retry_after: str | None = None) -> float:
+    """In seconds: what the server asked for, or else twice as long each time, with jitter."""
+    if retry_after:
+        with suppress(ValueError):
+            if math.isfinite(seconds := float(retry_after)):
+                return max(0.0, seconds)
+        with suppress(ValueError, OverflowError):
+            return max(0.0, parsedate_to_datetime(retry_after).timestamp() - time.time())
+    return _FIRST_PAUSE_SECONDS * 2.0 ** (failures - 1) * random.uniform(0.75, 1.25)
+
+
+def _is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host == "localhost"

@@ -1,0 +1,1 @@
+"""Asking models: the provider, routing, prices, recordings, and the check of every reply."""

@@ -1,0 +1,160 @@
+"""The one door for money. A paid call is charged its worst case before it is sent, and settled afterwards.
+
+So a crash at any point leaves the books too high and never too low, and needs no recovery for the caps to hold.
+"""
+
+import threading
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Literal, Self
+
+from sqlalchemy import ColumnElement, Connection, Engine, func, insert, select, text, update
+
+from counterexample import money, settings
+from counterexample.errors import Overloaded
+from counterexample.serving.database import transaction
+from counterexample.v1.models_pb2 import Spending
+from counterexample_orchestrator.runs.schema import charges, days
+
+Service = Literal["model", "research", "sandbox"]
+
+_RESERVED, _SETTLED, _UNKNOWN = "reserved", "settled", "unknown"
+_POLL_SECONDS = 0.1
+# The same words in SQLite and PostgreSQL. It takes the day's lock, so reservations happen one at a time.
+_LOCK_DAY = text("INSERT INTO days VALUES (:day, 0) ON CONFLICT (day) DO UPDATE SET charged = days.charged")
+
+
+class Refused(Overloaded):
+    """The call may not be made. The message names the limit and the remedy."""
+
+
+def _today() -> str:
+    return datetime.now(UTC).date().isoformat()
+
+
+class Ledger:
+    def __init__(self, engine: Engine, daily_cap: int, today: Callable[[], str] = _today) -> None:
+        self.engine = engine
+        self.daily_cap = daily_cap
+        self.today = today
+
+    @classmethod
+    def from_settings(cls, engine: Engine) -> Self:
+        return cls(engine, money.cap(settings.daily_cap_usd(), "COUNTEREXAMPLE_DAILY_CAP_USD"))
+
+    def spent_today(self) -> Spending:
+        with transaction(self.engine) as connection:
+            return _spending(connection, charges.c.day == self.today())
+
+
+class Account:
+    """One run's share of the ledger. Safe to use from several threads."""
+
+    def __init__(self, ledger: Ledger, run_id: str, max_nano_usd: int) -> None:
+        self.run_id = run_id
+        self._ledger = ledger
+        self._most = max_nano_usd
+        self._closed = threading.Event()
+        self._has_charges = False
+
+    def reserve(self, service: Service, call: str, worst_case: int) -> "Charge":
+        """`call` names it within the run, and no name is permitted twice. Raises Refused.
+
+        Where only the run's own calls in progress stand in the way, it waits for them: most cost far less.
+        """
+        self._has_charges = True
+        while not self._closed.is_set():
+            if day := self._try_to_reserve(service, call, worst_case):
+                return Charge(self._ledger.engine, self.run_id, call, day, worst_case)
+            self._closed.wait(_POLL_SECONDS)
+        raise Refused("the run has ended")
+
+    def close(self) -> None:
+        """Permits no more calls."""
+        self._closed.set()
+
+    def spending(self) -> Spending:
+        if not self._has_charges:
+            return Spending()
+        with transaction(self._ledger.engine) as connection:
+            return _spending(connection, charges.c.run_id == self.run_id)
+
+    def _try_to_reserve(self, service: Service, call: str, worst_case: int) -> str | None:
+        day, of_this_run = self._ledger.today(), charges.c.run_id == self.run_id
+        with transaction(self._ledger.engine) as connection:
+            connection.execute(_LOCK_DAY, {"day": day})
+            if connection.scalar(select(charges.c.state).where(of_this_run, charges.c.call == call)):
+                raise Refused(f"the call {call} has been sent before, and is not sent again")
+            own = _spending(connection, of_this_run)
+            charged_today: int = connection.execute(select(days.c.charged).where(days.c.day == day)).scalar_one()
+            if worst_case and self._must_wait(worst_case, own, charged_today):
+                return None
+            row = {"run_id": self.run_id, "call": call, "day": day, "service": service, "state": _RESERVED}
+            connection.execute(insert(charges), {**row, "worst_case": worst_case, "amount": worst_case})
+            _add(connection, day, worst_case)
+        return day
+
+    def _must_wait(self, worst_case: int, own: Spending, charged_today: int) -> bool:
+        daily = "the daily cap", "raise COUNTEREXAMPLE_DAILY_CAP_USD, or wait for midnight UTC"
+        limits = (
+            (self._most, own.nano_usd, "the run's budget", "raise --max-usd"),
+            (self._ledger.daily_cap, charged_today, *daily),
+        )
+        for most, charged, name, remedy in limits:
+            if charged - own.reserved_nano_usd + worst_case > most:
+                raise Refused(
+                    f"the next call could cost {money.show(worst_case)}, and {name} of {money.show(most)} has "
+                    f"{money.show(max(0, most - charged))} left; {remedy}"
+                )
+        return any(charged + worst_case > most for most, charged, *_ in limits)
+
+
+class Charge:
+    """As a context manager: left without being settled, it is marked unknown, and its worst case stays charged."""
+
+    def __init__(self, engine: Engine, run_id: str, call: str, day: str, worst_case: int) -> None:
+        self.amount = worst_case
+        self._engine = engine
+        self._row = charges.c.run_id == run_id, charges.c.call == call
+        self._day = day
+        self._is_open = True
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.mark_unknown()
+
+    def settle(self, amount: int) -> None:
+        """What it really cost: nothing for a call that was refused, and even more than was reserved, if so."""
+        self._close(_SETTLED, amount)
+
+    def mark_unknown(self, at_most: int | None = None) -> None:
+        self._close(_UNKNOWN, self.amount if at_most is None else at_most)
+
+    def _close(self, state: str, amount: int) -> None:
+        if self._is_open:
+            with transaction(self._engine) as connection:
+                _add(connection, self._day, amount - self.amount)
+                connection.execute(update(charges).where(*self._row), {"state": state, "amount": amount})
+            self.amount, self._is_open = amount, False
+
+
+def give_up_on_calls(connection: Connection, run_id: str) -> None:
+    """For a run that has ended, however it did. A reply that still comes can settle its call."""
+    still_open = charges.c.run_id == run_id, charges.c.state == _RESERVED
+    connection.execute(update(charges).where(*still_open), {"state": _UNKNOWN})
+
+
+def _add(connection: Connection, day: str, amount: int) -> None:
+    connection.execute(update(days).where(days.c.day == day).values(charged=days.c.charged + amount))
+
+
+def _spending(connection: Connection, which: ColumnElement[bool]) -> Spending:
+    rows = connection.execute(
+        select(charges.c.state, func.sum(charges.c.amount)).where(which).group_by(charges.c.state)
+    )
+    sums = {state: int(total) for state, total in rows}
+    return Spending(
+        nano_usd=sum(sums.values()), reserved_nano_usd=sums.get(_RESERVED, 0), unknown_nano_usd=sums.get(_UNKNOWN, 0)
+    )

@@ -1,0 +1,1 @@
+"""The research service: looks things up on the web, within an allowance."""
