@@ -1,0 +1,4 @@
+function kth_smallest(nums, k) {
+  const ordered = [...nums].sort();
+  return ordered[k - 1];
+}
