@@ -1,15 +1,17 @@
-// Runs as a Judge0 submission, on any Node.js from 12: starts a program, and holds each of its replies to its limits.
-// execution/judge0/batches.py describes the job that it is given and the lines that it prints.
+// Runs on a remote back end, on any Node.js from 12: starts a program, and holds each of its replies to its limits.
+// execution/batched describes the job that it is given and the lines that it prints.
 "use strict";
 
 const fs = require("fs");
 const path = require("path");
 const { spawn } = require("child_process");
-const { signals } = require("os").constants;
+const { constants: { signals }, totalmem } = require("os");
 
 const POLL_MILLISECONDS = 10;
 const ASLEEP_SHARE = 0.03;
 const STDERR_KEPT = 2048;
+const UNFIT_MACHINE = 78;
+const REPORTER_BYTES = 16 << 20; // the memory of the thread below is not the program's
 
 // Node cannot read another process's CPU time, so a thread inside the program reports it on descriptor 5.
 const REPORTER = `
@@ -36,6 +38,31 @@ function print(text) {
   for (let sent = 0; sent < data.length; ) sent += fs.writeSync(1, data, sent);
 }
 
+// Resident, without the files that it has mapped.
+function memoryBytes(pid) {
+  try {
+    const status = fs.readFileSync(`/proc/${pid}/status`, "latin1");
+    return 1024 * (/VmRSS:\s*(\d+)/.exec(status)[1] - /RssFile:\s*(\d+)/.exec(status)[1]);
+  } catch (_) {
+    return 0; // it has just ended
+  }
+}
+
+// Running out of memory below the limit would be blamed on the program.
+function checkMachine(limit) {
+  const total = Math.floor(totalmem() / 2 ** 20);
+  if (!memoryBytes(process.pid)) fs.writeSync(2, "it has no /proc, so memory cannot be limited\n");
+  else if (totalmem() < limit) fs.writeSync(2, `it has only ${total} MiB of memory; lower --memory-limit\n`);
+  else return;
+  process.exit(UNFIT_MACHINE);
+}
+
+// Node cannot set a limit, so a shell does. Writing a core would count as the call's time.
+function withStack(bytes, command) {
+  const limits = `ulimit -c 0; ulimit -s ${Math.floor(bytes / 1024)} 2>/dev/null || ulimit -s "$(ulimit -H -s)"`;
+  return bytes ? ["/bin/sh", "-c", `${limits}; exec "$@"`, "sh", ...command] : command;
+}
+
 class Supervisor {
   constructor(job) {
     this.job = job;
@@ -43,6 +70,7 @@ class Supervisor {
     this.answered = this.printed = this.cpu = 0;
     this.began = this.loadedAt = now();
     this.restartClock();
+    if (job.memory_bytes) checkMachine(job.memory_bytes);
     fs.mkdirSync("program");
     for (const [name, content] of Object.entries(job.files)) {
       fs.mkdirSync(path.dirname(path.join("program", name)), { recursive: true });
@@ -51,7 +79,8 @@ class Supervisor {
     fs.writeFileSync("preload.cjs", PRELOAD);
     const stdio = ["ignore", "ignore", "pipe", 0, "pipe", "pipe"];
     const flags = ["--require", path.resolve("preload.cjs")];
-    this.child = spawn(process.execPath, [...flags, ...job.arguments], { cwd: "program", stdio });
+    const [command, ...words] = withStack(job.stack_bytes, [process.execPath, ...flags, ...job.arguments]);
+    this.child = spawn(command, words, { cwd: "program", stdio });
     const [, , errors, , replies, reports] = this.child.stdio;
     errors.on("data", (chunk) => (this.stderr = (this.stderr + chunk.toString("latin1")).slice(-STDERR_KEPT)));
     replies.on("data", (chunk) => this.readReplies(chunk.toString("latin1")));
@@ -115,6 +144,8 @@ class Supervisor {
     const waited = now() - this.askedAt;
     if (used > this.job[`${stage}cpu`]) this.finish("cpu_limit");
     if (waited > this.job[`${stage}idle`] && used < ASLEEP_SHARE * waited) this.finish("wall_limit");
+    const memory = this.job.memory_bytes;
+    if (memory && memoryBytes(this.child.pid) > memory + REPORTER_BYTES) this.finish("memory_limit");
   }
 }
 

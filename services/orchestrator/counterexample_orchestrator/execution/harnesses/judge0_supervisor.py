@@ -1,6 +1,6 @@
-"""Runs as a Judge0 submission, on any Python from 3.8: starts a program, and holds each of its replies to its limits.
+"""Runs on a remote back end, on any Python from 3.8: starts a program, and holds each of its replies to its limits.
 
-execution/judge0/batches.py describes the job that it is given and the lines that it prints.
+execution/batched describes the job that it is given and the lines that it prints.
 """
 
 from __future__ import annotations
@@ -20,9 +20,42 @@ if TYPE_CHECKING:
 POLL_SECONDS = 0.01
 ASLEEP_SHARE = 0.03
 STDERR_KEPT = 2048
+UNFIT_MACHINE = 78
+
+
+def memory_bytes(pid: int) -> int:
+    """Resident, without the files that it has mapped."""
+    with open(f"/proc/{pid}/statm") as file:
+        _, resident, shared, *_ = map(int, file.read().split())
+    return (resident - shared) * os.sysconf("SC_PAGE_SIZE")
+
+
+def check_machine(limit: int) -> None:
+    """Running out of memory below the limit would be blamed on the program."""
+    total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    if not os.path.exists("/proc/self/statm"):
+        print("it has no /proc, so memory cannot be limited", file=sys.stderr)
+    elif total < limit:
+        print(f"it has only {total >> 20} MiB of memory; lower --memory-limit", file=sys.stderr)
+    else:
+        return
+    sys.exit(UNFIT_MACHINE)
+
+
+def limit_stack(size: int) -> None:
+    import resource
+
+    ceiling = resource.getrlimit(resource.RLIMIT_STACK)[1]
+    size = size if ceiling == resource.RLIM_INFINITY else min(size, ceiling)
+    resource.setrlimit(resource.RLIMIT_STACK, (size, size))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # writing a core would count as the call's time
 
 
 def start(job: dict[str, Any]) -> tuple[int, int, int]:
+    if job["memory_bytes"]:
+        check_machine(job["memory_bytes"])
+    if job["stack_bytes"]:
+        limit_stack(job["stack_bytes"])
     os.mkdir("program")
     for name, content in job["files"].items():
         os.makedirs(os.path.dirname(os.path.join("program", name)), exist_ok=True)
@@ -124,6 +157,8 @@ class Supervisor:
             self.finish("cpu_limit")
         if waited > self.job[stage + "idle"] and used < ASLEEP_SHARE * waited:
             self.finish("wall_limit")
+        if self.job["memory_bytes"] and memory_bytes(self.pid) > self.job["memory_bytes"]:
+            self.finish("memory_limit")
 
     def watch(self) -> NoReturn:
         while True:

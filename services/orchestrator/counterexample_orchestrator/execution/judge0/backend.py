@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from counterexample import settings
 from counterexample.errors import InvalidInput, NotReady, Unavailable
 from counterexample.v1 import sandbox_pb2 as pb
+from counterexample_orchestrator.execution.batched.probe import toolchain_problem
 from counterexample_orchestrator.execution.judge0 import batches
 from counterexample_orchestrator.execution.judge0.conversation import Judge0Conversation
 from counterexample_orchestrator.execution.judge0.server import Config, Language, Server
@@ -84,20 +85,7 @@ class Judge0Backend:
         return self._known
 
     def _try(self, toolchain: str) -> str:
-        reply = (
-            ["-c", "import os; os.write(4, b'1\\n')"] if toolchain == "python" else ["-e", "fs.writeSync(4, '1\\n')"]
-        )
-        conversation = self.converse(pb.Program(toolchain=toolchain, arguments=reply))
-        conversation.send(pb.Exchange(requests=[b"?"], cpu_seconds=5, idle_seconds=5))
         try:
-            while not ((response := conversation.receive()).replies or response.HasField("ending")):
-                pass
+            return toolchain_problem(self, toolchain, self._server.name)
         except Unavailable as error:
             return str(error)
-        finally:
-            conversation.close()
-        return (
-            ""
-            if response.replies
-            else f"it fails on {self._server.name}: {response.stderr.decode(errors='replace')[-300:]}"
-        )

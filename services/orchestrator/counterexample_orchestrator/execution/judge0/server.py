@@ -12,6 +12,7 @@ from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, ValidationE
 from requests.adapters import HTTPAdapter, Retry
 
 from counterexample.errors import NotReady, Unavailable
+from counterexample_orchestrator.execution.batched.conversation import Abandoned
 
 _CONNECT_SECONDS, _ANSWER_SECONDS = 5, 15
 _QUEUE_SECONDS = 120
@@ -79,10 +80,6 @@ class Submission(BaseModel):
 
 class _Batch(BaseModel):
     submissions: list[Submission] = Field(min_length=1, max_length=1)
-
-
-class Abandoned(Exception):
-    pass
 
 
 class Server:
