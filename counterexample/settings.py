@@ -38,6 +38,26 @@ def judge0_headers() -> str:
     return os.environ.get("COUNTEREXAMPLE_JUDGE0_HEADERS", "").strip()
 
 
+def contree_url() -> str:
+    return os.environ.get("COUNTEREXAMPLE_CONTREE_URL", "").strip()
+
+
+def contree_key() -> str:
+    return os.environ.get("COUNTEREXAMPLE_CONTREE_KEY", "").strip()
+
+
+def contree_usd_per_second() -> str:
+    return os.environ.get("COUNTEREXAMPLE_CONTREE_USD_PER_SECOND", "").strip()
+
+
+def contree_image(toolchain: str) -> str:
+    return os.environ.get(f"COUNTEREXAMPLE_CONTREE_{toolchain.upper()}_IMAGE", "").strip()
+
+
+def nebius_project() -> str:
+    return os.environ.get("NEBIUS_PROJECT_ID", "").strip()
+
+
 def daily_cap_usd() -> str:
     return os.environ.get("COUNTEREXAMPLE_DAILY_CAP_USD", "").strip() or "5"
 

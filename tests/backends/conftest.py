@@ -2,6 +2,7 @@ import pytest
 
 from counterexample_orchestrator.execution.judge0.backend import Judge0Backend
 from counterexample_orchestrator.execution.sandbox_backend import SandboxBackend
+from tests.support.contree import Contree, account
 from tests.support.judge0 import Judge0
 from tests.support.sandboxes import Sandbox
 
@@ -18,11 +19,14 @@ SPARE = {
 }
 
 
-@pytest.fixture(scope="module", params=["sandbox", "stock judge0", "spare judge0"])
-def backend(request):
+@pytest.fixture(scope="module", params=["sandbox", "stock judge0", "spare judge0", "contree"])
+def backend(request, tmp_path_factory):
     if request.param == "sandbox":
         with Sandbox() as sandbox:
             yield SandboxBackend(sandbox.address)
+    elif request.param == "contree":
+        with Contree() as server:
+            yield server.backend().paid_by(account(tmp_path_factory.mktemp("ledger")))
     else:
         with Judge0(languages=["python", "javascript"], **(SPARE if request.param == "spare judge0" else {})) as server:
             yield Judge0Backend(server.url, {"X-Auth-Token": "key"})

@@ -1,5 +1,7 @@
 """The back end that the settings name. There is never a fallback to another."""
 
+from importlib.util import find_spec
+
 from counterexample import settings
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.execution.backend import Backend
@@ -14,4 +16,10 @@ def chosen_backend(sandbox_address: str) -> Backend:
         from counterexample_orchestrator.execution.judge0.backend import Judge0Backend
 
         return Judge0Backend.from_settings()
-    raise InvalidInput(f"COUNTEREXAMPLE_BACKEND can be sandbox or judge0, not {settings.backend()[:40]!r}")
+    if settings.backend() == "contree":
+        if not find_spec("contree_client"):
+            raise InvalidInput("COUNTEREXAMPLE_BACKEND=contree needs an extra: pip install 'counterexample[contree]'")
+        from counterexample_orchestrator.execution.contree.backend import ContreeBackend
+
+        return ContreeBackend.from_settings()
+    raise InvalidInput(f"COUNTEREXAMPLE_BACKEND can be sandbox or judge0 or contree, not {settings.backend()[:40]!r}")

@@ -1,0 +1,68 @@
+"""The server, key, price and images that the settings name."""
+
+import re
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Self
+
+from counterexample import money, settings
+from counterexample.errors import InvalidInput
+from counterexample.serving import providers
+
+UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+
+_NEBIUS_URL = "https://api.tokenfactory.nebius.com/sandboxes"
+_IMAGES = {"python": "python:3.12-slim", "node": "node:22-slim"}
+_TAG = r"[A-Za-z0-9][A-Za-z0-9_-]*(?:[:/.][A-Za-z0-9_-]+)*"
+_PRICE = "COUNTEREXAMPLE_CONTREE_USD_PER_SECOND"
+
+
+@dataclass(frozen=True)
+class Terms:
+    endpoint: providers.Endpoint
+    key: str = field(repr=False)
+    project: str
+    usd_per_second: Decimal
+    images: dict[str, str]  # by toolchain
+
+    @classmethod
+    def from_settings(cls) -> Self:
+        endpoint = providers.endpoint(settings.contree_url() or _NEBIUS_URL, "COUNTEREXAMPLE_CONTREE_URL")
+        key = settings.nebius_key() if endpoint.is_token_factory else settings.contree_key()
+        project, price = settings.nebius_project(), settings.contree_usd_per_second()
+        if endpoint.is_token_factory and not key:
+            raise InvalidInput("Nebius Sandboxes need a key; set NEBIUS_API_KEY")
+        if endpoint.is_token_factory and not project:
+            raise InvalidInput("Nebius Sandboxes need a project; set NEBIUS_PROJECT_ID")
+        if not (price or endpoint.is_loopback):
+            raise InvalidInput(
+                f"no price is published for Nebius Sandboxes, and the caps on spending need one; set {_PRICE} to "
+                "what a second of one instance costs you"
+            )
+        return cls(
+            endpoint,
+            providers.checked_key(key, key_setting(endpoint)),
+            providers.checked_key(project, "NEBIUS_PROJECT_ID"),
+            money.dollars(price or "0", _PRICE),
+            {toolchain: _image(toolchain) for toolchain in _IMAGES},
+        )
+
+    def cost(self, seconds: float) -> int:
+        return money.cost(self.usd_per_second * Decimal(str(seconds)))
+
+
+def key_setting(endpoint: providers.Endpoint) -> str:
+    return "NEBIUS_API_KEY" if endpoint.is_token_factory else "COUNTEREXAMPLE_CONTREE_KEY"
+
+
+def image_setting(toolchain: str) -> str:
+    return f"COUNTEREXAMPLE_CONTREE_{toolchain.upper()}_IMAGE"
+
+
+def _image(toolchain: str) -> str:
+    image = settings.contree_image(toolchain).removeprefix("tag:") or _IMAGES[toolchain]
+    if re.fullmatch(UUID, image):
+        return image
+    if re.fullmatch(_TAG, image):
+        return f"tag:{image}"
+    raise InvalidInput(f"{image_setting(toolchain)} must be an image's UUID, or a tag such as {_IMAGES[toolchain]}")
