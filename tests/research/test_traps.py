@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from counterexample.traps import catalogue, find_calls
+from counterexample.traps.entries import _traps
 
 TRAPS = list(catalogue().values())
 each_trap = pytest.mark.parametrize("trap", TRAPS, ids=lambda trap: trap.id)
@@ -48,8 +49,6 @@ def test_comments_and_strings_never_match(trap):
 
 
 def test_no_two_entries_share_an_id():
-    from counterexample.traps.entries import _traps
-
     assert len(_traps()) == len(TRAPS) >= 32
 
 

@@ -1,0 +1,45 @@
+"""From a question to its pages: a search, then the text of those results that came without any."""
+
+from typing import NamedTuple
+
+from counterexample.v1 import research_pb2 as pb
+from counterexample_research.allowance import LookupFailed
+from counterexample_research.paid_calls import PaidCalls
+from counterexample_research.passages import passage
+from counterexample_research.questions import Question
+from counterexample_research.replies import Result
+
+_MOST_PAGES = 3
+_RESULTS_TO_READ = 20  # Tavily never sends more, and each takes time
+
+
+class Reading(NamedTuple):
+    pages: list[pb.Page]
+    is_complete: bool
+
+
+def read_about(question: Question, tavily: PaidCalls) -> Reading:
+    """Raises LookupFailed if a failure leaves no pages."""
+    results: dict[str, Result] = {}
+    for result in tavily.search(question)[:_RESULTS_TO_READ]:
+        if question.admits(result.url):
+            results.setdefault(result.url, result)
+    texts = {url: result.raw_content for url, result in results.items() if result.raw_content}
+    is_complete = True
+    if unread := [url for url in list(results)[:_MOST_PAGES] if url not in texts]:
+        try:
+            texts |= {each.url: each.raw_content for each in tavily.extract(unread) if each.url in unread}
+        except LookupFailed:
+            if not texts:
+                raise
+            is_complete = False
+    pages = [_page(result, texts[url], question) for url, result in results.items() if texts.get(url)]
+    if results and not pages:
+        raise LookupFailed("Tavily found pages but could read none of them; try again later")
+    pages.sort(key=lambda page: not page.quote)  # otherwise in Tavily's order
+    return Reading(pages[:_MOST_PAGES], is_complete)
+
+
+def _page(result: Result, whole_text: str, question: Question) -> pb.Page:
+    text, quote = passage(whole_text, question)
+    return pb.Page(url=result.url, title=result.title, text=text, quote=quote)
