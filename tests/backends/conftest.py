@@ -1,5 +1,8 @@
+from unittest.mock import patch
+
 import pytest
 
+from counterexample_orchestrator.execution.contree import instances
 from counterexample_orchestrator.execution.judge0.backend import Judge0Backend
 from counterexample_orchestrator.execution.sandbox_backend import SandboxBackend
 from tests.support.contree import Contree, account
@@ -25,7 +28,7 @@ def backend(request, tmp_path_factory):
         with Sandbox() as sandbox:
             yield SandboxBackend(sandbox.address)
     elif request.param == "contree":
-        with Contree() as server:
+        with Contree() as server, patch.object(instances, "_LONGEST_POLL_SECONDS", 0.02):
             yield server.backend().paid_by(account(tmp_path_factory.mktemp("ledger")))
     else:
         with Judge0(languages=["python", "javascript"], **(SPARE if request.param == "spare judge0" else {})) as server:

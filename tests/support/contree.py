@@ -16,7 +16,7 @@ from pathlib import Path
 from unittest.mock import patch
 from uuid import uuid4
 
-from sqlalchemy import create_engine
+from sqlalchemy import create_engine, event
 
 from counterexample import money
 from counterexample_orchestrator.execution.contree.backend import ContreeBackend
@@ -40,6 +40,7 @@ _SOME_TIME = "2026-01-01T00:00:00+00:00"
 
 def account(folder, most=money.DOLLAR, daily_cap=money.DOLLAR):
     engine = create_engine(f"sqlite:///{folder}/{uuid4().hex}.db")
+    event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous = OFF"))
     metadata.create_all(engine)
     return Account(Ledger(engine, daily_cap), "run", most)
 
