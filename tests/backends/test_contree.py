@@ -113,7 +113,7 @@ def test_an_attack_is_isolated_confirmed_afresh_and_paid_for(server, tmp_path, l
         (tmp_path / f"{name}.{language}").write_text(source)
     (tmp_path / "problem.md").write_text("f(2) == 2")
     cli = Cli(tmp_path, tmp_path / "home")
-    cli.settings |= server.settings | {"NEBIUS_API_KEY": "nebius-secret"}
+    cli.settings |= server.settings
     files = (f"f.{language}", "--reference", f"g.{language}", "--problem", "problem.md")
     result = cli.json("attack", *files, "--require", "2 <= n <= 3", "--max-seconds", "60")
 
@@ -125,9 +125,7 @@ def test_an_attack_is_isolated_confirmed_afresh_and_paid_for(server, tmp_path, l
     # Only a confirmation loads the harness as patient. Each program had an instance for that one call.
     confirmations = [calls for load, *calls in map(_requests, server.starts) if '"patient": true' in load]
     assert confirmations == [["[2]"], ["[2]"]]
-    assert not any(
-        KEY.encode() in body or "nebius-secret" in f"{headers}{body}" for *_, headers, body in server.requests
-    )
+    assert not any(KEY.encode() in body for *_, body in server.requests)
 
 
 def test_the_cap_stops_a_run_before_any_instance(server, tmp_path):
