@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import accuracy, dataset, judge0, startup, throughput
+from benchmarks import accuracy, dataset, judge0, problems, random_inputs, startup, statements, throughput
 
 _ON_DATA = {
     "bugs": accuracy.bugs,
@@ -12,6 +12,13 @@ _ON_DATA = {
     "second": accuracy.second_references,
     "throughput": throughput.against_hypothesis,
 }
+_ON_THE_SUITE = {
+    "suite": statements.replayed,
+    "no-families": statements.without_model_families,
+    "random": random_inputs.examples_and_random,
+}
+# These call a model, so they run only when named.
+_WITH_A_MODEL = {"live": statements.live, "weak": statements.weak_model}
 _ON_THEIR_OWN = {
     "startup": startup.against_pytest,
     "memory": startup.peak_memory,
@@ -23,24 +30,35 @@ _ON_THEIR_OWN = {
 
 
 def main() -> None:
-    every = [*_ON_DATA, *_ON_THEIR_OWN]
+    usual = [*_ON_DATA, *_ON_THE_SUITE, *_ON_THEIR_OWN]
+    every = [*usual, *_WITH_A_MODEL]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(every)}; default all")
+    parser.add_argument(
+        "sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(every)}; default all that need no model"
+    )
     parser.add_argument("--data", type=Path, default="", help="the folder that holds humaneval.jsonl")
     parser.add_argument("--seconds", type=float, help="each search's budget; default the product's own")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--tasks", type=int, nargs="+", default=[], help="only these task numbers")
+    parser.add_argument("--problems", nargs="+", default=[], help="only these problems of the suite")
     flags = parser.parse_args()
-    sections = flags.sections or every
+    sections = flags.sections or usual
     if unknown := set(sections) - set(every):
         parser.error(f"there is no section {min(unknown)}")
     needs_data = not _ON_DATA.keys().isdisjoint(sections)
     if needs_data and not (flags.data / "humaneval.jsonl").is_file():
         parser.error("name the folder that holds humaneval.jsonl: make bench DATA=FOLDER")
     tasks = dataset.load(flags.data, flags.tasks) if needs_data else []
+    suite = [each for each in problems.load() if each.name in flags.problems or not flags.problems]
     for name in sections:
         print(f"== {name}", flush=True)
-        for line in _ON_DATA[name](tasks, flags.seconds, flags.seed) if name in _ON_DATA else _ON_THEIR_OWN[name]():
+        if name in _ON_DATA:
+            lines = _ON_DATA[name](tasks, flags.seconds, flags.seed)
+        elif section := (_ON_THE_SUITE | _WITH_A_MODEL).get(name):
+            lines = section(suite, flags.seconds, flags.seed)
+        else:
+            lines = _ON_THEIR_OWN[name]()
+        for line in lines:
             print(line, flush=True)
 
 

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from benchmarks.attacking import attack, describe, is_alarm, services
+from benchmarks.attacking import attack, describe, is_alarm, services, share
 from benchmarks.dataset import LANGUAGES, Task
 from counterexample.v1 import report_pb2 as pb
 from counterexample.values import from_message
@@ -31,7 +31,7 @@ def bugs(tasks: list[Task], seconds: float | None, seed: int) -> Iterator[str]:
 def self_alarms(tasks: list[Task], seconds: float | None, seed: int) -> Iterator[str]:
     with services() as client:
         reports = {task: attack(client, task, task.reference, task.reference, seconds, seed=seed) for task in tasks}
-    yield f"alarms for a reference against itself: {_share(sum(map(is_alarm, reports.values())), len(reports))}"
+    yield f"alarms for a reference against itself: {share(sum(map(is_alarm, reports.values())), len(reports))}"
     for task, report in reports.items():
         if report.verdict != pb.VERDICT_SURVIVED:
             yield f"  {task.label}: {describe(report)}"
@@ -52,8 +52,8 @@ def second_references(tasks: list[Task], seconds: float | None, seed: int) -> It
             if task.second_reference
         }
     alarms = {task: _is_legal(task, report) for task, report in reports.items() if is_alarm(report)}
-    yield f"real differences on a legal input: {_share(sum(alarms.values()), len(reports))}"
-    yield f"false alarms: {_share(len(alarms) - sum(alarms.values()), len(reports))}"
+    yield f"real differences on a legal input: {share(sum(alarms.values()), len(reports))}"
+    yield f"false alarms: {share(len(alarms) - sum(alarms.values()), len(reports))}"
     for task, report in reports.items():
         if report.verdict != pb.VERDICT_SURVIVED:
             kind = "no alarm" if task not in alarms else "real" if alarms[task] else "false"
@@ -63,21 +63,17 @@ def second_references(tasks: list[Task], seconds: float | None, seed: int) -> It
 def _score(title: str, reports: dict[Task, pb.Report]) -> Iterator[str]:
     found = {task: report for task, report in reports.items() if is_alarm(report)}
     median = statistics.median([report.stats.seconds for report in found.values()] or [0])
-    yield f"{title}: found {_share(len(found), len(reports))}, median {median:.2f} s"
+    yield f"{title}: found {share(len(found), len(reports))}, median {median:.2f} s"
     yield from (f"  missed {task.task}: {describe(report)}" for task, report in reports.items() if task not in found)
     if any(task.contract for task in reports):
         illegal = {task: report for task, report in found.items() if not _is_legal(task, report)}
-        yield f"{title}: legal counterexample for {_share(len(found) - len(illegal), len(reports))}"
+        yield f"{title}: legal counterexample for {share(len(found) - len(illegal), len(reports))}"
         yield from (f"  illegal {task.task}: {describe(report)}" for task, report in illegal.items())
 
 
 def _is_legal(task: Task, report: pb.Report) -> bool:
     calls = [*report.finding.earlier_calls, report.finding.call]
     return all(task.is_legal([from_message(each) for each in call.args]) for call in calls)
-
-
-def _share(part: int, whole: int) -> str:
-    return f"{part} of {whole} ({part / max(1, whole):.1%})"
 
 
 @contextmanager

@@ -17,10 +17,11 @@ from counterexample.v1.sandbox_pb2 import File
 
 
 @contextmanager
-def services() -> Iterator[Client]:
+def services(**settings: str) -> Iterator[Client]:
+    """With a home of their own, unless the settings name one."""
     with (
         tempfile.TemporaryDirectory() as home,
-        patch.dict(os.environ, COUNTEREXAMPLE_HOME=home, COUNTEREXAMPLE_DATABASE_URL=""),
+        patch.dict(os.environ, {"COUNTEREXAMPLE_HOME": home, "COUNTEREXAMPLE_DATABASE_URL": ""} | settings),
         LocalServices() as local,
         Client(local.address) as client,
     ):
@@ -47,8 +48,9 @@ def attack(
         requirements=requirements,
         skip_examples=skip_examples,
     )
+    request = StartRunRequest(attack=job, seed=seed, budget=Budget(max_seconds=seconds), trust_code=True, no_model=True)
     try:
-        return client.run(StartRunRequest(attack=job, seed=seed, budget=Budget(max_seconds=seconds), trust_code=True))
+        return client.run(request)
     except InvalidInput as error:
         return pb.Report(state=pb.RUN_STATE_REFUSED, explanation=str(error))
 
@@ -63,3 +65,7 @@ def describe(report: pb.Report) -> str:
         return f"{finding.call.text[:120]}: expected {finding.expected[:60] or '(none)'}, got {finding.actual[:80]}"
     outcome = word(pb.Verdict, report.verdict) or word(pb.RunState, report.state)
     return f"{outcome}, {report.stats.inputs:,} inputs. {report.explanation or ' '.join(report.notes)}"[:400]
+
+
+def share(part: int, whole: int) -> str:
+    return f"{part} of {whole} ({part / max(1, whole):.1%})"

@@ -67,7 +67,7 @@ def peak_memory() -> Iterator[str]:
 
 def _attack(solution: str) -> list[str]:
     files = ["--reference", "brute.py", "--problem", "problem.md"]
-    return [str(_TOOLS / "counterexample"), "attack", solution, *files, "--trust-my-code"]
+    return [str(_TOOLS / "counterexample"), "attack", solution, *files, "--trust-my-code", "--no-model"]
 
 
 def _seconds_to_fail(command: list[str], sign: str) -> float:

@@ -68,6 +68,11 @@ class Client:
                 return
             request.page_token = page.next_page_token
 
+    def oracle_prompt(self, attack: pb.Attack) -> str:
+        with as_error(self._peer):
+            request = pb.GetOraclePromptRequest(attack=attack)
+            return self._stub.GetOraclePrompt(request, _CALL_SECONDS, self._metadata).text
+
     def diagnose(self) -> pb.DiagnoseResponse:
         with as_error(self._peer):
             return self._stub.Diagnose(pb.DiagnoseRequest(), _CALL_SECONDS, self._metadata)

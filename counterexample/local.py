@@ -14,12 +14,13 @@ _SANDBOX_SETTINGS = (
     *("PATH", "HOME", "TMPDIR", "PYTHONPATH", "LD_LIBRARY_PATH", "COUNTEREXAMPLE_LOG", "COUNTEREXAMPLE_PYTHON"),
     *("COUNTEREXAMPLE_NODE", "COUNTEREXAMPLE_JAIL_WITHOUT", "COUNTEREXAMPLE_LANDLOCK_ABI"),
 )
+_NOT_FOR_RESEARCH = ("NEBIUS_", "COUNTEREXAMPLE_MODEL_", "COUNTEREXAMPLE_CONTREE_", "COUNTEREXAMPLE_JUDGE0_")
 _LONGEST_TEMPORARY_FOLDER = 50  # a socket's whole path must fit in 104 bytes
 _STOP_SECONDS = 15
 
 
 class LocalServices:
-    """An orchestrator, and a sandbox behind it, that end when this process does."""
+    """An orchestrator, and behind it a sandbox and, given its key, the research service. They end with this process."""
 
     def __init__(self, *, sandbox: bool = True, listen: str = "") -> None:
         self._folder = _private_folder()
@@ -27,7 +28,12 @@ class LocalServices:
         self._address = ""
         sandbox_address = f"unix:{self._folder}/sandbox"
         listen = listen or f"unix:{self._folder}/orchestrator"
-        self._spawn("orchestrator", ["--listen", listen, "--sandbox", sandbox_address], dict(os.environ))
+        research_address = f"unix:{self._folder}/research" if sandbox and settings.tavily_key() else ""
+        flags = ["--listen", listen, "--sandbox", sandbox_address, "--research", research_address]
+        self._spawn("orchestrator", flags, dict(os.environ))
+        if research_address:
+            environment = {name: value for name, value in os.environ.items() if not name.startswith(_NOT_FOR_RESEARCH)}
+            self._spawn("research", ["--listen", research_address], environment)
         if sandbox and settings.backend() == "sandbox":
             environment = {name: os.environ[name] for name in _SANDBOX_SETTINGS if name in os.environ}
             self._spawn("sandbox", ["--listen", sandbox_address], environment)

@@ -8,6 +8,7 @@ from counterexample.client import Client
 from counterexample.local import LocalServices
 from tests.support.attacks import Attacker
 from tests.support.judge0 import Judge0
+from tests.support.models import FakeModels, services_with
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -55,3 +56,23 @@ def judge0():
     """With stock settings."""
     with Judge0() as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def _model_server():
+    with FakeModels() as server:
+        yield server
+
+
+@pytest.fixture
+def model(_model_server):
+    """The server behind `model_attack`, with an empty script."""
+    _model_server.script()
+    return _model_server
+
+
+@pytest.fixture(scope="session")
+def model_attack(_model_server, tmp_path_factory):
+    settings = {**_model_server.settings, "COUNTEREXAMPLE_DAILY_CAP_USD": "100"}
+    with services_with(tmp_path_factory.mktemp("paid"), **settings) as connected:
+        yield Attacker(connected)

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from counterexample.cli import consent, options
+from counterexample import money
+from counterexample.cli import consent, options, recording
 from counterexample.cli.connection import Connection
 from counterexample.cli.following import follow, present
 from counterexample.cli.terminal import Terminal
@@ -19,7 +20,8 @@ def attack(
     context: typer.Context,
     solution: Annotated[str, typer.Argument(metavar="SOLUTION", help="A Python or JavaScript file.")],
     reference: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A solution that you trust, however slow. It checks the answers.")
+        str | None,
+        typer.Option(metavar="FILE", help="A solution that you trust, however slow. Default: a model writes one."),
     ] = None,
     problem: Annotated[
         str | None, typer.Option(metavar="FILE", help="The statement: examples and constraints.")
@@ -49,6 +51,18 @@ def attack(
     no_fix: options.NoFix = False,
     max_model_calls: options.MaxModelCalls = None,
     max_usd: options.MaxUsd = None,
+    max_wall_seconds: options.MaxWallSeconds = None,
+    research: Annotated[
+        bool | None, typer.Option("--research/--no-research", help="Look up the problem, and calls with known traps.")
+    ] = None,
+    no_model_generators: Annotated[
+        bool, typer.Option("--no-model-generators", help="Have no model design inputs.")
+    ] = False,
+    record: options.Record = None,
+    replay: options.Replay = None,
+    print_oracle_prompt: Annotated[
+        bool, typer.Option("--print-oracle-prompt", help="Print a prompt that asks any chat for a reference, and stop.")
+    ] = False,
 ) -> int:
     """Look for a small input on which SOLUTION fails."""
     request = StartRunRequest(
@@ -62,12 +76,26 @@ def attack(
             time_limit_seconds=time_limit,
             memory_limit_mib=memory_limit,
             skip_examples=skip_examples,
+            research=research,
+            skip_model_generators=no_model_generators,
         ),
         seed=seed,
-        budget=Budget(max_seconds=max_seconds, max_runs=max_runs),
+        budget=Budget(
+            max_seconds=max_seconds,
+            max_runs=max_runs,
+            max_model_calls=max_model_calls,
+            max_nano_usd=None if max_usd is None else money.cap(str(max_usd), "--max-usd"),
+            max_wall_seconds=max_wall_seconds,
+        ),
+        no_model=no_model,
+        replay=None if replay is None else read_file(replay),
         # Consent was given for this machine, not for someone's server.
         trust_code=trust_my_code or (not server and consent.is_remembered()),
     )
+    if print_oracle_prompt:
+        Terminal(sys.stdout).text(context.obj.client(server).oracle_prompt(request.attack))
+        return 0
+    recording.check(record)
     try:
         report = _run(context.obj, server, request)
     except (Unavailable, Overloaded) as error:
@@ -75,7 +103,10 @@ def attack(
         report = report_pb2.Report(verdict=verdict, state=state, explanation=str(error), seed=seed)
     if report.state == report_pb2.RUN_STATE_REFUSED:
         raise InvalidInput(report.explanation)
-    return present(report, Terminal(sys.stdout), as_json)
+    code = present(report, Terminal(sys.stdout), as_json)
+    if record and report.run_id:
+        recording.save(record, context.obj.client(server), report.run_id)
+    return code
 
 
 def _run(connection: Connection, server: str | None, request: StartRunRequest) -> report_pb2.Report:

@@ -4,7 +4,8 @@ import sys
 
 import typer
 
-from counterexample.cli import options, report_json
+from counterexample import money
+from counterexample.cli import model_text, options, report_json
 from counterexample.cli.names import word
 from counterexample.cli.terminal import Span, Terminal
 from counterexample.v1 import sandbox_pb2
@@ -12,7 +13,7 @@ from counterexample.v1.orchestrator_pb2 import DiagnoseResponse
 
 
 def doctor(context: typer.Context, as_json: options.Json = False, server: options.Server = None) -> int:
-    """Report the toolchains and the sandbox's isolation."""
+    """Report the toolchains, the sandbox's isolation, the models and today's spending."""
     state: DiagnoseResponse = context.obj.client(server).diagnose()
     terminal = Terminal(sys.stdout)
     if as_json:
@@ -20,7 +21,17 @@ def doctor(context: typer.Context, as_json: options.Json = False, server: option
         toolchains = [{field: getattr(each, field) for field in fields} for each in state.toolchains]
         isolation = report_json.isolation(state.isolation)
         terminal.json(
-            {"version": state.version, "database": state.database, "toolchains": toolchains, "isolation": isolation}
+            {
+                "version": state.version,
+                "database": state.database,
+                "toolchains": toolchains,
+                "isolation": isolation,
+                "models": [
+                    {"tier": each.tier, "model": each.model or None, "detail": each.detail} for each in state.models
+                ],
+                "research": state.can_research,
+                "today": report_json.spending(state.spent_today) | {"cap_nano_usd": state.daily_cap_nano_usd},
+            }
         )
     else:
         _print(state, terminal)
@@ -42,6 +53,21 @@ def _print(state: DiagnoseResponse, terminal: Terminal) -> None:
         terminal.line(("  gap  ", "yellow"), gap)
     if state.isolation.tier == sandbox_pb2.TIER_LIMITS_ONLY:
         terminal.line("Attack only code that you trust here, with --trust-my-code.")
+    terminal.line()
+    terminal.line(("Paid services", "bold"))
+    for each in state.models:
+        detail = f"{each.model} {each.detail}".strip()
+        terminal.line(_mark(bool(each.model), "ok", "no"), f"{f'{each.tier} model':15}{detail}")
+    if not state.models:
+        terminal.line(
+            ("  off  ", "dim"), f"{'models':15}set NEBIUS_API_KEY, or COUNTEREXAMPLE_MODEL_URL for another server"
+        )
+    if state.can_research:
+        terminal.line(("  on   ", "green"), f"{'research':15}Tavily")
+    else:
+        terminal.line(("  off  ", "dim"), f"{'research':15}set TAVILY_API_KEY")
+    spent, cap = model_text.spending(state.spent_today), money.show(state.daily_cap_nano_usd)
+    terminal.line(f"  Spent today (UTC): {spent}; the daily cap is {cap}")
 
 
 def _mark(good: bool, yes: str, no: str) -> Span:

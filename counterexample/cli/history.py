@@ -7,10 +7,11 @@ from typing import Annotated
 
 import typer
 
-from counterexample.cli import options
+from counterexample.cli import options, recording
 from counterexample.cli.following import follow, present
 from counterexample.cli.names import word
 from counterexample.cli.terminal import Terminal
+from counterexample.errors import NotFound
 from counterexample.v1 import report_pb2 as pb
 
 
@@ -51,10 +52,19 @@ def show(
     wait: Annotated[bool, typer.Option("--wait", help="Follow a run that is still going to its end.")] = False,
     as_json: options.Json = False,
     server: options.Server = None,
+    record: options.Record = None,
+    oracle: Annotated[bool, typer.Option("--oracle", help="Print only the oracle that a model wrote.")] = False,
 ) -> None:
     """Print a run's report again."""
     client = context.obj.client(server)
     report = client.get(options.as_text(run))
     if wait and report.state == pb.RUN_STATE_RUNNING:
         report = follow(client, client.watch(report.run_id), cancel_on_interrupt=False)
-    present(report, Terminal(sys.stdout), as_json)
+    if not oracle:
+        present(report, Terminal(sys.stdout), as_json)
+    elif source := next((each.source for each in report.proposals if each.step == "oracle"), ""):
+        Terminal(sys.stdout).text(source.rstrip())
+    else:
+        raise NotFound(f"no model wrote an oracle in run {report.run_id}")
+    if record:
+        recording.save(record, client, report.run_id)

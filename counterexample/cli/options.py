@@ -22,10 +22,17 @@ Server = Annotated[
 Seed = Annotated[int, typer.Option(min=0, max=_LARGEST, metavar="N", help="The same seed gives the same result.")]
 MaxSeconds = Annotated[float | None, typer.Option(metavar="SECONDS", help="How long to search. Default: 10.")]
 MaxRuns = Annotated[int | None, typer.Option(min=1, max=_LARGEST, metavar="N", help="The most inputs to run.")]
-NoModel = Annotated[bool, typer.Option("--no-model", help="Use no model. This version never uses one.")]
+NoModel = Annotated[bool, typer.Option("--no-model", help="Use no model, though one is configured.")]
 NoFix = Annotated[bool, typer.Option("--no-fix", help="Propose no fix. This version never proposes one.")]
-MaxModelCalls = Annotated[int | None, typer.Option(min=0, metavar="N", help="A cap on model calls; none are made.")]
-MaxUsd = Annotated[float | None, typer.Option(min=0, metavar="USD", help="A cap on spending; nothing is spent.")]
+MaxModelCalls = Annotated[
+    int | None, typer.Option(min=0, max=_LARGEST, metavar="N", help="A cap on model calls. Default: 20.")
+]
+MaxUsd = Annotated[float | None, typer.Option(min=0, metavar="USD", help="A cap on this run's spending. Default: 1.")]
+MaxWallSeconds = Annotated[
+    float | None, typer.Option(metavar="SECONDS", help="A cap on the whole run, waiting for models included.")
+]
+Record = Annotated[str | None, typer.Option(metavar="FILE", help="Add the model's replies to this recording.")]
+Replay = Annotated[str | None, typer.Option(metavar="FILE", help="Serve this recording in place of a model.")]
 TrustMyCode = Annotated[
     bool, typer.Option("--trust-my-code", help="Run even where only time and memory can be limited, as on macOS.")
 ]

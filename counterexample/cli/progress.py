@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from counterexample.cli import model_text
 from counterexample.cli.terminal import Terminal, harmless
 from counterexample.v1 import events_pb2
 from counterexample.v1.events_pb2 import Event
@@ -24,12 +25,18 @@ class _Status:
         elif event.HasField("progress"):
             step, stats = event.progress.step, event.progress.stats
             if step in events_pb2.Step.values():
-                self._step = events_pb2.Step.Name(step).removeprefix("STEP_").lower()
+                self._step = events_pb2.Step.Name(step).removeprefix("STEP_").lower().replace("_", " ")
             self._suspect = "" if step == events_pb2.STEP_SEARCHING else self._suspect
             self._inputs, self.seconds = stats.inputs, stats.seconds
 
     def __str__(self) -> str:
         return harmless(f"{self._step}: {self._inputs:,} inputs, {self.seconds:.1f} s  {self._suspect}".rstrip())
+
+
+def _news(event: Event) -> str:
+    if event.HasField("model_called"):
+        return "  ".join(model_text.call_cells(event.model_called))
+    return f"learned: {event.learned.claim} ({event.learned.url})" if event.HasField("learned") else ""
 
 
 @contextmanager
@@ -42,6 +49,8 @@ def progress_display() -> Iterator[Callable[[Event], None]]:
         def log(event: Event) -> None:
             nonlocal logged_at
             status.update(event)
+            if news := _news(event):
+                terminal.line(news)
             if status.seconds - logged_at >= _LOG_SECONDS:
                 logged_at = status.seconds
                 terminal.line(str(status))
@@ -56,6 +65,8 @@ def progress_display() -> Iterator[Callable[[Event], None]]:
 
         def redraw(event: Event) -> None:
             status.update(event)
+            if news := _news(event):
+                live.console.print(Text(harmless(news), style="dim"), soft_wrap=True)
             live.update(Text(str(status), no_wrap=True, overflow="ellipsis"))
 
         yield redraw

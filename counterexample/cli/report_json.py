@@ -5,8 +5,9 @@ import shlex
 from typing import Any
 
 from counterexample.cli.names import word
+from counterexample.money import DOLLAR
+from counterexample.v1 import models_pb2, sandbox_pb2
 from counterexample.v1 import report_pb2 as pb
-from counterexample.v1 import sandbox_pb2
 from counterexample.values import from_message
 
 _LONGEST_INTEGER = 4300  # Python's own json module reads no more digits than this
@@ -19,11 +20,17 @@ def document(report: pb.Report) -> dict[str, Any]:
         "counterexample": _finding(report.finding) if report.HasField("finding") else None,
         "answers_checked": report.answers_checked,
         "explanation": report.explanation or None,
+        "root_cause": report.root_cause or None,
         "notes": list(report.notes),
+        "suggestions": list(report.suggestions),
+        "replayed": any(each.HasField("replayed") for each in report.model_calls),
+        "model_calls": [_model_call(each) for each in report.model_calls],
+        "proposals": {each.step: each.source for each in report.proposals},
+        "facts": [{"claim": each.claim, "url": each.url, "quote": each.quote} for each in report.facts],
         "stats": {
             "inputs": stats.inputs,
             "seconds": round(stats.seconds, 4),
-            "usd": 0.0,  # no report has a cost: nothing here calls a paid service
+            **spending(stats.spending),
             "families": {each.family: each.inputs for each in stats.families},
             "answers_compared": stats.answers_compared,
             "oracle_silent": stats.oracle_silent,
@@ -43,6 +50,22 @@ def isolation(message: sandbox_pb2.Isolation) -> dict[str, Any]:
         "tier": word(sandbox_pb2.Tier, message.tier),
         "layers": [{"name": each.name, "active": each.active, "detail": each.detail} for each in message.layers],
         "gaps": list(message.gaps),
+    }
+
+
+def spending(spent: models_pb2.Spending) -> dict[str, Any]:
+    return {"usd": spent.nano_usd / DOLLAR, "nano_usd": spent.nano_usd, "unknown_nano_usd": spent.unknown_nano_usd}
+
+
+def _model_call(call: models_pb2.ModelCall) -> dict[str, Any]:
+    names = ("step", "attempt", "model", "tier", "reason", "input_tokens", "cached_tokens", "output_tokens")
+    replayed = {"origin": call.replayed.origin, "prompt_changed": call.replayed.prompt_changed}
+    return {name: getattr(call, name) for name in (*names, "reasoning_tokens", "nano_usd")} | {
+        "usd": call.nano_usd / DOLLAR,
+        "seconds": round(call.seconds, 3),
+        "outcome": word(models_pb2.CallOutcome, call.outcome),
+        "error": call.error or None,
+        "replayed": replayed if call.HasField("replayed") else None,
     }
 
 
@@ -94,6 +117,7 @@ def _spec(spec: pb.Spec) -> dict[str, Any]:
                 "source": word(pb.Source, each.source),
                 "quote": each.quote or None,
                 "force": word(pb.Force, each.force),
+                **({"url": each.url} if each.url else {}),
             }
             for each in spec.constraints
         ],

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
+from counterexample.cli import model_text
 from counterexample.cli.names import word
 from counterexample.cli.terminal import Span
 from counterexample.v1 import report_pb2 as pb
@@ -27,6 +28,8 @@ _SOURCES = {
     pb.SOURCE_EXAMPLES: "from the examples",
     pb.SOURCE_GUESS: "guessed",
     pb.SOURCE_LANGUAGE: "what a JavaScript number holds exactly",
+    pb.SOURCE_MODEL: "read by a model",
+    pb.SOURCE_CITATION: "cited",
 }
 _STOPS = {
     pb.STOP_REASON_MAX_SECONDS: "until the time was up",
@@ -37,7 +40,8 @@ _STOPS = {
 
 
 def lines(report: pb.Report) -> Iterator[Line]:
-    sections = [list(section(report)) for section in (_result, _notes, _understood, _footer)]
+    parts = (_result, _notes, _understood, model_text.facts, model_text.calls, _footer)
+    sections = [list(section(report)) for section in parts]
     for index, section in enumerate(filter(None, sections)):
         yield from [(), *section] if index else section
 
@@ -50,6 +54,10 @@ def _result(report: pb.Report) -> Iterator[Line]:
         yield ()
     if report.HasField("finding"):
         yield from _finding(report)
+        if report.root_cause:
+            yield ()
+            is_replayed = any(each.HasField("replayed") for each in report.model_calls)
+            yield (f"Why, in a model's {'replayed ' * is_replayed}words: ", "bold"), report.root_cause
         if report.spec.not_understood:
             yield ()
             yield ("Check that this input is legal.", "yellow"), " This was not understood; enforce it with --require:"
@@ -97,6 +105,8 @@ def _finding(report: pb.Report) -> Iterator[Line]:
 def _notes(report: pb.Report) -> Iterator[Line]:
     for note in report.notes:
         yield ("Note: ", "yellow"), note
+    for suggestion in report.suggestions:
+        yield ("Tip: ", "cyan"), suggestion
 
 
 def _understood(report: pb.Report) -> Iterator[Line]:
@@ -122,6 +132,7 @@ def _origin(constraint: pb.Constraint) -> str:
     if constraint.force == pb.FORCE_PREFERRED:
         return f"tried first, not required; {source}"
     quote = constraint.quote if len(constraint.quote) <= _LONGEST_QUOTE else f"{constraint.quote[:_LONGEST_QUOTE]}…"
+    source = f"{source} from {constraint.url}" if constraint.url else source
     return f"{source}: {quote}" if quote else source
 
 
@@ -136,6 +147,11 @@ def _footer(report: pb.Report) -> Iterator[Line]:
         rules = f"floats within {spec.tolerance:g}{', lists in any order' if spec.any_order else ''}"
         if report.answers_checked or stats.answers_compared:
             yield _label("Compared"), f"{_count(stats.answers_compared, 'answer')}, {rules}{silent}"
+    if written := [each.step.replace("_", " ") for each in report.proposals]:
+        reread = f"; counterexample show {report.run_id} --oracle" if "oracle" in written else ""
+        yield _label("Judged by"), f"a model's {', '.join(written)}, tested on the examples{reread}"
+    if stats.spending.nano_usd:
+        yield _label("Spent"), model_text.spending(stats.spending)
     if report.HasField("isolation"):
         limits = (
             f"; {spec.time_limit_seconds:g} s of CPU a call, {spec.memory_limit_bytes >> 20} MiB"
@@ -144,7 +160,9 @@ def _footer(report: pb.Report) -> Iterator[Line]:
         )
         is_ours = report.isolation.tier != sandbox_pb2.TIER_EXTERNAL
         tier = f"{word(sandbox_pb2.Tier, report.isolation.tier).replace('_', ' ')} tier"
-        yield _label("Sandbox"), f"{tier if is_ours else 'a Judge0 server'}{limits}"
+        is_contree = any(layer.name == "contree" for layer in report.isolation.layers)
+        place = tier if is_ours else "Nebius Sandboxes" if is_contree else "a Judge0 server"
+        yield _label("Sandbox"), f"{place}{limits}"
     if report.run_id:
         yield _label("Repeat"), shlex.join(["counterexample", *report.repeat_arguments])
         yield _label("Run"), report.run_id

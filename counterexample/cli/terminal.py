@@ -28,6 +28,10 @@ class Terminal:
             parts = [(Style.parse(style).render(text) if style else text, "") for text, style in parts]
         self._write("".join(text for text, _ in parts))
 
+    def text(self, text: str) -> None:
+        """Several lines, to be copied or saved."""
+        self._write("\n".join("\t".join(map(harmless, line.split("\t"))) for line in text.split("\n")))
+
     def json(self, document: object) -> None:
         self._write(json.dumps(document, allow_nan=False))
 

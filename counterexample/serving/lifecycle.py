@@ -27,13 +27,15 @@ def start_logging(service: str) -> None:
 
 
 class Lifecycle:
-    def __init__(self, name: str, **required_flags: str) -> None:
+    def __init__(self, name: str, optional_flags: dict[str, str] | None = None, **required_flags: str) -> None:
         gc.disable()  # imports make no garbage, and collecting during them is a tenth of start-up
         parser = argparse.ArgumentParser(prog=f"python -m counterexample_{name}")
         parser.add_argument("--listen", required=True, help="unix:PATH or 127.0.0.1:PORT")
         parser.add_argument("--child", action="store_true", help="stop when stdin closes")
         for flag, meaning in required_flags.items():
             parser.add_argument(f"--{flag}", required=True, help=meaning)
+        for flag, meaning in (optional_flags or {}).items():
+            parser.add_argument(f"--{flag}", default="", help=meaning)
         self.flags = parser.parse_args()
         self.address: str = self.flags.listen
         if not self.address.startswith(_LOOPBACK):

@@ -44,7 +44,8 @@ def checked_key(key: str, setting: str) -> str:
 
 def without_keys(text: str, *others: str) -> str:
     """For whatever a server says, since some repeat the key that they refuse."""
-    for key in (settings.nebius_key(), settings.model_key(), settings.tavily_key(), settings.token(), *others):
+    ours = settings.nebius_key(), settings.model_key(), settings.tavily_key(), settings.contree_key(), settings.token()
+    for key in (*ours, *others):
         text = text.replace(key, "[key]") if len(key) >= _SHORTEST_SECRET else text
     return text
 

@@ -121,7 +121,7 @@ class Budget(_message.Message):
     MAX_WALL_SECONDS_FIELD_NUMBER: _builtins.int
     max_seconds: _builtins.float
     """Wall clock for the search, which stops while a model is awaited; above 0 and at most 3,600. Default 10. A failure
-    seen in time is still confirmed, and has up to 5 s more to shrink.
+    seen in time is still confirmed, and has up to 5 s more to shrink. On Nebius Sandboxes both are 30 times that.
     """
     max_runs: _builtins.int
     """Distinct inputs run on the solution, those of shrinking included; at least 1. Default: no limit."""

@@ -99,7 +99,7 @@ class Layer(_message.Message):
     ACTIVE_FIELD_NUMBER: _builtins.int
     DETAIL_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """"uid", "landlock", "seccomp", "limits" or "process_group"."""
+    """"uid", "landlock", "seccomp", "limits" or "process_group". With TIER_EXTERNAL, "contree" marks Nebius Sandboxes."""
     active: _builtins.bool
     detail: _builtins.str
     """What it gives, or why it is off."""

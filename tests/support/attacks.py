@@ -24,6 +24,8 @@ def source_file(stem, source):
 
 def request(solution, reference=None, problem=None, *, spec=None, require=(), seed=0, runs=600, seconds=60, **job):
     """The budget is a count, so that a busy machine changes no result."""
+    caps = {name: job.pop(name) for name in list(job) if name.startswith("max_")}
+    terms = {name: job.pop(name) for name in ("no_model", "replay") if name in job}
     attack = Attack(
         solution=source_file("solution", solution),
         reference=reference and source_file("reference", reference),
@@ -32,8 +34,8 @@ def request(solution, reference=None, problem=None, *, spec=None, require=(), se
         requirements=require,
         **job,
     )
-    budget = Budget(max_runs=runs, max_seconds=seconds)
-    return StartRunRequest(attack=attack, seed=seed, budget=budget, trust_code=True)
+    budget = Budget(max_runs=runs, max_seconds=seconds, **caps)
+    return StartRunRequest(attack=attack, seed=seed, budget=budget, trust_code=True, **terms)
 
 
 class Attacker:

@@ -5,11 +5,14 @@ from counterexample.serving.lifecycle import Lifecycle
 
 
 def main() -> None:
-    with Lifecycle("orchestrator", sandbox="the sandbox's address") as life:
+    with Lifecycle(
+        "orchestrator", {"research": "the research service's address"}, sandbox="the sandbox's address"
+    ) as life:
         from counterexample.serving.database import open_database
         from counterexample.serving.server import start_server
         from counterexample.v1 import orchestrator_pb2, orchestrator_pb2_grpc
         from counterexample_orchestrator.api.servicer import OrchestratorServicer
+        from counterexample_orchestrator.attack.outside import Outside
         from counterexample_orchestrator.execution.choice import chosen_backend
         from counterexample_orchestrator.runs.schema import FORMAT
         from counterexample_orchestrator.runs.store import Store
@@ -19,7 +22,7 @@ def main() -> None:
             backend, supervisor = chosen_backend(life.flags.sandbox), Supervisor(Store(open_database(FORMAT)))
         except (InvalidInput, Unavailable) as error:
             life.fail(str(error), misconfigured=isinstance(error, InvalidInput))
-        servicer = OrchestratorServicer(supervisor, backend)
+        servicer = OrchestratorServicer(supervisor, backend, Outside(life.flags.research))
         start_server(
             life,
             orchestrator_pb2.DESCRIPTOR,

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import grpc
 
-from counterexample import __version__
 from counterexample.errors import InvalidInput
 from counterexample.serving.statuses import as_status
 from counterexample.v1 import orchestrator_pb2 as pb
 from counterexample.v1.orchestrator_pb2_grpc import OrchestratorServiceServicer
+from counterexample_orchestrator.api.diagnosis import diagnose
 from counterexample_orchestrator.attack import intake
+from counterexample_orchestrator.attack.outside import Outside
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.runs.supervisor import Supervisor
 
@@ -17,7 +18,8 @@ _USUAL_PAGE, _LARGEST_PAGE = 20, 1000
 
 
 class OrchestratorServicer(OrchestratorServiceServicer):
-    def __init__(self, supervisor: Supervisor, backend: Backend) -> None:
+    def __init__(self, supervisor: Supervisor, backend: Backend, outside: Outside | None = None) -> None:
+        self._outside = outside or Outside()
         self._supervisor = supervisor
         self._store = supervisor.store
         self._backend = backend
@@ -26,7 +28,7 @@ class OrchestratorServicer(OrchestratorServiceServicer):
         with as_status(context):
             if not request.HasField("attack"):
                 raise InvalidInput("the request names no job")
-            run_id = self._supervisor.start(*intake.prepare(request, self._backend))
+            run_id = self._supervisor.start(*intake.prepare(request, self._backend, self._outside))
             for event in self._supervisor.follow(run_id, 0, context.is_active):
                 yield pb.StartRunResponse(event=event)
 
@@ -55,8 +57,10 @@ class OrchestratorServicer(OrchestratorServiceServicer):
 
     def Diagnose(self, request: pb.DiagnoseRequest, context: grpc.ServicerContext) -> pb.DiagnoseResponse:
         with as_status(context):
-            offer = self._backend.describe(probe=True)
-            database = self._store.location.encode(errors="replace").decode()
-            return pb.DiagnoseResponse(
-                version=__version__, database=database, isolation=offer.isolation, toolchains=offer.toolchains
-            )
+            return diagnose(self._store, self._backend, self._outside)
+
+    def GetOraclePrompt(
+        self, request: pb.GetOraclePromptRequest, context: grpc.ServicerContext
+    ) -> pb.GetOraclePromptResponse:
+        with as_status(context):
+            return pb.GetOraclePromptResponse(text=intake.oracle_prompt(request.attack))

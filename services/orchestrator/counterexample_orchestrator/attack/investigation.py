@@ -25,6 +25,27 @@ class Investigator:
         return not suspect.doubt or (len(self._noted) < _MOST_NOTES and _topic(suspect) not in self._noted)
 
     def investigate(self, suspect: Failure) -> Claim | None:
+        claim = self._investigate(suspect)
+        if not claim or self._survives_the_panel(claim):
+            return claim
+        # Shrinking may have slid from the solution's bug to the first oracle's. Now the panel judges each step.
+        with self._case.budget.overtime():
+            still_suspect = suspect.trial != claim.failure.trial and self._case.judge.examine(suspect.trial)
+        claim = self._investigate(still_suspect) if still_suspect else None
+        if claim and self._survives_the_panel(claim):
+            return claim
+        self._case.reporter.step(STEP_SEARCHING)
+        return None
+
+    def _survives_the_panel(self, claim: Claim) -> bool:
+        judge, trial = self._case.judge, claim.failure.trial
+        if not judge.panel or claim.failure.kind != "wrong_answer":
+            return True
+        judge.panel.convene(trial.request not in judge.stated_answers)
+        with self._case.budget.overtime():
+            return judge.examine(trial) is not None
+
+    def _investigate(self, suspect: Failure) -> Claim | None:
         case = self._case
         history = case.duel.calls_before(suspect.trial.request)
         case.reporter.suspect(case.spec.call_text(suspect.args))

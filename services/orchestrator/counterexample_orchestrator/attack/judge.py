@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sized
 from enum import Enum, auto
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.attack.duel import Trial
@@ -11,8 +11,12 @@ from counterexample_orchestrator.execution import outcomes
 from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome
 from counterexample_orchestrator.execution.runner import refuse_missing_package
 from counterexample_orchestrator.problem.answers import Comparison
+from counterexample_orchestrator.problem.examples import Example
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import Args, Oversized, Value, layers
+
+if TYPE_CHECKING:  # it loads pydantic
+    from counterexample_orchestrator.attack.panel import Panel
 
 Kind = Literal["wrong_answer", "crash", "timeout", "memory"]
 
@@ -56,7 +60,8 @@ class Failure(NamedTuple):
 
 
 class Judge:
-    def __init__(self, spec: Spec, lost_names: frozenset[str]) -> None:
+    def __init__(self, spec: Spec, lost_names: frozenset[str], panel: "Panel | None" = None) -> None:
+        self.panel = panel
         # Answers from the statement, by request, for where no oracle speaks.
         self.stated_answers: dict[bytes, Value] = {}
         self._spec = spec
@@ -67,7 +72,8 @@ class Judge:
         actual = outcomes.read(trial.actual)
         oracle = None if trial.expected is None else outcomes.read(trial.expected)
         if isinstance(oracle, Fault) and not oracle.resource and self._spec.reference:
-            refuse_missing_package(self._spec.reference, oracle)
+            if not self._spec.oracle_is_proposed:
+                refuse_missing_package(self._spec.reference, oracle)
             return None  # the oracle rejects the input
         if trial.request in self.stated_answers and not isinstance(oracle, Answer):
             oracle = Answer(self.stated_answers[trial.request])
@@ -76,6 +82,11 @@ class Judge:
         if isinstance(actual, Fault):
             return self._fault(trial, actual, oracle)
         if not isinstance(oracle, Answer) or not self.differ(oracle.value, actual.value):
+            return None
+        is_stated = trial.request in self.stated_answers
+        if self.panel and not self.panel.upholds(
+            self._spec, trial.args, oracle.value, actual.value, is_stated, self.differ
+        ):
             return None
         doubt = self._input_doubt(trial.args, oracle)
         if not doubt and self._spec.strains_javascript(trial.args):
@@ -86,6 +97,12 @@ class Judge:
         if isinstance(expected, Oversized) or isinstance(actual, Oversized):
             return self._oversized_differ(expected, actual)
         return not self._spec.comparison.same(expected, actual)
+
+    def reproduces(self, example: Example, answer: Value) -> bool:
+        """Of an oracle. A statement may show the string "101" without its quotes."""
+        if self.matches_example(example.expected, answer) or answer == self._spec.value_text(example.expected):
+            return True
+        return bool(self.panel and self.panel.allows(example.args, answer, example.expected))
 
     def matches_example(self, stated: Value, actual: Value) -> bool:
         """An example's 0.33 stands for anything that could be printed so."""
@@ -122,7 +139,7 @@ class Judge:
                 doubt = doubt or Doubt.BOTH_GIVE_OUT
         elif actual.resource:
             doubt = doubt or (None if spec.size_is_allowed(args) else Doubt.UNSTATED_SIZE)
-        elif oracle is None:
+        elif oracle is None or spec.oracle_is_proposed:  # a model's oracle may just not look at its input
             doubt = doubt or self._doubt_without_oracle(args, actual)
         expected = oracle if isinstance(oracle, Answer) else None
         return Failure(trial, _KINDS.get(actual.resource, "crash"), actual, expected, doubt)
@@ -137,7 +154,7 @@ class Judge:
         is_deliberate = fault.name == "throw" or _DELIBERATE.search(self.line_text(fault.line))
         if is_deliberate and not self._spec.shaped.contains(args):
             return Doubt.REJECTS_INPUT
-        guessed = any(parameter.source == "guess" for parameter in self._spec.parameters)
+        guessed = any(parameter.source in ("guess", "model") for parameter in self._spec.parameters)
         return Doubt.GUESSED_TYPE if guessed and fault.name in ("TypeError", "AttributeError") else None
 
     def _refuse_lost_name(self, fault: Fault) -> None:

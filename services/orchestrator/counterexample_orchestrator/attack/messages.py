@@ -35,6 +35,7 @@ def spec_message(spec: Spec) -> pb.Spec:
                 expression=text(each.expression),
                 source=_source(each.source),
                 quote=text(each.quote),
+                url=each.url,
                 force=pb.Force.Value(f"FORCE_{each.force.upper()}"),
             )
             for each in spec.shaped.constraints

@@ -1,9 +1,13 @@
 """The wording of what was seen and is not claimed."""
 
+from collections.abc import Sequence
+
+from counterexample.traps import TrapCall
 from counterexample_orchestrator.attack.judge import Doubt, Failure
 from counterexample_orchestrator.execution.outcomes import Answer
 from counterexample_orchestrator.problem.spec import Spec
 
+_TRAPS_NAMED = 3
 _REASONS = {
     Doubt.UNSTATED_SIZE: "no stated bound allows an input of this size; if it is legal, state the bound with --require",
     Doubt.NO_ANSWER: "the reference ends without an answer, and nothing says that None is one",
@@ -16,10 +20,27 @@ COMMA_OPERATOR = (
     "JavaScript reads (a, b) as b alone, and both programs return that, so only the last value of each answer was "
     "compared. Return [a, b] to have both compared."
 )
+NO_MODEL = (
+    "A model can write the reference: set NEBIUS_API_KEY, or use a local server such as Ollama with "
+    "COUNTEREXAMPLE_MODEL_URL=http://127.0.0.1:11434/v1 and COUNTEREXAMPLE_STRONG_MODEL=NAME."
+)
+PASTE_THE_PROMPT = (
+    "Or add --print-oracle-prompt, paste the prompt into any chat, and pass the code in its answer as --reference."
+)
+NO_STATEMENT = "A model can write the reference once it has a statement: pass --problem FILE, or write a docstring."
 NOTHING_TO_COMPARE = (
     "Every answer was None or an object that is not data, so comparing them shows little. "
     "Changes to the arguments are not compared: return the result."
 )
+
+
+def try_research(calls: Sequence[TrapCall], can_research: bool) -> str:
+    flag = "--research" if can_research else "--research, with TAVILY_API_KEY set,"
+    if not calls:
+        return f"The statement leans on outside facts. {flag} looks them up."
+    named = "; ".join(f"line {each.line} calls {each.trap.api}" for each in calls[:_TRAPS_NAMED])
+    traps = "has a known trap" if len(calls) == 1 else "have known traps"
+    return f"L{named[1:]}, which {traps}. {flag} looks up the documentation."
 
 
 def doubted(spec: Spec, failure: Failure) -> str:

@@ -11,6 +11,7 @@ from counterexample_orchestrator.problem.examples import UNSTATED, Example
 from counterexample_orchestrator.problem.spec import Spec
 
 _REPEATS = 12
+_ASK_AGAIN = "Run again for another, or pass --reference"
 _MOST_WAITS = 2  # for an example that the reference is slow on
 
 
@@ -25,20 +26,21 @@ def odd_examples(spec: Spec, duel: Duel, judge: Judge, examples: list[Example]) 
     for example, outcome in zip(answered, _outcomes(duel, answered), strict=True):
         if isinstance(outcome, Fault) and spec.reference:
             refuse_missing_package(spec.reference, outcome)
-        # A statement may show the string "101" without its quotes.
-        if isinstance(outcome, Answer) and (
-            judge.matches_example(example.expected, outcome.value) or outcome.value == spec.value_text(example.expected)
-        ):
+        if isinstance(outcome, Answer) and judge.reproduces(example, outcome.value):
             continue
         if isinstance(outcome, Answer) or outcome.resource != "time":
-            stated = f"{spec.call_text(example.args)} should be {spec.value_text(example.expected)}"
-            odd.append((example, f"{stated}, but the reference {_did(spec, outcome)}"))
+            odd.append((example, conflict(spec, example, outcome, "the reference")))
     if odd and 2 * len(odd) >= len(answered):
         raise OracleUnreliable(
             f"the reference fails {len(odd)} of {len(answered)} examples: {odd[0][1]}. "
             "Correct the reference or the examples, or pass --skip-examples"
         )
     return odd
+
+
+def conflict(spec: Spec, example: Example, outcome: Outcome, who: str) -> str:
+    stated = f"{spec.call_text(example.args)} should be {spec.value_text(example.expected)}"
+    return f"{stated}, but {who} {_did(spec, outcome)}"
 
 
 def uses_comma_operator(spec: Spec, duel: Duel, judge: Judge, examples: list[Example]) -> bool:
@@ -73,16 +75,18 @@ def check_steady(spec: Spec, duel: Duel, judge: Judge, trial: Trial, earlier: Ra
             steady = type(first) is type(again)
         if not steady:
             raise OracleUnreliable(
-                f"for {spec.call_text(trial.args)} the reference once {_did(spec, first, 'gave', 'failed')} and once "
-                f"{_did(spec, again, 'gave', 'failed')}. Remove its randomness, or its state between calls"
+                f"for {spec.call_text(trial.args)} {_who(spec)} once {_did(spec, first, 'gave', 'failed')} and once "
+                f"{_did(spec, again, 'gave', 'failed')}. "
+                + (_ASK_AGAIN if spec.oracle_is_proposed else "Remove its randomness, or its state between calls")
             )
 
 
 def answers_nothing(spec: Spec, trial: Trial, inputs: int) -> OracleUnreliable:
     assert trial.expected is not None
     return OracleUnreliable(
-        f"the reference answered none of {inputs:,} inputs: for {spec.call_text(trial.args)} it "
-        f"{_did(spec, outcomes.read(trial.expected))}. Correct it, or describe its inputs with --spec"
+        f"{_who(spec)} answered none of {inputs:,} inputs: for {spec.call_text(trial.args)} it "
+        f"{_did(spec, outcomes.read(trial.expected))}. "
+        + (_ASK_AGAIN if spec.oracle_is_proposed else "Correct it, or describe its inputs with --spec")
     )
 
 
@@ -102,6 +106,10 @@ def _outcomes(duel: Duel, examples: list[Example]) -> list[Outcome]:
     for at in slow[:_MOST_WAITS]:
         results[at] = outcomes.read(next(duel.ask_oracle([requests[at]], at_length=True)))
     return results
+
+
+def _who(spec: Spec) -> str:
+    return "the model's oracle" if spec.oracle_is_proposed else "the reference"
 
 
 def _did(spec: Spec, outcome: Outcome, gives: str = "gives", fails: str = "fails") -> str:

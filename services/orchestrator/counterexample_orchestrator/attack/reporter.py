@@ -7,13 +7,17 @@ from counterexample.v1.events_pb2 import Event
 from counterexample_orchestrator.attack.messages import text
 from counterexample_orchestrator.attack.tally import Tally
 from counterexample_orchestrator.runs.budget import Budget
+from counterexample_orchestrator.runs.ledger import Account
 from counterexample_orchestrator.runs.run import Run
 
 _PROGRESS_SECONDS = 0.25
 
 
 class Reporter:
-    def __init__(self, run: Run, budget: Budget, tally: Tally) -> None:
+    def __init__(self, run: Run, budget: Budget, tally: Tally, account: Account | None = None) -> None:
+        self.record = run.record
+        self._account = account
+        self._setbacks: set[str] = set()
         self._run = run
         self._budget = budget
         self._tally = tally
@@ -40,6 +44,19 @@ class Reporter:
     def note(self, note: str) -> None:
         self._run.record(Event(note=text(note)))
 
+    def setback(self, what: str, cause: str) -> None:
+        """One cause, such as a server that is down, may stop every step. It is spelled out once."""
+        self.note(f"{what}, for the same reason." if cause in self._setbacks else f"{what}: {cause}.")
+        self._setbacks.add(cause)
+
+    def suggest(self, suggestion: str) -> None:
+        self._run.record(Event(suggestion=text(suggestion)))
+
+    def close_account(self) -> None:
+        """However the run ends, its last progress has what it spent."""
+        if self._account and self._account.final_spending().nano_usd:
+            self._progress()
+
     def stats(self) -> report_pb2.Stats:
         tally = self._tally
         return report_pb2.Stats(
@@ -50,6 +67,7 @@ class Reporter:
             ],
             answers_compared=tally.answers_compared,
             oracle_silent=tally.oracle_silent,
+            spending=self._account.spending() if self._account else None,
         )
 
     def _progress(self) -> None:

@@ -21,6 +21,9 @@ class Conversation(Protocol):
 
 
 class Backend(Protocol):
+    # The default times for searching and shrinking are multiplied by this.
+    slowness: int
+
     @property
     def largest_reply(self) -> int:
         """In bytes."""

@@ -15,6 +15,7 @@ _DESCRIBE_SECONDS = 60
 
 
 class SandboxBackend:
+    slowness = 1
     largest_reply = 32 << 20
 
     def __init__(self, address: str) -> None:

@@ -4,7 +4,7 @@ import re
 from itertools import islice, pairwise
 from typing import Literal, NamedTuple
 
-Source = Literal["statement", "type_hint", "flag", "spec_file", "examples", "guess", "language"]
+Source = Literal["statement", "type_hint", "flag", "spec_file", "examples", "guess", "language", "model", "citation"]
 
 # required: no input breaks it. assumed: a failure that needs it broken is only a note. preferred: tried first.
 Force = Literal["required", "assumed", "preferred"]
@@ -15,6 +15,9 @@ class Constraint(NamedTuple):
     source: Source
     quote: str = ""
     force: Force = "required"
+    url: str = ""
+    # Whether a timeout may be claimed up to its bounds. Any constraint may rule inputs out, which raises no alarm.
+    vouches_for_size: bool = True
 
 
 class Place(NamedTuple):

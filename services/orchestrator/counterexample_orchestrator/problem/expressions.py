@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.problem import domains
+from counterexample_orchestrator.problem import domains, graphs
 from counterexample_orchestrator.problem.values import Value, layers, members
 
 MAX_LENGTH = 2000
@@ -28,6 +28,10 @@ def is_balanced(text: str) -> bool:
         elif character in _BRACKETS and (not open_brackets or open_brackets.pop() != _BRACKETS[character]):
             return False
     return not open_brackets
+
+
+def is_permutation(values: list[int], first: int = 0) -> bool:
+    return sorted(values) == list(range(first, first + len(values)))
 
 
 def layout(text: str) -> str:
@@ -57,8 +61,9 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "is_rectangular": domains.is_rectangular,
     "is_balanced": is_balanced,
     "layout": layout,
+    **{each.__name__: each for each in (graphs.is_tree, graphs.is_connected, graphs.is_acyclic, is_permutation)},
 }
-_METHODS = (
+METHODS = (
     *("count", "index", "keys", "values", "items", "split", "strip", "lower", "upper", "startswith", "endswith"),
     *("isalpha", "isalnum", "isascii", "isdigit", "islower", "isupper"),
 )
@@ -178,7 +183,7 @@ def _compile(node: ast.expr | None, names: frozenset[str]) -> _Code:
             return lambda scope: len(inner(scope))
         case ast.Call(ast.Name(name), arguments, []) if name in FUNCTIONS:
             return _call(FUNCTIONS[name], each_of(arguments))
-        case ast.Call(ast.Attribute(owner, method), arguments, []) if method in _METHODS:
+        case ast.Call(ast.Attribute(owner, method), arguments, []) if method in METHODS:
             return _call(lambda value, *rest: _method(value, method, rest), each_of([owner, *arguments]))
         case ast.GeneratorExp(element, loops) | ast.ListComp(element, loops) | ast.SetComp(element, loops):
             gather, produce = set if isinstance(node, ast.SetComp) else list, _loops(element, loops, names)

@@ -5,7 +5,18 @@ Wherever a `Source` stands, a number stands for itself and a string is an expres
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Discriminator, Field, StrictBool, StrictFloat, StrictInt, StrictStr, Tag
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Discriminator,
+    Field,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    StrictStr,
+    Tag,
+    ValidationError,
+)
 
 MAX_GENERATORS = 32
 
@@ -130,3 +141,10 @@ class Generator(_Node):
     name: str = Field(min_length=1, max_length=80)
     let: dict[str, Source] = {}
     args: dict[str, Source]
+
+
+def first_error(error: ValidationError) -> str:
+    """Its place and its cause, without the tags that tell a node from a value."""
+    first = error.errors()[0]
+    place = ".".join(str(part) for part in first["loc"] if part not in ("node", "value"))
+    return f"{place[:200] or 'the object'}: {first['msg'][:300]}"

@@ -1,7 +1,7 @@
 """Which parameters to generate, and the type of each."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from counterexample.errors import InvalidInput
@@ -16,6 +16,12 @@ from counterexample_orchestrator.problem.spec import Parameter
 MAX_PARAMETERS = 32
 
 _LINKED = re.compile(r"Node\b")
+
+
+class UnknownType(InvalidInput):
+    def __init__(self, message: str, parameter: str) -> None:
+        super().__init__(message)
+        self.parameter = parameter
 
 
 def choose(targets: Sequence[Target], examples: Sequence[Example], user_text: str) -> list[model.Parameter]:
@@ -54,6 +60,7 @@ def assign_types(
     declared: dict[str, str],
     examples: Sequence[Example],
     statement: str,
+    proposed: Mapping[str, Domain] | None = None,
 ) -> tuple[list[Parameter], list[Example]]:
     """Returns the parameters, and the examples with their values as the hints would have them."""
     if unknown := declared.keys() - {each.name for each in chosen}:
@@ -64,7 +71,9 @@ def assign_types(
         hint, source = _hint(parameter.name, peers, declared)
         columns.append([inference.coerce(example.args[index], hint) for example in examples])
         domain = inference.complete(hint, columns[-1])
-        if isinstance(domain, Unknown):
+        if proposed and parameter.name in proposed and inference.has_gaps(domain):
+            domain, source = proposed[parameter.name], "model"
+        elif isinstance(domain, Unknown):
             domain, source = _guess(parameter, peers, targets, statement), "guess"
         elif inference.has_gaps(domain):
             domain, source = inference.close_gaps(domain, Integers()), "guess"
@@ -104,4 +113,4 @@ def _guess(
     for peer, target in zip(peers, targets, strict=False):
         if guessed := guesses.from_name_and_use(peer.name, f"{target.file.text}\n{statement}"):
             return guessed
-    raise InvalidInput(f"cannot tell the type of the parameter {parameter.name}; {remedy}")
+    raise UnknownType(f"cannot tell the type of the parameter {parameter.name}; {remedy}", parameter.name)

@@ -110,6 +110,16 @@ def frees_the_order(statement: str) -> bool:
     return any(re.search(form, text) for form in forms)
 
 
+def allows_several_answers(statement: str) -> bool:
+    text = " ".join(statement.lower().replace("*", "").split())
+    forms = (
+        r"\b(?:return|print|output|give)s? any(?! order)\b",
+        r"\bany (?:one )?(?:of them|such \w+|valid \w+) (?:is|will be|may be|can be|will do)\b",
+        r"\b(?:several|multiple|many|more than one) (?:\w+ ){0,2}(?:answers?|solutions?)\b[^.]{0,80}\bany\b",
+    )
+    return any(re.search(form, text) for form in forms)
+
+
 def _about_the_input(sentence: str, is_constraint: bool) -> Iterator[str]:
     lower = sentence.lower()
     if len(lower) != len(sentence):

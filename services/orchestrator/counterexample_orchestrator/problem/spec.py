@@ -50,6 +50,9 @@ class Spec:
     none_is_an_answer: bool
     time_limit: float
     memory_limit_mib: int
+    # Each is a model's work, and so no claim may rest on it alone.
+    oracle_is_proposed: bool = False
+    examples_are_proposed: bool = False
 
     def narrowest_space(self, args: Args) -> Space:
         return next((space for space in (self.shaped, self.fair) if space.contains(args)), self.allowed)
@@ -125,6 +128,5 @@ class Spec:
 
     @cached_property
     def _stated(self) -> Space:
-        """What a language can represent is no promise that the problem goes that far."""
         types = {parameter.name: parameter.domain for parameter in self.parameters}
-        return Space(types, [each for each in self.allowed.constraints if each.source != "language"])
+        return Space(types, [each for each in self.allowed.constraints if each.vouches_for_size])

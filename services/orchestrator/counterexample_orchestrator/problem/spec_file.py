@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem.files import TextFile, plain_spaces_outside_strings
-from counterexample_orchestrator.problem.generators import MAX_GENERATORS, Generator
+from counterexample_orchestrator.problem.generators import MAX_GENERATORS, Generator, first_error
 
 
 class _Strict(BaseModel):
@@ -42,7 +42,6 @@ def parse(file: TextFile) -> SpecFile:
         first = error.errors()[0]
         is_unknown_key = first["type"] == "extra_forbidden" and len(first["loc"]) == 1
         known = f"; the keys are {', '.join(SpecFile.model_fields)}" if is_unknown_key else ""
-        place = ".".join(str(part) for part in first["loc"] if part not in ("node", "value"))
-        raise InvalidInput(f"{file.name}: {place[:200]}: {first['msg']}{known}") from None
+        raise InvalidInput(f"{file.name}: {first_error(error)}{known}") from None
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"{file.name} is not valid {'JSON' if is_json else 'TOML'}: {error}") from None

@@ -1,8 +1,8 @@
-"""From the user's files to a Spec, with no model."""
+"""From the user's files to a Spec. A model is not needed, but what one has read can be added."""
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -25,6 +25,7 @@ from counterexample_orchestrator.problem.examples import MAX_EXAMPLES, UNSTATED,
 from counterexample_orchestrator.problem.expressions import Expression
 from counterexample_orchestrator.problem.files import TextFile
 from counterexample_orchestrator.problem.notation import NotUnderstood, Translator, normalise
+from counterexample_orchestrator.problem.quotes import overlaps
 from counterexample_orchestrator.problem.signatures.choice import choose_reference, choose_solution
 from counterexample_orchestrator.problem.signatures.model import Target
 from counterexample_orchestrator.problem.space import Contradiction, Space
@@ -65,21 +66,38 @@ class _Declared(NamedTuple):
     generators: "Sequence[Generator]" = ()
 
 
-def understand(submission: Submission) -> Spec:
+class Supplement(NamedTuple):
+    """What a model read and the parser did not. problem/reading.py has checked it."""
+
+    types: Mapping[str, Domain] = {}
+    constraints: Sequence[Constraint] = ()
+    inexpressible: Sequence[str] = ()
+    # What the examples share by chance. It is searched first, and no longer assumed.
+    coincidences: Sequence[str] = ()
+    examples: Sequence[Example] = ()
+    any_order: bool = False
+    tolerance: float = 0
+    several_answers: bool = False
+
+
+def understand(submission: Submission, supplement: Supplement | None = None) -> Spec:
     """Raises InvalidInput, with one plain message, for anything that cannot be attacked."""
     submission, declared = _apply_spec_file(submission)
+    added = supplement or Supplement()
     targets = _targets(submission)
     texts = [submission.problem.text] if submission.problem else []
     texts = _distinct_texts([*texts, *(target.function.documentation for target in targets)])
     whole_text = "\n\n".join(texts)
 
-    found = [*declared.examples, *_examples_in(texts, targets)]
+    found = [*declared.examples, *_examples_in(texts, targets), *added.examples]
     user_text = " ".join([*submission.requirements, *declared.requirements, *declared.types])
     chosen = parameter_types.choose(targets, found, user_text)
     fitting = [fitted for each in found if (fitted := parameter_types.with_defaults(each, chosen))]
     if len(declared.examples) > sum(bool(parameter_types.with_defaults(each, chosen)) for each in declared.examples):
         raise InvalidInput(f"each example in the spec file needs {len(chosen)} args, one for each parameter")
-    parameters, shown = parameter_types.assign_types(chosen, targets, declared.types, _distinct(fitting), whole_text)
+    parameters, shown = parameter_types.assign_types(
+        chosen, targets, declared.types, _distinct(fitting), whole_text, added.types
+    )
     types = {parameter.name: parameter.domain for parameter in parameters}
 
     reading = _read_statement(texts, types, shown)
@@ -88,8 +106,15 @@ def understand(submission: Submission) -> Spec:
         *_requirements(declared.requirements, "spec_file", types),
         *_requirements(submission.requirements, "flag", types),
     ]
+    required += [each for each in added.constraints if all(each.expression != other.expression for other in required)]
+    unread = [
+        line for line in reading.not_understood if not any(overlaps(line, each.quote) for each in added.constraints)
+    ]
+    unread += [quote for quote in added.inexpressible if not any(overlaps(line, quote) for line in unread)]
+    any_order = added.any_order or prose.frees_the_order(whole_text)
+    tolerance = max(DEFAULT_TOLERANCE, added.tolerance) if declared.tolerance is None else declared.tolerance
     allowed = _within_language_limits(Space(types, required), types, parameters, targets, shown)
-    fair, shaped = _assume(allowed, types, shown, whole_text)
+    fair, shaped = _assume(allowed, types, shown, whole_text, added.coincidences)
     return Spec(
         solution=targets[0],
         reference=targets[1] if len(targets) > 1 else None,
@@ -99,19 +124,20 @@ def understand(submission: Submission) -> Spec:
         allowed=allowed,
         fair=fair,
         shaped=shaped,
-        not_understood=tuple(reading.not_understood),
+        not_understood=tuple(unread),
         remarks=tuple(_remarks(targets[0], allowed, shown, bool(submission.problem))),
         quoted=tuple(
             dict.fromkeys(a or b for a, b in re.findall(r"(?<!\w)(?:'([^'\n]{1,30})'|\"([^\"\n]{1,30})\")", whole_text))
         )[:100],
-        comparison=_comparison(targets, parameters, shown, declared.tolerance)._replace(
-            any_order=prose.frees_the_order(whole_text) if declared.any_order is None else declared.any_order
+        comparison=_comparison(targets, parameters, shown, tolerance)._replace(
+            any_order=any_order if declared.any_order is None else declared.any_order
         ),
         none_is_an_answer=_may_answer_none(targets, shown, whole_text),
         time_limit=_in_range("the time limit", submission.time_limit, DEFAULT_TIME_LIMIT, 0.05, 60),
         memory_limit_mib=int(
             _in_range("the memory limit", submission.memory_limit_mib, DEFAULT_MEMORY_LIMIT_MIB, 64, 16384)
         ),
+        examples_are_proposed=bool(added.examples),
     )
 
 
@@ -235,6 +261,7 @@ def _within_language_limits(
             and domains.is_numeric(levels[-1])
         ):
             limit = Constraint(Place(parameter.name, len(levels) - 1).each("abs(@) < 2**53"), "language")
+            limit = limit._replace(vouches_for_size=False)  # no promise that the problem goes that far
             with suppress(Contradiction):
                 limited = Space(types, [*space.constraints, limit])
                 if limited.domains != space.domains and all(
@@ -244,10 +271,15 @@ def _within_language_limits(
     return space
 
 
-def _assume(allowed: Space, types: dict[str, Domain], shown: list[Example], text: str) -> tuple[Space, Space]:
+def _assume(
+    allowed: Space, types: dict[str, Domain], shown: list[Example], text: str, coincidences: Sequence[str]
+) -> tuple[Space, Space]:
     # An example that is merely too big still shows the shape; one that breaks a condition may not.
     telling = [example.args for example in shown if allowed.meets_conditions(example.args)]
-    suggested = list(assumptions.suggest(allowed, telling, text))
+    suggested = [
+        each._replace(force="preferred") if each.expression in coincidences else each
+        for each in assumptions.suggest(allowed, telling, text)
+    ]
     spaces = [allowed]
     for force in ("assumed", "preferred"):
         space = spaces[-1]
@@ -268,7 +300,7 @@ def _remarks(solution: Target, allowed: Space, shown: list[Example], has_stateme
 
 
 def _comparison(
-    targets: list[Target], parameters: list[Parameter], shown: list[Example], tolerance: float | None
+    targets: list[Target], parameters: list[Parameter], shown: list[Example], tolerance: float
 ) -> Comparison:
     answers = [example.expected for example in shown if example.expected is not UNSTATED]
     shows_floats = any(type(each) is float for layer in layers(answers) for each in layer)
@@ -277,7 +309,7 @@ def _comparison(
     # JavaScript has one kind of number: what it computes from reals is real, even when it comes out whole.
     takes_floats = in_javascript[-1] and any(domains.has_floats(parameter.domain) for parameter in parameters)
     real_valued = shows_floats or hints_floats or takes_floats
-    return Comparison(DEFAULT_TOLERANCE if tolerance is None else tolerance, real_valued, any(in_javascript))
+    return Comparison(tolerance, real_valued, any(in_javascript))
 
 
 def _may_answer_none(targets: list[Target], shown: list[Example], text: str) -> bool:

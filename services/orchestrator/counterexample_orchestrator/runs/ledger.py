@@ -79,6 +79,14 @@ class Account:
         with transaction(self._ledger.engine) as connection:
             return _spending(connection, charges.c.run_id == self.run_id)
 
+    def final_spending(self) -> Spending:
+        """Closes the account, and gives up on the calls still in progress."""
+        self.close()
+        if self._has_charges:
+            with transaction(self._ledger.engine) as connection:
+                give_up_on_calls(connection, self.run_id)
+        return self.spending()
+
     def _try_to_reserve(self, service: Service, call: str, worst_case: int) -> str | None:
         day, of_this_run = self._ledger.today(), charges.c.run_id == self.run_id
         with transaction(self._ledger.engine) as connection:

@@ -29,6 +29,19 @@ def fold(events: Iterable[Event]) -> Report:
                 report.notes.append(event.note)
             case "found":
                 report.finding.CopyFrom(event.found)
+            case "model_called":
+                call = report.model_calls.add()
+                call.CopyFrom(event.model_called)
+                call.ClearField("prompt")
+                call.ClearField("reply")
+            case "accepted":
+                report.proposals.append(event.accepted)
+            case "learned":
+                report.facts.append(event.learned)
+            case "suggestion":
+                report.suggestions.append(event.suggestion)
+            case "root_cause":
+                report.root_cause = event.root_cause
             case "ended":
                 ended = event.ended
                 report.state, report.verdict, report.explanation = ended.state, ended.verdict, ended.explanation

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 
 from counterexample.v1.events_pb2 import Event
+from counterexample_orchestrator.runs.ledger import Account
 from counterexample_orchestrator.runs.store import Store
 
 
@@ -18,12 +19,22 @@ class Run:
         self._store = store
         self._announce = announce
         self._sequence = 1  # the store wrote `started`
+        self._has_ended = False
+        self._recording = threading.Lock()
 
     def record(self, event: Event) -> None:
-        event.run_id, event.sequence = self.id, self._sequence + 1
-        self._store.append(event)
-        self._sequence += 1
+        """From any thread. What comes after the end is dropped."""
+        with self._recording:
+            if self._has_ended:
+                return
+            event.run_id, event.sequence = self.id, self._sequence + 1
+            self._store.append(event)
+            self._sequence += 1
+            self._has_ended = event.HasField("ended")
         self._announce()
+
+    def open_account(self, max_nano_usd: int) -> Account:
+        return Account(self._store.ledger, self.id, max_nano_usd)
 
     def check(self) -> None:
         if self.cancelled.is_set():

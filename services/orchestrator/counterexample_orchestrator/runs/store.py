@@ -14,7 +14,7 @@ from counterexample.serving.database import transaction
 from counterexample.v1 import report_pb2
 from counterexample.v1.events_pb2 import Event, RunEnded, RunStarted
 from counterexample.v1.orchestrator_pb2 import RunSummary
-from counterexample_orchestrator.runs.ledger import give_up_on_calls
+from counterexample_orchestrator.runs.ledger import Ledger, give_up_on_calls
 from counterexample_orchestrator.runs.schema import events, runs
 
 # A run whose orchestrator has been silent for this long has lost it.
@@ -29,6 +29,7 @@ class AlreadyEnded(Exception):
 
 class Store:
     def __init__(self, engine: Engine) -> None:
+        self.ledger = Ledger.from_settings(engine)
         self._engine = engine
 
     @property

@@ -43,6 +43,8 @@ class Lane:
     # Either a fresh stream for each batch, or one stream that is taken up where it was left.
     source: Stream | Iterator[Args]
     grows: bool = True
+    # Its inputs are never mended, which would spoil their structure, and it cuts its own batches.
+    is_designed: bool = False
     ended: bool = False
     rests_until: int = 0
     setbacks: int = 0
@@ -61,8 +63,21 @@ class Batch(NamedTuple):
 
 
 class Plan:
-    def __init__(self, spec: Spec, examples: Sequence[Args], seed: int, designed: Sequence[Stream] = ()) -> None:
-        """`examples` are run as they are. All the spec's examples are learned from."""
+    def __init__(
+        self,
+        spec: Spec,
+        examples: Sequence[Args],
+        seed: int,
+        designed: Sequence[Stream] = (),
+        awaited: Callable[[], Sequence[Stream]] | None = None,
+    ) -> None:
+        """`examples` are run as they are. All the spec's examples are learned from.
+
+        `awaited` gives more designed families. It is called once the small inputs have had their first turn, so the
+        search need not wait for it to begin, and yet the sequence does not depend on when it is ready.
+        """
+        self._awaited = awaited
+        self._allowed = spec.allowed
         self.has_given_inputs = False
         self._batches = 0
         self._seed = seed
@@ -72,7 +87,8 @@ class Plan:
         fair = self._small_lanes(spec.fair) if spec.fair.constraints != spec.shaped.constraints else []
         wide = self._small_lanes(spec.allowed) if spec.allowed.constraints != spec.fair.constraints else []
         large = [*(self._large_lanes(spec.shaped) if fair else []), *self._large_lanes(spec.fair)]
-        self._lanes = [*shaped, *fair, *(Lane("designed", spec.allowed, 50, each) for each in designed), *large, *wide]
+        self._lanes = [*shaped, *fair, *map(self._designed_lane, designed), *large, *wide]
+        self._later_lanes = len(large) + len(wide)
         # A bug within the examples' shape makes the better counterexample, so that shape gets two turns first.
         self._opening = [Lane("examples", spec.allowed, len(examples) + 1, iter(examples)), *shaped, *self._lanes]
         self._complete = next((lane for lane in wide or fair or shaped if lane.family == "exhaustive"), None)
@@ -81,7 +97,7 @@ class Plan:
         for cycle in count():
             if self.is_exhausted or not any(lane.is_open for lane in self._lanes):
                 return
-            for turn, lane in enumerate(self._lanes if cycle else self._opening):
+            for turn, lane in enumerate(self._lanes if cycle else self._opening_lanes()):
                 if lane.is_open and lane.rests_until <= cycle:
                     yield Batch(lane, cycle, self._draw(lane, cycle, Random(f"{self._seed}/{cycle}/{turn}")))
 
@@ -104,6 +120,15 @@ class Plan:
         batch.lane.setbacks += 1
         batch.lane.rests_until = batch.cycle + min(4**batch.lane.setbacks, _LONGEST_REST)
 
+    def _opening_lanes(self) -> Iterator[Lane]:
+        yield from self._opening[: -self._later_lanes]
+        joining = list(map(self._designed_lane, self._awaited())) if self._awaited else []
+        self._lanes[-self._later_lanes : -self._later_lanes] = joining
+        yield from (*joining, *self._opening[-self._later_lanes :])
+
+    def _designed_lane(self, source: Stream) -> Lane:
+        return Lane("designed", self._allowed, 50, source, is_designed=True)
+
     def _draw(self, lane: Lane, cycle: int, rng: Random) -> list[Args]:
         wanted = lane.batch_size * (min(cycle + 1, _MOST_GROWTH) if lane.grows and not lane.setbacks else 1)
         if lane.family != "examples":
@@ -111,7 +136,7 @@ class Plan:
         source, is_random = (lane.source(rng), True) if callable(lane.source) else (lane.source, False)
         inputs, drawn, last_step = list[Args](), 0, lane.space.steps_spent + _STEPS_PER_BATCH
         for drawn, candidate in enumerate(islice(source, wanted), 1):
-            if lane.family == "designed":  # mending would spoil the structure that it was designed for
+            if lane.is_designed:
                 inputs += [candidate] if lane.space.contains(candidate) else []
             elif (args := fit(candidate, lane.space, wrap=is_random)) is not None:
                 inputs.append(args)
@@ -120,7 +145,7 @@ class Plan:
                 if not inputs:
                     self.rest(Batch(lane, cycle, []))
                 break
-        lane.ended = drawn < wanted and lane.family != "designed"  # which cuts its own batches
+        lane.ended = drawn < wanted and not lane.is_designed
         self.has_given_inputs |= bool(inputs)
         self._batches += 1
         return inputs

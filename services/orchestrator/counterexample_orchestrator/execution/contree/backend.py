@@ -24,6 +24,7 @@ _DESCRIBE_TRIES = 3  # the user is waiting, and nothing is lost yet
 
 
 class ContreeBackend:
+    slowness = 30  # each batch waits seconds for a machine
     largest_reply = batches.most_limits(Limits()).output_bytes
 
     def __init__(self, terms: Terms) -> None:

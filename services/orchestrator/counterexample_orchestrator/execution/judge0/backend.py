@@ -23,6 +23,8 @@ _HEADER = re.compile(r"[A-Za-z0-9-]+: (?:[!-~][ -~]*)?")
 
 
 class Judge0Backend:
+    slowness = 1
+
     def __init__(self, url: str, headers: dict[str, str]) -> None:
         self._server = Server(url, headers)
         self._known: tuple[Config, dict[str, Language]] | None = None

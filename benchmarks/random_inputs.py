@@ -1,0 +1,72 @@
+"""The plain way to test: the examples, and then 1,000 small random inputs, judged by the suite's own judge."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from random import Random
+
+from benchmarks.attacking import share
+from benchmarks.problems import Problem, Solution
+from counterexample_orchestrator.execution import outcomes, programs, wire
+from counterexample_orchestrator.execution.runner import Runner
+from counterexample_orchestrator.execution.sandbox_backend import SandboxBackend
+from counterexample_orchestrator.problem.files import TextFile
+from counterexample_orchestrator.problem.spec import Spec
+from counterexample_orchestrator.problem.understanding import Submission, understand
+from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.search.families import randomized, vocabulary
+from counterexample_orchestrator.search.fitting import fit
+
+_INPUTS, _MOST_DRAWS = 1000, 60_000
+_SMALL_SCALES = randomized.SCALES[:3]
+
+
+def examples_and_random(suite: list[Problem], _seconds: float | None, seed: int) -> Iterator[str]:
+    found: dict[str, dict[str, bool]] = {"base": {}, "hard": {}}
+    with _sandbox() as backend:
+        for problem in suite:
+            inputs = _inputs(problem, _spec(problem, problem.solutions[0]), Random(seed))
+            if len(inputs) < _INPUTS:
+                yield f"  {problem.name}: only {len(inputs)} legal inputs in {_MOST_DRAWS:,} draws"
+            for bug in (each for each in problem.solutions if each.tier != "right"):
+                found[bug.tier][f"{problem.name}/{bug.path.name}"] = _fails(backend, problem, bug, inputs)
+    for tier, bugs in found.items():
+        yield f"{tier} bugs found: {share(sum(bugs.values()), len(bugs))}"
+        yield from (f"  {'found' if hit else 'missed'} {name}" for name, hit in bugs.items() if hit == (tier == "hard"))
+
+
+def _spec(problem: Problem, solution: Solution) -> Spec:
+    files = (TextFile(path.name, path.read_text()) for path in (solution.path, problem.statement))
+    return understand(Submission(next(files), problem=next(files)))
+
+
+def _inputs(problem: Problem, spec: Spec, rng: Random) -> list[Args]:
+    examples = [example.args for example in spec.examples]
+    words = vocabulary.gather(examples, spec.quoted)
+    streams = [randomized.inputs(spec.fair.domains, scale, words, rng) for scale in _SMALL_SCALES]
+    drawn = (fit(next(rng.choice(streams)), spec.fair, wrap=True) for _ in range(_MOST_DRAWS))
+    seen: set[str] = set()
+    fresh = (args for args in drawn if args is not None and repr(args) not in seen and not seen.add(repr(args)))  # type: ignore[func-returns-value]
+    return [*examples, *islice(filter(problem.is_legal, fresh), _INPUTS)]
+
+
+def _fails(backend: SandboxBackend, problem: Problem, solution: Solution, inputs: list[Args]) -> bool:
+    spec = _spec(problem, solution)
+    with Runner(backend, programs.harness(spec.solution, spec, trust_code=True), lambda: None) as runner:
+        results = map(outcomes.read, runner.submit(list(map(wire.encode, inputs)), spec.time_limit))
+        return any(
+            isinstance(result, outcomes.Fault) or not problem.is_right(args, result.value)
+            for args, result in zip(inputs, results, strict=True)
+        )
+
+
+@contextmanager
+def _sandbox() -> Iterator[SandboxBackend]:
+    command = [sys.executable, "-m", "counterexample_sandbox", "--child", "--listen", "127.0.0.1:0"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdin
+        assert process.stdout
+        yield SandboxBackend(process.stdout.readline().split()[1])
+        process.stdin.close()

@@ -1,0 +1,49 @@
+"""The part of a report that says what models and research did, and what they cost."""
+
+from collections.abc import Iterator
+
+from counterexample import money
+from counterexample.cli.terminal import Span
+from counterexample.v1 import models_pb2 as pb
+from counterexample.v1.report_pb2 import Report
+
+_ORIGINS = {"stand-in": "written by a stand-in model", "live": "recorded from a live run"}
+
+
+def facts(report: Report) -> Iterator[tuple[Span, ...]]:
+    if report.facts:
+        yield (("Research", "bold"),)
+    for fact in report.facts:
+        yield (f"  {fact.claim}",)
+        yield ((f'    "{" ".join(fact.quote.split())}"', "dim"),)
+        yield ((f"    {fact.url}", "dim"),)
+
+
+def calls(report: Report) -> Iterator[tuple[Span, ...]]:
+    if not report.model_calls:
+        return
+    replayed = [each.replayed for each in report.model_calls if each.HasField("replayed")]
+    origins = " and ".join(sorted({_ORIGINS.get(each.origin, each.origin) for each in replayed if each.origin}))
+    label = f": REPLAY of replies{origins and f' {origins}'}; no model was called" if replayed else ""
+    yield ("Models", "bold"), (label, "yellow")
+    rows = [call_cells(each) for each in report.model_calls]
+    widths = [max(len(row[column]) for row in rows) for column in (0, 1)]
+    for step, model, rest in rows:
+        yield f"  {step:{widths[0]}}  {model:{widths[1]}}  ", (rest, "dim")
+
+
+def call_cells(call: pb.ModelCall) -> tuple[str, str, str]:
+    if call.HasField("replayed"):
+        facts = ["replayed", *(["the prompt has changed since"] if call.replayed.prompt_changed else [])]
+    else:
+        tokens = [f"{call.input_tokens:,} + {call.output_tokens:,} tokens"] if call.input_tokens else []
+        cost = f"{'at most ' if call.nano_usd and not tokens else ''}{money.show(call.nano_usd)}"
+        facts = [*tokens, cost, *([f"{call.seconds:.1f} s"] if call.seconds else [])]
+    step = call.step.replace("_", " ") + (f", attempt {call.attempt}" if call.attempt > 1 else "")
+    return step, call.model, ", ".join(facts) + (f"; {call.error}" if call.error else "")
+
+
+def spending(spent: pb.Spending) -> str:
+    parts = {"in progress": spent.reserved_nano_usd, "whose outcome is unknown": spent.unknown_nano_usd}
+    rest = " and ".join(f"{money.show(amount)} for calls {which}" for which, amount in parts.items() if amount)
+    return money.show(spent.nano_usd) + (rest and f", counting the worst case of {rest}")

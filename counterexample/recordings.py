@@ -1,0 +1,114 @@
+"""The file of a model's replies that `--record` writes and `--replay` serves."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from counterexample.errors import InvalidInput
+from counterexample.limits import MAX_FILE_BYTES, check_file_size
+from counterexample.text_files import read_bytes, to_text
+from counterexample.v1 import models_pb2 as pb
+
+MISSING = "no reply is recorded"
+
+Count = Annotated[int, Field(ge=0, le=10**9)]
+
+
+class Reply(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    problem: str
+    step: str
+    attempt: Count
+    prompt_digest: str
+    model: str
+    origin: Literal["live", "stand-in"]
+    outcome: Literal["answered", "cut_off", "refused", "unknown"] = "answered"
+    error: str = ""
+    input_tokens: Count = 0
+    cached_tokens: Count = 0
+    output_tokens: Count = 0
+    reasoning_tokens: Count = 0
+    text: str
+
+    @property
+    def key(self) -> tuple[str, str, int]:
+        return self.problem, self.step, self.attempt
+
+    @classmethod
+    def of(cls, call: pb.ModelCall) -> "Reply":
+        shared = {name: getattr(call, name) for name in ("problem", "step", "attempt", "model", *_COPIED)}
+        outcome = pb.CallOutcome.Name(call.outcome).removeprefix("CALL_OUTCOME_").lower()
+        rest = {"prompt_digest": prompt_digest(call.prompt), "origin": "live", "outcome": outcome, "text": call.reply}
+        return cls.model_validate(shared | rest)
+
+    def fill(self, call: pb.ModelCall) -> None:
+        for name in _COPIED:
+            setattr(call, name, getattr(self, name))
+        call.reply, call.outcome = self.text, pb.CallOutcome.Value(f"CALL_OUTCOME_{self.outcome.upper()}")
+        call.replayed.origin = self.origin
+        call.replayed.prompt_changed = self.prompt_digest != prompt_digest(call.prompt)
+
+
+_COPIED = ("error", "input_tokens", "cached_tokens", "output_tokens", "reasoning_tokens")
+
+
+class Recording(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    version: Literal[1]
+    replies: list[Reply]
+
+
+def digest(*texts: str) -> str:
+    """Blind to spacing, which changes with how a file was saved."""
+    words = "\0".join(" ".join(text.split()) for text in texts)
+    return hashlib.sha256(words.encode(errors="replace")).hexdigest()[:16]
+
+
+def prompt_digest(prompt: pb.Prompt) -> str:
+    return digest(prompt.instructions, prompt.request)
+
+
+def parse(name: str, content: bytes) -> Recording:
+    check_file_size(name, len(content))
+    try:
+        return Recording.model_validate_json(to_text(content) or "")
+    except ValidationError as error:
+        first = error.errors()[0]
+        if first["loc"] == ("version",) and isinstance(first["input"], int):
+            raise InvalidInput(f"{name} is in format {first['input']}, from a newer Counterexample") from None
+        place = ".".join(map(str, first["loc"]))[:200]
+        raise InvalidInput(f"{name} is not a recording: {place and f'{place}: '}{first['msg']}") from None
+
+
+def existing(path: str) -> list[Reply]:
+    """Refuses a file that is not a recording, so that recording never overwrites anything else."""
+    if not os.path.lexists(path):
+        if not os.access(os.path.dirname(path) or ".", os.W_OK):
+            raise InvalidInput(f"cannot write {path}: its folder is missing or read-only")
+        return []
+    content = read_bytes(path)
+    return parse(path, content).replies if content else []
+
+
+def add(path: str, replies: Iterable[Reply]) -> None:
+    """A step's new replies replace all its old ones: a correction belongs to the attempt before it."""
+    new = {each.key: each for each in replies}  # of a call that was tried again, the last try
+    steps = {key[:2] for key in new}
+    kept = [each for each in existing(path) if each.key[:2] not in steps]
+    recording = Recording(version=1, replies=sorted([*kept, *new.values()], key=lambda each: each.key))
+    content = recording.model_dump_json(indent=1, exclude_defaults=True).encode() + b"\n"
+    if len(content) > MAX_FILE_BYTES:
+        raise InvalidInput(f"{path} would be over the limit of 1 MiB for one file; record into a new one")
+    target = Path(path).resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}")
+    try:
+        draft.write_bytes(content)
+        draft.replace(target)
+    except OSError as error:
+        raise InvalidInput(f"cannot write {path}: {error.strerror}") from None

@@ -1,0 +1,34 @@
+"""The state of the installation, for `doctor`."""
+
+import secrets
+
+from counterexample import __version__, money
+from counterexample.errors import InvalidInput
+from counterexample.v1 import orchestrator_pb2 as pb
+from counterexample_orchestrator.attack.outside import Outside
+from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.models.steps import DEFAULT_MODELS
+from counterexample_orchestrator.runs.ledger import Account
+from counterexample_orchestrator.runs.store import Store
+
+
+def diagnose(store: Store, backend: Backend, outside: Outside) -> pb.DiagnoseResponse:
+    account = Account(store.ledger, f"doctor-{secrets.token_hex(6)}", money.DOLLAR)  # a back end may charge for a probe
+    try:
+        offer = backend.paid_by(account).describe(probe=True)
+    finally:
+        account.final_spending()
+    try:
+        models = [outside.provider.describe(tier) for tier in DEFAULT_MODELS] if outside.has_model else []
+    except InvalidInput as error:
+        models = [pb.ModelChoice(tier=tier, detail=str(error)) for tier in DEFAULT_MODELS]
+    return pb.DiagnoseResponse(
+        version=__version__,
+        database=store.location.encode(errors="replace").decode(),
+        isolation=offer.isolation,
+        toolchains=offer.toolchains,
+        models=models,
+        can_research=outside.can_research,
+        spent_today=store.ledger.spent_today(),
+        daily_cap_nano_usd=store.ledger.daily_cap,
+    )

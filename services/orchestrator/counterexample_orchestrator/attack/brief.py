@@ -1,0 +1,122 @@
+"""What a model is told about a problem. Only the explanation's prompt holds any of the solution's code."""
+
+import keyword
+from collections.abc import Sequence
+
+from counterexample.errors import InvalidInput
+from counterexample.recordings import digest
+from counterexample.text_files import plain_spaces
+from counterexample.v1.models_pb2 import Fact, Prompt
+from counterexample.v1.report_pb2 import FailureKind, Finding
+from counterexample.v1.research_pb2 import TopicResult
+from counterexample_orchestrator.models.prompting import data, prompt
+from counterexample_orchestrator.problem import domains, expressions, quotes
+from counterexample_orchestrator.problem.examples import UNSTATED
+from counterexample_orchestrator.problem.spec import Parameter, Spec
+from counterexample_orchestrator.problem.understanding import Submission
+
+CHECKER_FUNCTION = "check"
+
+_LONGEST_STATEMENT = _LONGEST_CODE = 60_000
+_LONGEST_VALUE = 2000
+_FUNCTIONS = ", ".join(sorted(expressions.FUNCTIONS))
+# Two calls with one prompt would tend to make one mistake.
+_ORACLE_APPROACHES = (
+    "Use brute force: try every possibility, or simulate step by step, with no clever algorithm.",
+    "First list for yourself the edge cases that the wording settles. Then translate the definition of the answer "
+    "into code, clause by clause, with no shortcut.",
+)
+_CHECKER_APPROACHES = (
+    "Test the statement's conditions on an answer, one by one.",
+    "First think of right answers that look very unlike the examples', and make sure that each would pass.",
+)
+
+
+class Brief:
+    def __init__(self, submission: Submission, parsed: Spec) -> None:
+        """`parsed` is the spec without a model. Raises InvalidInput for a statement that is too long."""
+        # Beside a statement, a docstring tends to describe the solution, which an oracle's writer must not see.
+        text = submission.problem.text if submission.problem else parsed.solution.function.documentation
+        self.statement = plain_spaces(text).strip()
+        if len(self.statement) > _LONGEST_STATEMENT:
+            raise InvalidInput(
+                f"the statement has {len(self.statement):,} characters, and a model is sent at most "
+                f"{_LONGEST_STATEMENT:,}; shorten it, or pass --no-model"
+            )
+        self.function = _python_name(parsed.solution.function.name)
+        self.problem = digest(self.statement, *parsed.allowed.names)
+        self.problem_and_solution = digest(self.problem, parsed.solution.file.text)
+        self._parsed = parsed
+        self._parameters = ", ".join(map(_declaration, parsed.parameters))
+        self._statement = data("statement", self.statement)
+        self._signature = data("signature", f"{self.function}({self._parameters})")
+
+    def oracle(self, *, second: bool = False) -> Prompt:
+        signature = f"{self.function}({', '.join(map(_python_name, self._parsed.allowed.names))})"
+        material = self._statement, self._signature
+        return prompt("oracle", *material, signature=signature, approach=_ORACLE_APPROACHES[second])
+
+    def checker(self, *, second: bool = False) -> Prompt:
+        names = [f"{name}_" if name in ("candidate", "known") else name for name in self._parsed.allowed.names]
+        signature = f"{CHECKER_FUNCTION}({', '.join([*map(_python_name, names), 'candidate', 'known'])})"
+        material = self._statement, self._signature
+        return prompt("checker", *material, signature=signature, approach=_CHECKER_APPROACHES[second])
+
+    def understanding(self, facts: Sequence[Fact]) -> Prompt:
+        parsed = self._parsed
+        enforced = [
+            each.expression
+            for each in parsed.allowed.constraints
+            if each.source == "statement" and quotes.is_in(each.quote, self.statement)
+        ]
+        assumed = [each.expression for each in parsed.fair.constraints if each.force == "assumed"]
+        has_examples = any(example.expected is not UNSTATED for example in parsed.examples)
+        return prompt(
+            "understand",
+            self._statement,
+            self._signature,
+            data("already-enforced", "\n".join(enforced)),
+            data("all-the-examples-share", "\n".join(assumed)),
+            _facts(facts),
+            "" if has_examples else "No example was read.",
+            functions=_FUNCTIONS,
+            methods=", ".join(expressions.METHODS),
+            constants=", ".join(expressions.CONSTANTS),
+        )
+
+    def generators(self, facts: Sequence[Fact], hazards: Sequence[str]) -> Prompt:
+        material = self._statement, self._signature, _facts(facts), data("calls-to-probe", "\n".join(hazards))
+        return prompt("generators", *material, functions=_FUNCTIONS)
+
+    def research(self, results: Sequence[TopicResult]) -> Prompt:
+        pages = (data("page", f"url: {page.url}\n\n{page.text}") for result in results for page in result.pages)
+        return prompt("research", self._statement, *pages)
+
+    def explanation(self, finding: Finding) -> Prompt:
+        file = self._parsed.solution.file
+        numbered = "\n".join(f"{number:3}  {line}" for number, line in enumerate(file.text.rstrip().split("\n"), 1))
+        seen = {
+            "kind": FailureKind.Name(finding.kind).removeprefix("FAILURE_KIND_").lower(),
+            "earlier calls in the same process": "; ".join(each.text for each in finding.earlier_calls),
+            "call": finding.call.text,
+            "expected": finding.expected,
+            "got": finding.actual,
+            "at line": str(finding.line or ""),
+        }
+        failure = "\n".join(f"{name}: {value[:_LONGEST_VALUE]}" for name, value in seen.items() if value)
+        code = data(f"{file.language}-solution", numbered[:_LONGEST_CODE])
+        return prompt("explain", self._statement, code, data("failure", failure))
+
+
+def _declaration(parameter: Parameter) -> str:
+    is_known = parameter.source not in ("guess", "model")
+    return f"{parameter.name}: {domains.describe(parameter.domain)}" if is_known else parameter.name
+
+
+def _facts(facts: Sequence[Fact]) -> str:
+    return data("facts", "\n".join(f'- {each.claim} Quote: "{each.quote}"' for each in facts))
+
+
+def _python_name(name: str) -> str:
+    """A JavaScript name may be no name in Python."""
+    return f"{name}_" if keyword.iskeyword(name) else name if name.isidentifier() else "solve"

@@ -1,0 +1,184 @@
+"""A model's part in one attack. It proposes; nothing that it says is used before it has been checked."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from counterexample.v1 import events_pb2
+from counterexample.v1.events_pb2 import Event
+from counterexample.v1.models_pb2 import Fact
+from counterexample.v1.report_pb2 import Finding
+from counterexample.v1.research_pb2 import TopicResult
+from counterexample_orchestrator.attack import messages
+from counterexample_orchestrator.attack.authors import Authors
+from counterexample_orchestrator.attack.brief import Brief
+from counterexample_orchestrator.attack.reporter import Reporter
+from counterexample_orchestrator.models import replies, steps
+from counterexample_orchestrator.models.asking import Asker, Dialogue
+from counterexample_orchestrator.models.provider import NoAnswer
+from counterexample_orchestrator.models.replay import MissingRecording
+from counterexample_orchestrator.models.replies import Flawed
+from counterexample_orchestrator.problem import prose, quotes, reading
+from counterexample_orchestrator.problem.generators import MAX_GENERATORS, Generator, first_error
+from counterexample_orchestrator.problem.spec import Spec
+from counterexample_orchestrator.problem.understanding import Submission, Supplement, understand
+from counterexample_orchestrator.search.families.designed import Designed
+
+_MOST_FACTS = 10
+_LONGEST_SENTENCE = 400
+_MOST_FLAWS_QUOTED = 5
+_SENTENCE_BREAK = re.compile(r"(?<![A-Z])(?<!\..)(?<!vs)[.!?] +[A-Z][a-z]")
+
+
+class _Flat(BaseModel):
+    model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
+
+
+class _Fact(_Flat):
+    claim: str
+    url: str
+    quote: str
+
+
+class _Facts(_Flat):
+    facts: list[_Fact]
+
+
+class _Explanation(_Flat):
+    cause: str
+    effect: str
+
+
+class _Generators(BaseModel):
+    generators: list[Any]  # each is validated alone, so that a bad one does not void the others
+
+
+class Counsel:
+    def __init__(self, asker: Asker, brief: Brief, authors: Authors, reporter: Reporter) -> None:
+        self.authors = authors
+        self._asker = asker
+        self._brief = brief
+        self._reporter = reporter
+        self._designing: Dialogue | None = None
+
+    def summarise(self, results: Sequence[TopicResult]) -> list[Fact]:
+        """The facts whose quotes are in their pages."""
+        pages = [page for result in results for page in result.pages]
+
+        def check(reply: str) -> list[Fact]:
+            proposed = replies.parse_json(reply, _Facts).facts[:_MOST_FACTS]
+            facts = [
+                Fact(claim=_one_line(each.claim), url=each.url, quote=_one_line(each.quote))
+                for each in proposed
+                if any(page.url == each.url and quotes.is_in(each.quote, page.text) for page in pages)
+            ]
+            if proposed and not facts:
+                raise Flawed("no quote is in the page at its url")
+            return facts
+
+        prompt, form = self._brief.research(results), replies.strict_json(_Facts)
+        try:
+            return self._asker.open(steps.RESEARCH, self._brief.problem_and_solution, prompt, form).conclude(check)
+        except NoAnswer as error:
+            self._reporter.note(f"The pages that research found were not summarised: {error}.")
+            return []
+
+    def begin_reading(self, facts: Sequence[Fact]) -> Dialogue:
+        prompt, form = self._brief.understanding(facts), replies.strict_json(reading.Reading)
+        return self._asker.open(steps.UNDERSTAND, self._brief.problem, prompt, form)
+
+    def begin_designing(self, facts: Sequence[Fact], hazards: Sequence[str]) -> None:
+        if self._asker.calls_left > 1:  # the last call is kept for the second oracle, without which nothing is claimed
+            prompt = self._brief.generators(facts, hazards)
+            self._designing = self._asker.open(steps.GENERATORS, self._brief.problem, prompt, replies.ANY_JSON)
+        else:
+            self._reporter.note("No model designed inputs, for lack of calls; raise --max-model-calls.")
+
+    def understand(
+        self, dialogue: Dialogue, submission: Submission, parsed: Spec, cited: Sequence[reading.Citation]
+    ) -> Spec:
+        """The spec with what the model read, and with its oracle. Raises InvalidInput if a type is still unknown."""
+        best: reading.Checked | None = None
+
+        def check(reply: str) -> None:
+            nonlocal best
+            proposed = replies.parse_json(reply, reading.Reading)
+            checked = reading.check(proposed, submission, parsed, self._brief.statement, cited)
+            best = best if best and len(best.flaws) < len(checked.flaws) else checked
+            if checked.flaws:
+                raise Flawed("; ".join(checked.flaws[:_MOST_FLAWS_QUOTED]))
+
+        self._reporter.step(events_pb2.STEP_UNDERSTANDING)
+        try:
+            dialogue.conclude(check)
+        except NoAnswer as error:
+            for flaw in best.flaws[:_MOST_FLAWS_QUOTED] if best else ():
+                self._reporter.note(f"Part of the model's reading was dropped, {flaw}.")
+            if not best:
+                self._reporter.setback("The statement was read without a model", str(error))
+        supplement = best.supplement if best else Supplement()
+        cautious = understand(submission, supplement._replace(coincidences=()))
+        self._reporter.record(Event(understood=messages.spec_message(cautious)))
+        has_several_answers = supplement.several_answers or prose.allows_several_answers(self._brief.statement)
+        spec = self.authors.equip(cautious, has_several_answers)
+        # An assumption is lifted only where oracles that check their input stand behind the reading.
+        if spec.oracle_is_proposed and supplement.coincidences:
+            spec = replace(understand(submission, supplement), reference=spec.reference, oracle_is_proposed=True)
+            self._reporter.record(Event(understood=messages.spec_message(spec)))
+        return spec
+
+    def generators(self, spec: Spec, seed: int) -> list[Designed]:
+        """Those that make valid inputs. Each of the others is dropped with its reason."""
+        if not self._designing:
+            return []
+
+        def check(reply: str) -> tuple[list[Designed], list[str]]:
+            usable, dropped = [], []
+            for number, given in enumerate(replies.parse_json(reply, _Generators).generators[:MAX_GENERATORS], 1):
+                self._reporter.watch()
+                try:
+                    family = Designed(Generator.model_validate(given), spec)
+                except ValidationError as error:
+                    dropped.append(f"number {number} was dropped: {first_error(error)}")
+                    continue
+                if problem := family.problem(seed):
+                    dropped.append(f"{family.generator.name!r} was dropped: {problem}")
+                else:
+                    usable.append(family)
+            if len(usable) <= len(dropped) and not (usable and self._designing and self._designing.is_last_attempt):
+                raise Flawed("; ".join(dropped[:_MOST_FLAWS_QUOTED]) or "it has no generator")
+            return usable, dropped
+
+        self._reporter.step(events_pb2.STEP_DESIGNING_INPUTS)
+        try:
+            usable, dropped = self._designing.conclude(check)
+        except NoAnswer as error:
+            self._reporter.setback("No model designed inputs", str(error))
+            usable, dropped = [], []
+        for reason in dropped:
+            self._reporter.note(f"The model's generator {reason}.")
+        self._reporter.step(events_pb2.STEP_SEARCHING)
+        return usable
+
+    def explain(self, finding: Finding) -> None:
+        def check(reply: str) -> str:
+            explanation = replies.parse_json(reply, _Explanation)
+            sentences = [" ".join(each.split()) for each in (explanation.cause, explanation.effect)]
+            if not all(0 < len(each) <= _LONGEST_SENTENCE and not _SENTENCE_BREAK.search(each) for each in sentences):
+                raise Flawed("the cause and the effect must each be one short sentence")
+            return " ".join(each if each[-1] in ".!?" else f"{each}." for each in sentences)
+
+        self._reporter.step(events_pb2.STEP_EXPLAINING)
+        prompt, form = self._brief.explanation(finding), replies.strict_json(_Explanation)
+        try:
+            root_cause = self._asker.open(steps.EXPLAIN, self._brief.problem_and_solution, prompt, form).conclude(check)
+            self._reporter.record(Event(root_cause=root_cause))
+        except (NoAnswer, MissingRecording) as error:  # the finding stands without it
+            self._reporter.setback("The bug was not explained", str(error))
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())[:_LONGEST_SENTENCE]

@@ -1,0 +1,125 @@
+"""All that comes before the search: research, a model's reading and its oracle, asked for side by side."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, NamedTuple
+
+from counterexample.errors import CounterexampleError
+from counterexample.traps import TrapCall, find_calls
+from counterexample.v1.events_pb2 import STEP_RESEARCHING, Event
+from counterexample.v1.models_pb2 import Fact
+from counterexample.v1.research_pb2 import TopicResult
+from counterexample_orchestrator.attack import notes, research
+from counterexample_orchestrator.attack.outside import Outside
+from counterexample_orchestrator.attack.reporter import Reporter
+from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.models.provider import Caller, Provider
+from counterexample_orchestrator.problem import quotes
+from counterexample_orchestrator.problem.spec import Spec
+from counterexample_orchestrator.problem.understanding import Submission
+from counterexample_orchestrator.runs.background import in_background, result_of
+from counterexample_orchestrator.runs.budget import Budget, OutOfTime
+
+if TYPE_CHECKING:  # they load pydantic
+    from counterexample_orchestrator.attack.brief import Brief
+    from counterexample_orchestrator.attack.counsel import Counsel
+
+_LONGEST_FOR_TRAPS = 100_000  # characters; a megabyte of calls would take seconds
+
+
+class Help(NamedTuple):
+    """The outside help that one attack asked for."""
+
+    submission: Submission
+    outside: Outside
+    # Both are set, or neither.
+    provider: Provider | None = None
+    brief: "Brief | None" = None
+    research: bool | None = None
+    designs_inputs: bool = True
+
+
+class Preparation(NamedTuple):
+    help: Help
+    parsed: Spec  # without a model
+    caller: Caller
+    budget: Budget
+    reporter: Reporter
+
+    def carry_out(self, backend: Backend, trust_code: bool, stack: ExitStack) -> "tuple[Spec, Counsel | None]":
+        counsel = self._engage(backend, trust_code, stack)
+        if counsel and not self.parsed.reference:
+            # First, and from the statement alone: a web page must not be able to mislead both oracles.
+            counsel.authors.begin_oracle()
+        solution = self.parsed.solution.file
+        calls = find_calls(solution.text, solution.language) if len(solution.text) <= _LONGEST_FOR_TRAPS else []
+        results = self._research(calls)
+        facts = self._facts(results or [], counsel)
+        if not counsel:
+            return self.parsed, None
+
+        from counterexample_orchestrator.problem.reading import Citation, shows_an_example
+
+        reading = counsel.begin_reading(facts)
+        if self.help.designs_inputs:
+            probed = calls[: research.MOST_TRAPS] if results is not None else []
+            counsel.begin_designing(facts, [f"{each.trap.api}: {each.trap.inputs}" for each in probed])
+        pages = [page for result in results or [] if result.topic.problem for page in result.pages]
+        official = {page.url for page in pages if shows_an_example(page.text, self.parsed)}
+        cited = [Citation(each.url, each.quote) for each in facts if each.url in official]
+        return counsel.understand(reading, self.help.submission, self.parsed, cited), counsel
+
+    def _engage(self, backend: Backend, trust_code: bool, stack: ExitStack) -> "Counsel | None":
+        provider, brief, reporter = self.help.provider, self.help.brief, self.reporter
+        if not (provider and brief):
+            return None
+        from counterexample_orchestrator.attack.authors import Authors
+        from counterexample_orchestrator.attack.counsel import Counsel
+        from counterexample_orchestrator.attack.proposals import Workshop
+        from counterexample_orchestrator.models.asking import Asker
+
+        asker = Asker(provider, self.caller, self.budget, reporter.watch)
+        workshop = Workshop(backend, trust_code, reporter.watch, stack)
+        return Counsel(asker, brief, Authors(asker, brief, workshop, reporter, self.budget), reporter)
+
+    def _research(self, calls: Sequence[TrapCall]) -> list[TopicResult] | None:
+        """None with research off."""
+        asked, outside, reporter = self.help.research, self.help.outside, self.reporter
+        leans = research.leans_on_outside_facts(self.help.submission)
+        if not (asked or (asked is None and leans and self.help.provider and outside.can_research)):
+            if asked is None and (calls or (leans and self.help.provider)):
+                reporter.suggest(notes.try_research(calls, outside.can_research))
+            return None
+        if not outside.can_research:
+            reporter.note("No research was done: set TAVILY_API_KEY where the services run.")
+            return []
+        if not (wanted := research.topics(self.help.submission, calls)):
+            reporter.note("No research was done: there is no --problem to look up, and no call with a known trap.")
+            return []
+        reporter.step(STEP_RESEARCHING)
+        try:
+            pending = in_background(lambda: outside.researcher.look_up(wanted, self.caller.account))
+            results = result_of(pending, self.budget, reporter.watch)
+            problems = list(dict.fromkeys(each.problem for each in results if each.problem))
+        except (CounterexampleError, OutOfTime) as error:
+            results, problems = [], [str(error) or "the run's time is up"]
+        for problem in problems:
+            reporter.note(f"Research failed, and the attack went on: {problem}.")
+        if not (problems or any(each.pages for each in results)):
+            reporter.note("Research found no page.")
+        return results
+
+    def _facts(self, results: Sequence[TopicResult], counsel: "Counsel | None") -> list[Fact]:
+        facts = counsel.summarise(results) if counsel and any(each.pages for each in results) else []
+        facts += [
+            each
+            for each in research.documented_traps(results)
+            if not any(other.url == each.url and quotes.overlaps(other.quote, each.quote) for other in facts)
+        ]
+        if not counsel and any(each.topic.problem and each.pages for each in results):
+            found = (page for each in results if each.topic.problem for page in each.pages if page.quote)
+            claim = "This page may give the problem's constraints; with no model they are not enforced."
+            facts += [Fact(claim=claim, url=page.url, quote=page.quote) for page in found][:1]
+        for fact in facts:
+            self.reporter.record(Event(learned=fact))
+        return facts

@@ -1,0 +1,146 @@
+"""Programs that a model wrote. They run only in the jail, and are used only once they have passed their tests."""
+
+import ast
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+
+from counterexample.errors import InvalidInput
+from counterexample_orchestrator.attack.brief import CHECKER_FUNCTION
+from counterexample_orchestrator.execution import outcomes, programs, wire
+from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome
+from counterexample_orchestrator.execution.runner import Runner
+from counterexample_orchestrator.models import replies
+from counterexample_orchestrator.models.replies import Flawed
+from counterexample_orchestrator.problem import signatures
+from counterexample_orchestrator.problem.examples import UNSTATED, Example
+from counterexample_orchestrator.problem.files import TextFile
+from counterexample_orchestrator.problem.signatures.choice import choose_solution
+from counterexample_orchestrator.problem.spec import Spec
+from counterexample_orchestrator.problem.values import UNDEFINED, Args, Opaque, Value
+from counterexample_orchestrator.search import order
+from counterexample_orchestrator.search.corruptions import corruptions
+
+_SHORTEST_LIMIT = 2.0  # the solution's limit may be far too tight for a brute force
+_MOST_SLOW_EXAMPLES = 2
+_MOST_CHECKED_EXAMPLES = 10
+_TELLING_LENGTH = 3  # a literal this long does not equal an example's argument by chance
+
+
+class Proposed:
+    def __init__(self, runner: Runner, seconds: float) -> None:
+        self.target = runner.code.target
+        self._runner = runner
+        self._seconds = seconds
+
+    @property
+    def sees_several_answers(self) -> bool:
+        return any(
+            ast.unparse(each) == "SEVERAL_ANSWERS = True"
+            for each in ast.parse(self.target.file.text).body
+            if isinstance(each, ast.Assign)
+        )
+
+    def call(self, args: Args) -> Outcome:
+        try:
+            return outcomes.read(next(self._runner.submit([wire.encode(args)], self._seconds)))
+        except InvalidInput as error:
+            return Fault(str(error))
+
+    def accepts(self, args: Args, candidate: Value, known: Value) -> bool | None:
+        """As a checker. None when it cannot tell."""
+        if isinstance(candidate, Opaque):
+            return False
+        with suppress(TypeError):  # an answer that is too large, or not data, cannot be sent
+            verdict = self.call((*args, *(None if each is UNDEFINED else each for each in (candidate, known))))
+            return verdict.value if isinstance(verdict, Answer) and type(verdict.value) is bool else None
+        return None
+
+    def close(self) -> None:
+        self._runner.close()
+
+
+class Workshop:
+    def __init__(self, backend: Backend, trust_code: bool, watch: Callable[[], None], stack: ExitStack) -> None:
+        self._backend = backend
+        self._trust_code = trust_code
+        self._watch = watch
+        self._stack = stack
+
+    def load(self, reply: str, name: str, function: str, arguments: int, spec: Spec) -> Proposed:
+        """Raises Flawed."""
+        try:
+            module = signatures.parse(TextFile(f"{name}.py", replies.python_code(reply, function)))
+            target = choose_solution(module, function, None, "")
+            if not target.function.required <= arguments <= len(target.function.parameters):
+                raise Flawed(f"{function} must take {arguments} parameters")
+            _refuse_copied_examples(module.file.text, spec)
+            runner = Runner(self._backend, programs.harness(target, spec, self._trust_code), self._watch, patient=True)
+            self._stack.enter_context(runner).start()
+            runner.await_load()
+        except InvalidInput as error:
+            raise Flawed(str(error)) from None
+        return Proposed(runner, max(spec.time_limit, _SHORTEST_LIMIT))
+
+    def checker(self, reply: str, name: str, spec: Spec) -> Proposed:
+        """It must accept each example's answer, and reject most corruptions of them. Raises Flawed."""
+        checker = self.load(reply, name, CHECKER_FUNCTION, len(spec.parameters) + 2, spec)
+        accepted, tried = [], 0
+        for args, answer, _ in answered_examples(spec)[:_MOST_CHECKED_EXAMPLES]:
+            if checker.accepts(args, answer, answer) is not True:
+                raise Flawed(f"the checker does not accept {spec.value_text(answer)} for {spec.call_text(args)}")
+            for spoiled in corruptions(answer):
+                tried += 1
+                if checker.accepts(args, spoiled, answer) is not False:
+                    accepted.append(f"{spec.value_text(spoiled)} for {spec.call_text(args)}")
+        if 2 * len(accepted) >= tried:
+            raise Flawed(f"the checker fails to reject most corrupted answers, such as {'; '.join(accepted[:3])}")
+        return checker
+
+
+def answered_examples(spec: Spec) -> list[Example]:
+    """Smallest first."""
+    examples = (each for each in spec.examples if each.expected is not UNSTATED and spec.allowed.contains(each.args))
+    return sorted(examples, key=lambda each: order.rank(each.args))
+
+
+def try_on_examples(
+    oracle: Proposed, spec: Spec, is_right: Callable[[Example, Value], bool]
+) -> list[tuple[Example, Outcome]]:
+    """The examples that it gets wrong. Being slow on some is no fault in a brute force; on all, it is."""
+    wrong: list[tuple[Example, Outcome]] = []
+    slow: list[tuple[Example, Outcome]] = []
+    examples = answered_examples(spec)
+    for done, example in enumerate(examples, 1):
+        outcome = oracle.call(example.args)
+        if isinstance(outcome, Fault) and outcome.resource:
+            slow.append((example, outcome))
+        elif not (isinstance(outcome, Answer) and is_right(example, outcome.value)):
+            wrong.append((example, outcome))
+        if len(slow) == _MOST_SLOW_EXAMPLES or done == len(examples):
+            return slow if len(slow) == done else wrong
+    return wrong
+
+
+def refuse_constant(oracle: Proposed) -> None:
+    """`return True` reproduces any examples whose answer is True."""
+    function = oracle.target.function
+    if function.parameters and function.mentions.isdisjoint(each.name for each in function.parameters):
+        raise Flawed("the oracle ignores its arguments")
+
+
+def _refuse_copied_examples(source: str, spec: Spec) -> None:
+    """Code that looks its examples up would reproduce them, and be wrong on all else."""
+    telling: Sequence[Value] = [
+        each
+        for example in spec.examples
+        for each in example.args
+        if isinstance(each, list | str) and len(each) >= _TELLING_LENGTH
+    ]
+    functions = [each for each in ast.parse(source).body if isinstance(each, ast.FunctionDef)]
+    for node in (each for function in functions for each in ast.walk(function)):
+        if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Eq):
+            for side in (node.left, *node.comparators):
+                with suppress(ValueError, TypeError):
+                    if ast.literal_eval(side) in telling:
+                        raise Flawed(f"the code compares its input with an example's, on line {node.lineno}")

@@ -1,0 +1,76 @@
+"""Where replies come from: a live server, or a recording."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple, Protocol
+
+from counterexample.v1 import models_pb2 as pb
+from counterexample.v1.events_pb2 import Event
+from counterexample_orchestrator.models.steps import Step
+from counterexample_orchestrator.runs.ledger import Account
+from counterexample_orchestrator.runs.run import Run
+
+
+class NoAnswer(Exception):
+    """The model cannot be had. The message says why, and what to do."""
+
+
+class Question(NamedTuple):
+    problem: str
+    step: Step
+    attempt: int
+    prompt: pb.Prompt
+    # A `response_format`, for a reply in JSON.
+    form: dict[str, Any] | None = None
+    may_reason: bool = True
+
+    def as_call(self, model: str, reason: str) -> pb.ModelCall:
+        step = self.step
+        call = pb.ModelCall(problem=self.problem, step=step.name, attempt=self.attempt, prompt=self.prompt)
+        call.model, call.tier, call.reason = model, step.tier, reason
+        return call
+
+
+class Caller:
+    """The run on whose behalf calls are made. Every call leaves one event, even if the run ends before it does."""
+
+    def __init__(self, run: Run, account: Account) -> None:
+        self.account = account
+        self._run = run
+        self._in_flight: dict[object, pb.ModelCall] = {}
+        self._changed = threading.Condition()
+        self._hung_up = threading.Event()
+
+    def pause(self, seconds: float) -> None:
+        if self._hung_up.wait(seconds):
+            raise NoAnswer("the run has ended")
+
+    @contextmanager
+    def making(self, call: pb.ModelCall) -> Iterator[None]:
+        """Records `call` as it stands at the end; or as it stands now, if the run ends first."""
+        ticket = object()
+        with self._changed:
+            self._in_flight[ticket] = pb.ModelCall.FromString(call.SerializeToString())
+        try:
+            yield
+        finally:
+            with self._changed:
+                if self._in_flight.pop(ticket, None):
+                    self._run.record(Event(model_called=call))
+                self._changed.notify_all()
+
+    def hang_up(self, grace_seconds: float) -> None:
+        self._hung_up.set()
+        self.account.close()
+        with self._changed:
+            self._changed.wait_for(lambda: not self._in_flight, grace_seconds)
+            abandoned, self._in_flight = self._in_flight.values(), {}
+            for call in abandoned:
+                call.outcome, call.error = pb.CALL_OUTCOME_UNKNOWN, "the run ended before the reply came"
+                self._run.record(Event(model_called=call))
+
+
+class Provider(Protocol):
+    def answer(self, question: Question, caller: Caller) -> pb.ModelCall:
+        """A call that was answered or cut off. Raises NoAnswer. It is called from several threads at once."""

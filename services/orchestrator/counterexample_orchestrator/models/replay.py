@@ -1,0 +1,37 @@
+"""Recorded replies, served in place of a model's. Nothing is sent, and nothing is spent."""
+
+from counterexample import recordings
+from counterexample.errors import InvalidInput
+from counterexample.v1 import models_pb2 as pb
+from counterexample.v1.sandbox_pb2 import File
+from counterexample_orchestrator.models.provider import Caller, NoAnswer, Question
+
+
+class MissingRecording(InvalidInput):
+    pass
+
+
+class ReplayProvider:
+    def __init__(self, file: File) -> None:
+        self._name = file.name
+        self._replies = {each.key: each for each in recordings.parse(file.name, file.content).replies}
+
+    def answer(self, question: Question, caller: Caller) -> pb.ModelCall:
+        step = question.step
+        recorded = self._replies.get((question.problem, step.name, question.attempt))
+        call = question.as_call(recorded.model if recorded else "", step.reason)
+        call.replayed.SetInParent()
+        with caller.making(call):
+            if not recorded:
+                # The event holds the prompt, so that someone can answer it.
+                call.outcome, call.error = pb.CALL_OUTCOME_REFUSED, recordings.MISSING
+                is_known = any(problem == question.problem for problem, *_ in self._replies)
+                why = "" if is_known else ", so it was recorded for another statement or solution"
+                raise MissingRecording(
+                    f"{self._name} has no reply for problem {question.problem}, step {step.name}, attempt "
+                    f"{question.attempt}{why}; record one with --record"
+                )
+            recorded.fill(call)
+        if call.outcome not in (pb.CALL_OUTCOME_ANSWERED, pb.CALL_OUTCOME_CUT_OFF):
+            raise NoAnswer(f"as recorded, {call.error}")
+        return call

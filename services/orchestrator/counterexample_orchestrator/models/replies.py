@@ -1,0 +1,56 @@
+"""Reading a reply: JSON against its schema, or code from its fence."""
+
+import json
+import re
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from counterexample_orchestrator.problem.generators import first_error
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+ANY_JSON = {"type": "json_object"}
+
+_FENCE = re.compile(r"^[ \t]*(`{3,})[ \t]*([\w+#-]*)[^\n`]*\n(.*?)^[ \t]*\1`*[ \t]*$", re.MULTILINE | re.DOTALL)
+_MOST_FENCES = 200
+
+
+class Flawed(Exception):
+    """What is wrong with a reply, in words that the model can act on."""
+
+
+def strict_json(shape: type[BaseModel]) -> dict[str, Any]:
+    schema = {"name": shape.__name__.strip("_").lower(), "strict": True, "schema": shape.model_json_schema()}
+    return {"type": "json_schema", "json_schema": schema}
+
+
+def parse_json(reply: str, shape: type[Shape]) -> Shape:
+    """Tolerates a fence or prose around the object."""
+    text = next((body for _, body in reversed(_fenced(reply)) if body.lstrip().startswith("{")), _answer(reply))
+    try:
+        found, _ = json.JSONDecoder().raw_decode(text, max(0, text.find("{")))
+        # By way of bytes, so that no lone surrogate gets through.
+        return shape.model_validate_json(json.dumps(found, ensure_ascii=False).encode(errors="replace"))
+    except ValidationError as error:
+        raise Flawed(first_error(error)) from None
+    except (ValueError, RecursionError):
+        raise Flawed("it is not one JSON object") from None
+
+
+def python_code(reply: str, function: str) -> str:
+    """The last block that defines the function, since drafts come before the answer."""
+    blocks = [body for language, body in _fenced(reply) if language.lower() in ("", "py", "python", "python3")]
+    if not blocks:
+        raise Flawed("it has no Python code in a fenced block")
+    return next((body for body in reversed(blocks) if re.search(rf"\bdef {re.escape(function)}\(", body)), blocks[-1])
+
+
+def _answer(reply: str) -> str:
+    """Some servers leave the reasoning in the content."""
+    return reply.rpartition("</think>")[2].replace("\r\n", "\n")
+
+
+def _fenced(reply: str) -> list[tuple[str, str]]:
+    text = _answer(reply)
+    return [] if text.count("```") > _MOST_FENCES else [(match[2], match[3]) for match in _FENCE.finditer(text)]

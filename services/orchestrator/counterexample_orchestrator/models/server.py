@@ -1,0 +1,124 @@
+"""An OpenAI-compatible server, one request at a time. Nothing that it says is trusted to be well formed."""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Annotated, Any, TypeVar
+
+import httpx2
+import openai
+from pydantic import AliasChoices, BaseModel, Field, ValidationError
+
+from counterexample.serving.providers import Endpoint, without_keys
+
+_CONNECT_SECONDS, _LIST_SECONDS = 10, 20
+_LARGEST_REPLY = 8 << 20
+_NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
+_GATEWAY_TIMEOUT = 504
+
+for _library in ("openai", "httpx2", "httpcore2", "httpcore"):  # at debug level they log headers and bodies
+    logging.getLogger(_library).setLevel(logging.WARNING)
+
+Count = Annotated[int, Field(ge=0, le=10**9)]
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+class Rejected(Exception):
+    """The server did no work. `status` is 0 when it was not reached."""
+
+    def __init__(self, message: str, status: int = 0, retry_after: str | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+        self.retry_after = retry_after
+
+
+class Lost(Exception):
+    """The request went out, and the server may have done the work."""
+
+
+class Listed(BaseModel):
+    id: str = Field(pattern=r"^[ -~]{1,300}$")
+    context: Count | None = Field(None, validation_alias=AliasChoices("context_length", "max_model_len"))
+
+
+class _Listing(BaseModel):
+    data: list[Listed] | None  # Ollama says null for none
+
+
+class _Details(BaseModel):
+    cached_tokens: Count | None = None
+    reasoning_tokens: Count | None = None
+
+
+class Usage(BaseModel):
+    prompt_tokens: Count
+    completion_tokens: Count
+    prompt_tokens_details: _Details | None = None
+    completion_tokens_details: _Details | None = None
+
+
+class _Message(BaseModel):
+    content: str | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class Completion(BaseModel):
+    choices: list[_Choice] = Field(min_length=1)
+    usage: Usage | None = None
+
+
+class Server:
+    def __init__(self, endpoint: Endpoint, key: str, timeout: float) -> None:
+        self.endpoint = endpoint
+        self.name = f"the model server at {endpoint.place}"
+        self._timeout = timeout
+        self._client = openai.OpenAI(
+            base_url=endpoint.url,
+            api_key=key or "none",  # or the client would send OPENAI_API_KEY
+            default_headers={"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit},  # type: ignore[dict-item]
+            max_retries=0,  # its own retries would send a lost call again
+            http_client=httpx2.Client(follow_redirects=False, trust_env=not endpoint.is_loopback),
+        )
+
+    def models(self) -> list[Listed]:
+        seconds = min(_LIST_SECONDS, self._timeout)
+        return self._ask(self._client.models.with_streaming_response.list, _Listing, seconds).data or []
+
+    def complete(self, request: dict[str, Any], idempotency_key: str) -> Completion:
+        create = self._client.chat.completions.with_streaming_response.create
+        return self._ask(
+            create, Completion, self._timeout, extra_headers={"Idempotency-Key": idempotency_key}, **request
+        )
+
+    def _ask(
+        self, send: Callable[..., AbstractContextManager[Any]], shape: type[Shape], seconds: float, **request: Any
+    ) -> Shape:
+        content, deadline = bytearray(), time.monotonic() + seconds
+        try:
+            with send(timeout=httpx2.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS)), **request) as response:
+                for chunk in response.iter_bytes():
+                    content += chunk
+                    if len(content) > _LARGEST_REPLY or time.monotonic() > deadline:
+                        raise Lost(f"{self.name} sent an endless reply")
+            return shape.model_validate_json(content.decode(errors="replace"))
+        except openai.APIStatusError as error:
+            said = " ".join(without_keys(error.response.text).split())[:300]
+            message = f"{self.name} answered {error.status_code} {said}".rstrip()
+            if error.status_code == _GATEWAY_TIMEOUT:
+                raise Lost(message) from None
+            raise Rejected(message, error.status_code, error.response.headers.get("retry-after")) from None
+        except (openai.APIConnectionError, httpx2.HTTPError) as error:
+            if isinstance(error.__cause__, _NEVER_SENT):
+                raise Rejected(f"{self.name} cannot be reached ({without_keys(str(error.__cause__))})") from None
+            if isinstance(error, openai.APITimeoutError | httpx2.TimeoutException):
+                raise Lost(f"{self.name} gave no answer in {seconds:g} s (COUNTEREXAMPLE_MODEL_TIMEOUT)") from None
+            raise Lost(f"{self.name} broke off the connection") from None
+        except ValidationError as error:
+            first = error.errors()[0]
+            detail = f"{'.'.join(map(str, first['loc']))}: {first['msg']}" if first["loc"] else "it is not JSON"
+            raise Lost(f"{self.name} sent a reply that is not in OpenAI's form ({detail})") from None

@@ -1,0 +1,35 @@
+"""What a model is asked to do, and which model: routed by the cost of being wrong."""
+
+from typing import Literal, NamedTuple
+
+Tier = Literal["strong", "fast"]
+
+# For each tier, in order of preference. Super may have been withdrawn, so its successor follows it.
+DEFAULT_MODELS: dict[Tier, tuple[str, ...]] = {
+    "strong": ("nvidia/Nemotron-3-Ultra-550b-a55b",),
+    "fast": ("nvidia/nemotron-3-super-120b-a12b", "nvidia/Nemotron-3.5-Super-VL"),
+}
+
+
+class Step(NamedTuple):
+    name: str
+    tier: Tier
+    reason: str
+    attempts: int
+    # Reasoning is paid out of this too.
+    max_tokens: int
+
+    @property
+    def reasons_first(self) -> bool:
+        """Without reasoning, structured replies come three times as fast, and valid more often."""
+        return self.tier == "strong"
+
+
+UNDERSTAND = Step("understand", "fast", "every constraint is checked against its quote and the examples", 2, 4096)
+GENERATORS = Step("generators", "fast", "every input that it makes is checked against the spec", 2, 8192)
+RESEARCH = Step("research", "fast", "every quote is checked against its page", 2, 2048)
+ORACLE = Step("oracle", "strong", "a wrong oracle hides bugs, and only the examples can test it", 3, 16384)
+SECOND_ORACLE = ORACLE._replace(name="second_oracle", reason="it is the last guard against a false alarm")
+CHECKER = Step("checker", "strong", "a checker that is too strict would raise a false alarm", 3, 16384)
+SECOND_CHECKER = CHECKER._replace(name="second_checker", reason=SECOND_ORACLE.reason)
+EXPLAIN = Step("explain", "strong", "nothing can check a root cause, and a wrong one misleads", 2, 8192)

@@ -1,0 +1,157 @@
+"""An OpenAI-compatible server on loopback that behaves as Token Factory is reported to, and answers from a script."""
+
+import json
+import os
+import re
+import threading
+from contextlib import ExitStack, contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from textwrap import dedent
+from typing import NamedTuple
+from unittest.mock import patch
+
+from counterexample.client import Client
+from counterexample.local import LocalServices
+
+ULTRA = "nvidia/Nemotron-3-Ultra-550b-a55b"
+SUPER = "nvidia/nemotron-3-super-120b-a12b"
+SUCCESSOR = "nvidia/Nemotron-3.5-Super-VL"
+KEY = "model-key-0123456789"
+USAGE = {"prompt_tokens": 1000, "completion_tokens": 500, "total_tokens": 1500}
+
+_STEPS = {
+    "understand": "^Read a programming problem",
+    "generators": "^Design families",
+    "research": "^Web pages",
+    "explain": "^A solution to",
+    "oracle": "^Write an oracle.*Use brute force",
+    "second_oracle": "^Write an oracle",
+    "checker": "Write its checker.*one by one",
+    "second_checker": "Write its checker",
+}
+
+
+class Raw(NamedTuple):
+    """An HTTP response as it is to be sent."""
+
+    status: int
+    body: object = ""
+    headers: tuple = ()
+
+
+DROP = object()  # the connection closes with no response
+
+
+def code(source):
+    return f"Here it is.\n\n```python\n{dedent(source).strip()}\n```\n"
+
+
+def reading(*constraints, **rest):
+    empty = {
+        "types": [],
+        "inexpressible": [],
+        "coincidences": [],
+        "examples": [],
+        "any_order": None,
+        "several_answers": None,
+    }
+    listed = [{"expression": expression, "quote": quote} for expression, quote in constraints]
+    return json.dumps({**empty, "tolerance": None, "constraints": listed, **rest})
+
+
+def generators(**families):
+    return json.dumps({"generators": [{"name": name, "args": args} for name, args in families.items()]})
+
+
+def completion(content, finish_reason="stop", usage=USAGE):
+    message = {"role": "assistant", "content": content, "reasoning_content": "Let me think."}
+    return Raw(200, {"choices": [{"index": 0, "message": message, "finish_reason": finish_reason}], "usage": usage})
+
+
+class Request(NamedTuple):
+    step: str
+    body: dict
+    headers: dict
+
+    @property
+    def text(self):
+        return "\n".join(message["content"] for message in self.body["messages"])
+
+
+class FakeModels(ThreadingHTTPServer):
+    request_queue_size = 256
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.settings = {"COUNTEREXAMPLE_MODEL_URL": self.url, "COUNTEREXAMPLE_MODEL_KEY": KEY}
+        self.listed = [ULTRA, SUPER, SUCCESSOR]
+        self.released = threading.Event()  # for a reply to wait on
+        self.lock = threading.Lock()
+        self.script()
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.released.set()
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, *_):
+        """A client that has left is no error here."""
+
+    def script(self, **replies):
+        """For each step a reply, or a list whose last is repeated: text, a Raw, DROP, or a function that gives one."""
+        usual = {"understand": reading(), "explain": json.dumps({"cause": "It is greedy.", "effect": "So it fails."})}
+        self.replies = {step: list(each) if type(each) is list else [each] for step, each in (usual | replies).items()}
+        self.requests = []
+
+    def asked(self, step):
+        return [each for each in self.requests if each.step == step]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_GET(self):
+        if self.server.listed is None or self.path != "/v1/models":
+            self._send(Raw(404, {"detail": "Not Found"}))
+        else:
+            self._send(self._refusal() or Raw(200, {"data": [{"id": each} for each in self.server.listed]}))
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        instructions = body["messages"][0]["content"]
+        step = next(name for name, sign in _STEPS.items() if re.search(sign, instructions))
+        request = Request(step, body, {name.lower(): value for name, value in self.headers.items()})
+        with self.server.lock:
+            self.server.requests.append(request)
+            queue = self.server.replies.get(step, [Raw(403, {"detail": f"no {step} is scripted"})])
+            reply = queue.pop(0) if len(queue) > 1 else queue[0]
+        reply = self._refusal() or (reply(request) if callable(reply) else reply)
+        if reply is not DROP:
+            self._send(completion(reply) if isinstance(reply, str) else reply)
+
+    def _refusal(self):
+        given = self.headers["Authorization"]
+        return None if given == f"Bearer {KEY}" else Raw(401, {"detail": f"{given} is not valid"})
+
+    def _send(self, reply):
+        content = (reply.body if isinstance(reply.body, str) else json.dumps(reply.body)).encode()
+        self.send_response(reply.status)
+        for name, value in (("Content-Type", "application/json"), ("Content-Length", len(content)), *reply.headers):
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(content)
+
+
+@contextmanager
+def services_with(home, **settings):
+    """A client of services that were started with these settings."""
+    with ExitStack() as stack:
+        with patch.dict(os.environ, settings, COUNTEREXAMPLE_HOME=str(home)):
+            local = stack.enter_context(LocalServices())
+        yield stack.enter_context(Client(local.address))
