@@ -129,4 +129,4 @@ def test_what_the_examples_share_by_chance_is_not_assumed_once_an_oracle_checks_
     right, wrong = "def total(a): return sum(a)", "def total(a): return sum(set(a))"
     model.script(oracle=code(right), second_oracle=code(right), understand=reading(coincidences=["is_distinct(a)"]))
     assert model_attack.finding(wrong, None, problem)["call"] == "total([1, 1])"
-    assert "assumed from the examples" in " ".join(model_attack.survives(wrong, right, problem)["notes"])
+    assert "assumed from the examples" in " ".join(model_attack.survives(wrong, right, problem, runs=4000)["notes"])

@@ -1,20 +1,25 @@
 """The stored format."""
 
+import json
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import create_engine
 
+from counterexample.cli import report_json
 from counterexample.errors import Unavailable
 from counterexample.serving.database import open_database, upgrade
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import RunStarted
 from counterexample_orchestrator.runs import reports, schema
 from counterexample_orchestrator.runs.store import Store
+
+RELEASED = Path(__file__).with_name("released")
 
 
 @pytest.fixture
@@ -69,3 +74,14 @@ def test_a_run_whose_orchestrator_died_ends_as_inconclusive(home):
     report = reports.fold(store.events(silent))
     assert (report.state, report.verdict) == (pb.RUN_STATE_FAILED, pb.VERDICT_INCONCLUSIVE)
     assert not store.has_ended(alive)
+
+
+@pytest.mark.parametrize("dump", sorted(RELEASED.glob("*.sql")), ids=lambda path: path.stem)
+def test_what_a_release_stored_opens_whole(home, dump):
+    _execute(home, dump.read_text())
+    then = json.loads(dump.with_suffix(".json").read_text())
+    store = Store(open_database(schema.FORMAT))
+    now = report_json.document(reports.fold(store.events(then["run"])))
+    assert then.pop("stats").items() <= now["stats"].items()
+    assert then.items() <= now.items()
+    assert store.ledger.spent_today().nano_usd == 0
