@@ -6,12 +6,12 @@ BUF := .tools/node_modules/.bin/buf
 BUF_VERSION := 1.76.0
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test lint format stubs bench clean
+.PHONY: demo test lint format stubs bench bench-live bench-weak clean
 
 # Exit 1 means that the bug was found. The example is ours, so it may run in any tier.
 demo: .venv/installed
 	cd examples/coin_change && ../../$(BIN)/counterexample attack greedy.py \
-		--reference brute.py --problem problem.md --trust-my-code; test $$? -eq 1
+		--problem problem.md --replay replies.json --trust-my-code; test $$? -eq 1
 
 test: lint
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
@@ -33,6 +33,13 @@ stubs: .venv/installed-dev
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks --data "$(DATA)" $(ONLY) $(if $(BUDGET),--seconds $(BUDGET))
+
+# With real keys: about 160 attacks, under your daily cap.
+bench-live: .venv/installed-dev
+	$(BIN)/python -m benchmarks live $(if $(BUDGET),--seconds $(BUDGET))
+
+bench-weak: .venv/installed-dev
+	$(BIN)/python -m benchmarks.llama "$(MODEL)"
 
 clean:
 	rm -rf .venv .tools build dist .mypy_cache .ruff_cache .pytest_cache .import_linter_cache .hypothesis

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import accuracy, dataset, judge0, problems, random_inputs, startup, statements, throughput
+from benchmarks import accuracy, cap, dataset, judge0, problems, random_inputs, startup, statements, throughput
 
 _ON_DATA = {
     "bugs": accuracy.bugs,
@@ -20,6 +20,7 @@ _ON_THE_SUITE = {
 # These call a model, so they run only when named.
 _WITH_A_MODEL = {"live": statements.live, "weak": statements.weak_model}
 _ON_THEIR_OWN = {
+    "cap": cap.under_fire,
     "startup": startup.against_pytest,
     "memory": startup.peak_memory,
     "jail": judge0.jail_overhead,

@@ -1,9 +1,11 @@
 """Attacks through the real services, as any client makes them."""
 
 import os
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
 from benchmarks.dataset import Task
@@ -69,3 +71,17 @@ def describe(report: pb.Report) -> str:
 
 def share(part: int, whole: int) -> str:
     return f"{part} of {whole} ({part / max(1, whole):.1%})"
+
+
+def start_service(
+    stack: ExitStack, settings: dict[str, str], name: str, *flags: str
+) -> tuple[subprocess.Popen[str], str]:
+    """One service alone, and its address. It stops with the stack."""
+    command = [sys.executable, "-m", f"counterexample_{name}", "--child", "--listen", "127.0.0.1:0", *flags]
+    process = stack.enter_context(
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=settings, text=True)
+    )
+    assert process.stdin
+    assert process.stdout
+    stack.callback(process.stdin.close)
+    return process, process.stdout.readline().split()[1]

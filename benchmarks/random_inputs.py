@@ -1,13 +1,12 @@
 """The plain way to test: the examples, and then 1,000 small random inputs, judged by the suite's own judge."""
 
-import subprocess
-import sys
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack
 from itertools import islice
 from random import Random
 
-from benchmarks.attacking import share
+from benchmarks.attacking import share, start_service
 from benchmarks.problems import Problem, Solution
 from counterexample_orchestrator.execution import outcomes, programs, wire
 from counterexample_orchestrator.execution.runner import Runner
@@ -25,7 +24,8 @@ _SMALL_SCALES = randomized.SCALES[:3]
 
 def examples_and_random(suite: list[Problem], _seconds: float | None, seed: int) -> Iterator[str]:
     found: dict[str, dict[str, bool]] = {"base": {}, "hard": {}}
-    with _sandbox() as backend:
+    with ExitStack() as stack:
+        backend = SandboxBackend(start_service(stack, dict(os.environ), "sandbox")[1])
         for problem in suite:
             inputs = _inputs(problem, _spec(problem, problem.solutions[0]), Random(seed))
             if len(inputs) < _INPUTS:
@@ -60,13 +60,3 @@ def _fails(backend: SandboxBackend, problem: Problem, solution: Solution, inputs
             isinstance(result, outcomes.Fault) or not problem.is_right(args, result.value)
             for args, result in zip(inputs, results, strict=True)
         )
-
-
-@contextmanager
-def _sandbox() -> Iterator[SandboxBackend]:
-    command = [sys.executable, "-m", "counterexample_sandbox", "--child", "--listen", "127.0.0.1:0"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
-        assert process.stdin
-        assert process.stdout
-        yield SandboxBackend(process.stdout.readline().split()[1])
-        process.stdin.close()

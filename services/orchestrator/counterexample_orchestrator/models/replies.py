@@ -6,14 +6,12 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from counterexample_orchestrator.problem import fences
 from counterexample_orchestrator.problem.generators import first_error
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
 ANY_JSON = {"type": "json_object"}
-
-_FENCE = re.compile(r"^[ \t]*(`{3,})[ \t]*([\w+#-]*)[^\n`]*\n(.*?)^[ \t]*\1`*[ \t]*$", re.MULTILINE | re.DOTALL)
-_MOST_FENCES = 200
 
 
 class Flawed(Exception):
@@ -27,7 +25,10 @@ def strict_json(shape: type[BaseModel]) -> dict[str, Any]:
 
 def parse_json(reply: str, shape: type[Shape]) -> Shape:
     """Tolerates a fence or prose around the object."""
-    text = next((body for _, body in reversed(_fenced(reply)) if body.lstrip().startswith("{")), _answer(reply))
+    text = next(
+        (body for _, body, _ in reversed(fences.blocks(_answer(reply))) if body.lstrip().startswith("{")),
+        _answer(reply),
+    )
     try:
         found, _ = json.JSONDecoder().raw_decode(text, max(0, text.find("{")))
         # By way of bytes, so that no lone surrogate gets through.
@@ -40,7 +41,9 @@ def parse_json(reply: str, shape: type[Shape]) -> Shape:
 
 def python_code(reply: str, function: str) -> str:
     """The last block that defines the function, since drafts come before the answer."""
-    blocks = [body for language, body in _fenced(reply) if language.lower() in ("", "py", "python", "python3")]
+    blocks = [
+        body for language, body, _ in fences.blocks(_answer(reply)) if language in ("", "py", "python", "python3")
+    ]
     if not blocks:
         raise Flawed("it has no Python code in a fenced block")
     return next((body for body in reversed(blocks) if re.search(rf"\bdef {re.escape(function)}\(", body)), blocks[-1])
@@ -49,8 +52,3 @@ def python_code(reply: str, function: str) -> str:
 def _answer(reply: str) -> str:
     """Some servers leave the reasoning in the content."""
     return reply.rpartition("</think>")[2].replace("\r\n", "\n")
-
-
-def _fenced(reply: str) -> list[tuple[str, str]]:
-    text = _answer(reply)
-    return [] if text.count("```") > _MOST_FENCES else [(match[2], match[3]) for match in _FENCE.finditer(text)]

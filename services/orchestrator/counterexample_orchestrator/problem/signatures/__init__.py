@@ -1,11 +1,27 @@
 """The functions that a source file offers, read by a real parser and without running it."""
 
+import re
+
+from counterexample.errors import InvalidInput
+from counterexample_orchestrator.problem import fences
 from counterexample_orchestrator.problem.files import TextFile
 from counterexample_orchestrator.problem.signatures.model import Module
 
 
 def parse(file: TextFile) -> Module:
     """Raises InvalidInput on a syntax error. Each parser loads only when its language is met."""
+    try:
+        return _parse(file)
+    except InvalidInput:
+        blocks = fences.blocks(file.text)
+        if not blocks:
+            raise
+        # A chat's whole answer, saved as it came. Every line keeps its number.
+        last = next((each for each in reversed(blocks) if re.search(r"\bdef |\bfunction\b|=>", each.body)), blocks[-1])
+        return _parse(file._replace(text="\n" * last.line + last.body))
+
+
+def _parse(file: TextFile) -> Module:
     if file.language == "python":
         from counterexample_orchestrator.problem.signatures import python
 
