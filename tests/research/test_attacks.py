@@ -21,7 +21,7 @@ const inline = 2;
 """
 SOLUTION = JavaScript("function tallest(heights) {\n  return heights.sort().pop(); // private_remark\n}")
 DOCS = "https://developer.mozilla.org/sort"
-SORTS = "The default sort order of the array converts the elements into strings, without a compareFn."
+SORTS = "With no compareFn, it orders the array by converting the elements into strings."
 JUDGE = "https://judge.test/tallest"
 LIMIT = "No height is above 5000"
 ORACLE = code("def tallest(heights): return max(heights)")

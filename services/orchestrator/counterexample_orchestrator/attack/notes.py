@@ -24,8 +24,10 @@ NO_MODEL = (
     "A model can write the reference: set NEBIUS_API_KEY, or use a local server such as Ollama with "
     "COUNTEREXAMPLE_MODEL_URL=http://127.0.0.1:11434/v1 and COUNTEREXAMPLE_STRONG_MODEL=NAME."
 )
-PASTE_THE_PROMPT = "Or add --print-oracle-prompt, paste the prompt into any chat, "
-    "save the answer as a .py file, and pass that as --reference."
+PASTE_THE_PROMPT = (
+    "Or add --print-oracle-prompt, paste the prompt into any chat, save the answer as a .py file, and pass that as "
+    "--reference."
+)
 NO_STATEMENT = "A model can write the reference once it has a statement: pass --problem FILE, or write a docstring."
 NOTHING_TO_COMPARE = (
     "Every answer was None or an object that is not data, so comparing them shows little. "
