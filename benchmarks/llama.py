@@ -14,8 +14,8 @@ import requests
 
 from benchmarks import problems, statements
 
-# A small model rambles until its context is full. Such a reply is refused however long it gets, so it is cut early.
-_LIMITS = ("--ctx-size", "16384", "--parallel", "4", "--n-predict", "400")
+# A small model may ramble until its context is full, so each of the three calls at once gets a small one.
+_LIMITS = ("--ctx-size", "6144", "--parallel", "3", "--repeat-penalty", "1.1")
 
 
 def main() -> None:

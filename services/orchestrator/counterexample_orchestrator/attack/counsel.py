@@ -1,9 +1,9 @@
 """A model's part in one attack. It proposes; nothing that it says is used before it has been checked."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -25,11 +25,15 @@ from counterexample_orchestrator.problem import prose, quotes, reading
 from counterexample_orchestrator.problem.generators import MAX_GENERATORS, Generator, first_error
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.understanding import Submission, Supplement, understand
-from counterexample_orchestrator.search.families.designed import Designed
+from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.runs.budget import Budget
+from counterexample_orchestrator.search.families.designed import Designed, TooLarge, Unusable
+from counterexample_orchestrator.search.plan import Stream
 
 _MOST_FACTS = 10
 _LONGEST_SENTENCE = 400
 _MOST_FLAWS_QUOTED = 5
+_STEPS_WHEN_SMALL = 20_000
 _SENTENCE_BREAK = re.compile(r"(?<![A-Z])(?<!\..)(?<!vs)[.!?] +[A-Z][a-z]")
 
 
@@ -56,8 +60,15 @@ class _Generators(BaseModel):
     generators: list[Any]  # each is validated alone, so that a bad one does not void the others
 
 
+class _Sifted(NamedTuple):
+    small: list[tuple[Stream, Args]]
+    large: list[Designed]  # not yet tested
+    dropped: list[str]
+
+
 class Counsel:
-    def __init__(self, asker: Asker, brief: Brief, authors: Authors, reporter: Reporter) -> None:
+    def __init__(self, asker: Asker, brief: Brief, authors: Authors, reporter: Reporter, budget: Budget) -> None:
+        self._budget = budget
         self.authors = authors
         self._asker = asker
         self._brief = brief
@@ -130,38 +141,38 @@ class Counsel:
             self._reporter.record(Event(understood=messages.spec_message(spec)))
         return spec
 
-    def generators(self, spec: Spec, seed: int) -> list[Designed]:
-        """Those that make valid inputs. Each of the others is dropped with its reason."""
-        if not self._designing:
-            return []
+    def generators(self, spec: Spec, seed: int) -> Iterator[tuple[Stream, Args]]:
+        """Those that make valid inputs, each with one, the small first. The others are dropped with their reasons."""
+        if not (dialogue := self._designing):
+            return
 
-        def check(reply: str) -> tuple[list[Designed], list[str]]:
-            usable, dropped = [], []
-            for number, given in enumerate(replies.parse_json(reply, _Generators).generators[:MAX_GENERATORS], 1):
-                self._reporter.watch()
-                try:
-                    family = Designed(Generator.model_validate(given), spec)
-                except ValidationError as error:
-                    dropped.append(f"number {number} was dropped: {first_error(error)}")
-                    continue
-                if problem := family.problem(seed):
-                    dropped.append(f"{family.generator.name!r} was dropped: {problem}")
-                else:
-                    usable.append(family)
-            if len(usable) <= len(dropped) and not (usable and self._designing and self._designing.is_last_attempt):
-                raise Flawed("; ".join(dropped[:_MOST_FLAWS_QUOTED]) or "it has no generator")
-            return usable, dropped
+        def check(reply: str) -> _Sifted:
+            sifted = _sift(replies.parse_json(reply, _Generators).generators[:MAX_GENERATORS], spec, seed)
+            kept = len(sifted.small) + len(sifted.large)
+            if kept <= len(sifted.dropped) and not (kept and dialogue.is_last_attempt):
+                raise Flawed("; ".join(sifted.dropped[:_MOST_FLAWS_QUOTED]) or "it has no generator")
+            return sifted
 
         self._reporter.step(events_pb2.STEP_DESIGNING_INPUTS)
         try:
-            usable, dropped = self._designing.conclude(check)
+            with self._budget.paused():
+                small, large, dropped = dialogue.conclude(check)
         except NoAnswer as error:
             self._reporter.setback("No model designed inputs", str(error))
-            usable, dropped = [], []
+            small, large, dropped = [], [], []
         for reason in dropped:
             self._reporter.note(f"The model's generator {reason}.")
         self._reporter.step(events_pb2.STEP_SEARCHING)
-        return usable
+        yield from small
+        for family in large:  # one at a time, since each takes about a second to test
+            try:
+                with self._budget.paused():
+                    sample = family.sample(seed)
+            except Unusable as error:
+                self._reporter.note(f"The model's generator {family.generator.name!r} was dropped: {error}.")
+                self._reporter.watch()
+            else:
+                yield family.inputs, sample
 
     def explain(self, finding: Finding) -> None:
         def check(reply: str) -> str:
@@ -178,6 +189,21 @@ class Counsel:
             self._reporter.record(Event(root_cause=root_cause))
         except (NoAnswer, MissingRecording) as error:  # the finding stands without it
             self._reporter.setback("The bug was not explained", str(error))
+
+
+def _sift(proposed: list[Any], spec: Spec, seed: int) -> _Sifted:
+    sifted = _Sifted([], [], [])
+    for number, given in enumerate(proposed, 1):
+        try:
+            family = Designed(Generator.model_validate(given), spec)
+            sifted.small.append((family.inputs, family.sample(seed, _STEPS_WHEN_SMALL)))
+        except ValidationError as error:
+            sifted.dropped.append(f"number {number} was dropped: {first_error(error)}")
+        except TooLarge:
+            sifted.large.append(family)
+        except Unusable as error:
+            sifted.dropped.append(f"{family.generator.name!r} was dropped: {error}")
+    return sifted
 
 
 def _one_line(text: str) -> str:

@@ -16,6 +16,8 @@ from counterexample_orchestrator.problem.values import Args
 # While searching, a call gets only this much CPU. What overruns it is a suspect, and gets the whole limit alone.
 _SHORTEST_PROBE = 0.05
 _PROBE_MARGIN = 5
+# The solution also gets this for each byte of the batch's largest input: a few times what one pass over it takes.
+_PROBE_PER_BYTE = 4e-7
 
 
 class Trial(NamedTuple):
@@ -62,7 +64,8 @@ class Duel:
 
     def probe(self, requests: Sequence[bytes]) -> Iterator[tuple[RawOutcome, RawOutcome | None]]:
         """Both start at once; each pair is (the solution's, the oracle's)."""
-        actual = self.solution.submit(requests, self._probes[self.solution])
+        seconds = self._probes[self.solution] + _PROBE_PER_BYTE * max(map(len, requests), default=0)
+        actual = self.solution.submit(requests, min(seconds, self._limit))
         return zip(actual, self.ask_oracle(requests) if self.oracle else repeat(None), strict=False)
 
     def ask_oracle(self, requests: Sequence[bytes], *, at_length: bool = False) -> Iterator[RawOutcome]:
@@ -73,12 +76,18 @@ class Duel:
         """With no oracle, nothing rejects an input."""
         return not self.oracle or is_answer(next(self.ask_oracle([self.encode(args)])))
 
-    def alone(self, args: Args, earlier: Sequence[bytes] = ()) -> Trial:
-        """In fresh processes, with the whole time limit. Only the solution makes the `earlier` calls."""
+    def alone(self, args: Args, earlier: Sequence[bytes] = (), slow_oracle: Fault | None = None) -> Trial:
+        """In fresh processes, with the whole time limit. Only the solution makes the `earlier` calls.
+
+        `slow_oracle` is how the oracle gave out before. It stands if the solution answers, which saves the wait.
+        """
         request = self.encode(args)
         with ExitStack() as stack:
             expected = self.oracle and stack.enter_context(self._fresh(self.oracle)).submit([request], self._limit)
-            return Trial(args, request, self.replay([*earlier, request]), next(expected) if expected else None)
+            actual = self.replay([*earlier, request])
+            if slow_oracle and is_answer(actual):
+                return Trial(args, request, actual, slow_oracle)
+            return Trial(args, request, actual, next(expected) if expected else None)
 
     def replay(self, requests: Sequence[bytes]) -> RawOutcome:
         """The solution's outcome on the last of these calls, all made in one fresh process."""

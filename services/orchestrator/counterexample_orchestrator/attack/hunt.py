@@ -109,7 +109,9 @@ class Hunt:
             suspect = case.judge.examine(odd)
             if not suspect or not self._investigator.is_worth_it(suspect):
                 continue
-            if suspect.kind == "timeout" and not case.spec.is_example_sized(suspect.args):
+            # A designed input was made to be slow, so it does not wait for larger ones that may be slower.
+            is_due = work.batch.lane.is_designed and not suspect.doubt
+            if suspect.kind == "timeout" and not is_due and not case.spec.is_example_sized(suspect.args):
                 self._slow.append(suspect)
                 continue
             self._investigate(suspect, work.requests[done:])

@@ -7,10 +7,12 @@ from counterexample_orchestrator.attack import notes, oracle, order_dependence
 from counterexample_orchestrator.attack.case import Case, Claim
 from counterexample_orchestrator.attack.judge import Failure
 from counterexample_orchestrator.attack.reduction import Reduction
+from counterexample_orchestrator.execution.outcomes import Fault
 from counterexample_orchestrator.problem.values import Args
 
 _SHRINK_SECONDS = 5
 _MOST_NOTES = 5
+_TOO_LARGE_FOR_A_BRUTE_FORCE = 20_000  # bytes
 _MOST_UNREPEATABLE = 3
 
 
@@ -66,7 +68,11 @@ class Investigator:
 
     def _confirm(self, suspect: Failure) -> Failure | None:
         case = self._case
-        trial = case.duel.alone(suspect.args)
+        expected = suspect.trial.expected
+        is_hopeless = len(suspect.trial.request) > _TOO_LARGE_FOR_A_BRUTE_FORCE
+        trial = case.duel.alone(
+            suspect.args, slow_oracle=expected if isinstance(expected, Fault) and is_hopeless else None
+        )
         oracle.check_steady(case.spec, case.duel, case.judge, trial, suspect.trial.expected)
         return case.judge.examine(trial)
 

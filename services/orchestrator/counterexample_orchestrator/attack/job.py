@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING
 
 from counterexample.errors import InvalidInput
@@ -82,7 +81,7 @@ class AttackJob:
 
         case.budget.start()
         case.reporter.step(STEP_SEARCHING)
-        awaited = partial(self._model_generators, case, counsel) if counsel else None
+        awaited = counsel.generators(case.spec, self.seed) if counsel else ()
         plan = Plan(case.spec, examples, self.seed, self._vet_generators(case), awaited)
         hunt = Hunt(case, plan)
         ended = RunEnded(stop_reason=hunt.run(), answers_checked=bool(case.duel.oracle))
@@ -111,10 +110,6 @@ class AttackJob:
                 f"{listed[:1000]}. If they do not, add an example that meets them"
             )
         return ended
-
-    def _model_generators(self, case: Case, counsel: "Counsel") -> list[Stream]:
-        with case.budget.paused():
-            return [family.inputs for family in counsel.generators(case.spec, self.seed)]
 
     def _vet_examples(self, case: Case, dissent: list[tuple[Args, Value]]) -> list[Args]:
         """Returns the inputs of the examples that are to be run."""

@@ -135,7 +135,9 @@ class Judge:
                 return None
             if not spec.size_is_allowed(args):
                 return None
-            if actual.resource and (self._both_hang_on_small_inputs or actual.resource not in _KINDS):
+            # A model's brute force checks its input before it starts, so its giving out casts no doubt on that.
+            is_claimable = actual.resource in _KINDS or (actual.resource == "stack" and spec.oracle_is_proposed)
+            if actual.resource and (self._both_hang_on_small_inputs or not is_claimable):
                 doubt = doubt or Doubt.BOTH_GIVE_OUT
         elif actual.resource:
             doubt = doubt or (None if spec.size_is_allowed(args) else Doubt.UNSTATED_SIZE)

@@ -80,7 +80,7 @@ class Preparation(NamedTuple):
 
         asker = Asker(provider, self.caller, self.budget, reporter.watch)
         workshop = Workshop(backend, trust_code, reporter.watch, stack)
-        return Counsel(asker, brief, Authors(asker, brief, workshop, reporter, self.budget), reporter)
+        return Counsel(asker, brief, Authors(asker, brief, workshop, reporter, self.budget), reporter, self.budget)
 
     def _research(self, calls: Sequence[TrapCall]) -> list[TopicResult] | None:
         """None with research off."""

@@ -17,6 +17,7 @@ _BASE_STEPS, _STEPS_PER_PART = 200_000, 20
 _MAX_BITS = 16_384
 _MAX_NODES = 200
 _SIZED = (str, list, tuple, set, dict, range)
+_NEVER_GROW_MUCH = frozenset((ast.Add, ast.Sub, ast.FloorDiv, ast.Mod))
 _BRACKETS = {")": "(", "]": "[", "}": "{", ">": "<"}
 
 
@@ -158,7 +159,7 @@ def _compile(node: ast.expr | None, names: frozenset[str]) -> _Code:
             raise InvalidInput(f"{name} is not a parameter (they are {', '.join(sorted(names))})")
         case ast.List(items) | ast.Tuple(items) | ast.Set(items):
             container, parts = {ast.List: list, ast.Tuple: tuple, ast.Set: set}[type(node)], each_of(items)
-            return lambda scope: container(part(scope) for part in parts)
+            return lambda scope: container([part(scope) for part in parts])
         case ast.BoolOp(connective, operands):
             combine, parts = all if isinstance(connective, ast.And) else any, each_of(operands)
             return lambda scope: combine(part(scope) for part in parts)
@@ -223,6 +224,8 @@ def _comparison(operands: list[_Code], tests: list[Callable[..., Value]]) -> _Co
 
 
 def _arithmetic(sign: type, left: Value, right: Value, scope: _Scope) -> Value:
+    if type(left) is int is type(right) and sign in _NEVER_GROW_MUCH:
+        return _OPERATORS[sign](left, right)
     if sign is ast.Mult and (isinstance(left, _SIZED) or isinstance(right, _SIZED)):
         pattern, times = (left, right) if isinstance(left, _SIZED) else (right, left)
         scope.steps += _parts([pattern]) * max(0, operator.index(times))  # in full, though the copies share

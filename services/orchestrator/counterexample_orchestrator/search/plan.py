@@ -4,10 +4,10 @@ A lane is one family at one scale in one space. Each batch has a seed of its own
 batches from the sequence and changes no other.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import count, islice
+from itertools import accumulate, count, islice
 from random import Random
 from typing import Literal, NamedTuple
 
@@ -15,7 +15,7 @@ from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.domains import Domain, Fixed, Sequences
 from counterexample_orchestrator.problem.space import Space
 from counterexample_orchestrator.problem.spec import Spec
-from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.problem.values import Args, layers
 from counterexample_orchestrator.search import enumeration
 from counterexample_orchestrator.search.families import boundaries, mutants, randomized, vocabulary
 from counterexample_orchestrator.search.fitting import fit
@@ -45,6 +45,8 @@ class Lane:
     grows: bool = True
     # Its inputs are never mended, which would spoil their structure, and it cuts its own batches.
     is_designed: bool = False
+    # Valid inputs that are already in hand. If they are large, they are its whole first batch.
+    made: Sequence[Args] = ()
     ended: bool = False
     rests_until: int = 0
     setbacks: int = 0
@@ -69,12 +71,12 @@ class Plan:
         examples: Sequence[Args],
         seed: int,
         designed: Sequence[Stream] = (),
-        awaited: Callable[[], Sequence[Stream]] | None = None,
+        awaited: Iterable[tuple[Stream, Args]] = (),
     ) -> None:
         """`examples` are run as they are. All the spec's examples are learned from.
 
-        `awaited` gives more designed families. It is called once the small inputs have had their first turn, so the
-        search need not wait for it to begin, and yet the sequence does not depend on when it is ready.
+        `awaited` gives more designed families, each with a valid input. It is read once the small inputs have had
+        their first turn, so the search need not wait for it, and the sequence does not depend on when it is ready.
         """
         self._awaited = awaited
         self._allowed = spec.allowed
@@ -122,19 +124,27 @@ class Plan:
 
     def _opening_lanes(self) -> Iterator[Lane]:
         yield from self._opening[: -self._later_lanes]
-        joining = list(map(self._designed_lane, self._awaited())) if self._awaited else []
-        self._lanes[-self._later_lanes : -self._later_lanes] = joining
-        yield from (*joining, *self._opening[-self._later_lanes :])
+        for source, sample in self._awaited:
+            lane = self._designed_lane(source)
+            lane.made = [sample]
+            self._lanes.insert(-self._later_lanes, lane)
+            yield lane
+        yield from self._opening[-self._later_lanes :]
 
     def _designed_lane(self, source: Stream) -> Lane:
         return Lane("designed", self._allowed, 50, source, is_designed=True)
 
     def _draw(self, lane: Lane, cycle: int, rng: Random) -> list[Args]:
+        made, lane.made = lane.made, ()
+        if made and _is_large(made):
+            self.has_given_inputs = True
+            self._batches += 1
+            return list(made)
         wanted = lane.batch_size * (min(cycle + 1, _MOST_GROWTH) if lane.grows and not lane.setbacks else 1)
         if lane.family != "examples":
             wanted = max(1, min(wanted, _PARTS_PER_BATCH // (1 + sum(map(_fewest_parts, lane.space.domains)))))
         source, is_random = (lane.source(rng), True) if callable(lane.source) else (lane.source, False)
-        inputs, drawn, last_step = list[Args](), 0, lane.space.steps_spent + _STEPS_PER_BATCH
+        inputs, drawn, last_step = list(made), 0, lane.space.steps_spent + _STEPS_PER_BATCH
         for drawn, candidate in enumerate(islice(source, wanted), 1):
             if lane.is_designed:
                 inputs += [candidate] if lane.space.contains(candidate) else []
@@ -170,6 +180,11 @@ class Plan:
     def _random_lane(self, space: Space, scale: int) -> Lane:
         source = partial(randomized.inputs, space.domains, randomized.SCALES[scale], self._vocabulary)
         return Lane("random", space, _BATCH_BY_SCALE[scale], source, grows=scale <= _SMALL_SCALES)
+
+
+def _is_large(inputs: Sequence[Args]) -> bool:
+    parts = (len(layer) + sum(len(each) for each in layer if type(each) is str) for layer in layers(inputs))
+    return any(total > _PARTS_PER_BATCH // 4 for total in accumulate(parts))
 
 
 def _fewest_parts(domain: Domain) -> int:

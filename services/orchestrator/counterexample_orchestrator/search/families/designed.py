@@ -6,8 +6,6 @@ from itertools import chain, cycle, islice
 from random import Random
 from typing import NamedTuple
 
-from pydantic import BaseModel
-
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem import expressions, inference
 from counterexample_orchestrator.problem import generators as dsl
@@ -22,12 +20,17 @@ _STEPS_PER_BATCH = 40_000
 _TRIALS = 50
 _DRAWS_PER_DISTINCT = 20
 _SHARE_AT_MAX = 0.1
+_FLAT = frozenset((int, float, str))
 
 _Names = dict[str, Value]
 
 
 class Unusable(Exception):
     """The message says why."""
+
+
+class TooLarge(Unusable):
+    pass
 
 
 class Designed(NamedTuple):
@@ -43,30 +46,40 @@ class Designed(NamedTuple):
 
     def problem(self, seed: int) -> str | None:
         """Why it is to be dropped: none of its first inputs is valid."""
-        draw, first = _Draw(Random(f"{seed}/{self.generator.name}")), None
-        last_step = self.spec.allowed.steps_spent + MAX_STEPS
+        try:
+            self.sample(seed)
+        except Unusable as error:
+            return str(error)
+        return None
+
+    def sample(self, seed: int, most_steps: int = MAX_STEPS) -> Args:
+        """Its first valid input. Raises Unusable, with what was wrong with the first that it made."""
+        draw, first = _Draw(Random(f"{seed}/{self.generator.name}"), most_steps), None
+        last_step = self.spec.allowed.steps_spent + most_steps
         for _ in range(_TRIALS):
             try:
                 args = draw.args(self.generator, self.spec)
                 if self.spec.allowed.contains(args):
-                    return None
-                first = first or f"it made {self.spec.call_text(args)}, {self.spec.why_not_allowed(args)}"
+                    return args
+                first = first or Unusable(f"it made {self.spec.call_text(args)}, {self.spec.why_not_allowed(args)}")
             except Unusable as error:
-                first = first or str(error)
+                first = first or error
             if draw.steps + self.spec.allowed.steps_spent > last_step:
                 break
-        return first
+        assert first
+        raise first
 
 
 class _Draw:
-    def __init__(self, rng: Random) -> None:
+    def __init__(self, rng: Random, most_steps: int = MAX_STEPS) -> None:
         self.steps = 0
+        self._most_steps = most_steps
         self._last_step = 0
         self._rng = rng
         self._expressions: dict[tuple[str, int], Expression] = {}
 
     def args(self, generator: dsl.Generator, spec: Spec) -> Args:
-        self._last_step = self.steps + MAX_STEPS
+        self._last_step = self.steps + self._most_steps
         self._spend(1)
         wanted = spec.allowed.names
         if set(generator.args) != set(wanted):
@@ -77,27 +90,38 @@ class _Draw:
                 names[name] = self._value(source, names)
             except (TypeError, ValueError, OverflowError) as error:
                 raise Unusable(f"{name} cannot be made: {error}") from None
-        return tuple(inference.coerce(names[each.name], each.domain) for each in spec.parameters)
+        # Coercing walks the whole value slowly, and most need none.
+        given = zip(spec.parameters, spec.allowed.checks, strict=True)
+        return tuple(
+            names[each.name] if fits(names[each.name]) else inference.coerce(names[each.name], each.domain)
+            for each, fits in given
+        )
 
     def _spend(self, steps: int) -> None:
-        self.steps = min(self.steps + steps, self._last_step + 1)
+        self.steps += steps
         if self.steps > self._last_step:
-            raise Unusable(f"one input takes more than {MAX_STEPS:,} steps")
+            self.steps = self._last_step + 1
+            raise TooLarge(f"one input takes more than {self._most_steps:,} steps")
 
     def _copy(self, value: Value, times: int = 1) -> Value:
         """A value that is used again costs its size again, or a few lines could describe terabytes."""
-        for layer in layers(value) if type(value) is not int else [[value]]:
-            self._spend(times * sum(map(_weight, layer)))
+        if type(value) is int:
+            self._spend(times * (1 + value.bit_length() // 64))
+        elif type(value) is list and _FLAT.issuperset(map(type, value)):
+            self._spend(times * (1 + sum(map(_weight, value))))
+        else:
+            for layer in layers(value):
+                self._spend(times * sum(map(_weight, layer)))
         return value
 
     def _value(self, source: dsl.Source, names: _Names) -> Value:
+        if isinstance(source, str):
+            return self._evaluate(source, names)
+        if isinstance(source, (int, float)):
+            return self._copy(source)
         rng = self._rng
-        self._spend(isinstance(source, BaseModel))
+        self._spend(1)
         match source:
-            case str():
-                return self._evaluate(source, names)
-            case int() | float():
-                return self._copy(source)
             case dsl.Integer():
                 low, high = self._integer(source.min, names), self._integer(source.max, names)
                 if low > high:
@@ -239,9 +263,9 @@ def _spread(low: int, high: int, spread: str, rng: Random) -> int:
 
 
 def _weight(value: Value) -> int:
-    if isinstance(value, str):
-        return 1 + len(value)
-    return 1 + (value.bit_length() // 64 if isinstance(value, int) else 0)
+    if type(value) is int:
+        return 1 + value.bit_length() // 64
+    return 1 + len(value) if type(value) is str else 1
 
 
 def _sequence(value: Value) -> Sequence[Value]:
