@@ -39,7 +39,7 @@ bench-live: .venv/installed-dev
 	$(BIN)/python -m benchmarks live $(if $(BUDGET),--seconds $(BUDGET))
 
 bench-weak: .venv/installed-dev
-	$(BIN)/python -m benchmarks.llama "$(MODEL)"
+	$(BIN)/python -m benchmarks.llama "$(MODEL)" $(PROBLEMS)
 
 clean:
 	rm -rf .venv .tools build dist .mypy_cache .ruff_cache .pytest_cache .import_linter_cache .hypothesis
