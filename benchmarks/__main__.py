@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import accuracy, cap, dataset, judge0, problems, random_inputs, startup, statements, throughput
+from benchmarks import accuracy, cap, dataset, fixes, judge0, problems, random_inputs, startup, statements, throughput
 
 _ON_DATA = {
     "bugs": accuracy.bugs,
@@ -16,6 +16,8 @@ _ON_THE_SUITE = {
     "suite": statements.replayed,
     "no-families": statements.without_model_families,
     "random": random_inputs.examples_and_random,
+    "fixes": fixes.with_the_loop,
+    "blind": fixes.with_blind_retry,
 }
 # These call a model, so they run only when named.
 _WITH_A_MODEL = {"live": statements.live, "weak": statements.weak_model}

@@ -8,6 +8,7 @@ from random import Random
 
 from benchmarks.attacking import share, start_service
 from benchmarks.problems import Problem, Solution
+from counterexample.errors import InvalidInput
 from counterexample_orchestrator.execution import outcomes, programs, wire
 from counterexample_orchestrator.execution.runner import Runner
 from counterexample_orchestrator.execution.sandbox_backend import SandboxBackend
@@ -27,22 +28,25 @@ def examples_and_random(suite: list[Problem], _seconds: float | None, seed: int)
     with ExitStack() as stack:
         backend = SandboxBackend(start_service(stack, dict(os.environ), "sandbox")[1])
         for problem in suite:
-            inputs = _inputs(problem, _spec(problem, problem.solutions[0]), Random(seed))
+            inputs = legal_inputs(problem, Random(seed))
             if len(inputs) < _INPUTS:
                 yield f"  {problem.name}: only {len(inputs)} legal inputs in {_MOST_DRAWS:,} draws"
             for bug in (each for each in problem.solutions if each.tier != "right"):
-                found[bug.tier][f"{problem.name}/{bug.path.name}"] = _fails(backend, problem, bug, inputs)
+                found[bug.tier][f"{problem.name}/{bug.path.name}"] = any(
+                    True for _ in failures(backend, problem, bug, bug.path.read_bytes(), inputs)
+                )
     for tier, bugs in found.items():
         yield f"{tier} bugs found: {share(sum(bugs.values()), len(bugs))}"
         yield from (f"  {'found' if hit else 'missed'} {name}" for name, hit in bugs.items() if hit == (tier == "hard"))
 
 
-def _spec(problem: Problem, solution: Solution) -> Spec:
-    files = (TextFile(path.name, path.read_text()) for path in (solution.path, problem.statement))
-    return understand(Submission(next(files), problem=next(files)))
+def _spec(problem: Problem, name: str, source: bytes) -> Spec:
+    statement = TextFile("problem.md", problem.statement.read_text())
+    return understand(Submission(TextFile(name, source.decode()), problem=statement, function=problem.function))
 
 
-def _inputs(problem: Problem, spec: Spec, rng: Random) -> list[Args]:
+def legal_inputs(problem: Problem, rng: Random) -> list[Args]:
+    spec = _spec(problem, problem.solutions[0].path.name, problem.solutions[0].path.read_bytes())
     examples = [example.args for example in spec.examples]
     words = vocabulary.gather(examples, spec.quoted)
     streams = [randomized.inputs(spec.fair.domains, scale, words, rng) for scale in _SMALL_SCALES]
@@ -52,11 +56,16 @@ def _inputs(problem: Problem, spec: Spec, rng: Random) -> list[Args]:
     return [*examples, *islice(filter(problem.is_legal, fresh), _INPUTS)]
 
 
-def _fails(backend: SandboxBackend, problem: Problem, solution: Solution, inputs: list[Args]) -> bool:
-    spec = _spec(problem, solution)
-    with Runner(backend, programs.harness(spec.solution, spec, trust_code=True), lambda: None) as runner:
-        results = map(outcomes.read, runner.submit(list(map(wire.encode, inputs)), spec.time_limit))
-        return any(
-            isinstance(result, outcomes.Fault) or not problem.is_right(args, result.value)
-            for args, result in zip(inputs, results, strict=True)
-        )
+def failures(
+    backend: SandboxBackend, problem: Problem, like: Solution, source: bytes, inputs: list[Args]
+) -> Iterator[int]:
+    """The inputs on which this source fails, by their places."""
+    try:
+        spec = _spec(problem, like.path.name, source)
+        with Runner(backend, programs.harness(spec.solution, spec, trust_code=True), lambda: None) as runner:
+            results = map(outcomes.read, runner.submit(list(map(wire.encode, inputs)), spec.time_limit))
+            for at, result in enumerate(results):
+                if isinstance(result, outcomes.Fault) or not problem.is_right(inputs[at], result.value):
+                    yield at
+    except InvalidInput:
+        yield from range(len(inputs))

@@ -5,9 +5,10 @@ that is still missing. A stand-in must see that one file and nothing else, and i
 """
 
 import argparse
+from functools import partial
 from pathlib import Path
 
-from benchmarks import problems, statements
+from benchmarks import fixes, problems, statements
 from benchmarks.attacking import services
 from counterexample import recordings
 from counterexample.v1.models_pb2 import ModelCall
@@ -21,7 +22,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--problems", nargs="+", default=[])
     parser.add_argument("--seconds", type=float)
-    parser.add_argument("--bugs-only", action="store_true")
+    parser.add_argument("--blind", action="store_true", help="for the blind retry, and not for the attack and its fix")
     flags = parser.parse_args()
     flags.folder.mkdir(exist_ok=True)
     with services() as client:
@@ -29,14 +30,17 @@ def main() -> None:
             if flags.problems and problem.name not in flags.problems:
                 continue
             _take_replies(problem, flags.folder)
-            for solution in problem.solutions:
-                if solution.tier != "right" or not flags.bugs_only:
-                    for event in statements.run(client, problem, solution, flags.seconds, 0).events:
-                        if event.model_called.error == recordings.MISSING:
-                            _write_request(problem, event.model_called, flags.folder)
+            write = partial(_write_request, problem, flags.folder)
+            for bug in (each for each in problem.solutions if each.tier != "right"):
+                if flags.blind:
+                    fixes.blind(client, problem, bug, flags.seconds, 0, write)
+                    continue
+                for event in statements.run(client, problem, bug, flags.seconds, 0, fix=True).events:
+                    if event.model_called.error == recordings.MISSING:
+                        write(event.model_called)
 
 
-def _write_request(problem: problems.Problem, call: ModelCall, folder: Path) -> None:
+def _write_request(problem: problems.Problem, folder: Path, call: ModelCall) -> None:
     request = folder / f"{problem.name}-{call.step}-{call.attempt}-{call.problem[:4]}.request"
     if not request.exists():
         request.write_text(f"{call.prompt.instructions}\n\n{call.prompt.request}\n")

@@ -58,11 +58,13 @@ def run(
     *,
     replay: bool = True,
     model_families: bool = True,
+    fix: bool = False,
 ) -> Result:
     attack = Attack(
         solution=File(name=f"solution{solution.path.suffix}", content=solution.path.read_bytes()),
         problem=read_file(problem.statement),
         research=False,
+        no_fix=not fix,
         skip_model_generators=not model_families,
     )
     request = StartRunRequest(attack=attack, seed=seed, budget=Budget(max_seconds=seconds), trust_code=True)

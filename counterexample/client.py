@@ -43,11 +43,25 @@ class Client:
             for response in self._stub.StartRun(request, metadata=self._metadata):
                 yield response.event
 
+    def resume(self, run_id: str, budget: pb.Budget | None = None) -> Iterator[Event]:
+        """The events of a new run that carries this one on."""
+        with as_error(self._peer):
+            for response in self._stub.ResumeRun(
+                pb.ResumeRunRequest(run_id=run_id, budget=budget), metadata=self._metadata
+            ):
+                yield response.event
+
     def watch(self, run_id: str, after_sequence: int = 0) -> Iterator[Event]:
         request = pb.WatchRunRequest(run_id=run_id, after_sequence=after_sequence)
         with as_error(self._peer):
             for response in self._stub.WatchRun(request, metadata=self._metadata):
                 yield response.event
+
+    def events(self, run_id: str) -> Iterator[Event]:
+        """Those so far. Unlike `watch`, it does not wait for a run to end."""
+        request = pb.WatchRunRequest(run_id=run_id, stored_only=True)
+        with as_error(self._peer):
+            yield from (response.event for response in self._stub.WatchRun(request, metadata=self._metadata))
 
     def cancel(self, run_id: str) -> Report:
         with as_error(self._peer):
@@ -72,6 +86,10 @@ class Client:
         with as_error(self._peer):
             request = pb.GetOraclePromptRequest(attack=attack)
             return self._stub.GetOraclePrompt(request, _CALL_SECONDS, self._metadata).text
+
+    def calibration(self) -> pb.GetCalibrationResponse:
+        with as_error(self._peer):
+            return self._stub.GetCalibration(pb.GetCalibrationRequest(), _CALL_SECONDS, self._metadata)
 
     def diagnose(self) -> pb.DiagnoseResponse:
         with as_error(self._peer):

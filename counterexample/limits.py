@@ -3,8 +3,17 @@
 from counterexample.errors import InvalidInput
 
 MAX_FILE_BYTES = 1 << 20
+MAX_PROJECT_FILES, MAX_PROJECT_BYTES = 10_000, 48 << 20
 
 
 def check_file_size(name: str, size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise InvalidInput(f"{name} is over the limit of 1 MiB for one file")
+
+
+def check_project_size(name: str, files: int, size: int) -> None:
+    if files > MAX_PROJECT_FILES or size > MAX_PROJECT_BYTES:
+        raise InvalidInput(
+            f"{name} is over the limit of {MAX_PROJECT_FILES:,} files and {MAX_PROJECT_BYTES >> 20} MiB, the Python "
+            "packages that it uses included; leave some out with `exclude` in counterexample.toml"
+        )

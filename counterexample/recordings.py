@@ -99,8 +99,12 @@ def existing(path: str) -> list[Reply]:
 def add(path: str, replies: Iterable[Reply]) -> None:
     """A step's new replies replace all its old ones: a correction belongs to the attempt before it."""
     new = {each.key: each for each in replies}  # of a call that was tried again, the last try
-    steps = {key[:2] for key in new}
-    kept = [each for each in existing(path) if each.key[:2] not in steps]
+    old = existing(path)
+    # But what was paid for is not lost to a run in which the server was down.
+    answered = {each.key[:2] for each in new.values() if each.outcome == "answered"}
+    steps = {key[:2] for key in new} - ({each.key[:2] for each in old if each.outcome == "answered"} - answered)
+    kept = [each for each in old if each.key[:2] not in steps]
+    new = {key: each for key, each in new.items() if key[:2] in steps}
     recording = Recording(version=1, replies=sorted([*kept, *new.values()], key=lambda each: each.key))
     content = recording.model_dump_json(indent=1, exclude_defaults=True).encode() + b"\n"
     if len(content) > MAX_FILE_BYTES:

@@ -7,11 +7,11 @@ from counterexample.errors import InvalidInput
 from counterexample.limits import MAX_FILE_BYTES, check_file_size
 
 _MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _ODD_SPACES = re.compile("[\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
@@ -38,7 +38,8 @@ def read_settings_file(path: str) -> str:
 def to_text(content: bytes) -> str | None:
     """With line feeds and no byte-order mark. None for what is not text."""
     try:
-        text = _decoded(content)
+        mark, encoding = encoding_of(content)
+        text = content[len(mark) :].decode(encoding)
     except (UnicodeError, LookupError):
         return None
     return None if "\0" in text else re.sub(r"\r+\n|\r", "\n", text).lstrip("\ufeff").rstrip("\x1a")
@@ -49,14 +50,16 @@ def plain_spaces(text: str) -> str:
     return _ODD_SPACES.sub(" ", _INVISIBLE.sub("", text))
 
 
-def _decoded(content: bytes) -> str:
+def encoding_of(content: bytes) -> tuple[bytes, str]:
+    """Its byte-order mark, if it has one, and the encoding of the rest."""
     for mark, encoding in _MARKS:
         if content.startswith(mark):
-            return content.decode(encoding)
+            return mark, encoding
     if content.count(0) > len(content) // 4:  # UTF-16 with no mark
-        return content.decode("utf-16-le" if content[1::2].count(0) > content[::2].count(0) else "utf-16-be")
-    declared = re.match(rb"(?:[^\n]*\n)?[ \t]*#[^\n]*?coding[:=][ \t]*([-\w.]+)", content)
+        return b"", "utf-16-le" if content[1::2].count(0) > content[::2].count(0) else "utf-16-be"
     try:
-        return content.decode()
+        content.decode()
     except UnicodeDecodeError:
-        return content.decode(declared[1].decode() if declared else "cp1252")
+        declared = re.match(rb"(?:[^\n]*\n)?[ \t]*#[^\n]*?coding[:=][ \t]*([-\w.]+)", content)
+        return b"", declared[1].decode() if declared else "cp1252"
+    return b"", "utf-8"

@@ -1,19 +1,16 @@
 """`counterexample attack`."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from counterexample import money
-from counterexample.cli import consent, options, recording
-from counterexample.cli.connection import Connection
-from counterexample.cli.following import follow, present
+from counterexample.cli import options, recording, running
+from counterexample.cli.repair import apply_patch
 from counterexample.cli.terminal import Terminal
 from counterexample.client import read_file
-from counterexample.errors import InvalidInput, NeedsConsent, Overloaded, Unavailable
-from counterexample.v1 import report_pb2
-from counterexample.v1.orchestrator_pb2 import Attack, Budget, StartRunRequest
+from counterexample.v1.orchestrator_pb2 import Attack, StartRunRequest
 
 
 def attack(
@@ -63,6 +60,11 @@ def attack(
     print_oracle_prompt: Annotated[
         bool, typer.Option("--print-oracle-prompt", help="Print a prompt that asks any chat for a reference, and stop.")
     ] = False,
+    checker: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Defines check(ARGS…, answer), where several answers are right.")
+    ] = None,
+    max_attempts: options.MaxAttempts = None,
+    apply: options.Apply = False,
 ) -> int:
     """Look for a small input on which SOLUTION fails."""
     request = StartRunRequest(
@@ -77,44 +79,25 @@ def attack(
             memory_limit_mib=memory_limit,
             skip_examples=skip_examples,
             research=research,
+            no_fix=no_fix,
+            checker=None if checker is None else read_file(checker),
             skip_model_generators=no_model_generators,
         ),
         seed=seed,
-        budget=Budget(
-            max_seconds=max_seconds,
-            max_runs=max_runs,
-            max_model_calls=max_model_calls,
-            max_nano_usd=None if max_usd is None else money.cap(str(max_usd), "--max-usd"),
-            max_wall_seconds=max_wall_seconds,
-        ),
+        budget=running.budget(max_seconds, max_runs, max_model_calls, max_usd, max_wall_seconds, max_attempts),
         no_model=no_model,
         replay=None if replay is None else read_file(replay),
-        # Consent was given for this machine, not for someone's server.
-        trust_code=trust_my_code or (not server and consent.is_remembered()),
+        trust_code=trust_my_code,
     )
     if print_oracle_prompt:
         Terminal(sys.stdout).text(context.obj.client(server).oracle_prompt(request.attack))
         return 0
     recording.check(record)
-    try:
-        report = _run(context.obj, server, request)
-    except (Unavailable, Overloaded) as error:
-        verdict, state = report_pb2.VERDICT_INCONCLUSIVE, report_pb2.RUN_STATE_FAILED
-        report = report_pb2.Report(verdict=verdict, state=state, explanation=str(error), seed=seed)
-    if report.state == report_pb2.RUN_STATE_REFUSED:
-        raise InvalidInput(report.explanation)
-    code = present(report, Terminal(sys.stdout), as_json)
-    if record and report.run_id:
-        recording.save(record, context.obj.client(server), report.run_id)
+    report = running.run(context.obj, server, request)
+    code = running.finish(context.obj, server, report, as_json, record)
+    if apply:
+        file = Path(solution)
+        for change in report.repair.changes:
+            change.path = file.name
+        apply_patch(report, file.parent, {file.name: request.attack.solution.content})
     return code
-
-
-def _run(connection: Connection, server: str | None, request: StartRunRequest) -> report_pb2.Report:
-    client = connection.client(server)
-    try:
-        return follow(client, client.start(request), cancel_on_interrupt=True)
-    except NeedsConsent:
-        if server or not consent.ask():
-            raise
-    request.trust_code = True
-    return follow(client, client.start(request), cancel_on_interrupt=True)

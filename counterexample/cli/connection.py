@@ -7,7 +7,10 @@ from counterexample.local import LocalServices
 if TYPE_CHECKING:
     from counterexample.client import Client
 
-_NEEDS_SANDBOX = {"attack": True, "doctor": True, "runs": False, "show": False}
+_NEEDS_SANDBOX = dict.fromkeys(("attack", "repair", "verify", "resume", "calibrate", "doctor"), True) | {
+    "runs": False,
+    "show": False,
+}
 
 
 class Connection:

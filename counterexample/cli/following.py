@@ -11,7 +11,13 @@ from counterexample.errors import CounterexampleError
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import Event
 
-_EXIT_CODES = {pb.VERDICT_SURVIVED: 0, pb.VERDICT_COUNTEREXAMPLE: 1, pb.VERDICT_ORDER_DEPENDENT: 1}
+_EXIT_CODES = {
+    pb.VERDICT_SURVIVED: 0,
+    pb.VERDICT_COUNTEREXAMPLE: 1,
+    pb.VERDICT_ORDER_DEPENDENT: 1,
+    pb.VERDICT_VERIFIED: 0,
+    pb.VERDICT_REJECTED: 1,
+}
 
 
 def follow(client: Client, events: Iterator[Event], *, cancel_on_interrupt: bool) -> pb.Report:

@@ -7,11 +7,11 @@ from typing import Annotated
 
 import typer
 
-from counterexample.cli import options, recording
+from counterexample.cli import options, recording, story
 from counterexample.cli.following import follow, present
 from counterexample.cli.names import word
 from counterexample.cli.terminal import Terminal
-from counterexample.errors import NotFound
+from counterexample.errors import InvalidInput, NotFound
 from counterexample.v1 import report_pb2 as pb
 
 
@@ -48,23 +48,35 @@ def runs(
 
 def show(
     context: typer.Context,
-    run: Annotated[str, typer.Argument(metavar="RUN", help="A run's id, or the start of it.")],
+    run: options.RunId,
     wait: Annotated[bool, typer.Option("--wait", help="Follow a run that is still going to its end.")] = False,
     as_json: options.Json = False,
     server: options.Server = None,
     record: options.Record = None,
     oracle: Annotated[bool, typer.Option("--oracle", help="Print only the oracle that a model wrote.")] = False,
+    patch: Annotated[bool, typer.Option("--patch", help="Print only the patch, for `git apply`.")] = False,
+    jsonl: Annotated[
+        bool, typer.Option("--jsonl", help="Print every event as JSON Lines, prompts and replies too.")
+    ] = False,
 ) -> None:
-    """Print a run's report again."""
-    client = context.obj.client(server)
+    """Print a run's report again, and its story."""
+    if sum((as_json, oracle, patch, jsonl)) > 1:
+        raise InvalidInput("pass only one of --json, --jsonl, --oracle and --patch")
+    client, terminal = context.obj.client(server), Terminal(sys.stdout)
     report = client.get(options.as_text(run))
     if wait and report.state == pb.RUN_STATE_RUNNING:
         report = follow(client, client.watch(report.run_id), cancel_on_interrupt=False)
-    if not oracle:
-        present(report, Terminal(sys.stdout), as_json)
-    elif source := next((each.source for each in report.proposals if each.step == "oracle"), ""):
-        Terminal(sys.stdout).text(source.rstrip())
+    if oracle or patch:
+        text = report.repair.patch if patch else next((p.source for p in report.proposals if p.step == "oracle"), "")
+        if not text:
+            raise NotFound(f"run {report.run_id} has no {'patch' if patch else 'oracle that a model wrote'}")
+        terminal.exact(text)
+    elif jsonl:
+        for event in client.events(report.run_id):
+            terminal.json(story.as_json(event))
     else:
-        raise NotFound(f"no model wrote an oracle in run {report.run_id}")
+        present(report, terminal, as_json)
+        for line in () if as_json else story.lines(list(client.events(report.run_id))):
+            terminal.line(*line)
     if record:
         recording.save(record, client, report.run_id)

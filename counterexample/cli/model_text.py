@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from counterexample import money
-from counterexample.cli.terminal import Span
+from counterexample.cli.terminal import Line
 from counterexample.v1 import models_pb2 as pb
 from counterexample.v1.report_pb2 import Report
 
 _ORIGINS = {"stand-in": "written by a stand-in model", "live": "recorded from a live run"}
 
 
-def facts(report: Report) -> Iterator[tuple[Span, ...]]:
+def facts(report: Report) -> Iterator[Line]:
     if report.facts:
         yield (("Research", "bold"),)
     for fact in report.facts:
@@ -19,7 +19,7 @@ def facts(report: Report) -> Iterator[tuple[Span, ...]]:
         yield ((f"    {fact.url}", "dim"),)
 
 
-def calls(report: Report) -> Iterator[tuple[Span, ...]]:
+def calls(report: Report) -> Iterator[Line]:
     if not report.model_calls:
         return
     replayed = [each.replayed for each in report.model_calls if each.HasField("replayed")]
@@ -39,6 +39,7 @@ def call_cells(call: pb.ModelCall) -> tuple[str, str, str]:
         tokens = [f"{call.input_tokens:,} + {call.output_tokens:,} tokens"] if call.input_tokens else []
         cost = f"{'at most ' if call.nano_usd and not tokens else ''}{money.show(call.nano_usd)}"
         facts = [*tokens, cost, *([f"{call.seconds:.1f} s"] if call.seconds else [])]
+    facts += [f"made in run {call.made_in_run}"] if call.made_in_run else []
     step = call.step.replace("_", " ") + (f", attempt {call.attempt}" if call.attempt > 1 else "")
     return step, call.model, ", ".join(facts) + (f"; {call.error}" if call.error else "")
 

@@ -23,7 +23,12 @@ Seed = Annotated[int, typer.Option(min=0, max=_LARGEST, metavar="N", help="The s
 MaxSeconds = Annotated[float | None, typer.Option(metavar="SECONDS", help="How long to search. Default: 10.")]
 MaxRuns = Annotated[int | None, typer.Option(min=1, max=_LARGEST, metavar="N", help="The most inputs to run.")]
 NoModel = Annotated[bool, typer.Option("--no-model", help="Use no model, though one is configured.")]
-NoFix = Annotated[bool, typer.Option("--no-fix", help="Propose no fix. This version never proposes one.")]
+NoFix = Annotated[bool, typer.Option("--no-fix", help="Have no model repair the solution.")]
+Apply = Annotated[bool, typer.Option("--apply", help="Write a verified patch into your files.")]
+MaxAttempts = Annotated[
+    int | None, typer.Option(min=1, max=1000, metavar="N", help="Attempts at a repair. Default: 12, or 4 for a fix.")
+]
+RunId = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, or the start of it.")]
 MaxModelCalls = Annotated[
     int | None, typer.Option(min=0, max=_LARGEST, metavar="N", help="A cap on model calls. Default: 20.")
 ]

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from counterexample.cli import model_text
+from counterexample.cli import story
 from counterexample.cli.terminal import Terminal, harmless
 from counterexample.v1 import events_pb2
 from counterexample.v1.events_pb2 import Event
@@ -30,13 +30,8 @@ class _Status:
             self._inputs, self.seconds = stats.inputs, stats.seconds
 
     def __str__(self) -> str:
-        return harmless(f"{self._step}: {self._inputs:,} inputs, {self.seconds:.1f} s  {self._suspect}".rstrip())
-
-
-def _news(event: Event) -> str:
-    if event.HasField("model_called"):
-        return "  ".join(model_text.call_cells(event.model_called))
-    return f"learned: {event.learned.claim} ({event.learned.url})" if event.HasField("learned") else ""
+        counts = f": {self._inputs:,} inputs, {self.seconds:.1f} s" if self._inputs else ""
+        return harmless(f"{self._step}{counts}  {self._suspect}".rstrip())
 
 
 @contextmanager
@@ -49,7 +44,7 @@ def progress_display() -> Iterator[Callable[[Event], None]]:
         def log(event: Event) -> None:
             nonlocal logged_at
             status.update(event)
-            if news := _news(event):
+            if news := story.headline(event):
                 terminal.line(news)
             if status.seconds - logged_at >= _LOG_SECONDS:
                 logged_at = status.seconds
@@ -65,7 +60,7 @@ def progress_display() -> Iterator[Callable[[Event], None]]:
 
         def redraw(event: Event) -> None:
             status.update(event)
-            if news := _news(event):
+            if news := story.headline(event):
                 live.console.print(Text(harmless(news), style="dim"), soft_wrap=True)
             live.update(Text(str(status), no_wrap=True, overflow="ellipsis"))
 

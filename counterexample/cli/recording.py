@@ -17,7 +17,7 @@ def check(path: str | None) -> None:
 def save(path: str, client: Client, run_id: str) -> None:
     from counterexample import recordings
 
-    calls = [event.model_called for event in client.watch(run_id) if event.HasField("model_called")]
+    calls = [event.model_called for event in client.events(run_id) if event.HasField("model_called")]
     live = [call for call in calls if not call.HasField("replayed")]
     if live:
         recordings.add(path, map(recordings.Reply.of, live))

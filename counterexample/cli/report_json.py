@@ -4,6 +4,7 @@ import math
 import shlex
 from typing import Any
 
+from counterexample.cli import repair_json
 from counterexample.cli.names import word
 from counterexample.money import DOLLAR
 from counterexample.v1 import models_pb2, sandbox_pb2
@@ -21,6 +22,7 @@ def document(report: pb.Report) -> dict[str, Any]:
         "answers_checked": report.answers_checked,
         "explanation": report.explanation or None,
         "root_cause": report.root_cause or None,
+        **repair_json.fields(report),
         "notes": list(report.notes),
         "suggestions": list(report.suggestions),
         "replayed": any(each.HasField("replayed") for each in report.model_calls),
@@ -65,6 +67,7 @@ def _model_call(call: models_pb2.ModelCall) -> dict[str, Any]:
         "seconds": round(call.seconds, 3),
         "outcome": word(models_pb2.CallOutcome, call.outcome),
         "error": call.error or None,
+        "made_in_run": call.made_in_run or None,
         "replayed": replayed if call.HasField("replayed") else None,
     }
 

@@ -3,13 +3,11 @@
 import shlex
 from collections.abc import Iterator
 
-from counterexample.cli import model_text
+from counterexample.cli import model_text, repair_text
 from counterexample.cli.names import word
-from counterexample.cli.terminal import Span
+from counterexample.cli.terminal import Line, Span
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1 import sandbox_pb2
-
-Line = tuple[Span, ...]
 
 _ONE_LINE = 100
 _LONGEST_QUOTE = 70
@@ -40,7 +38,17 @@ _STOPS = {
 
 
 def lines(report: pb.Report) -> Iterator[Line]:
-    parts = (_result, _notes, _understood, model_text.facts, model_text.calls, _footer)
+    parts = (
+        _result,
+        repair_text.fix,
+        repair_text.project,
+        _notes,
+        _understood,
+        repair_text.attempts,
+        model_text.facts,
+        model_text.calls,
+        _footer,
+    )
     sections = [list(section(report)) for section in parts]
     for index, section in enumerate(filter(None, sections)):
         yield from [(), *section] if index else section
@@ -62,6 +70,8 @@ def _result(report: pb.Report) -> Iterator[Line]:
             yield ()
             yield ("Check that this input is legal.", "yellow"), " This was not understood; enforce it with --require:"
             yield from ((f"  {line}",) for line in report.spec.not_understood)
+    elif report.HasField("repair"):
+        yield repair_text.headline(report)
     elif report.verdict == pb.VERDICT_SURVIVED:
         caveat = " Read the notes." if report.notes else ""
         yield (
@@ -165,6 +175,8 @@ def _footer(report: pb.Report) -> Iterator[Line]:
         yield _label("Sandbox"), f"{place}{limits}"
     if report.run_id:
         yield _label("Repeat"), shlex.join(["counterexample", *report.repeat_arguments])
+        if report.verdict == pb.VERDICT_INCONCLUSIVE and report.model_calls:
+            yield _label("Resume"), f"counterexample resume {report.run_id}"
         yield _label("Run"), report.run_id
 
 

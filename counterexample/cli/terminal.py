@@ -7,6 +7,7 @@ from typing import TextIO
 
 # Text, or text and a style.
 Span = str | tuple[str, str]
+Line = tuple[Span, ...]
 
 
 def harmless(text: str) -> str:
@@ -31,6 +32,15 @@ class Terminal:
     def text(self, text: str) -> None:
         """Several lines, to be copied or saved."""
         self._write("\n".join("\t".join(map(harmless, line.split("\t"))) for line in text.split("\n")))
+
+    def exact(self, text: str) -> None:
+        """Byte for byte into a pipe or a file, for a program to read."""
+        if self._stream.isatty():
+            self.text(text.removesuffix("\n"))
+        else:
+            with suppress(BrokenPipeError):
+                self._stream.buffer.write(text.encode())
+                self._stream.buffer.flush()
 
     def json(self, document: object) -> None:
         self._write(json.dumps(document, allow_nan=False))

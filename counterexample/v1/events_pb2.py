@@ -23,26 +23,27 @@ _sym_db = _symbol_database.Default()
 
 
 from counterexample.v1 import models_pb2 as counterexample_dot_v1_dot_models__pb2
+from counterexample.v1 import repair_pb2 as counterexample_dot_v1_dot_repair__pb2
 from counterexample.v1 import report_pb2 as counterexample_dot_v1_dot_report__pb2
 from counterexample.v1 import sandbox_pb2 as counterexample_dot_v1_dot_sandbox__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63ounterexample/v1/events.proto\x12\x11\x63ounterexample.v1\x1a\x1e\x63ounterexample/v1/models.proto\x1a\x1e\x63ounterexample/v1/report.proto\x1a\x1f\x63ounterexample/v1/sandbox.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc5\x04\n\x05\x45vent\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x10\n\x08sequence\x18\x02 \x01(\x04\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x30\n\x07started\x18\x04 \x01(\x0b\x32\x1d.counterexample.v1.RunStartedH\x00\x12-\n\nunderstood\x18\x05 \x01(\x0b\x32\x17.counterexample.v1.SpecH\x00\x12/\n\x08progress\x18\x06 \x01(\x0b\x32\x1b.counterexample.v1.ProgressH\x00\x12,\n\tsuspected\x18\x07 \x01(\x0b\x32\x17.counterexample.v1.CallH\x00\x12\x0e\n\x04note\x18\x08 \x01(\tH\x00\x12+\n\x05\x66ound\x18\t \x01(\x0b\x32\x1a.counterexample.v1.FindingH\x00\x12,\n\x05\x65nded\x18\n \x01(\x0b\x32\x1b.counterexample.v1.RunEndedH\x00\x12\x34\n\x0cmodel_called\x18\x0b \x01(\x0b\x32\x1c.counterexample.v1.ModelCallH\x00\x12/\n\x08\x61\x63\x63\x65pted\x18\x0c \x01(\x0b\x32\x1b.counterexample.v1.ProposalH\x00\x12*\n\x07learned\x18\r \x01(\x0b\x32\x17.counterexample.v1.FactH\x00\x12\x14\n\nsuggestion\x18\x0e \x01(\tH\x00\x12\x14\n\nroot_cause\x18\x0f \x01(\tH\x00\x42\x06\n\x04kind\"|\n\nRunStarted\x12\x0c\n\x04seed\x18\x01 \x01(\x04\x12\x15\n\rsolution_name\x18\x02 \x01(\t\x12\x18\n\x10repeat_arguments\x18\x03 \x03(\t\x12/\n\tisolation\x18\x04 \x01(\x0b\x32\x1c.counterexample.v1.Isolation\"Z\n\x08Progress\x12%\n\x04step\x18\x01 \x01(\x0e\x32\x17.counterexample.v1.Step\x12\'\n\x05stats\x18\x02 \x01(\x0b\x32\x18.counterexample.v1.Stats\"\xee\x01\n\x08RunEnded\x12*\n\x05state\x18\x01 \x01(\x0e\x32\x1b.counterexample.v1.RunState\x12+\n\x07verdict\x18\x02 \x01(\x0e\x32\x1a.counterexample.v1.Verdict\x12\x13\n\x0b\x65xplanation\x18\x03 \x01(\t\x12\x32\n\x0bstop_reason\x18\x04 \x01(\x0e\x32\x1d.counterexample.v1.StopReason\x12\x17\n\x0f\x61nswers_checked\x18\x05 \x01(\x08\x12\'\n\x05stats\x18\x06 \x01(\x0b\x32\x18.counterexample.v1.Stats*\xfc\x01\n\x04Step\x12\x14\n\x10STEP_UNSPECIFIED\x10\x00\x12\x10\n\x0cSTEP_LOADING\x10\x01\x12\x12\n\x0eSTEP_SEARCHING\x10\x02\x12\x13\n\x0fSTEP_CONFIRMING\x10\x03\x12\x12\n\x0eSTEP_SHRINKING\x10\x04\x12\x14\n\x10STEP_RESEARCHING\x10\x05\x12\x16\n\x12STEP_UNDERSTANDING\x10\x06\x12\x17\n\x13STEP_WRITING_ORACLE\x10\x07\x12\x18\n\x14STEP_WRITING_CHECKER\x10\x08\x12\x19\n\x15STEP_DESIGNING_INPUTS\x10\t\x12\x13\n\x0fSTEP_EXPLAINING\x10\nb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63ounterexample/v1/events.proto\x12\x11\x63ounterexample.v1\x1a\x1e\x63ounterexample/v1/models.proto\x1a\x1e\x63ounterexample/v1/repair.proto\x1a\x1e\x63ounterexample/v1/report.proto\x1a\x1f\x63ounterexample/v1/sandbox.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xdb\x06\n\x05\x45vent\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x10\n\x08sequence\x18\x02 \x01(\x04\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x30\n\x07started\x18\x04 \x01(\x0b\x32\x1d.counterexample.v1.RunStartedH\x00\x12-\n\nunderstood\x18\x05 \x01(\x0b\x32\x17.counterexample.v1.SpecH\x00\x12/\n\x08progress\x18\x06 \x01(\x0b\x32\x1b.counterexample.v1.ProgressH\x00\x12,\n\tsuspected\x18\x07 \x01(\x0b\x32\x17.counterexample.v1.CallH\x00\x12\x0e\n\x04note\x18\x08 \x01(\tH\x00\x12+\n\x05\x66ound\x18\t \x01(\x0b\x32\x1a.counterexample.v1.FindingH\x00\x12,\n\x05\x65nded\x18\n \x01(\x0b\x32\x1b.counterexample.v1.RunEndedH\x00\x12\x34\n\x0cmodel_called\x18\x0b \x01(\x0b\x32\x1c.counterexample.v1.ModelCallH\x00\x12/\n\x08\x61\x63\x63\x65pted\x18\x0c \x01(\x0b\x32\x1b.counterexample.v1.ProposalH\x00\x12*\n\x07learned\x18\r \x01(\x0b\x32\x17.counterexample.v1.FactH\x00\x12\x14\n\nsuggestion\x18\x0e \x01(\tH\x00\x12\x14\n\nroot_cause\x18\x0f \x01(\tH\x00\x12\x33\n\x0bmodel_asked\x18\x10 \x01(\x0b\x32\x1c.counterexample.v1.ModelCallH\x00\x12\x32\n\tevaluated\x18\x11 \x01(\x0b\x32\x1d.counterexample.v1.EvaluationH\x00\x12\x45\n\x1e\x63ounterexample_repair_dispatch\x18\x12 \x01(\x0b\x32\x1b.counterexample.v1.DispatchH\x00\x12/\n\tattempted\x18\x13 \x01(\x0b\x32\x1a.counterexample.v1.AttemptH\x00\x12\x33\n\x08repaired\x18\x14 \x01(\x0b\x32\x1f.counterexample.v1.RepairResultH\x00\x42\x06\n\x04kind\"\x8d\x01\n\nRunStarted\x12\x0c\n\x04seed\x18\x01 \x01(\x04\x12\x15\n\rsolution_name\x18\x02 \x01(\t\x12\x18\n\x10repeat_arguments\x18\x03 \x03(\t\x12/\n\tisolation\x18\x04 \x01(\x0b\x32\x1c.counterexample.v1.Isolation\x12\x0f\n\x07resumes\x18\x05 \x03(\t\"Z\n\x08Progress\x12%\n\x04step\x18\x01 \x01(\x0e\x32\x17.counterexample.v1.Step\x12\'\n\x05stats\x18\x02 \x01(\x0b\x32\x18.counterexample.v1.Stats\"\xee\x01\n\x08RunEnded\x12*\n\x05state\x18\x01 \x01(\x0e\x32\x1b.counterexample.v1.RunState\x12+\n\x07verdict\x18\x02 \x01(\x0e\x32\x1a.counterexample.v1.Verdict\x12\x13\n\x0b\x65xplanation\x18\x03 \x01(\t\x12\x32\n\x0bstop_reason\x18\x04 \x01(\x0e\x32\x1d.counterexample.v1.StopReason\x12\x17\n\x0f\x61nswers_checked\x18\x05 \x01(\x08\x12\'\n\x05stats\x18\x06 \x01(\x0b\x32\x18.counterexample.v1.Stats*\xa4\x02\n\x04Step\x12\x14\n\x10STEP_UNSPECIFIED\x10\x00\x12\x10\n\x0cSTEP_LOADING\x10\x01\x12\x12\n\x0eSTEP_SEARCHING\x10\x02\x12\x13\n\x0fSTEP_CONFIRMING\x10\x03\x12\x12\n\x0eSTEP_SHRINKING\x10\x04\x12\x14\n\x10STEP_RESEARCHING\x10\x05\x12\x16\n\x12STEP_UNDERSTANDING\x10\x06\x12\x17\n\x13STEP_WRITING_ORACLE\x10\x07\x12\x18\n\x14STEP_WRITING_CHECKER\x10\x08\x12\x19\n\x15STEP_DESIGNING_INPUTS\x10\t\x12\x13\n\x0fSTEP_EXPLAINING\x10\n\x12\x12\n\x0eSTEP_REPAIRING\x10\x0b\x12\x12\n\x0eSTEP_VERIFYING\x10\x0c\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'counterexample.v1.events_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_STEP']._serialized_start=1227
-  _globals['_STEP']._serialized_end=1479
-  _globals['_EVENT']._serialized_start=184
-  _globals['_EVENT']._serialized_end=765
-  _globals['_RUNSTARTED']._serialized_start=767
-  _globals['_RUNSTARTED']._serialized_end=891
-  _globals['_PROGRESS']._serialized_start=893
-  _globals['_PROGRESS']._serialized_end=983
-  _globals['_RUNENDED']._serialized_start=986
-  _globals['_RUNENDED']._serialized_end=1224
+  _globals['_STEP']._serialized_start=1555
+  _globals['_STEP']._serialized_end=1847
+  _globals['_EVENT']._serialized_start=216
+  _globals['_EVENT']._serialized_end=1075
+  _globals['_RUNSTARTED']._serialized_start=1078
+  _globals['_RUNSTARTED']._serialized_end=1219
+  _globals['_PROGRESS']._serialized_start=1221
+  _globals['_PROGRESS']._serialized_end=1311
+  _globals['_RUNENDED']._serialized_start=1314
+  _globals['_RUNENDED']._serialized_end=1552
 # @@protoc_insertion_point(module_scope)

@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from counterexample.v1 import models_pb2 as _models_pb2
+from counterexample.v1 import repair_pb2 as _repair_pb2
 from counterexample.v1 import report_pb2 as _report_pb2
 from counterexample.v1 import sandbox_pb2 as _sandbox_pb2
 from google.protobuf import descriptor as _descriptor
@@ -40,6 +41,8 @@ class _StepEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Step.ValueType],
     STEP_WRITING_CHECKER: _Step.ValueType  # 8
     STEP_DESIGNING_INPUTS: _Step.ValueType  # 9
     STEP_EXPLAINING: _Step.ValueType  # 10
+    STEP_REPAIRING: _Step.ValueType  # 11
+    STEP_VERIFYING: _Step.ValueType  # 12
 
 class Step(_Step, metaclass=_StepEnumTypeWrapper):
     """The step that a run is on."""
@@ -55,6 +58,8 @@ STEP_WRITING_ORACLE: Step.ValueType  # 7
 STEP_WRITING_CHECKER: Step.ValueType  # 8
 STEP_DESIGNING_INPUTS: Step.ValueType  # 9
 STEP_EXPLAINING: Step.ValueType  # 10
+STEP_REPAIRING: Step.ValueType  # 11
+STEP_VERIFYING: Step.ValueType  # 12
 Global___Step: _TypeAlias = Step  # noqa: Y015
 
 @_typing.final
@@ -81,6 +86,11 @@ class Event(_message.Message):
     LEARNED_FIELD_NUMBER: _builtins.int
     SUGGESTION_FIELD_NUMBER: _builtins.int
     ROOT_CAUSE_FIELD_NUMBER: _builtins.int
+    MODEL_ASKED_FIELD_NUMBER: _builtins.int
+    EVALUATED_FIELD_NUMBER: _builtins.int
+    COUNTEREXAMPLE_REPAIR_DISPATCH_FIELD_NUMBER: _builtins.int
+    ATTEMPTED_FIELD_NUMBER: _builtins.int
+    REPAIRED_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     sequence: _builtins.int
     """Counts from 1, with no gaps."""
@@ -112,6 +122,18 @@ class Event(_message.Message):
     def accepted(self) -> _models_pb2.Proposal: ...
     @_builtins.property
     def learned(self) -> _models_pb2.Fact: ...
+    @_builtins.property
+    def model_asked(self) -> _models_pb2.ModelCall:
+        """A call is about to be sent. With no `model_called` after it, its outcome is unknown."""
+
+    @_builtins.property
+    def evaluated(self) -> _repair_pb2.Evaluation: ...
+    @_builtins.property
+    def counterexample_repair_dispatch(self) -> _repair_pb2.Dispatch: ...
+    @_builtins.property
+    def attempted(self) -> _repair_pb2.Attempt: ...
+    @_builtins.property
+    def repaired(self) -> _repair_pb2.RepairResult: ...
     def __init__(
         self,
         *,
@@ -130,12 +152,17 @@ class Event(_message.Message):
         learned: _models_pb2.Fact | None = ...,
         suggestion: _builtins.str = ...,
         root_cause: _builtins.str = ...,
+        model_asked: _models_pb2.ModelCall | None = ...,
+        evaluated: _repair_pb2.Evaluation | None = ...,
+        counterexample_repair_dispatch: _repair_pb2.Dispatch | None = ...,
+        attempted: _repair_pb2.Attempt | None = ...,
+        repaired: _repair_pb2.RepairResult | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "ended", b"ended", "found", b"found", "kind", b"kind", "learned", b"learned", "model_called", b"model_called", "note", b"note", "progress", b"progress", "root_cause", b"root_cause", "started", b"started", "suggestion", b"suggestion", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "attempted", b"attempted", "counterexample_repair_dispatch", b"counterexample_repair_dispatch", "ended", b"ended", "evaluated", b"evaluated", "found", b"found", "kind", b"kind", "learned", b"learned", "model_asked", b"model_asked", "model_called", b"model_called", "note", b"note", "progress", b"progress", "repaired", b"repaired", "root_cause", b"root_cause", "started", b"started", "suggestion", b"suggestion", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "ended", b"ended", "found", b"found", "kind", b"kind", "learned", b"learned", "model_called", b"model_called", "note", b"note", "progress", b"progress", "root_cause", b"root_cause", "run_id", b"run_id", "sequence", b"sequence", "started", b"started", "suggestion", b"suggestion", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "attempted", b"attempted", "counterexample_repair_dispatch", b"counterexample_repair_dispatch", "ended", b"ended", "evaluated", b"evaluated", "found", b"found", "kind", b"kind", "learned", b"learned", "model_asked", b"model_asked", "model_called", b"model_called", "note", b"note", "progress", b"progress", "repaired", b"repaired", "root_cause", b"root_cause", "run_id", b"run_id", "sequence", b"sequence", "started", b"started", "suggestion", b"suggestion", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["started", "understood", "progress", "suspected", "note", "found", "ended", "model_called", "accepted", "learned", "suggestion", "root_cause"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["started", "understood", "progress", "suspected", "note", "found", "ended", "model_called", "accepted", "learned", "suggestion", "root_cause", "model_asked", "evaluated", "counterexample_repair_dispatch", "attempted", "repaired"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -151,12 +178,18 @@ class RunStarted(_message.Message):
     SOLUTION_NAME_FIELD_NUMBER: _builtins.int
     REPEAT_ARGUMENTS_FIELD_NUMBER: _builtins.int
     ISOLATION_FIELD_NUMBER: _builtins.int
+    RESUMES_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
     solution_name: _builtins.str
+    """Or the project's name."""
     @_builtins.property
     def repeat_arguments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def isolation(self) -> _sandbox_pb2.Isolation: ...
+    @_builtins.property
+    def resumes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The runs that this one carries on, oldest first."""
+
     def __init__(
         self,
         *,
@@ -164,10 +197,11 @@ class RunStarted(_message.Message):
         solution_name: _builtins.str = ...,
         repeat_arguments: _abc.Iterable[_builtins.str] | None = ...,
         isolation: _sandbox_pb2.Isolation | None = ...,
+        resumes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["isolation", b"isolation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["isolation", b"isolation", "repeat_arguments", b"repeat_arguments", "seed", b"seed", "solution_name", b"solution_name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["isolation", b"isolation", "repeat_arguments", b"repeat_arguments", "resumes", b"resumes", "seed", b"seed", "solution_name", b"solution_name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

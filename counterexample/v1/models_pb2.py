@@ -24,25 +24,25 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63ounterexample/v1/models.proto\x12\x11\x63ounterexample.v1\"\x92\x03\n\tModelCall\x12\x0f\n\x07problem\x18\x01 \x01(\t\x12\x0c\n\x04step\x18\x02 \x01(\t\x12\x0f\n\x07\x61ttempt\x18\x03 \x01(\r\x12\r\n\x05model\x18\x04 \x01(\t\x12\x0c\n\x04tier\x18\x05 \x01(\t\x12\x0e\n\x06reason\x18\x06 \x01(\t\x12/\n\x07outcome\x18\x07 \x01(\x0e\x32\x1e.counterexample.v1.CallOutcome\x12\r\n\x05\x65rror\x18\x08 \x01(\t\x12\x14\n\x0cinput_tokens\x18\t \x01(\x04\x12\x15\n\rcached_tokens\x18\n \x01(\x04\x12\x15\n\routput_tokens\x18\x0b \x01(\x04\x12\x18\n\x10reasoning_tokens\x18\x0c \x01(\x04\x12\x10\n\x08nano_usd\x18\r \x01(\x04\x12\x0f\n\x07seconds\x18\x0e \x01(\x01\x12-\n\x08replayed\x18\x0f \x01(\x0b\x32\x1b.counterexample.v1.Replayed\x12)\n\x06prompt\x18\x10 \x01(\x0b\x32\x19.counterexample.v1.Prompt\x12\r\n\x05reply\x18\x11 \x01(\t\"/\n\x06Prompt\x12\x14\n\x0cinstructions\x18\x01 \x01(\t\x12\x0f\n\x07request\x18\x02 \x01(\t\"2\n\x08Replayed\x12\x0e\n\x06origin\x18\x01 \x01(\t\x12\x16\n\x0eprompt_changed\x18\x02 \x01(\x08\"(\n\x08Proposal\x12\x0c\n\x04step\x18\x01 \x01(\t\x12\x0e\n\x06source\x18\x02 \x01(\t\"1\n\x04\x46\x61\x63t\x12\r\n\x05\x63laim\x18\x01 \x01(\t\x12\x0b\n\x03url\x18\x02 \x01(\t\x12\r\n\x05quote\x18\x03 \x01(\t\"Q\n\x08Spending\x12\x10\n\x08nano_usd\x18\x01 \x01(\x04\x12\x19\n\x11reserved_nano_usd\x18\x02 \x01(\x04\x12\x18\n\x10unknown_nano_usd\x18\x03 \x01(\x04*\x94\x01\n\x0b\x43\x61llOutcome\x12\x1c\n\x18\x43\x41LL_OUTCOME_UNSPECIFIED\x10\x00\x12\x19\n\x15\x43\x41LL_OUTCOME_ANSWERED\x10\x01\x12\x18\n\x14\x43\x41LL_OUTCOME_CUT_OFF\x10\x02\x12\x18\n\x14\x43\x41LL_OUTCOME_REFUSED\x10\x03\x12\x18\n\x14\x43\x41LL_OUTCOME_UNKNOWN\x10\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63ounterexample/v1/models.proto\x12\x11\x63ounterexample.v1\"\xa7\x03\n\tModelCall\x12\x0f\n\x07problem\x18\x01 \x01(\t\x12\x0c\n\x04step\x18\x02 \x01(\t\x12\x0f\n\x07\x61ttempt\x18\x03 \x01(\r\x12\r\n\x05model\x18\x04 \x01(\t\x12\x0c\n\x04tier\x18\x05 \x01(\t\x12\x0e\n\x06reason\x18\x06 \x01(\t\x12/\n\x07outcome\x18\x07 \x01(\x0e\x32\x1e.counterexample.v1.CallOutcome\x12\r\n\x05\x65rror\x18\x08 \x01(\t\x12\x14\n\x0cinput_tokens\x18\t \x01(\x04\x12\x15\n\rcached_tokens\x18\n \x01(\x04\x12\x15\n\routput_tokens\x18\x0b \x01(\x04\x12\x18\n\x10reasoning_tokens\x18\x0c \x01(\x04\x12\x10\n\x08nano_usd\x18\r \x01(\x04\x12\x0f\n\x07seconds\x18\x0e \x01(\x01\x12-\n\x08replayed\x18\x0f \x01(\x0b\x32\x1b.counterexample.v1.Replayed\x12)\n\x06prompt\x18\x10 \x01(\x0b\x32\x19.counterexample.v1.Prompt\x12\r\n\x05reply\x18\x11 \x01(\t\x12\x13\n\x0bmade_in_run\x18\x12 \x01(\t\"/\n\x06Prompt\x12\x14\n\x0cinstructions\x18\x01 \x01(\t\x12\x0f\n\x07request\x18\x02 \x01(\t\"2\n\x08Replayed\x12\x0e\n\x06origin\x18\x01 \x01(\t\x12\x16\n\x0eprompt_changed\x18\x02 \x01(\x08\"(\n\x08Proposal\x12\x0c\n\x04step\x18\x01 \x01(\t\x12\x0e\n\x06source\x18\x02 \x01(\t\"1\n\x04\x46\x61\x63t\x12\r\n\x05\x63laim\x18\x01 \x01(\t\x12\x0b\n\x03url\x18\x02 \x01(\t\x12\r\n\x05quote\x18\x03 \x01(\t\"Q\n\x08Spending\x12\x10\n\x08nano_usd\x18\x01 \x01(\x04\x12\x19\n\x11reserved_nano_usd\x18\x02 \x01(\x04\x12\x18\n\x10unknown_nano_usd\x18\x03 \x01(\x04*\x94\x01\n\x0b\x43\x61llOutcome\x12\x1c\n\x18\x43\x41LL_OUTCOME_UNSPECIFIED\x10\x00\x12\x19\n\x15\x43\x41LL_OUTCOME_ANSWERED\x10\x01\x12\x18\n\x14\x43\x41LL_OUTCOME_CUT_OFF\x10\x02\x12\x18\n\x14\x43\x41LL_OUTCOME_REFUSED\x10\x03\x12\x18\n\x14\x43\x41LL_OUTCOME_UNKNOWN\x10\x04\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'counterexample.v1.models_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_CALLOUTCOME']._serialized_start=736
-  _globals['_CALLOUTCOME']._serialized_end=884
+  _globals['_CALLOUTCOME']._serialized_start=757
+  _globals['_CALLOUTCOME']._serialized_end=905
   _globals['_MODELCALL']._serialized_start=54
-  _globals['_MODELCALL']._serialized_end=456
-  _globals['_PROMPT']._serialized_start=458
-  _globals['_PROMPT']._serialized_end=505
-  _globals['_REPLAYED']._serialized_start=507
-  _globals['_REPLAYED']._serialized_end=557
-  _globals['_PROPOSAL']._serialized_start=559
-  _globals['_PROPOSAL']._serialized_end=599
-  _globals['_FACT']._serialized_start=601
-  _globals['_FACT']._serialized_end=650
-  _globals['_SPENDING']._serialized_start=652
-  _globals['_SPENDING']._serialized_end=733
+  _globals['_MODELCALL']._serialized_end=477
+  _globals['_PROMPT']._serialized_start=479
+  _globals['_PROMPT']._serialized_end=526
+  _globals['_REPLAYED']._serialized_start=528
+  _globals['_REPLAYED']._serialized_end=578
+  _globals['_PROPOSAL']._serialized_start=580
+  _globals['_PROPOSAL']._serialized_end=620
+  _globals['_FACT']._serialized_start=622
+  _globals['_FACT']._serialized_end=671
+  _globals['_SPENDING']._serialized_start=673
+  _globals['_SPENDING']._serialized_end=754
 # @@protoc_insertion_point(module_scope)

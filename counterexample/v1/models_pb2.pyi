@@ -73,12 +73,15 @@ class ModelCall(_message.Message):
     REPLAYED_FIELD_NUMBER: _builtins.int
     PROMPT_FIELD_NUMBER: _builtins.int
     REPLY_FIELD_NUMBER: _builtins.int
+    MADE_IN_RUN_FIELD_NUMBER: _builtins.int
     problem: _builtins.str
     """With `step` and `attempt`, the key of its recording: a digest of the statement and the parameters' names,
     and of the solution too for a step that sees it.
     """
     step: _builtins.str
-    """"understand", "oracle", "second_oracle", "checker", "second_checker", "generators", "research" or "explain"."""
+    """"understand", "oracle", "second_oracle", "checker", "second_checker", "generators", "research",
+    "explain" or "repair".
+    """
     attempt: _builtins.int
     """From 1. Each later one carries what was wrong with the one before."""
     model: _builtins.str
@@ -100,6 +103,8 @@ class ModelCall(_message.Message):
     seconds: _builtins.float
     """Zero for a replayed call."""
     reply: _builtins.str
+    made_in_run: _builtins.str
+    """For a resumed run: the earlier run that made this call. It was not sent again."""
     @_builtins.property
     def replayed(self) -> Global___Replayed:
         """Set when no model was called."""
@@ -128,10 +133,11 @@ class ModelCall(_message.Message):
         replayed: Global___Replayed | None = ...,
         prompt: Global___Prompt | None = ...,
         reply: _builtins.str = ...,
+        made_in_run: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["prompt", b"prompt", "replayed", b"replayed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "cached_tokens", b"cached_tokens", "error", b"error", "input_tokens", b"input_tokens", "model", b"model", "nano_usd", b"nano_usd", "outcome", b"outcome", "output_tokens", b"output_tokens", "problem", b"problem", "prompt", b"prompt", "reason", b"reason", "reasoning_tokens", b"reasoning_tokens", "replayed", b"replayed", "reply", b"reply", "seconds", b"seconds", "step", b"step", "tier", b"tier"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "cached_tokens", b"cached_tokens", "error", b"error", "input_tokens", b"input_tokens", "made_in_run", b"made_in_run", "model", b"model", "nano_usd", b"nano_usd", "outcome", b"outcome", "output_tokens", b"output_tokens", "problem", b"problem", "prompt", b"prompt", "reason", b"reason", "reasoning_tokens", b"reasoning_tokens", "replayed", b"replayed", "reply", b"reply", "seconds", b"seconds", "step", b"step", "tier", b"tier"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -6,6 +6,7 @@ isort:skip_file
 from collections import abc as _abc
 from counterexample.v1 import events_pb2 as _events_pb2
 from counterexample.v1 import models_pb2 as _models_pb2
+from counterexample.v1 import repair_pb2 as _repair_pb2
 from counterexample.v1 import report_pb2 as _report_pb2
 from counterexample.v1 import sandbox_pb2 as _sandbox_pb2
 from google.protobuf import descriptor as _descriptor
@@ -44,6 +45,8 @@ class Attack(_message.Message):
     SKIP_EXAMPLES_FIELD_NUMBER: _builtins.int
     RESEARCH_FIELD_NUMBER: _builtins.int
     SKIP_MODEL_GENERATORS_FIELD_NUMBER: _builtins.int
+    NO_FIX_FIELD_NUMBER: _builtins.int
+    CHECKER_FIELD_NUMBER: _builtins.int
     function: _builtins.str
     """The function to attack. Needed only when the files leave it in doubt."""
     time_limit_seconds: _builtins.float
@@ -56,6 +59,8 @@ class Attack(_message.Message):
     """Whether to search the web. Default: only when a model is used and the statement leans on outside facts."""
     skip_model_generators: _builtins.bool
     """Ask no model for generators."""
+    no_fix: _builtins.bool
+    """Have no model repair the solution."""
     @_builtins.property
     def solution(self) -> _sandbox_pb2.File: ...
     @_builtins.property
@@ -74,6 +79,10 @@ class Attack(_message.Message):
     def requirements(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Conditions that every input must meet; at most 100, of 2,000 characters each."""
 
+    @_builtins.property
+    def checker(self) -> _sandbox_pb2.File:
+        """Python that defines `check`, of the arguments and an answer, and optionally a right answer. For several right answers."""
+
     def __init__(
         self,
         *,
@@ -88,10 +97,12 @@ class Attack(_message.Message):
         skip_examples: _builtins.bool = ...,
         research: _builtins.bool | None = ...,
         skip_model_generators: _builtins.bool = ...,
+        no_fix: _builtins.bool = ...,
+        checker: _sandbox_pb2.File | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_memory_limit_mib", b"_memory_limit_mib", "_research", b"_research", "_time_limit_seconds", b"_time_limit_seconds", "memory_limit_mib", b"memory_limit_mib", "problem", b"problem", "reference", b"reference", "research", b"research", "solution", b"solution", "spec", b"spec", "time_limit_seconds", b"time_limit_seconds"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_memory_limit_mib", b"_memory_limit_mib", "_research", b"_research", "_time_limit_seconds", b"_time_limit_seconds", "checker", b"checker", "memory_limit_mib", b"memory_limit_mib", "problem", b"problem", "reference", b"reference", "research", b"research", "solution", b"solution", "spec", b"spec", "time_limit_seconds", b"time_limit_seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_memory_limit_mib", b"_memory_limit_mib", "_research", b"_research", "_time_limit_seconds", b"_time_limit_seconds", "function", b"function", "memory_limit_mib", b"memory_limit_mib", "problem", b"problem", "reference", b"reference", "requirements", b"requirements", "research", b"research", "skip_examples", b"skip_examples", "skip_model_generators", b"skip_model_generators", "solution", b"solution", "spec", b"spec", "time_limit_seconds", b"time_limit_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_memory_limit_mib", b"_memory_limit_mib", "_research", b"_research", "_time_limit_seconds", b"_time_limit_seconds", "checker", b"checker", "function", b"function", "memory_limit_mib", b"memory_limit_mib", "no_fix", b"no_fix", "problem", b"problem", "reference", b"reference", "requirements", b"requirements", "research", b"research", "skip_examples", b"skip_examples", "skip_model_generators", b"skip_model_generators", "solution", b"solution", "spec", b"spec", "time_limit_seconds", b"time_limit_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__memory_limit_mib: _TypeAlias = _typing.Literal["memory_limit_mib"]  # noqa: Y015
     _WhichOneofArgType__memory_limit_mib: _TypeAlias = _typing.Literal["_memory_limit_mib", b"_memory_limit_mib"]  # noqa: Y015
@@ -109,6 +120,96 @@ class Attack(_message.Message):
 Global___Attack: _TypeAlias = Attack  # noqa: Y015
 
 @_typing.final
+class Project(_message.Message):
+    """A folder with a counterexample.toml. It and its libraries may have 10,000 files, and 48 MiB in all."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    FILES_FIELD_NUMBER: _builtins.int
+    SYMLINKS_FIELD_NUMBER: _builtins.int
+    LIBRARIES_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """For reports only."""
+    @_builtins.property
+    def files(self) -> _containers.RepeatedCompositeFieldContainer[_sandbox_pb2.File]:
+        """Names are relative, with "/" between their parts."""
+
+    @_builtins.property
+    def symlinks(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Paths that are symbolic links. Nothing at or behind one can be edited."""
+
+    @_builtins.property
+    def libraries(self) -> _containers.RepeatedCompositeFieldContainer[_sandbox_pb2.File]:
+        """Python packages for the rules to import, laid out as in site-packages, with their commands in "bin"."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        files: _abc.Iterable[_sandbox_pb2.File] | None = ...,
+        symlinks: _abc.Iterable[_builtins.str] | None = ...,
+        libraries: _abc.Iterable[_sandbox_pb2.File] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["files", b"files", "libraries", b"libraries", "name", b"name", "symlinks", b"symlinks"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Project: _TypeAlias = Project  # noqa: Y015
+
+@_typing.final
+class Repair(_message.Message):
+    """Make a project's rules pass. With no model, the run ends at the first dispatch."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROJECT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def project(self) -> Global___Project: ...
+    def __init__(
+        self,
+        *,
+        project: Global___Project | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["project", b"project"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["project", b"project"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Repair: _TypeAlias = Repair  # noqa: Y015
+
+@_typing.final
+class Verify(_message.Message):
+    """Run a project's rules on a patch from anywhere. No model is used."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROJECT_FIELD_NUMBER: _builtins.int
+    PATCH_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def project(self) -> Global___Project: ...
+    @_builtins.property
+    def patch(self) -> _sandbox_pb2.File:
+        """A unified diff of at most 1 MiB. Without it the project is verified as it is."""
+
+    def __init__(
+        self,
+        *,
+        project: Global___Project | None = ...,
+        patch: _sandbox_pb2.File | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["patch", b"patch", "project", b"project"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["patch", b"patch", "project", b"project"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Verify: _TypeAlias = Verify  # noqa: Y015
+
+@_typing.final
 class Budget(_message.Message):
     """What a run may use. A search that uses up its budget has survived."""
 
@@ -119,6 +220,7 @@ class Budget(_message.Message):
     MAX_MODEL_CALLS_FIELD_NUMBER: _builtins.int
     MAX_NANO_USD_FIELD_NUMBER: _builtins.int
     MAX_WALL_SECONDS_FIELD_NUMBER: _builtins.int
+    MAX_ATTEMPTS_FIELD_NUMBER: _builtins.int
     max_seconds: _builtins.float
     """Wall clock for the search, which stops while a model is awaited; above 0 and at most 3,600. Default 10. A failure
     seen in time is still confirmed, and has up to 5 s more to shrink. On Nebius Sandboxes both are 30 times that.
@@ -130,7 +232,11 @@ class Budget(_message.Message):
     max_nano_usd: _builtins.int
     """All paid calls together, each counted at its worst case until it is settled. Default: one dollar."""
     max_wall_seconds: _builtins.float
-    """Wall clock for the whole run, waiting for models included; at most 86,400. Default: 900 more than `max_seconds`."""
+    """Wall clock for the whole run, waiting for models included; at most 86,400. Default: 900 more than `max_seconds`.
+    For a repair or a verification the default is four hours.
+    """
+    max_attempts: _builtins.int
+    """Attempts at a repair, each one call of a model; at least 1. Default 12, and 4 for an attack's fix."""
     def __init__(
         self,
         *,
@@ -139,11 +245,14 @@ class Budget(_message.Message):
         max_model_calls: _builtins.int | None = ...,
         max_nano_usd: _builtins.int | None = ...,
         max_wall_seconds: _builtins.float | None = ...,
+        max_attempts: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_model_calls", b"_max_model_calls", "_max_nano_usd", b"_max_nano_usd", "_max_runs", b"_max_runs", "_max_seconds", b"_max_seconds", "_max_wall_seconds", b"_max_wall_seconds", "max_model_calls", b"max_model_calls", "max_nano_usd", b"max_nano_usd", "max_runs", b"max_runs", "max_seconds", b"max_seconds", "max_wall_seconds", b"max_wall_seconds"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_attempts", b"_max_attempts", "_max_model_calls", b"_max_model_calls", "_max_nano_usd", b"_max_nano_usd", "_max_runs", b"_max_runs", "_max_seconds", b"_max_seconds", "_max_wall_seconds", b"_max_wall_seconds", "max_attempts", b"max_attempts", "max_model_calls", b"max_model_calls", "max_nano_usd", b"max_nano_usd", "max_runs", b"max_runs", "max_seconds", b"max_seconds", "max_wall_seconds", b"max_wall_seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_model_calls", b"_max_model_calls", "_max_nano_usd", b"_max_nano_usd", "_max_runs", b"_max_runs", "_max_seconds", b"_max_seconds", "_max_wall_seconds", b"_max_wall_seconds", "max_model_calls", b"max_model_calls", "max_nano_usd", b"max_nano_usd", "max_runs", b"max_runs", "max_seconds", b"max_seconds", "max_wall_seconds", b"max_wall_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_attempts", b"_max_attempts", "_max_model_calls", b"_max_model_calls", "_max_nano_usd", b"_max_nano_usd", "_max_runs", b"_max_runs", "_max_seconds", b"_max_seconds", "_max_wall_seconds", b"_max_wall_seconds", "max_attempts", b"max_attempts", "max_model_calls", b"max_model_calls", "max_nano_usd", b"max_nano_usd", "max_runs", b"max_runs", "max_seconds", b"max_seconds", "max_wall_seconds", b"max_wall_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__max_attempts: _TypeAlias = _typing.Literal["max_attempts"]  # noqa: Y015
+    _WhichOneofArgType__max_attempts: _TypeAlias = _typing.Literal["_max_attempts", b"_max_attempts"]  # noqa: Y015
     _WhichOneofReturnType__max_model_calls: _TypeAlias = _typing.Literal["max_model_calls"]  # noqa: Y015
     _WhichOneofArgType__max_model_calls: _TypeAlias = _typing.Literal["_max_model_calls", b"_max_model_calls"]  # noqa: Y015
     _WhichOneofReturnType__max_nano_usd: _TypeAlias = _typing.Literal["max_nano_usd"]  # noqa: Y015
@@ -154,6 +263,8 @@ class Budget(_message.Message):
     _WhichOneofArgType__max_seconds: _TypeAlias = _typing.Literal["_max_seconds", b"_max_seconds"]  # noqa: Y015
     _WhichOneofReturnType__max_wall_seconds: _TypeAlias = _typing.Literal["max_wall_seconds"]  # noqa: Y015
     _WhichOneofArgType__max_wall_seconds: _TypeAlias = _typing.Literal["_max_wall_seconds", b"_max_wall_seconds"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_attempts) -> _WhichOneofReturnType__max_attempts | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_model_calls) -> _WhichOneofReturnType__max_model_calls | None: ...
     @_typing.overload
@@ -174,19 +285,28 @@ class StartRunRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     ATTACK_FIELD_NUMBER: _builtins.int
+    REPAIR_FIELD_NUMBER: _builtins.int
+    VERIFY_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     BUDGET_FIELD_NUMBER: _builtins.int
     TRUST_CODE_FIELD_NUMBER: _builtins.int
     NO_MODEL_FIELD_NUMBER: _builtins.int
     REPLAY_FIELD_NUMBER: _builtins.int
+    REPAIR_TIER_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
     """Fixes the sequence of inputs, and so the finding."""
     trust_code: _builtins.bool
     """Run even in TIER_LIMITS_ONLY."""
     no_model: _builtins.bool
     """Use no model, though the server has one."""
+    repair_tier: _builtins.str
+    """"strong" or "fast": repair with that tier whatever the router says, so as to measure it."""
     @_builtins.property
     def attack(self) -> Global___Attack: ...
+    @_builtins.property
+    def repair(self) -> Global___Repair: ...
+    @_builtins.property
+    def verify(self) -> Global___Verify: ...
     @_builtins.property
     def budget(self) -> Global___Budget: ...
     @_builtins.property
@@ -197,21 +317,118 @@ class StartRunRequest(_message.Message):
         self,
         *,
         attack: Global___Attack | None = ...,
+        repair: Global___Repair | None = ...,
+        verify: Global___Verify | None = ...,
         seed: _builtins.int = ...,
         budget: Global___Budget | None = ...,
         trust_code: _builtins.bool = ...,
         no_model: _builtins.bool = ...,
         replay: _sandbox_pb2.File | None = ...,
+        repair_tier: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "budget", b"budget", "job", b"job", "replay", b"replay"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "budget", b"budget", "job", b"job", "repair", b"repair", "replay", b"replay", "verify", b"verify"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "budget", b"budget", "job", b"job", "no_model", b"no_model", "replay", b"replay", "seed", b"seed", "trust_code", b"trust_code"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "budget", b"budget", "job", b"job", "no_model", b"no_model", "repair", b"repair", "repair_tier", b"repair_tier", "replay", b"replay", "seed", b"seed", "trust_code", b"trust_code", "verify", b"verify"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_job: _TypeAlias = _typing.Literal["attack"]  # noqa: Y015
+    _WhichOneofReturnType_job: _TypeAlias = _typing.Literal["attack", "repair", "verify"]  # noqa: Y015
     _WhichOneofArgType_job: _TypeAlias = _typing.Literal["job", b"job"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_job) -> _WhichOneofReturnType_job | None: ...
 
 Global___StartRunRequest: _TypeAlias = StartRunRequest  # noqa: Y015
+
+@_typing.final
+class ResumeRunRequest(_message.Message):
+    """Which run to carry on. If it has been resumed before, its last resumption is meant."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    BUDGET_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    @_builtins.property
+    def budget(self) -> Global___Budget:
+        """Limits set here replace the run's own. What it has spent still counts."""
+
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+        budget: Global___Budget | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget", "run_id", b"run_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResumeRunRequest: _TypeAlias = ResumeRunRequest  # noqa: Y015
+
+@_typing.final
+class ResumeRunResponse(_message.Message):
+    """The next event of the new run."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EVENT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def event(self) -> _events_pb2.Event: ...
+    def __init__(
+        self,
+        *,
+        event: _events_pb2.Event | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResumeRunResponse: _TypeAlias = ResumeRunResponse  # noqa: Y015
+
+@_typing.final
+class GetCalibrationRequest(_message.Message):
+    """Asks for the calibration data."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetCalibrationRequest: _TypeAlias = GetCalibrationRequest  # noqa: Y015
+
+@_typing.final
+class GetCalibrationResponse(_message.Message):
+    """The calibration data, and what follows from it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MEASURED_FIELD_NUMBER: _builtins.int
+    ROUTES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def measured(self) -> _containers.RepeatedCompositeFieldContainer[_repair_pb2.Calibration]: ...
+    @_builtins.property
+    def routes(self) -> _containers.RepeatedCompositeFieldContainer[_repair_pb2.Route]:
+        """Empty when no model can be had."""
+
+    def __init__(
+        self,
+        *,
+        measured: _abc.Iterable[_repair_pb2.Calibration] | None = ...,
+        routes: _abc.Iterable[_repair_pb2.Route] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["measured", b"measured", "routes", b"routes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetCalibrationResponse: _TypeAlias = GetCalibrationResponse  # noqa: Y015
 
 @_typing.final
 class StartRunResponse(_message.Message):
@@ -243,18 +460,22 @@ class WatchRunRequest(_message.Message):
 
     RUN_ID_FIELD_NUMBER: _builtins.int
     AFTER_SEQUENCE_FIELD_NUMBER: _builtins.int
+    STORED_ONLY_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     after_sequence: _builtins.int
     """The last sequence number that the client has; 0 for all events."""
+    stored_only: _builtins.bool
+    """End after the events that are stored now, and do not follow the run."""
     def __init__(
         self,
         *,
         run_id: _builtins.str = ...,
         after_sequence: _builtins.int = ...,
+        stored_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_sequence", b"after_sequence", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_sequence", b"after_sequence", "run_id", b"run_id", "stored_only", b"stored_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -48,6 +48,11 @@ class OrchestratorServiceStub:
                 request_serializer=counterexample_dot_v1_dot_orchestrator__pb2.StartRunRequest.SerializeToString,
                 response_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.StartRunResponse.FromString,
                 _registered_method=True)
+        self.ResumeRun = channel.unary_stream(
+                '/counterexample.v1.OrchestratorService/ResumeRun',
+                request_serializer=counterexample_dot_v1_dot_orchestrator__pb2.ResumeRunRequest.SerializeToString,
+                response_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.ResumeRunResponse.FromString,
+                _registered_method=True)
         self.WatchRun = channel.unary_stream(
                 '/counterexample.v1.OrchestratorService/WatchRun',
                 request_serializer=counterexample_dot_v1_dot_orchestrator__pb2.WatchRunRequest.SerializeToString,
@@ -78,6 +83,11 @@ class OrchestratorServiceStub:
                 request_serializer=counterexample_dot_v1_dot_orchestrator__pb2.GetOraclePromptRequest.SerializeToString,
                 response_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.GetOraclePromptResponse.FromString,
                 _registered_method=True)
+        self.GetCalibration = channel.unary_unary(
+                '/counterexample.v1.OrchestratorService/GetCalibration',
+                request_serializer=counterexample_dot_v1_dot_orchestrator__pb2.GetCalibrationRequest.SerializeToString,
+                response_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.GetCalibrationResponse.FromString,
+                _registered_method=True)
 
 
 class OrchestratorServiceServicer:
@@ -100,6 +110,15 @@ class OrchestratorServiceServicer:
         latter carries the trailing metadata `counterexample-needs: consent`.
         RESOURCE_EXHAUSTED   32 runs are already in progress; retry later.
         UNAVAILABLE          the sandbox is down.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ResumeRun(self, request, context):
+        """Carries on a run that was cancelled, died or was inconclusive, as a new run. No call of a model is made twice: its
+        replies are served from the earlier run's events, and one whose reply never came counts as a used attempt.
+        FAILED_PRECONDITION  the run is still going, or has reached its verdict.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -149,6 +168,13 @@ class OrchestratorServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetCalibration(self, request, context):
+        """Returns what live repairs have measured, and the router's present choices.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_OrchestratorServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -156,6 +182,11 @@ def add_OrchestratorServiceServicer_to_server(servicer, server):
                     servicer.StartRun,
                     request_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.StartRunRequest.FromString,
                     response_serializer=counterexample_dot_v1_dot_orchestrator__pb2.StartRunResponse.SerializeToString,
+            ),
+            'ResumeRun': grpc.unary_stream_rpc_method_handler(
+                    servicer.ResumeRun,
+                    request_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.ResumeRunRequest.FromString,
+                    response_serializer=counterexample_dot_v1_dot_orchestrator__pb2.ResumeRunResponse.SerializeToString,
             ),
             'WatchRun': grpc.unary_stream_rpc_method_handler(
                     servicer.WatchRun,
@@ -186,6 +217,11 @@ def add_OrchestratorServiceServicer_to_server(servicer, server):
                     servicer.GetOraclePrompt,
                     request_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.GetOraclePromptRequest.FromString,
                     response_serializer=counterexample_dot_v1_dot_orchestrator__pb2.GetOraclePromptResponse.SerializeToString,
+            ),
+            'GetCalibration': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetCalibration,
+                    request_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.GetCalibrationRequest.FromString,
+                    response_serializer=counterexample_dot_v1_dot_orchestrator__pb2.GetCalibrationResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -224,6 +260,33 @@ class OrchestratorService:
             '/counterexample.v1.OrchestratorService/StartRun',
             counterexample_dot_v1_dot_orchestrator__pb2.StartRunRequest.SerializeToString,
             counterexample_dot_v1_dot_orchestrator__pb2.StartRunResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ResumeRun(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/counterexample.v1.OrchestratorService/ResumeRun',
+            counterexample_dot_v1_dot_orchestrator__pb2.ResumeRunRequest.SerializeToString,
+            counterexample_dot_v1_dot_orchestrator__pb2.ResumeRunResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -386,6 +449,33 @@ class OrchestratorService:
             '/counterexample.v1.OrchestratorService/GetOraclePrompt',
             counterexample_dot_v1_dot_orchestrator__pb2.GetOraclePromptRequest.SerializeToString,
             counterexample_dot_v1_dot_orchestrator__pb2.GetOraclePromptResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetCalibration(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/counterexample.v1.OrchestratorService/GetCalibration',
+            counterexample_dot_v1_dot_orchestrator__pb2.GetCalibrationRequest.SerializeToString,
+            counterexample_dot_v1_dot_orchestrator__pb2.GetCalibrationResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -51,6 +51,11 @@ class OrchestratorServiceStub:
       RESOURCE_EXHAUSTED   32 runs are already in progress; retry later.
       UNAVAILABLE          the sandbox is down.
     """
+    ResumeRun: _grpc.UnaryStreamMultiCallable[_orchestrator_pb2.ResumeRunRequest, _orchestrator_pb2.ResumeRunResponse]
+    """Carries on a run that was cancelled, died or was inconclusive, as a new run. No call of a model is made twice: its
+    replies are served from the earlier run's events, and one whose reply never came counts as a used attempt.
+      FAILED_PRECONDITION  the run is still going, or has reached its verdict.
+    """
     WatchRun: _grpc.UnaryStreamMultiCallable[_orchestrator_pb2.WatchRunRequest, _orchestrator_pb2.WatchRunResponse]
     """Streams a run's stored events, then follows it to its last."""
     CancelRun: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.CancelRunRequest, _orchestrator_pb2.CancelRunResponse]
@@ -67,6 +72,8 @@ class OrchestratorServiceStub:
     """Returns the prompt that asks for an attack's oracle, to paste into any chat. Nothing is run or spent.
       INVALID_ARGUMENT  as for StartRun, or there is no statement.
     """
+    GetCalibration: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.GetCalibrationRequest, _orchestrator_pb2.GetCalibrationResponse]
+    """Returns what live repairs have measured, and the router's present choices."""
 
 @_typing.type_check_only
 class OrchestratorServiceAsyncStub(OrchestratorServiceStub):
@@ -91,6 +98,11 @@ class OrchestratorServiceAsyncStub(OrchestratorServiceStub):
       RESOURCE_EXHAUSTED   32 runs are already in progress; retry later.
       UNAVAILABLE          the sandbox is down.
     """
+    ResumeRun: _aio.UnaryStreamMultiCallable[_orchestrator_pb2.ResumeRunRequest, _orchestrator_pb2.ResumeRunResponse]  # type: ignore[assignment]
+    """Carries on a run that was cancelled, died or was inconclusive, as a new run. No call of a model is made twice: its
+    replies are served from the earlier run's events, and one whose reply never came counts as a used attempt.
+      FAILED_PRECONDITION  the run is still going, or has reached its verdict.
+    """
     WatchRun: _aio.UnaryStreamMultiCallable[_orchestrator_pb2.WatchRunRequest, _orchestrator_pb2.WatchRunResponse]  # type: ignore[assignment]
     """Streams a run's stored events, then follows it to its last."""
     CancelRun: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.CancelRunRequest, _orchestrator_pb2.CancelRunResponse]  # type: ignore[assignment]
@@ -107,6 +119,8 @@ class OrchestratorServiceAsyncStub(OrchestratorServiceStub):
     """Returns the prompt that asks for an attack's oracle, to paste into any chat. Nothing is run or spent.
       INVALID_ARGUMENT  as for StartRun, or there is no statement.
     """
+    GetCalibration: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.GetCalibrationRequest, _orchestrator_pb2.GetCalibrationResponse]  # type: ignore[assignment]
+    """Returns what live repairs have measured, and the router's present choices."""
 
 class OrchestratorServiceServicer(metaclass=_abc_1.ABCMeta):
     """Starts runs and keeps their record.
@@ -133,6 +147,17 @@ class OrchestratorServiceServicer(metaclass=_abc_1.ABCMeta):
                                latter carries the trailing metadata `counterexample-needs: consent`.
           RESOURCE_EXHAUSTED   32 runs are already in progress; retry later.
           UNAVAILABLE          the sandbox is down.
+        """
+
+    @_abc_1.abstractmethod
+    def ResumeRun(
+        self,
+        request: _orchestrator_pb2.ResumeRunRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_orchestrator_pb2.ResumeRunResponse], _abc.AsyncIterator[_orchestrator_pb2.ResumeRunResponse]]:
+        """Carries on a run that was cancelled, died or was inconclusive, as a new run. No call of a model is made twice: its
+        replies are served from the earlier run's events, and one whose reply never came counts as a used attempt.
+          FAILED_PRECONDITION  the run is still going, or has reached its verdict.
         """
 
     @_abc_1.abstractmethod
@@ -186,5 +211,13 @@ class OrchestratorServiceServicer(metaclass=_abc_1.ABCMeta):
         """Returns the prompt that asks for an attack's oracle, to paste into any chat. Nothing is run or spent.
           INVALID_ARGUMENT  as for StartRun, or there is no statement.
         """
+
+    @_abc_1.abstractmethod
+    def GetCalibration(
+        self,
+        request: _orchestrator_pb2.GetCalibrationRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orchestrator_pb2.GetCalibrationResponse, _abc.Awaitable[_orchestrator_pb2.GetCalibrationResponse]]:
+        """Returns what live repairs have measured, and the router's present choices."""
 
 def add_OrchestratorServiceServicer_to_server(servicer: OrchestratorServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -23,49 +23,50 @@ _sym_db = _symbol_database.Default()
 
 
 from counterexample.v1 import models_pb2 as counterexample_dot_v1_dot_models__pb2
+from counterexample.v1 import repair_pb2 as counterexample_dot_v1_dot_repair__pb2
 from counterexample.v1 import sandbox_pb2 as counterexample_dot_v1_dot_sandbox__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63ounterexample/v1/report.proto\x12\x11\x63ounterexample.v1\x1a\x1e\x63ounterexample/v1/models.proto\x1a\x1f\x63ounterexample/v1/sandbox.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x81\x02\n\x05Value\x12\x11\n\x07\x62oolean\x18\x01 \x01(\x08H\x00\x12\x11\n\x07integer\x18\x02 \x01(\tH\x00\x12\x0e\n\x04real\x18\x03 \x01(\x01H\x00\x12\x0e\n\x04text\x18\x04 \x01(\x0cH\x00\x12)\n\x04list\x18\x05 \x01(\x0b\x32\x19.counterexample.v1.ValuesH\x00\x12*\n\x05tuple\x18\x06 \x01(\x0b\x32\x19.counterexample.v1.ValuesH\x00\x12(\n\x03set\x18\x07 \x01(\x0b\x32\x19.counterexample.v1.ValuesH\x00\x12)\n\x03map\x18\x08 \x01(\x0b\x32\x1a.counterexample.v1.EntriesH\x00\x42\x06\n\x04kind\"1\n\x06Values\x12\'\n\x05items\x18\x01 \x03(\x0b\x32\x18.counterexample.v1.Value\"[\n\x07\x45ntries\x12&\n\x04keys\x18\x01 \x03(\x0b\x32\x18.counterexample.v1.Value\x12(\n\x06values\x18\x02 \x03(\x0b\x32\x18.counterexample.v1.Value\"<\n\x04\x43\x61ll\x12\x0c\n\x04text\x18\x01 \x01(\t\x12&\n\x04\x61rgs\x18\x02 \x03(\x0b\x32\x18.counterexample.v1.Value\"\xf7\x01\n\x07\x46inding\x12,\n\x04kind\x18\x01 \x01(\x0e\x32\x1e.counterexample.v1.FailureKind\x12%\n\x04\x63\x61ll\x18\x02 \x01(\x0b\x32\x17.counterexample.v1.Call\x12\x15\n\x08\x65xpected\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x0e\n\x06\x61\x63tual\x18\x04 \x01(\t\x12\x0c\n\x04line\x18\x05 \x01(\r\x12\x11\n\tline_text\x18\x06 \x01(\t\x12.\n\rearlier_calls\x18\x07 \x03(\x0b\x32\x17.counterexample.v1.Call\x12\x12\n\ndifference\x18\x08 \x01(\tB\x0b\n\t_expected\"\x90\x01\n\nConstraint\x12\x12\n\nexpression\x18\x01 \x01(\t\x12)\n\x06source\x18\x02 \x01(\x0e\x32\x19.counterexample.v1.Source\x12\r\n\x05quote\x18\x03 \x01(\t\x12\'\n\x05\x66orce\x18\x04 \x01(\x0e\x32\x18.counterexample.v1.Force\x12\x0b\n\x03url\x18\x05 \x01(\t\"R\n\tParameter\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\x12)\n\x06source\x18\x03 \x01(\x0e\x32\x19.counterexample.v1.Source\"\x86\x02\n\x04Spec\x12\x10\n\x08\x66unction\x18\x01 \x01(\t\x12\x30\n\nparameters\x18\x02 \x03(\x0b\x32\x1c.counterexample.v1.Parameter\x12\x32\n\x0b\x63onstraints\x18\x03 \x03(\x0b\x32\x1d.counterexample.v1.Constraint\x12\x16\n\x0enot_understood\x18\x04 \x03(\t\x12\x10\n\x08\x65xamples\x18\x05 \x01(\r\x12\x11\n\ttolerance\x18\x06 \x01(\x01\x12\x1a\n\x12time_limit_seconds\x18\x07 \x01(\x01\x12\x1a\n\x12memory_limit_bytes\x18\x08 \x01(\x04\x12\x11\n\tany_order\x18\t \x01(\x08\"-\n\x0b\x46\x61milyCount\x12\x0e\n\x06\x66\x61mily\x18\x01 \x01(\t\x12\x0e\n\x06inputs\x18\x02 \x01(\x04\"\xba\x01\n\x05Stats\x12\x0e\n\x06inputs\x18\x01 \x01(\x04\x12\x0f\n\x07seconds\x18\x02 \x01(\x01\x12\x30\n\x08\x66\x61milies\x18\x03 \x03(\x0b\x32\x1e.counterexample.v1.FamilyCount\x12\x18\n\x10\x61nswers_compared\x18\x04 \x01(\x04\x12\x15\n\roracle_silent\x18\x05 \x01(\x04\x12-\n\x08spending\x18\x06 \x01(\x0b\x32\x1b.counterexample.v1.Spending\"\xb3\x05\n\x06Report\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12*\n\x05state\x18\x02 \x01(\x0e\x32\x1b.counterexample.v1.RunState\x12+\n\x07verdict\x18\x03 \x01(\x0e\x32\x1a.counterexample.v1.Verdict\x12+\n\x07\x66inding\x18\x04 \x01(\x0b\x32\x1a.counterexample.v1.Finding\x12\x13\n\x0b\x65xplanation\x18\x05 \x01(\t\x12\x17\n\x0f\x61nswers_checked\x18\x06 \x01(\x08\x12\r\n\x05notes\x18\x07 \x03(\t\x12%\n\x04spec\x18\x08 \x01(\x0b\x32\x17.counterexample.v1.Spec\x12\'\n\x05stats\x18\t \x01(\x0b\x32\x18.counterexample.v1.Stats\x12\x32\n\x0bstop_reason\x18\n \x01(\x0e\x32\x1d.counterexample.v1.StopReason\x12/\n\tisolation\x18\x0b \x01(\x0b\x32\x1c.counterexample.v1.Isolation\x12\x0c\n\x04seed\x18\x0c \x01(\x04\x12\x15\n\rsolution_name\x18\r \x01(\t\x12\x18\n\x10repeat_arguments\x18\x0e \x03(\t\x12.\n\nstarted_at\x18\x0f \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\nroot_cause\x18\x10 \x01(\t\x12\x31\n\x0bmodel_calls\x18\x11 \x03(\x0b\x32\x1c.counterexample.v1.ModelCall\x12.\n\tproposals\x18\x12 \x03(\x0b\x32\x1b.counterexample.v1.Proposal\x12&\n\x05\x66\x61\x63ts\x18\x13 \x03(\x0b\x32\x17.counterexample.v1.Fact\x12\x13\n\x0bsuggestions\x18\x14 \x03(\t*\xaa\x01\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x1a\n\x16VERDICT_COUNTEREXAMPLE\x10\x01\x12\x1b\n\x17VERDICT_ORDER_DEPENDENT\x10\x02\x12\x14\n\x10VERDICT_SURVIVED\x10\x03\x12\x1d\n\x19VERDICT_ORACLE_UNRELIABLE\x10\x04\x12\x18\n\x14VERDICT_INCONCLUSIVE\x10\x05*\x9a\x01\n\x08RunState\x12\x19\n\x15RUN_STATE_UNSPECIFIED\x10\x00\x12\x15\n\x11RUN_STATE_RUNNING\x10\x01\x12\x16\n\x12RUN_STATE_FINISHED\x10\x02\x12\x17\n\x13RUN_STATE_CANCELLED\x10\x03\x12\x15\n\x11RUN_STATE_REFUSED\x10\x04\x12\x14\n\x10RUN_STATE_FAILED\x10\x05*\x95\x01\n\x0b\x46\x61ilureKind\x12\x1c\n\x18\x46\x41ILURE_KIND_UNSPECIFIED\x10\x00\x12\x1d\n\x19\x46\x41ILURE_KIND_WRONG_ANSWER\x10\x01\x12\x16\n\x12\x46\x41ILURE_KIND_CRASH\x10\x02\x12\x18\n\x14\x46\x41ILURE_KIND_TIMEOUT\x10\x03\x12\x17\n\x13\x46\x41ILURE_KIND_MEMORY\x10\x04*\xd6\x01\n\x06Source\x12\x16\n\x12SOURCE_UNSPECIFIED\x10\x00\x12\x14\n\x10SOURCE_STATEMENT\x10\x01\x12\x14\n\x10SOURCE_TYPE_HINT\x10\x02\x12\x0f\n\x0bSOURCE_FLAG\x10\x03\x12\x14\n\x10SOURCE_SPEC_FILE\x10\x04\x12\x13\n\x0fSOURCE_EXAMPLES\x10\x05\x12\x10\n\x0cSOURCE_GUESS\x10\x06\x12\x13\n\x0fSOURCE_LANGUAGE\x10\x07\x12\x10\n\x0cSOURCE_MODEL\x10\x08\x12\x13\n\x0fSOURCE_CITATION\x10\t*Z\n\x05\x46orce\x12\x15\n\x11\x46ORCE_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x46ORCE_REQUIRED\x10\x01\x12\x11\n\rFORCE_ASSUMED\x10\x02\x12\x13\n\x0f\x46ORCE_PREFERRED\x10\x03*\xb1\x01\n\nStopReason\x12\x1b\n\x17STOP_REASON_UNSPECIFIED\x10\x00\x12\x15\n\x11STOP_REASON_FOUND\x10\x01\x12\x1b\n\x17STOP_REASON_MAX_SECONDS\x10\x02\x12\x18\n\x14STOP_REASON_MAX_RUNS\x10\x03\x12\x19\n\x15STOP_REASON_EXHAUSTED\x10\x04\x12\x1d\n\x19STOP_REASON_NO_NEW_INPUTS\x10\x05\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63ounterexample/v1/report.proto\x12\x11\x63ounterexample.v1\x1a\x1e\x63ounterexample/v1/models.proto\x1a\x1e\x63ounterexample/v1/repair.proto\x1a\x1f\x63ounterexample/v1/sandbox.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x81\x02\n\x05Value\x12\x11\n\x07\x62oolean\x18\x01 \x01(\x08H\x00\x12\x11\n\x07integer\x18\x02 \x01(\tH\x00\x12\x0e\n\x04real\x18\x03 \x01(\x01H\x00\x12\x0e\n\x04text\x18\x04 \x01(\x0cH\x00\x12)\n\x04list\x18\x05 \x01(\x0b\x32\x19.counterexample.v1.ValuesH\x00\x12*\n\x05tuple\x18\x06 \x01(\x0b\x32\x19.counterexample.v1.ValuesH\x00\x12(\n\x03set\x18\x07 \x01(\x0b\x32\x19.counterexample.v1.ValuesH\x00\x12)\n\x03map\x18\x08 \x01(\x0b\x32\x1a.counterexample.v1.EntriesH\x00\x42\x06\n\x04kind\"1\n\x06Values\x12\'\n\x05items\x18\x01 \x03(\x0b\x32\x18.counterexample.v1.Value\"[\n\x07\x45ntries\x12&\n\x04keys\x18\x01 \x03(\x0b\x32\x18.counterexample.v1.Value\x12(\n\x06values\x18\x02 \x03(\x0b\x32\x18.counterexample.v1.Value\"<\n\x04\x43\x61ll\x12\x0c\n\x04text\x18\x01 \x01(\t\x12&\n\x04\x61rgs\x18\x02 \x03(\x0b\x32\x18.counterexample.v1.Value\"\xf7\x01\n\x07\x46inding\x12,\n\x04kind\x18\x01 \x01(\x0e\x32\x1e.counterexample.v1.FailureKind\x12%\n\x04\x63\x61ll\x18\x02 \x01(\x0b\x32\x17.counterexample.v1.Call\x12\x15\n\x08\x65xpected\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x0e\n\x06\x61\x63tual\x18\x04 \x01(\t\x12\x0c\n\x04line\x18\x05 \x01(\r\x12\x11\n\tline_text\x18\x06 \x01(\t\x12.\n\rearlier_calls\x18\x07 \x03(\x0b\x32\x17.counterexample.v1.Call\x12\x12\n\ndifference\x18\x08 \x01(\tB\x0b\n\t_expected\"\x90\x01\n\nConstraint\x12\x12\n\nexpression\x18\x01 \x01(\t\x12)\n\x06source\x18\x02 \x01(\x0e\x32\x19.counterexample.v1.Source\x12\r\n\x05quote\x18\x03 \x01(\t\x12\'\n\x05\x66orce\x18\x04 \x01(\x0e\x32\x18.counterexample.v1.Force\x12\x0b\n\x03url\x18\x05 \x01(\t\"R\n\tParameter\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\x12)\n\x06source\x18\x03 \x01(\x0e\x32\x19.counterexample.v1.Source\"\x86\x02\n\x04Spec\x12\x10\n\x08\x66unction\x18\x01 \x01(\t\x12\x30\n\nparameters\x18\x02 \x03(\x0b\x32\x1c.counterexample.v1.Parameter\x12\x32\n\x0b\x63onstraints\x18\x03 \x03(\x0b\x32\x1d.counterexample.v1.Constraint\x12\x16\n\x0enot_understood\x18\x04 \x03(\t\x12\x10\n\x08\x65xamples\x18\x05 \x01(\r\x12\x11\n\ttolerance\x18\x06 \x01(\x01\x12\x1a\n\x12time_limit_seconds\x18\x07 \x01(\x01\x12\x1a\n\x12memory_limit_bytes\x18\x08 \x01(\x04\x12\x11\n\tany_order\x18\t \x01(\x08\"-\n\x0b\x46\x61milyCount\x12\x0e\n\x06\x66\x61mily\x18\x01 \x01(\t\x12\x0e\n\x06inputs\x18\x02 \x01(\x04\"\xba\x01\n\x05Stats\x12\x0e\n\x06inputs\x18\x01 \x01(\x04\x12\x0f\n\x07seconds\x18\x02 \x01(\x01\x12\x30\n\x08\x66\x61milies\x18\x03 \x03(\x0b\x32\x1e.counterexample.v1.FamilyCount\x12\x18\n\x10\x61nswers_compared\x18\x04 \x01(\x04\x12\x15\n\roracle_silent\x18\x05 \x01(\x04\x12-\n\x08spending\x18\x06 \x01(\x0b\x32\x1b.counterexample.v1.Spending\"\xa3\x06\n\x06Report\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12*\n\x05state\x18\x02 \x01(\x0e\x32\x1b.counterexample.v1.RunState\x12+\n\x07verdict\x18\x03 \x01(\x0e\x32\x1a.counterexample.v1.Verdict\x12+\n\x07\x66inding\x18\x04 \x01(\x0b\x32\x1a.counterexample.v1.Finding\x12\x13\n\x0b\x65xplanation\x18\x05 \x01(\t\x12\x17\n\x0f\x61nswers_checked\x18\x06 \x01(\x08\x12\r\n\x05notes\x18\x07 \x03(\t\x12%\n\x04spec\x18\x08 \x01(\x0b\x32\x17.counterexample.v1.Spec\x12\'\n\x05stats\x18\t \x01(\x0b\x32\x18.counterexample.v1.Stats\x12\x32\n\x0bstop_reason\x18\n \x01(\x0e\x32\x1d.counterexample.v1.StopReason\x12/\n\tisolation\x18\x0b \x01(\x0b\x32\x1c.counterexample.v1.Isolation\x12\x0c\n\x04seed\x18\x0c \x01(\x04\x12\x15\n\rsolution_name\x18\r \x01(\t\x12\x18\n\x10repeat_arguments\x18\x0e \x03(\t\x12.\n\nstarted_at\x18\x0f \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\nroot_cause\x18\x10 \x01(\t\x12\x31\n\x0bmodel_calls\x18\x11 \x03(\x0b\x32\x1c.counterexample.v1.ModelCall\x12.\n\tproposals\x18\x12 \x03(\x0b\x32\x1b.counterexample.v1.Proposal\x12&\n\x05\x66\x61\x63ts\x18\x13 \x03(\x0b\x32\x17.counterexample.v1.Fact\x12\x13\n\x0bsuggestions\x18\x14 \x03(\t\x12/\n\x06repair\x18\x15 \x01(\x0b\x32\x1f.counterexample.v1.RepairResult\x12,\n\x08\x61ttempts\x18\x16 \x03(\x0b\x32\x1a.counterexample.v1.Attempt\x12\x0f\n\x07resumes\x18\x17 \x03(\t*\xd6\x01\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x1a\n\x16VERDICT_COUNTEREXAMPLE\x10\x01\x12\x1b\n\x17VERDICT_ORDER_DEPENDENT\x10\x02\x12\x14\n\x10VERDICT_SURVIVED\x10\x03\x12\x1d\n\x19VERDICT_ORACLE_UNRELIABLE\x10\x04\x12\x18\n\x14VERDICT_INCONCLUSIVE\x10\x05\x12\x14\n\x10VERDICT_VERIFIED\x10\x06\x12\x14\n\x10VERDICT_REJECTED\x10\x07*\x9a\x01\n\x08RunState\x12\x19\n\x15RUN_STATE_UNSPECIFIED\x10\x00\x12\x15\n\x11RUN_STATE_RUNNING\x10\x01\x12\x16\n\x12RUN_STATE_FINISHED\x10\x02\x12\x17\n\x13RUN_STATE_CANCELLED\x10\x03\x12\x15\n\x11RUN_STATE_REFUSED\x10\x04\x12\x14\n\x10RUN_STATE_FAILED\x10\x05*\x95\x01\n\x0b\x46\x61ilureKind\x12\x1c\n\x18\x46\x41ILURE_KIND_UNSPECIFIED\x10\x00\x12\x1d\n\x19\x46\x41ILURE_KIND_WRONG_ANSWER\x10\x01\x12\x16\n\x12\x46\x41ILURE_KIND_CRASH\x10\x02\x12\x18\n\x14\x46\x41ILURE_KIND_TIMEOUT\x10\x03\x12\x17\n\x13\x46\x41ILURE_KIND_MEMORY\x10\x04*\xd6\x01\n\x06Source\x12\x16\n\x12SOURCE_UNSPECIFIED\x10\x00\x12\x14\n\x10SOURCE_STATEMENT\x10\x01\x12\x14\n\x10SOURCE_TYPE_HINT\x10\x02\x12\x0f\n\x0bSOURCE_FLAG\x10\x03\x12\x14\n\x10SOURCE_SPEC_FILE\x10\x04\x12\x13\n\x0fSOURCE_EXAMPLES\x10\x05\x12\x10\n\x0cSOURCE_GUESS\x10\x06\x12\x13\n\x0fSOURCE_LANGUAGE\x10\x07\x12\x10\n\x0cSOURCE_MODEL\x10\x08\x12\x13\n\x0fSOURCE_CITATION\x10\t*Z\n\x05\x46orce\x12\x15\n\x11\x46ORCE_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x46ORCE_REQUIRED\x10\x01\x12\x11\n\rFORCE_ASSUMED\x10\x02\x12\x13\n\x0f\x46ORCE_PREFERRED\x10\x03*\xb1\x01\n\nStopReason\x12\x1b\n\x17STOP_REASON_UNSPECIFIED\x10\x00\x12\x15\n\x11STOP_REASON_FOUND\x10\x01\x12\x1b\n\x17STOP_REASON_MAX_SECONDS\x10\x02\x12\x18\n\x14STOP_REASON_MAX_RUNS\x10\x03\x12\x19\n\x15STOP_REASON_EXHAUSTED\x10\x04\x12\x1d\n\x19STOP_REASON_NO_NEW_INPUTS\x10\x05\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'counterexample.v1.report_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_VERDICT']._serialized_start=2294
-  _globals['_VERDICT']._serialized_end=2464
-  _globals['_RUNSTATE']._serialized_start=2467
-  _globals['_RUNSTATE']._serialized_end=2621
-  _globals['_FAILUREKIND']._serialized_start=2624
-  _globals['_FAILUREKIND']._serialized_end=2773
-  _globals['_SOURCE']._serialized_start=2776
-  _globals['_SOURCE']._serialized_end=2990
-  _globals['_FORCE']._serialized_start=2992
-  _globals['_FORCE']._serialized_end=3082
-  _globals['_STOPREASON']._serialized_start=3085
-  _globals['_STOPREASON']._serialized_end=3262
-  _globals['_VALUE']._serialized_start=152
-  _globals['_VALUE']._serialized_end=409
-  _globals['_VALUES']._serialized_start=411
-  _globals['_VALUES']._serialized_end=460
-  _globals['_ENTRIES']._serialized_start=462
-  _globals['_ENTRIES']._serialized_end=553
-  _globals['_CALL']._serialized_start=555
-  _globals['_CALL']._serialized_end=615
-  _globals['_FINDING']._serialized_start=618
-  _globals['_FINDING']._serialized_end=865
-  _globals['_CONSTRAINT']._serialized_start=868
-  _globals['_CONSTRAINT']._serialized_end=1012
-  _globals['_PARAMETER']._serialized_start=1014
-  _globals['_PARAMETER']._serialized_end=1096
-  _globals['_SPEC']._serialized_start=1099
-  _globals['_SPEC']._serialized_end=1361
-  _globals['_FAMILYCOUNT']._serialized_start=1363
-  _globals['_FAMILYCOUNT']._serialized_end=1408
-  _globals['_STATS']._serialized_start=1411
-  _globals['_STATS']._serialized_end=1597
-  _globals['_REPORT']._serialized_start=1600
-  _globals['_REPORT']._serialized_end=2291
+  _globals['_VERDICT']._serialized_start=2438
+  _globals['_VERDICT']._serialized_end=2652
+  _globals['_RUNSTATE']._serialized_start=2655
+  _globals['_RUNSTATE']._serialized_end=2809
+  _globals['_FAILUREKIND']._serialized_start=2812
+  _globals['_FAILUREKIND']._serialized_end=2961
+  _globals['_SOURCE']._serialized_start=2964
+  _globals['_SOURCE']._serialized_end=3178
+  _globals['_FORCE']._serialized_start=3180
+  _globals['_FORCE']._serialized_end=3270
+  _globals['_STOPREASON']._serialized_start=3273
+  _globals['_STOPREASON']._serialized_end=3450
+  _globals['_VALUE']._serialized_start=184
+  _globals['_VALUE']._serialized_end=441
+  _globals['_VALUES']._serialized_start=443
+  _globals['_VALUES']._serialized_end=492
+  _globals['_ENTRIES']._serialized_start=494
+  _globals['_ENTRIES']._serialized_end=585
+  _globals['_CALL']._serialized_start=587
+  _globals['_CALL']._serialized_end=647
+  _globals['_FINDING']._serialized_start=650
+  _globals['_FINDING']._serialized_end=897
+  _globals['_CONSTRAINT']._serialized_start=900
+  _globals['_CONSTRAINT']._serialized_end=1044
+  _globals['_PARAMETER']._serialized_start=1046
+  _globals['_PARAMETER']._serialized_end=1128
+  _globals['_SPEC']._serialized_start=1131
+  _globals['_SPEC']._serialized_end=1393
+  _globals['_FAMILYCOUNT']._serialized_start=1395
+  _globals['_FAMILYCOUNT']._serialized_end=1440
+  _globals['_STATS']._serialized_start=1443
+  _globals['_STATS']._serialized_end=1629
+  _globals['_REPORT']._serialized_start=1632
+  _globals['_REPORT']._serialized_end=2435
 # @@protoc_insertion_point(module_scope)

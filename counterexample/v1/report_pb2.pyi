@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from counterexample.v1 import models_pb2 as _models_pb2
+from counterexample.v1 import repair_pb2 as _repair_pb2
 from counterexample.v1 import sandbox_pb2 as _sandbox_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -40,6 +41,10 @@ class _VerdictEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Verdict.Value
     """The reference, or the oracle that a model wrote, cannot be trusted, so nothing is claimed."""
     VERDICT_INCONCLUSIVE: _Verdict.ValueType  # 5
     """The search did not run or was broken off, or a model was to check the answers and could not be had."""
+    VERDICT_VERIFIED: _Verdict.ValueType  # 6
+    """Of a repair or a verification: every rule passed on a fresh copy, with fresh seeds."""
+    VERDICT_REJECTED: _Verdict.ValueType  # 7
+    """Of a repair or a verification: a rule fails."""
 
 class Verdict(_Verdict, metaclass=_VerdictEnumTypeWrapper):
     """What a run concluded."""
@@ -56,6 +61,10 @@ VERDICT_ORACLE_UNRELIABLE: Verdict.ValueType  # 4
 """The reference, or the oracle that a model wrote, cannot be trusted, so nothing is claimed."""
 VERDICT_INCONCLUSIVE: Verdict.ValueType  # 5
 """The search did not run or was broken off, or a model was to check the answers and could not be had."""
+VERDICT_VERIFIED: Verdict.ValueType  # 6
+"""Of a repair or a verification: every rule passed on a fresh copy, with fresh seeds."""
+VERDICT_REJECTED: Verdict.ValueType  # 7
+"""Of a repair or a verification: a rule fails."""
 Global___Verdict: _TypeAlias = Verdict  # noqa: Y015
 
 class _RunState:
@@ -591,6 +600,9 @@ class Report(_message.Message):
     PROPOSALS_FIELD_NUMBER: _builtins.int
     FACTS_FIELD_NUMBER: _builtins.int
     SUGGESTIONS_FIELD_NUMBER: _builtins.int
+    REPAIR_FIELD_NUMBER: _builtins.int
+    ATTEMPTS_FIELD_NUMBER: _builtins.int
+    RESUMES_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     state: Global___RunState.ValueType
     verdict: Global___Verdict.ValueType
@@ -633,6 +645,16 @@ class Report(_message.Message):
     def suggestions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What would make another attack stronger."""
 
+    @_builtins.property
+    def repair(self) -> _repair_pb2.RepairResult:
+        """How a repair or a verification ended; or an attack's fix, which leaves the verdict as it is."""
+
+    @_builtins.property
+    def attempts(self) -> _containers.RepeatedCompositeFieldContainer[_repair_pb2.Attempt]: ...
+    @_builtins.property
+    def resumes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The runs that this one carries on, oldest first."""
+
     def __init__(
         self,
         *,
@@ -656,10 +678,13 @@ class Report(_message.Message):
         proposals: _abc.Iterable[_models_pb2.Proposal] | None = ...,
         facts: _abc.Iterable[_models_pb2.Fact] | None = ...,
         suggestions: _abc.Iterable[_builtins.str] | None = ...,
+        repair: _repair_pb2.RepairResult | None = ...,
+        attempts: _abc.Iterable[_repair_pb2.Attempt] | None = ...,
+        resumes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["finding", b"finding", "isolation", b"isolation", "spec", b"spec", "started_at", b"started_at", "stats", b"stats"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["finding", b"finding", "isolation", b"isolation", "repair", b"repair", "spec", b"spec", "started_at", b"started_at", "stats", b"stats"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_checked", b"answers_checked", "explanation", b"explanation", "facts", b"facts", "finding", b"finding", "isolation", b"isolation", "model_calls", b"model_calls", "notes", b"notes", "proposals", b"proposals", "repeat_arguments", b"repeat_arguments", "root_cause", b"root_cause", "run_id", b"run_id", "seed", b"seed", "solution_name", b"solution_name", "spec", b"spec", "started_at", b"started_at", "state", b"state", "stats", b"stats", "stop_reason", b"stop_reason", "suggestions", b"suggestions", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_checked", b"answers_checked", "attempts", b"attempts", "explanation", b"explanation", "facts", b"facts", "finding", b"finding", "isolation", b"isolation", "model_calls", b"model_calls", "notes", b"notes", "proposals", b"proposals", "repair", b"repair", "repeat_arguments", b"repeat_arguments", "resumes", b"resumes", "root_cause", b"root_cause", "run_id", b"run_id", "seed", b"seed", "solution_name", b"solution_name", "spec", b"spec", "started_at", b"started_at", "state", b"state", "stats", b"stats", "stop_reason", b"stop_reason", "suggestions", b"suggestions", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -332,7 +332,7 @@ class Program(_message.Message):
     def arguments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___File]:
-        """At most 1,000. Names are relative paths with no "." or ".." part."""
+        """At most 10,100. Names are relative paths with no "." or ".." part."""
 
     @_builtins.property
     def limits(self) -> Global___Limits: ...

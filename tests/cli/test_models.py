@@ -8,7 +8,7 @@ from tests.support.coins import ORACLE, SCRIPT
 from tests.support.models import KEY, ULTRA, Raw, code
 from tests.support.terminal import COIN_FINDING
 
-ALONE = ("attack", "greedy.py", "--problem", "problem.md")
+ALONE = ("attack", "greedy.py", "--problem", "problem.md", "--no-fix")
 
 
 def test_a_live_run_is_recorded_and_replays_with_no_key(cli, model):

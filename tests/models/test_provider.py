@@ -38,7 +38,7 @@ class Line(Caller):
 
     @property
     def calls(self):
-        return [each.model_called for each in self._store.events(self.account.run_id)[1:]]
+        return [each.model_called for each in self._store.events(self.account.run_id) if each.HasField("model_called")]
 
 
 @pytest.fixture
@@ -143,7 +143,7 @@ def test_a_server_that_refuses_the_extras_is_asked_plainly(server, line):
     assert set(server.requests[1].body) == {"model", "messages", "max_tokens"}
 
 
-@pytest.mark.parametrize("reply", [DROP, "hang", Raw(504), Raw(200, "<html>"), Raw(200, {"choices": []})])
+@pytest.mark.parametrize("reply", [DROP, "hang", Raw(502), Raw(504), Raw(200, "<html>"), Raw(200, {"choices": []})])
 def test_an_unknown_call_stays_charged_and_is_never_sent_again(server, line, monkeypatch, reply):
     if reply == "hang":
         monkeypatch.setenv("COUNTEREXAMPLE_MODEL_TIMEOUT", "1")
@@ -157,8 +157,9 @@ def test_an_unknown_call_stays_charged_and_is_never_sent_again(server, line, mon
     assert line.account.spending() == pb.Spending(nano_usd=call.nano_usd, unknown_nano_usd=call.nano_usd)
 
 
-def test_a_reply_with_no_usage_is_used_and_charged_its_worst_case(server, line):
-    server.script(explain=completion("ok", usage=None))
+@pytest.mark.parametrize("usage", [None, {"total_tokens": 9}])
+def test_a_reply_with_no_usage_is_used_and_charged_its_worst_case(server, line, usage):
+    server.script(explain=completion("ok", usage=usage))
     call = line.ask()
     assert (call.reply, line.account.spending().unknown_nano_usd) == ("ok", call.nano_usd)
 
@@ -178,6 +179,7 @@ def test_no_other_key_goes_to_this_server_and_an_echoed_one_is_hidden(server, li
     monkeypatch.delenv("COUNTEREXAMPLE_MODEL_KEY")
     monkeypatch.setenv("NEBIUS_API_KEY", KEY)
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"Authorization: Bearer {KEY}")
     with pytest.raises(NoAnswer, match=r"401 .*Bearer none is not valid.*COUNTEREXAMPLE_MODEL_KEY"):
         line.ask()
 

@@ -100,7 +100,7 @@ REFUSED = {
     "a long name": (_named("x" * 300), "not a plain relative path"),
     "a file twice": (_named("main.py"), "given twice"),
     "a file as a folder": (_named("main.py/x"), "both a file and a folder"),
-    "too many files": (program("", files=[pb.File(name=str(n)) for n in range(1000)]), "at most 1,000 files"),
+    "too many files": (program("", files=[pb.File(name=str(n)) for n in range(10_100)]), "at most 10,100 files"),
     "a NUL in an argument": (program("", "a\0b"), "no NUL"),
     "a negative limit": (program("", cpu_seconds=-1), "cpu_seconds"),
     "a limit that is no number": (program("", wall_seconds=float("nan")), "wall_seconds"),

@@ -24,6 +24,7 @@ _STEPS = {
     "generators": "^Design families",
     "research": "^Web pages",
     "explain": "^A solution to",
+    "repair": "^Repair some code",
     "oracle": "^Write an oracle.*Use brute force",
     "second_oracle": "^Write an oracle",
     "checker": "Write its checker.*one by one",

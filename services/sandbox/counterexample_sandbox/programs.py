@@ -10,7 +10,7 @@ from counterexample_sandbox.jail.trees import Tree
 
 _GIB = 1024 * MIB
 _MOST = Limits(86_400, 86_400, 16 * _GIB, 16 * _GIB, 1024, _GIB, 4 * _GIB, 32 * MIB)
-_MAX_FILES = 1000
+_MAX_FILES = 10_100  # a whole project, and a harness
 _MAX_ARGUMENT_BYTES = 100_000
 
 # Hash order is the one thing in Python that differs between two runs of the same code.

@@ -1,4 +1,4 @@
-"""The state of the installation, for `doctor`."""
+"""The state of the installation, for `doctor` and `calibrate`."""
 
 import secrets
 
@@ -8,6 +8,7 @@ from counterexample.v1 import orchestrator_pb2 as pb
 from counterexample_orchestrator.attack.outside import Outside
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.models.steps import DEFAULT_MODELS
+from counterexample_orchestrator.repair import router
 from counterexample_orchestrator.runs.ledger import Account
 from counterexample_orchestrator.runs.store import Store
 
@@ -32,3 +33,9 @@ def diagnose(store: Store, backend: Backend, outside: Outside) -> pb.DiagnoseRes
         spent_today=store.ledger.spent_today(),
         daily_cap_nano_usd=store.ledger.daily_cap,
     )
+
+
+def calibration(store: Store, outside: Outside) -> pb.GetCalibrationResponse:
+    measured, models = store.calibration.summary(), outside.provider.live_models() if outside.has_model else {}
+    routes = [router.route(kind, models, measured) for kind in router.KINDS] if models else []
+    return pb.GetCalibrationResponse(measured=measured, routes=routes)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import grpc
 
-from counterexample.errors import InvalidInput
 from counterexample.serving.statuses import as_status
 from counterexample.v1 import orchestrator_pb2 as pb
 from counterexample.v1.orchestrator_pb2_grpc import OrchestratorServiceServicer
-from counterexample_orchestrator.api.diagnosis import diagnose
+from counterexample_orchestrator.api import jobs
+from counterexample_orchestrator.api.diagnosis import calibration, diagnose
 from counterexample_orchestrator.attack import intake
 from counterexample_orchestrator.attack.outside import Outside
 from counterexample_orchestrator.execution.backend import Backend
@@ -26,16 +26,24 @@ class OrchestratorServicer(OrchestratorServiceServicer):
 
     def StartRun(self, request: pb.StartRunRequest, context: grpc.ServicerContext) -> Iterator[pb.StartRunResponse]:
         with as_status(context):
-            if not request.HasField("attack"):
-                raise InvalidInput("the request names no job")
-            run_id = self._supervisor.start(*intake.prepare(request, self._backend, self._outside))
+            run_id = jobs.start(request, self._supervisor, self._backend, self._outside)
             for event in self._supervisor.follow(run_id, 0, context.is_active):
                 yield pb.StartRunResponse(event=event)
+
+    def ResumeRun(self, request: pb.ResumeRunRequest, context: grpc.ServicerContext) -> Iterator[pb.ResumeRunResponse]:
+        with as_status(context):
+            original, history = self._supervisor.unfinished(self._store.resolve(request.run_id))
+            original.budget.MergeFrom(request.budget)
+            run_id = jobs.start(original, self._supervisor, self._backend, self._outside, history)
+            for event in self._supervisor.follow(run_id, 0, context.is_active):
+                yield pb.ResumeRunResponse(event=event)
 
     def WatchRun(self, request: pb.WatchRunRequest, context: grpc.ServicerContext) -> Iterator[pb.WatchRunResponse]:
         with as_status(context):
             run_id = self._store.resolve(request.run_id)
-            for event in self._supervisor.follow(run_id, request.after_sequence, context.is_active):
+            after = request.after_sequence
+            follow = self._supervisor.follow(run_id, after, context.is_active)
+            for event in self._store.events(run_id, after) if request.stored_only else follow:
                 yield pb.WatchRunResponse(event=event)
 
     def CancelRun(self, request: pb.CancelRunRequest, context: grpc.ServicerContext) -> pb.CancelRunResponse:
@@ -64,3 +72,9 @@ class OrchestratorServicer(OrchestratorServiceServicer):
     ) -> pb.GetOraclePromptResponse:
         with as_status(context):
             return pb.GetOraclePromptResponse(text=intake.oracle_prompt(request.attack))
+
+    def GetCalibration(
+        self, request: pb.GetCalibrationRequest, context: grpc.ServicerContext
+    ) -> pb.GetCalibrationResponse:
+        with as_status(context):
+            return calibration(self._store, self._outside)

@@ -19,6 +19,7 @@ from counterexample_orchestrator.models import steps
 from counterexample_orchestrator.models.asking import Asker, Dialogue, NoGoodAnswer
 from counterexample_orchestrator.models.provider import NoAnswer
 from counterexample_orchestrator.models.replies import Flawed
+from counterexample_orchestrator.problem import prose
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import Args, Value
 from counterexample_orchestrator.runs.budget import Budget
@@ -27,8 +28,10 @@ _EXAMPLES_QUOTED = 3
 
 
 class Authors:
-    def __init__(self, asker: Asker, brief: Brief, workshop: Workshop, reporter: Reporter, budget: Budget) -> None:
-        self.panel = Panel(reporter.note, self._convene)
+    def __init__(
+        self, asker: Asker, brief: Brief, workshop: Workshop, reporter: Reporter, budget: Budget, panel: Panel
+    ) -> None:
+        self.panel, panel.convene = panel, self._convene
         # What the oracles that failed gave for the examples that they failed.
         self.dissent: list[tuple[Args, Value]] = []
         self._asker = asker
@@ -46,7 +49,9 @@ class Authors:
     def equip(self, spec: Spec, has_several_answers: bool) -> Spec:
         """The spec with the model's oracle as its reference, if one was begun and has passed."""
         self._spec, self._has_several_answers = spec, has_several_answers
-        if self._first and not proposals.answered_examples(spec):
+        if self._first and not proposals.answered_examples(spec) and self.panel.unread_because:
+            self.panel.impasse = pb.VERDICT_INCONCLUSIVE, f"no example could be read: {self.panel.unread_because}"
+        elif self._first and not proposals.answered_examples(spec):
             self.panel.impasse = (
                 pb.VERDICT_ORACLE_UNRELIABLE,
                 "no example with an answer was found, so a model's oracle cannot be tested; add one to the "
@@ -64,19 +69,23 @@ class Authors:
                 self._first_checker()
         return self._spec
 
-    def _convene(self, needs_oracle: bool) -> None:
+    def _convene(self, needs_oracle: bool, is_wrong_answer: bool) -> None:
         """Second opinions are paid for only once there is something to confirm."""
         panel, brief = self.panel, self._brief
         if panel.vacancy:
             return
         with self._budget.paused():
-            pending = self._second_checker() if len(panel.checkers) == 1 else None
+            pending = self._second_checker() if is_wrong_answer and self._lacks_second_checker else None
             if needs_oracle and self._spec.oracle_is_proposed and not panel.second_oracle:
                 second = self._asker.open(steps.SECOND_ORACLE, brief.problem, brief.oracle(second=True))
                 self._seat("a second oracle", lambda: self._second_oracle(second))
-            if len(panel.checkers) == 1 and not panel.vacancy:
+            if is_wrong_answer and self._lacks_second_checker and not panel.vacancy:
                 dialogue = pending or self._second_checker()
                 self._seat("a second checker", lambda: self._checker(dialogue, steps.SECOND_CHECKER))
+
+    @property
+    def _lacks_second_checker(self) -> bool:
+        return len(self.panel.checkers) == 1 and not self.panel.has_users_checker
 
     def _seat(self, what: str, get: Callable[[], None]) -> None:
         try:
@@ -95,7 +104,9 @@ class Authors:
         def check(reply: str) -> Proposed:
             written = self._workshop.load(reply, step.name, self._brief.function, len(spec.parameters), spec)
             proposals.refuse_constant(written)
-            if (self._has_several_answers or written.sees_several_answers) and not self.panel.checkers:
+            if (
+                self._has_several_answers or prose.marks_several_answers(written.target.file.text)
+            ) and not self.panel.checkers:
                 self._first_checker()
                 self._reporter.step(events_pb2.STEP_WRITING_ORACLE)
             if wrong := proposals.try_on_examples(written, spec, judge.reproduces):

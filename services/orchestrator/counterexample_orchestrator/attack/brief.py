@@ -1,4 +1,4 @@
-"""What a model is told about a problem. Only the explanation's prompt holds any of the solution's code."""
+"""What a model is told about a problem. Of these prompts, only the explanation's holds any of the solution's code."""
 
 import keyword
 from collections.abc import Sequence

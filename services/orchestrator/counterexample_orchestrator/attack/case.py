@@ -2,10 +2,13 @@
 
 from typing import NamedTuple
 
+from counterexample.v1.report_pb2 import Finding
+from counterexample_orchestrator.attack import messages
 from counterexample_orchestrator.attack.duel import Duel
 from counterexample_orchestrator.attack.judge import Failure, Judge
 from counterexample_orchestrator.attack.reporter import Reporter
 from counterexample_orchestrator.attack.tally import Tally
+from counterexample_orchestrator.execution.outcomes import Fault
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import Args
 from counterexample_orchestrator.runs.budget import Budget
@@ -19,8 +22,15 @@ class Case(NamedTuple):
     tally: Tally
     reporter: Reporter
 
+    def finding(self, claim: "Claim") -> Finding:
+        actual = claim.failure.actual
+        line_text = self.judge.line_text(actual.line) if isinstance(actual, Fault) else ""
+        return messages.finding_message(self.spec, claim.failure, line_text, claim.earlier)
+
 
 class Claim(NamedTuple):
     failure: Failure
     # For a solution that depends on order: the calls to make first.
     earlier: tuple[Args, ...] = ()
+    # The larger inputs that failed on the way to it.
+    trail: tuple[Args, ...] = ()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from counterexample.v1 import events_pb2
 from counterexample.v1.events_pb2 import Event
@@ -21,10 +21,10 @@ from counterexample_orchestrator.models.asking import Asker, Dialogue
 from counterexample_orchestrator.models.provider import NoAnswer
 from counterexample_orchestrator.models.replay import MissingRecording
 from counterexample_orchestrator.models.replies import Flawed
-from counterexample_orchestrator.problem import prose, quotes, reading
+from counterexample_orchestrator.problem import quotes, reading
 from counterexample_orchestrator.problem.generators import MAX_GENERATORS, Generator, first_error
 from counterexample_orchestrator.problem.spec import Spec
-from counterexample_orchestrator.problem.understanding import Submission, Supplement, understand
+from counterexample_orchestrator.problem.understanding import Submission, Supplement, has_several_answers, understand
 from counterexample_orchestrator.problem.values import Args
 from counterexample_orchestrator.runs.budget import Budget
 from counterexample_orchestrator.search.families.designed import Designed, TooLarge, Unusable
@@ -37,21 +37,17 @@ _STEPS_WHEN_SMALL = 20_000
 _SENTENCE_BREAK = re.compile(r"(?<![A-Z])(?<!\..)(?<!vs)[.!?] +[A-Z][a-z]")
 
 
-class _Flat(BaseModel):
-    model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
-
-
-class _Fact(_Flat):
+class _Fact(reading.Part):
     claim: str
     url: str
     quote: str
 
 
-class _Facts(_Flat):
+class _Facts(reading.Part):
     facts: list[_Fact]
 
 
-class _Explanation(_Flat):
+class _Explanation(reading.Part):
     cause: str
     effect: str
 
@@ -70,10 +66,12 @@ class Counsel:
     def __init__(self, asker: Asker, brief: Brief, authors: Authors, reporter: Reporter, budget: Budget) -> None:
         self._budget = budget
         self.authors = authors
-        self._asker = asker
-        self._brief = brief
+        self.asker = asker
+        self.brief = brief
         self._reporter = reporter
         self._designing: Dialogue | None = None
+        self._families: list[tuple[Stream, Args]] = []
+        self._more_families: Iterator[tuple[Stream, Args]] | None = None
 
     def summarise(self, results: Sequence[TopicResult]) -> list[Fact]:
         """The facts whose quotes are in their pages."""
@@ -90,21 +88,21 @@ class Counsel:
                 raise Flawed("no quote is in the page at its url")
             return facts
 
-        prompt, form = self._brief.research(results), replies.strict_json(_Facts)
+        prompt, form = self.brief.research(results), replies.strict_json(_Facts)
         try:
-            return self._asker.open(steps.RESEARCH, self._brief.problem_and_solution, prompt, form).conclude(check)
+            return self.asker.open(steps.RESEARCH, self.brief.problem_and_solution, prompt, form).conclude(check)
         except NoAnswer as error:
             self._reporter.note(f"The pages that research found were not summarised: {error}.")
             return []
 
     def begin_reading(self, facts: Sequence[Fact]) -> Dialogue:
-        prompt, form = self._brief.understanding(facts), replies.strict_json(reading.Reading)
-        return self._asker.open(steps.UNDERSTAND, self._brief.problem, prompt, form)
+        prompt, form = self.brief.understanding(facts), replies.strict_json(reading.Reading)
+        return self.asker.open(steps.UNDERSTAND, self.brief.problem, prompt, form)
 
     def begin_designing(self, facts: Sequence[Fact], hazards: Sequence[str]) -> None:
-        if self._asker.calls_left > 1:  # the last call is kept for the second oracle, without which nothing is claimed
-            prompt = self._brief.generators(facts, hazards)
-            self._designing = self._asker.open(steps.GENERATORS, self._brief.problem, prompt, replies.ANY_JSON)
+        if self.asker.calls_left > 1:  # the last call is kept for the second oracle, without which nothing is claimed
+            prompt = self.brief.generators(facts, hazards)
+            self._designing = self.asker.open(steps.GENERATORS, self.brief.problem, prompt, replies.ANY_JSON)
         else:
             self._reporter.note("No model designed inputs, for lack of calls; raise --max-model-calls.")
 
@@ -117,7 +115,7 @@ class Counsel:
         def check(reply: str) -> None:
             nonlocal best
             proposed = replies.parse_json(reply, reading.Reading)
-            checked = reading.check(proposed, submission, parsed, self._brief.statement, cited)
+            checked = reading.check(proposed, submission, parsed, self.brief.statement, cited)
             best = best if best and len(best.flaws) < len(checked.flaws) else checked
             if checked.flaws:
                 raise Flawed("; ".join(checked.flaws[:_MOST_FLAWS_QUOTED]))
@@ -130,11 +128,12 @@ class Counsel:
                 self._reporter.note(f"Part of the model's reading was dropped, {flaw}.")
             if not best:
                 self._reporter.setback("The statement was read without a model", str(error))
+                self.authors.panel.unread_because = str(error)
         supplement = best.supplement if best else Supplement()
         cautious = understand(submission, supplement._replace(coincidences=()))
         self._reporter.record(Event(understood=messages.spec_message(cautious)))
-        has_several_answers = supplement.several_answers or prose.allows_several_answers(self._brief.statement)
-        spec = self.authors.equip(cautious, has_several_answers)
+        needs_checker = supplement.several_answers or has_several_answers(submission, parsed)
+        spec = self.authors.equip(cautious, needs_checker)
         # An assumption is lifted only where oracles that check their input stand behind the reading.
         if spec.oracle_is_proposed and supplement.coincidences:
             spec = replace(understand(submission, supplement), reference=spec.reference, oracle_is_proposed=True)
@@ -142,6 +141,14 @@ class Counsel:
         return spec
 
     def generators(self, spec: Spec, seed: int) -> Iterator[tuple[Stream, Args]]:
+        """Asked for once, however many searches use them."""
+        self._more_families = self._more_families or self._vetted_generators(spec, seed)
+        yield from list(self._families)
+        for family in self._more_families:
+            self._families.append(family)
+            yield family
+
+    def _vetted_generators(self, spec: Spec, seed: int) -> Iterator[tuple[Stream, Args]]:
         """Those that make valid inputs, each with one, the small first. The others are dropped with their reasons."""
         if not (dialogue := self._designing):
             return
@@ -174,7 +181,11 @@ class Counsel:
             else:
                 yield family.inputs, sample
 
-    def explain(self, finding: Finding) -> None:
+    def begin_explaining(self, finding: Finding) -> Dialogue:
+        prompt, form = self.brief.explanation(finding), replies.strict_json(_Explanation)
+        return self.asker.open(steps.EXPLAIN, self.brief.problem_and_solution, prompt, form)
+
+    def explain(self, dialogue: Dialogue) -> None:
         def check(reply: str) -> str:
             explanation = replies.parse_json(reply, _Explanation)
             sentences = [" ".join(each.split()) for each in (explanation.cause, explanation.effect)]
@@ -183,10 +194,8 @@ class Counsel:
             return " ".join(each if each[-1] in ".!?" else f"{each}." for each in sentences)
 
         self._reporter.step(events_pb2.STEP_EXPLAINING)
-        prompt, form = self._brief.explanation(finding), replies.strict_json(_Explanation)
         try:
-            root_cause = self._asker.open(steps.EXPLAIN, self._brief.problem_and_solution, prompt, form).conclude(check)
-            self._reporter.record(Event(root_cause=root_cause))
+            self._reporter.record(Event(root_cause=dialogue.conclude(check)))
         except (NoAnswer, MissingRecording) as error:  # the finding stands without it
             self._reporter.setback("The bug was not explained", str(error))
 

@@ -19,6 +19,7 @@ from counterexample_orchestrator.search.plan import Batch, Plan
 _MOST_STRIKES = 3
 _SLOW_CLAIMS_PER_CYCLE = 3
 _MOST_SLOW_NOTES = 2
+_MOST_UNCHECKED = 40
 _UNINFORMATIVE = (b"=null", b'={"u"', b'={"o"')
 
 
@@ -37,6 +38,9 @@ class Hunt:
     def __init__(self, case: Case, plan: Plan) -> None:
         self.claim: Claim | None = None
         self.saw_informative_answer = False
+        self.has_tried_every_family = False
+        # Calls that the solution answered and that were too much for the oracle.
+        self.unchecked: list[Trial] = []
         self._case = case
         self._plan = plan
         self._investigator = Investigator(case)
@@ -47,11 +51,16 @@ class Hunt:
         self._first_unanswered: Trial | None = None
         self._oracle_answered = False
 
+    @property
+    def saw_unrepeatable_failure(self) -> bool:
+        return self._investigator.unrepeatable > 0
+
     def run(self) -> pb.StopReason.ValueType:
         try:
             try:
                 reason = self._search()
                 self._settle_slow(_SLOW_CLAIMS_PER_CYCLE)
+                self.has_tried_every_family |= reason != pb.STOP_REASON_MAX_RUNS
             except OutOfTime:
                 reason = pb.STOP_REASON_MAX_SECONDS
                 self._slow = [suspect for suspect in self._slow if not suspect.doubt]
@@ -71,6 +80,7 @@ class Hunt:
                 cycle = work.batch.cycle
                 self._check_oracle_speaks()
                 self._settle_slow(_SLOW_CLAIMS_PER_CYCLE)
+                self.has_tried_every_family = True
             if tally.runs_left <= 0:
                 return pb.STOP_REASON_MAX_RUNS
             results = self._case.duel.probe(work.requests[: tally.runs_left])
@@ -106,6 +116,8 @@ class Hunt:
                 break
             done += 1
             strikes += isinstance(odd.actual, Fault) or isinstance(odd.expected, Fault)
+            if is_answer(odd.actual) and isinstance(odd.expected, Fault) and len(self.unchecked) < _MOST_UNCHECKED:
+                self.unchecked.append(odd)
             suspect = case.judge.examine(odd)
             if not suspect or not self._investigator.is_worth_it(suspect):
                 continue

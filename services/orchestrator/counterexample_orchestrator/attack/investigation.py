@@ -20,7 +20,7 @@ class Investigator:
     def __init__(self, case: Case) -> None:
         self._case = case
         self._noted: set[tuple[object, ...]] = set()
-        self._unrepeatable = 0
+        self.unrepeatable = 0
 
     def is_worth_it(self, suspect: Failure) -> bool:
         """One note is enough for each way of failing."""
@@ -41,11 +41,15 @@ class Investigator:
 
     def _survives_the_panel(self, claim: Claim) -> bool:
         judge, trial = self._case.judge, claim.failure.trial
-        if not judge.panel or claim.failure.kind != "wrong_answer":
+        if not judge.panel:
             return True
-        judge.panel.convene(trial.request not in judge.stated_answers)
+        is_stated, is_wrong_answer = trial.request in judge.stated_answers, claim.failure.kind == "wrong_answer"
+        with self._case.budget.paused():
+            judge.panel.convene(not is_stated, is_wrong_answer)
         with self._case.budget.overtime():
-            return judge.examine(trial) is not None
+            if is_wrong_answer:
+                return judge.examine(trial) is not None
+            return is_stated or judge.panel.admits(self._case.spec, trial.args)
 
     def _investigate(self, suspect: Failure) -> Claim | None:
         case = self._case
@@ -92,7 +96,7 @@ class Investigator:
             return None
         if reduction.cut_short and not (failure.resource and failure is confirmed):
             case.reporter.note("The budget cut shrinking short, so a simpler input may fail too.")
-        return Claim(failure)
+        return Claim(failure, trail=tuple(each.args for each in reduction.trail))
 
     def _simplest_confirmed(self, trail: list[Failure]) -> Failure:
         start, last = trail[0], trail[-1]
@@ -110,19 +114,19 @@ class Investigator:
 
     def _look_at_order(self, suspect: Failure, history: list[bytes]) -> Claim | None:
         case = self._case
-        if self._unrepeatable >= _MOST_UNREPEATABLE:
+        if self.unrepeatable >= _MOST_UNREPEATABLE:
             return None
         claim = order_dependence.explain(case, suspect, history)
         doubtful = next((args for args in claim.earlier if not self._is_legal(args)), None) if claim else None
         if claim and doubtful is None:
             return claim
-        if not self._unrepeatable:
+        if not self.unrepeatable:
             case.reporter.note(
                 notes.after_doubtful_calls(case.spec, claim.failure, case.spec.call_text(doubtful))
                 if claim and doubtful is not None
                 else notes.unrepeatable(case.spec, suspect)
             )
-        self._unrepeatable += 1
+        self.unrepeatable += 1
         return None
 
     def _is_legal(self, args: Args) -> bool:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:  # it loads pydantic
 Kind = Literal["wrong_answer", "crash", "timeout", "memory"]
 
 _KINDS: dict[outcomes.Resource | None, Kind] = {"time": "timeout", "memory": "memory"}
+_QUICK_BYTES = 200
 _DELIBERATE = re.compile(r"\b(?:raise|throw|assert)\b")
 _UNDEFINED_NAME = re.compile(r"NameError: name '(\w+)'|ReferenceError: ([\w$]+) is not defined")
 
@@ -80,7 +81,11 @@ class Judge:
             if isinstance(actual, Answer) and self.matches_example(oracle.value, actual.value):
                 return None
         if isinstance(actual, Fault):
-            return self._fault(trial, actual, oracle)
+            failure = self._fault(trial, actual, oracle)
+            # A large input is put to the second oracle only once it is to be claimed, since it would take long.
+            is_quick = len(trial.request) < _QUICK_BYTES and trial.request not in self.stated_answers
+            is_illegal = failure and is_quick and self.panel and not self.panel.admits(self._spec, trial.args)
+            return None if is_illegal else failure
         if not isinstance(oracle, Answer) or not self.differ(oracle.value, actual.value):
             return None
         is_stated = trial.request in self.stated_answers
@@ -89,7 +94,7 @@ class Judge:
         ):
             return None
         doubt = self._input_doubt(trial.args, oracle)
-        if not doubt and self._spec.strains_javascript(trial.args):
+        if not doubt and (self._spec.strains_javascript(trial.args) or self._is_past_javascript(trial.args, oracle)):
             doubt = Doubt.UNSTATED_SIZE
         return Failure(trial, "wrong_answer", actual, oracle, doubt)
 
@@ -114,6 +119,13 @@ class Judge:
     def line_text(self, line: int) -> str:
         lines = self._spec.solution.file.text.split("\n")
         return lines[line - 1].strip()[:200] if 0 < line <= len(lines) else ""
+
+    def _is_past_javascript(self, args: Args, oracle: Answer) -> bool:
+        """A model's oracle is exact, and nobody has said that inputs with so large an answer are legal."""
+        spec = self._spec
+        if not spec.oracle_is_proposed or spec.solution.file.language != "javascript" or spec.size_is_allowed(args):
+            return False
+        return any(type(each) is int and abs(each) > 2**53 for layer in layers(oracle.value) for each in layer)
 
     def _oversized_differ(self, *answers: Value) -> bool:
         """Two encodings of one value can differ, as a list's and a tuple's do, so a digest settles only text."""

@@ -28,6 +28,9 @@ PASTE_THE_PROMPT = (
     "Or add --print-oracle-prompt, paste the prompt into any chat, save the answer as a .py file, and pass that as "
     "--reference."
 )
+NEEDS_A_CHECKER = (
+    "the solution's answer is not the expected one, but several can be right; pass --checker FILE, or configure a model"
+)
 NO_STATEMENT = "A model can write the reference once it has a statement: pass --problem FILE, or write a docstring."
 NOTHING_TO_COMPARE = (
     "Every answer was None or an object that is not data, so comparing them shows little. "

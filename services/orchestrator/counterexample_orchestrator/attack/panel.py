@@ -10,13 +10,16 @@ from counterexample_orchestrator.problem.values import Args, Value
 
 
 class Panel:
-    def __init__(self, note: Callable[[str], None], convene: Callable[[bool], None]) -> None:
-        """`convene` seats what is still missing. It is told whether an oracle is among that."""
+    def __init__(self, note: Callable[[str], None]) -> None:
+        # Seats what is still missing. It is told whether an oracle is needed, and whether a checker is.
+        self.convene: Callable[[bool, bool], None] = lambda *_: None
+        self.has_users_checker = False
+        # Why the model did not read the statement, and so could not say whether an answer's order matters.
+        self.unread_because = ""
         self.checkers: list[Proposed] = []
         self.second_oracle: Proposed | None = None
         # The verdict, and why, for a run that ends with no finding and cannot be said to have survived.
         self.impasse: tuple[pb.Verdict.ValueType, str] | None = None
-        self.convene = convene
         self._note = note
         # The same, for a member that could not be had. It matters only once an answer needs that member.
         self.vacancy: tuple[pb.Verdict.ValueType, str] | None = None
@@ -37,6 +40,12 @@ class Panel:
         if any(each.accepts(args, actual, expected) is not False for each in self.checkers):
             return False
         seen = f"{spec.call_text(args)} gave {spec.value_text(actual)}"
+        if (
+            self.unread_because
+            and spec.oracle_is_proposed
+            and spec.comparison._replace(any_order=True).same(expected, actual)
+        ):
+            return self._dismiss("order", seen, "only the order differs, and no model has read whether it matters")
         if self.vacancy:
             self.impasse = self.impasse or self.vacancy
             return self._dismiss("vacancy", f"{seen}, not {spec.value_text(expected)}", "it could not be confirmed")
@@ -57,6 +66,14 @@ class Panel:
             "Make the statement clearer, or pass --reference",
         )
         return False
+
+    def admits(self, spec: Spec, args: Args) -> bool:
+        """Whether the second oracle, too, takes the input for legal. The first may have overlooked a promise."""
+        other = self.second_oracle and self.second_oracle.call(args)
+        if isinstance(other, Fault) and not other.resource:
+            why = f"the second oracle takes the input for illegal ({other})"
+            return self._dismiss("illegal", f"{spec.call_text(args)} fails", why)
+        return True
 
     def _agree(self, args: Args, expected: Value, other: Answer, differ: Callable[..., bool]) -> bool:
         return not differ(expected, other.value) or (

@@ -8,6 +8,7 @@ from counterexample.errors import CounterexampleError
 from counterexample.traps import TrapCall, find_calls
 from counterexample.v1.events_pb2 import STEP_RESEARCHING, Event
 from counterexample.v1.models_pb2 import Fact
+from counterexample.v1.report_pb2 import VERDICT_INCONCLUSIVE
 from counterexample.v1.research_pb2 import TopicResult
 from counterexample_orchestrator.attack import notes, research
 from counterexample_orchestrator.attack.outside import Outside
@@ -16,13 +17,15 @@ from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.models.provider import Caller, Provider
 from counterexample_orchestrator.problem import quotes
 from counterexample_orchestrator.problem.spec import Spec
-from counterexample_orchestrator.problem.understanding import Submission
+from counterexample_orchestrator.problem.understanding import Submission, has_several_answers
 from counterexample_orchestrator.runs.background import in_background, result_of
 from counterexample_orchestrator.runs.budget import Budget, OutOfTime
 
 if TYPE_CHECKING:  # they load pydantic
     from counterexample_orchestrator.attack.brief import Brief
     from counterexample_orchestrator.attack.counsel import Counsel
+    from counterexample_orchestrator.attack.panel import Panel
+    from counterexample_orchestrator.attack.proposals import Workshop
 
 _LONGEST_FOR_TRAPS = 100_000  # characters; a megabyte of calls would take seconds
 
@@ -37,6 +40,10 @@ class Help(NamedTuple):
     brief: "Brief | None" = None
     research: bool | None = None
     designs_inputs: bool = True
+    skips_examples: bool = False
+    fixes: bool = True
+    solution_bytes: bytes = b""  # as saved, for the fix to keep its encoding
+    repair_tier: str = ""
 
 
 class Preparation(NamedTuple):
@@ -46,8 +53,25 @@ class Preparation(NamedTuple):
     budget: Budget
     reporter: Reporter
 
-    def carry_out(self, backend: Backend, trust_code: bool, stack: ExitStack) -> "tuple[Spec, Counsel | None]":
-        counsel = self._engage(backend, trust_code, stack)
+    def carry_out(
+        self, backend: Backend, trust_code: bool, stack: ExitStack
+    ) -> "tuple[Spec, Panel | None, Counsel | None]":
+        submission, parsed = self.help.submission, self.parsed
+        needs_checker = bool(not self.help.provider and has_several_answers(submission, parsed))
+        if not (self.help.provider or submission.checker or needs_checker):
+            return self._consult(None), None, None
+        from counterexample_orchestrator.attack.panel import Panel
+        from counterexample_orchestrator.attack.proposals import Workshop
+
+        panel, workshop = Panel(self.reporter.note), Workshop(backend, trust_code, self.reporter.watch, stack)
+        if submission.checker:
+            panel.checkers, panel.has_users_checker = [workshop.users_checker(submission.checker, parsed)], True
+        elif needs_checker:
+            panel.leave_vacant(VERDICT_INCONCLUSIVE, notes.NEEDS_A_CHECKER)
+        counsel = self._engage(workshop, panel)
+        return self._consult(counsel), panel, counsel
+
+    def _consult(self, counsel: "Counsel | None") -> Spec:
         if counsel and not self.parsed.reference:
             # First, and from the statement alone: a web page must not be able to mislead both oracles.
             counsel.authors.begin_oracle()
@@ -56,7 +80,7 @@ class Preparation(NamedTuple):
         results = self._research(calls)
         facts = self._facts(results or [], counsel)
         if not counsel:
-            return self.parsed, None
+            return self.parsed
 
         from counterexample_orchestrator.problem.reading import Citation, shows_an_example
 
@@ -67,20 +91,20 @@ class Preparation(NamedTuple):
         pages = [page for result in results or [] if result.topic.problem for page in result.pages]
         official = {page.url for page in pages if shows_an_example(page.text, self.parsed)}
         cited = [Citation(each.url, each.quote) for each in facts if each.url in official]
-        return counsel.understand(reading, self.help.submission, self.parsed, cited), counsel
+        return counsel.understand(reading, self.help.submission, self.parsed, cited)
 
-    def _engage(self, backend: Backend, trust_code: bool, stack: ExitStack) -> "Counsel | None":
+    def _engage(self, workshop: "Workshop", panel: "Panel") -> "Counsel | None":
         provider, brief, reporter = self.help.provider, self.help.brief, self.reporter
         if not (provider and brief):
             return None
         from counterexample_orchestrator.attack.authors import Authors
         from counterexample_orchestrator.attack.counsel import Counsel
-        from counterexample_orchestrator.attack.proposals import Workshop
         from counterexample_orchestrator.models.asking import Asker
 
         asker = Asker(provider, self.caller, self.budget, reporter.watch)
-        workshop = Workshop(backend, trust_code, reporter.watch, stack)
-        return Counsel(asker, brief, Authors(asker, brief, workshop, reporter, self.budget), reporter, self.budget)
+        return Counsel(
+            asker, brief, Authors(asker, brief, workshop, reporter, self.budget, panel), reporter, self.budget
+        )
 
     def _research(self, calls: Sequence[TrapCall]) -> list[TopicResult] | None:
         """None with research off."""

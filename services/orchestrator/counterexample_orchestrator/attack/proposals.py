@@ -1,7 +1,7 @@
 """Programs that a model wrote. They run only in the jail, and are used only once they have passed their tests."""
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
 from counterexample.errors import InvalidInput
@@ -16,6 +16,7 @@ from counterexample_orchestrator.problem import signatures
 from counterexample_orchestrator.problem.examples import UNSTATED, Example
 from counterexample_orchestrator.problem.files import TextFile
 from counterexample_orchestrator.problem.signatures.choice import choose_solution
+from counterexample_orchestrator.problem.signatures.model import Target
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import UNDEFINED, Args, Opaque, Value
 from counterexample_orchestrator.search import order
@@ -33,14 +34,6 @@ class Proposed:
         self._runner = runner
         self._seconds = seconds
 
-    @property
-    def sees_several_answers(self) -> bool:
-        return any(
-            ast.unparse(each) == "SEVERAL_ANSWERS = True"
-            for each in ast.parse(self.target.file.text).body
-            if isinstance(each, ast.Assign)
-        )
-
     def call(self, args: Args) -> Outcome:
         try:
             return outcomes.read(next(self._runner.submit([wire.encode(args)], self._seconds)))
@@ -52,7 +45,8 @@ class Proposed:
         if isinstance(candidate, Opaque):
             return False
         with suppress(TypeError):  # an answer that is too large, or not data, cannot be sent
-            verdict = self.call((*args, *(None if each is UNDEFINED else each for each in (candidate, known))))
+            answers = (candidate, known)[: len(self.target.function.parameters) - len(args)]
+            verdict = self.call((*args, *(None if each is UNDEFINED else each for each in answers)))
             return verdict.value if isinstance(verdict, Answer) and type(verdict.value) is bool else None
         return None
 
@@ -75,11 +69,27 @@ class Workshop:
             if not target.function.required <= arguments <= len(target.function.parameters):
                 raise Flawed(f"{function} must take {arguments} parameters")
             _refuse_copied_examples(module.file.text, spec)
-            runner = Runner(self._backend, programs.harness(target, spec, self._trust_code), self._watch, patient=True)
-            self._stack.enter_context(runner).start()
-            runner.await_load()
+            return self._start(target, spec)
         except InvalidInput as error:
             raise Flawed(str(error)) from None
+
+    def users_checker(self, file: TextFile, spec: Spec) -> Proposed:
+        """It is trusted, like a reference, once it accepts the examples. Raises InvalidInput."""
+        module = signatures.parse(file)
+        target = choose_solution(module, CHECKER_FUNCTION if CHECKER_FUNCTION in module.functions else "", None, "")
+        if len(target.function.parameters) - len(spec.parameters) not in (1, 2):
+            names = ", ".join(spec.allowed.names)
+            raise InvalidInput(f"{file.name}: the checker must be check({names}, answer), or take a right answer too")
+        checker = self._start(target, spec)
+        for args, answer, _ in answered_examples(spec)[:_MOST_CHECKED_EXAMPLES]:
+            if checker.accepts(args, answer, answer) is not True:
+                raise InvalidInput(f"{file.name} does not return True for the example {spec.call_text(args)}")
+        return checker
+
+    def _start(self, target: Target, spec: Spec) -> Proposed:
+        runner = Runner(self._backend, programs.harness(target, spec, self._trust_code), self._watch, patient=True)
+        self._stack.enter_context(runner).start()
+        runner.await_load()
         return Proposed(runner, max(spec.time_limit, _SHORTEST_LIMIT))
 
     def checker(self, reply: str, name: str, spec: Spec) -> Proposed:
@@ -130,17 +140,19 @@ def refuse_constant(oracle: Proposed) -> None:
 
 
 def _refuse_copied_examples(source: str, spec: Spec) -> None:
-    """Code that looks its examples up would reproduce them, and be wrong on all else."""
-    telling: Sequence[Value] = [
-        each
-        for example in spec.examples
-        for each in example.args
-        if isinstance(each, list | str) and len(each) >= _TELLING_LENGTH
-    ]
+    """Code that looks its examples up would reproduce them, and be wrong on all else.
+
+    `op == "add"` is no such thing. It takes a whole list, or every argument of several with a word among them.
+    """
+    compared: list[Value] = []
     functions = [each for each in ast.parse(source).body if isinstance(each, ast.FunctionDef)]
     for node in (each for function in functions for each in ast.walk(function)):
         if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Eq):
             for side in (node.left, *node.comparators):
                 with suppress(ValueError, TypeError):
-                    if ast.literal_eval(side) in telling:
-                        raise Flawed(f"the code compares its input with an example's, on line {node.lineno}")
+                    compared.append(ast.literal_eval(side))
+    for args, *_ in spec.examples:
+        telling = [each for each in args if isinstance(each, list | str) and len(each) >= _TELLING_LENGTH]
+        is_pinned = len(args) > 1 and all(each in compared for each in args)
+        if any(each in compared and (is_pinned or type(each) is list) for each in telling):
+            raise Flawed(f"the code compares its input with an example's, {spec.call_text(args)}")

@@ -76,7 +76,7 @@ class Reduction:
         case, best = self._case, self.trail[-1]
         case.reporter.watch()
         batch = {request: args for args in candidates if (request := case.duel.encode(args)) not in case.tally.barred}
-        if len(batch) > case.tally.runs_left:
+        if len(batch) > case.tally.runs_left and not case.tally.shrinks_freely:
             batch = dict(list(batch.items())[: case.tally.runs_left])
             if not batch:
                 self.cut_short = True

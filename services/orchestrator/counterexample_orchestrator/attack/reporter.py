@@ -1,16 +1,23 @@
 """What an attack says as it goes."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from counterexample.v1 import events_pb2, report_pb2
 from counterexample.v1.events_pb2 import Event
 from counterexample_orchestrator.attack.messages import text
 from counterexample_orchestrator.attack.tally import Tally
+from counterexample_orchestrator.models.provider import Caller
 from counterexample_orchestrator.runs.budget import Budget
 from counterexample_orchestrator.runs.ledger import Account
 from counterexample_orchestrator.runs.run import Run
 
 _PROGRESS_SECONDS = 0.25
+# While nothing is being counted, or a night's repair would store a hundred thousand events that say the same.
+_IDLE_PROGRESS_SECONDS = 10
+# For a call still in progress at the end. One that is given up stays charged at its worst case.
+_GRACE_SECONDS = 3
 
 
 class Reporter:
@@ -28,7 +35,8 @@ class Reporter:
         """Raises if the run has been cancelled or its time is up."""
         self._run.check()
         self._budget.check()
-        if time.monotonic() - self._reported_at > _PROGRESS_SECONDS:
+        interval = _PROGRESS_SECONDS if self._budget.is_running else _IDLE_PROGRESS_SECONDS
+        if time.monotonic() - self._reported_at > interval:
             self._progress()
 
     def step(self, step: events_pb2.Step.ValueType) -> None:
@@ -53,7 +61,6 @@ class Reporter:
         self._run.record(Event(suggestion=text(suggestion)))
 
     def close_account(self) -> None:
-        """However the run ends, its last progress has what it spent."""
         if self._account and self._account.final_spending().nano_usd:
             self._progress()
 
@@ -73,3 +80,32 @@ class Reporter:
     def _progress(self) -> None:
         self._reported_at = time.monotonic()
         self._run.record(Event(progress=events_pb2.Progress(step=self._step, stats=self.stats())))
+
+
+class Aside(Reporter):
+    """For a search that is one rule's check. Its result is reported, and its progress is not."""
+
+    def __init__(self, run: Run, budget: Budget, tally: Tally) -> None:
+        super().__init__(run, budget, tally)
+        self.notes: list[str] = []
+
+    def note(self, note: str) -> None:
+        self.notes.append(note)
+
+    def suspect(self, call: str) -> None:
+        pass
+
+    def _progress(self) -> None:
+        pass
+
+
+@contextmanager
+def open_books(run: Run, budget: Budget, tally: Tally) -> Iterator[tuple[Reporter, Caller]]:
+    """However the run ends, every call has its event, and the last progress has what was spent."""
+    account = run.open_account(budget.max_nano_usd)
+    reporter, caller = Reporter(run, budget, tally, account), Caller(run, account)
+    try:
+        yield reporter, caller
+    finally:
+        caller.hang_up(0 if run.cancelled.is_set() else _GRACE_SECONDS)
+        reporter.close_account()

@@ -42,7 +42,8 @@ class Seen:
 
 
 class Tally:
-    def __init__(self, max_runs: int) -> None:
+    def __init__(self, max_runs: int, *, shrinks_freely: bool = False) -> None:
+        self.shrinks_freely = shrinks_freely  # or else shrinking stops at `max_runs` too
         self.families = Counter[Family]()
         self.answers_compared = 0
         self.oracle_silent = 0

@@ -2,7 +2,7 @@
 
 import json
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from counterexample.v1 import sandbox_pb2 as pb
@@ -11,6 +11,11 @@ from counterexample_orchestrator.problem.signatures.model import Target
 from counterexample_orchestrator.problem.spec import Spec
 
 TOOLCHAINS = {"python": "python", "javascript": "node"}
+
+# Beside a project's files in the jail: our harness, and the packages that the project uses.
+OWN_FOLDER = ".counterexample"
+LIBRARIES = f"{OWN_FOLDER}/site-packages"
+SEARCH_PATH = (".", "src", LIBRARIES)
 
 _DAY = 86_400  # each reply has its own limits, and the run has its budget
 
@@ -39,14 +44,21 @@ def harness(target: Target, spec: Spec, trust_code: bool) -> Harnessed:
         flags = [f"--max-old-space-size={max(32, spec.memory_limit_mib * 3 // 4)}", "--no-warnings"]
         settings["module"] = target.module.is_es_module
         settings["bigints"] = [index for index, parameter in enumerate(spec.parameters) if parameter.is_bigint]
+    harness_path, files = harness_name, {}
+    if spec.project is not None:
+        harness_path, files = f"{OWN_FOLDER}/{harness_name}", dict(spec.project)
+        # Node goes by a file's ending, so there the copy that is loaded has a name of its own.
+        place = PurePosixPath(target.file.name)
+        source_name = str(
+            place if target.file.language == "python" else place.with_name(f"counterexample-{source_name}")
+        )
+        settings |= {"source": source_name, "search_path": [str(place.parent), *SEARCH_PATH]}
+    files |= {harness_path: harness_source(harness_name), source_name: library.source.encode()}
     memory = spec.memory_limit_mib << 20
     program = pb.Program(
         toolchain=TOOLCHAINS[target.file.language],
-        arguments=[*flags, harness_name],
-        files=[
-            pb.File(name=harness_name, content=harness_source(harness_name)),
-            pb.File(name=source_name, content=library.source.encode()),
-        ],
+        arguments=[*flags, harness_path],
+        files=[pb.File(name=name, content=content) for name, content in files.items()],
         limits=pb.Limits(
             cpu_seconds=_DAY, wall_seconds=_DAY, memory_bytes=memory, stack_bytes=memory, output_bytes=32 << 20
         ),

@@ -23,6 +23,7 @@ class Asker:
     def __init__(self, provider: Provider, caller: Caller, budget: Budget, watch: Callable[[], None]) -> None:
         """`watch` is called several times a second while waiting, and may raise to stop the wait."""
         self.calls_left = budget.max_model_calls
+        self.live_models = provider.live_models
         self._provider = provider
         self._caller = caller
         self._budget = budget
@@ -72,6 +73,8 @@ class Dialogue:
             try:
                 if is_cut_off:
                     raise Flawed("it ran into its limit of tokens; be brief")
+                if call.outcome != pb.CALL_OUTCOME_ANSWERED:
+                    raise Flawed(call.error)
                 return check(call.reply)
             except Flawed as flaw:
                 if question.attempt == question.step.attempts:

@@ -9,21 +9,22 @@ from typing import Any, Self, TypeVar
 
 from counterexample import settings
 from counterexample.errors import InvalidInput
+from counterexample.recordings import prompt_digest
 from counterexample.serving import providers
 from counterexample.v1 import models_pb2 as pb
 from counterexample.v1.orchestrator_pb2 import ModelChoice
 from counterexample_orchestrator.models.catalogue import Catalogue, Model
-from counterexample_orchestrator.models.provider import Caller, NoAnswer, Question
-from counterexample_orchestrator.models.server import Completion, Lost, Rejected, Server
-from counterexample_orchestrator.models.steps import Tier
+from counterexample_orchestrator.models.provider import Caller, NoAnswer, Question, TooLong
+from counterexample_orchestrator.models.server import Completion, Lost, Rejected, Server, Usage
+from counterexample_orchestrator.models.steps import DEFAULT_MODELS, Tier
 from counterexample_orchestrator.runs.ledger import Charge, Refused
 
 TOKEN_FACTORY = "https://api.tokenfactory.nebius.com/v1"
 
 _TRIES = 4
 _LONGEST_PAUSE_SECONDS = 60
-_TRANSIENT = (0, 408, 409, 429, 500, 502, 503, 529)
-_BAD_REQUEST, _NOT_FOUND = (400, 422), 404
+_TRANSIENT = (0, 408, 409, 429, 500, 503, 529)
+_BAD_REQUEST, _NOT_FOUND, _TOO_LARGE = (400, 422), 404, 413
 _TEMPLATE_TOKENS = 256  # what a chat template may add to the messages
 _LONGEST_REPLY = 200_000
 _REMEDIES = {
@@ -61,6 +62,10 @@ class LiveProvider:
         detail = "; ".join(filter(None, [f"at {self._server.endpoint.place}", str(model.price), model.remark]))
         return ModelChoice(tier=tier, model=model.id, detail=detail)
 
+    def live_models(self) -> dict[str, str]:
+        chosen = {tier: self.describe(tier).model for tier in DEFAULT_MODELS}
+        return {str(tier): model for tier, model in chosen.items()} if all(chosen.values()) else {}
+
     def answer(self, question: Question, caller: Caller) -> pb.ModelCall:
         is_plain, refusal = False, None
         for variant in count():
@@ -77,7 +82,8 @@ class LiveProvider:
                 elif error.status in _BAD_REQUEST and not is_plain:
                     is_plain = True  # not every server knows the switch for reasoning, or takes a schema
                 else:
-                    raise NoAnswer(_with_remedy(error)) from None
+                    is_size = error.status in (*_BAD_REQUEST, _TOO_LARGE)  # servers word it in many ways
+                    raise (TooLong if is_size else NoAnswer)(_with_remedy(error)) from None
             except Lost as error:
                 raise NoAnswer(f"{error}; a call whose outcome is unknown is not sent again") from None
             except Refused as error:
@@ -90,7 +96,7 @@ class LiveProvider:
         # No token is shorter than a byte.
         most_input = len(json.dumps(request, ensure_ascii=False).encode()) + _TEMPLATE_TOKENS
         worst_case = model.price.cost(most_input, request["max_tokens"])
-        name = f"{question.step.name}/{question.attempt}/{variant}"
+        name = f"{question.step.name}/{question.attempt}/{prompt_digest(question.prompt)[:8]}/{variant}"
         call = question.as_call(model.id, "; ".join(filter(None, [question.step.reason, model.remark])))
         tries = count(1)
 
@@ -98,7 +104,7 @@ class LiveProvider:
             # Reserved for each try, so that nothing is held, or left unknown, during the pauses between them.
             with caller.account.reserve("model", f"{name}/{next(tries)}", worst_case) as charge:
                 call.nano_usd, call.error, started = worst_case, "", time.monotonic()
-                with caller.making(call):
+                with caller.sending(call):
                     try:
                         _take(self._server.complete(request, f"{caller.account.run_id}/{name}"), call, model, charge)
                     except Rejected as error:
@@ -132,7 +138,7 @@ def _request(question: Question, model: Model, is_plain: bool) -> dict[str, Any]
 
 
 def _take(completion: Completion, call: pb.ModelCall, model: Model, charge: Charge) -> None:
-    if usage := completion.usage:  # without it the cost is unknown, and the worst case stands
+    if isinstance(usage := completion.usage, Usage):  # without it the cost is unknown, and the worst case stands
         call.input_tokens, call.output_tokens = usage.prompt_tokens, usage.completion_tokens
         read, written = usage.prompt_tokens_details, usage.completion_tokens_details
         call.cached_tokens = (read and read.cached_tokens) or 0

@@ -16,6 +16,10 @@ class NoAnswer(Exception):
     """The model cannot be had. The message says why, and what to do."""
 
 
+class TooLong(NoAnswer):
+    """The server refused the request, as it does one that does not fit the model's context."""
+
+
 class Question(NamedTuple):
     problem: str
     step: Step
@@ -46,18 +50,22 @@ class Caller:
         if self._hung_up.wait(seconds):
             raise NoAnswer("the run has ended")
 
+    def record(self, call: pb.ModelCall) -> None:
+        self._run.record(Event(model_called=call))
+
     @contextmanager
-    def making(self, call: pb.ModelCall) -> Iterator[None]:
-        """Records `call` as it stands at the end; or as it stands now, if the run ends first."""
+    def sending(self, call: pb.ModelCall) -> Iterator[None]:
+        """Records `call` before it is sent, and as it stands at the end; or as it is now, if the run ends first."""
         ticket = object()
         with self._changed:
+            self._run.record(Event(model_asked=call))
             self._in_flight[ticket] = pb.ModelCall.FromString(call.SerializeToString())
         try:
             yield
         finally:
             with self._changed:
                 if self._in_flight.pop(ticket, None):
-                    self._run.record(Event(model_called=call))
+                    self.record(call)
                 self._changed.notify_all()
 
     def hang_up(self, grace_seconds: float) -> None:
@@ -68,9 +76,12 @@ class Caller:
             abandoned, self._in_flight = self._in_flight.values(), {}
             for call in abandoned:
                 call.outcome, call.error = pb.CALL_OUTCOME_UNKNOWN, "the run ended before the reply came"
-                self._run.record(Event(model_called=call))
+                self.record(call)
 
 
 class Provider(Protocol):
+    def live_models(self) -> dict[str, str]:
+        """The id for each tier. Empty for a recording, or if one cannot be had."""
+
     def answer(self, question: Question, caller: Caller) -> pb.ModelCall:
-        """A call that was answered or cut off. Raises NoAnswer. It is called from several threads at once."""
+        """A call that was answered or cut off, or lost by an earlier run. Raises NoAnswer. Threads call it at once."""

@@ -16,22 +16,26 @@ class ReplayProvider:
         self._name = file.name
         self._replies = {each.key: each for each in recordings.parse(file.name, file.content).replies}
 
+    def live_models(self) -> dict[str, str]:
+        return {}
+
     def answer(self, question: Question, caller: Caller) -> pb.ModelCall:
         step = question.step
         recorded = self._replies.get((question.problem, step.name, question.attempt))
         call = question.as_call(recorded.model if recorded else "", step.reason)
         call.replayed.SetInParent()
-        with caller.making(call):
-            if not recorded:
-                # The event holds the prompt, so that someone can answer it.
-                call.outcome, call.error = pb.CALL_OUTCOME_REFUSED, recordings.MISSING
-                is_known = any(problem == question.problem for problem, *_ in self._replies)
-                why = "" if is_known else ", so it was recorded for another statement or solution"
-                raise MissingRecording(
-                    f"{self._name} has no reply for problem {question.problem}, step {step.name}, attempt "
-                    f"{question.attempt}{why}; record one with --record"
-                )
-            recorded.fill(call)
+        if not recorded:
+            # The event holds the prompt, so that someone can answer it.
+            call.outcome, call.error = pb.CALL_OUTCOME_REFUSED, recordings.MISSING
+            caller.record(call)
+            is_known = any(problem == question.problem for problem, *_ in self._replies)
+            why = "the recorded runs did not need it" if is_known else "it was recorded for other files"
+            raise MissingRecording(
+                f"{self._name} has no reply for problem {question.problem}, step {step.name}, attempt "
+                f"{question.attempt}: {why}; record one with --record"
+            )
+        recorded.fill(call)
+        caller.record(call)
         if call.outcome not in (pb.CALL_OUTCOME_ANSWERED, pb.CALL_OUTCOME_CUT_OFF):
             raise NoAnswer(f"as recorded, {call.error}")
         return call

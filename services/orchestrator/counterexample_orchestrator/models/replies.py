@@ -26,8 +26,8 @@ def strict_json(shape: type[BaseModel]) -> dict[str, Any]:
 def parse_json(reply: str, shape: type[Shape]) -> Shape:
     """Tolerates a fence or prose around the object."""
     text = next(
-        (body for _, body, _ in reversed(fences.blocks(_answer(reply))) if body.lstrip().startswith("{")),
-        _answer(reply),
+        (body for _, body, _ in reversed(fences.blocks(without_reasoning(reply))) if body.lstrip().startswith("{")),
+        without_reasoning(reply),
     )
     try:
         found, _ = json.JSONDecoder().raw_decode(text, max(0, text.find("{")))
@@ -42,13 +42,15 @@ def parse_json(reply: str, shape: type[Shape]) -> Shape:
 def python_code(reply: str, function: str) -> str:
     """The last block that defines the function, since drafts come before the answer."""
     blocks = [
-        body for language, body, _ in fences.blocks(_answer(reply)) if language in ("", "py", "python", "python3")
+        body
+        for language, body, _ in fences.blocks(without_reasoning(reply))
+        if language in ("", "py", "python", "python3")
     ]
     if not blocks:
         raise Flawed("it has no Python code in a fenced block")
     return next((body for body in reversed(blocks) if re.search(rf"\bdef {re.escape(function)}\(", body)), blocks[-1])
 
 
-def _answer(reply: str) -> str:
+def without_reasoning(reply: str) -> str:
     """Some servers leave the reasoning in the content."""
     return reply.rpartition("</think>")[2].replace("\r\n", "\n")

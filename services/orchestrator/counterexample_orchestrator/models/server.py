@@ -1,6 +1,7 @@
 """An OpenAI-compatible server, one request at a time. Nothing that it says is trusted to be well formed."""
 
 import logging
+import os
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -15,7 +16,8 @@ from counterexample.serving.providers import Endpoint, without_keys
 _CONNECT_SECONDS, _LIST_SECONDS = 10, 20
 _LARGEST_REPLY = 8 << 20
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
-_GATEWAY_TIMEOUT = 504
+# Any other status from 500 up is a gateway's, and the model behind it may have done the work.
+_OWN_FAULTS = (500, 501, 503, 529)
 
 for _library in ("openai", "httpx2", "httpcore2", "httpcore"):  # at debug level they log headers and bodies
     logging.getLogger(_library).setLevel(logging.WARNING)
@@ -69,7 +71,7 @@ class _Choice(BaseModel):
 
 class Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
-    usage: Usage | None = None
+    usage: Usage | Any = Field(None, union_mode="left_to_right")  # counts that make no sense are no counts
 
 
 class Server:
@@ -77,10 +79,11 @@ class Server:
         self.endpoint = endpoint
         self.name = f"the model server at {endpoint.place}"
         self._timeout = timeout
+        for name in [name for name in os.environ if name.startswith("OPENAI_")]:
+            del os.environ[name]  # the client would send their keys and headers, which are meant for another server
         self._client = openai.OpenAI(
             base_url=endpoint.url,
-            api_key=key or "none",  # or the client would send OPENAI_API_KEY
-            default_headers={"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit},  # type: ignore[dict-item]
+            api_key=key or "none",
             max_retries=0,  # its own retries would send a lost call again
             http_client=httpx2.Client(follow_redirects=False, trust_env=not endpoint.is_loopback),
         )
@@ -109,7 +112,7 @@ class Server:
         except openai.APIStatusError as error:
             said = " ".join(without_keys(error.response.text).split())[:300]
             message = f"{self.name} answered {error.status_code} {said}".rstrip()
-            if error.status_code == _GATEWAY_TIMEOUT:
+            if error.status_code >= 500 and error.status_code not in _OWN_FAULTS:
                 raise Lost(message) from None
             raise Rejected(message, error.status_code, error.response.headers.get("retry-after")) from None
         except (openai.APIConnectionError, httpx2.HTTPError) as error:

@@ -32,4 +32,5 @@ ORACLE = Step("oracle", "strong", "a wrong oracle hides bugs, and only the examp
 SECOND_ORACLE = ORACLE._replace(name="second_oracle", reason="it is the last guard against a false alarm")
 CHECKER = Step("checker", "strong", "a checker that is too strict would raise a false alarm", 3, 16384)
 SECOND_CHECKER = CHECKER._replace(name="second_checker", reason=SECOND_ORACLE.reason)
+REPAIR = Step("repair", "strong", "", 1, 16384)  # the router gives its tier and its reason
 EXPLAIN = Step("explain", "strong", "nothing can check a root cause, and a wrong one misleads", 2, 8192)

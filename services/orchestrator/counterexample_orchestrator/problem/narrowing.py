@@ -109,7 +109,8 @@ def _among(domain: Domain, allowed: Value) -> Domain | None:
         return None
     fits = domains.checker(domain)
     candidates = members(allowed)[: _MOST_CHOICES + 1]
-    if len(candidates) > _MOST_CHOICES:
+    # Domains are hashed, so a choice among lists stays a plain condition.
+    if len(candidates) > _MOST_CHOICES or not all(isinstance(each, int | float | str | None) for each in candidates):
         return None
     if isinstance(domain, Characters):
         return Characters("".join(sorted(set(filter(fits, candidates)), key=domains.character_rank)))

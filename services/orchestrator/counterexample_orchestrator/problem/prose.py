@@ -110,10 +110,15 @@ def frees_the_order(statement: str) -> bool:
     return any(re.search(form, text) for form in forms)
 
 
+def marks_several_answers(code: str) -> bool:
+    """As the prompt for an oracle asks."""
+    return bool(re.search(r"^SEVERAL_ANSWERS *= *True\b", code, re.MULTILINE))
+
+
 def allows_several_answers(statement: str) -> bool:
     text = " ".join(statement.lower().replace("*", "").split())
     forms = (
-        r"\b(?:return|print|output|give)s? any(?! order)\b",
+        r"\b(?:return|print|output|give) any(?: (?:one|of|such|valid|possible|correct|answer|solution)\b|\.)",
         r"\bany (?:one )?(?:of them|such \w+|valid \w+) (?:is|will be|may be|can be|will do)\b",
         r"\b(?:several|multiple|many|more than one) (?:\w+ ){0,2}(?:answers?|solutions?)\b[^.]{0,80}\bany\b",
     )

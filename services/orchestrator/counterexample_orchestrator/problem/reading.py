@@ -4,9 +4,9 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem import domains, expressions, hints, inference, literals, quotes
@@ -20,41 +20,49 @@ from counterexample_orchestrator.problem.understanding import Submission, Supple
 from counterexample_orchestrator.problem.values import Value, is_number, layers
 
 _MOST_OF_A_KIND = 40
-_LOOSEST_TOLERANCE = 0.01
+_LOOSEST_TOLERANCE = 1
 _SMALL_NUMBER = 10  # no bound this low lets an input be slow
 _NUMBER_WORDS = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _ARITHMETIC = re.compile(r"\d+(?:\.\d+)?(?: ?(?:\*\*|[*+-]) ?\d+)*")
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(json_schema_extra={"additionalProperties": False})  # as strict output asks
+def _as_strict_output_asks(schema: dict[str, Any]) -> None:
+    schema |= {"additionalProperties": False, "required": list(schema["properties"])}
+    for field in schema["properties"].values():
+        field.pop("default", None)
 
 
-class _Type(_Part):
+class Part(BaseModel):
+    """Of a model's reply. Its schema asks for every key; a server that holds no model to that may still omit some."""
+
+    model_config = ConfigDict(json_schema_extra=_as_strict_output_asks)
+
+
+class _Type(Part):
     parameter: str
     type: str
 
 
-class _Constraint(_Part):
+class _Constraint(Part):
     expression: str
     quote: str
 
 
-class _Example(_Part):
+class _Example(Part):
     arguments: list[str]
     answer: str
     quote: str
 
 
-class Reading(_Part):
-    types: list[_Type]
+class Reading(Part):
+    types: list[_Type] = Field([])
     constraints: list[_Constraint]
-    inexpressible: list[str]
-    coincidences: list[str]
-    examples: list[_Example]
-    any_order: str | None
-    several_answers: str | None
-    tolerance: float | None
+    inexpressible: list[str] = Field([])
+    coincidences: list[str] = Field([])
+    examples: list[_Example] = Field([])
+    any_order: str | None = None
+    several_answers: str | None = None
+    tolerance: float | None = None
 
 
 class Citation(NamedTuple):
@@ -77,8 +85,8 @@ def check(reading: Reading, submission: Submission, parsed: Spec, statement: str
         examples=[] if has_answers else list(_examples(reading, parsed, statement, flaws)),
         inexpressible=[each for each in reading.inexpressible[:_MOST_OF_A_KIND] if quotes.is_in(each, statement)],
         coincidences=[each.strip() for each in reading.coincidences],
-        # These three can only make fewer answers wrong.
-        any_order=quotes.is_in(reading.any_order or "", statement),
+        # These three can only make fewer answers wrong, so they stand even if their quotes are loose.
+        any_order=bool(reading.any_order),
         several_answers=bool(reading.several_answers),
         tolerance=reading.tolerance if reading.tolerance and 0 < reading.tolerance <= _LOOSEST_TOLERANCE else 0,
     )

@@ -1,6 +1,7 @@
 """The problem as it was understood."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -53,6 +54,8 @@ class Spec:
     # Each is a model's work, and so no claim may rest on it alone.
     oracle_is_proposed: bool = False
     examples_are_proposed: bool = False
+    # Set when the solution is a property: the files of its project, by path, which it may import.
+    project: Mapping[str, bytes] | None = None
 
     def narrowest_space(self, args: Args) -> Space:
         return next((space for space in (self.shaped, self.fair) if space.contains(args)), self.allowed)

@@ -53,6 +53,7 @@ class Submission(NamedTuple):
     requirements: Sequence[str] = ()
     time_limit: float | None = None
     memory_limit_mib: int | None = None
+    checker: TextFile | None = None
 
 
 class _Declared(NamedTuple):
@@ -139,6 +140,12 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
         ),
         examples_are_proposed=bool(added.examples),
     )
+
+
+def has_several_answers(submission: Submission, spec: Spec) -> bool:
+    statement = submission.problem.text if submission.problem else spec.solution.function.documentation
+    is_marked = bool(submission.reference and prose.marks_several_answers(submission.reference.text))
+    return is_marked or prose.allows_several_answers(statement)
 
 
 def _apply_spec_file(submission: Submission) -> tuple[Submission, _Declared]:

@@ -4,7 +4,7 @@ So a crash at any point leaves the books too high and never too low, and needs n
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Literal, Self
 
@@ -50,12 +50,14 @@ class Ledger:
 class Account:
     """One run's share of the ledger. Safe to use from several threads."""
 
-    def __init__(self, ledger: Ledger, run_id: str, max_nano_usd: int) -> None:
+    def __init__(self, ledger: Ledger, run_id: str, max_nano_usd: int, resumes: Sequence[str] = ()) -> None:
+        """What the runs that it resumes have spent counts too."""
         self.run_id = run_id
+        self._own = charges.c.run_id.in_([*resumes, run_id])
         self._ledger = ledger
         self._most = max_nano_usd
         self._closed = threading.Event()
-        self._has_charges = False
+        self._has_charges = bool(resumes)
 
     def reserve(self, service: Service, call: str, worst_case: int) -> "Charge":
         """`call` names it within the run, and no name is permitted twice. Raises Refused.
@@ -77,7 +79,7 @@ class Account:
         if not self._has_charges:
             return Spending()
         with transaction(self._ledger.engine) as connection:
-            return _spending(connection, charges.c.run_id == self.run_id)
+            return _spending(connection, self._own)
 
     def final_spending(self) -> Spending:
         """Closes the account, and gives up on the calls still in progress."""
@@ -88,12 +90,15 @@ class Account:
         return self.spending()
 
     def _try_to_reserve(self, service: Service, call: str, worst_case: int) -> str | None:
-        day, of_this_run = self._ledger.today(), charges.c.run_id == self.run_id
+        day = self._ledger.today()
         with transaction(self._ledger.engine) as connection:
             connection.execute(_LOCK_DAY, {"day": day})
-            if connection.scalar(select(charges.c.state).where(of_this_run, charges.c.call == call)):
+            was_paid = (charges.c.run_id == self.run_id) | (
+                charges.c.amount > 0
+            )  # an earlier run may have been refused
+            if connection.scalar(select(charges.c.state).where(self._own, charges.c.call == call, was_paid)):
                 raise Refused(f"the call {call} has been sent before, and is not sent again")
-            own = _spending(connection, of_this_run)
+            own = _spending(connection, self._own)
             charged_today: int = connection.execute(select(days.c.charged).where(days.c.day == day)).scalar_one()
             if worst_case and self._must_wait(worst_case, own, charged_today):
                 return None
@@ -112,7 +117,7 @@ class Account:
             if charged - own.reserved_nano_usd + worst_case > most:
                 raise Refused(
                     f"the next call could cost {money.show(worst_case)}, and {name} of {money.show(most)} has "
-                    f"{money.show(max(0, most - charged))} left; {remedy}"
+                    f"{money.show(max(0, most - charged + own.reserved_nano_usd))} left; {remedy}"
                 )
         return any(charged + worst_case > most for most, charged, *_ in limits)
 

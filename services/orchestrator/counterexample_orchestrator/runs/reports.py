@@ -20,6 +20,7 @@ def fold(events: Iterable[Event]) -> Report:
                     solution_name=started.solution_name,
                     repeat_arguments=started.repeat_arguments,
                     isolation=started.isolation,
+                    resumes=started.resumes,
                 )
             case "understood":
                 report.spec.CopyFrom(event.understood)
@@ -42,6 +43,10 @@ def fold(events: Iterable[Event]) -> Report:
                 report.suggestions.append(event.suggestion)
             case "root_cause":
                 report.root_cause = event.root_cause
+            case "attempted":
+                report.attempts.append(event.attempted)
+            case "repaired":
+                report.repair.CopyFrom(event.repaired)
             case "ended":
                 ended = event.ended
                 report.state, report.verdict, report.explanation = ended.state, ended.verdict, ended.explanation

@@ -1,7 +1,7 @@
 """A run in progress, as its job sees it."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from counterexample.v1.events_pb2 import Event
 from counterexample_orchestrator.runs.ledger import Account
@@ -13,8 +13,10 @@ class Cancelled(Exception):
 
 
 class Run:
-    def __init__(self, run_id: str, store: Store, announce: Callable[[], None]) -> None:
+    def __init__(self, run_id: str, store: Store, announce: Callable[[], None], resumes: Sequence[str] = ()) -> None:
         self.id = run_id
+        self.resumes = resumes
+        self.calibration = store.calibration
         self.cancelled = threading.Event()
         self._store = store
         self._announce = announce
@@ -34,7 +36,7 @@ class Run:
         self._announce()
 
     def open_account(self, max_nano_usd: int) -> Account:
-        return Account(self._store.ledger, self.id, max_nano_usd)
+        return Account(self._store.ledger, self.id, max_nano_usd, self.resumes)
 
     def check(self) -> None:
         if self.cancelled.is_set():

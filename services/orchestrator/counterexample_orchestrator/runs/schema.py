@@ -19,7 +19,7 @@ from sqlalchemy import (
 from counterexample.serving.database import Format
 
 metadata = MetaData()
-FORMAT = Format("runs", metadata, ("0001", "0002"), Path(__file__).parent / "migrations", "alembic_version")
+FORMAT = Format("runs", metadata, ("0001", "0002", "0003"), Path(__file__).parent / "migrations", "alembic_version")
 
 runs = Table(
     "runs",
@@ -62,4 +62,25 @@ charges = Table(
     Column("state", String(16), nullable=False),
     Column("worst_case", BigInteger, nullable=False),
     Column("amount", BigInteger, nullable=False),
+)
+
+# What a run was asked to do, kept for as long as it may be resumed.
+requests = Table(
+    "requests",
+    metadata,
+    Column("run_id", String(32), ForeignKey("runs.id"), primary_key=True),
+    Column("resumes", String(32), unique=True),  # so that no run is carried on twice
+    Column("payload", LargeBinary),  # a counterexample.v1.StartRunRequest
+)
+
+# One row for each live repair: how the tier that went first fared.
+calibration = Table(
+    "calibration",
+    metadata,
+    Column("run_id", String(32), primary_key=True),
+    Column("kind", String(16), nullable=False),
+    Column("tier", String(16), nullable=False),
+    Column("model", Text, nullable=False),
+    Column("verified", Integer, nullable=False),
+    Column("nano_usd", BigInteger, nullable=False),
 )

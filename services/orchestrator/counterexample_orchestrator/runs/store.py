@@ -9,13 +9,14 @@ from contextlib import suppress
 from sqlalchemy import Connection, Engine, func, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
-from counterexample.errors import InvalidInput, NotFound
+from counterexample.errors import InvalidInput, NotFound, NotReady
 from counterexample.serving.database import transaction
 from counterexample.v1 import report_pb2
 from counterexample.v1.events_pb2 import Event, RunEnded, RunStarted
-from counterexample.v1.orchestrator_pb2 import RunSummary
+from counterexample.v1.orchestrator_pb2 import RunSummary, StartRunRequest
+from counterexample_orchestrator.runs.calibration import CalibrationData
 from counterexample_orchestrator.runs.ledger import Ledger, give_up_on_calls
-from counterexample_orchestrator.runs.schema import events, runs
+from counterexample_orchestrator.runs.schema import events, requests, runs
 
 # A run whose orchestrator has been silent for this long has lost it.
 ABANDONED_SECONDS = 20
@@ -30,6 +31,7 @@ class AlreadyEnded(Exception):
 class Store:
     def __init__(self, engine: Engine) -> None:
         self.ledger = Ledger.from_settings(engine)
+        self.calibration = CalibrationData(engine)
         self._engine = engine
 
     @property
@@ -37,13 +39,35 @@ class Store:
         url = self._engine.url.set(query={})
         return (url.database or "") if url.get_backend_name() == "sqlite" else url.render_as_string()
 
-    def create(self, started: RunStarted) -> str:
+    def create(self, started: RunStarted, request: StartRunRequest | None = None) -> str:
+        """A run that keeps its request can be resumed."""
         run_id, now = secrets.token_hex(6), time.time()
         row = {"id": run_id, "started_at": now, "solution_name": started.solution_name, "state": _RUNNING}
         with transaction(self._engine) as connection:
             connection.execute(insert(runs), {**row, "verdict": 0, "heartbeat_at": now, "cancel_requested": False})
             _insert(connection, Event(run_id=run_id, sequence=1, started=started))
+            if request:
+                earlier = started.resumes[-1] if started.resumes else None
+                try:
+                    connection.execute(
+                        insert(requests), {"run_id": run_id, "resumes": earlier, "payload": request.SerializeToString()}
+                    )
+                except IntegrityError:
+                    raise NotReady(f"run {earlier} has just been resumed by someone else") from None
+                _forget_request(connection, earlier)
         return run_id
+
+    def last_resumption(self, run_id: str) -> tuple[str, StartRunRequest | None]:
+        """Or the run itself; and its request, if it may still be resumed."""
+        with transaction(self._engine) as connection:
+            while later := connection.scalar(select(requests.c.run_id).where(requests.c.resumes == run_id)):
+                run_id = later
+            payload = connection.scalar(select(requests.c.payload).where(requests.c.run_id == run_id))
+        return run_id, StartRunRequest.FromString(payload) if payload else None
+
+    def last_heartbeat(self, run_id: str) -> float:
+        with transaction(self._engine) as connection:
+            return float(connection.execute(select(runs.c.heartbeat_at).where(runs.c.id == run_id)).scalar_one())
 
     def append(self, event: Event) -> None:
         with transaction(self._engine) as connection:
@@ -55,6 +79,8 @@ class Store:
                 ended = {"state": event.ended.state, "verdict": event.ended.verdict}
                 connection.execute(update(runs).where(runs.c.id == event.run_id), ended)
                 give_up_on_calls(connection, event.run_id)
+                if event.ended.verdict != report_pb2.VERDICT_INCONCLUSIVE:
+                    _forget_request(connection, event.run_id)
 
     def events(self, run_id: str, after: int = 0) -> list[Event]:
         query = select(events.c.payload).where(events.c.run_id == run_id, events.c.sequence > min(after, 2**31 - 1))
@@ -102,19 +128,25 @@ class Store:
             connection.execute(update(runs).where(runs.c.id.in_(run_ids)), {"heartbeat_at": time.time()})
             return list(connection.scalars(select(runs.c.id).where(runs.c.id.in_(run_ids), runs.c.cancel_requested)))
 
-    def end_abandoned(self, spared: Collection[str]) -> None:
-        silent = (runs.c.state == _RUNNING, runs.c.heartbeat_at < time.time() - ABANDONED_SECONDS)
+    def end_abandoned(self, spared: Collection[str], known_dead: str = "") -> None:
+        is_silent = runs.c.heartbeat_at < time.time() - ABANDONED_SECONDS
+        silent = runs.c.state == _RUNNING, is_silent | (runs.c.id == known_dead)
         last = select(func.max(events.c.sequence)).where(events.c.run_id == runs.c.id).scalar_subquery()
         with transaction(self._engine) as connection:
             abandoned = connection.execute(select(runs.c.id, last).where(*silent, runs.c.id.not_in(spared))).all()
         ended = RunEnded(
             state=report_pb2.RUN_STATE_FAILED,
             verdict=report_pb2.VERDICT_INCONCLUSIVE,
-            explanation="the orchestrator stopped before the run ended; start the run again",
+            explanation="the orchestrator stopped before the run ended; `counterexample resume` carries it on",
         )
         for run_id, sequence in abandoned:
             with suppress(AlreadyEnded):
                 self.append(Event(run_id=run_id, sequence=sequence + 1, ended=ended))
+
+
+def _forget_request(connection: Connection, run_id: str | None) -> None:
+    """It may hold a whole project."""
+    connection.execute(update(requests).where(requests.c.run_id == run_id), {"payload": None})
 
 
 def _insert(connection: Connection, event: Event) -> None:

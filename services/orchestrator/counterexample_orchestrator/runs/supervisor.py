@@ -6,10 +6,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from counterexample.errors import CounterexampleError, InvalidInput, Overloaded, Unavailable
+from counterexample.errors import CounterexampleError, InvalidInput, NotReady, Overloaded, Unavailable
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import Event, RunEnded, RunStarted
-from counterexample.v1.orchestrator_pb2 import RunSummary
+from counterexample.v1.orchestrator_pb2 import RunSummary, StartRunRequest
 from counterexample_orchestrator.runs import reports
 from counterexample_orchestrator.runs.run import Cancelled, Run
 from counterexample_orchestrator.runs.store import AlreadyEnded, Store
@@ -19,6 +19,7 @@ MAX_RUNS_AT_ONCE = 32
 _HEARTBEAT_SECONDS = 1.0
 _POLL_SECONDS = 0.2  # for a run that another process owns
 _CANCEL_SECONDS = 10
+_SILENT_SECONDS = 3.0  # a run that someone wants to resume is given up after this
 
 _log = logging.getLogger(__name__)
 
@@ -34,13 +35,13 @@ class Supervisor:
         self._stopping = threading.Event()
         threading.Thread(target=self._beat, daemon=True).start()
 
-    def start(self, started: RunStarted, job: Job) -> str:
+    def start(self, started: RunStarted, job: Job, request: StartRunRequest | None = None) -> str:
         with self._news:
             if self._stopping.is_set():
                 raise Unavailable("the orchestrator is shutting down")
             if len(self._live) >= MAX_RUNS_AT_ONCE:
                 raise Overloaded(f"{MAX_RUNS_AT_ONCE} runs are already in progress; try again when one has ended")
-            run = Run(self.store.create(started), self.store, self._announce)
+            run = Run(self.store.create(started, request), self.store, self._announce, list(started.resumes))
             self._live[run.id] = run
         threading.Thread(target=self._carry_out, args=(run, job), daemon=True).start()
         return run.id
@@ -67,6 +68,21 @@ class Supervisor:
         deadline = time.monotonic() + _CANCEL_SECONDS
         for _ in self.follow(run_id, 0, lambda: time.monotonic() < deadline):
             pass
+
+    def unfinished(self, run_id: str) -> tuple[StartRunRequest, list[Event]]:
+        """For resuming: the request, and the events of the run and of all that it carried on, oldest first."""
+        run_id, request = self.store.last_resumption(run_id)
+        if not self._has_ended(run_id):
+            # Should it be alive after all, its next event is refused, and that comes before any call is sent.
+            beat = self.store.last_heartbeat(run_id)
+            time.sleep(min(_SILENT_SECONDS, max(0.0, beat + _SILENT_SECONDS - time.time())))
+            if run_id in self._live or beat != self.store.last_heartbeat(run_id):
+                raise NotReady(f"run {run_id} is still going; follow it with `counterexample show {run_id} --wait`")
+            self.store.end_abandoned(list(self._live), known_dead=run_id)
+        if not request:
+            raise NotReady(f"run {run_id} has nothing left to resume; `counterexample show {run_id}` has its result")
+        own = self.store.events(run_id)
+        return request, [*(event for earlier in own[0].started.resumes for event in self.store.events(earlier)), *own]
 
     def report(self, run_id: str) -> pb.Report:
         self.store.end_abandoned(list(self._live))

@@ -142,20 +142,22 @@ function describe(error) {
   return "!" + stringify([String(error.name), String(error.message).slice(0, 300), place ? Number(place[1]) : 0]);
 }
 
-async function load(name, isModule) {
+async function load(name, isModule, path) {
   const isVariable = /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u.test(name) && name !== "default";
   const local = isVariable ? `typeof ${name} === "function" ? ${name} : undefined` : "undefined";
   let found;
   if (isModule) {
-    require("fs").appendFileSync("solution.mjs", `\n;export const counterexampleTarget = ${local};`);
-    const exported = await import("./solution.mjs");
+    require("fs").appendFileSync(path, `\n;export const counterexampleTarget = ${local};`);
+    const exported = await import(require("url").pathToFileURL(path).href);
     found = exported.counterexampleTarget || (exported.default || {})[name] || exported.default;
   } else {
-    const source = readFileSync("solution.cjs", "utf8").replace(/^#!/, "//") + `\n;return ${local};`;
+    const source = readFileSync(path, "utf8").replace(/^#!/, "//") + `\n;return ${local};`;
     const names = ["exports", "require", "module", "__filename", "__dirname"];
-    const body = require("vm").compileFunction(source, names, { filename: "solution.cjs" });
+    const body = require("vm").compileFunction(source, names, { filename: path });
     const own = { exports: {} };
-    const declared = body.call(own.exports, own.exports, require, own, "solution.cjs", ".");
+    const { dirname, resolve } = require("path");
+    const itsRequire = require("module").createRequire(resolve(path));
+    const declared = body.call(own.exports, own.exports, itsRequire, own, path, dirname(path));
     const isExported = Object.keys(own.exports).includes(name) && typeof own.exports[name] === "function";
     found = isExported ? own.exports[name].bind(own.exports) : declared || own.exports;
   }
@@ -169,6 +171,12 @@ async function drain(iterable) {
   return members;
 }
 
+function asProperty(holds) {
+  return async (...args) => {
+    if ((await holds(...args)) === false) throw new Error("the property returned false");
+  };
+}
+
 async function main() {
   process.exit = (code) => {
     throw Object.assign(new Error(code === undefined ? "" : String(code)), { name: "process.exit" });
@@ -177,7 +185,9 @@ async function main() {
   const settings = parse(lines.next().value);
   let target;
   try {
-    target = await load(settings.function, settings.module);
+    const usual = settings.module ? "solution.mjs" : "solution.cjs";
+    target = await load(settings.function, settings.module, settings.source || usual);
+    if (settings.source) target = asProperty(target);
   } catch (error) {
     return reply(describe(error));
   }

@@ -152,13 +152,16 @@ def encode(value: Any, patient: bool, largest: int) -> str:
 
 
 def describe(error: BaseException) -> str:
-    line, frames = 0, error.__traceback__
+    line, frames, deeper, here = 0, error.__traceback__, "", os.getcwd() + os.sep
     while frames:
-        if frames.tb_frame.f_code.co_filename == SOURCE:
-            line = frames.tb_lineno
+        file = frames.tb_frame.f_code.co_filename
+        if file == SOURCE:
+            line, deeper = frames.tb_lineno, ""
+        elif line and file.startswith(here) and not file.startswith(here + "."):  # another file of a project
+            deeper = f" (at {file[len(here) :]}:{frames.tb_lineno})"
         frames = frames.tb_next
     try:
-        message = str(error)[:300]
+        message = str(error)[: 300 - len(deeper)] + deeper
     except Exception:
         message = ""
     return "!" + dumps([type(error).__name__, message, (error.lineno or 0) if isinstance(error, SyntaxError) else line])
@@ -170,8 +173,8 @@ def reply(text: str) -> None:
         data = data[write(REPLIES, data) :]
 
 
-def load(name: str) -> Callable[..., Any]:
-    module = sys.modules["solution"] = ModuleType("solution")
+def load(name: str, module_name: str = "solution") -> Callable[..., Any]:
+    module = sys.modules[module_name] = ModuleType(module_name)
     module.__file__ = SOURCE
     sys.argv = [SOURCE]
     with open(SOURCE, encoding="utf-8") as file:
@@ -180,13 +183,27 @@ def load(name: str) -> Callable[..., Any]:
     return function
 
 
+def load_property(settings: dict[str, Any]) -> Callable[..., Any]:
+    global SOURCE
+    SOURCE = settings["source"]
+    sys.path[:1] = map(os.path.abspath, settings["search_path"])
+    holds = load(settings["function"], "counterexample_property")  # the project may have a module `solution`
+
+    def check(*args: Any) -> None:
+        result = holds(*args)
+        if (plain(result) if hasattr(result, "__await__") else result) is False:
+            raise AssertionError("the property returned False")
+
+    return check
+
+
 def main() -> None:
     requests = os.fdopen(REQUESTS, "rb")
     settings = json.loads(requests.readline())
     own_pid, largest = getpid(), settings["largest_answer"]
     sys.setrecursionlimit(sys.getrecursionlimit() + 1)  # for this frame, which a plain script would not have
     try:
-        function = load(settings["function"])
+        function = load_property(settings) if "source" in settings else load(settings["function"])
     except BaseException as error:
         reply(describe(error))
         return

@@ -72,7 +72,8 @@ def _tree(file: TextFile) -> ast.Module:
         tree = ast.parse(file.text, "<solution>")
         compile(tree, "<solution>", "exec", dont_inherit=True)  # some errors, a stray `return` for one, come only now
     except SyntaxError as error:
-        raise InvalidInput(f"{file.name}, line {error.lineno}: syntax error: {error.msg}") from None
+        place = f", line {error.lineno}" if error.lineno else ""
+        raise InvalidInput(f"{file.name}{place}: syntax error: {error.msg}") from None
     except (RecursionError, MemoryError):
         raise InvalidInput(f"{file.name} is nested too deeply to parse") from None
     return tree

@@ -1,0 +1,96 @@
+"""The part of a report that is about a repair: its rules, its attempts and its patch."""
+
+from collections.abc import Iterator
+
+from counterexample.cli.names import word
+from counterexample.cli.terminal import Line, Span
+from counterexample.v1 import repair_pb2 as pb
+from counterexample.v1.report_pb2 import VERDICT_INCONCLUSIVE, Report
+
+_MARKS = {
+    pb.RULE_STATUS_PASSED: ("pass", "green"),
+    pb.RULE_STATUS_FAILED: ("FAIL", "red"),
+    pb.RULE_STATUS_FLAKY: ("flaky", "yellow"),
+    pb.RULE_STATUS_UNDECIDED: ("open", "yellow"),
+}
+_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+_MOST_LISTED, _MOST_DETAILED, _EVIDENCE_LINES, _DIFF_LINES = 30, 5, 12, 200
+
+
+def headline(report: Report) -> Line:
+    """Of a project's run."""
+    result = report.repair
+    if result.verified:
+        patched = "with the patch, " if result.patch else ""
+        return ("Verified", "bold green"), f": {patched}all {len(result.rules)} rules pass on a fresh copy."
+    is_open = report.verdict == VERDICT_INCONCLUSIVE
+    return ("Inconclusive", "bold yellow") if is_open else ("Rejected", "bold red"), f": {result.reason}."
+
+
+def fix(report: Report) -> Iterator[Line]:
+    """Of an attack."""
+    result = report.repair
+    if not (report.HasField("repair") and report.HasField("finding")):
+        return
+    if result.verified:
+        proof = next((each.evidence for each in result.rules if each.rule_id == "attack"), "")
+        yield ("Fixed", "bold green"), f": attacked again with fresh inputs, {proof}."
+    else:
+        yield ("Fix not verified" if result.patch else "Not fixed", "bold yellow"), f": {result.reason}."
+    yield from _patch(report)
+
+
+def project(report: Report) -> Iterator[Line]:
+    result = report.repair
+    if not report.HasField("repair") or report.HasField("finding"):
+        return
+    passed = [each for each in result.rules if each.status == pb.RULE_STATUS_PASSED]
+    others = [each for each in result.rules if each.status != pb.RULE_STATUS_PASSED]
+    yield (("Rules", "bold"),)
+    if len(passed) > _MOST_LISTED:
+        yield _mark(passed[0]), f"{len(passed)} rules"
+    for rule in passed if len(passed) <= _MOST_LISTED else ():
+        yield _mark(rule), rule.rule_id, (f"  {' '.join(rule.evidence.split())}".rstrip(), "dim")
+    for number, rule in enumerate(others[:_MOST_LISTED]):
+        yield _mark(rule), rule.rule_id
+        is_summary = any(each.rule_id.startswith(f"{rule.rule_id}::") for each in others)
+        if number < _MOST_DETAILED and not is_summary:
+            lines = [*rule.minimal_sample.split("\n")[:1], *rule.evidence.split("\n")[-_EVIDENCE_LINES:]]
+            yield from ((f"           {line.expandtabs()}",) for line in lines if line.strip())
+    if len(others) > _MOST_LISTED:
+        yield ((f"  … and {len(others) - _MOST_LISTED} more; --json has them all", "dim"),)
+    if report.repeat_arguments[:1] == ["repair"]:
+        yield from _patch(report)
+
+
+def attempts(report: Report) -> Iterator[Line]:
+    if report.attempts:
+        yield (("Attempts", "bold"),)
+    for attempt in report.attempts:
+        yield (f"  {describe(attempt)}",)
+
+
+def describe(attempt: pb.Attempt) -> str:
+    outcome = word(pb.AttemptOutcome, attempt.outcome).replace("_", " ")
+    return f"attempt {attempt.attempt_number}, at {attempt.rule_id}: {outcome}; {attempt.reason}"
+
+
+def diff_lines(diff: str) -> Iterator[Line]:
+    lines = diff.removesuffix("\n").split("\n") if diff else []
+    yield from (((f"  {line.expandtabs(4)}", _COLOURS.get(line[:1], "")),) for line in lines[:_DIFF_LINES])
+    if len(lines) > _DIFF_LINES:
+        yield ((f"  … {len(lines) - _DIFF_LINES} more lines", "dim"),)
+
+
+def _patch(report: Report) -> Iterator[Line]:
+    if report.repair.patch:
+        yield ()
+        yield from diff_lines(report.repair.diff)
+        yield ()
+        label = "To apply it" if report.repair.verified else "This much progress is kept"
+        yield ((f"{label}: counterexample show {report.run_id} --patch | git apply", "dim"),)
+
+
+def _mark(rule: pb.RuleResult) -> Span:
+    text, style = _MARKS.get(rule.status, ("?", ""))
+    return f"  {text:7}", style

@@ -1,0 +1,74 @@
+"""A run's events as a story to read, and as JSON Lines."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from counterexample.cli import model_text, repair_text
+from counterexample.cli.names import word
+from counterexample.cli.terminal import Line
+from counterexample.v1 import repair_pb2, report_pb2
+from counterexample.v1.events_pb2 import Event
+
+_MOST_NAMED = 3
+
+
+def lines(events: Sequence[Event]) -> Iterator[Line]:
+    """Nothing for a run that only searched: its report says it all."""
+    if not any(event.HasField("model_called") or event.HasField("evaluated") for event in events):
+        return
+    yield from ((), (("Story", "bold"),))
+    for event in events:
+        if text := headline(event) or _aside(event):
+            seconds = (event.time.ToMicroseconds() - events[0].time.ToMicroseconds()) / 1e6
+            yield (f"  {seconds:7.1f} s  ", "dim"), text
+        yield from (("           ", *line) for line in repair_text.diff_lines(event.attempted.diff))
+
+
+def headline(event: Event) -> str:
+    """For the events that are worth a line while the run goes on."""
+    match event.WhichOneof("kind"):
+        case "model_called":
+            return "  ".join(model_text.call_cells(event.model_called))
+        case "learned":
+            return f"learned: {event.learned.claim} ({event.learned.url})"
+        case "attempted":
+            return repair_text.describe(event.attempted)
+        case "evaluated":
+            results = event.evaluated.results
+            others = [each.rule_id for each in results if each.status != repair_pb2.RULE_STATUS_PASSED]
+            rest = f"; not {', '.join(others[:_MOST_NAMED])}{', …' * (len(others) > _MOST_NAMED)}" if others else ""
+            fresh = " with fresh seeds" * event.evaluated.final
+            return f"{len(results) - len(others)} of {len(results)} rules pass{fresh}{rest}"
+    return ""
+
+
+def as_json(event: Event) -> dict[str, Any]:
+    """Protobuf's own mapping, in which 64-bit numbers are strings and bytes are base64."""
+    from google.protobuf.json_format import MessageToDict
+
+    kind = event.WhichOneof("kind") or "unknown"
+    whole = MessageToDict(event, preserving_proto_field_name=True, always_print_fields_with_no_presence=True)
+    body = whole.get(kind, {})
+    head = {"event": kind, "run": event.run_id, "sequence": event.sequence, "time": whole.get("time")}
+    return head | (body if isinstance(body, dict) else {"text": body})
+
+
+def _aside(event: Event) -> str:
+    match event.WhichOneof("kind"):
+        case "started":
+            return "started" + "".join(f", carrying on run {each}" for each in event.started.resumes[-1:])
+        case "model_asked":
+            call = event.model_asked
+            return f"asked {call.model} ({call.step.replace('_', ' ')}): {call.reason}"
+        case "accepted":
+            return f"the {event.accepted.step.replace('_', ' ')} passed its tests"
+        case "found":
+            return f"found {event.found.call.text[:200]}"
+        case "counterexample_repair_dispatch":
+            told = event.counterexample_repair_dispatch
+            failed = f"{told.failed_rule.rule_id} fails on {told.failed_rule.minimal_sample[:200]}".removesuffix(" on ")
+            return f"dispatch {told.attempt_number}: {failed}; {len(told.passing_rules_locked)} locked"
+        case "ended":
+            ended = event.ended
+            return f"ended: {word(report_pb2.Verdict, ended.verdict) or word(report_pb2.RunState, ended.state)}"
+    return ""

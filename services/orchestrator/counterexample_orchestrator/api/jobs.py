@@ -1,0 +1,29 @@
+"""From a request to the run of whichever job it names."""
+
+from collections.abc import Sequence
+
+from counterexample.errors import InvalidInput
+from counterexample.v1.events_pb2 import Event
+from counterexample.v1.orchestrator_pb2 import StartRunRequest
+from counterexample_orchestrator.attack import intake
+from counterexample_orchestrator.attack.outside import Outside
+from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.runs.supervisor import Job, Supervisor
+
+
+def start(
+    request: StartRunRequest, supervisor: Supervisor, backend: Backend, outside: Outside, history: Sequence[Event] = ()
+) -> str:
+    """`history` is the events of the runs that this one resumes."""
+    job: Job
+    match request.WhichOneof("job"):
+        case "attack":
+            started, job = intake.prepare(request, backend, outside, history)
+        case "repair" | "verify":
+            from counterexample_orchestrator.projects import intake as projects  # it loads pydantic
+
+            started, job = projects.prepare(request, backend, outside, history)
+        case _:
+            raise InvalidInput("the request names no job")
+    started.resumes.extend(dict.fromkeys(event.run_id for event in history))
+    return supervisor.start(started, job, request)

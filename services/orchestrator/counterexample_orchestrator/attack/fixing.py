@@ -1,0 +1,172 @@
+"""An attack's fix: the repair loop, with the examples, each counterexample and the whole attack again as its rules."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import PurePath
+
+from counterexample.errors import InvalidInput
+from counterexample.v1 import report_pb2 as pb
+from counterexample.v1.events_pb2 import STEP_REPAIRING, Event
+from counterexample_orchestrator.attack import special_cases, vetting
+from counterexample_orchestrator.attack.arena import Arena, first_to_fail, still_stands, told
+from counterexample_orchestrator.attack.case import Case, Claim
+from counterexample_orchestrator.attack.counsel import Counsel
+from counterexample_orchestrator.attack.hunt import Hunt
+from counterexample_orchestrator.attack.oracle import OracleUnreliable
+from counterexample_orchestrator.attack.preparation import Help
+from counterexample_orchestrator.execution import outcomes
+from counterexample_orchestrator.execution.outcomes import Answer
+from counterexample_orchestrator.models.replay import MissingRecording
+from counterexample_orchestrator.problem import files as text_files
+from counterexample_orchestrator.problem import signatures
+from counterexample_orchestrator.problem.signatures.choice import choose_solution
+from counterexample_orchestrator.problem.spec import Spec
+from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.repair.loop import Loop
+from counterexample_orchestrator.repair.mechanic import Mechanic
+from counterexample_orchestrator.repair.rules import FAILED, PASSED, UNDECIDED, Result
+from counterexample_orchestrator.repair.workspace import Files, Workspace
+from counterexample_orchestrator.search.plan import Plan
+
+_ATTEMPTS = 4
+_FEWEST_INPUTS = 500
+_HINTS = {
+    "timeout": "The answer must come within the time limit at the largest size that the constraints allow.",
+    "memory": "The answer must come within the memory limit at the largest size that the constraints allow.",
+}
+
+
+def fix(arena: Arena, case: Case, claim: Claim, counsel: Counsel, help: Help, seed: int) -> None:
+    reporter, terms = case.reporter, arena.budget.terms
+    if not case.duel.oracle:
+        reporter.note("No fix was tried: with no oracle, none could be verified.")
+        return
+    if not arena.budget.has_room_for_a_search:
+        reporter.note("No fix was tried: too little time is left to attack one; raise --max-wall-seconds.")
+        return
+    reporter.step(STEP_REPAIRING)
+    name = PurePath(case.spec.solution.file.name)
+    path = name.name if name.is_absolute() or ".." in name.parts else name.as_posix()
+    workspace = Workspace({path: help.solution_bytes}, path.__eq__, goal=counsel.brief.statement)
+    rules = _SolutionRules(arena, case.spec, path, counsel, help.skips_examples, claim)
+    mechanic = Mechanic(counsel.asker, arena.run, "solution", counsel.brief.problem, help.repair_tier)
+    try:
+        ending = Loop(workspace, [rules], seed, reporter.record).repair(
+            mechanic, mechanic.most_attempts(terms.max_attempts or _ATTEMPTS)
+        )
+    except MissingRecording as error:  # the finding stands without it
+        reporter.setback("No fix was found", str(error))
+        return
+    mechanic.learn(ending)
+    reporter.record(Event(repaired=ending.result))
+
+
+class _SolutionRules:
+    """They share their jails, so they are one Rule with several results."""
+
+    may_flake = False  # each failure is confirmed alone
+
+    def __init__(
+        self, arena: Arena, spec: Spec, path: str, counsel: Counsel, skips_examples: bool, first: Claim
+    ) -> None:
+        self._arena = arena
+        self._spec = spec
+        self._path = path
+        self._counsel = counsel
+        self._skips_examples = skips_examples
+        self._claims = [first]
+
+    def check(self, files: Files, seed: int, final: bool) -> list[Result]:
+        try:
+            module = signatures.parse(text_files.decode(self._path, files[self._path]))
+            spec = replace(self._spec, solution=choose_solution(module, self._spec.solution.function.name, None, ""))
+            with self._arena.aside(spec, self._arena.budget.max_runs) as case:
+                examples = vetting.vet_examples(case, self._skips_examples)
+                results = [self._examples(case, examples), self._no_special_cases(spec), *self._counterexamples(case)]
+                if any(each.status != PASSED for each in results):
+                    return [
+                        *results,
+                        Result("attack", FAILED, evidence="it runs once the others pass", is_summary=True),
+                    ]
+                return [*results, *self._attack(case, examples, seed)] if final else results
+        except InvalidInput as error:
+            return [Result("examples", FAILED, evidence=str(error))]
+        except OracleUnreliable as error:
+            return [Result("attack", UNDECIDED, evidence=str(error))]
+
+    def _examples(self, case: Case, examples: list[Args]) -> Result:
+        runnable = [args for args in examples if case.duel.encode(args) not in case.tally.barred]
+        return self._result("examples", case, first_to_fail(case, runnable))
+
+    def _no_special_cases(self, spec: Spec) -> Result:
+        sign = special_cases.find(
+            self._spec.solution.file.text,
+            spec.solution.file.text,
+            [claim.failure.args for claim in self._claims],
+            self._counsel.brief.statement,
+            was_about_size=any(claim.failure.resource for claim in self._claims),
+        )
+        return Result("no_special_cases", FAILED if sign else PASSED, evidence=sign)
+
+    def _counterexamples(self, case: Case) -> Iterator[Result]:
+        for number, claim in enumerate(self._claims, 1):
+            yield self._result(f"counterexample_{number}", case, still_stands(case, claim))
+
+    def _attack(self, case: Case, examples: list[Args], seed: int) -> list[Result]:
+        awaited = list(self._counsel.generators(self._spec, seed))
+        panel = self._counsel.authors.panel
+        panel.impasse = None
+        case.budget.start()
+        hunt = Hunt(case, Plan(case.spec, examples, seed, vetting.vet_generators(case, seed), awaited))
+        case.budget.runs_on = lambda: not hunt.has_tried_every_family or case.tally.inputs < _FEWEST_INPUTS
+        stop = hunt.run()
+        case.budget.stop()
+        if hunt.claim:
+            self._claims.append(hunt.claim)
+            found = self._result(f"counterexample_{len(self._claims)}", case, hunt.claim)
+            return [found, found._replace(id="attack", is_summary=True, failing_input=b"")]
+        if change := self._changed_answer(case, hunt):
+            return [change]
+        inputs = case.tally.inputs
+        if panel.impasse:
+            shortfall = panel.impasse[1]
+        elif hunt.saw_unrepeatable_failure:
+            shortfall = "a call failed, and did not fail again"
+        elif stop != pb.STOP_REASON_EXHAUSTED and not (hunt.has_tried_every_family and inputs >= _FEWEST_INPUTS):
+            what = f"ran only {inputs:,} inputs" if inputs < _FEWEST_INPUTS else "skipped a family of inputs"
+            flag = {pb.STOP_REASON_MAX_RUNS: "raise --max-runs", pb.STOP_REASON_MAX_SECONDS: "raise --max-seconds"}
+            shortfall = f"the re-attack {what}; {flag.get(stop, 'add examples or generators')}"
+        else:
+            unchecked = ", of which some were too large for the oracle" if hunt.unchecked else ""
+            return [Result("attack", PASSED, evidence=f"it survived {inputs:,} inputs{unchecked}")]
+        return [Result("attack", UNDECIDED, evidence=shortfall)]
+
+    def _changed_answer(self, case: Case, hunt: Hunt) -> Result | None:
+        """Code that was only too slow or too deep was not wrong, so past the oracle's reach it stands in for one."""
+        if not all(claim.failure.resource for claim in self._claims):
+            return None
+        with suppress(InvalidInput), self._arena.aside(replace(self._spec, reference=None), 1) as before:
+            for trial in hunt.unchecked:
+                old, new = outcomes.read(next(before.duel.probe([trial.request]))[0]), outcomes.read(trial.actual)
+                if not (
+                    isinstance(old, Answer) and isinstance(new, Answer) and case.judge.differ(old.value, new.value)
+                ):
+                    continue
+                oracle = outcomes.read(next(case.duel.ask_oracle([trial.request], at_length=True)))
+                is_right = isinstance(oracle, Answer) and not case.judge.differ(oracle.value, new.value)
+                if not (is_right or self._counsel.authors.panel.allows(trial.args, new.value, old.value)):
+                    was, now = (case.spec.value_text(each.value) for each in (old, new))
+                    evidence = f"the original gives {was}, and the patched code {now}"
+                    return Result(
+                        "attack", FAILED, case.spec.call_text(trial.args), evidence, failing_input=trial.request
+                    )
+        return None
+
+    def _result(self, name: str, case: Case, claim: Claim | None) -> Result:
+        if not claim:
+            return Result(name, PASSED)
+        failure = claim.failure
+        return Result(
+            name, FAILED, *told(case, claim), _HINTS.get(failure.kind, ""), failing_input=failure.trial.request
+        )

@@ -1,0 +1,62 @@
+"""What is settled before a search: which examples and which of the spec's generators are fit to run."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from counterexample_orchestrator.attack import notes, oracle
+from counterexample_orchestrator.attack.case import Case
+from counterexample_orchestrator.execution import outcomes
+from counterexample_orchestrator.execution.outcomes import Answer
+from counterexample_orchestrator.problem.examples import UNSTATED
+from counterexample_orchestrator.problem.values import Args, Value
+from counterexample_orchestrator.runs.budget import OutOfTime
+from counterexample_orchestrator.search import order
+from counterexample_orchestrator.search.conform import simplest
+from counterexample_orchestrator.search.fitting import fit
+from counterexample_orchestrator.search.plan import Stream
+
+
+def vet_examples(case: Case, skip: bool = False, dissent: Sequence[tuple[Args, Value]] = ()) -> list[Args]:
+    """Returns the inputs of the examples that are to be run."""
+    spec, duel = case.spec, case.duel
+    examples = [example for example in spec.examples if spec.allowed.contains(example.args)]
+    if skip:
+        case.tally.barred.update(duel.encode(example.args) for example in examples)
+        examples = []
+    smallest = min((example.args for example in examples), key=order.rank, default=None)
+    smallest = fit(tuple(map(simplest, spec.shaped.domains)), spec.shaped) if smallest is None else smallest
+    if smallest is not None and duel.encode(smallest) not in case.tally.barred:
+        duel.calibrate(smallest)
+    if oracle.uses_comma_operator(spec, duel, case.judge, examples):
+        case.reporter.note(notes.COMMA_OPERATOR)
+        examples = [example._replace(expected=example.expected[-1]) for example in examples]
+    is_untested = duel.oracle and not spec.oracle_is_proposed
+    # A model may have misread an example, and its reading must not discredit the user's reference.
+    stated = [] if spec.examples_are_proposed else [each for each in examples if each.expected is not UNSTATED]
+    for example, conflict in oracle.odd_examples(spec, duel, case.judge, stated) if is_untested else ():
+        case.reporter.note(f"An example was dropped: {conflict}.")
+        case.tally.barred.add(duel.encode(example.args))
+    case.judge.stated_answers = {duel.encode(each.args): each.expected for each in stated}
+    for args, answer in [] if duel.oracle else dissent:
+        # Where a failed oracle and the solution both contradict an example, it may be the example that is wrong.
+        request = duel.encode(args)
+        actual = None if request in case.tally.barred else outcomes.read(duel.replay([request]))
+        if isinstance(actual, Answer) and spec.comparison.same(answer, actual.value):
+            case.tally.barred.add(request)
+    return [example.args for example in examples]
+
+
+def vet_generators(case: Case, seed: int) -> list[Stream]:
+    if not case.spec.generators:
+        return []
+    from counterexample_orchestrator.search.families.designed import Designed  # it loads pydantic
+
+    usable: list[Stream] = []
+    with suppress(OutOfTime):  # the search then ends at once, and says so
+        for family in (Designed(generator, case.spec) for generator in case.spec.generators):
+            case.reporter.watch()
+            if problem := family.problem(seed):
+                case.reporter.note(f"The generator {family.generator.name!r} was dropped: {problem}.")
+            else:
+                usable.append(family.inputs)
+    return usable

@@ -1,0 +1,1 @@
+"""The repair and verify jobs: a project's own rules, from its counterexample.toml."""

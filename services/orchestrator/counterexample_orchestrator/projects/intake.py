@@ -1,0 +1,103 @@
+"""From a request to repair or verify a project to a job that is ready to run, or to a refusal."""
+
+from collections.abc import Iterable, Sequence
+
+from counterexample.errors import InvalidInput
+from counterexample.limits import check_project_size
+from counterexample.projects import CONFIG, matcher
+from counterexample.v1 import orchestrator_pb2 as pb
+from counterexample.v1.events_pb2 import Event, RunStarted
+from counterexample.v1.sandbox_pb2 import File
+from counterexample_orchestrator.attack.intake import check_offer, common_arguments
+from counterexample_orchestrator.attack.outside import Outside
+from counterexample_orchestrator.execution import programs
+from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.problem import files as text_files
+from counterexample_orchestrator.projects import config as configs
+from counterexample_orchestrator.projects import properties
+from counterexample_orchestrator.projects.job import ProjectJob
+from counterexample_orchestrator.repair import patches
+from counterexample_orchestrator.repair.workspace import Files, Workspace
+from counterexample_orchestrator.runs.budget import Budget
+
+_WALL_SECONDS = 4 * 3600
+_NO_MODEL = (
+    "To have a model repair it, set NEBIUS_API_KEY, or COUNTEREXAMPLE_MODEL_URL for a local server such as Ollama. "
+    "With --json the report has all that another agent needs."
+)
+
+
+def prepare(
+    request: pb.StartRunRequest, backend: Backend, outside: Outside, history: Sequence[Event] = ()
+) -> tuple[RunStarted, ProjectJob]:
+    is_repair = request.HasField("repair")
+    project = request.repair.project if is_repair else request.verify.project
+    terms = pb.Budget(max_wall_seconds=_WALL_SECONDS)
+    terms.MergeFrom(request.budget)
+    budget = Budget(terms, backend.slowness)
+    sent = [*project.files, *project.libraries]
+    check_project_size(project.name, len(sent), sum(len(each.content) for each in sent))
+    files = _by_path(project.files)
+    if CONFIG not in files:
+        raise InvalidInput(f"the project has no {CONFIG}")
+    config = configs.parse(files[CONFIG])
+    specs = {each.id: properties.read(each, files) for each in config.rule if each.property}
+    workspace = _workspace(project, files, config)
+    if is_repair and all(map(workspace.refusal, files)):
+        raise InvalidInput(f'{CONFIG}: no file is editable; name those that may change, as in editable = ["src/*.py"]')
+    provider = outside.provider_for(request, history) if is_repair else None
+    offer = backend.describe()
+    check_offer(offer, list(specs.values()), request.trust_code, any(each.command for each in config.rule))
+    patch = ["--patch", request.verify.patch.name] if request.verify.HasField("patch") else []
+    folder = f"./{project.name}" if project.name.startswith("-") else project.name
+    words = ["repair" if is_repair else "verify", folder, *patch, *common_arguments(request)]
+    job = ProjectJob(
+        config,
+        specs,
+        workspace,
+        {f"{programs.LIBRARIES}/{path}": content for path, content in _by_path(project.libraries).items()},
+        backend,
+        budget,
+        request.seed,
+        request.trust_code,
+        patched=None if is_repair else _patched(request.verify.patch, workspace) if patch else files,
+        provider=provider,
+        tier=request.repair_tier,
+        suggestion="" if request.no_model else _NO_MODEL,
+    )
+    started = RunStarted(
+        seed=request.seed, solution_name=project.name, repeat_arguments=words, isolation=offer.isolation
+    )
+    return started, job
+
+
+def _by_path(sent: Iterable[File]) -> Files:
+    files = {}
+    for file in sent:
+        parts = file.name.split("/")
+        if {"", ".", ".."} & set(parts) or "\0" in file.name or parts[0] == programs.OWN_FOLDER or file.name in files:
+            raise InvalidInput(f"{file.name[:200]!r} is not a plain relative path, or is given twice")
+        files[file.name] = file.content
+    return files
+
+
+def _workspace(project: pb.Project, files: Files, config: configs.Config) -> Workspace:
+    editable, protected = matcher(config.editable), matcher(config.protected)
+    # Whatever the patterns say, a patch cannot rewrite the rules that judge it.
+    judges = {CONFIG, *(properties.source_of(each) for each in config.rule if each.property)}
+
+    def is_editable(path: str) -> bool:
+        is_ours = path in judges or path.split("/")[0] == programs.OWN_FOLDER or ".git" in path.lower().split("/")
+        return editable(path) and not (protected(path) or is_ours)
+
+    return Workspace(files, is_editable, frozenset(project.symlinks), config.description)
+
+
+def _patched(patch: File, workspace: Workspace) -> Files | str:
+    """Or why the patch is rejected unseen."""
+    sections = patches.parse(patch.name, text_files.decode(patch.name, patch.content).text, workspace.files)
+    for section in sections:
+        for path in filter(None, (section.old, section.new)):
+            if refusal := workspace.refusal(path) or (section.is_link and f"{path} would be a symbolic link"):
+                return refusal
+    return patches.apply(patch.name, sections, workspace.files)

@@ -1,0 +1,95 @@
+"""A rule that is a typed function which asserts. The attack's engine generates its arguments, and shrinks them."""
+
+from dataclasses import replace
+
+from counterexample.errors import InvalidInput
+from counterexample.projects import CONFIG
+from counterexample_orchestrator.attack import vetting
+from counterexample_orchestrator.attack.arena import Arena, fails_again, still_stands, told
+from counterexample_orchestrator.attack.case import Case, Claim
+from counterexample_orchestrator.attack.hunt import Hunt
+from counterexample_orchestrator.attack.reporter import Aside
+from counterexample_orchestrator.problem import files as text_files
+from counterexample_orchestrator.problem.spec import Spec
+from counterexample_orchestrator.problem.understanding import Submission, understand
+from counterexample_orchestrator.projects.config import RuleConfig
+from counterexample_orchestrator.repair.rules import FAILED, FLAKY, PASSED, UNDECIDED, Result
+from counterexample_orchestrator.repair.workspace import Files
+from counterexample_orchestrator.search.plan import Plan
+
+_INPUTS, _FINAL_FACTOR = 2000, 5
+# A failure must come back this often before the rule is said to fail, and not to be flaky.
+_CONFIRMATIONS = 2
+
+
+def source_of(config: RuleConfig) -> str:
+    return config.property.rpartition(":")[0].removeprefix("./")
+
+
+def read(config: RuleConfig, files: Files) -> Spec:
+    """Raises InvalidInput."""
+    path, function = source_of(config), config.property.rpartition(":")[2]
+    try:
+        if not (path and function):
+            raise InvalidInput("give its property as FILE:FUNCTION")
+        if path not in files:
+            raise InvalidInput(f"the project has no file {path}")
+        file = text_files.decode(path, files[path])
+        limits = config.time_limit, config.memory_limit
+        spec = understand(Submission(file, None, None, None, function, config.require, *limits))
+        if guessed := next((each.name for each in spec.parameters if each.source == "guess"), None):
+            raise InvalidInput(f"the parameter {guessed} of {function} needs a whole type, such as list[int]")
+    except InvalidInput as error:
+        raise InvalidInput(f"{CONFIG}, rule {config.id}: {error}") from None
+    # A property holds for all that its types and requirements allow; a call in its docstring narrows nothing.
+    return replace(spec, examples=(), fair=spec.allowed, shaped=spec.allowed)
+
+
+class PropertyRule:
+    may_flake = False  # the search itself sees a failure that does not come back
+
+    def __init__(self, config: RuleConfig, spec: Spec, libraries: Files, arena: Arena) -> None:
+        self._config = config
+        self._spec = spec
+        self._libraries = libraries
+        self._arena = arena
+        self._claims: list[Claim] = []
+
+    def check(self, files: Files, seed: int, final: bool) -> list[Result]:
+        config, terms = self._config, self._arena.budget.terms
+        inputs = terms.max_runs or (config.inputs or _INPUTS) * (_FINAL_FACTOR if final else 1)
+        try:
+            with self._arena.aside(replace(self._spec, project={**files, **self._libraries}), inputs) as case:
+                result = self._check(case, seed)
+        except InvalidInput as error:  # the project's code fails as it is imported
+            result = Result(config.id, FAILED, evidence=str(error))
+        return [result._replace(hint=config.hint, leads=(source_of(config),))]
+
+    def _check(self, case: Case, seed: int) -> Result:
+        earlier = {claim.failure.trial.request: still_stands(case, claim) for claim in self._claims}
+        result = Result(self._config.id, PASSED, cleared=frozenset(key for key, again in earlier.items() if not again))
+        if key := next((key for key, again in earlier.items() if again), None):
+            return self._failed(result, case, earlier[key], key)
+        vetting.vet_examples(case)
+        case.budget.start()
+        hunt = Hunt(case, Plan(case.spec, [], seed))
+        hunt.run()
+        case.budget.stop()
+        assert isinstance(case.reporter, Aside)
+        notes = "\n".join(case.reporter.notes)
+        if hunt.claim:
+            self._claims.append(hunt.claim)
+            return self._failed(result, case, hunt.claim, hunt.claim.failure.trial.request)
+        if hunt.saw_unrepeatable_failure:
+            return result._replace(status=FLAKY, evidence=notes)
+        if not case.tally.inputs:
+            return result._replace(status=UNDECIDED, evidence="no input that meets its requirements was found in time")
+        return result._replace(evidence=f"it holds on {case.tally.inputs:,} inputs\n{notes}".strip())
+
+    def _failed(self, result: Result, case: Case, claim: Claim | None, key: bytes) -> Result:
+        assert claim
+        sample, evidence = told(case, claim)
+        tries = range(0 if claim.failure.resource else _CONFIRMATIONS)
+        if not all(fails_again(case, claim.failure.args, claim.earlier) for _ in tries):
+            return result._replace(status=FLAKY, sample=sample, evidence=f"it fails only some of the time\n{evidence}")
+        return result._replace(status=FAILED, sample=sample, evidence=evidence, failing_input=key)

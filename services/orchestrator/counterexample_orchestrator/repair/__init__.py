@@ -1,0 +1,1 @@
+"""The one repair loop, over any rules: edits, locks, dispatches, patches and the router."""

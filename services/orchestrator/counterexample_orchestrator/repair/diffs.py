@@ -1,0 +1,76 @@
+"""Unified diffs between two states of the files."""
+
+import base64
+import difflib
+import hashlib
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+
+from counterexample_orchestrator.repair import documents
+from counterexample_orchestrator.repair.workspace import Files
+
+NO_NEWLINE = "\\ No newline at end of file"
+NOWHERE = "/dev/null"
+
+_BYTES_PER_LINE = 52
+
+
+def changed(before: Files, after: Files) -> list[str]:
+    return sorted(path for path in {*before, *after} if before.get(path) != after.get(path))
+
+
+def for_git(before: Files, after: Files) -> str:
+    """Exact, for `git apply`. With no `diff --git` line, git reads paths from the current folder, as `patch` does."""
+    parts: list[str] = []
+    for path in changed(before, after):
+        old, new = before.get(path), after.get(path)
+        try:
+            texts = [re.findall(r"[^\n]*\n|[^\n]+", (each or b"").decode()) for each in (old, new)]
+            is_text = b"\0" not in (old or b"") + (new or b"")
+        except UnicodeDecodeError:
+            is_text = False
+        parts += _hunks(path, old, new, *texts) if is_text else _binary(path, old, new)
+    return "".join(parts)
+
+
+def to_read(before: Files, after: Files) -> str:
+    """Decoded, and with plain line endings."""
+    parts: list[str] = []
+    for path in changed(before, after):
+        old, new = (documents.read(files.get(path, b"")) for files in (before, after))
+        texts = ([f"{line}\n" for line in each.lines] if each else ["(not text)\n"] for each in (old, new))
+        parts += _hunks(path, before.get(path), after.get(path), *texts)
+    return "".join(parts)
+
+
+def _hunks(path: str, old: bytes | None, new: bytes | None, *texts: Sequence[str]) -> Iterator[str]:
+    names = [NOWHERE if each is None else _quoted(f"{side}/{path}") for side, each in (("a", old), ("b", new))]
+    # A tab ends a name that has a space in it.
+    source, target = (f"{name}\t" if " " in name else name for name in names)
+    for line in difflib.unified_diff(texts[0], texts[1], source, target):
+        yield line if line.endswith("\n") else f"{line}\n{NO_NEWLINE}\n"
+
+
+def _binary(path: str, old: bytes | None, new: bytes | None) -> Iterator[str]:
+    yield f"diff --git {_quoted(f'a/{path}')} {_quoted(f'b/{path}')}\n"
+    yield "new file mode 100644\n" if old is None else "deleted file mode 100644\n" if new is None else ""
+    yield f"index {_blob(old)}..{_blob(new)}\nGIT binary patch\nliteral {len(new or b'')}\n"
+    packed = zlib.compress(new or b"")
+    for at in range(0, len(packed), _BYTES_PER_LINE):
+        piece = packed[at : at + _BYTES_PER_LINE]
+        length = chr(ord("A") + len(piece) - 1 if len(piece) <= 26 else ord("a") + len(piece) - 27)
+        yield f"{length}{base64.b85encode(piece, pad=True).decode()}\n"
+    yield "\n"
+
+
+def _blob(content: bytes | None) -> str:
+    if content is None:
+        return "0" * 40
+    return hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()
+
+
+def _quoted(name: str) -> str:
+    if not re.search(r'["\\\x00-\x1f\x7f]', name):
+        return name
+    return '"' + re.sub(r'["\\\x00-\x1f\x7f]', lambda match: f"\\{ord(match[0]):03o}", name) + '"'
