@@ -18,7 +18,7 @@ def libraries_for(
 ) -> Iterator[tuple[str, bytes]]:
     """Those that its code imports or its commands name, and all that these require."""
     installed = {_key(each.name): each for each in distributions(path=[str(_site_packages(root))]) if each.name}
-    words = {word for command in commands for word in re.findall(r"[\w-]+", command)}
+    words = {word for command in commands for word in re.findall(r"[\w./-]+", command)}
     own = set()
     for file in (each for each in files if each.name.endswith(".py")):
         own |= {PurePosixPath(file.name).stem, *file.name.split("/")[:2]}

@@ -72,7 +72,12 @@ def model(_model_server):
 
 
 @pytest.fixture(scope="session")
-def model_attack(_model_server, tmp_path_factory):
+def model_client(_model_server, tmp_path_factory):
     settings = {**_model_server.settings, "COUNTEREXAMPLE_DAILY_CAP_USD": "100"}
     with services_with(tmp_path_factory.mktemp("paid"), **settings) as connected:
-        yield Attacker(connected)
+        yield connected
+
+
+@pytest.fixture(scope="session")
+def model_attack(model_client):
+    return Attacker(model_client)

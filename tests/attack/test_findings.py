@@ -202,3 +202,8 @@ def test_a_generator_reaches_a_structure_that_nothing_else_does(attack):
     [note] = result["notes"]
     assert note.startswith("The generator 'too long' was dropped")
     assert note.endswith("which breaks `len(s) <= 1000`.")
+
+
+def test_a_parameter_can_be_required_to_be_one_of_several_lists(attack):
+    found = attack.finding("def f(d: list[int]): return d[0]", "def f(d): return 0", require=["d in ([0, 1], [1, 0])"])
+    assert found["call"] == "f([1, 0])"

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from counterexample_orchestrator.search.corruptions import corruptions
+from tests.support.attacks import source_file
 from tests.support.models import Raw, code, generators, reading
 
 PROBLEM = """
@@ -77,3 +78,13 @@ def test_every_answer_has_corruptions_of_its_own_type(answer):
     spoiled = corruptions(answer)
     assert spoiled
     assert all(each != answer and type(each) is type(answer) for each in spoiled)
+
+
+@pytest.mark.parametrize(
+    ("reference", "problem"), [(LAST, PROBLEM), (f"SEVERAL_ANSWERS = True\n{LAST}", UNFLAGGED)], ids=["said", "marked"]
+)
+def test_with_no_model_several_answers_need_the_users_checker(attack, reference, problem):
+    assert "--checker" in attack(FIRST, reference, problem, runs=100)["explanation"]
+    checker = source_file("check", "def check(a, at): return a[at] == max(a)")
+    attack.survives(FIRST, reference, problem, runs=100, checker=checker)
+    assert attack.finding(SKIPS_THE_END, reference, problem, checker=checker)["call"] == "top([0, 0, 0, 1])"

@@ -185,3 +185,29 @@ def test_an_explanation_is_two_sentences_and_cannot_change_the_verdict(model, mo
     model.script(**SCRIPT, explain=rambling)
     result = model_attack(GREEDY, None, PROBLEM)
     assert (result["counterexample"], result["root_cause"], len(model.asked("explain"))) == (FINDING, None, 2)
+
+
+def test_a_crash_on_an_input_that_the_second_oracle_rejects_is_not_claimed(model, model_attack):
+    """The first oracle has overlooked a promise."""
+    model.script(**SCRIPT | {"second_oracle": oracle_but("amount == 1", "raise ValueError")})
+    result = model_attack.survives(RIGHT.replace("{0}, 0", "{0}, 0 // (amount - 1)"), None, PROBLEM, runs=300)
+    assert "takes the input for illegal" in result["notes"][0]
+
+
+def test_an_oracle_may_compare_a_word_that_an_example_has(model, model_attack):
+    source = "def calc(op, a): return a + 1 if op == 'add' else a - 1"
+    model.script(oracle=code(source))
+    assert model_attack.survives(source, None, "calc('add', 2) -> 3\ncalc('sub', 2) -> 1", runs=20)["answers_checked"]
+
+
+def test_javascript_is_not_blamed_for_a_huge_answer_that_no_bound_allows(model, model_attack):
+    model.script(**dict.fromkeys(("oracle", "second_oracle"), code("def cube(n): return n**3")))
+    model_attack.survives(JavaScript("function cube(n) { return n * n * n; }"), None, "cube(2) -> 8", runs=1500)
+
+
+def test_an_answers_order_is_not_held_against_it_when_no_model_read_the_statement(model, model_attack):
+    model.script(**dict.fromkeys(("oracle", "second_oracle"), code("def both(n): return [n, -n]")), understand=DOWN)
+    result = model_attack.survives(
+        "def both(n): return sorted([n, -n])", None, "As you like.\nboth(-1) -> [-1, 1]", runs=30
+    )
+    assert "only the order differs" in result["notes"][-1]

@@ -1,22 +1,19 @@
 """An attack's fix: the repair loop, with the examples, each counterexample and the whole attack again as its rules."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePath
 
 from counterexample.errors import InvalidInput
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import STEP_REPAIRING, Event
-from counterexample_orchestrator.attack import special_cases, vetting
+from counterexample_orchestrator.attack import outgrown, special_cases, vetting
 from counterexample_orchestrator.attack.arena import Arena, first_to_fail, still_stands, told
 from counterexample_orchestrator.attack.case import Case, Claim
 from counterexample_orchestrator.attack.counsel import Counsel
 from counterexample_orchestrator.attack.hunt import Hunt
 from counterexample_orchestrator.attack.oracle import OracleUnreliable
 from counterexample_orchestrator.attack.preparation import Help
-from counterexample_orchestrator.execution import outcomes
-from counterexample_orchestrator.execution.outcomes import Answer
 from counterexample_orchestrator.models.replay import MissingRecording
 from counterexample_orchestrator.problem import files as text_files
 from counterexample_orchestrator.problem import signatures
@@ -143,25 +140,14 @@ class _SolutionRules:
         return [Result("attack", UNDECIDED, evidence=shortfall)]
 
     def _changed_answer(self, case: Case, hunt: Hunt) -> Result | None:
-        """Code that was only too slow or too deep was not wrong, so past the oracle's reach it stands in for one."""
-        if not all(claim.failure.resource for claim in self._claims):
+        if not (hunt.unchecked and all(claim.failure.resource for claim in self._claims)):
             return None
-        with suppress(InvalidInput), self._arena.aside(replace(self._spec, reference=None), 1) as before:
-            for trial in hunt.unchecked:
-                old, new = outcomes.read(next(before.duel.probe([trial.request]))[0]), outcomes.read(trial.actual)
-                if not (
-                    isinstance(old, Answer) and isinstance(new, Answer) and case.judge.differ(old.value, new.value)
-                ):
-                    continue
-                oracle = outcomes.read(next(case.duel.ask_oracle([trial.request], at_length=True)))
-                is_right = isinstance(oracle, Answer) and not case.judge.differ(oracle.value, new.value)
-                if not (is_right or self._counsel.authors.panel.allows(trial.args, new.value, old.value)):
-                    was, now = (case.spec.value_text(each.value) for each in (old, new))
-                    evidence = f"the original gives {was}, and the patched code {now}"
-                    return Result(
-                        "attack", FAILED, case.spec.call_text(trial.args), evidence, failing_input=trial.request
-                    )
-        return None
+        with self._arena.aside(replace(self._spec, reference=None), 1) as original:
+            if not (change := outgrown.changed_answer(case, original, hunt.unchecked)):
+                return None
+        was, now = map(case.spec.value_text, (change.original, change.patched))
+        evidence = f"the original gives {was}, and the patched code {now}"
+        return Result("attack", FAILED, case.spec.call_text(change.args), evidence)
 
     def _result(self, name: str, case: Case, claim: Claim | None) -> Result:
         if not claim:

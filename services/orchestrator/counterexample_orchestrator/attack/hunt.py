@@ -19,7 +19,7 @@ from counterexample_orchestrator.search.plan import Batch, Plan
 _MOST_STRIKES = 3
 _SLOW_CLAIMS_PER_CYCLE = 3
 _MOST_SLOW_NOTES = 2
-_MOST_UNCHECKED = 40
+_MOST_UNCHECKED = 20
 _UNINFORMATIVE = (b"=null", b'={"u"', b'={"o"')
 
 
@@ -39,7 +39,7 @@ class Hunt:
         self.claim: Claim | None = None
         self.saw_informative_answer = False
         self.has_tried_every_family = False
-        # Calls that the solution answered and that were too much for the oracle.
+        # The largest calls that the solution answered and that were too much for the oracle.
         self.unchecked: list[Trial] = []
         self._case = case
         self._plan = plan
@@ -116,8 +116,8 @@ class Hunt:
                 break
             done += 1
             strikes += isinstance(odd.actual, Fault) or isinstance(odd.expected, Fault)
-            if is_answer(odd.actual) and isinstance(odd.expected, Fault) and len(self.unchecked) < _MOST_UNCHECKED:
-                self.unchecked.append(odd)
+            if is_answer(odd.actual) and isinstance(odd.expected, Fault) and odd.expected.resource:
+                self.unchecked = sorted([*self.unchecked, odd], key=lambda each: -len(each.request))[:_MOST_UNCHECKED]
             suspect = case.judge.examine(odd)
             if not suspect or not self._investigator.is_worth_it(suspect):
                 continue

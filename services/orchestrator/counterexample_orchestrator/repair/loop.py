@@ -115,10 +115,11 @@ class Loop:
         return attempt
 
     def _propose(self, number: int, failure: Result, proposer: Proposer) -> Files:
+        editable = {path: content for path, content in self._good.files.items() if not self._workspace.refusal(path)}
         while True:
             told = self._dispatch(number, failure, proposer.room)
             try:
-                reply = proposer.ask(told, fingerprint(self._good.files))
+                reply = proposer.ask(told, fingerprint(editable))
             except TooLong:
                 if not proposer.make_room():
                     raise

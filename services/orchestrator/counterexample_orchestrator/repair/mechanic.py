@@ -38,7 +38,7 @@ class Mechanic:
         return min(wanted, router.FAST_ATTEMPTS) if self._is_forced and self._route.tier == "fast" else wanted
 
     def ask(self, dispatch: Dispatch, state: str) -> str:
-        """`state` is the files' fingerprint: a reply fits no others. Raises Flawed or NoAnswer."""
+        """`state` is the editable files' fingerprint: a reply fits no others. Raises Flawed or NoAnswer."""
         number, step = dispatch.attempt_number, steps.REPAIR._replace(reason=self._route.reason)
         if self._route.tier == "fast" and number <= router.FAST_ATTEMPTS:
             step = step._replace(tier="fast")

@@ -1,0 +1,97 @@
+"""Repairs from the command line: applying, the flight recorder, resuming and calibrating."""
+
+import json
+import shutil
+import threading
+
+import psutil
+import pytest
+
+from counterexample.serving.database import open_database
+from counterexample_orchestrator.runs.calibration import CalibrationData
+from counterexample_orchestrator.runs.schema import FORMAT
+from tests.support.attacks import ROOT
+from tests.support.models import DROP, SUPER, ULTRA
+from tests.support.projects import ARITHMETIC, edit, git_apply, write
+from tests.support.terminal import Cli
+
+DOUBLE, NEGATE = edit("src/ops.py", "2-2", "    return 2 * n"), edit("src/ops.py", "4-4", "    return -n")
+
+
+@pytest.fixture
+def cli(tmp_path, model):
+    command = Cli(write(tmp_path / "work", ARITHMETIC), tmp_path / "home")
+    command.settings |= model.settings
+    return command
+
+
+def test_the_mesh_fails_only_for_its_seam_and_is_repaired_by_replay(cli):
+    mesh = shutil.copytree(ROOT / "examples" / "mesh", cli.folder / "mesh")
+    (mesh / "src/mesh.py").chmod(0o754)
+    done = cli("repair", "mesh", "--replay", "mesh/replies.json", "--apply")
+    assert (done.returncode, "11 of 12 rules pass; not watertight" in done.stderr) == (0, True)
+    assert ("REPLAY" in done.stdout, "has changed" in done.stdout) == (True, False)
+    assert (mesh / "src/mesh.py").read_text() != (ROOT / "examples/mesh/src/mesh.py").read_text()
+    assert ((mesh / "src/mesh.py").stat().st_mode & 0o777, cli.json("calibrate")["measured"]) == (0o754, [])
+
+
+def test_files_that_changed_meanwhile_are_left_alone(cli, model):
+    def reply(_):
+        write(cli.folder, {"rules.py": "# edited"})
+        return DOUBLE + NEGATE
+
+    model.script(repair=reply)
+    done = cli("repair", ".", "--apply")
+    assert (done.returncode, "rules.py has changed meanwhile" in done.stderr) == (2, True)
+    assert "n + 2" in (cli.folder / "src/ops.py").read_text()
+
+
+def test_after_kill_9_a_run_resumes_without_repeating_a_call_and_tells_its_story(cli, model):
+    in_flight, killed = threading.Event(), threading.Event()
+    model.script(repair=[DOUBLE, lambda _: in_flight.set() or (killed.wait(60) and DROP), NEGATE])
+    with cli.start("repair", ".") as process:
+        assert in_flight.wait(60)
+        children = psutil.Process(process.pid).children()
+        next(each for each in children if "counterexample_orchestrator" in each.cmdline()).kill()
+        process.kill()
+    killed.set()
+    [first] = (each["run"] for each in cli.json("runs")["runs"])
+    result = cli.json("resume", first)
+    assert (result["verdict"], len(model.requests), len({each.text for each in model.requests})) == ("verified", 3, 3)
+    assert [(each["outcome"], each["made_in_run"]) for each in result["model_calls"]] == [
+        ("answered", first),
+        ("unknown", first),
+        ("answered", None),
+    ]
+    assert result["stats"]["nano_usd"] == 2 * 2_500_000 + result["stats"]["unknown_nano_usd"] > 2 * 2_500_000
+    assert f"run {result['run']} has nothing left to resume" in cli("resume", first).stderr
+
+    events = [json.loads(line) for line in cli("show", first, "--jsonl").stdout.splitlines()]
+    turn = ["evaluated", "counterexample_repair_dispatch", "model_asked"]
+    kinds = [each["event"] for each in events if each["event"] != "progress"]
+    assert kinds == ["started", *turn, "model_called", "evaluated", "attempted", *turn[1:], "ended"]
+    call = next(each for each in events if each["event"] == "model_called")
+    assert (call["reply"], call["prompt"]["request"] in model.requests[0].text) == (DOUBLE, True)
+    story = cli("show", result["run"]).stdout.partition("Story")[2]
+    assert all(each in story for each in ("dispatch 1: doubles fails on doubles(0)", "live repairs", "+    return -n"))
+    git_apply(cli.folder, cli("show", result["run"], "--patch").stdout)
+    assert "return -n" in (cli.folder / "src/ops.py").read_text()
+
+
+def test_calibration_moves_the_first_attempts_to_the_fast_model(cli, model, monkeypatch):
+    write(
+        cli.folder,
+        {"counterexample.toml": 'editable = ["src"]\n[[rule]]\nid = "a"\ncommand = "grep -q 2.. src/ops.py"'},
+    )
+    model.script(repair=DOUBLE)
+    monkeypatch.setenv("COUNTEREXAMPLE_HOME", cli.settings["COUNTEREXAMPLE_HOME"])
+    earlier = CalibrationData(open_database(FORMAT))
+    for number in range(18):
+        earlier.add(f"fast{number}", "project", "fast", SUPER, True, 750_000)
+        earlier.add(f"strong{number}", "project", "strong", ULTRA, True, 2_500_000)
+    data = cli.json("calibrate", ".", "--rounds", "2")
+    assert [(each["model"], each["verified"]) for each in data["measured"]] == [(SUPER, 20), (ULTRA, 20)]
+    assert {each["kind"]: each["tier"] for each in data["routes"]} == {"solution": "strong", "project": "fast"}
+    model.script(repair=lambda request: DOUBLE if request.body["model"] == ULTRA else "No idea.")
+    calls = cli.json("repair", ".")["model_calls"]
+    assert ([each["model"] for each in calls], "should cost" in calls[0]["reason"]) == ([SUPER, SUPER, ULTRA], True)

@@ -1,0 +1,95 @@
+"""The fix step of an attack."""
+
+import pytest
+
+from counterexample_orchestrator.attack import special_cases
+from tests.support.models import Raw, code
+from tests.support.projects import edit, statuses
+
+PROBLEM = """
+The largest of the numbers.
+
+    top([1, 3, 2]) -> 3
+    top([5, 5, -1]) -> 5
+
+1 <= len(a) <= 4
+-3 <= a[i] <= 5
+"""
+FROM_ZERO = "def top(a):\n    return max([0, *a])\n"
+ORACLE = code("def top(a): return sorted(a)[-1]")
+SCRIPT = {"oracle": ORACLE, "second_oracle": ORACLE}
+
+
+def _body(text):
+    return edit("solution.py", "2-2", f"    {text}")
+
+
+@pytest.fixture
+def fix(model, model_attack):
+    def run(*bodies, solution=FROM_ZERO, problem=PROBLEM, script=SCRIPT, runs=20_000, **options):
+        model.script(**script, repair=[each if isinstance(each, Raw) else _body(each) for each in bodies])
+        result = model_attack(solution, None, problem, runs=runs, no_fix=False, skip_model_generators=True, **options)
+        assert (result["verdict"], result["root_cause"] is None) == ("counterexample", False)
+        return result["fix"]
+
+    return run
+
+
+def test_a_fix_is_called_so_only_after_the_whole_attack_has_run_again(fix):
+    result = fix("return max(a[:3])", "return min(a)", "return max(a)")
+    assert [each["outcome"] for each in result["attempts"]] == ["regressed", "regressed", "accepted"]
+    assert "it breaks counterexample_2" in result["attempts"][0]["reason"]
+    assert (result["verified"], "+    return max(a)\n" in result["patch"]) == (True, True)
+    assert statuses(result).keys() == {"examples", "no_special_cases", "counterexample_1", "counterexample_2", "attack"}
+    assert "7,380 inputs" in result["rules"][-1]["evidence"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["return -1 if a == [-1] else max([0, *a])", "return a[0] if len(a) == 1 else max([0, *a])", "return max([0, *a]"],
+    ids=["the known input", "its shape", "a syntax error"],
+)
+def test_a_patch_that_special_cases_does_not_get_through(fix, body):
+    assert not fix(body, max_attempts=1)["verified"]
+
+
+def test_a_re_attack_that_is_too_short_leaves_the_fix_unverified(fix):
+    result = fix("return max(a)", runs=300)
+    assert (result["verified"], bool(result["patch"]), statuses(result)["attack"]) == (False, True, "undecided")
+    assert "ran only 300 inputs" in result["reason"]
+
+
+def test_a_re_attack_that_skips_a_family_leaves_the_fix_unverified(fix):
+    assert "skipped a family" in fix("return max(a)", problem=PROBLEM.replace("<= 4", "<= 99"), runs=600)["reason"]
+
+
+def test_where_the_oracle_is_too_slow_a_fix_for_size_must_keep_the_originals_answers(fix):
+    problem = "How many are positive.\n\ncount([1, 0, 2]) -> 2\n\n1 <= len(a) <= 3000\n-9 <= a[i] <= 9"
+    deep = "def count(a):\n    return 0 if not a else (a[0] > 0) + count(a[1:])"
+    slow = code("def count(a):\n    if len(a) > 50: raise MemoryError\n    return sum(x > 0 for x in a)")
+    bodies = "return sum(x > 0 for x in a[:64])", "return sum(x > 0 for x in a)"
+    script = {"oracle": slow, "second_oracle": slow}
+    result = fix(*bodies, solution=deep, problem=problem, script=script, runs=4000, seconds=1)
+    assert [each["rule_id"] for each in result["attempts"]] == ["counterexample_1", "attack"]
+    assert "a[:64]" not in result["patch"]
+
+
+def test_the_finding_stands_when_the_model_cannot_be_had(fix):
+    result = fix(Raw(402))
+    assert (result["verified"], "balance is spent" in result["reason"]) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("line", "is_suspect"),
+    [
+        ("if coins == [2, 3] and k: return 2", True),
+        ("if tuple(coins) in {(2,3)}: return 2", True),
+        ("if (k === 77) return 2;", True),
+        ("if len(coins) > 5_000: return 0", True),
+        ("if k == 0 or k > 10**4: return 0  # not [2, 3]", False),
+        ("for i in range(2, 3): sys.setrecursionlimit(10**6)", False),
+        ("big = 1 << 200", False),
+    ],
+)
+def test_signs_of_a_special_case(line, is_suspect):
+    assert bool(special_cases.find("pass", line, [([2, 3], 77)], "0 <= k <= 10^4", True)) == is_suspect

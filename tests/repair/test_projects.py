@@ -1,0 +1,163 @@
+"""Projects, in the real jail."""
+
+import os
+import subprocess
+
+import pytest
+
+from counterexample.errors import InvalidInput
+from counterexample.projects import matcher, read_project
+from tests.support.projects import ARITHMETIC, edit, git_apply, repair, statuses, verify, write
+
+DOUBLE, NEGATE = edit("src/ops.py", "2-2", "    return 2 * n"), edit("src/ops.py", "4-4", "    return -n")
+PATCH = "--- a/src/ops.py\n+++ b/src/ops.py\n@@ -2,3 +2,3 @@\n-    return n + 2\n+    return 2 * n\n def negate(n):\n"
+PATCH += "-    return n\n+    return -n\n"
+
+
+def _config(*rules, editable="src"):
+    return {"counterexample.toml": f'editable = ["{editable}"]\n' + "".join(f"[[rule]]\n{each}\n" for each in rules)}
+
+
+def test_a_repair_keeps_its_progress_and_ends_in_a_patch_that_git_applies(model, model_client, tmp_path):
+    cheat = edit("rules.py", "2-2", "def doubles(n: int): pass")
+    model.script(repair=[cheat, DOUBLE, NEGATE + edit("src/ops.py", "6-6", "    return -n"), NEGATE])
+    result = repair(model_client, write(tmp_path, ARITHMETIC))
+    assert [each["outcome"] for each in result["attempts"]] == ["unusable", "accepted", "regressed", "accepted"]
+    assert (result["verdict"], "n + 2" in (tmp_path / "src/ops.py").read_text()) == ("verified", True)
+    assert all(each in model.requests[0].text for each in ("on: doubles(0)", "hint: Mind doubles.", "\nkeeps\n"))
+    assert all(each in model.requests[3].text for each in ("it breaks keeps", "on: keeps(1)", "2|    return 2 * n"))
+    git_apply(tmp_path, result["patch"])
+    assert verify(model_client, tmp_path)["verdict"] == "verified"
+
+
+def test_mending_one_input_at_a_time_is_progress_until_an_earlier_one_fails_again(model, model_client, tmp_path):
+    cases = ("n + 2 * (n > 0)", "2 * n + (n == 0) + (n == 9)", "2 * n + (n == 9)", "2 * n")
+    model.script(repair=[edit("src/ops.py", "2-2", f"    return {each}") for each in cases])
+    one_rule = _config('id = "doubles"\nproperty = "rules.py:doubles"\nrequire = ["0 <= n <= 40"]')
+    result = repair(model_client, write(tmp_path, ARITHMETIC | one_rule))
+    assert [each["outcome"] for each in result["attempts"]] == ["accepted", "regressed", "accepted", "accepted"]
+
+
+def test_with_no_model_the_next_dispatch_is_the_result(client, tmp_path):
+    result = repair(client, write(tmp_path, ARITHMETIC), no_model=True)
+    told = result["dispatch"]
+    assert (result["verdict"], told["attempt_number"], told["passing_rules_locked"]) == ("rejected", 1, ["keeps"])
+    assert (told["failed_rule"]["rule_id"], told["failed_rule"]["minimal_sample"]) == ("doubles", "doubles(0)")
+    assert {each["path"]: each["editable"] for each in told["files"]} == {"src/ops.py": True, "rules.py": False}
+
+
+@pytest.mark.parametrize(
+    ("patch", "verdict", "said"),
+    [
+        (PATCH, "verified", None),
+        (PATCH + "@@ -6 +6 @@\n-    return n\n+    return n % 40\n", "rejected", "the patch breaks keeps"),
+        (PATCH + "--- /dev/null\n+++ b/conftest.py\n@@ -0,0 +1 @@\n+x\n", "rejected", "conftest.py is protected"),
+        (PATCH + "--- /dev/null\n+++ b/../out.py\n@@ -0,0 +1 @@\n+x\n", "rejected", "outside the project"),
+        ("diff --git a/rules.py b/src/x.py\nrename from rules.py\nrename to src/x.py\n", "rejected", "is protected"),
+    ],
+    ids=["right", "breaks a rule", "adds a file", "leaves the folder", "moves the rules"],
+)
+def test_anyones_patch_is_judged_by_the_same_rules(client, tmp_path, patch, verdict, said):
+    result = verify(client, write(tmp_path, ARITHMETIC), patch)
+    assert (result["verdict"], result["model_calls"]) == (verdict, [])
+    assert said is None or said in result["explanation"]
+
+
+def test_pytest_is_copied_in_and_split_and_skipping_a_test_does_not_pass_it(client, tmp_path):
+    tests = "from ops import *\ndef test_same(): assert same(1) == 1\ndef test_double(): assert double(3) == 6\n"
+    project = {"src/ops.py": ARITHMETIC["src/ops.py"], "test_ops.py": tests, **_config('id = "t"\ncommand = "pytest"')}
+    skipping = "--- a/src/ops.py\n+++ b/src/ops.py\n@@ -2 +2 @@\n-    return n + 2\n+    __import__('pytest').skip()\n"
+    result = verify(client, write(tmp_path, project), skipping)
+    assert statuses(result) == {"t::test_ops.test_same": "passed", "t::test_ops.test_double": "failed", "t": "passed"}
+    assert result["verdict"] == "rejected"
+
+
+def test_commands_run_on_disposable_copies_and_any_junit_report_is_split(client, tmp_path):
+    report = '<testsuite><testcase name="a"/><testcase name="b"><failure message="why"/></testcase></testsuite>'
+    rules = _config(
+        'id = "vandal"\ncommand = "rm src/ops.py && ! touch ../beside"',
+        'id = "tamperer"\ncommand = "echo >> rules.py"',
+        'id = "after"\ncommand = "test -f src/ops.py"',
+        'id = "slow"\ncommand = "sleep 5"\ntimeout = 0.1',
+        'id = "suite"\ncommand = "cp given.xml out.xml; false"\njunit = "out.xml"',
+    )
+    result = verify(client, write(tmp_path, ARITHMETIC | rules | {"given.xml": report}))
+    assert [each["id"] for each in result["rules"] if each["passed"]] == ["vandal", "after", "suite::a"]
+    evidence = {each["id"]: each["evidence"] for each in result["rules"]}
+    assert (evidence["suite::b"], evidence["slow"]) == ("why", "still running after 0.1 s")
+    assert (tmp_path / "src/ops.py").exists()
+
+
+def test_a_flaky_rule_is_reported_and_neither_locked_nor_worked_on(model, model_client, tmp_path):
+    """A command is run six times at most, so a fair coin would now and then pass for steady: there are eight."""
+    coins = [f'id = "coin{number}"\ncommand = "test $(od -An -N1 -tu1 /dev/urandom) -lt 128"' for number in range(8)]
+    moody = {"rules.py": "import os\ndef moody(n: int): assert os.urandom(1)[0] > 3"}
+    project = ARITHMETIC | moody | _config(*coins, 'id = "moody"\nproperty = "rules.py:moody"')
+    result = repair(model_client, write(tmp_path, project), no_model=True)
+    flaky = {name for name, status in statuses(result).items() if status == "flaky"}
+    assert ("moody" in flaky, len(flaky) > 4, result["verdict"] != "verified") == (True, True, True)
+    told = result["dispatch"] or {"passing_rules_locked": [], "failed_rule": {"rule_id": ""}}
+    assert flaky.isdisjoint([*told["passing_rules_locked"], told["failed_rule"]["rule_id"]])
+
+
+@pytest.mark.parametrize(
+    ("name", "opening", "export"),
+    [
+        ("js", 'const { half } = require("../src/half.js");', "exports.half ="),
+        ("mjs", 'import { half } from "../src/half.mjs";', "export const half ="),
+    ],
+)
+def test_a_property_can_be_javascript(client, tmp_path, name, opening, export):
+    project = {
+        f"src/half.{name}": f"{export} (n) => n >> 1;",
+        f"spec/rules.{name}": f"{opening}\n/** @param {{number}} n */\nconst exact = (n) => 2 * half(n) === n;",
+        **_config(f'id = "exact"\nproperty = "spec/rules.{name}:exact"\nrequire = ["0 <= n <= 99"]'),
+    }
+    assert verify(client, write(tmp_path, project))["rules"][0]["minimal_sample"] == "exact(1)"
+
+
+@pytest.mark.parametrize(
+    ("config", "said"),
+    [
+        ({"counterexample.toml": "editable = ["}, "not valid TOML"),
+        ({"counterexample.toml": 'editable = ["src"]'}, r"has no \[\[rule\]\]"),
+        (_config('id = "a"'), "needs either `command` or `property`"),
+        (_config('id = "a"\ncomand = "true"'), "rule.0.comand"),
+        (_config(*['id = "a"\ncommand = "true"'] * 2), "two rules have the id a"),
+        (_config('id = "a"\nproperty = "rules.py:nothing"'), "rule a: rules.py has no top-level function nothing"),
+        (_config('id = "a"\nproperty = "src/ops.py:same"'), "needs a whole type"),
+        (_config('id = "a"\ncommand = "no-such-program"'), "cannot run in the sandbox"),
+        (_config('id = "a"\ncommand = "true"', editable="lib/*.py"), "no file is editable"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
+)
+def test_a_bad_project_is_refused_with_the_cause(client, tmp_path, config, said):
+    with pytest.raises(InvalidInput, match=said):
+        repair(client, write(tmp_path, ARITHMETIC | config))
+
+
+def test_what_is_sent(tmp_path):
+    secret = write(tmp_path, {"secret": "s"}) / "secret"
+    files = dict.fromkeys(["a.py", "junk.log", "build/x", "build/kept/y", ".env", "node_modules/m", "big/z"], "")
+    config = 'include = ["build/kept"]\nexclude = ["big"]'
+    root = write(tmp_path / "project", files | {".gitignore": "*.log\nbuild/", "counterexample.toml": config})
+    subprocess.run(["git", "init", "--quiet"], cwd=root, check=True)
+    for name, target in (("out", secret), ("in.py", "a.py"), ("folder", tmp_path)):
+        os.symlink(target, root / name)
+    project = read_project(str(root))
+    assert {each.name for each in project.files} == {
+        ".gitignore",
+        "a.py",
+        "build/kept/y",
+        "counterexample.toml",
+        "in.py",
+    }
+    assert set(project.symlinks) == {"out", "in.py", "folder"}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "matched"),
+    [("*.py", "a.py"), ("src/*.py", "src/b.py"), ("**/c.py", "src/x/c.py"), ("./src/", "src/b.py src/x/c.py")],
+)
+def test_patterns(pattern, matched):
+    assert list(filter(matcher([pattern]), ["a.py", "src/b.py", "src/x/c.py", "srcs/d.py"])) == matched.split()
