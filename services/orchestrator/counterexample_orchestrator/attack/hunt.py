@@ -10,7 +10,7 @@ from counterexample_orchestrator.attack.case import Case, Claim
 from counterexample_orchestrator.attack.duel import Trial
 from counterexample_orchestrator.attack.investigation import Investigator
 from counterexample_orchestrator.attack.judge import Failure
-from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome, is_answer
+from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome, is_answer, read
 from counterexample_orchestrator.problem.values import Args
 from counterexample_orchestrator.runs.budget import OutOfTime
 from counterexample_orchestrator.search.plan import Batch, Plan
@@ -116,7 +116,7 @@ class Hunt:
                 break
             done += 1
             strikes += isinstance(odd.actual, Fault) or isinstance(odd.expected, Fault)
-            if is_answer(odd.actual) and isinstance(odd.expected, Fault) and odd.expected.resource:
+            if is_answer(odd.actual) and _gave_out(odd.expected):
                 self.unchecked = sorted([*self.unchecked, odd], key=lambda each: -len(each.request))[:_MOST_UNCHECKED]
             suspect = case.judge.examine(odd)
             if not suspect or not self._investigator.is_worth_it(suspect):
@@ -187,3 +187,7 @@ class Hunt:
     def _check_oracle_speaks(self) -> None:
         if self._case.duel.oracle and self._first_unanswered and not self._oracle_answered:
             raise oracle.answers_nothing(self._case.spec, self._first_unanswered, self._case.tally.inputs)
+
+
+def _gave_out(raw: RawOutcome | None) -> bool:
+    return raw is not None and not is_answer(raw) and isinstance(fault := read(raw), Fault) and bool(fault.resource)
