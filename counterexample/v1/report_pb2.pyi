@@ -319,8 +319,11 @@ class Call(_message.Message):
 
     TEXT_FIELD_NUMBER: _builtins.int
     ARGS_FIELD_NUMBER: _builtins.int
+    STDIN_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """In the solution's language. Long values are abbreviated; `args` never is."""
+    stdin: _builtins.str
+    """Of a program: its whole input. `args` are then the values that this was written from."""
     @_builtins.property
     def args(self) -> _containers.RepeatedCompositeFieldContainer[Global___Value]: ...
     def __init__(
@@ -328,12 +331,15 @@ class Call(_message.Message):
         *,
         text: _builtins.str = ...,
         args: _abc.Iterable[Global___Value] | None = ...,
+        stdin: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_stdin", b"_stdin", "stdin", b"stdin"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["args", b"args", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_stdin", b"_stdin", "args", b"args", "stdin", b"stdin", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__stdin: _TypeAlias = _typing.Literal["stdin"]  # noqa: Y015
+    _WhichOneofArgType__stdin: _TypeAlias = _typing.Literal["_stdin", b"_stdin"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__stdin) -> _WhichOneofReturnType__stdin | None: ...
 
 Global___Call: _TypeAlias = Call  # noqa: Y015
 
@@ -351,6 +357,8 @@ class Finding(_message.Message):
     LINE_TEXT_FIELD_NUMBER: _builtins.int
     EARLIER_CALLS_FIELD_NUMBER: _builtins.int
     DIFFERENCE_FIELD_NUMBER: _builtins.int
+    EXPECTED_VALUE_FIELD_NUMBER: _builtins.int
+    TRANSCRIPT_FIELD_NUMBER: _builtins.int
     kind: Global___FailureKind.ValueType
     expected: _builtins.str
     """Absent when nothing vouched for an answer."""
@@ -361,11 +369,17 @@ class Finding(_message.Message):
     line_text: _builtins.str
     difference: _builtins.str
     """Where long answers first differ, such as "[12]: expected 3, got 4". Empty for short ones."""
+    transcript: _builtins.str
+    """Of an interactive program: a line for each that was sent, "> " before the solution's and "< " the interactor's."""
     @_builtins.property
     def call(self) -> Global___Call: ...
     @_builtins.property
     def earlier_calls(self) -> _containers.RepeatedCompositeFieldContainer[Global___Call]:
         """For VERDICT_ORDER_DEPENDENT: the calls to make first, in one process."""
+
+    @_builtins.property
+    def expected_value(self) -> Global___Value:
+        """The whole right answer, where `expected` may be abbreviated. For a program, its output as text."""
 
     def __init__(
         self,
@@ -378,10 +392,12 @@ class Finding(_message.Message):
         line_text: _builtins.str = ...,
         earlier_calls: _abc.Iterable[Global___Call] | None = ...,
         difference: _builtins.str = ...,
+        expected_value: Global___Value | None = ...,
+        transcript: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected", b"_expected", "call", b"call", "expected", b"expected"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected", b"_expected", "call", b"call", "expected", b"expected", "expected_value", b"expected_value"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected", b"_expected", "actual", b"actual", "call", b"call", "difference", b"difference", "earlier_calls", b"earlier_calls", "expected", b"expected", "kind", b"kind", "line", b"line", "line_text", b"line_text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected", b"_expected", "actual", b"actual", "call", b"call", "difference", b"difference", "earlier_calls", b"earlier_calls", "expected", b"expected", "expected_value", b"expected_value", "kind", b"kind", "line", b"line", "line_text", b"line_text", "transcript", b"transcript"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__expected: _TypeAlias = _typing.Literal["expected"]  # noqa: Y015
     _WhichOneofArgType__expected: _TypeAlias = _typing.Literal["_expected", b"_expected"]  # noqa: Y015
@@ -436,7 +452,7 @@ class Parameter(_message.Message):
     SOURCE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     type: _builtins.str
-    """As a Python type hint."""
+    """As a Python type hint. A ListNode is given as the list of its values, and a TreeNode in level order."""
     source: Global___Source.ValueType
     def __init__(
         self,
@@ -468,6 +484,14 @@ class Spec(_message.Message):
     TIME_LIMIT_SECONDS_FIELD_NUMBER: _builtins.int
     MEMORY_LIMIT_BYTES_FIELD_NUMBER: _builtins.int
     ANY_ORDER_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
+    OWNER_FIELD_NUMBER: _builtins.int
+    IS_CLASS_FIELD_NUMBER: _builtins.int
+    ANSWER_IN_FIELD_NUMBER: _builtins.int
+    ANSWER_IS_PREFIX_FIELD_NUMBER: _builtins.int
+    INPUT_FORMAT_FIELD_NUMBER: _builtins.int
+    HAS_CHECKER_FIELD_NUMBER: _builtins.int
+    IS_INTERACTIVE_FIELD_NUMBER: _builtins.int
     function: _builtins.str
     examples: _builtins.int
     tolerance: _builtins.float
@@ -476,6 +500,23 @@ class Spec(_message.Message):
     memory_limit_bytes: _builtins.int
     any_order: _builtins.bool
     """Lists in answers agree in any order, at every depth."""
+    language: _builtins.str
+    """The solution's, such as "python" or "cpp"."""
+    owner: _builtins.str
+    """The class that `function` is a method of."""
+    is_class: _builtins.bool
+    """`function` is a class. The last parameter lists the calls to make on one instance, each as [method, argument...],
+    the others go to the constructor, and the answer is the list of the calls' results.
+    """
+    answer_in: _builtins.int
+    """The answer is this parameter, counted from 0, as the call leaves it."""
+    answer_is_prefix: _builtins.bool
+    """And of that only the first members, as many as the call returns."""
+    input_format: _builtins.str
+    """Of a program: how its stdin is laid out, as a spec file's `input` would give it."""
+    has_checker: _builtins.bool
+    """Answers other than the expected one may be right too."""
+    is_interactive: _builtins.bool
     @_builtins.property
     def parameters(self) -> _containers.RepeatedCompositeFieldContainer[Global___Parameter]: ...
     @_builtins.property
@@ -496,12 +537,27 @@ class Spec(_message.Message):
         time_limit_seconds: _builtins.float = ...,
         memory_limit_bytes: _builtins.int = ...,
         any_order: _builtins.bool = ...,
+        language: _builtins.str = ...,
+        owner: _builtins.str = ...,
+        is_class: _builtins.bool = ...,
+        answer_in: _builtins.int | None = ...,
+        answer_is_prefix: _builtins.bool = ...,
+        input_format: _builtins.str | None = ...,
+        has_checker: _builtins.bool = ...,
+        is_interactive: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_answer_in", b"_answer_in", "_input_format", b"_input_format", "answer_in", b"answer_in", "input_format", b"input_format"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["any_order", b"any_order", "constraints", b"constraints", "examples", b"examples", "function", b"function", "memory_limit_bytes", b"memory_limit_bytes", "not_understood", b"not_understood", "parameters", b"parameters", "time_limit_seconds", b"time_limit_seconds", "tolerance", b"tolerance"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_answer_in", b"_answer_in", "_input_format", b"_input_format", "answer_in", b"answer_in", "answer_is_prefix", b"answer_is_prefix", "any_order", b"any_order", "constraints", b"constraints", "examples", b"examples", "function", b"function", "has_checker", b"has_checker", "input_format", b"input_format", "is_class", b"is_class", "is_interactive", b"is_interactive", "language", b"language", "memory_limit_bytes", b"memory_limit_bytes", "not_understood", b"not_understood", "owner", b"owner", "parameters", b"parameters", "time_limit_seconds", b"time_limit_seconds", "tolerance", b"tolerance"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__answer_in: _TypeAlias = _typing.Literal["answer_in"]  # noqa: Y015
+    _WhichOneofArgType__answer_in: _TypeAlias = _typing.Literal["_answer_in", b"_answer_in"]  # noqa: Y015
+    _WhichOneofReturnType__input_format: _TypeAlias = _typing.Literal["input_format"]  # noqa: Y015
+    _WhichOneofArgType__input_format: _TypeAlias = _typing.Literal["_input_format", b"_input_format"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__answer_in) -> _WhichOneofReturnType__answer_in | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__input_format) -> _WhichOneofReturnType__input_format | None: ...
 
 Global___Spec: _TypeAlias = Spec  # noqa: Y015
 

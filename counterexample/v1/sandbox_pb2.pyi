@@ -324,10 +324,15 @@ class Program(_message.Message):
     FILES_FIELD_NUMBER: _builtins.int
     LIMITS_FIELD_NUMBER: _builtins.int
     ACCEPT_LIMITS_ONLY_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
     toolchain: _builtins.str
-    """The name of a Toolchain, whose executable is started with `arguments`."""
+    """The name of a Toolchain, whose executable is started with `arguments`. With `language` it may be empty: the first
+    argument is then the executable, one of the language's tools or a file such as "./a.out".
+    """
     accept_limits_only: _builtins.bool
     """The caller trusts this code enough to run it in TIER_LIMITS_ONLY."""
+    language: _builtins.str
+    """A language of docs/languages.md, such as "cpp" or "java", whose tools the program may use."""
     @_builtins.property
     def arguments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -344,14 +349,101 @@ class Program(_message.Message):
         files: _abc.Iterable[Global___File] | None = ...,
         limits: Global___Limits | None = ...,
         accept_limits_only: _builtins.bool = ...,
+        language: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept_limits_only", b"accept_limits_only", "arguments", b"arguments", "files", b"files", "limits", b"limits", "toolchain", b"toolchain"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept_limits_only", b"accept_limits_only", "arguments", b"arguments", "files", b"files", "language", b"language", "limits", b"limits", "toolchain", b"toolchain"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Program: _TypeAlias = Program  # noqa: Y015
+
+@_typing.final
+class CompileRequest(_message.Message):
+    """A source to compile."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LANGUAGE_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    SOURCE_NAME_FIELD_NUMBER: _builtins.int
+    FILES_FIELD_NUMBER: _builtins.int
+    OPTIONS_FIELD_NUMBER: _builtins.int
+    MEMORY_BYTES_FIELD_NUMBER: _builtins.int
+    ACCEPT_LIMITS_ONLY_FIELD_NUMBER: _builtins.int
+    language: _builtins.str
+    """As in Program."""
+    source: _builtins.bytes
+    source_name: _builtins.str
+    """What the source is saved as. Default: the language's usual name, such as "main.cpp"."""
+    memory_bytes: _builtins.int
+    """What the program will be given, for the sake of `command`. Default 256 MiB."""
+    accept_limits_only: _builtins.bool
+    @_builtins.property
+    def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___File]:
+        """Beside the source, as in Program."""
+
+    @_builtins.property
+    def options(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For the compiler, one word each."""
+
+    def __init__(
+        self,
+        *,
+        language: _builtins.str = ...,
+        source: _builtins.bytes = ...,
+        source_name: _builtins.str = ...,
+        files: _abc.Iterable[Global___File] | None = ...,
+        options: _abc.Iterable[_builtins.str] | None = ...,
+        memory_bytes: _builtins.int = ...,
+        accept_limits_only: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept_limits_only", b"accept_limits_only", "files", b"files", "language", b"language", "memory_bytes", b"memory_bytes", "options", b"options", "source", b"source", "source_name", b"source_name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CompileRequest: _TypeAlias = CompileRequest  # noqa: Y015
+
+@_typing.final
+class CompileResponse(_message.Message):
+    """What the compiler did."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENDING_FIELD_NUMBER: _builtins.int
+    OUTPUT_FIELD_NUMBER: _builtins.int
+    FILES_FIELD_NUMBER: _builtins.int
+    COMMAND_FIELD_NUMBER: _builtins.int
+    output: _builtins.bytes
+    """The compiler's stdout and stderr together."""
+    command: _builtins.str
+    """The shell command that starts the program among those files."""
+    @_builtins.property
+    def ending(self) -> Global___Ending:
+        """Absent for an interpreted language. The program was built unless this says other than "exited with code 0"."""
+
+    @_builtins.property
+    def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___File]:
+        """All that its folder then held; nothing if it failed."""
+
+    def __init__(
+        self,
+        *,
+        ending: Global___Ending | None = ...,
+        output: _builtins.bytes = ...,
+        files: _abc.Iterable[Global___File] | None = ...,
+        command: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["ending", b"ending"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["command", b"command", "ending", b"ending", "files", b"files", "output", b"output"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CompileResponse: _TypeAlias = CompileResponse  # noqa: Y015
 
 @_typing.final
 class Ending(_message.Message):

@@ -31,7 +31,7 @@ class SandboxServiceStub:
     A request that cannot be served is an RPC error. Whatever the program does, crashing and breaking a limit
     included, is response data. Every call may return:
     UNAUTHENTICATED      the server has a token, and the `authorization: Bearer` metadata does not match it.
-    Run and Converse may also return:
+    The calls that run something may also return:
     INVALID_ARGUMENT     a bad path, limit or toolchain name, or messages out of order. Do not retry.
     FAILED_PRECONDITION  the toolchain is not usable here, or the tier is limits-only and was not accepted.
     RESOURCE_EXHAUSTED   a message is over 64 MiB.
@@ -59,6 +59,11 @@ class SandboxServiceStub:
                 request_serializer=counterexample_dot_v1_dot_sandbox__pb2.ConverseRequest.SerializeToString,
                 response_deserializer=counterexample_dot_v1_dot_sandbox__pb2.ConverseResponse.FromString,
                 _registered_method=True)
+        self.Compile = channel.unary_unary(
+                '/counterexample.v1.SandboxService/Compile',
+                request_serializer=counterexample_dot_v1_dot_sandbox__pb2.CompileRequest.SerializeToString,
+                response_deserializer=counterexample_dot_v1_dot_sandbox__pb2.CompileResponse.FromString,
+                _registered_method=True)
 
 
 class SandboxServiceServicer:
@@ -67,7 +72,7 @@ class SandboxServiceServicer:
     A request that cannot be served is an RPC error. Whatever the program does, crashing and breaking a limit
     included, is response data. Every call may return:
     UNAUTHENTICATED      the server has a token, and the `authorization: Bearer` metadata does not match it.
-    Run and Converse may also return:
+    The calls that run something may also return:
     INVALID_ARGUMENT     a bad path, limit or toolchain name, or messages out of order. Do not retry.
     FAILED_PRECONDITION  the toolchain is not usable here, or the tier is limits-only and was not accepted.
     RESOURCE_EXHAUSTED   a message is over 64 MiB.
@@ -100,6 +105,13 @@ class SandboxServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Compile(self, request, context):
+        """Compiles a program in a jail, and returns the files to run it with. For an interpreted language they are those given.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_SandboxServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -118,6 +130,11 @@ def add_SandboxServiceServicer_to_server(servicer, server):
                     request_deserializer=counterexample_dot_v1_dot_sandbox__pb2.ConverseRequest.FromString,
                     response_serializer=counterexample_dot_v1_dot_sandbox__pb2.ConverseResponse.SerializeToString,
             ),
+            'Compile': grpc.unary_unary_rpc_method_handler(
+                    servicer.Compile,
+                    request_deserializer=counterexample_dot_v1_dot_sandbox__pb2.CompileRequest.FromString,
+                    response_serializer=counterexample_dot_v1_dot_sandbox__pb2.CompileResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'counterexample.v1.SandboxService', rpc_method_handlers)
@@ -132,7 +149,7 @@ class SandboxService:
     A request that cannot be served is an RPC error. Whatever the program does, crashing and breaking a limit
     included, is response data. Every call may return:
     UNAUTHENTICATED      the server has a token, and the `authorization: Bearer` metadata does not match it.
-    Run and Converse may also return:
+    The calls that run something may also return:
     INVALID_ARGUMENT     a bad path, limit or toolchain name, or messages out of order. Do not retry.
     FAILED_PRECONDITION  the toolchain is not usable here, or the tier is limits-only and was not accepted.
     RESOURCE_EXHAUSTED   a message is over 64 MiB.
@@ -210,6 +227,33 @@ class SandboxService:
             '/counterexample.v1.SandboxService/Converse',
             counterexample_dot_v1_dot_sandbox__pb2.ConverseRequest.SerializeToString,
             counterexample_dot_v1_dot_sandbox__pb2.ConverseResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Compile(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/counterexample.v1.SandboxService/Compile',
+            counterexample_dot_v1_dot_sandbox__pb2.CompileRequest.SerializeToString,
+            counterexample_dot_v1_dot_sandbox__pb2.CompileResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -32,7 +32,7 @@ class SandboxServiceStub:
     A request that cannot be served is an RPC error. Whatever the program does, crashing and breaking a limit
     included, is response data. Every call may return:
       UNAUTHENTICATED      the server has a token, and the `authorization: Bearer` metadata does not match it.
-    Run and Converse may also return:
+    The calls that run something may also return:
       INVALID_ARGUMENT     a bad path, limit or toolchain name, or messages out of order. Do not retry.
       FAILED_PRECONDITION  the toolchain is not usable here, or the tier is limits-only and was not accepted.
       RESOURCE_EXHAUSTED   a message is over 64 MiB.
@@ -55,6 +55,8 @@ class SandboxServiceStub:
     Its stdin is empty and its stdout is discarded. Exchanges are served in order. When the stream ends, for any
     reason, the program and all its children are killed.
     """
+    Compile: _grpc.UnaryUnaryMultiCallable[_sandbox_pb2.CompileRequest, _sandbox_pb2.CompileResponse]
+    """Compiles a program in a jail, and returns the files to run it with. For an interpreted language they are those given."""
 
 @_typing.type_check_only
 class SandboxServiceAsyncStub(SandboxServiceStub):
@@ -63,7 +65,7 @@ class SandboxServiceAsyncStub(SandboxServiceStub):
     A request that cannot be served is an RPC error. Whatever the program does, crashing and breaking a limit
     included, is response data. Every call may return:
       UNAUTHENTICATED      the server has a token, and the `authorization: Bearer` metadata does not match it.
-    Run and Converse may also return:
+    The calls that run something may also return:
       INVALID_ARGUMENT     a bad path, limit or toolchain name, or messages out of order. Do not retry.
       FAILED_PRECONDITION  the toolchain is not usable here, or the tier is limits-only and was not accepted.
       RESOURCE_EXHAUSTED   a message is over 64 MiB.
@@ -83,6 +85,8 @@ class SandboxServiceAsyncStub(SandboxServiceStub):
     Its stdin is empty and its stdout is discarded. Exchanges are served in order. When the stream ends, for any
     reason, the program and all its children are killed.
     """
+    Compile: _aio.UnaryUnaryMultiCallable[_sandbox_pb2.CompileRequest, _sandbox_pb2.CompileResponse]  # type: ignore[assignment]
+    """Compiles a program in a jail, and returns the files to run it with. For an interpreted language they are those given."""
 
 class SandboxServiceServicer(metaclass=_abc_1.ABCMeta):
     """Runs untrusted programs, each in a jail of its own.
@@ -90,7 +94,7 @@ class SandboxServiceServicer(metaclass=_abc_1.ABCMeta):
     A request that cannot be served is an RPC error. Whatever the program does, crashing and breaking a limit
     included, is response data. Every call may return:
       UNAUTHENTICATED      the server has a token, and the `authorization: Bearer` metadata does not match it.
-    Run and Converse may also return:
+    The calls that run something may also return:
       INVALID_ARGUMENT     a bad path, limit or toolchain name, or messages out of order. Do not retry.
       FAILED_PRECONDITION  the toolchain is not usable here, or the tier is limits-only and was not accepted.
       RESOURCE_EXHAUSTED   a message is over 64 MiB.
@@ -126,5 +130,13 @@ class SandboxServiceServicer(metaclass=_abc_1.ABCMeta):
         Its stdin is empty and its stdout is discarded. Exchanges are served in order. When the stream ends, for any
         reason, the program and all its children are killed.
         """
+
+    @_abc_1.abstractmethod
+    def Compile(
+        self,
+        request: _sandbox_pb2.CompileRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_sandbox_pb2.CompileResponse, _abc.Awaitable[_sandbox_pb2.CompileResponse]]:
+        """Compiles a program in a jail, and returns the files to run it with. For an interpreted language they are those given."""
 
 def add_SandboxServiceServicer_to_server(servicer: SandboxServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -11,7 +11,7 @@ REFUSALS = {
     "js syntax error": ({"solution": JavaScript("function f(n) {\n return n +; }")}, r"solution\.js, line 2"),
     "syntax error in the reference": ({"solution": GOOD, "reference": "def f(:"}, r"reference\.py, line 1"),
     "empty": ({"solution": " \n\t\n"}, r"solution\.py is empty"),
-    "no function": ({"solution": "x = 1"}, "no top-level function"),
+    "no function": ({"solution": "x = 1"}, "defines no function"),
     "missing function": ({"solution": GOOD, "function": "g"}, r"\bg\b.*\bf\b"),
     "ambiguous function": ({"solution": f"{GOOD}\ndef g(n: int): return n"}, "--function"),
     "other arity": ({"solution": GOOD, "reference": "def f(a, b): return a"}, "parameter|argument"),

@@ -1,5 +1,6 @@
 """Attacks through the real orchestrator and the real jail, with results as --json prints them."""
 
+from functools import partial
 from pathlib import Path
 from textwrap import dedent
 
@@ -13,12 +14,20 @@ ROOT = Path(__file__).resolve().parents[2]
 COINS = ROOT / "examples" / "coin_change"
 
 
-class JavaScript(str):
-    """Marks a source as JavaScript; any other is Python."""
+class Source(str):
+    """Marks a source with its file's ending. A plain string is Python."""
+
+    def __new__(cls, ending, text):
+        source = super().__new__(cls, text)
+        source.ending = ending
+        return source
+
+
+JavaScript, TypeScript, Cpp, Java = (partial(Source, ending) for ending in ("js", "ts", "cpp", "java"))
 
 
 def source_file(stem, source):
-    ending = "js" if isinstance(source, JavaScript) else "py"
+    ending = getattr(source, "ending", "py")
     return File(name=f"{stem}.{ending}", content=dedent(source).lstrip("\n").encode())
 
 

@@ -1,5 +1,8 @@
 """From a Program on the wire to a Launch for the jail, refusing what the contract forbids."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 from counterexample.errors import InvalidInput, NotReady
 from counterexample.v1 import sandbox_pb2
 from counterexample_sandbox import toolchains
@@ -7,6 +10,9 @@ from counterexample_sandbox.jail.folders import MAX_DEPTH
 from counterexample_sandbox.jail.layers import Layers
 from counterexample_sandbox.jail.messages import MIB, Launch, Limits
 from counterexample_sandbox.jail.trees import Tree
+
+if TYPE_CHECKING:  # it loads pydantic
+    from counterexample_sandbox.languages.installed import Installed
 
 _GIB = 1024 * MIB
 _MOST = Limits(86_400, 86_400, 16 * _GIB, 16 * _GIB, 1024, _GIB, 4 * _GIB, 32 * MIB)
@@ -17,27 +23,41 @@ _MAX_ARGUMENT_BYTES = 100_000
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "1", "PYTHONUTF8": "1"}
 
 
-def to_launch(program: sandbox_pb2.Program, layers: Layers) -> Launch:
-    if program.toolchain not in toolchains.NAMES:
+def to_launch(program: sandbox_pb2.Program, layers: Layers, language: "Installed | None" = None) -> Launch:
+    """`language` is the one that the program names."""
+    if program.toolchain not in toolchains.NAMES and (program.toolchain or not (language and program.arguments)):
         raise InvalidInput(f"there is no toolchain {program.toolchain!r}; choose from {', '.join(toolchains.NAMES)}")
-    if layers.tier == "limits_only" and not program.accept_limits_only:
+    check_consent(layers, program.accept_limits_only)
+    check_arguments(program.arguments)
+    command, readable = list(program.arguments), list(language.readable if language else ())
+    if program.toolchain:
+        toolchain = toolchains.find(program.toolchain, layers.own_uid)
+        if toolchain.problem:
+            raise NotReady(toolchain.problem)
+        command, readable = [toolchain.path, *command], [*toolchain.readable, *readable]
+    elif language:
+        command[0] = language.tools.get(command[0], command[0])
+    environment = _ENVIRONMENT | (language.environment if language else {})
+    return Launch(command, to_tree(program.files), environment, readable, _limits(program.limits))
+
+
+def check_consent(layers: Layers, accepts_limits_only: bool) -> None:
+    if layers.tier == "limits_only" and not accepts_limits_only:
         raise NotReady("this sandbox can enforce limits only; set accept_limits_only for code that you trust")
-    toolchain = toolchains.find(program.toolchain, layers.own_uid)
-    if toolchain.problem:
-        raise NotReady(toolchain.problem)
-    arguments = "".join(program.arguments)
-    if "\0" in arguments or len(arguments.encode()) + len(program.arguments) > _MAX_ARGUMENT_BYTES:
+
+
+def check_arguments(words: Sequence[str]) -> None:
+    joined = "".join(words)
+    if "\0" in joined or len(joined.encode()) + len(words) > _MAX_ARGUMENT_BYTES:
         raise InvalidInput(f"arguments may hold no NUL and at most {_MAX_ARGUMENT_BYTES:,} bytes")
-    command = [toolchain.path, *program.arguments]
-    return Launch(command, _files(program), _ENVIRONMENT, list(toolchain.readable), _limits(program.limits))
 
 
-def _files(program: sandbox_pb2.Program) -> Tree:
-    if len(program.files) > _MAX_FILES:
+def to_tree(given: Sequence[sandbox_pb2.File]) -> Tree:
+    if len(given) > _MAX_FILES:
         raise InvalidInput(f"a program may have at most {_MAX_FILES:,} files")
     files: Tree = {}
     folders: set[str] = set()
-    for file in program.files:
+    for file in given:
         parts = file.name.split("/")
         too_long = len(file.name.encode()) > 900 or len(parts) > MAX_DEPTH or any(len(p.encode()) > 255 for p in parts)
         if too_long or "\0" in file.name or {"", ".", ".."} & set(parts):

@@ -1,6 +1,8 @@
 """The sandbox's gRPC face."""
 
+import threading
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import grpc
 
@@ -11,8 +13,11 @@ from counterexample.v1.sandbox_pb2_grpc import SandboxServiceServicer
 from counterexample_sandbox import oneshot, toolchains
 from counterexample_sandbox.conversation import Conversation
 from counterexample_sandbox.jail.client import Jail, JailError
-from counterexample_sandbox.jail.messages import Ending
+from counterexample_sandbox.jail.messages import Ending, Launch
 from counterexample_sandbox.programs import to_launch
+
+if TYPE_CHECKING:  # it loads pydantic
+    from counterexample_sandbox.compilers import Compilers
 
 _FAULTS = (JailError, OSError)
 
@@ -20,6 +25,8 @@ _FAULTS = (JailError, OSError)
 class SandboxServicer(SandboxServiceServicer):
     def __init__(self, jail: Jail) -> None:
         self._jail = jail
+        self._lock = threading.Lock()
+        self._loaded_compilers: Compilers | None = None
 
     def DescribeSandbox(
         self, request: pb.DescribeSandboxRequest, context: grpc.ServicerContext
@@ -36,7 +43,7 @@ class SandboxServicer(SandboxServiceServicer):
 
     def Run(self, request: pb.RunRequest, context: grpc.ServicerContext) -> pb.RunResponse:
         with as_status(context, *_FAULTS):
-            launch = to_launch(request.program, self._jail.layers)
+            launch = self._launch(request.program)
             done = oneshot.run(self._jail, launch, request.stdin, lambda process: context.add_callback(process.kill))
             return pb.RunResponse(ending=_ending(done.ending), stdout=done.stdout, stderr=done.stderr)
 
@@ -47,7 +54,7 @@ class SandboxServicer(SandboxServiceServicer):
             first = next(request_iterator, pb.ConverseRequest())
             if not first.HasField("program"):
                 raise InvalidInput("the first message must name the program")
-            with Conversation(self._jail, to_launch(first.program, self._jail.layers)) as conversation:
+            with Conversation(self._jail, self._launch(first.program)) as conversation:
                 context.add_callback(conversation.process.kill)
                 for request in request_iterator:
                     exchange = request.exchange
@@ -57,6 +64,24 @@ class SandboxServicer(SandboxServiceServicer):
                         yield pb.ConverseResponse(replies=replies.lines, ending=ending, stderr=replies.stderr)
                         if ending:
                             return
+
+    def Compile(self, request: pb.CompileRequest, context: grpc.ServicerContext) -> pb.CompileResponse:
+        with as_status(context, *_FAULTS):
+            build, command = self._compilers().compile(request)
+            files = [pb.File(name=name, content=each) for name, each in build.files.items() if isinstance(each, bytes)]
+            ending = _ending(build.ending) if build.ending else None
+            return pb.CompileResponse(ending=ending, output=build.output, files=files, command=command)
+
+    def _launch(self, program: pb.Program) -> Launch:
+        language = self._compilers().language(program.language) if program.language else None
+        return to_launch(program, self._jail.layers, language)
+
+    def _compilers(self) -> "Compilers":
+        from counterexample_sandbox.compilers import Compilers
+
+        with self._lock:
+            self._loaded_compilers = self._loaded_compilers or Compilers(self._jail)
+            return self._loaded_compilers
 
     def _describe(self, name: str, probe: bool) -> pb.Toolchain:
         found = toolchains.find(name, self._jail.layers.own_uid)

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 from counterexample_orchestrator.execution import programs, wire
 from counterexample_orchestrator.execution.backend import Backend
-from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome, is_answer
+from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome, is_answer, read
 from counterexample_orchestrator.execution.runner import Runner
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import Args
@@ -46,6 +46,8 @@ class Duel:
             runner.close()
 
     def load(self) -> None:
+        for build in filter(None, (runner.code.build for runner in self._runners)):
+            build.begin(self._backend)
         for runner in self._runners:
             runner.start()
         for runner in reversed(self._runners):
@@ -90,9 +92,16 @@ class Duel:
             return Trial(args, request, actual, next(expected) if expected else None)
 
     def replay(self, requests: Sequence[bytes]) -> RawOutcome:
-        """The solution's outcome on the last of these calls, all made in one fresh process."""
+        """The solution's outcome on the last of these calls, all made in one fresh process.
+
+        What runs out under a sanitizer counts only if it runs out in the plain build too.
+        """
         with self._fresh(self.solution) as runner:
             *_, last = runner.submit(requests, self._limit)
+        plain = self.solution.code.plain
+        if plain and isinstance(fault := read(last), Fault) and fault.resource:
+            with Runner(self._backend, plain, self._watch, patient=True) as runner:
+                *_, last = runner.submit(requests, self._limit)
         return last
 
     def calls_before(self, request: bytes) -> list[bytes]:

@@ -117,7 +117,7 @@ def check_offer(
     offer: sandbox_pb2.DescribeSandboxResponse, specs: Sequence[Spec], trust_code: bool, needs_python: bool
 ) -> None:
     needed = {
-        TOOLCHAINS[target.file.language] for spec in specs for target in (spec.solution, spec.reference) if target
+        TOOLCHAINS.get(target.file.language) for spec in specs for target in (spec.solution, spec.reference) if target
     }
     needed |= {TOOLCHAINS["python"]} if needs_python else set()
     for toolchain in offer.toolchains:

@@ -10,6 +10,7 @@ from counterexample_orchestrator.attack.duel import Trial
 from counterexample_orchestrator.execution import outcomes
 from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome
 from counterexample_orchestrator.execution.runner import refuse_missing_package
+from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.answers import Comparison
 from counterexample_orchestrator.problem.examples import Example
 from counterexample_orchestrator.problem.spec import Spec
@@ -22,6 +23,7 @@ Kind = Literal["wrong_answer", "crash", "timeout", "memory"]
 
 _KINDS: dict[outcomes.Resource | None, Kind] = {"time": "timeout", "memory": "memory"}
 _QUICK_BYTES = 200
+_OVERFLOW = re.compile(r"integer overflow|shift|cannot be represented|outside the range of representable")
 _DELIBERATE = re.compile(r"\b(?:raise|throw|assert)\b")
 _UNDEFINED_NAME = re.compile(r"NameError: name '(\w+)'|ReferenceError: ([\w$]+) is not defined")
 
@@ -35,6 +37,7 @@ class Doubt(Enum):
     BOTH_GIVE_OUT = auto()
     REJECTS_INPUT = auto()
     GUESSED_TYPE = auto()
+    ANSWER_DOES_NOT_FIT = auto()
 
 
 class Failure(NamedTuple):
@@ -96,6 +99,7 @@ class Judge:
         doubt = self._input_doubt(trial.args, oracle)
         if not doubt and (self._spec.strains_javascript(trial.args) or self._is_past_javascript(trial.args, oracle)):
             doubt = Doubt.UNSTATED_SIZE
+        doubt = doubt or self._machine_doubt(trial.args, oracle)
         return Failure(trial, "wrong_answer", actual, oracle, doubt)
 
     def differ(self, expected: Value, actual: Value) -> bool:
@@ -120,10 +124,18 @@ class Judge:
         lines = self._spec.solution.file.text.split("\n")
         return lines[line - 1].strip()[:200] if 0 < line <= len(lines) else ""
 
+    def _machine_doubt(self, args: Args, oracle: Outcome | None) -> Doubt | None:
+        returns = domains.nesting(self._spec.solution.function.returns or domains.Unknown())[-1]
+        if isinstance(oracle, Answer) and isinstance(returns, domains.Integers) and not self._spec.calling.is_class:
+            low, high = domains.limits(returns)
+            if any(type(each) is int and not low <= each <= high for layer in layers(oracle.value) for each in layer):
+                return Doubt.ANSWER_DOES_NOT_FIT
+        return Doubt.UNSTATED_SIZE if self._spec.strains_machine_types(args) else None
+
     def _is_past_javascript(self, args: Args, oracle: Answer) -> bool:
         """A model's oracle is exact, and nobody has said that inputs with so large an answer are legal."""
         spec = self._spec
-        if not spec.oracle_is_proposed or spec.solution.file.language != "javascript" or spec.size_is_allowed(args):
+        if not spec.oracle_is_proposed or not spec.solution.file.runs_as_javascript or spec.size_is_allowed(args):
             return False
         return any(type(each) is int and abs(each) > 2**53 for layer in layers(oracle.value) for each in layer)
 
@@ -156,7 +168,10 @@ class Judge:
         elif oracle is None or spec.oracle_is_proposed:  # a model's oracle may just not look at its input
             doubt = doubt or self._doubt_without_oracle(args, actual)
         expected = oracle if isinstance(oracle, Answer) else None
-        return Failure(trial, _KINDS.get(actual.resource, "crash"), actual, expected, doubt)
+        kind = "wrong_answer" if actual.is_rejection else _KINDS.get(actual.resource, "crash")
+        if _OVERFLOW.search(str(actual)) and not spec.size_is_allowed(args):
+            doubt = doubt or Doubt.UNSTATED_SIZE
+        return Failure(trial, kind, actual, expected, doubt or self._machine_doubt(args, oracle))
 
     def _input_doubt(self, args: Args, oracle: Outcome | None) -> Doubt | None:
         if not self._spec.fair.contains(args):

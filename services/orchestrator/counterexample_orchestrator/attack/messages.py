@@ -44,6 +44,12 @@ def spec_message(spec: Spec) -> pb.Spec:
         examples=len(spec.examples),
         tolerance=spec.comparison.tolerance,
         any_order=spec.comparison.any_order,
+        language=spec.solution.file.language,
+        owner=spec.solution.function.owner,
+        is_class=spec.calling.is_class,
+        answer_in=spec.calling.answer_in,
+        answer_is_prefix=spec.calling.answer_is_prefix,
+        input_format=spec.calling.stdin.description if spec.calling.stdin else None,
         time_limit_seconds=spec.time_limit,
         memory_limit_bytes=spec.memory_limit_mib << 20,
     )

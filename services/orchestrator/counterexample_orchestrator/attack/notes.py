@@ -13,6 +13,7 @@ _REASONS = {
     Doubt.NO_ANSWER: "the reference ends without an answer, and nothing says that None is one",
     Doubt.BOTH_GIVE_OUT: "the reference gives out on it too",
     Doubt.REJECTS_INPUT: "the solution rejects it on purpose; a reference would show whether it should",
+    Doubt.ANSWER_DOES_NOT_FIT: "the right answer does not fit the solution's return type, so the input may be illegal",
     Doubt.GUESSED_TYPE: "the parameters' types were guessed; give type hints or an example",
 }
 
@@ -34,7 +35,7 @@ NEEDS_A_CHECKER = (
 NO_STATEMENT = "A model can write the reference once it has a statement: pass --problem FILE, or write a docstring."
 NOTHING_TO_COMPARE = (
     "Every answer was None or an object that is not data, so comparing them shows little. "
-    "Changes to the arguments are not compared: return the result."
+    "Return the result, or leave it in the first list among the arguments."
 )
 
 

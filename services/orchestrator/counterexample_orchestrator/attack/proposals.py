@@ -87,7 +87,12 @@ class Workshop:
         return checker
 
     def _start(self, target: Target, spec: Spec) -> Proposed:
-        runner = Runner(self._backend, programs.harness(target, spec, self._trust_code), self._watch, patient=True)
+        runner = Runner(
+            self._backend,
+            programs.harness(target._replace(is_plain=True), spec, self._trust_code),
+            self._watch,
+            patient=True,
+        )
         self._stack.enter_context(runner).start()
         runner.await_load()
         return Proposed(runner, max(spec.time_limit, _SHORTEST_LIMIT))

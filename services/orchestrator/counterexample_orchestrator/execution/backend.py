@@ -4,7 +4,7 @@ One freedom is added. A back end may restart the program between two requests, a
 which therefore loads it. An exchange that is quick and small is still answered by one process.
 """
 
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from counterexample.v1 import sandbox_pb2 as pb
 from counterexample_orchestrator.runs.ledger import Account
@@ -34,3 +34,10 @@ class Backend(Protocol):
     def describe(self, *, probe: bool = False) -> pb.DescribeSandboxResponse: ...
 
     def converse(self, program: pb.Program) -> Conversation: ...
+
+
+@runtime_checkable
+class Compiling(Protocol):
+    """A back end that has more languages than the two interpreters."""
+
+    def compile(self, request: pb.CompileRequest) -> pb.CompileResponse: ...

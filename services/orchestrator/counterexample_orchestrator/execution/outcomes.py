@@ -12,8 +12,8 @@ from counterexample_orchestrator.problem.values import Value
 Resource = Literal["time", "memory", "stack", "range"]
 
 _RESOURCES: tuple[tuple[Resource, re.Pattern[str]], ...] = (
-    ("memory", re.compile(r"MemoryError|RangeError: Array buffer allocation")),
-    ("stack", re.compile(r"RecursionError|RangeError: Maximum call stack")),
+    ("memory", re.compile(r"MemoryError|RangeError: Array buffer allocation|OutOfMemoryError|std::bad_alloc")),
+    ("stack", re.compile(r"RecursionError|RangeError: Maximum call stack|StackOverflowError|stack overflow")),
     (
         "range",
         re.compile(r"OverflowError|ValueError: Exceeds the limit|RangeError: (Invalid \w+( array)? length|Maximum)"),
@@ -39,6 +39,9 @@ class Fault(NamedTuple):
     message: str = ""
     line: int = 0
     resource: Resource | None = None
+    # Of an interactive program: what it and the interactor said, and whether the latter rejected its answer.
+    transcript: str = ""
+    is_rejection: bool = False
 
     def __str__(self) -> str:
         return f"{self.name}: {self.message}" if self.message else self.name

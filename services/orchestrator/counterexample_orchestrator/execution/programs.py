@@ -1,23 +1,24 @@
-"""A user's function together with the harness for its language."""
+"""A user's code together with the harness for its language."""
 
 import json
 from functools import cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 from counterexample.v1 import sandbox_pb2 as pb
-from counterexample_orchestrator.problem.signatures.drivers import without_driver
+from counterexample_orchestrator.execution.builds import Build
+from counterexample_orchestrator.problem import languages
+from counterexample_orchestrator.problem.languages import Recipe
+from counterexample_orchestrator.problem.languages.scripts import LIBRARIES, OWN_FOLDER, SEARCH_PATH
 from counterexample_orchestrator.problem.signatures.model import Target
 from counterexample_orchestrator.problem.spec import Spec
 
-TOOLCHAINS = {"python": "python", "javascript": "node"}
+__all__ = ["LIBRARIES", "OWN_FOLDER", "SEARCH_PATH", "TOOLCHAINS", "Harnessed", "assemble", "harness", "harness_source"]
 
-# Beside a project's files in the jail: our harness, and the packages that the project uses.
-OWN_FOLDER = ".counterexample"
-LIBRARIES = f"{OWN_FOLDER}/site-packages"
-SEARCH_PATH = (".", "src", LIBRARIES)
+TOOLCHAINS = {"python": "python", "javascript": "node", "typescript": "node"}
 
 _DAY = 86_400  # each reply has its own limits, and the run has its budget
+_MEMORY_FOR_CHECKS = 512 << 20  # a sanitizer's own
 
 
 class Harnessed(NamedTuple):
@@ -26,6 +27,10 @@ class Harnessed(NamedTuple):
     settings: dict[str, object]
     # Globals that only the file's driver code would have set.
     lost_names: frozenset[str]
+    # Where the program's files have yet to be compiled.
+    build: Build | None = None
+    # Where this one runs under a sanitizer: the same without it, whose time and memory are those that count.
+    plain: "Harnessed | None" = None
 
     def load_request(self, patient: bool, largest_reply: int) -> bytes:
         """A patient harness restarts the clock while it encodes, so that a huge answer is not taken for a timeout."""
@@ -33,38 +38,45 @@ class Harnessed(NamedTuple):
 
 
 def harness(target: Target, spec: Spec, trust_code: bool) -> Harnessed:
-    library = without_driver(target.module, target.function.name)
-    settings: dict[str, object] = {"function": target.function.name}
-    if target.file.language == "python":
-        harness_name, source_name, flags = "python_harness.py", "solution.py", []
-    else:
-        harness_name = "javascript_harness.cjs"
-        source_name = "solution.mjs" if target.module.is_es_module else "solution.cjs"
-        # V8 collects lazily unless it knows the limit, and garbage would then count against the solution.
-        flags = [f"--max-old-space-size={max(32, spec.memory_limit_mib * 3 // 4)}", "--no-warnings"]
-        settings["module"] = target.module.is_es_module
-        settings["bigints"] = [index for index, parameter in enumerate(spec.parameters) if parameter.is_bigint]
-    harness_path, files = harness_name, {}
-    if spec.project is not None:
-        harness_path, files = f"{OWN_FOLDER}/{harness_name}", dict(spec.project)
-        # Node goes by a file's ending, so there the copy that is loaded has a name of its own.
-        place = PurePosixPath(target.file.name)
-        source_name = str(
-            place if target.file.language == "python" else place.with_name(f"counterexample-{source_name}")
-        )
-        settings |= {"source": source_name, "search_path": [str(place.parent), *SEARCH_PATH]}
-    files |= {harness_path: harness_source(harness_name), source_name: library.source.encode()}
-    memory = spec.memory_limit_mib << 20
+    support = languages.support(target.file.language)
+    assert support
+    recipe, calling = support.recipe(target, spec), spec.calling_of(target)
+    settings = {
+        "function": target.function.name,
+        "owner": target.function.owner,
+        "is_class": calling.is_class,
+        # What these return is no part of the answer.
+        "void_methods": list(calling.void_methods),
+        "answer_in": calling.answer_in,
+        "answer_is_prefix": calling.answer_is_prefix,
+        **recipe.settings,
+    }
+    return assemble(target, recipe._replace(settings=settings), spec.memory_limit_mib << 20, trust_code)
+
+
+def assemble(target: Target, recipe: Recipe, memory: int, trust_code: bool) -> Harnessed:
+    compilation, plain, allowance = recipe.compilation, None, memory
+    if compilation and compilation.plain_options is not None:
+        unchecked = compilation._replace(options=compilation.plain_options, plain_options=None)
+        plain = assemble(target, recipe._replace(compilation=unchecked), memory, trust_code)
+        allowance += _MEMORY_FOR_CHECKS
+    files = {**recipe.files, **{path: harness_source(name) for path, name in recipe.harnesses.items()}}
     program = pb.Program(
-        toolchain=TOOLCHAINS[target.file.language],
-        arguments=[*flags, harness_path],
+        toolchain=recipe.toolchain,
+        language=compilation.language if compilation else "",
+        arguments=recipe.arguments,
         files=[pb.File(name=name, content=content) for name, content in files.items()],
         limits=pb.Limits(
-            cpu_seconds=_DAY, wall_seconds=_DAY, memory_bytes=memory, stack_bytes=memory, output_bytes=32 << 20
+            cpu_seconds=_DAY,
+            wall_seconds=_DAY,
+            memory_bytes=min(allowance, 16 << 30),
+            stack_bytes=memory,
+            output_bytes=32 << 20,
         ),
         accept_limits_only=trust_code,
     )
-    return Harnessed(target, program, settings, library.lost_names)
+    build = Build(program, compilation, target.file, memory) if compilation else None
+    return Harnessed(target, program, dict(recipe.settings), recipe.lost_names, build, plain)
 
 
 @cache

@@ -58,7 +58,9 @@ class Runner:
         if self._owed or len(self.history) > _MOST_CALLS or self._bytes_sent > _MOST_BYTES:
             self.close()
         if not self._conversation:
-            self._conversation = self._backend.converse(self.code.program)
+            build = self.code.build
+            program = build.program(self._backend, self._watch) if build else self.code.program
+            self._conversation = self._backend.converse(program)
             load = [self.code.load_request(self._patient, self._backend.largest_reply)]
             self._conversation.send(pb.Exchange(requests=load, cpu_seconds=_LOAD_SECONDS, idle_seconds=_LOAD_SECONDS))
             self.history, self._loaded, self._owed, self._bytes_sent = [], False, 0, 0

@@ -29,6 +29,10 @@ class SandboxBackend:
         with as_error(_PEER):
             return self._stub.DescribeSandbox(request, metadata=credentials(), timeout=_DESCRIBE_SECONDS)
 
+    def compile(self, request: pb.CompileRequest) -> pb.CompileResponse:
+        with as_error(_PEER):
+            return self._stub.Compile(request, metadata=credentials())
+
     def converse(self, program: pb.Program) -> "_Conversation":
         return _Conversation(self._stub, program)
 

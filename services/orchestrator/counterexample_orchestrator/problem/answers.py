@@ -19,8 +19,12 @@ class Comparison(NamedTuple):
     keys_as_text: bool = False
     # At every depth, since "in any order" does not say whether it means the groups or their members too.
     any_order: bool = False
+    # The answers hold nodes, and no node at all is the empty list or tree.
+    none_is_empty: bool = False
 
     def same(self, expected: Value, actual: Value) -> bool:
+        if self.none_is_empty and expected in (None, []) and actual in (None, []):
+            return True
         if self.any_order:
             return self._replace(any_order=False).same(_tidied(expected), _tidied(actual))
         if isinstance(expected, int | float) and isinstance(actual, int | float):

@@ -12,11 +12,12 @@ from itertools import combinations
 
 from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.constraints import Constraint, Force, Place
-from counterexample_orchestrator.problem.domains import Characters, Domain, Integers, Sequences
+from counterexample_orchestrator.problem.domains import Characters, Choices, Domain, Fixed, Integers, Sequences
 from counterexample_orchestrator.problem.expressions import is_balanced, layout
 from counterexample_orchestrator.problem.facts import Term
+from counterexample_orchestrator.problem.rows import Rows
 from counterexample_orchestrator.problem.space import Space
-from counterexample_orchestrator.problem.values import MAX_SAFE_INTEGER, Args, Value, hashable, is_number, members
+from counterexample_orchestrator.problem.values import Args, Value, hashable, is_number, members
 
 _CLASSES = {"LOWERCASE": string.ascii_lowercase, "UPPERCASE": string.ascii_uppercase, "DIGITS": string.digits}
 _RANGE_NAMES = (("lo", "hi"), ("low", "high"), ("l", "r"), ("left", "right"), ("start", "end"), ("lower", "upper"))
@@ -34,7 +35,7 @@ _Suggestion = tuple[str, Force]
 
 def suggest(stated: Space, examples: Sequence[Args], statement: str) -> Iterator[Constraint]:
     suggestions: list[_Suggestion] = []
-    columns = {name: [args[index] for args in examples] for index, name in enumerate(stated.names)}
+    columns = {name: [stated.variables(args)[name] for args in examples] for name in stated.names}
     for name, domain in zip(stated.names, stated.domains, strict=True):
         values = columns[name]
         for depth, level in enumerate(domains.nesting(domain)):
@@ -42,16 +43,31 @@ def suggest(stated: Space, examples: Sequence[Args], statement: str) -> Iterator
             if _are_listed_symbols(level, values, statement):
                 break
             values = [part for value in values for part in members(value)] if isinstance(level, Sequences) else []
+        suggestions += _within_rows(name, domain, columns[name], stated, statement)
     if examples:
         suggestions += _between_parameters(stated, columns)
     return (Constraint(text, "examples" if examples else "guess", force=force) for text, force in suggestions)
+
+
+def _within_rows(name: str, domain: Domain, lists: list[Value], stated: Space, statement: str) -> Iterator[_Suggestion]:
+    """Each test case, or each call of one method, is like an input of its own."""
+    for row in domains.alternatives(domain.element) if isinstance(domain, Sequences) else ():
+        if not (isinstance(row, Fixed) and row.container is list and row.items):
+            continue
+        first = row.items[0]
+        rows = Rows(name, first.values[0] if isinstance(first, Choices) and len(first.values) == 1 else None)
+        fields = {rows.field(position): item for position, item in enumerate(row.items)}
+        shown = [tuple(each) for value in lists for each in value if len(each) == len(fields) and rows.has(each)]
+        for constraint in suggest(Space(fields, []), shown, statement) if rows.layout(domain) else ():
+            if rows not in stated.row_spaces or sum(field in constraint.expression for field in fields) == 1:
+                yield rows.each(constraint.expression, list(fields)), constraint.force
 
 
 def _at(place: Place, domain: Domain, values: list[Value], stated: Space, statement: str) -> Iterator[_Suggestion]:
     if domains.is_numeric(domain):
         low, _ = stated.range_of(Term(place))
         least = min(values, default=1)
-        if low <= -MAX_SAFE_INTEGER and least >= 0:  # JavaScript's own limit states nothing
+        if low <= -(2**31) and least >= 0:  # a language's own limit states nothing
             yield place.each("@ > 0" if least > 0 else "@ >= 0"), "preferred"
     elif isinstance(domain, Characters) and domain.alphabet is None:
         yield place.each(f"@ in {_alphabet(values)}"), "assumed" if values else "preferred"

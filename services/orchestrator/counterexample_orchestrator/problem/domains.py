@@ -4,10 +4,11 @@ import math
 import operator
 import string
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, Literal
 
+from counterexample_orchestrator.problem import trees
 from counterexample_orchestrator.problem.values import Value, hashable, members
 
 Container = type[Any]
@@ -27,6 +28,8 @@ class Integers:
 class Floats:
     low: float | None = None
     high: float | None = None
+    # Those of NaN and the infinities that are allowed too, by their `repr`.
+    specials: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +53,9 @@ class Sequences:
     order: Order | None = None
     distinct: bool = False
     rectangular: bool = False
+    # The list stands for nodes. A tree is in level order with None for each gap, and no None at its end; its length,
+    # members and order are those of its values from left to right.
+    nodes: Literal["linked", "tree"] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +88,14 @@ Domain = Integers | Floats | Characters | Choices | Sequences | Fixed | OneOf | 
 BOOLEANS = Choices((False, True))
 NOTHING = Choices((None,))
 TEXT = Sequences(Characters(), str)
+CHARACTER = Sequences(Characters(), str, 1, 1)
+LINKED_LIST = Sequences(Integers(), nodes="linked")
+TREE = Sequences(Integers(), nodes="tree")
 ANYTHING = OneOf((Integers(), TEXT, Floats(), BOOLEANS, NOTHING, Sequences(Integers())))
+
+
+def signed(bits: int) -> Integers:
+    return Integers(-(1 << bits - 1), (1 << bits - 1) - 1)
 
 
 def maps(key: Domain, value: Domain) -> Sequences:
@@ -104,6 +117,24 @@ def is_numeric(domain: Domain | None) -> bool:
 
 def is_text(domain: Domain | None) -> bool:
     return isinstance(domain, Sequences) and domain.container is str
+
+
+def is_tree(domain: Domain) -> bool:
+    return isinstance(domain, Sequences) and domain.nodes == "tree"
+
+
+def as_constrained(value: Value, domain: Domain) -> Value:
+    """To a constraint, a tree is the list of its values from left to right."""
+    if type(value) is not list or not isinstance(domain, Sequences):
+        return value
+    if domain.nodes == "tree":
+        return trees.values(value)
+    return [as_constrained(each, domain.element) for each in value] if is_tree(domain.element) else value
+
+
+def has_nodes(domain: Domain | None) -> bool:
+    is_linked = isinstance(domain, Sequences) and domain.nodes
+    return domain is not None and bool(is_linked or any(map(has_nodes, children(domain))))
 
 
 def nesting(domain: Domain) -> list[Domain]:
@@ -150,7 +181,7 @@ def is_empty(domain: Domain) -> bool:
         if domain.distinct or domain.container is set:
             longest = min(longest, count(domain.element))
         return domain.min_length > longest or is_empty(domain.element)
-    return count(domain) == 0
+    return any(map(is_empty, domain.items)) if isinstance(domain, Fixed) else count(domain) == 0
 
 
 def character_rank(character: str) -> int:
@@ -167,6 +198,8 @@ def describe(domain: Domain) -> str:
             return "float"
         case Choices(values):
             return "bool" if domain is BOOLEANS else "None" if values == (None,) else f"Literal{list(values)}"
+        case Sequences(nodes=str(nodes)):
+            return "TreeNode" if nodes == "tree" else "ListNode"
         case Sequences(Fixed((key, value)), container) if container is dict:
             return f"dict[{describe(key)}, {describe(value)}]"
         case Sequences(element, container) if container is not str:
@@ -200,6 +233,14 @@ def is_rectangular(rows: Sequence[Value]) -> bool:
 def checker(domain: Domain) -> Callable[[Value], bool]:
     """Compiles a test of membership."""
     match domain:
+        case Floats(specials=specials) if specials:
+            is_in_range = checker(replace(domain, specials=()))
+            return lambda value: (
+                is_in_range(value) if type(value) is not float or math.isfinite(value) else repr(value) in specials
+            )
+        case Sequences(nodes="tree"):
+            values_fit = checker(replace(domain, nodes=None))
+            return lambda value: type(value) is list and trees.is_well_formed(value) and values_fit(trees.values(value))
         case Integers() | Floats():
             kind = int if isinstance(domain, Integers) else float
             low, high = limits(domain)

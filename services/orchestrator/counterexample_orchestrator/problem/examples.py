@@ -78,6 +78,15 @@ def find(text: str, functions: Sequence[str], others: Sequence[str], parameters:
     return _without_base_cases(found) if is_recurrence else found or list(_from_assignments(text, parameters))
 
 
+def distinct(found: Sequence[Example]) -> list[Example]:
+    by_input: dict[str, Example] = {}
+    for example in found:
+        key = repr(example.args)
+        if key not in by_input or by_input[key].expected is UNSTATED:
+            by_input[key] = example
+    return list(by_input.values())[:MAX_EXAMPLES]
+
+
 def _without_base_cases(found: list[Example]) -> list[Example]:
     """`f(1) = 3` may define a sequence of which the function returns a list. The real examples come last."""
     answers = [isinstance(each.expected, list | tuple) for each in found if each.expected is not UNSTATED]

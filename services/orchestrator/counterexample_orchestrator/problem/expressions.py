@@ -62,6 +62,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "is_rectangular": domains.is_rectangular,
     "is_balanced": is_balanced,
     "layout": layout,
+    "has_no_repeated_edges": graphs.has_no_repeated_edges,
     **{each.__name__: each for each in (graphs.is_tree, graphs.is_connected, graphs.is_acyclic, is_permutation)},
 }
 METHODS = (

@@ -51,13 +51,15 @@ class Relation(NamedTuple):
 Fact = Bound | Trait | Relation | None
 
 
-def read(tree: ast.expr, parameters: Collection[str]) -> list[Fact]:
-    return list(_Reader(parameters, {name: Place(name) for name in parameters}).facts(tree))
+def read(tree: ast.expr, parameters: Collection[str], fixed: Collection[str] = ()) -> list[Fact]:
+    """No fact has one of the `fixed` parameters for its subject, though they may be its limit."""
+    return list(_Reader(parameters, {name: Place(name) for name in parameters}, fixed).facts(tree))
 
 
 class _Reader(NamedTuple):
     parameters: Collection[str]
     places: dict[str, Place]
+    fixed: Collection[str] = ()
 
     def facts(self, node: ast.expr) -> Iterator[Fact]:
         match node:
@@ -84,7 +86,7 @@ class _Reader(NamedTuple):
                     yield None
                     return
         deepest = max(place.depth for place in places.values())
-        for fact in _Reader(self.parameters, places).facts(claim):
+        for fact in self._replace(places=places).facts(claim):
             place = fact.place if isinstance(fact, Trait) else fact.term.place if fact else None
             # A claim about anything but the loop's members holds vacuously when there are none.
             yield fact if place and place.depth == deepest else None
@@ -111,11 +113,11 @@ class _Reader(NamedTuple):
             case ast.Call(ast.Name("min" | "max" as end), [ast.Name(name)]) if name in self.places:
                 if sign[0] != (">" if end == "min" else "<"):
                     return []
-                members = _Reader(self.parameters, {**self.places, "": self.places[name].deeper()})
+                members = self._replace(places={**self.places, "": self.places[name].deeper()})
                 return [*members._about(ast.Name(""), sign, limit), None]
         term = self._term(subject)
         mentioned = {each.id for each in ast.walk(limit) if isinstance(each, ast.Name)} & self.places.keys()
-        if not term or any(self.places[name].depth for name in mentioned):
+        if not term or term.place.parameter in self.fixed or any(self.places[name].depth for name in mentioned):
             return []
         expression = Expression(limit, self.parameters)
         if not mentioned:

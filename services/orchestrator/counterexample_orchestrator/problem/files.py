@@ -9,7 +9,24 @@ from counterexample.limits import check_file_size
 from counterexample.text_files import plain_spaces, to_text
 from counterexample_orchestrator.problem.values import Language
 
-_LANGUAGES: dict[str, Language] = {".py": "python", ".js": "javascript", ".mjs": "javascript", ".cjs": "javascript"}
+# By the sandbox's names for them.
+ENDINGS: dict[Language, tuple[str, ...]] = {
+    "python": (".py",),
+    "javascript": (".js", ".mjs", ".cjs"),
+    "typescript": (".ts",),
+    "cpp": (".cpp", ".cc", ".cxx", ".c++"),
+    "java": (".java",),
+    "c": (".c",),
+    "go": (".go",),
+    "rust": (".rs",),
+    "csharp": (".cs",),
+    "php": (".php",),
+    "pascal": (".pas",),
+    "ruby": (".rb",),
+    "perl": (".pl",),
+    "bash": (".sh",),
+}
+_LANGUAGES = {ending: language for language, endings in ENDINGS.items() for ending in endings}
 _QUOTED = re.compile(r"""('''.*?'''|\"\"\".*?\"\"\"|'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*")""", re.DOTALL)
 
 
@@ -21,7 +38,12 @@ class TextFile(NamedTuple):
     def language(self) -> Language:
         if language := _LANGUAGES.get(PurePath(self.name).suffix.lower()):
             return language
-        raise InvalidInput(f"{self.name}: only Python (.py) and JavaScript (.js, .mjs, .cjs) can be attacked")
+        usual = ", ".join(endings[0] for endings in ENDINGS.values())
+        raise InvalidInput(f"{self.name}: a program's language is told by its ending, which must be one of {usual}")
+
+    @property
+    def runs_as_javascript(self) -> bool:
+        return self.language in ("javascript", "typescript")
 
 
 def decode(name: str, content: bytes) -> TextFile:

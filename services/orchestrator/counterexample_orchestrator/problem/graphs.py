@@ -25,6 +25,14 @@ def is_tree(nodes: int, edges: Edges, first: int = 0) -> bool:
     return len(edges) == nodes - 1 and is_connected(nodes, edges, first)
 
 
+def has_no_repeated_edges(edges: Edges, directed: bool = False) -> bool:
+    return len({ends(edge, directed) for edge in edges}) == len(edges)
+
+
+def ends(edge: Sequence[int], directed: bool) -> tuple[int, int]:
+    return (edge[0], edge[1]) if directed or edge[0] <= edge[1] else (edge[1], edge[0])
+
+
 def is_acyclic(edges: Edges) -> bool:
     """Edges are directed."""
     successors = defaultdict[int, list[int]](list)

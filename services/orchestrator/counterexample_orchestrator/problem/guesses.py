@@ -4,14 +4,35 @@ import re
 
 from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.domains import Domain, Integers, Sequences
+from counterexample_orchestrator.problem.values import Value
 
 _TEXT_NAMES = r"(s|t|str|string|text|txt|word|sentence|name|pattern|line|message)\d?|\w+_(str|string|text)"
 _WORDS_NAMES = r"(words|strings|strs|names|tokens|lines)\d?"
 _GRID_NAMES = r"(grid|matrix|mat|board)\d?"
 _LIST_NAMES = r"(arr|array|lst|list|nums|numbers|xs|items|values)\d?"
 _INTEGER_NAMES = r"(n|m|k|num|number|target|count|amount|size|limit|index)\d?"
+_NODE_NAMES = r"(?:head|root|subRoot|tree|node|list|[lpqt])[\dAB]?"
 _TEXT_METHODS = "split|strip|trim|lower|upper|toLowerCase|toUpperCase|charAt|charCodeAt|startswith|startsWith|replace"
 _LIST_METHODS = "append|push|pop|sort|map|filter|reduce|forEach|splice"
+
+
+def nodes(name: str, code: str, examples: list[list[Value]]) -> Domain | None:
+    """Examples show nodes as lists, so with no hint only the code can tell."""
+    uses = (
+        {link for link in ("left", "next") if re.search(rf"\.{link}\b(?!\()", code)}
+        if ".val" in code or name in ("head", "root")
+        else set()
+    )
+    is_indexed = re.search(rf"len\({name}\)|\b{name}(?:\[|\.length)", code)
+    if name == "lists" and "next" in uses and all(type(each) is list for example in examples for each in example):
+        return Sequences(domains.LINKED_LIST)
+    if (
+        not uses
+        or is_indexed
+        or not (re.fullmatch(_NODE_NAMES, name) or re.search(rf"\b{name}\.(?:val|left|next)\b", code))
+    ):
+        return None
+    return domains.TREE if "left" in uses and not (name.startswith("head") and "next" in uses) else domains.LINKED_LIST
 
 
 def from_name_and_use(name: str, text: str) -> Domain | None:

@@ -14,7 +14,9 @@ _SCALARS: dict[str, Domain] = {
     **dict.fromkeys(("bool", "boolean"), domains.BOOLEANS),
     **dict.fromkeys(("none", "null", "undefined", "void"), domains.NOTHING),
     **dict.fromkeys(("any", "object", "unknown"), domains.ANYTHING),
-    "character": Sequences(domains.Characters(), str, 1, 1),
+    "character": domains.CHARACTER,
+    "listnode": domains.LINKED_LIST,
+    "treenode": domains.TREE,
     "number": Integers(),  # in JSDoc it is nearly always whole; an example with a fraction widens it
 }
 _LISTS = ("list", "sequence", "mutablesequence", "iterable", "collection", "array", "readonlyarray")
@@ -46,7 +48,7 @@ def _read(node: ast.expr, aliases: dict[str, str]) -> Domain:
         case ast.Constant(str(quoted)):
             return from_python(quoted, aliases)
         case ast.BinOp(left, ast.BitOr(), right):
-            return domains.one_of([_read(left, aliases), _read(right, aliases)])
+            return _union([_read(left, aliases), _read(right, aliases)])
         case ast.List([element]):
             return Sequences(_read(element, aliases))
         case ast.Name(name) if name in aliases:
@@ -75,8 +77,14 @@ def _generic(name: str, arguments: list[ast.expr], aliases: dict[str, str]) -> D
     if name == "tuple":
         return Sequences(first, tuple) if open_ended or not inside else Fixed(tuple(inside))
     if name in ("optional", "union") and inside:
-        return domains.one_of([*inside, domains.NOTHING] if name == "optional" else inside)
+        return _union([*inside, domains.NOTHING] if name == "optional" else inside)
     raise ValueError
+
+
+def _union(options: list[Domain]) -> Domain:
+    """No node at all is the empty list or tree."""
+    has_nodes = any(isinstance(each, Sequences) and each.nodes for each in options)
+    return domains.one_of([each for each in options if not (has_nodes and each == domains.NOTHING)])
 
 
 def _hashable(domain: Domain) -> Domain:

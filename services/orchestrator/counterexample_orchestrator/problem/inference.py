@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from counterexample_orchestrator.problem import domains
+from counterexample_orchestrator.problem import domains, trees
 from counterexample_orchestrator.problem.domains import Domain, Fixed, Floats, Integers, OneOf, Sequences, Unknown
-from counterexample_orchestrator.problem.values import Value, build, members
+from counterexample_orchestrator.problem.values import Value, build, hashable, members
 
 _SCALARS: dict[type, Domain] = {
     int: Integers(),
@@ -52,6 +52,8 @@ def complete(hint: Domain, values: Sequence[Value]) -> Domain:
     """Fills a hint's gaps from the values, and widens it where they contradict it."""
     if isinstance(hint, Unknown):
         return from_values(values)
+    if domains.is_tree(hint):
+        return hint
     if hint == domains.ANYTHING and values:
         return from_values(values)
     if isinstance(hint, Sequences) and hint.container is not str and all(type(v) is hint.container for v in values):
@@ -67,6 +69,12 @@ def coerce(value: Value, domain: Domain) -> Value:
     """An example as its hint would have it: `2` for a float, or `[1, 2]` for a tuple."""
     if isinstance(domain, Floats) and type(value) is int and abs(value) < 2**53:
         return float(value)
+    if value == {} and isinstance(domain, Sequences) and domain.container in (list, set):
+        return domain.container()
+    if type(value) is list and domains.is_tree(domain):
+        return trees.flatten(trees.link(value))
+    if type(value) is list and isinstance(domain, Sequences) and domain.container is set:
+        return {hashable(coerce(part, domain.element)) for part in value}
     if type(value) not in (list, tuple):
         return value
     if isinstance(domain, Fixed) and domain.container is not dict and len(value) == len(domain.items):

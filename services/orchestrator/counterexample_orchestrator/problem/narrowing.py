@@ -60,6 +60,9 @@ def _at_depth(domain: Domain, depth: int, change: Callable[[Domain], Domain | No
     if isinstance(domain, Sequences) and domain.container is not dict:
         element = _at_depth(domain.element, depth - 1, change)
         return replace(domain, element=element) if element else None
+    if isinstance(domain, domains.Fixed) and domain.container is not dict:
+        items = tuple(filter(None, (_at_depth(item, depth - 1, change) for item in domain.items)))
+        return replace(domain, items=items) if len(items) == len(domain.items) else None
     return None
 
 
@@ -72,6 +75,8 @@ def _with_trait(domain: Domain, trait: Trait) -> Domain | None:
 
 
 def _with_length(domain: Domain, sign: str, limit: Value) -> Domain | None:
+    if isinstance(domain, domains.Fixed) and sign == "==" and limit == len(domain.items):
+        return domain
     if not isinstance(domain, Sequences):
         return None
     lengths = _with_value(Integers(domain.min_length, domain.max_length), sign, limit)

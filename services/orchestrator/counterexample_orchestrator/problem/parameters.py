@@ -3,11 +3,12 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.problem import guesses, hints, inference, literals
-from counterexample_orchestrator.problem.constraints import Source
-from counterexample_orchestrator.problem.domains import Domain, Integers, Unknown
+from counterexample_orchestrator.problem import domains, guesses, hints, inference, literals
+from counterexample_orchestrator.problem.constraints import Place, Source
+from counterexample_orchestrator.problem.domains import Domain, Fixed, Integers, OneOf, Sequences, Unknown
 from counterexample_orchestrator.problem.examples import Example
 from counterexample_orchestrator.problem.signatures import model
 from counterexample_orchestrator.problem.signatures.model import Target
@@ -69,6 +70,14 @@ def assign_types(
     for index, parameter in enumerate(chosen):
         peers = [each.function.parameters[index] for each in targets if index < len(each.function.parameters)]
         hint, source = _hint(parameter.name, peers, declared)
+        hint, given = _unbounded(hint), [example.args[index] for example in examples]
+        if source == "examples" and all(type(each) is list for each in given):
+            hint = guesses.nodes(parameter.name, targets[0].file.text, given) or hint
+        if domains.has_nodes(hint) and any(type(each) is not list for each in given):
+            raise InvalidInput(
+                f"the examples give {parameter.name} as one node of another argument, which cannot be "
+                "generated; attack a function that takes its value"
+            )
         columns.append([inference.coerce(example.args[index], hint) for example in examples])
         domain = inference.complete(hint, columns[-1])
         if proposed and parameter.name in proposed and inference.has_gaps(domain):
@@ -80,7 +89,8 @@ def assign_types(
         is_bigint = any("bigint" in each.hint_text.lower() for each in peers) or any(
             each.has_bigint for each in examples
         )
-        parameters.append(Parameter(parameter.name, domain, source, is_bigint))
+        limits = tuple(dict.fromkeys(filter(None, (_limit(parameter.name, each.hint) for each in peers))))
+        parameters.append(Parameter(parameter.name, domain, source, is_bigint, limits))
     coerced = [example._replace(args=tuple(column[row] for column in columns)) for row, example in enumerate(examples)]
     return parameters, coerced
 
@@ -93,15 +103,40 @@ def _hint(name: str, peers: Sequence[model.Parameter], declared: dict[str, str])
             raise InvalidInput(
                 f"the spec file's type for {name}, {declared[name]}, is not one that can be generated"
             ) from None
-    if linked := next((each for each in peers if _LINKED.search(each.hint_text)), None):
+    if linked := next((each for each in peers if _LINKED.search(each.hint_text) and not each.hint), None):
         # Its examples look like lists, and passing it one would raise a false alarm.
         raise InvalidInput(
-            f"{name} is a {linked.hint_text}, and linked lists and trees cannot be generated; "
+            f"{name} is a {linked.hint_text}, and only ListNode and TreeNode can be generated; "
             "attack a function that takes a list and builds the nodes itself"
         )
     # JSDoc's `number` cannot tell whole from real, so a Python hint goes first.
     hinted = sorted((each for each in peers if each.hint), key=lambda each: "number" in each.hint_text)
     return (hinted[0].hint or Unknown(), "type_hint") if hinted else (Unknown(), "examples")
+
+
+def _unbounded(hint: Domain) -> Domain:
+    """What a type can hold is no promise that the problem goes that far."""
+    match hint:
+        case Integers():
+            return Integers()
+        case Sequences():
+            return replace(hint, element=_unbounded(hint.element))
+        case Fixed():
+            return replace(hint, items=tuple(map(_unbounded, hint.items)))
+        case OneOf():
+            return domains.one_of(list(map(_unbounded, hint.options)))
+    return hint
+
+
+def _limit(name: str, hint: Domain | None) -> str | None:
+    levels = domains.nesting(hint or Unknown())
+    if isinstance(levels[-1], Fixed) and len(set(levels[-1].items)) == 1:
+        levels.append(levels[-1].items[0])
+    match levels[-1]:
+        case Integers(int(low), int(high)):
+            top = f"2**{high.bit_length()}"
+            return Place(name, len(levels) - 1).each(f"{f'-{top}' if low else 0} <= @ < {top}")
+    return None
 
 
 def _guess(

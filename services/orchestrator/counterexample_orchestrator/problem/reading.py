@@ -164,9 +164,7 @@ def _constraint(
         raise InvalidInput("its quote is not in the statement")
     condition = Expression(expressions.parse(text), spec.allowed.names)
     for example in spec.examples:
-        if spec.allowed.contains(example.args) and not condition.holds(
-            dict(zip(spec.allowed.names, example.args, strict=True))
-        ):
+        if spec.allowed.contains(example.args) and not condition.holds(spec.allowed.variables(example.args)):
             raise InvalidInput(f"the example {spec.call_text(example.args)} breaks it")
     Space({each.name: each.domain for each in spec.parameters}, [*spec.allowed.constraints, *kept, constraint])
     # A bound that the model made up, or moved from one parameter to another, must not turn into a timeout's licence.

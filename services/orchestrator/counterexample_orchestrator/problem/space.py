@@ -1,16 +1,20 @@
 """The inputs that a set of constraints allows. `Space.contains` is the one validator that every input passes."""
 
 import math
+import re
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.problem import domains, expressions, facts
+from counterexample_orchestrator.problem import domains, expressions, facts, rows
 from counterexample_orchestrator.problem.constraints import Constraint
-from counterexample_orchestrator.problem.domains import Domain
+from counterexample_orchestrator.problem.domains import Domain, Sequences
 from counterexample_orchestrator.problem.expressions import Expression
 from counterexample_orchestrator.problem.facts import Bound, Relation, Term
 from counterexample_orchestrator.problem.narrowing import is_exact, narrow, range_of
-from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.problem.rows import Rows
+from counterexample_orchestrator.problem.values import Args, Value
 
 _PROPAGATION_ROUNDS = 8
 
@@ -24,42 +28,52 @@ class Contradiction(InvalidInput):
 class Space:
     """Each parameter's domain, tightened by the constraints, plus the conditions that domains cannot express."""
 
-    def __init__(self, types: dict[str, Domain], constraints: Sequence[Constraint]) -> None:
+    def __init__(self, types: dict[str, Domain], constraints: Sequence[Constraint], fixed: Sequence[str] = ()) -> None:
+        """`fixed`: in the space of one row, the parameters outside it, which no mending may change."""
+        self.fixed = tuple(fixed)
+        self.row_spaces: dict[Rows, Space] = {}
         self.names = tuple(types)
         self.constraints = tuple(constraints)
         self.relations: list[Relation] = []
         self._domains = dict(types)
-        self._conditions: list[Expression] = []
+        self.conditions: list[Expression] = []
         for constraint in constraints:
             self._absorb(Expression(expressions.parse(constraint.expression), self.names))
         self._propagate()
+        self._divide_rows()
         for name, domain in self._domains.items():
             if domains.is_empty(domain):
                 raise Contradiction(self._concerning(name))
         self.domains = tuple(self._domains.values())
         self.checks = [domains.checker(domain) for domain in self.domains]
+        self._has_nodes = any(map(domains.has_nodes, self.domains))
 
     def contains(self, args: Args) -> bool:
         for check, value in zip(self.checks, args, strict=True):
             if not check(value):
                 return False
-        return not self._conditions or self.meets_conditions(args)
+        return not self.conditions or self.meets_conditions(args)
 
     @property
     def steps_spent(self) -> int:
         """On checking inputs so far. Callers bound their work by this, which unlike the clock is repeatable."""
-        return sum(condition.steps_spent for condition in self._conditions)
+        return sum(condition.steps_spent for condition in self.conditions)
 
     def meets_conditions(self, args: Args) -> bool:
-        variables = dict(zip(self.names, args, strict=True))
-        return all(condition.holds(variables) for condition in self._conditions)
+        variables = self.variables(args)
+        return all(condition.holds(variables) for condition in self.conditions)
+
+    def variables(self, args: Args) -> dict[str, Value]:
+        """The input as expressions see it."""
+        values = map(domains.as_constrained, args, self.domains) if self._has_nodes else args
+        return dict(zip(self.names, values, strict=True))
 
     def range_of(self, term: Term) -> tuple[float, float]:
         return range_of(self._domains[term.place.parameter], term)
 
     def _absorb(self, expression: Expression) -> None:
         whole = True
-        for fact in facts.read(expression.tree, self.names):
+        for fact in facts.read(expression.tree, self.names, self.fixed):
             if isinstance(fact, Relation):
                 self.relations.append(fact)
             if fact is None or isinstance(fact, Relation):
@@ -70,7 +84,7 @@ class Space:
             whole &= narrowed is not None and is_exact(narrowed, fact)
             self._domains[name] = narrowed or self._domains[name]
         if not whole:
-            self._conditions.append(expression)
+            self.conditions.append(expression)
 
     def _propagate(self) -> None:
         """From `1 <= k <= len(a)` and `len(a) <= 100`, learns that k is at most 100 and that `a` is not empty."""
@@ -83,6 +97,27 @@ class Space:
                         self._tighten(other, facts.MIRRORED[sign], term, -offset)
             if self._domains == before:
                 return
+
+    def _divide_rows(self) -> None:
+        """What is said of each row of a list becomes a space of its own, and each column gets its own domain."""
+        claims: dict[Rows, dict[str, Expression]] = {}
+        for condition in self.conditions:
+            if found := rows.read(condition.tree):
+                claims.setdefault(found[0], {})[found[1]] = condition
+        for which, said in claims.items():
+            domain = self._domains.get(which.parameter)
+            if not isinstance(domain, Sequences) or not (layout := which.layout(domain)):
+                continue
+            words = set(re.findall(r"\w+", " ".join(said)))
+            outside = {name: each for name, each in self._domains.items() if name in words}
+            fields = {which.field(position): item for position, item in enumerate(layout.items)}
+            with suppress(InvalidInput):  # no row is allowed, but a list without any may be
+                space = Space(outside | fields, [Constraint(each, "statement") for each in said], tuple(outside))
+                narrowed = replace(layout, items=space.domains[len(outside) :])
+                self._domains[which.parameter] = which.with_layout(domain, narrowed)
+                self.row_spaces[which] = space
+                if not (space.conditions or outside):
+                    self.conditions = [each for each in self.conditions if each not in said.values()]
 
     def _tighten(self, term: Term, sign: str, by: Term, offset: int) -> None:
         low, high = self.range_of(by)

@@ -8,19 +8,23 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from counterexample_orchestrator.problem import domains, expressions
 from counterexample_orchestrator.problem.answers import Comparison
+from counterexample_orchestrator.problem.calling import Calling
 from counterexample_orchestrator.problem.constraints import Constraint, Place, Source
 from counterexample_orchestrator.problem.domains import Domain
 from counterexample_orchestrator.problem.examples import Example
 from counterexample_orchestrator.problem.facts import Term
+from counterexample_orchestrator.problem.files import TextFile
 from counterexample_orchestrator.problem.signatures.model import Target
 from counterexample_orchestrator.problem.space import Space
-from counterexample_orchestrator.problem.values import Args, Extent, Value, extents, render, render_call
+from counterexample_orchestrator.problem.values import Args, Extent, Value, extents, layers, render, render_call
 
 if TYPE_CHECKING:  # it loads pydantic
     from counterexample_orchestrator.problem.generators import Generator
 
 # An input no bigger than this is example-sized even where the examples are tinier, or missing.
 _TINY = Extent(length=8, magnitude=10)
+_MOST_CALLS_SHOWN = 30
+_ROOMY_LANGUAGES = ("python", "javascript", "typescript", "ruby")
 
 
 class Parameter(NamedTuple):
@@ -28,6 +32,7 @@ class Parameter(NamedTuple):
     domain: Domain
     source: Source
     is_bigint: bool = False  # JavaScript receives its integers as BigInt
+    limits: tuple[str, ...] = ()  # what its declared types can hold, as expressions
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,10 @@ class Spec:
     examples_are_proposed: bool = False
     # Set when the solution is a property: the files of its project, by path, which it may import.
     project: Mapping[str, bytes] | None = None
+    calling: Calling = Calling()  # noqa: RUF009
+    compiler_flags: tuple[str, ...] = ()
+    # The local headers that C and C++ sources include, by the path that they are included as.
+    headers: tuple[TextFile, ...] = ()
 
     def narrowest_space(self, args: Args) -> Space:
         return next((space for space in (self.shaped, self.fair) if space.contains(args)), self.allowed)
@@ -73,7 +82,7 @@ class Spec:
 
     @staticmethod
     def _broken(space: Space, args: Args) -> list[Constraint]:
-        variables = dict(zip(space.names, args, strict=True))
+        variables = space.variables(args)
         return [
             each
             for each in space.constraints
@@ -89,14 +98,45 @@ class Spec:
 
     def strains_javascript(self, args: Args) -> bool:
         """Whether no stated bound allows numbers this large, where even `a + b` may lose digits."""
-        languages = [target.file.language for target in (self.solution, self.reference) if target]
-        if "javascript" not in languages or any(parameter.is_bigint for parameter in self.parameters):
+        has_bigint = any(parameter.is_bigint for parameter in self.parameters)
+        return any(file.runs_as_javascript for file in self._files) and not has_bigint and self._exceeds(args, 2**31)
+
+    def strains_machine_types(self, args: Args) -> bool:
+        """The same, where `a * b` may overflow 32 bits; or whether the text has characters that take several units."""
+        if all(file.language in _ROOMY_LANGUAGES for file in self._files):
             return False
-        beyond = self._beyond_the_examples(args)
-        return any(not term.is_length and size > 2**31 and not self._is_bounded(term, size) for term, size in beyond)
+        texts = (each for layer in layers(args) for each in layer if type(each) is str)
+        return self._exceeds(args, 2**15) or not (all(map(str.isascii, texts)) or self.is_an_example(args))
+
+    def is_an_example(self, args: Args) -> bool:
+        return any(args == example.args for example in self.examples)
+
+    def calling_of(self, target: Target) -> Calling:
+        if target.is_plain:
+            return Calling()
+        # A reference may return what the solution leaves in place.
+        returns_it = target == self.reference and target.function.returns != domains.NOTHING
+        return (
+            self.calling._replace(answer_in=None) if returns_it and not self.calling.answer_is_prefix else self.calling
+        )
 
     def call_text(self, args: Args) -> str:
-        return render_call(self.solution.function.name, args, self.solution.file.language)
+        name, language = self.solution.function.name, self.solution.file.language
+        if self.calling.stdin:
+            return render(self.calling.stdin.render(args), "json")
+        if not self.calling.is_class:
+            return render_call(name, args, language)
+        calls = [render_call(method, tuple(rest), language) for method, *rest in args[-1][:_MOST_CALLS_SHOWN]]
+        more = [f"… {len(args[-1]) - len(calls):,} more"] if len(args[-1]) > len(calls) else []
+        return "; ".join([render_call(name, args[:-1], language), *calls, *more])
+
+    @property
+    def _files(self) -> list[TextFile]:
+        return [target.file for target in (self.solution, self.reference) if target]
+
+    def _exceeds(self, args: Args, most: int) -> bool:
+        beyond = self._beyond_the_examples(args)
+        return any(not term.is_length and size > most and not self._is_bounded(term, size) for term, size in beyond)
 
     def value_text(self, value: Value) -> str:
         return render(value, self.solution.file.language)
@@ -110,7 +150,7 @@ class Spec:
         return largest
 
     def _extents(self, args: Args) -> list[tuple[Place, Extent]]:
-        named = zip(self.allowed.names, args, strict=True)
+        named = self.allowed.variables(args).items()
         return [(Place(name, depth), extent) for name, value in named for depth, extent in enumerate(extents(value))]
 
     def _beyond_the_examples(self, args: Args) -> list[tuple[Term, float]]:

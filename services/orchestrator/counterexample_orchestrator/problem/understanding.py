@@ -11,21 +11,21 @@ from counterexample.text_files import plain_spaces
 from counterexample_orchestrator.problem import (
     assumptions,
     domains,
-    examples,
     expressions,
     prose,
     signatures,
     statement,
 )
-from counterexample_orchestrator.problem import parameters as parameter_types
 from counterexample_orchestrator.problem.answers import DEFAULT_TOLERANCE, Comparison
 from counterexample_orchestrator.problem.constraints import Constraint, Place, Source
 from counterexample_orchestrator.problem.domains import Domain
-from counterexample_orchestrator.problem.examples import MAX_EXAMPLES, UNSTATED, Example
+from counterexample_orchestrator.problem.examples import UNSTATED, Example
 from counterexample_orchestrator.problem.expressions import Expression
 from counterexample_orchestrator.problem.files import TextFile
 from counterexample_orchestrator.problem.notation import NotUnderstood, Translator, normalise
+from counterexample_orchestrator.problem.outline import Material, Outline
 from counterexample_orchestrator.problem.quotes import overlaps
+from counterexample_orchestrator.problem.shapes import classes, functions
 from counterexample_orchestrator.problem.signatures.choice import choose_reference, choose_solution
 from counterexample_orchestrator.problem.signatures.model import Target
 from counterexample_orchestrator.problem.space import Contradiction, Space
@@ -90,22 +90,22 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
     texts = _distinct_texts([*texts, *(target.function.documentation for target in targets)])
     whole_text = "\n\n".join(texts)
 
-    found = [*declared.examples, *_examples_in(texts, targets), *added.examples]
     user_text = " ".join([*submission.requirements, *declared.requirements, *declared.types])
-    chosen = parameter_types.choose(targets, found, user_text)
-    fitting = [fitted for each in found if (fitted := parameter_types.with_defaults(each, chosen))]
-    if len(declared.examples) > sum(bool(parameter_types.with_defaults(each, chosen)) for each in declared.examples):
-        raise InvalidInput(f"each example in the spec file needs {len(chosen)} args, one for each parameter")
-    parameters, shown = parameter_types.assign_types(
-        chosen, targets, declared.types, _distinct(fitting), whole_text, added.types
-    )
+    material = Material(targets, texts, declared.types, declared.examples, "", user_text, added.types, added.examples)
+    outline = (classes if targets[0].function.methods else functions).outline(material)
+    parameters, shown = list(outline.parameters), list(outline.examples)
     types = {parameter.name: parameter.domain for parameter in parameters}
+    scope = outline.scope or types
 
-    reading = _read_statement(texts, types, shown)
-    required = [
+    reading = _read_statement(texts, outline)
+    said = [
         *reading.constraints,
-        *_requirements(declared.requirements, "spec_file", types),
-        *_requirements(submission.requirements, "flag", types),
+        *_requirements(declared.requirements, "spec_file", scope),
+        *_requirements(submission.requirements, "flag", scope),
+    ]
+    required = [
+        *outline.structure,
+        *(each._replace(expression=text) for each in said for text in outline.lift(each.expression)),
     ]
     required += [each for each in added.constraints if all(each.expression != other.expression for other in required)]
     unread = [
@@ -126,19 +126,20 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
         fair=fair,
         shaped=shaped,
         not_understood=tuple(unread),
-        remarks=tuple(_remarks(targets[0], allowed, shown, bool(submission.problem))),
+        remarks=(*outline.remarks, *_remarks(targets[0], allowed, shown, bool(submission.problem))),
         quoted=tuple(
             dict.fromkeys(a or b for a, b in re.findall(r"(?<!\w)(?:'([^'\n]{1,30})'|\"([^\"\n]{1,30})\")", whole_text))
         )[:100],
         comparison=_comparison(targets, parameters, shown, tolerance)._replace(
             any_order=any_order if declared.any_order is None else declared.any_order
         ),
-        none_is_an_answer=_may_answer_none(targets, shown, whole_text),
+        none_is_an_answer=_may_answer_none(targets, shown, whole_text) or _may_answer_with_nodes(targets, parameters),
         time_limit=_in_range("the time limit", submission.time_limit, DEFAULT_TIME_LIMIT, 0.05, 60),
         memory_limit_mib=int(
             _in_range("the memory limit", submission.memory_limit_mib, DEFAULT_MEMORY_LIMIT_MIB, 64, 16384)
         ),
         examples_are_proposed=bool(added.examples),
+        calling=outline.calling,
     )
 
 
@@ -188,33 +189,18 @@ def _distinct_texts(texts: list[str]) -> list[str]:
     return list({"".join(text.split()): text for text in map(plain_spaces, reversed(texts)) if text}.values())[::-1]
 
 
-def _examples_in(texts: list[str], targets: list[Target]) -> list[Example]:
-    names = [target.function.name for target in targets]
-    helpers = [name for target in targets for name in target.module.functions]
-    function = targets[0].function
-    parameters = [each.name for each in function.parameters]
-    for known in (parameters, parameters[: function.required]):
-        if found := [each for text in texts for each in examples.find(text, names, helpers, known)]:
-            return found
-    return []
+def _read_statement(texts: list[str], outline: Outline) -> statement.Reading:
+    whole = Space({parameter.name: parameter.domain for parameter in outline.parameters}, [])
+    types = outline.scope or dict(zip(whole.names, whole.domains, strict=True))
+    shown = [whole.variables(example.args) for example in outline.examples]
 
-
-def _distinct(found: list[Example]) -> list[Example]:
-    by_input: dict[str, Example] = {}
-    for example in found:
-        key = repr(example.args)
-        if key not in by_input or by_input[key].expected is UNSTATED:
-            by_input[key] = example
-    return list(by_input.values())[:MAX_EXAMPLES]
-
-
-def _read_statement(texts: list[str], types: dict[str, Domain], shown: list[Example]) -> statement.Reading:
     def examples_allow(text: str) -> bool:
         try:
-            condition = Expression(expressions.parse(text), types)
+            Expression(expressions.parse(text), types)
+            conditions = [Expression(expressions.parse(each), whole.names) for each in outline.lift(text)]
         except InvalidInput:
             return False
-        return all(condition.holds(dict(zip(types, example.args, strict=True))) for example in shown)
+        return all(condition.holds(variables) for condition in conditions for variables in shown)
 
     readings = [statement.read(text, types, examples_allow) for text in texts]
     constraints: dict[str, Constraint] = {}
@@ -257,24 +243,21 @@ def _check_types(condition: Expression, types: dict[str, Domain]) -> None:
 def _within_language_limits(
     space: Space, types: dict[str, Domain], parameters: list[Parameter], targets: list[Target], shown: list[Example]
 ) -> Space:
-    """A JavaScript number cannot hold an integer past 2^53, so such a function is not asked to take one."""
-    if all(target.file.language != "javascript" for target in targets):
-        return space
-    for parameter in parameters:
+    """No function is asked to take a number that its type cannot hold: in JavaScript, an integer past 2^53."""
+    limits = [limit for parameter in parameters for limit in parameter.limits]
+    for parameter in parameters if any(target.file.runs_as_javascript for target in targets) else ():
         levels = domains.nesting(parameter.domain)
-        if (
-            not parameter.is_bigint
-            and domains.Integers() in domains.alternatives(levels[-1])
-            and domains.is_numeric(levels[-1])
-        ):
-            limit = Constraint(Place(parameter.name, len(levels) - 1).each("abs(@) < 2**53"), "language")
-            limit = limit._replace(vouches_for_size=False)  # no promise that the problem goes that far
-            with suppress(Contradiction):
-                limited = Space(types, [*space.constraints, limit])
-                if limited.domains != space.domains and all(
-                    limited.contains(e.args) == space.contains(e.args) for e in shown
-                ):
-                    space = limited
+        holds_integers = domains.Integers() in domains.alternatives(levels[-1]) and domains.is_numeric(levels[-1])
+        if holds_integers and not parameter.is_bigint:
+            limits.append(Place(parameter.name, len(levels) - 1).each("abs(@) < 2**53"))
+    for limit in limits:
+        with suppress(Contradiction):
+            # It is no promise that the problem goes that far.
+            limited = Space(types, [*space.constraints, Constraint(limit, "language", vouches_for_size=False)])
+            if limited.domains != space.domains and all(
+                limited.contains(e.args) == space.contains(e.args) for e in shown
+            ):
+                space = limited
     return space
 
 
@@ -312,11 +295,21 @@ def _comparison(
     answers = [example.expected for example in shown if example.expected is not UNSTATED]
     shows_floats = any(type(each) is float for layer in layers(answers) for each in layer)
     hints_floats = any(target.function.returns and domains.has_floats(target.function.returns) for target in targets)
-    in_javascript = [target.file.language == "javascript" for target in targets]
+    in_javascript = [target.file.runs_as_javascript for target in targets]
     # JavaScript has one kind of number: what it computes from reals is real, even when it comes out whole.
     takes_floats = in_javascript[-1] and any(domains.has_floats(parameter.domain) for parameter in parameters)
     real_valued = shows_floats or hints_floats or takes_floats
-    return Comparison(tolerance, real_valued, any(in_javascript))
+    return Comparison(
+        tolerance, real_valued, any(in_javascript), none_is_empty=_may_answer_with_nodes(targets, parameters)
+    )
+
+
+def _may_answer_with_nodes(targets: list[Target], parameters: list[Parameter]) -> bool:
+    declared = [target.function.returns for target in targets if target.function.returns_text]
+    if declared and domains.NOTHING not in declared:
+        return any(map(domains.has_nodes, declared))
+    makes_nodes = any(not target.function.mentions.isdisjoint(("ListNode", "TreeNode")) for target in targets)
+    return makes_nodes or any(domains.has_nodes(each.domain) for each in parameters)
 
 
 def _may_answer_none(targets: list[Target], shown: list[Example], text: str) -> bool:

@@ -4,11 +4,11 @@ import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 Value = Any
 Args = tuple[Value, ...]
-Language = Literal["python", "javascript"]
+Language = str  # a key of files.ENDINGS
 
 CONTAINERS = (str, list, tuple, set, dict)
 MAX_SAFE_INTEGER = 2**53 - 1
@@ -149,7 +149,7 @@ def _render_container(value: Value, language: Language) -> str:
     long = len(parts) > _SHOWN_MEMBERS
     if long and type(value) is list and type(value[0]) not in (list, dict, set) and value.count(value[0]) == len(value):
         only = render(value[0], language)
-        return f"[{only}] * {len(value)}" if in_python else f"Array({len(value)}).fill({only})"
+        return f"Array({len(value)}).fill({only})" if language.endswith("script") else f"[{only}] * {len(value)}"
     shown = parts[:12] if long else parts
     as_entries = isinstance(value, dict) and (in_python or all(type(key) is str for key in value))
     if as_entries:

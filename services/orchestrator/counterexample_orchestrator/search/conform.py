@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count, cycle, islice
 
-from counterexample_orchestrator.problem import domains
+from counterexample_orchestrator.problem import domains, trees
 from counterexample_orchestrator.problem.domains import (
     Characters,
     Choices,
@@ -39,6 +39,8 @@ def conform(value: Value, domain: Domain, *, wrap: bool = False) -> Value:
             return value if alphabet is None or value in alphabet else alphabet[wrap * ord(value) % len(alphabet)]
         case Choices(values):
             return value if domains.checker(domain)(value) else values[0]
+        case Sequences(nodes="tree"):
+            return _tree(value if type(value) is list else [], domain, wrap)
         case Sequences():
             return _sequence(value if type(value) is domain.container else (), domain, wrap)
         case Fixed(items, container, names):
@@ -46,7 +48,8 @@ def conform(value: Value, domain: Domain, *, wrap: bool = False) -> Value:
             given = domain.parts(value) if fits else [None] * len(items)
             return domain.build([conform(part, item, wrap=wrap) for part, item in zip(given, items, strict=True)])
         case OneOf(options):
-            moved = [conform(value, option, wrap=wrap) for option in options]
+            named = [option for option in options if _is_tagged_like(value, option)]
+            moved = [conform(value, option, wrap=wrap) for option in named or options]
             alike = [each for each in moved if type(each) is type(value)]
             return value if value in alike else (alike or moved)[0]
     return value
@@ -56,11 +59,29 @@ def simplest(domain: Domain) -> Value:
     return conform(None, domain)
 
 
+def _is_tagged_like(value: Value, domain: Domain) -> bool:
+    """A call keeps its method."""
+    tag = domain.items[0] if isinstance(domain, Fixed) and domain.items else None
+    return type(value) is list and isinstance(tag, Choices) and tuple(value[:1]) == tag.values
+
+
+def _tree(level_order: list[Value], domain: Sequences, wrap: bool) -> list[Value]:
+    """It keeps its shape as far as it can, and the values move."""
+    shape = trees.flatten(trees.link(level_order, domain.max_length))
+    values = _sequence(trees.values(shape), replace(domain, nodes=None), wrap)
+    root = trees.link(shape + [0] * len(values), len(values))
+    for node, value in zip(trees.left_to_right(root), values, strict=True):
+        node.value = value
+    return trees.flatten(root)
+
+
 def _number(value: Value, domain: Integers | Floats, wrap: bool) -> Value:
     kind = int if isinstance(domain, Integers) else float
     if type(value) is not kind:
         value = kind(value if is_number(value) and abs(value) < 1e300 else 0)
     low, high = domains.limits(domain)
+    if kind is float and not math.isfinite(value):
+        return value if domains.checker(domain)(value) else scalars.clamp(0.0, domain)
     if low <= value <= high or not wrap or low == high:
         return scalars.clamp(value, domain)
     if high == math.inf:

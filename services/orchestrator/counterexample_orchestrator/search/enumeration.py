@@ -27,7 +27,7 @@ def in_order(domain: Domain) -> Iterator[Value]:
 
 def is_complete(domain: Domain) -> bool:
     """Whether `in_order`, if it ends, has given every value."""
-    sampled = isinstance(domain, Floats) or domain == Characters()
+    sampled = isinstance(domain, Floats) or domain == Characters() or domains.is_tree(domain)
     return not sampled and all(map(is_complete, domains.children(domain)))
 
 
@@ -35,6 +35,8 @@ def is_complete(domain: Domain) -> bool:
 def _heaviest(domain: Domain) -> float:
     """Every weight from 0 to this one has a value, so no branch of the enumeration runs without yielding."""
     match domain:
+        case Sequences(nodes="tree"):
+            most = _heaviest(_with_gaps(domain))
         case Sequences(element, _, shortest, longest):
             if domain.distinct or domain.container is set:
                 longest = min(math.inf if longest is None else longest, domains.count(element))  # type: ignore[assignment]
@@ -52,6 +54,8 @@ def _heaviest(domain: Domain) -> float:
 
 def _of_weight(domain: Domain, weight: int) -> Iterator[Value]:
     match domain:
+        case Sequences(nodes="tree"):
+            yield from _of_weight(_with_gaps(domain), weight)
         case Sequences(element, container, shortest, longest):
             each = _heaviest(element)
             fewest = max(shortest, math.ceil((weight + shortest) / (1 + each)), weight > 0)
@@ -69,6 +73,12 @@ def _of_weight(domain: Domain, weight: int) -> Iterator[Value]:
             yield None
         case _:
             yield scalars.nth(domain, weight)
+
+
+def _with_gaps(tree: Sequences) -> Sequences:
+    """Not all of these lists are trees. Mending makes them so."""
+    longest = tree.max_length and 2 * tree.max_length - 1
+    return Sequences(OneOf((tree.element, domains.NOTHING)), list, tree.min_length, longest)
 
 
 def _tuples(items: Sequence[Domain], weight: int) -> Iterator[tuple[Value, ...]]:

@@ -1,5 +1,6 @@
 """Mending an input so that a space allows it: a length moves with its lists, an index with what it points at."""
 
+import operator
 from contextlib import suppress
 
 from counterexample_orchestrator.problem import domains
@@ -9,6 +10,7 @@ from counterexample_orchestrator.problem.facts import MIRRORED, Bound, Relation
 from counterexample_orchestrator.problem.narrowing import narrow
 from counterexample_orchestrator.problem.space import Space
 from counterexample_orchestrator.problem.values import Args, Value
+from counterexample_orchestrator.search import structure_mending
 from counterexample_orchestrator.search.conform import MAX_LENGTH, conform
 
 _ROUNDS = 2
@@ -22,12 +24,35 @@ def fit(args: Args, space: Space, *, wrap: bool = False) -> Args | None:
         name: value if check(value) else conform(value, domain, wrap=wrap)
         for name, value, domain, check in zip(space.names, args, space.domains, space.checks, strict=True)
     }
-    for _ in range(_ROUNDS if space.relations else 0):
-        if space.contains(mended := tuple(variables.values())):
+    tried = args
+    for _ in range(_ROUNDS if space.conditions else 0):
+        if _differ(mended := tuple(variables.values()), tried) and space.contains(mended):
             return mended
+        tried = mended
         _apply_relations(variables, space, wrap)
+        _fit_rows(variables, space, wrap)
+        structure_mending.mend(variables, space)
     mended = tuple(variables.values())
-    return mended if space.contains(mended) else None
+    return mended if _differ(mended, tried) and space.contains(mended) else None
+
+
+def _differ(one: Args, other: Args) -> bool:
+    """Only to save checking the same input twice, so a copy counts as different."""
+    return any(map(operator.is_not, one, other))
+
+
+def _fit_rows(variables: dict[str, Value], space: Space, wrap: bool) -> None:
+    """A row that cannot be mended is dropped."""
+    for rows, row_space in space.row_spaces.items():
+        if not row_space.conditions:
+            continue
+        outside, kept = tuple(variables[name] for name in row_space.fixed), []
+        for row in variables[rows.parameter]:
+            if not rows.has(row) or len(outside) + len(row) != len(row_space.names):
+                kept.append(row)
+            elif (fitted := fit((*outside, *row), row_space, wrap=wrap)) and fitted[: len(outside)] == outside:
+                kept.append(type(row)(fitted[len(outside) :]))
+        variables[rows.parameter] = type(variables[rows.parameter])(kept)
 
 
 def _apply_relations(variables: dict[str, Value], space: Space, wrap: bool) -> None:
@@ -36,7 +61,7 @@ def _apply_relations(variables: dict[str, Value], space: Space, wrap: bool) -> N
     for relation in sorted(space.relations, key=_stage):
         name = relation.term.place.parameter
         with suppress(Undefined):
-            limit = relation.limit.evaluate(variables)
+            limit = relation.limit.evaluate(space.variables(tuple(variables.values())))
             if relation.term.is_length and isinstance(limit, int) and limit > MAX_LENGTH and relation.sign[0] != "<":
                 continue
             narrowed = narrow(tightened[name], Bound(relation.term, relation.sign, limit))

@@ -1,6 +1,7 @@
 """The one driver of the passes: it mends, filters and batches their candidates, and decides what is accepted."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 from counterexample_orchestrator.problem.domains import Fixed
@@ -9,6 +10,7 @@ from counterexample_orchestrator.problem.values import Args
 from counterexample_orchestrator.search import enumeration, order
 from counterexample_orchestrator.search.fitting import fit
 from counterexample_orchestrator.search.passes import PASSES, Pass
+from counterexample_orchestrator.search.structure_passes import prune_trees, remove_nodes
 
 # Given candidates, simplest first, returns the first that fails in the same way, or None.
 FirstFailing = Callable[[list[Args]], Args | None]
@@ -29,7 +31,7 @@ def shrink(
 ) -> Iterator[Args]:
     """Yields ever simpler failing inputs. The last is a local minimum, unless the work ran out first."""
     shrinker = _Shrinker(start, space, batch_size)
-    passes = (*PASSES, shrinker.tiny_inputs) if passes is None else passes
+    passes = (partial(prune_trees, space), *PASSES, remove_nodes, shrinker.tiny_inputs) if passes is None else passes
     unchanged = 0
     while unchanged < len(passes):
         for each in passes:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from math import isqrt
 from random import Random
 
+from counterexample_orchestrator.problem.values import Value
+
 Edge = tuple[int, int]
 
 _PARENTS: dict[str, Callable[[int, int, Random], int]] = {
@@ -34,6 +36,21 @@ def permutation(length: int, shape: str, rng: Random) -> list[int]:
 def tree(nodes: int, shape: str, rng: Random) -> list[Edge]:
     """Each edge is a parent and its child. The root is 0."""
     return [(_PARENTS[shape](node, nodes, rng), node) for node in range(1, nodes)]
+
+
+def binary_tree(values: list[Value], shape: str, rng: Random) -> list[Value]:
+    """In level order, with the values in that order too."""
+    level_order, places = values[:1], 2
+    for value in values[1:]:
+        if shape == "random":
+            gaps = next(count for count in range(places) if count == places - 1 or rng.random() < 0.6)
+        elif shape == "full":
+            gaps = 0
+        else:  # a chain, whose last node has the last two places
+            gaps = places - 2 + (shape == "right" or (shape == "zigzag" and rng.random() < 0.5))
+        level_order += [*[None] * gaps, value]
+        places += 1 - gaps
+    return level_order
 
 
 def most_edges(nodes: int, direction: str) -> int:

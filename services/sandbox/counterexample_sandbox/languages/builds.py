@@ -71,7 +71,9 @@ def _key(language: Installed, files: Tree, options: str) -> bytes:
     contents = {
         name: hashlib.sha256(each).digest() if isinstance(each, bytes) else each for name, each in files.items()
     }
-    return hashlib.sha256(ascii((language.language.ids, options, sorted(contents.items()))).encode()).digest()
+    return hashlib.sha256(
+        ascii((language.language.ids, language.language.compile, options, sorted(contents.items()))).encode()
+    ).digest()
 
 
 def _weight(build: Build) -> int:

@@ -34,16 +34,10 @@ class Offer(NamedTuple):
 
 def discover(jail: Jail, languages: dict[str, Language]) -> Offer:
     def attempt(language: Language) -> Installed | str:
-        problem = ""
         try:
-            for candidate in _candidates(language, jail.layers.own_uid):
-                try:
-                    return _prove(jail, candidate)
-                except (NotReady, JailError) as error:
-                    problem = problem or f"{' and '.join(candidate.tools.values())} failed in the jail: {error}"
+            return _first_to_work(jail, list(_candidates(language, jail.layers.own_uid)))
         except NotReady as error:
-            problem = problem or str(error)
-        return problem
+            return str(error)
 
     # Compiled languages take longest, so they start first.
     keys = sorted(languages, key=lambda key: languages[key].compile is None)
@@ -53,6 +47,22 @@ def discover(jail: Jail, languages: dict[str, Language]) -> Offer:
     offered = [_with_tools_of(each, working) if each.language.is_project else each for each in working]
     problems = {key: result for key, result in results.items() if isinstance(result, str)}
     return Offer({number: each for each in offered for number in each.language.ids}, problems)
+
+
+def find(jail: Jail, language: Language) -> Installed:
+    """For one attack, which cannot wait for a proof unless there is a choice to make. Raises NotReady."""
+    candidates = list(_candidates(language, jail.layers.own_uid))
+    return candidates[0] if len(candidates) == 1 and not language.compiler_cache else _first_to_work(jail, candidates)
+
+
+def _first_to_work(jail: Jail, candidates: list[Installed]) -> Installed:
+    problem = ""
+    for candidate in candidates:
+        try:
+            return _prove(jail, candidate)
+        except (NotReady, JailError) as error:
+            problem = problem or f"{' and '.join(candidate.tools.values())} failed in the jail: {error}"
+    raise NotReady(problem)
 
 
 def _candidates(language: Language, own_uid: bool) -> Iterator[Installed]:

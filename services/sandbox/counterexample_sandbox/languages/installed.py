@@ -50,13 +50,13 @@ class Installed(NamedTuple):
                 path: each for path, each in files.items() if path.partition("/")[0] != cache
             } | self.compiler_cache
         dropped = (cache,) if cache and not keep_cache else ()
-        command = _with_limits(self.language.compile, limits).replace("%s", options)
+        command = with_limits(self.language.compile, limits).replace("%s", options)
         return self.execute(jail, command, files, limits, stderr="merged", collect_all_but=dropped)
 
     def run(
         self, jail: Jail, files: Tree, arguments: str, limits: Limits, stdin: bytes, stderr: oneshot.Stderr
     ) -> oneshot.Completed:
-        command = f"{_with_limits(self.language.run, limits)} {arguments}"
+        command = f"{with_limits(self.language.run, limits)} {arguments}"
         done, sign = self.execute(jail, command, files, limits, stdin, stderr), self.language.out_of_memory
         has_crashed = done.ending.reason == "signalled" or done.ending.exit_code
         if sign and has_crashed and sign.encode() in (done.stdout if stderr == "merged" else done.stderr):
@@ -85,7 +85,7 @@ class Installed(NamedTuple):
         return oneshot.run(jail, launch, stdin, stderr=stderr)
 
 
-def _with_limits(command: str, limits: Limits) -> str:
+def with_limits(command: str, limits: Limits) -> str:
     """A collector works in earnest only near its own limit, so that must come before ours."""
     memory = limits.address_space_bytes or limits.memory_bytes
     return command.replace("{heap_mb}", str(max(memory - _BESIDE_THE_HEAP, memory // 2, 8 * MIB) // MIB))

@@ -57,6 +57,52 @@ function decode(line, bigints) {
   return args;
 }
 
+// As practice sites supply them. A solution's own declarations hide these.
+globalThis.ListNode = function ListNode(val = 0, next = null) {
+  Object.assign(this, { val, next });
+};
+globalThis.TreeNode = function TreeNode(val = 0, left = null, right = null) {
+  Object.assign(this, { val, left, right });
+};
+const { ListNode, TreeNode } = globalThis;
+
+// problem/languages/scripts.py describes `form`.
+function withNodes(value, form) {
+  if (!form) return value;
+  if (Array.isArray(form)) return value.map((each) => withNodes(each, form[0]));
+  if (typeof form === "object") return value.map((call) => call.map((each, at) => withNodes(each, (form[call[0]] || [])[at])));
+  const nodes = value.map((each) => (each === null ? null : form === "tree" ? new TreeNode(each) : new ListNode(each)));
+  let child = 1;
+  for (const node of nodes.filter(Boolean)) {
+    for (const link of form === "tree" ? ["left", "right"] : ["next"]) node[link] = nodes[child++] || null;
+  }
+  return nodes[0] || null;
+}
+
+function isNode(value) {
+  return "val" in value && ("left" in value || "next" in value);
+}
+
+function linkedValues(head) {
+  const nodes = new Set();
+  for (let node = head; node; node = node.next) {
+    if (nodes.has(node)) throw new TooDeep();
+    nodes.add(node);
+  }
+  return [...nodes].map((node) => node.val);
+}
+
+function levelOrder(root) {
+  const nodes = [root];
+  const seen = new Set();
+  for (const node of nodes) {
+    if (node) nodes.push(node.left, node.right);
+    if (nodes.length > SLICE + 4 * seen.add(node).size) throw new TooDeep(); // subtrees may be shared, but not without end
+  }
+  while (!nodes[nodes.length - 1]) nodes.pop();
+  return nodes.map((node) => (node ? node.val : null));
+}
+
 // Collects the encoding; past the largest reply it keeps only a digest.
 class Encoder {
   constructor(patient, largest) {
@@ -95,6 +141,7 @@ class Encoder {
     if (value === null || typeof value !== "object") return this.add(scalar(value));
     if (value instanceof Number || value instanceof String || value instanceof Boolean) return this.add(scalar(value.valueOf()));
     if (value instanceof Date || value instanceof RegExp) return this.add(stringify({ o: String(value) }));
+    if (isNode(value)) return this.list("[", "left" in value ? levelOrder(value) : linkedValues(value), "]", depth);
     if (value instanceof Set) return this.list('{"s":[', value, "]}", depth);
     if (value instanceof Map) return this.list('{"m":[', value, "]}", depth);
     if (value[Symbol.iterator]) return this.list("[", value, "]", depth);
@@ -159,7 +206,7 @@ async function load(name, isModule, path) {
     const itsRequire = require("module").createRequire(resolve(path));
     const declared = body.call(own.exports, own.exports, itsRequire, own, path, dirname(path));
     const isExported = Object.keys(own.exports).includes(name) && typeof own.exports[name] === "function";
-    found = isExported ? own.exports[name].bind(own.exports) : declared || own.exports;
+    found = isExported && !(declared && /^[A-Z]/.test(name)) ? own.exports[name].bind(own.exports) : declared || own.exports;
   }
   if (typeof found !== "function") throw new TypeError(`${name} is not a function`);
   return found;
@@ -169,6 +216,31 @@ async function drain(iterable) {
   const members = [];
   for await (const member of iterable) members.push(member);
   return members;
+}
+
+// A later call may change what an earlier one returned.
+function copied(value) {
+  return Array.isArray(value) ? value.map(copied) : value;
+}
+
+function asCalled(found, settings) {
+  const { function: name, owner, nodes, answer_in: kept } = settings;
+  if (!owner && !settings.is_class && kept === null && !nodes.some(Boolean)) return found;
+  return (...given) => {
+    const args = given.map((each, at) => withNodes(each, nodes[at]));
+    if (settings.is_class) {
+      const calls = args.pop();
+      const instance = new found(...args);
+      return calls.map(([method, ...rest]) => {
+        const result = instance[method](...rest);
+        return result === undefined || settings.void_methods.includes(method) ? null : copied(result);
+      });
+    }
+    const result = !owner ? found(...args) : (name in found.prototype ? new found() : found)[name](...args);
+    if (kept === null) return result;
+    if (!settings.answer_is_prefix) return args[kept];
+    return Number.isInteger(result) && 0 <= result && result <= args[kept].length ? args[kept].slice(0, result) : result;
+  };
 }
 
 function asProperty(holds) {
@@ -186,8 +258,8 @@ async function main() {
   let target;
   try {
     const usual = settings.module ? "solution.mjs" : "solution.cjs";
-    target = await load(settings.function, settings.module, settings.source || usual);
-    if (settings.source) target = asProperty(target);
+    target = await load(settings.owner || settings.function, settings.module, settings.source || usual);
+    target = settings.source ? asProperty(target) : asCalled(target, settings);
   } catch (error) {
     return reply(describe(error));
   }

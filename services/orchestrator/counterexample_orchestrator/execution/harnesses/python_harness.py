@@ -5,6 +5,7 @@ execution/wire.py describes the lines that it reads and writes.
 
 from __future__ import annotations
 
+import builtins
 import json
 import os
 import sys
@@ -19,6 +20,19 @@ REQUESTS, REPLIES = 3, 4
 SOURCE = "solution.py"
 DEEPEST_REPLY = 100
 SLICE = 20_000
+# A later module's name hides an earlier one's. The slow ones are listed with the names that call for them.
+SLOW_MODULES = {
+    "typing": "List Optional Dict Set Tuple Union Any Callable Iterator Iterable Deque DefaultDict Generator Sequence",
+    "string": "ascii_letters ascii_lowercase ascii_uppercase punctuation",
+    "datetime": "date timedelta",
+    "statistics": "mean median mode",
+    "random": "randint randrange choice choices shuffle sample uniform",
+    "copy": "deepcopy",
+}
+QUICK_MODULES = ("re", "sys", "operator", "collections", "heapq", "bisect", "math", "itertools", "functools")
+SITE_MODULES = (*SLOW_MODULES, *QUICK_MODULES)
+# Practice sites allow deep recursion. Running into that limit takes long, so only a patient harness has all of it.
+SITE_DEPTH, SITE_DEPTH_IN_A_HURRY = 200_000, 12_000
 SCALARS = frozenset((int, float, bool, str, type(None)))
 
 # Bound now, in case the solution replaces them.
@@ -36,6 +50,76 @@ def untag(tagged: dict[str, Any]) -> Any:
 
 
 loads = json.JSONDecoder(object_hook=untag).decode
+
+
+class ListNode:
+    def __init__(self, val: Any = 0, next: Any = None) -> None:
+        self.val, self.next = val, next
+
+
+class TreeNode:
+    def __init__(self, val: Any = 0, left: Any = None, right: Any = None) -> None:
+        self.val, self.left, self.right = val, left, right
+
+
+def with_nodes(value: Any, form: Any, names: dict[str, Any]) -> Any:
+    """problem/languages/scripts.py describes `form`. The nodes are of the solution's own classes, if it has them."""
+    if isinstance(form, list):
+        return [with_nodes(each, form[0], names) for each in value]
+    if isinstance(form, dict):
+        return [
+            [with_nodes(*pair, names) for pair in zip(call, form[call[0]])] if call[0] in form else call
+            for call in value
+        ]
+    if not form:
+        return value
+    make = names["TreeNode" if form == "tree" else "ListNode"]
+    nodes = [None if each is None else make(each) for each in value]
+    children = iter(nodes[1:])
+    for node in (each for each in nodes if each is not None):
+        if form == "tree":
+            node.left, node.right = next(children, None), next(children, None)
+        else:
+            node.next = next(children, None)
+    return nodes[0] if nodes else None
+
+
+def linked_values(node: Any) -> list[Any]:
+    nodes = {}
+    while node is not None:
+        if id(node) in nodes:
+            raise TooDeep
+        nodes[id(node)] = node.val
+        node = node.next
+    return list(nodes.values())
+
+
+def level_order(root: Any) -> list[Any]:
+    nodes, seen = [root], set()
+    for node in nodes:
+        if node is not None:
+            seen.add(id(node))
+            nodes += node.left, node.right
+        if len(nodes) > SLICE + 4 * len(seen):  # subtrees may be shared, but not without end
+            raise TooDeep
+    while nodes[-1] is None:
+        nodes.pop()
+    return [None if node is None else node.val for node in nodes]
+
+
+def site_names(source: str) -> dict[str, Any]:
+    """What practice sites import for a solution. Only modules that it may need are loaded, since that takes time."""
+    names: dict[str, Any] = {"ListNode": ListNode, "TreeNode": TreeNode}
+    words = set("".join(each if each.isalnum() or each == "_" else " " for each in source).split())
+    for name in SITE_MODULES:
+        if name in QUICK_MODULES or name in words or not words.isdisjoint(SLOW_MODULES[name].split()):
+            module = __import__(name)
+            public = getattr(module, "__all__", dir(module))
+            names.update(
+                {each: getattr(module, each) for each in public if each in words and not hasattr(builtins, each)}
+            )
+            names[name] = module
+    return names
 
 
 def plain(value: Any, depth: int = 0) -> Any:
@@ -61,6 +145,8 @@ def plain(value: Any, depth: int = 0) -> Any:
 
 def plain_object(value: Any, depth: int) -> Any:
     kind = type(value)
+    if hasattr(value, "val") and (hasattr(value, "left") or hasattr(value, "next")):
+        return plain(level_order(value) if hasattr(value, "left") else linked_values(value), depth)
     if kind.__name__ in ("Fraction", "Decimal"):
         return int(value) if abs(value) < float("inf") and value == int(value) else float(value)
     if hasattr(kind, "tolist"):
@@ -173,21 +259,53 @@ def reply(text: str) -> None:
         data = data[write(REPLIES, data) :]
 
 
-def load(name: str, module_name: str = "solution") -> Callable[..., Any]:
+def load(module_name: str = "solution", *, as_on_a_site: bool = False) -> dict[str, Any]:
     module = sys.modules[module_name] = ModuleType(module_name)
     module.__file__ = SOURCE
     sys.argv = [SOURCE]
     with open(SOURCE, encoding="utf-8") as file:
-        exec(compile(file.read(), SOURCE, "exec", dont_inherit=True), module.__dict__)
-    function: Callable[..., Any] = getattr(module, name)
-    return function
+        source = file.read()
+    vars(module).update(site_names(source) if as_on_a_site else {})
+    exec(compile(source, SOURCE, "exec", dont_inherit=True), vars(module))
+    return vars(module)
+
+
+def load_target(settings: dict[str, Any]) -> Callable[..., Any]:
+    name, owner, forms, kept = (settings[key] for key in ("function", "owner", "nodes", "answer_in"))
+    names = load(as_on_a_site=bool(owner or settings["is_class"] or any(forms) or settings["makes_nodes"]))
+    found: Callable[..., Any] = names[owner or name]
+    if not (owner or settings["is_class"] or any(forms) or kept is not None):
+        return found
+
+    def call(*given: Any) -> Any:
+        args = [with_nodes(*pair, names) for pair in zip(given, forms)]
+        if settings["is_class"]:
+            instance = found(*args[:-1])
+            voids = settings["void_methods"]
+            results = ((method, plain(getattr(instance, method)(*rest))) for method, *rest in args[-1])
+            # Each is copied at once, since a later call may change it.
+            return [None if method in voids else deepcopy(result) for method, result in results]
+        result = (getattr(found(), name) if owner else found)(*args)
+        if kept is None:
+            return result
+        return first_members(args[kept], result) if settings["answer_is_prefix"] else args[kept]
+
+    return call
+
+
+def deepcopy(value: Any) -> Any:
+    return [deepcopy(each) for each in value] if type(value) is list else value
+
+
+def first_members(members: list[Any], count: Any) -> Any:
+    return members[:count] if type(count) is int and 0 <= count <= len(members) else count
 
 
 def load_property(settings: dict[str, Any]) -> Callable[..., Any]:
     global SOURCE
     SOURCE = settings["source"]
     sys.path[:1] = map(os.path.abspath, settings["search_path"])
-    holds = load(settings["function"], "counterexample_property")  # the project may have a module `solution`
+    holds = load("counterexample_property")[settings["function"]]  # the project may have a module `solution`
 
     def check(*args: Any) -> None:
         result = holds(*args)
@@ -202,8 +320,10 @@ def main() -> None:
     settings = json.loads(requests.readline())
     own_pid, largest = getpid(), settings["largest_answer"]
     sys.setrecursionlimit(sys.getrecursionlimit() + 1)  # for this frame, which a plain script would not have
+    if settings["owner"] or settings["is_class"] or any(settings["nodes"]):
+        sys.setrecursionlimit(SITE_DEPTH if settings["patient"] else SITE_DEPTH_IN_A_HURRY)
     try:
-        function = load_property(settings) if "source" in settings else load(settings["function"])
+        function = load_property(settings) if "source" in settings else load_target(settings)
     except BaseException as error:
         reply(describe(error))
         return

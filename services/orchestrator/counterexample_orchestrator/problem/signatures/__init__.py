@@ -9,7 +9,7 @@ from counterexample_orchestrator.problem.signatures.model import Module
 
 
 def parse(file: TextFile) -> Module:
-    """Raises InvalidInput on a syntax error. Each parser loads only when its language is met."""
+    """Raises InvalidInput on a syntax error."""
     try:
         return _parse(file)
     except InvalidInput:
@@ -22,10 +22,7 @@ def parse(file: TextFile) -> Module:
 
 
 def _parse(file: TextFile) -> Module:
-    if file.language == "python":
-        from counterexample_orchestrator.problem.signatures import python
+    from counterexample_orchestrator.problem import languages
 
-        return python.parse(file)
-    from counterexample_orchestrator.problem.signatures import javascript
-
-    return javascript.parse(file)
+    support = languages.support(file.language)
+    return support.parse(file) if support else Module(file, {}, (), is_program=True)

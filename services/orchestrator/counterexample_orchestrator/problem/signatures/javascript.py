@@ -8,6 +8,7 @@ from tree_sitter import Language, Node, Parser
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem import hints
+from counterexample_orchestrator.problem.domains import NOTHING
 from counterexample_orchestrator.problem.files import TextFile, plain_spaces_outside_strings
 from counterexample_orchestrator.problem.signatures.model import Function, Module, Parameter, Statement
 
@@ -15,6 +16,7 @@ _GRAMMAR = Language(tree_sitter_javascript.language())
 _DECLARATIONS = ("function_declaration", "generator_function_declaration")
 _EXPRESSIONS = ("arrow_function", "function_expression", "generator_function", "method_definition")
 _CONSOLE = {"stdin", "readFileSync", "readline", "prompt", "argv", "exit"}
+_PROTOTYPE = re.compile(r"([\w$]+)\.prototype\.([\w$]+)")
 _EXPORTS = re.compile(r"(?:module\.)?exports(?:\.([\w$]+))?")
 
 
@@ -26,6 +28,7 @@ def parse(file: TextFile) -> Module:
         found = f"expected {broken.type!r}" if broken.is_missing else f"near {_text(broken).splitlines()[0][:40]!r}"
         raise InvalidInput(f"{file.name}, line {broken.start_point[0] + 1}: syntax error: {found}")
     functions = {}
+    methods: dict[str, list[Function]] = {}
     comments: list[str] = []
     opening_comments = "\n".join(_uncomment(each) for each in root.children[:1] if each.type == "comment")
     for statement in root.named_children:
@@ -34,17 +37,49 @@ def parse(file: TextFile) -> Module:
             continue
         for name, node in _definitions(statement):
             functions[name] = _function(name, node, "\n".join(comments) or opening_comments)
+        for owner, method in _methods(statement, "\n".join(comments)):
+            methods.setdefault(owner, []).append(method._replace(owner=owner))
         comments = []
+    classes = tuple(_class(name, functions.pop(name, None), own) for name, own in methods.items())
     kinds = {each.type for each in root.named_children}
     is_es_module = bool(kinds & {"import_statement", "export_statement"}) or file.name.lower().endswith(".mjs")
     statements = tuple(_statement(each) for each in root.named_children if each.type != "comment")
-    return Module(file, functions, statements, has_classes="class_declaration" in kinds, is_es_module=is_es_module)
+    is_program = bool(re.search(r"\bstdin\b|readFileSync\(\s*0|\breadline\(\)", file.text))
+    return Module(file, functions, statements, bool(classes), is_es_module, classes, is_program)
+
+
+def _methods(node: Node, documentation: str) -> Iterator[tuple[str, Function]]:
+    """Of a class, or `Name.prototype.method = function…`; each with its class's name."""
+    node = node.child_by_field_name("declaration") or node
+    if node.type == "class_declaration" and (body := node.child_by_field_name("body")):
+        for member in (each for each in body.named_children if each.type == "method_definition"):
+            before, name = member.prev_named_sibling, _text(member.child_by_field_name("name"))
+            comment = _uncomment(before) if before and before.type == "comment" else ""
+            if not (
+                name.startswith(("_", "#")) or _text(member).startswith(("get ", "set ", "private ", "protected "))
+            ):
+                yield _text(node.child_by_field_name("name")), _function(name, member, comment)
+    elif node.type == "expression_statement" and (assignment := node.named_children[0]).type == "assignment_expression":
+        place = _PROTOTYPE.fullmatch(_text(assignment.child_by_field_name("left")))
+        if place and (value := assignment.child_by_field_name("right")) and value.type in _EXPRESSIONS:
+            yield place[1], _function(place[2], value, documentation)
+
+
+def _class(name: str, constructor: Function | None, methods: list[Function]) -> Function:
+    constructor = next((each for each in methods if each.name == "constructor"), constructor)
+    return Function(
+        name,
+        constructor.parameters if constructor else (),
+        constructor.documentation if constructor else "",
+        frozenset(word for each in (*methods, constructor) if each for word in each.mentions),
+        methods=tuple(each for each in methods if each is not constructor),
+    )
 
 
 def _statement(node: Node) -> Statement:
     inside = list(_descendants(node))
     functions = {name for name, _ in _definitions(node)}
-    is_definition = bool(functions) or node.type in ("class_declaration", "import_statement")
+    is_definition = bool(functions or any(_methods(node, ""))) or node.type in ("class_declaration", "import_statement")
     declarators = [each for each in inside if each.type == "variable_declarator"]
     at_top = [each for each in declarators if each.parent and node in (each.parent, each.parent.parent)]
     bound = [each.child_by_field_name("name") or each for each in declarators]
@@ -104,9 +139,19 @@ def _function(name: str, node: Node, documentation: str) -> Function:
             hint = None
         default = _text(each.child_by_field_name("right")) or None
         parameters.append(Parameter(label, hint, hint_text, default))
-    mentions = frozenset(_text(each) for each in _descendants(node) if each.type == "identifier")
+    mentions = frozenset(
+        _text(each) for each in _descendants(node) if each.type in ("identifier", "property_identifier")
+    )
     variadic = any(each.type == "rest_pattern" for each in nodes)
-    return Function(name, tuple(parameters), documentation, mentions, variadic=variadic)
+    body = node.child_by_field_name("body")
+    is_void = body and body.type == "statement_block" and not _gives_a_value(body)
+    return Function(name, tuple(parameters), documentation, mentions, NOTHING if is_void else None, variadic)
+
+
+def _gives_a_value(node: Node) -> bool:
+    if node.type == "yield_expression" or (node.type == "return_statement" and node.named_children):
+        return True
+    return any(_gives_a_value(each) for each in node.named_children if each.type not in (*_DECLARATIONS, *_EXPRESSIONS))
 
 
 def _descendants(node: Node) -> Iterator[Node]:

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem import hints
-from counterexample_orchestrator.problem.domains import Domain
+from counterexample_orchestrator.problem.domains import NOTHING, Domain
 from counterexample_orchestrator.problem.files import TextFile, plain_spaces_outside_strings
 from counterexample_orchestrator.problem.signatures.model import Function, Module, Parameter, Statement
 
@@ -40,7 +40,35 @@ def parse(file: TextFile) -> Module:
                 aliases[name] = ast.unparse(hint)
     line_starts = [0, *accumulate(len(line) + 1 for line in file.text.encode(errors="replace").split(b"\n"))]
     statements = tuple(_statement(each, line_starts) for each in tree.body)
-    return Module(file, functions, statements, has_classes=any(isinstance(each, ast.ClassDef) for each in tree.body))
+    classes = tuple(_class(each, aliases) for each in tree.body if isinstance(each, ast.ClassDef))
+    is_program = any(each.uses_console for each in statements) and any(
+        each.calls and not each.is_definition for each in statements
+    )
+    return Module(file, functions, statements, bool(classes), classes=classes, is_program=is_program)
+
+
+def _class(node: ast.ClassDef, aliases: dict[str, str]) -> Function:
+    methods = {}
+    for each in (each for each in node.body if isinstance(each, ast.FunctionDef | ast.AsyncFunctionDef)):
+        method = _function(each.name, each, ast.get_docstring(each) or ast.get_docstring(node) or "", aliases)
+        is_static = "staticmethod" in map(ast.unparse, each.decorator_list)
+        attributes = {inner.attr for inner in ast.walk(each) if isinstance(inner, ast.Attribute)}
+        methods[each.name] = method._replace(
+            owner=node.name, parameters=method.parameters[not is_static :], mentions=method.mentions | attributes
+        )
+    return Function(
+        node.name,
+        methods["__init__"].parameters if "__init__" in methods else (),
+        ast.get_docstring(node) or "",
+        frozenset(name for each in methods.values() for name in each.mentions),
+        methods=tuple(each for name, each in methods.items() if not name.startswith("_")),
+    )
+
+
+def _gives_a_value(node: ast.AST) -> bool:
+    if isinstance(node, ast.Yield | ast.YieldFrom) or (isinstance(node, ast.Return) and node.value):
+        return True
+    return any(_gives_a_value(each) for each in ast.iter_child_nodes(node) if not isinstance(each, _DEFINITIONS))
 
 
 def _statement(node: ast.stmt, line_starts: list[int]) -> Statement:
@@ -97,13 +125,15 @@ def _function(
         parameters.append(Parameter(argument.arg, read(hint), hint, default))
     keyword_only = zip(node.args.kwonlyargs, node.args.kw_defaults, strict=True)
     needed = [argument.arg for argument, default in keyword_only if default is None]
-    returns = None if isinstance(node, ast.Lambda) else node.returns
+    returns = "" if isinstance(node, ast.Lambda) or not node.returns else ast.unparse(node.returns)
+    is_void = not (returns or isinstance(node, ast.Lambda) or _gives_a_value(node))
     return Function(
         name,
         tuple(parameters),
         documentation,
         frozenset(each.id for each in ast.walk(node) if isinstance(each, ast.Name)),
-        returns=read(ast.unparse(returns)) if returns else None,
+        returns=NOTHING if is_void else read(returns),
+        returns_text=returns,
         variadic=node.args.vararg is not None,
         obstacle=f"its keyword-only parameter {needed[0]} has no default" if needed else "",
     )

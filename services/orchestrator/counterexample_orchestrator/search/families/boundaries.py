@@ -9,7 +9,7 @@ from random import Random
 from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.domains import Characters, Choices, Domain, Fixed, Floats, Integers, Sequences
 from counterexample_orchestrator.problem.values import Args, Value, build
-from counterexample_orchestrator.search import scalars
+from counterexample_orchestrator.search import scalars, structures
 from counterexample_orchestrator.search.conform import simplest
 from counterexample_orchestrator.search.enumeration import in_order
 
@@ -19,6 +19,7 @@ _FAR_INTEGERS = (100, 1000, 10**4, 10**6, 10**9 + 7, 2**31 - 1, 2**31, 2**32, 2*
 _UNSTATED_LENGTHS = (100, 2000)
 _MOST_PARTS = 200_000
 _MOST_COMBINATIONS = 400
+_TREE_SHAPES = {"rising": "right", "lowest": "full", "shuffled": "random", "falling": "left", "highest": "zigzag"}
 
 
 def near(parameters: Sequence[Domain]) -> Iterator[Args]:
@@ -122,6 +123,8 @@ def _long(domain: Domain, pattern: str, unstated: int, room: int, rng: Random) -
         contents = list(islice(cycle(contents), length))
     else:
         contents = _long_run(inner, pattern, length, rng)
+    if domain.nodes == "tree":
+        return structures.binary_tree(contents, _TREE_SHAPES[pattern], rng)
     with suppress(TypeError):
         return build(domain.container, contents)
     return simplest(domain)

@@ -12,8 +12,9 @@ from typing import NamedTuple
 from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.domains import Characters, Choices, Domain, Fixed, Floats, Integers, Sequences
 from counterexample_orchestrator.problem.values import Args, Value, build
-from counterexample_orchestrator.search import scalars
+from counterexample_orchestrator.search import scalars, structures
 from counterexample_orchestrator.search.families.vocabulary import Vocabulary
+from counterexample_orchestrator.search.structure_mending import CLOSERS, balanced
 
 
 class Scale(NamedTuple):
@@ -26,7 +27,6 @@ SCALES = (Scale(4, 5), Scale(7, 15), Scale(10, 150), Scale(20, 5000), Scale(50, 
 _INPUTS_PER_STYLE = 8
 # Beyond this, two correct programs disagree through rounding alone.
 _LARGEST_UNSTATED_FLOAT = 10**4
-_CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 
 _Draw = Callable[[], Value]
 _DrawMany = Callable[[int], list[Value]]
@@ -135,6 +135,9 @@ class _Style:
         if container is str and self._vocabulary.words and rng.random() < 0.3:
             return self._phrase(room)
         arrange = self._arranger(domain)
+        if domain.nodes == "tree":
+            shape = rng.choice(("random", "random", "random", "full", "left", "right", "zigzag"))
+            return lambda: structures.binary_tree(many(shortest + int(rng.random() * spread)), shape, rng)
 
         def draw() -> Value:
             contents = many(shortest + int(rng.random() * spread))
@@ -159,17 +162,5 @@ class _Style:
         if self._arrangement == "repeated":
             return lambda contents: (contents[: (len(contents) + 1) // 2] * 2)[: len(contents)]
         alphabet = domain.element.alphabet if isinstance(domain.element, Characters) else None
-        has_brackets = alphabet and any(pair[0] in alphabet and pair[1] in alphabet for pair in _CLOSERS.items())
-        return _balanced if has_brackets and self._rng.random() < 0.6 else lambda contents: contents
-
-
-def _balanced(characters: list[str]) -> list[str]:
-    result, awaited = [], []
-    for character in characters:
-        if character in _CLOSERS:
-            awaited.append(_CLOSERS[character])
-        if character not in _CLOSERS.values():
-            result.append(character)
-        elif awaited:
-            result.append(awaited.pop())
-    return result + awaited[::-1]
+        has_brackets = alphabet and any(pair[0] in alphabet and pair[1] in alphabet for pair in CLOSERS.items())
+        return balanced if has_brackets and self._rng.random() < 0.6 else lambda contents: contents

@@ -1,0 +1,76 @@
+"""Compiling a program once, for all the processes that will run it."""
+
+import re
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+
+from counterexample.errors import InvalidInput, NotReady
+from counterexample.v1 import sandbox_pb2 as pb
+from counterexample_orchestrator.execution.backend import Backend, Compiling
+from counterexample_orchestrator.problem.files import TextFile
+from counterexample_orchestrator.problem.languages import Compilation
+from counterexample_orchestrator.runs.background import in_background
+
+# Beside the built program: the shell command that starts it.
+COMMAND_FILE = ".command"
+
+_POLL_SECONDS = 0.1
+_MOST_LINES = 12
+_ERROR = re.compile(r"\berror\b|undefined reference", re.I)
+_OUR_NAME = re.compile(r"(?:\./)?\b(?:solution|main|script)\.\w+(?=:\d|\(\d)", re.I)
+
+
+class Build:
+    def __init__(self, program: pb.Program, compilation: Compilation, file: TextFile, memory_bytes: int) -> None:
+        """`program` has the sources for its files. With an empty `source`, the first gets the language's usual name."""
+        self._program = program
+        self._compilation = compilation
+        self._file = file
+        self._memory_bytes = memory_bytes
+        self._built: Future[pb.Program] | None = None
+
+    def begin(self, backend: Backend) -> Future[pb.Program]:
+        if not isinstance(backend, Compiling):
+            raise NotReady(
+                f"{self._file.name} needs the sandbox back end; the others run only Python and JavaScript functions"
+            )
+        self._built = self._built or in_background(lambda: self._compile(backend))
+        return self._built
+
+    def program(self, backend: Backend, watch: Callable[[], None]) -> pb.Program:
+        """Raises InvalidInput if it does not compile."""
+        built = self.begin(backend)
+        while not wait([built], _POLL_SECONDS).done:
+            watch()
+        return built.result()
+
+    def _compile(self, backend: Compiling) -> pb.Program:
+        language, name, options, _ = self._compilation
+        source = next(each for each in self._program.files if each.name == name or not name)
+        response = backend.compile(
+            pb.CompileRequest(
+                language=language,
+                source=source.content,
+                source_name=name,
+                files=[each for each in self._program.files if each.name != source.name],
+                options=options,
+                memory_bytes=self._memory_bytes,
+                accept_limits_only=self._program.accept_limits_only,
+            )
+        )
+        if not response.files:
+            raise InvalidInput(f"{self._file.name} does not compile:{self._complaint(response)}")
+        program = pb.Program()
+        program.CopyFrom(self._program)
+        del program.files[:]
+        program.files.extend([*response.files, pb.File(name=COMMAND_FILE, content=response.command.encode())])
+        return program
+
+    def _complaint(self, response: pb.CompileResponse) -> str:
+        """From the first error on. Every recipe keeps the user's line numbers, so only the file's name is mended."""
+        if response.ending.reason != pb.END_REASON_EXITED:
+            reason = pb.EndReason.Name(response.ending.reason).removeprefix("END_REASON_")
+            return f" the compiler was stopped ({reason.lower().replace('_', ' ')})"
+        lines = [line[:200] for line in response.output.decode(errors="replace").splitlines()]
+        first = next((at for at, line in enumerate(lines) if _ERROR.search(line)), 0)
+        return "".join(f"\n{_OUR_NAME.sub(lambda _: self._file.name, line)}" for line in lines[first:][:_MOST_LINES])

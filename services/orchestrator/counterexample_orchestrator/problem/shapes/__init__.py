@@ -1,0 +1,1 @@
+"""The shapes that a problem can have. Each makes an Outline."""
