@@ -3,7 +3,19 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import accuracy, cap, dataset, fixes, judge0, problems, random_inputs, startup, statements, throughput
+from benchmarks import (
+    accuracy,
+    cap,
+    dataset,
+    debugbench,
+    fixes,
+    judge0,
+    problems,
+    random_inputs,
+    startup,
+    statements,
+    throughput,
+)
 
 _ON_DATA = {
     "bugs": accuracy.bugs,
@@ -12,6 +24,7 @@ _ON_DATA = {
     "second": accuracy.second_references,
     "throughput": throughput.against_hypothesis,
 }
+_ON_DEBUGBENCH = {"pasted": debugbench.bugs, "pasted-self": debugbench.self_alarms}
 _ON_THE_SUITE = {
     "suite": statements.replayed,
     "no-families": statements.without_model_families,
@@ -33,13 +46,16 @@ _ON_THEIR_OWN = {
 
 
 def main() -> None:
-    usual = [*_ON_DATA, *_ON_THE_SUITE, *_ON_THEIR_OWN]
+    usual = [*_ON_DATA, *_ON_DEBUGBENCH, *_ON_THE_SUITE, *_ON_THEIR_OWN]
     every = [*usual, *_WITH_A_MODEL]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument(
         "sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(every)}; default all that need no model"
     )
-    parser.add_argument("--data", type=Path, default="", help="the folder that holds humaneval.jsonl")
+    parser.add_argument(
+        "--data", type=Path, default="", help="the folder that holds humaneval.jsonl and debugbench.jsonl"
+    )
+    parser.add_argument("--languages", nargs="+", default=list(dataset.LANGUAGES), choices=dataset.LANGUAGES)
     parser.add_argument("--seconds", type=float, help="each search's budget; default the product's own")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--tasks", type=int, nargs="+", default=[], help="only these task numbers")
@@ -48,15 +64,19 @@ def main() -> None:
     sections = flags.sections or usual
     if unknown := set(sections) - set(every):
         parser.error(f"there is no section {min(unknown)}")
-    needs_data = not _ON_DATA.keys().isdisjoint(sections)
+    needs_data = not (_ON_DATA.keys() | _ON_DEBUGBENCH.keys()).isdisjoint(sections)
     if needs_data and not (flags.data / "humaneval.jsonl").is_file():
         parser.error("name the folder that holds humaneval.jsonl: make bench DATA=FOLDER")
-    tasks = dataset.load(flags.data, flags.tasks) if needs_data else []
+    tasks = dataset.load(flags.data, flags.tasks, flags.languages) if needs_data else []
     suite = [each for each in problems.load() if each.name in flags.problems or not flags.problems]
     for name in sections:
         print(f"== {name}", flush=True)
         if name in _ON_DATA:
             lines = _ON_DATA[name](tasks, flags.seconds, flags.seed)
+        elif name in _ON_DEBUGBENCH:
+            lines = _ON_DEBUGBENCH[name](
+                debugbench.load(flags.data, flags.tasks, flags.languages), flags.seconds, flags.seed
+            )
         elif section := (_ON_THE_SUITE | _WITH_A_MODEL).get(name):
             lines = section(suite, flags.seconds, flags.seed)
         else:

@@ -19,7 +19,8 @@ _SPINNER = "import select, sys\nwhile not select.select([sys.stdin], [], [], 0)[
 def bugs(tasks: list[Task], seconds: float | None, seed: int) -> Iterator[str]:
     with services() as client:
         for skip in (False, True):
-            for language, name in LANGUAGES.items():
+            for language in dict.fromkeys(task.language for task in tasks):
+                name = LANGUAGES[language]
                 reports = {
                     task: attack(client, task, task.buggy, task.reference, seconds, seed=seed, skip_examples=skip)
                     for task in tasks

@@ -41,7 +41,7 @@ def attack(
     skip_examples: bool = False,
     requirements: Sequence[str] = (),
 ) -> pb.Report:
-    ending = "py" if task.language == "python" else "js"
+    ending = "py" if task.language == "python" else task.language
     job = Attack(
         solution=File(name=f"solution.{ending}", content=solution.encode()),
         reference=File(name=f"reference.{ending}", content=reference.encode()),

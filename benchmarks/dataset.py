@@ -2,10 +2,11 @@
 
 import copy
 import json
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, NamedTuple
 
-LANGUAGES = {"python": "Python", "js": "JavaScript"}
+LANGUAGES = {"python": "Python", "js": "JavaScript", "cpp": "C++", "java": "Java"}
 
 
 class Task(NamedTuple):
@@ -33,7 +34,7 @@ class Task(NamedTuple):
         return True
 
 
-def load(folder: Path, only: list[int]) -> list[Task]:
+def load(folder: Path, only: list[int], languages: Collection[str] = ("python", "js")) -> list[Task]:
     rows = [json.loads(line) for line in (folder / "humaneval.jsonl").read_text(encoding="utf-8").splitlines()]
-    wanted = (row for row in rows if row["language"] in LANGUAGES and (not only or row["task"] in only))
+    wanted = (row for row in rows if row["language"] in languages and (not only or row["task"] in only))
     return [Task(**{field: row[field] for field in Task._fields if field in row}) for row in wanted]

@@ -149,6 +149,6 @@ def test_javascript_loses_digits_only_at_a_stated_size(attack):
     assert attack.finding(*pair, require=["0 <= a < 2**53", "0 <= b < 2**53"])["kind"] == "wrong_answer"
 
 
-def test_a_linked_list_is_refused_and_not_passed_an_array(attack):
-    with pytest.raises(InvalidInput, match="linked lists"):
-        attack(JavaScript("/** @param {ListNode} head */\nfunction f(head) { return head.val; }"), None, "f([1]) -> 1")
+def test_an_unknown_kind_of_node_is_refused_and_not_passed_an_array(attack):
+    with pytest.raises(InvalidInput, match="only ListNode and TreeNode"):
+        attack(JavaScript("/** @param {_Node} head */\nfunction f(head) { return head.val; }"), None, "f([1]) -> 1")
