@@ -64,6 +64,8 @@ def read(raw: RawOutcome) -> Outcome:
         match raw[:1], wire.decode(raw[1:]):
             case b"=", value:
                 return Answer(value)
+            case b"!", [str(report)]:
+                return _read_report(report.encode(errors="replace")) or Fault("crashed")
             case b"!", [str(name), str(message), int(line)] if 0 <= line < 2**31:
                 resource = next((each for each, pattern in _RESOURCES if pattern.match(f"{name}: {message}")), None)
                 return Fault(name[:100], _ACCIDENTS.sub("", message[:300]), line, resource)
@@ -73,6 +75,9 @@ def read(raw: RawOutcome) -> Outcome:
 
 
 def from_ending(ending: pb.Ending, stderr: bytes, cpu_seconds: float, memory_bytes: int) -> Fault:
+    has_crashed = ending.reason == pb.END_REASON_SIGNALLED or ending.exit_code
+    if has_crashed and (reported := _read_report(stderr)):
+        return reported
     resource: Resource | None = None
     if ending.reason == pb.END_REASON_CPU_LIMIT:
         name, resource = f"still running after {cpu_seconds:g} s of CPU time", "time"
@@ -91,3 +96,9 @@ def from_ending(ending: pb.Ending, stderr: bytes, cpu_seconds: float, memory_byt
         name = f"killed by {known.get(ending.signal, f'signal {ending.signal}')}"
         resource = "stack" if ending.signal == signal.SIGSEGV else None
     return Fault(name, resource=resource)
+
+
+def _read_report(stderr: bytes) -> Fault | None:
+    from counterexample_orchestrator.execution.sanitizers import read_report  # it needs Fault
+
+    return read_report(stderr)

@@ -1,0 +1,98 @@
+"""What a C or C++ program's last words say: a sanitizer's report, a failed assertion or an uncaught exception."""
+
+import re
+
+from counterexample_orchestrator.execution.outcomes import Fault, Resource
+
+_LONGEST_REPORT = 16 << 10
+_OWN_LINE = re.compile(r"(?<![\w.-])solution\.(?:c|cpp):(\d{1,9})")
+_UNDEFINED = re.compile(r": runtime error: (.*)")
+_ADDRESS = re.compile(r"ERROR: AddressSanitizer:? (.*)")
+_ASSERTION = re.compile(r"Assertion [`'](.*)' failed")
+_EXCEPTION = re.compile(r"terminate called after throwing an instance of '(.*)'(?:\n  what\(\):  (.*))?")
+_ACCESS = re.compile(r"^(READ|WRITE) of size", re.MULTILINE)
+_NULL = re.compile(r"address points to the zero page")
+_ADDRESSES = re.compile(r" ?\b0x[0-9a-f]+")
+_HUGE = re.compile(
+    r"requested allocation size|allocator is out of memory|out of memory|failed to allocate|calloc param"
+)
+
+_NULL_FAULT = "null pointer dereference"
+_BAD_ACCESSES = {
+    "heap-buffer-overflow": "outside a block on the heap",
+    "stack-buffer-overflow": "outside a local array",
+    "stack-buffer-underflow": "outside a local array",
+    "dynamic-stack-buffer-overflow": "outside a local array",
+    "global-buffer-overflow": "outside a global array",
+    "heap-use-after-free": "of memory that was freed",
+    "stack-use-after-scope": "of a local that no longer exists",
+    "stack-use-after-return": "of a local that no longer exists",
+}
+_SIGNALS = {
+    "SEGV": "segmentation fault",
+    "BUS": "segmentation fault",
+    "FPE": "arithmetic error",
+    "ABRT": "aborted",
+    "ILL": "illegal instruction",
+}
+_PRECONDITIONS = (
+    (re.compile(r"__(n|pos|idx) <=? (this->)?(size\(\)|_Nm)"), "index out of range"),
+    (re.compile(r"!(this->)?empty\(\)"), "access to an empty container"),
+    (re.compile(r"(this->)?_M_is_engaged"), "access to an empty optional"),
+)
+
+
+def read_report(stderr: bytes) -> Fault | None:
+    """The line is of solution.c or solution.cpp. Nothing is kept that differs from run to run."""
+    text = stderr[-_LONGEST_REPORT:].decode(errors="replace")
+    for pattern, read in _READERS:
+        if found := pattern.search(text):
+            name, message, resource = read(found)
+            # Later stacks tell where the memory came from.
+            report = text[text.rfind("\n", 0, found.start()) + 1 :].partition(" is located ")[0]
+            place = _OWN_LINE.search(report)
+            # Where the stack runs out is chance.
+            line = int(place[1]) if place and resource != "stack" else 0
+            return Fault(name[:100], _ADDRESSES.sub("", message)[:300], line, resource)
+    return None
+
+
+_Reading = tuple[str, str, Resource | None]
+
+
+def _undefined(found: re.Match[str]) -> _Reading:
+    what = found[1]
+    if "null pointer" in what:
+        return _NULL_FAULT, what, None
+    if what.startswith("signed integer overflow: "):
+        return "signed integer overflow", what.partition(": ")[2], None
+    if what.startswith(("negation of", "division of")):
+        return "signed integer overflow", what.partition(";")[0], None
+    return "undefined behaviour", what, None
+
+
+def _assertion(found: re.Match[str]) -> _Reading:
+    name = next((name for pattern, name in _PRECONDITIONS if pattern.match(found[1])), None)
+    return (name, "", None) if name else ("assertion failed", found[1], None)
+
+
+def _exception(found: re.Match[str]) -> _Reading:
+    return found[1], "" if found[2] == found[1] else found[2] or "", "memory" if found[1] == "std::bad_alloc" else None
+
+
+def _address(found: re.Match[str]) -> _Reading:
+    kind = found[1].removeprefix("attempting ").partition(" ")[0].rstrip(":")
+    if kind == "stack-overflow":
+        return "stack overflow", "", "stack"
+    if _HUGE.match(found[1]):
+        return "asked for more memory than there is", "", "memory"
+    if kind in _BAD_ACCESSES:
+        access = _ACCESS.search(found.string, found.end())
+        return kind, f"{access[1].lower() if access else 'access'} {_BAD_ACCESSES[kind]}", None
+    if _NULL.search(found.string, found.end()):
+        return _NULL_FAULT, "", None
+    return _SIGNALS.get(kind, "bad-free" if kind == "free" else kind), "", None
+
+
+# An assertion or an exception ends in an abort, which AddressSanitizer then reports too.
+_READERS = ((_UNDEFINED, _undefined), (_ASSERTION, _assertion), (_EXCEPTION, _exception), (_ADDRESS, _address))
