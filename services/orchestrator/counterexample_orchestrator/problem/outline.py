@@ -22,6 +22,8 @@ class Outline(NamedTuple):
     # From an expression over the scope to those that say the same of the parameters.
     lift: Callable[[str], list[str]] = lambda expression: [expression]
     remarks: Sequence[str] = ()
+    # Lines such as `edges[i] = [u, v]`, to be read before the statement.
+    glossary: str = ""
 
 
 class Material(NamedTuple):

@@ -1,0 +1,76 @@
+"""A program on stdin and stdout: the parameters are the variables of its input."""
+
+from collections.abc import Sequence
+
+from counterexample.errors import InvalidInput
+from counterexample_orchestrator.problem import domains
+from counterexample_orchestrator.problem.calling import Calling
+from counterexample_orchestrator.problem.constraints import Constraint, Source
+from counterexample_orchestrator.problem.examples import UNSTATED, Example
+from counterexample_orchestrator.problem.outline import Material, Outline
+from counterexample_orchestrator.problem.spec import Parameter
+from counterexample_orchestrator.problem.stdin import language, samples, structure
+from counterexample_orchestrator.problem.stdin.formats import Format, RawFormat
+from counterexample_orchestrator.problem.stdin.samples import Sample
+from counterexample_orchestrator.problem.stdin.scope import Scope
+
+_HOW_TO_GIVE = '''Give it in a spec file (--spec), a line for each line of input:
+
+input = """
+n m
+a[n]
+m lines edges: u v
+"""
+
+or pass --generator with a program that prints an input.'''
+
+
+class UnknownFormat(InvalidInput):
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"cannot tell the program's input format: {cause}. {_HOW_TO_GIVE}")
+
+
+def outline(material: Material) -> Outline:
+    shown = _samples(material)
+    if not material.declared_input.strip():
+        raise UnknownFormat("none was given")
+    stdin = Format(language.parse(material.declared_input))
+    scope = Scope(stdin.block)
+    source: Source = "spec_file"
+    parameters = [Parameter(name, domain, source) for name, domain in scope.levels[0].own.items()]
+    required = [Constraint(each, source) for each in structure.required(scope)]
+    return Outline(
+        parameters, _examples(stdin, shown), Calling(stdin=stdin), required, scope.types, scope.lift, (), scope.glossary
+    )
+
+
+def raw_outline(material: Material) -> Outline:
+    """For inputs that come from a generator program, and are never looked into."""
+    stdin = RawFormat()
+    parameters = [Parameter("stdin", domains.TEXT, "flag")]
+    return Outline(parameters, _examples(stdin, _samples(material)), Calling(stdin=stdin))
+
+
+def _samples(material: Material) -> list[Sample]:
+    found: dict[tuple[str, ...], Sample] = {}
+    declared = map(_declared, material.declared_examples)
+    for sample in (*declared, *(each for text in material.texts for each in samples.find(text))):
+        found.setdefault(tuple(sample.input.split()), sample)
+    return list(found.values())
+
+
+def _declared(example: Example) -> Sample:
+    is_answered = example.expected is not UNSTATED
+    if [type(each) for each in example.args] != [str] or (is_answered and type(example.expected) is not str):
+        raise InvalidInput("for a program, an example is the text of its input and the text of its output")
+    return Sample(example.args[0].removesuffix("\n") + "\n", example.expected if is_answered else None)
+
+
+def _examples(stdin: Format | RawFormat, shown: Sequence[Sample]) -> list[Example]:
+    examples = []
+    for number, sample in enumerate(shown, 1):
+        try:
+            examples.append(Example(stdin.parse(sample.input), UNSTATED if sample.output is None else sample.output))
+        except InvalidInput as error:
+            raise InvalidInput(f"sample {number} does not fit the input format {error}. Correct one of them") from None
+    return examples

@@ -1,0 +1,1 @@
+"""What a program reads on stdin: samples, the format language, and inferring a format."""
