@@ -6,7 +6,7 @@ from typing import Self
 
 from counterexample.errors import InvalidInput
 from counterexample.v1 import sandbox_pb2 as pb
-from counterexample_orchestrator.execution import outcomes
+from counterexample_orchestrator.execution import console, outcomes
 from counterexample_orchestrator.execution.backend import Backend, Conversation
 from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome
 from counterexample_orchestrator.execution.programs import Harnessed
@@ -106,8 +106,11 @@ class Runner:
         self._watch()
         response = self._conversation.receive()
         received: list[RawOutcome] = list(response.replies)
+        if console.drives(self.code):
+            received = [console.outcome(self.code, reply, is_load=not self._loaded) for reply in response.replies]
         if response.HasField("ending"):
             self.close()
-            memory = self.code.program.limits.memory_bytes
+            limits = self.code.program.limits
+            memory = limits.stack_bytes or limits.memory_bytes  # the problem's limit, without our allowances
             received.append(outcomes.from_ending(response.ending, response.stderr, cpu_seconds, memory))
         return received

@@ -1,0 +1,56 @@
+"""A program on stdin and stdout, as something that Runner can call. harnesses/console_harness.py has the lines."""
+
+from counterexample_orchestrator.execution import crashes, launches, programs
+from counterexample_orchestrator.execution.outcomes import RawOutcome
+from counterexample_orchestrator.execution.programs import OWN_FOLDER, Harnessed
+from counterexample_orchestrator.problem.languages import Recipe
+from counterexample_orchestrator.problem.signatures.model import Target
+from counterexample_orchestrator.problem.spec import Spec
+
+MOST_OUTPUT = 32 << 20
+
+_HARNESSES = {f"{OWN_FOLDER}/{name}": name for name in ("console_harness.py", "console_starters.py")}
+_DRIVER_BYTES = 24 << 20
+
+
+def harness(target: Target, spec: Spec, trust_code: bool) -> Harnessed:
+    """A request is `[stdin]`, and the answer is what was printed, with its white space normalised."""
+    return assemble(target, spec, spec.memory_limit_mib << 20, trust_code, is_tool=False)
+
+
+def assemble(target: Target, spec: Spec, memory: int, trust_code: bool, *, is_tool: bool) -> Harnessed:
+    """A tool has no sanitizer, and each reply about it is whole: its status, its stdout and its stderr."""
+    launch = launches.launch(target.file, spec, memory, sanitized=not is_tool)
+    settings = {
+        "source": launch.source,
+        "is_built": bool(launch.compilation),
+        "flags": launch.flags,
+        "entry": launch.entry,
+        "host": launch.host,
+        "host_is_exact": target.file.language in ("c", "cpp"),
+        "check": launch.check,
+        "verbatim": is_tool,
+        "most_output": MOST_OUTPUT,
+    }
+    recipe = Recipe("python", (next(iter(_HARNESSES)),), launch.files, _HARNESSES, settings, launch.compilation)
+    code = programs.assemble(target, recipe, memory, trust_code)
+    if code.plain:
+        code.plain.settings["host"] = None
+    for each in filter(None, (code, code.plain)):
+        limits = each.program.limits
+        limits.memory_bytes = min(limits.memory_bytes + _DRIVER_BYTES + launch.runtime_bytes, 16 << 30)
+        limits.file_bytes, limits.disk_bytes, limits.processes = MOST_OUTPUT, 8 * MOST_OUTPUT, 128
+    return code
+
+
+def drives(code: Harnessed) -> bool:
+    return "verbatim" in code.settings
+
+
+def outcome(code: Harnessed, reply: bytes, *, is_load: bool) -> RawOutcome:
+    """The harness only says how a program ended; its stderr is read here."""
+    ended = crashes.read_exit(reply) if is_load or not code.settings["verbatim"] else None
+    if not ended:
+        return reply
+    source, stack_bytes = str(code.settings["source"]), code.program.limits.stack_bytes
+    return crashes.explain(ended, code.target.file.language, source, stack_bytes)

@@ -1,0 +1,185 @@
+"""Runs in the jail, on any Python from 3.8: starts a whole program for each request, with files for its streams.
+
+A request is `[stdin]`, or `[stdin, arguments, files]`. The reply is `=` and what was printed, or `?` and
+`[status, stdout, stderr, peak memory]` for the orchestrator to explain. A negative status is a signal.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import signal
+import sys
+import time
+
+from console_starters import Forker, Host, Spawner, Streams
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+REQUESTS, REPLIES = 3, 4
+KEPT = 6000  # of each end of stderr
+TICK_SECONDS, LONGEST_EXCUSE = 0.01, 3
+# A host is compared with a real process on these of its runs, counted apart for each exit status.
+AUDITED = (1, 2, 64, 1024)
+SPACES = bytes.maketrans(b"\t\r\v\f", b"    ")
+DYING = (b"ERROR: AddressSanitizer", b": runtime error: ")
+
+
+class Clock:
+    """Keeps our own work, and a sanitizer's slow report, off the program's time: an empty line restarts the limits."""
+
+    def __init__(self, streams: Streams) -> None:
+        self._streams = streams
+        self._excused_until = 0.0
+        self._is_dying = False
+        signal.signal(signal.SIGALRM, self._tick)
+
+    def start(self) -> None:
+        self._is_dying = False
+        signal.setitimer(signal.ITIMER_REAL, TICK_SECONDS, TICK_SECONDS)
+
+    def stop(self) -> None:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        self.excuse(0)
+
+    def excuse(self, seconds: float = LONGEST_EXCUSE) -> None:
+        self._excused_until = time.monotonic() + seconds
+
+    def _tick(self, *_: object) -> None:
+        if not self._is_dying and any(sign in self._streams.errors(KEPT) for sign in DYING):
+            self._is_dying = True
+            self.excuse()
+        if time.monotonic() < self._excused_until:
+            os.write(REPLIES, b"\n")
+
+
+def normalised(output: bytes) -> bytes:
+    """Without splitting, which would take forty bytes for each token."""
+    output = output.translate(SPACES)
+    for spare, kept in ((b"  ", b" "), (b" \n", b"\n"), (b"\n ", b"\n"), (b"\n\n", b"\n")):
+        while spare in output:
+            output = output.replace(spare, kept)
+    return output.strip()
+
+
+def to_text(data: bytes) -> str:
+    return data.decode(errors="backslashreplace")
+
+
+def start_command(settings: dict[str, Any]) -> list[str]:
+    """execution/launches.py does the same for a program that starts without us."""
+    if not settings["is_built"]:
+        return [sys.executable, settings["source"]]
+    with open(".command") as file:
+        tool, *words = file.read().split()
+    return [tool, *words[:-1], *settings["flags"], *(settings["entry"] or words[-1:])]
+
+
+class Driver:
+    def __init__(self, settings: dict[str, Any]) -> None:
+        self._settings = settings
+        self._streams = Streams()
+        self._clock = Clock(self._streams)
+        self._command = start_command(settings)
+        self._real = Spawner(self._command, self._streams)
+        self._forker: Forker | None = None
+        self._host: Host | None = None
+        self._runs: dict[int, int] = {}
+
+    def load(self) -> str:
+        settings = self._settings
+        if settings["patient"]:
+            return "=null"
+        if settings["check"] and Spawner(settings["check"], self._streams).run([])[0]:
+            return self._whole(1, 0)
+        if not settings["is_built"]:
+            try:
+                self._forker = Forker(settings["source"], self._streams)
+            except (SyntaxError, ImportError, ValueError) as error:
+                line = getattr(error, "lineno", 0) or 0
+                return "!" + json.dumps([type(error).__name__, getattr(error, "msg", str(error)), line])
+        elif settings["host"] is not None:
+            self._host = Host([*self._command[:-1], *(settings["host"] or self._command[-1:])], self._streams)
+            self._wake_host()
+        return "=null"
+
+    def prepare(self, stdin: str, arguments: list[str] | None = None, files: dict[str, str] | None = None) -> list[str]:
+        self._clock.start()
+        self._clock.excuse()
+        self._streams.fill(stdin.encode(errors="replace"))
+        for name, text in (files or {}).items():
+            with open(name, "wb") as file:
+                file.write(text.encode(errors="replace"))
+        return arguments or []
+
+    def answer(self, arguments: list[str]) -> str:
+        self._wake_host()
+        self._clock.excuse(0)
+        status, peak = (self._host or self._forker or self._real).run(arguments)
+        self._clock.excuse()
+        if self._host:
+            status, peak = self._audited(arguments, status, peak)
+        text = self._describe(status, peak)
+        self._clock.stop()
+        return text
+
+    def _wake_host(self) -> None:
+        if self._host and not self._host.wake():
+            self._host = None
+
+    def _audited(self, arguments: list[str], status: int, peak: int) -> tuple[int, int]:
+        """A host that once differs from the real thing is never used again."""
+        assert self._host
+        self._runs[status] = self._runs.get(status, 0) + 1
+        if self._settings["host_is_exact"] or self._runs[status] not in AUDITED:
+            return status, peak
+        hosted = status, hash(self._streams.output())
+        status, peak = self._real.run(arguments)
+        if hosted != (status, hash(self._streams.output())):
+            self._host.dismiss()
+            self._host = None
+        return status, peak
+
+    def _describe(self, status: int, peak: int) -> str:
+        size = self._streams.output_size()
+        if size >= self._settings["most_output"]:
+            return "?" + json.dumps([-signal.SIGXFSZ, "", "", peak])
+        # A thread that dies leaves the status at zero.
+        has_died = status or (not size and b"Exception in thread" in self._streams.errors(KEPT))
+        if has_died or self._settings["verbatim"]:
+            return self._whole(status, peak)
+        output = normalised(self._streams.output())
+        text = json.dumps(to_text(output))
+        if len(text) > self._settings["largest_answer"]:
+            import hashlib
+
+            text = json.dumps({"h": ["text", len(output), hashlib.sha256(output).hexdigest()]})
+        return "=" + text
+
+    def _whole(self, status: int, peak: int) -> str:
+        output = self._streams.output()
+        if not self._settings["verbatim"]:
+            output = output[-KEPT:]
+        return "?" + json.dumps([status, to_text(output), to_text(self._streams.errors(KEPT)), peak])
+
+
+def reply(text: str) -> None:
+    data = memoryview((text + "\n").encode())
+    while data:
+        data = data[os.write(REPLIES, data) :]
+
+
+def main() -> None:
+    for descriptor in (REQUESTS, REPLIES):
+        os.set_inheritable(descriptor, False)
+    requests = os.fdopen(REQUESTS, "rb")
+    driver = Driver(json.loads(requests.readline()))
+    reply(driver.load())
+    while requests.peek(1):
+        reply(driver.answer(driver.prepare(*json.loads(requests.readline()))))
+
+
+if __name__ == "__main__":
+    main()
