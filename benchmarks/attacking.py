@@ -49,6 +49,7 @@ def attack(
         function=task.function,
         requirements=requirements,
         skip_examples=skip_examples,
+        afresh=True,
     )
     request = StartRunRequest(attack=job, seed=seed, budget=Budget(max_seconds=seconds), trust_code=True, no_model=True)
     try:

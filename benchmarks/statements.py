@@ -64,6 +64,7 @@ def run(
         solution=File(name=f"solution{solution.path.suffix}", content=solution.path.read_bytes()),
         problem=read_file(problem.statement),
         research=False,
+        afresh=True,
         no_fix=not fix,
         skip_model_generators=not model_families,
     )

@@ -82,12 +82,15 @@ def _finding(finding: pb.Finding) -> dict[str, Any]:
     optional = {
         "line": finding.line,
         "difference": finding.difference,
+        "transcript": finding.transcript,
         "earlier_calls": [_call(each) for each in finding.earlier_calls],
     }
     return fields | {name: value for name, value in optional.items() if value}
 
 
 def _call(call: pb.Call) -> dict[str, Any]:
+    if call.HasField("stdin"):
+        return {"call": call.text, "stdin": call.stdin}
     return {"call": call.text, "args": [_plain(each) for each in call.args]}
 
 
@@ -111,6 +114,7 @@ def _plain(message: pb.Value) -> Any:
 def _spec(spec: pb.Spec) -> dict[str, Any]:
     return {
         "function": spec.function,
+        **({"input_format": spec.input_format} if spec.HasField("input_format") else {}),
         "parameters": [
             {"name": each.name, "type": each.type, "source": word(pb.Source, each.source)} for each in spec.parameters
         ],

@@ -12,6 +12,7 @@ from counterexample.v1 import sandbox_pb2
 _ONE_LINE = 100
 _LONGEST_QUOTE = 70
 _MOST_EARLIER_CALLS = 20
+_MOST_ROWS, _WIDEST_ROW = 30, 200
 _KINDS = {
     pb.FAILURE_KIND_WRONG_ANSWER: "wrong answer",
     pb.FAILURE_KIND_CRASH: "crash",
@@ -25,7 +26,7 @@ _SOURCES = {
     pb.SOURCE_SPEC_FILE: "spec file",
     pb.SOURCE_EXAMPLES: "from the examples",
     pb.SOURCE_GUESS: "guessed",
-    pb.SOURCE_LANGUAGE: "what a JavaScript number holds exactly",
+    pb.SOURCE_LANGUAGE: "what its type holds exactly",
     pb.SOURCE_MODEL: "read by a model",
     pb.SOURCE_CITATION: "cited",
 }
@@ -98,7 +99,9 @@ def _finding(report: pb.Report) -> Iterator[Line]:
     if (hidden := len(finding.earlier_calls) - _MOST_EARLIER_CALLS) > 0:
         yield ((f"  … {_count(hidden, 'more call')}; --json has them all", "dim"),)
     call, expected, actual = (f"  {finding.call.text}", "bold"), (finding.expected, "green"), (finding.actual, "red")
-    if not finding.HasField("expected"):
+    if finding.call.HasField("stdin"):
+        yield from _program_finding(finding)
+    elif not finding.HasField("expected"):
         yield call, ": ", actual
     elif len(finding.call.text + finding.expected + finding.actual) <= _ONE_LINE:
         yield call, ": expected ", expected, ", got " if finding.kind <= pb.FAILURE_KIND_CRASH else "; ", actual
@@ -108,8 +111,30 @@ def _finding(report: pb.Report) -> Iterator[Line]:
         yield (f"    first difference at {finding.difference}",)
     if finding.line:
         yield f"  {report.solution_name}, line {finding.line}: ", (finding.line_text, "cyan")
-    if "…" in finding.call.text:
+    is_cut = _is_cut(finding.call.stdin) if finding.call.HasField("stdin") else "…" in finding.call.text
+    if is_cut:
         yield ((f"  The whole input: counterexample show {report.run_id} --json", "dim"),)
+
+
+def _program_finding(finding: pb.Finding) -> Iterator[Line]:
+    yield from _block("input", finding.call.stdin, "bold")
+    if finding.transcript:
+        yield from _block("dialogue", finding.transcript, "")
+    if finding.HasField("expected"):
+        yield from _block("expected", finding.expected, "green")
+    yield from _block("got", finding.actual, "red")
+
+
+def _block(title: str, text: str, style: str) -> Iterator[Line]:
+    rows = text.rstrip("\n").split("\n") if text.strip() else ["(nothing)"]
+    shown = [row if len(row) <= _WIDEST_ROW else f"{row[:_WIDEST_ROW]}…" for row in rows[:_MOST_ROWS]]
+    shown += [f"… {_count(len(rows) - len(shown), 'more line')}"] if len(rows) > len(shown) else []
+    yield from ((f"  {'' if at else title:10}", (row, style)) for at, row in enumerate(shown))
+
+
+def _is_cut(text: str) -> bool:
+    rows = text.rstrip("\n").split("\n")
+    return len(rows) > _MOST_ROWS or max(map(len, rows)) > _WIDEST_ROW
 
 
 def _notes(report: pb.Report) -> Iterator[Line]:
@@ -126,7 +151,10 @@ def _understood(report: pb.Report) -> Iterator[Line]:
     rows = [(f"{each.name}: {each.type}", _SOURCES.get(each.source, "")) for each in spec.parameters]
     rows += [(each.expression, _origin(each)) for each in spec.constraints]
     width = max((len(text) for text, _ in rows if len(text) <= 50), default=0)
-    yield ("Inputs", "bold"), f" to {spec.function}, with {_count(spec.examples, 'example')}"
+    where = "on stdin" if spec.HasField("input_format") else f"to {spec.function}"
+    yield ("Inputs", "bold"), f" {where}, with {_count(spec.examples, 'example')}"
+    if spec.input_format:
+        yield from _block("format", spec.input_format, "cyan")
     for text, origin in rows:
         if len(text) > width:
             yield (f"  {text}",)
@@ -155,7 +183,12 @@ def _footer(report: pb.Report) -> Iterator[Line]:
         yield _label(""), families
         silent = f"; the reference gave none for {stats.oracle_silent:,}" if stats.oracle_silent else ""
         rules = f"floats within {spec.tolerance:g}{', lists in any order' if spec.any_order else ''}"
-        if report.answers_checked or stats.answers_compared:
+        if spec.HasField("answer_in"):
+            rules = f"as left in {spec.parameters[spec.answer_in].name}, {rules}"
+        elif spec.HasField("input_format"):
+            rules = f"by tokens{' in any case' * spec.any_case}, {rules.replace('lists ', '')}"
+        rules += ", then by the checker" * spec.has_checker
+        if (report.answers_checked or stats.answers_compared) and not spec.is_interactive:
             yield _label("Compared"), f"{_count(stats.answers_compared, 'answer')}, {rules}{silent}"
     if written := [each.step.replace("_", " ") for each in report.proposals]:
         reread = f"; counterexample show {report.run_id} --oracle" if "oracle" in written else ""
@@ -165,7 +198,7 @@ def _footer(report: pb.Report) -> Iterator[Line]:
     if report.HasField("isolation"):
         limits = (
             f"; {spec.time_limit_seconds:g} s of CPU a call, {spec.memory_limit_bytes >> 20} MiB"
-            if spec.function
+            if spec.time_limit_seconds
             else ""
         )
         is_ours = report.isolation.tier != sandbox_pb2.TIER_EXTERNAL

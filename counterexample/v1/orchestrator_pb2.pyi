@@ -29,7 +29,7 @@ class Attack(_message.Message):
     """Look for an input on which a solution fails.
 
     Each file is at most 1 MiB, in UTF-8, UTF-16, UTF-32 or Windows-1252, with any line endings. The ending of a
-    program's name gives its language: .py, or .js, .mjs and .cjs.
+    program's name gives its language.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -47,12 +47,20 @@ class Attack(_message.Message):
     SKIP_MODEL_GENERATORS_FIELD_NUMBER: _builtins.int
     NO_FIX_FIELD_NUMBER: _builtins.int
     CHECKER_FIELD_NUMBER: _builtins.int
+    REFERENCE_REQUIREMENTS_FIELD_NUMBER: _builtins.int
+    GENERATOR_FIELD_NUMBER: _builtins.int
+    VALIDATOR_FIELD_NUMBER: _builtins.int
+    INTERACTOR_FIELD_NUMBER: _builtins.int
+    MAX_QUERIES_FIELD_NUMBER: _builtins.int
+    COMPILER_FLAGS_FIELD_NUMBER: _builtins.int
+    HEADERS_FIELD_NUMBER: _builtins.int
+    AFRESH_FIELD_NUMBER: _builtins.int
     function: _builtins.str
     """The function to attack. Needed only when the files leave it in doubt."""
     time_limit_seconds: _builtins.float
-    """CPU time for one call, from 0.05 to 60. Default: the spec file's, or 2."""
+    """CPU time for one call, from 0.05 to 60. Default: the spec file's, the statement's, or 2."""
     memory_limit_mib: _builtins.int
-    """Memory for the process, from 64 to 16,384. Default: the spec file's, or 256."""
+    """Memory for the process, from 64 to 16,384. Default: the spec file's, the statement's, or 256."""
     skip_examples: _builtins.bool
     """Learn the shape of inputs from the examples, but never run them on the solution. They still test a model's work."""
     research: _builtins.bool
@@ -61,6 +69,10 @@ class Attack(_message.Message):
     """Ask no model for generators."""
     no_fix: _builtins.bool
     """Have no model repair the solution."""
+    max_queries: _builtins.int
+    """The most lines that an interactive solution may send before its answer."""
+    afresh: _builtins.bool
+    """Do not begin with the counterexamples that earlier solutions of this problem had."""
     @_builtins.property
     def solution(self) -> _sandbox_pb2.File: ...
     @_builtins.property
@@ -81,7 +93,33 @@ class Attack(_message.Message):
 
     @_builtins.property
     def checker(self) -> _sandbox_pb2.File:
-        """Python that defines `check`, of the arguments and an answer, and optionally a right answer. For several right answers."""
+        """For several right answers: Python that defines `check`, of the arguments, an answer and optionally a right answer;
+        or a program with testlib's calling convention.
+        """
+
+    @_builtins.property
+    def reference_requirements(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Like `requirements`, but only the reference is held to them: it is not asked about other inputs."""
+
+    @_builtins.property
+    def generator(self) -> _sandbox_pb2.File:
+        """For a program on stdin: one that prints an input, given a seed as its argument."""
+
+    @_builtins.property
+    def validator(self) -> _sandbox_pb2.File:
+        """For a program on stdin: one that reads an input, and exits with 0 if it is legal."""
+
+    @_builtins.property
+    def interactor(self) -> _sandbox_pb2.File:
+        """The program that an interactive solution talks to, with testlib's calling convention."""
+
+    @_builtins.property
+    def compiler_flags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For the solution's compiler, and for the reference's if it is the same; at most 100."""
+
+    @_builtins.property
+    def headers(self) -> _containers.RepeatedCompositeFieldContainer[_sandbox_pb2.File]:
+        """What the C and C++ sources include, each by its path from the solution's folder; at most 200."""
 
     def __init__(
         self,
@@ -99,17 +137,29 @@ class Attack(_message.Message):
         skip_model_generators: _builtins.bool = ...,
         no_fix: _builtins.bool = ...,
         checker: _sandbox_pb2.File | None = ...,
+        reference_requirements: _abc.Iterable[_builtins.str] | None = ...,
+        generator: _sandbox_pb2.File | None = ...,
+        validator: _sandbox_pb2.File | None = ...,
+        interactor: _sandbox_pb2.File | None = ...,
+        max_queries: _builtins.int | None = ...,
+        compiler_flags: _abc.Iterable[_builtins.str] | None = ...,
+        headers: _abc.Iterable[_sandbox_pb2.File] | None = ...,
+        afresh: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_memory_limit_mib", b"_memory_limit_mib", "_research", b"_research", "_time_limit_seconds", b"_time_limit_seconds", "checker", b"checker", "memory_limit_mib", b"memory_limit_mib", "problem", b"problem", "reference", b"reference", "research", b"research", "solution", b"solution", "spec", b"spec", "time_limit_seconds", b"time_limit_seconds"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_queries", b"_max_queries", "_memory_limit_mib", b"_memory_limit_mib", "_research", b"_research", "_time_limit_seconds", b"_time_limit_seconds", "checker", b"checker", "generator", b"generator", "interactor", b"interactor", "max_queries", b"max_queries", "memory_limit_mib", b"memory_limit_mib", "problem", b"problem", "reference", b"reference", "research", b"research", "solution", b"solution", "spec", b"spec", "time_limit_seconds", b"time_limit_seconds", "validator", b"validator"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_memory_limit_mib", b"_memory_limit_mib", "_research", b"_research", "_time_limit_seconds", b"_time_limit_seconds", "checker", b"checker", "function", b"function", "memory_limit_mib", b"memory_limit_mib", "no_fix", b"no_fix", "problem", b"problem", "reference", b"reference", "requirements", b"requirements", "research", b"research", "skip_examples", b"skip_examples", "skip_model_generators", b"skip_model_generators", "solution", b"solution", "spec", b"spec", "time_limit_seconds", b"time_limit_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_queries", b"_max_queries", "_memory_limit_mib", b"_memory_limit_mib", "_research", b"_research", "_time_limit_seconds", b"_time_limit_seconds", "afresh", b"afresh", "checker", b"checker", "compiler_flags", b"compiler_flags", "function", b"function", "generator", b"generator", "headers", b"headers", "interactor", b"interactor", "max_queries", b"max_queries", "memory_limit_mib", b"memory_limit_mib", "no_fix", b"no_fix", "problem", b"problem", "reference", b"reference", "reference_requirements", b"reference_requirements", "requirements", b"requirements", "research", b"research", "skip_examples", b"skip_examples", "skip_model_generators", b"skip_model_generators", "solution", b"solution", "spec", b"spec", "time_limit_seconds", b"time_limit_seconds", "validator", b"validator"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__max_queries: _TypeAlias = _typing.Literal["max_queries"]  # noqa: Y015
+    _WhichOneofArgType__max_queries: _TypeAlias = _typing.Literal["_max_queries", b"_max_queries"]  # noqa: Y015
     _WhichOneofReturnType__memory_limit_mib: _TypeAlias = _typing.Literal["memory_limit_mib"]  # noqa: Y015
     _WhichOneofArgType__memory_limit_mib: _TypeAlias = _typing.Literal["_memory_limit_mib", b"_memory_limit_mib"]  # noqa: Y015
     _WhichOneofReturnType__research: _TypeAlias = _typing.Literal["research"]  # noqa: Y015
     _WhichOneofArgType__research: _TypeAlias = _typing.Literal["_research", b"_research"]  # noqa: Y015
     _WhichOneofReturnType__time_limit_seconds: _TypeAlias = _typing.Literal["time_limit_seconds"]  # noqa: Y015
     _WhichOneofArgType__time_limit_seconds: _TypeAlias = _typing.Literal["_time_limit_seconds", b"_time_limit_seconds"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_queries) -> _WhichOneofReturnType__max_queries | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__memory_limit_mib) -> _WhichOneofReturnType__memory_limit_mib | None: ...
     @_typing.overload

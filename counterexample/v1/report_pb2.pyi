@@ -492,6 +492,7 @@ class Spec(_message.Message):
     INPUT_FORMAT_FIELD_NUMBER: _builtins.int
     HAS_CHECKER_FIELD_NUMBER: _builtins.int
     IS_INTERACTIVE_FIELD_NUMBER: _builtins.int
+    ANY_CASE_FIELD_NUMBER: _builtins.int
     function: _builtins.str
     examples: _builtins.int
     tolerance: _builtins.float
@@ -517,6 +518,8 @@ class Spec(_message.Message):
     has_checker: _builtins.bool
     """Answers other than the expected one may be right too."""
     is_interactive: _builtins.bool
+    any_case: _builtins.bool
+    """A program's output agrees in upper and lower case."""
     @_builtins.property
     def parameters(self) -> _containers.RepeatedCompositeFieldContainer[Global___Parameter]: ...
     @_builtins.property
@@ -545,10 +548,11 @@ class Spec(_message.Message):
         input_format: _builtins.str | None = ...,
         has_checker: _builtins.bool = ...,
         is_interactive: _builtins.bool = ...,
+        any_case: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_answer_in", b"_answer_in", "_input_format", b"_input_format", "answer_in", b"answer_in", "input_format", b"input_format"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_answer_in", b"_answer_in", "_input_format", b"_input_format", "answer_in", b"answer_in", "answer_is_prefix", b"answer_is_prefix", "any_order", b"any_order", "constraints", b"constraints", "examples", b"examples", "function", b"function", "has_checker", b"has_checker", "input_format", b"input_format", "is_class", b"is_class", "is_interactive", b"is_interactive", "language", b"language", "memory_limit_bytes", b"memory_limit_bytes", "not_understood", b"not_understood", "owner", b"owner", "parameters", b"parameters", "time_limit_seconds", b"time_limit_seconds", "tolerance", b"tolerance"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_answer_in", b"_answer_in", "_input_format", b"_input_format", "answer_in", b"answer_in", "answer_is_prefix", b"answer_is_prefix", "any_case", b"any_case", "any_order", b"any_order", "constraints", b"constraints", "examples", b"examples", "function", b"function", "has_checker", b"has_checker", "input_format", b"input_format", "is_class", b"is_class", "is_interactive", b"is_interactive", "language", b"language", "memory_limit_bytes", b"memory_limit_bytes", "not_understood", b"not_understood", "owner", b"owner", "parameters", b"parameters", "time_limit_seconds", b"time_limit_seconds", "tolerance", b"tolerance"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__answer_in: _TypeAlias = _typing.Literal["answer_in"]  # noqa: Y015
     _WhichOneofArgType__answer_in: _TypeAlias = _typing.Literal["_answer_in", b"_answer_in"]  # noqa: Y015
@@ -570,7 +574,9 @@ class FamilyCount(_message.Message):
     FAMILY_FIELD_NUMBER: _builtins.int
     INPUTS_FIELD_NUMBER: _builtins.int
     family: _builtins.str
-    """"examples", "boundaries", "exhaustive", "mutants", "random", "designed" or "shrinking"."""
+    """"earlier", "examples", "boundaries", "exhaustive", "mutants", "random", "floats", "designed", "generator" or
+    "shrinking".
+    """
     inputs: _builtins.int
     def __init__(
         self,

@@ -1,6 +1,6 @@
 """Setting up a search: the run's own, or one more for a rule."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -28,6 +28,9 @@ class Arena(NamedTuple):
     trust_code: bool
     budget: Budget
     panel: "Panel | None" = None
+    # By the user's validator, and from the user's generator.
+    is_legal: Callable[[Args], bool] = lambda _: True
+    generated: Callable[[], Iterator[Args] | None] = lambda: None
 
     @contextmanager
     def case(self, spec: Spec, budget: Budget, tally: Tally, reporter: Reporter) -> Iterator[Case]:
@@ -35,7 +38,14 @@ class Arena(NamedTuple):
         with Duel(self.backend, spec, self.trust_code, reporter.watch) as duel:
             reporter.step(STEP_LOADING)
             duel.load()
-            yield Case(spec, duel, Judge(spec, duel.solution.code.lost_names, self.panel), budget, tally, reporter)
+            yield Case(
+                spec,
+                duel,
+                Judge(spec, duel.solution.code.lost_names, self.panel, self.is_legal),
+                budget,
+                tally,
+                reporter,
+            )
 
     @contextmanager
     def aside(self, spec: Spec, most_inputs: int) -> Iterator[Case]:
@@ -73,5 +83,6 @@ def told(case: Case, claim: Claim) -> tuple[str, str]:
     ]
     evidence += [f"first difference at {finding.difference}"] if finding.difference else []
     evidence += [f"{case.spec.solution.file.name}:{finding.line}: {finding.line_text}"] if finding.line else []
+    evidence += [finding.transcript] if finding.transcript else []
     evidence += ["it passes alone, and fails after the calls before it"] if claim.earlier else []
     return sample, "\n".join(evidence)

@@ -102,7 +102,7 @@ class Authors:
         spec, judge = self._spec, Judge(self._spec, frozenset(), self.panel)
 
         def check(reply: str) -> Proposed:
-            written = self._workshop.load(reply, step.name, self._brief.function, len(spec.parameters), spec)
+            written = self._workshop.load(reply, step.name, self._brief.function, len(spec.argument_names), spec)
             proposals.refuse_constant(written)
             if (
                 self._has_several_answers or prose.marks_several_answers(written.target.file.text)

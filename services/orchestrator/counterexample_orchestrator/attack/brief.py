@@ -50,17 +50,20 @@ class Brief:
         self._parameters = ", ".join(map(_declaration, parsed.parameters))
         self._statement = data("statement", self.statement)
         self._signature = data("signature", f"{self.function}({self._parameters})")
+        self._material = (self._statement,) if parsed.calling.stdin else (self._statement, self._signature)
 
     def oracle(self, *, second: bool = False) -> Prompt:
-        signature = f"{self.function}({', '.join(map(_python_name, self._parsed.allowed.names))})"
-        material = self._statement, self._signature
-        return prompt("oracle", *material, signature=signature, approach=_ORACLE_APPROACHES[second])
+        signature = f"{self.function}({', '.join(map(_python_name, self._parsed.argument_names))})"
+        approach = _ORACLE_APPROACHES[second]
+        if convention := _convention(self._parsed):
+            approach += f" {convention} Add the line `PLAIN_VALUES = True` at the top level."
+        return prompt("oracle", *self._material, signature=signature, approach=approach)
 
     def checker(self, *, second: bool = False) -> Prompt:
-        names = [f"{name}_" if name in ("candidate", "known") else name for name in self._parsed.allowed.names]
+        names = [f"{name}_" if name in ("candidate", "known") else name for name in self._parsed.argument_names]
         signature = f"{CHECKER_FUNCTION}({', '.join([*map(_python_name, names), 'candidate', 'known'])})"
-        material = self._statement, self._signature
-        return prompt("checker", *material, signature=signature, approach=_CHECKER_APPROACHES[second])
+        approach = f"{_CHECKER_APPROACHES[second]} {_convention(self._parsed)}".strip()
+        return prompt("checker", *self._material, signature=signature, approach=approach)
 
     def understanding(self, facts: Sequence[Fact]) -> Prompt:
         parsed = self._parsed
@@ -106,6 +109,28 @@ class Brief:
         failure = "\n".join(f"{name}: {value[:_LONGEST_VALUE]}" for name, value in seen.items() if value)
         code = data(f"{file.language}-solution", numbered[:_LONGEST_CODE])
         return prompt("explain", self._statement, code, data("failure", failure))
+
+
+def _convention(spec: Spec) -> str:
+    """Whatever the problem's shape, a model writes an ordinary function of plain data."""
+    calling, names = spec.calling, spec.allowed.names
+    said = []
+    if calling.stdin:
+        said.append("`stdin` is the whole input as text, and an answer is the whole output as text.")
+    if calling.is_class:
+        said.append(
+            "The last argument lists the calls to make on one instance of the class, each as `[method, argument...]`, "
+            "and any others are its constructor's. An answer is the list of those calls' results, None for a void one."
+        )
+    if calling.answer_in is not None:
+        part = "the part that counts of " * calling.answer_is_prefix
+        said.append(f"Nothing is changed in place: an answer is {part}what `{names[calling.answer_in]}` should become.")
+    if spec.comparison.none_is_empty or any(domains.has_nodes(each.domain) for each in spec.parameters):
+        said.append(
+            "In arguments and answers, a linked list is the list of its values, and a binary tree is a list in level "
+            "order, with None for each gap but those at its end."
+        )
+    return " ".join(said)
 
 
 def _declaration(parameter: Parameter) -> str:

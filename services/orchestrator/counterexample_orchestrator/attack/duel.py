@@ -10,6 +10,7 @@ from counterexample_orchestrator.execution import programs, wire
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome, is_answer, read
 from counterexample_orchestrator.execution.runner import Runner
+from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import Args
 
@@ -29,8 +30,10 @@ class Trial(NamedTuple):
 
 class Duel:
     def __init__(self, backend: Backend, spec: Spec, trust_code: bool, watch: Callable[[], None]) -> None:
-        self.encode = wire.encoder(spec.allowed.domains)
-        self.solution = Runner(backend, programs.harness(spec.solution, spec, trust_code), watch)
+        self._spec = spec
+        self._encode = wire.encoder([domains.TEXT] if spec.calling.stdin else spec.allowed.domains)
+        self._beyond_the_oracle: set[int] = set()
+        self.solution = _solution(backend, spec, trust_code, watch)
         self.oracle = spec.reference and Runner(backend, programs.harness(spec.reference, spec, trust_code), watch)
         self._runners = [runner for runner in (self.oracle, self.solution) if runner]
         self._backend = backend
@@ -45,6 +48,15 @@ class Duel:
         for runner in self._runners:
             runner.close()
 
+    def encode(self, args: Args) -> bytes:
+        request = self._encode(self._spec.arguments(args))
+        if self._spec.checked and not self._spec.checked.contains(args):
+            self._beyond_the_oracle.add(hash(request))
+        return request
+
+    def is_for_the_oracle(self, request: bytes) -> bool:
+        return bool(self.oracle) and hash(request) not in self._beyond_the_oracle
+
     def load(self) -> None:
         for build in filter(None, (runner.code.build for runner in self._runners)):
             build.begin(self._backend)
@@ -56,7 +68,9 @@ class Duel:
     def calibrate(self, smallest: Args) -> None:
         """A function that is slow on even this input, say from building a table first, needs a longer probe."""
         started = time.monotonic()
-        calls = {runner: runner.submit([self.encode(smallest)], self._limit) for runner in self._runners}
+        request = self.encode(smallest)
+        asked = self._runners if self.is_for_the_oracle(request) else [self.solution]
+        calls = {runner: runner.submit([request], self._limit) for runner in asked}
         for runner, call in calls.items():
             if not isinstance(next(call), Fault):
                 needed = _PROBE_MARGIN * (time.monotonic() - started)
@@ -68,7 +82,10 @@ class Duel:
         """Both start at once; each pair is (the solution's, the oracle's)."""
         seconds = self._probes[self.solution] + _PROBE_PER_BYTE * max(map(len, requests), default=0)
         actual = self.solution.submit(requests, min(seconds, self._limit))
-        return zip(actual, self.ask_oracle(requests) if self.oracle else repeat(None), strict=False)
+        if not (self.oracle and self._beyond_the_oracle):
+            return zip(actual, self.ask_oracle(requests) if self.oracle else repeat(None), strict=False)
+        answers = self.ask_oracle(list(filter(self.is_for_the_oracle, requests)))
+        return zip(actual, (next(answers) if self.is_for_the_oracle(each) else None for each in requests), strict=False)
 
     def ask_oracle(self, requests: Sequence[bytes], *, at_length: bool = False) -> Iterator[RawOutcome]:
         assert self.oracle
@@ -76,7 +93,8 @@ class Duel:
 
     def oracle_accepts(self, args: Args) -> bool:
         """With no oracle, nothing rejects an input."""
-        return not self.oracle or is_answer(next(self.ask_oracle([self.encode(args)])))
+        request = self.encode(args)
+        return not self.is_for_the_oracle(request) or is_answer(next(self.ask_oracle([request])))
 
     def alone(self, args: Args, earlier: Sequence[bytes] = (), slow_oracle: Fault | None = None) -> Trial:
         """In fresh processes, with the whole time limit. Only the solution makes the `earlier` calls.
@@ -85,7 +103,8 @@ class Duel:
         """
         request = self.encode(args)
         with ExitStack() as stack:
-            expected = self.oracle and stack.enter_context(self._fresh(self.oracle)).submit([request], self._limit)
+            oracle = self.oracle if self.is_for_the_oracle(request) else None
+            expected = oracle and stack.enter_context(self._fresh(oracle)).submit([request], self._limit)
             actual = self.replay([*earlier, request])
             if slow_oracle and is_answer(actual):
                 return Trial(args, request, actual, slow_oracle)
@@ -111,3 +130,7 @@ class Duel:
 
     def _fresh(self, like: Runner) -> Runner:
         return Runner(self._backend, like.code, self._watch, patient=True)
+
+
+def _solution(backend: Backend, spec: Spec, trust_code: bool, watch: Callable[[], None]) -> Runner:
+    return Runner(backend, programs.harness(spec.solution, spec, trust_code), watch)

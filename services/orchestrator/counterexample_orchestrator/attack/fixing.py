@@ -18,6 +18,7 @@ from counterexample_orchestrator.models.replay import MissingRecording
 from counterexample_orchestrator.problem import files as text_files
 from counterexample_orchestrator.problem import signatures
 from counterexample_orchestrator.problem.signatures.choice import choose_solution
+from counterexample_orchestrator.problem.signatures.model import PROGRAM, Target
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import Args
 from counterexample_orchestrator.repair.loop import Loop
@@ -77,7 +78,9 @@ class _SolutionRules:
     def check(self, files: Files, seed: int, final: bool) -> list[Result]:
         try:
             module = signatures.parse(text_files.decode(self._path, files[self._path]))
-            spec = replace(self._spec, solution=choose_solution(module, self._spec.solution.function.name, None, ""))
+            was = self._spec.solution.function
+            target = Target(module, was) if was is PROGRAM else choose_solution(module, was.name, None, "")
+            spec = replace(self._spec, solution=target)
             with self._arena.aside(spec, self._arena.budget.max_runs) as case:
                 examples = vetting.vet_examples(case, self._skips_examples)
                 results = [self._examples(case, examples), self._no_special_cases(spec), *self._counterexamples(case)]
@@ -115,7 +118,8 @@ class _SolutionRules:
         panel = self._counsel.authors.panel
         panel.impasse = None
         case.budget.start()
-        hunt = Hunt(case, Plan(case.spec, examples, seed, vetting.vet_generators(case, seed), awaited))
+        designed, generated = vetting.vet_generators(case, seed), self._arena.generated()
+        hunt = Hunt(case, Plan(case.spec, examples, seed, designed, awaited, generated=generated))
         case.budget.runs_on = lambda: not hunt.has_tried_every_family or case.tally.inputs < _FEWEST_INPUTS
         stop = hunt.run()
         case.budget.stop()

@@ -1,11 +1,13 @@
 """From a request to a job that is ready to run, or to a refusal."""
 
+import shlex
 from collections.abc import Sequence
 
 from google.protobuf.message import Message
 
 from counterexample import money
 from counterexample.errors import InvalidInput, NeedsConsent, NotReady
+from counterexample.limits import MAX_HEADERS
 from counterexample.v1 import sandbox_pb2
 from counterexample.v1.events_pb2 import Event, RunStarted
 from counterexample.v1.orchestrator_pb2 import Attack, StartRunRequest
@@ -16,7 +18,7 @@ from counterexample_orchestrator.attack.preparation import Help
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.execution.programs import TOOLCHAINS
 from counterexample_orchestrator.models.provider import Provider
-from counterexample_orchestrator.problem import files
+from counterexample_orchestrator.problem import files, markup
 from counterexample_orchestrator.problem.domains import ANYTHING, Domain
 from counterexample_orchestrator.problem.parameters import UnknownType
 from counterexample_orchestrator.problem.spec import Spec
@@ -33,7 +35,8 @@ def prepare(
     attack, outside = request.attack, outside or Outside()
     budget = Budget(request.budget, backend.slowness)
     submission = _submission(attack)
-    provider = outside.provider_for(request, history)
+    # An interactor is the judge, and leaves an oracle nothing to say.
+    provider = None if submission.interactor else outside.provider_for(request, history)
     wants_model = provider is not None
     spec = _understand_for_model(submission) if wants_model else understand(submission)
     has_statement = bool(submission.problem or spec.solution.function.documentation.strip())
@@ -51,9 +54,11 @@ def prepare(
         isolation=offer.isolation,
     )
     suggestions = []
-    if not (spec.reference or help.provider or request.no_model):
+    if not (spec.reference or help.provider or request.no_model or submission.interactor):
         suggestions = [notes.NO_MODEL, notes.PASTE_THE_PROMPT] if has_statement else [notes.NO_STATEMENT]
-    job = AttackJob(spec, backend, budget, request.seed, request.trust_code, attack.skip_examples, help, suggestions)
+    job = AttackJob(
+        spec, backend, budget, request.seed, request.trust_code, attack.skip_examples, help, suggestions, attack.afresh
+    )
     return started, job
 
 
@@ -100,12 +105,26 @@ def _submission(attack: Attack) -> Submission:
 
     if not attack.HasField("solution"):
         raise InvalidInput("the request has no solution to attack")
+
+    def given(name: str) -> files.TextFile | None:
+        return read(getattr(attack, name)) if attack.HasField(name) else None  # type: ignore[arg-type]
+
+    if len(attack.headers) > MAX_HEADERS:
+        raise InvalidInput(f"the sources include {len(attack.headers)} local headers; the limit is {MAX_HEADERS}")
+    problem = given("problem")
     return Submission(
+        reference_requirements=list(attack.reference_requirements),
+        generator=given("generator"),
+        validator=given("validator"),
+        interactor=given("interactor"),
+        max_queries=attack.max_queries if attack.HasField("max_queries") else None,
+        compiler_flags=list(attack.compiler_flags),
+        headers=[read(each) for each in attack.headers if each.content.strip()],
         solution=read(attack.solution),
-        reference=read(attack.reference) if attack.HasField("reference") else None,
-        problem=read(attack.problem) if attack.HasField("problem") else None,
-        spec=read(attack.spec) if attack.HasField("spec") else None,
-        checker=read(attack.checker) if attack.HasField("checker") else None,
+        reference=given("reference"),
+        problem=problem and problem._replace(text=markup.to_plain(problem.text)),
+        spec=given("spec"),
+        checker=given("checker"),
         function=attack.function,
         requirements=list(attack.requirements),
         time_limit=attack.time_limit_seconds if attack.HasField("time_limit_seconds") else None,
@@ -143,15 +162,19 @@ def _repeat_arguments(request: StartRunRequest) -> list[str]:
     attack = request.attack
     name = attack.solution.name
     words = ["attack", f"./{name}" if name.startswith("-") else name]
-    for flag in ("reference", "problem", "spec", "checker"):
+    for flag in ("reference", "problem", "spec", "checker", "generator", "validator", "interactor"):
         words += [f"--{flag}", getattr(attack, flag).name] if attack.HasField(flag) else []
     words += ["--function", attack.function] if attack.function else []
     words += [word for requirement in attack.requirements for word in ("--require", requirement)]
+    words += [word for requirement in attack.reference_requirements for word in ("--reference-require", requirement)]
+    words += [f"--compiler-flags={shlex.join(attack.compiler_flags)}"] if attack.compiler_flags else []
+    words += _numbers(attack, {"max_queries": "--max-queries"})
     words += _numbers(attack, {"time_limit_seconds": "--time-limit", "memory_limit_mib": "--memory-limit"})
     switches = {
         "--research" if attack.research else "--no-research": attack.HasField("research"),
         "--no-model-generators": attack.skip_model_generators,
         "--no-fix": attack.no_fix,
+        "--afresh": attack.afresh,
         "--skip-examples": attack.skip_examples,
     }
     return [*words, *(flag for flag, is_on in switches.items() if is_on), *common_arguments(request)]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from counterexample.errors import InvalidInput
+from counterexample.recordings import digest
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import STEP_SEARCHING, Event, RunEnded
 from counterexample_orchestrator.attack import messages, notes, oracle, vetting
@@ -17,6 +18,7 @@ from counterexample_orchestrator.attack.reporter import open_books
 from counterexample_orchestrator.attack.tally import Tally
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.problem.spec import Spec
+from counterexample_orchestrator.problem.values import Args
 from counterexample_orchestrator.runs.budget import Budget
 from counterexample_orchestrator.runs.run import Run
 from counterexample_orchestrator.search.plan import Plan
@@ -35,6 +37,7 @@ class AttackJob:
     skip_examples: bool
     help: Help | None = None
     suggestions: Sequence[str] = ()
+    afresh: bool = False
 
     def __call__(self, run: Run) -> RunEnded:
         tally = Tally(self.budget.max_runs)
@@ -49,15 +52,22 @@ class AttackJob:
             for suggestion in self.suggestions:
                 reporter.suggest(suggestion)
             arena = Arena(run, backend, self.trust_code, self.budget, panel)
+            if spec.tools.generator or spec.tools.validator:
+                from counterexample_orchestrator.attack.users_programs import engage
+
+                spec, is_legal, generated = engage(spec, backend, self.trust_code, self.seed, reporter, stack)
+                arena = arena._replace(is_legal=is_legal, generated=generated)
             try:
                 with arena.case(spec, self.budget, tally, reporter) as case:
-                    ended, claim = self._attack(case, counsel)
+                    ended, claim = self._attack(arena, case, counsel)
             except oracle.OracleUnreliable as reason:
                 ended, claim = (
                     RunEnded(verdict=pb.VERDICT_ORACLE_UNRELIABLE, explanation=messages.text(str(reason))),
                     None,
                 )
             self.budget.stop()
+            if claim and not claim.earlier:
+                run.counterexamples.remember(*self._identity, claim.failure.args)
             if claim and counsel:
                 self._follow_up(arena, case, claim, counsel)
         ended.state = pb.RUN_STATE_FINISHED
@@ -73,15 +83,29 @@ class AttackJob:
             fix(arena, case, claim, counsel, self.help, self.seed)
         counsel.explain(explaining)
 
-    def _attack(self, case: Case, counsel: "Counsel | None") -> tuple[RunEnded, Claim | None]:
+    @property
+    def _identity(self) -> tuple[str, str]:
+        """Of the problem and of the solution. Without a statement, the reference is what stays the same."""
+        spec, statement = self.spec, self.help and self.help.submission.problem
+        described = statement or (spec.reference and spec.reference.file)
+        words = described.text if described else f"{spec.solution.file.name} {spec.solution.function.name}"
+        return digest(" ".join(words.split()), str(len(spec.parameters))), digest(spec.solution.file.text)
+
+    def _earlier(self, run: Run, spec: Spec) -> list[Args]:
+        return [] if self.afresh else list(filter(spec.allowed.contains, run.counterexamples.recall(*self._identity)))
+
+    def _attack(self, arena: Arena, case: Case, counsel: "Counsel | None") -> tuple[RunEnded, Claim | None]:
         examples = vetting.vet_examples(case, self.skip_examples, counsel.authors.dissent if counsel else ())
 
         case.budget.start()
         case.reporter.step(STEP_SEARCHING)
         awaited = counsel.generators(case.spec, self.seed) if counsel else ()
-        plan = Plan(case.spec, examples, self.seed, vetting.vet_generators(case, self.seed), awaited)
+        designed, earlier = vetting.vet_generators(case, self.seed), self._earlier(arena.run, case.spec)
+        plan = Plan(case.spec, examples, self.seed, designed, awaited, earlier, arena.generated())
         hunt = Hunt(case, plan)
-        ended = RunEnded(stop_reason=hunt.run(), answers_checked=bool(case.duel.oracle))
+        ended = RunEnded(
+            stop_reason=hunt.run(), answers_checked=bool(case.duel.oracle) or case.spec.calling.is_interactive
+        )
 
         impasse = case.judge.panel and case.judge.panel.impasse
         if hunt.claim:
@@ -89,6 +113,9 @@ class AttackJob:
             ended.verdict = pb.VERDICT_ORDER_DEPENDENT if hunt.claim.earlier else pb.VERDICT_COUNTEREXAMPLE
             if impasse and not case.duel.oracle:
                 case.reporter.note(f"This finding needed no oracle, and {impasse[1]}.")
+        elif (trouble := case.judge.interactor_trouble) and case.judge.troubled_runs > case.tally.inputs / 2:
+            ended.verdict, ended.answers_checked = pb.VERDICT_ORACLE_UNRELIABLE, False
+            ended.explanation = messages.text(f"on most inputs, such as {trouble}. Correct it, or its input's format")
         elif impasse:
             ended.verdict, ended.explanation, ended.answers_checked = impasse[0], messages.text(impasse[1]), False
         elif case.tally.inputs:
@@ -112,5 +139,9 @@ def _note_weak_evidence(case: Case, hunt: Hunt) -> None:
     tally = case.tally
     if case.duel.oracle and not hunt.saw_informative_answer:
         case.reporter.note(notes.NOTHING_TO_COMPARE)
+    if case.judge.interactor_trouble:
+        case.reporter.note(f"Some inputs say nothing about the solution, such as {case.judge.interactor_trouble}.")
+    if case.spec.calling.is_opaque:
+        case.reporter.note(notes.ONLY_GENERATED)
     if tally.oracle_silent > tally.inputs / 2:
         case.reporter.note(notes.mostly_unanswered(tally.oracle_silent, tally.inputs))

@@ -1,7 +1,7 @@
 """Whether a trial is a failure, and whether that failure may be claimed. A false alarm is worse than a miss."""
 
 import re
-from collections.abc import Sized
+from collections.abc import Callable, Sized
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -64,8 +64,19 @@ class Failure(NamedTuple):
 
 
 class Judge:
-    def __init__(self, spec: Spec, lost_names: frozenset[str], panel: "Panel | None" = None) -> None:
+    def __init__(
+        self,
+        spec: Spec,
+        lost_names: frozenset[str],
+        panel: "Panel | None" = None,
+        is_legal: Callable[[Args], bool] = lambda _: True,
+    ) -> None:
+        """`is_legal` is the user's validator. It is slow, so only inputs that fail are put to it."""
         self.panel = panel
+        # The first input on which an interactor itself failed, with how; and the number of those.
+        self.interactor_trouble = ""
+        self.troubled_runs = 0
+        self._is_legal = is_legal
         # Answers from the statement, by request, for where no oracle speaks.
         self.stated_answers: dict[bytes, Value] = {}
         self._spec = spec
@@ -73,6 +84,14 @@ class Judge:
         self._both_hang_on_small_inputs = False
 
     def examine(self, trial: Trial) -> Failure | None:
+        if isinstance(trial.actual, Fault) and trial.actual.name.startswith("the interactor"):
+            self.interactor_trouble = self.interactor_trouble or f"{self._spec.call_text(trial.args)}: {trial.actual}"
+            self.troubled_runs += 1
+            return None
+        failure = self._examine(trial)
+        return failure if failure and self._is_legal(trial.args) else None
+
+    def _examine(self, trial: Trial) -> Failure | None:
         actual = outcomes.read(trial.actual)
         oracle = None if trial.expected is None else outcomes.read(trial.expected)
         if isinstance(oracle, Fault) and not oracle.resource and self._spec.reference:
@@ -115,6 +134,8 @@ class Judge:
 
     def matches_example(self, stated: Value, actual: Value) -> bool:
         """An example's 0.33 stands for anything that could be printed so."""
+        if self._spec.comparison.by_tokens:
+            return self._spec.comparison.same(stated, actual)
         floats = [repr(each) for layer in layers(stated) for each in layer if type(each) is float]
         decimals = max((len(each.partition(".")[2]) for each in floats if "e" not in each), default=0)
         usual: Comparison = self._spec.comparison
@@ -130,7 +151,9 @@ class Judge:
             low, high = domains.limits(returns)
             if any(type(each) is int and not low <= each <= high for layer in layers(oracle.value) for each in layer):
                 return Doubt.ANSWER_DOES_NOT_FIT
-        return Doubt.UNSTATED_SIZE if self._spec.strains_machine_types(args) else None
+        return (
+            Doubt.UNSTATED_SIZE if self._spec.strains_machine_types(args) or self._spec.strains_floats(args) else None
+        )
 
     def _is_past_javascript(self, args: Args, oracle: Answer) -> bool:
         """A model's oracle is exact, and nobody has said that inputs with so large an answer are legal."""

@@ -8,7 +8,7 @@ from counterexample_orchestrator.attack.judge import Failure
 from counterexample_orchestrator.execution.outcomes import Answer
 from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.spec import Spec
-from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.problem.values import CONTAINERS, Args, Value, layers
 
 _LONG_ANSWER = 60
 _LONGEST_TEXT = 20_000
@@ -44,6 +44,9 @@ def spec_message(spec: Spec) -> pb.Spec:
         examples=len(spec.examples),
         tolerance=spec.comparison.tolerance,
         any_order=spec.comparison.any_order,
+        any_case=spec.comparison.any_case,
+        has_checker=bool(spec.tools.checker),
+        is_interactive=spec.calling.is_interactive,
         language=spec.solution.file.language,
         owner=spec.solution.function.owner,
         is_class=spec.calling.is_class,
@@ -60,8 +63,10 @@ def finding_message(spec: Spec, failure: Failure, line_text: str, earlier: Seque
     finding = pb.Finding(
         kind=pb.FailureKind.Value(f"FAILURE_KIND_{failure.kind.upper()}"),
         call=_call(spec, failure.args),
-        expected=text(spec.value_text(expected.value)) if expected else None,
-        actual=text(spec.value_text(actual.value) if isinstance(actual, Answer) else str(actual)),
+        expected=_answer(spec, expected.value) if expected else None,
+        expected_value=to_message(expected.value) if expected and _is_data(expected.value) else None,
+        actual=_answer(spec, actual.value) if isinstance(actual, Answer) else text(str(actual)),
+        transcript="" if isinstance(actual, Answer) else text(actual.transcript),
         line=0 if isinstance(actual, Answer) else actual.line,
         line_text=text(line_text),
         earlier_calls=[_call(spec, args) for args in earlier],
@@ -75,7 +80,18 @@ def finding_message(spec: Spec, failure: Failure, line_text: str, earlier: Seque
 
 
 def _call(spec: Spec, args: Args) -> pb.Call:
-    return pb.Call(text=text(spec.call_text(args)), args=map(to_message, args))
+    stdin = spec.calling.stdin.render(args).encode(errors="replace").decode() if spec.calling.stdin else None
+    return pb.Call(text=text(spec.call_text(args)), args=map(to_message, args), stdin=stdin)
+
+
+def _answer(spec: Spec, value: Value) -> str:
+    if spec.calling.stdin and isinstance(value, str):
+        return text(value.strip())
+    return text(spec.value_text([] if spec.comparison.none_is_empty and value is None else value))
+
+
+def _is_data(value: Value) -> bool:
+    return all(isinstance(each, (int, float, *CONTAINERS)) or each is None for layer in layers(value) for each in layer)
 
 
 def _source(name: str) -> pb.Source.ValueType:

@@ -6,6 +6,7 @@ from counterexample.traps import TrapCall
 from counterexample_orchestrator.attack.judge import Doubt, Failure
 from counterexample_orchestrator.execution.outcomes import Answer
 from counterexample_orchestrator.problem.spec import Spec
+from counterexample_orchestrator.problem.values import Args
 
 _TRAPS_NAMED = 3
 _REASONS = {
@@ -32,6 +33,10 @@ PASTE_THE_PROMPT = (
 NEEDS_A_CHECKER = (
     "the solution's answer is not the expected one, but several can be right; pass --checker FILE, or configure a model"
 )
+ONLY_GENERATED = (
+    "The input's format is not known, so only the samples and the generator's inputs were run. Give it as `input` in a "
+    "--spec file to have more made, and counterexamples shrunk."
+)
 NO_STATEMENT = "A model can write the reference once it has a statement: pass --problem FILE, or write a docstring."
 NOTHING_TO_COMPARE = (
     "Every answer was None or an object that is not data, so comparing them shows little. "
@@ -56,6 +61,10 @@ def doubted(spec: Spec, failure: Failure) -> str:
     else:
         reason = _REASONS[failure.doubt]
     return f"{summary(spec, failure)}. Not claimed: {reason}."
+
+
+def skipped_example(spec: Spec, args: Args, why: str) -> str:
+    return f"The reference skipped the example {spec.call_text(args)}, which {why}. The solution is held to its answer."
 
 
 def unrepeatable(spec: Spec, failure: Failure) -> str:

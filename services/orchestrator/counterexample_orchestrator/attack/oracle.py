@@ -1,7 +1,8 @@
 """Whether the reference can be trusted."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from counterexample_orchestrator.attack import notes
 from counterexample_orchestrator.attack.duel import Duel, Trial
 from counterexample_orchestrator.attack.judge import Judge
 from counterexample_orchestrator.execution import outcomes
@@ -19,9 +20,14 @@ class OracleUnreliable(Exception):
     """The message says why, and what to do."""
 
 
-def odd_examples(spec: Spec, duel: Duel, judge: Judge, examples: list[Example]) -> list[tuple[Example, str]]:
+def odd_examples(
+    spec: Spec, duel: Duel, judge: Judge, examples: list[Example], note: Callable[[str], None] = lambda _: None
+) -> list[tuple[Example, str]]:
     """The examples that the reference contradicts, each with a sentence that says so. It outranks a minority."""
-    answered = [example for example in examples if example.expected is not UNSTATED]
+    stated = [example for example in examples if example.expected is not UNSTATED]
+    answered = [example for example in stated if duel.is_for_the_oracle(duel.encode(example.args))]
+    for example in (example for example in stated if example not in answered):
+        note(notes.skipped_example(spec, example.args, "is beyond its bounds"))
     odd = []
     for example, outcome in zip(answered, _outcomes(duel, answered), strict=True):
         if isinstance(outcome, Fault) and spec.reference:
@@ -30,6 +36,8 @@ def odd_examples(spec: Spec, duel: Duel, judge: Judge, examples: list[Example]) 
             continue
         if isinstance(outcome, Answer) or outcome.resource != "time":
             odd.append((example, conflict(spec, example, outcome, "the reference")))
+        else:
+            note(notes.skipped_example(spec, example.args, "is too slow for it"))
     if odd and 2 * len(odd) >= len(answered):
         raise OracleUnreliable(
             f"the reference fails {len(odd)} of {len(answered)} examples: {odd[0][1]}. "
@@ -45,7 +53,7 @@ def conflict(spec: Spec, example: Example, outcome: Outcome, who: str) -> str:
 
 def uses_comma_operator(spec: Spec, duel: Duel, judge: Judge, examples: list[Example]) -> bool:
     """Whether an example's `(1, 2)` is to be read as JavaScript reads it, as 2: only if both programs do so."""
-    languages = {target.file.language for target in (spec.solution, spec.reference) if target}
+    languages = {target.file.language for target in (spec.solution, spec.reference) if target and not spec.checked}
     if not (spec.reference and examples and languages == {"javascript"}):
         return False
     if not all(type(example.expected) is tuple and len(example.expected) > 1 for example in examples):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from counterexample.v1 import report_pb2 as pb
-from counterexample_orchestrator.attack.proposals import Proposed
+from counterexample_orchestrator.attack.proposals import Checker, Proposed
 from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import Args, Value
@@ -16,7 +16,7 @@ class Panel:
         self.has_users_checker = False
         # Why the model did not read the statement, and so could not say whether an answer's order matters.
         self.unread_because = ""
-        self.checkers: list[Proposed] = []
+        self.checkers: list[Checker] = []
         self.second_oracle: Proposed | None = None
         # The verdict, and why, for a run that ends with no finding and cannot be said to have survived.
         self.impasse: tuple[pb.Verdict.ValueType, str] | None = None

@@ -1,8 +1,10 @@
 """Programs that a model wrote. They run only in the jail, and are used only once they have passed their tests."""
 
 import ast
+import re
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from typing import Protocol
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.attack.brief import CHECKER_FUNCTION
@@ -28,25 +30,32 @@ _MOST_CHECKED_EXAMPLES = 10
 _TELLING_LENGTH = 3  # a literal this long does not equal an example's argument by chance
 
 
+class Checker(Protocol):
+    def accepts(self, args: Args, candidate: Value, known: Value) -> bool | None:
+        """None when it cannot tell."""
+
+
 class Proposed:
-    def __init__(self, runner: Runner, seconds: float) -> None:
+    def __init__(self, runner: Runner, seconds: float, spec: Spec) -> None:
         self.target = runner.code.target
+        self._arguments = spec.arguments
         self._runner = runner
         self._seconds = seconds
 
-    def call(self, args: Args) -> Outcome:
+    def call(self, args: Args, *more: Value) -> Outcome:
         try:
-            return outcomes.read(next(self._runner.submit([wire.encode(args)], self._seconds)))
+            return outcomes.read(
+                next(self._runner.submit([wire.encode((*self._arguments(args), *more))], self._seconds))
+            )
         except InvalidInput as error:
             return Fault(str(error))
 
     def accepts(self, args: Args, candidate: Value, known: Value) -> bool | None:
-        """As a checker. None when it cannot tell."""
         if isinstance(candidate, Opaque):
             return False
         with suppress(TypeError):  # an answer that is too large, or not data, cannot be sent
-            answers = (candidate, known)[: len(self.target.function.parameters) - len(args)]
-            verdict = self.call((*args, *(None if each is UNDEFINED else each for each in answers)))
+            answers = (candidate, known)[: len(self.target.function.parameters) - len(self._arguments(args))]
+            verdict = self.call(args, *(None if each is UNDEFINED else each for each in answers))
             return verdict.value if isinstance(verdict, Answer) and type(verdict.value) is bool else None
         return None
 
@@ -73,33 +82,52 @@ class Workshop:
         except InvalidInput as error:
             raise Flawed(str(error)) from None
 
-    def users_checker(self, file: TextFile, spec: Spec) -> Proposed:
+    def users_checker(self, file: TextFile, spec: Spec) -> Checker:
         """It is trusted, like a reference, once it accepts the examples. Raises InvalidInput."""
-        module = signatures.parse(file)
-        target = choose_solution(module, CHECKER_FUNCTION if CHECKER_FUNCTION in module.functions else "", None, "")
-        if len(target.function.parameters) - len(spec.parameters) not in (1, 2):
-            names = ", ".join(spec.allowed.names)
-            raise InvalidInput(f"{file.name}: the checker must be check({names}, answer), or take a right answer too")
-        checker = self._start(target, spec)
+        checker = self._function_checker(file, spec) or self._program_checker(file, spec)
         for args, answer, _ in answered_examples(spec)[:_MOST_CHECKED_EXAMPLES]:
             if checker.accepts(args, answer, answer) is not True:
-                raise InvalidInput(f"{file.name} does not return True for the example {spec.call_text(args)}")
+                fault = "does not return True for" if isinstance(checker, Proposed) else "does not accept"
+                raise InvalidInput(f"{file.name} {fault} the example {spec.call_text(args)}")
         return checker
 
+    def _function_checker(self, file: TextFile, spec: Spec) -> Proposed | None:
+        module = signatures.parse(file) if file.language == "python" or file.runs_as_javascript else None
+        takes_files = re.search(r"\bargv\b", file.text)
+        if not module or not module.functions or (takes_files and CHECKER_FUNCTION not in module.functions):
+            return None
+        target = choose_solution(module, CHECKER_FUNCTION if CHECKER_FUNCTION in module.functions else "", None, "")
+        if len(target.function.parameters) - len(spec.argument_names) in (1, 2) and not (
+            takes_files and spec.calling.stdin
+        ):
+            return self._start(target, spec)
+        if takes_files:
+            return None
+        names = ", ".join(spec.argument_names)
+        raise InvalidInput(f"{file.name}: the checker must be check({names}, answer), or take a right answer too")
+
+    def _program_checker(self, file: TextFile, spec: Spec) -> Checker:
+        from counterexample_orchestrator.attack.users_programs import ProgramChecker
+        from counterexample_orchestrator.execution import tools
+
+        tool = tools.Checker(self._backend, file, spec, self._trust_code, self._watch)
+        return ProgramChecker(self._stack.enter_context(tool), spec)
+
     def _start(self, target: Target, spec: Spec) -> Proposed:
+        target = target._replace(is_plain=True)
         runner = Runner(
             self._backend,
-            programs.harness(target._replace(is_plain=True), spec, self._trust_code),
+            programs.harness(target, spec, self._trust_code),
             self._watch,
             patient=True,
         )
         self._stack.enter_context(runner).start()
         runner.await_load()
-        return Proposed(runner, max(spec.time_limit, _SHORTEST_LIMIT))
+        return Proposed(runner, max(spec.time_limit, _SHORTEST_LIMIT), spec)
 
     def checker(self, reply: str, name: str, spec: Spec) -> Proposed:
         """It must accept each example's answer, and reject most corruptions of them. Raises Flawed."""
-        checker = self.load(reply, name, CHECKER_FUNCTION, len(spec.parameters) + 2, spec)
+        checker = self.load(reply, name, CHECKER_FUNCTION, len(spec.argument_names) + 2, spec)
         accepted, tried = [], 0
         for args, answer, _ in answered_examples(spec)[:_MOST_CHECKED_EXAMPLES]:
             if checker.accepts(args, answer, answer) is not True:

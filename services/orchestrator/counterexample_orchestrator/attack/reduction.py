@@ -10,6 +10,7 @@ from counterexample_orchestrator.problem.values import Args, Value
 from counterexample_orchestrator.runs.budget import OutOfTime
 from counterexample_orchestrator.search.conform import conform
 from counterexample_orchestrator.search.shrinker import shrink
+from counterexample_orchestrator.search.text_passes import TEXT_PASSES
 
 # Each candidate that hangs or kills its process costs as much as a thousand that do not.
 _MOST_DEATHS = 30
@@ -34,18 +35,21 @@ class Reduction:
     def run(self) -> None:
         """Adds ever simpler failures to the trail. None of them has been confirmed alone."""
         spec = self._case.spec
+        if spec.calling.is_opaque and not spec.tools.validator:
+            return  # nothing could tell whether an edited input is legal
+        passes = TEXT_PASSES if spec.calling.is_opaque else None
         try:
             with suppress(_Spent):
                 # Within the narrowest space that it fits, and again should it become fair on the way.
                 while True:
                     space = spec.narrowest_space(self.trail[-1].args)
-                    for args in shrink(self.trail[-1].args, space, self._first_failing):
+                    for args in shrink(self.trail[-1].args, space, self._first_failing, passes=passes):
                         self._case.reporter.suspect(spec.call_text(args))
                         if space is not spec.narrowest_space(args):
                             break
                     else:
                         break
-            if spec.examples and not (self.trail[-1].doubt or self.trail[-1].resource):
+            if spec.examples and not (passes or self.trail[-1].doubt or self.trail[-1].resource):
                 self._deaths_left = _MOST_DEATHS
                 with suppress(_Spent):
                     self._drop_needless_oddities()

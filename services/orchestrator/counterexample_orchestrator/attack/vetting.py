@@ -33,7 +33,9 @@ def vet_examples(case: Case, skip: bool = False, dissent: Sequence[tuple[Args, V
     is_untested = duel.oracle and not spec.oracle_is_proposed
     # A model may have misread an example, and its reading must not discredit the user's reference.
     stated = [] if spec.examples_are_proposed else [each for each in examples if each.expected is not UNSTATED]
-    for example, conflict in oracle.odd_examples(spec, duel, case.judge, stated) if is_untested else ():
+    for example, conflict in (
+        oracle.odd_examples(spec, duel, case.judge, stated, case.reporter.note) if is_untested else ()
+    ):
         case.reporter.note(f"An example was dropped: {conflict}.")
         case.tally.barred.add(duel.encode(example.args))
     case.judge.stated_answers = {duel.encode(each.args): each.expected for each in stated}

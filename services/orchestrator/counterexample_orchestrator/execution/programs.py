@@ -5,12 +5,13 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from counterexample.errors import InvalidInput
 from counterexample.v1 import sandbox_pb2 as pb
 from counterexample_orchestrator.execution.builds import Build
 from counterexample_orchestrator.problem import languages
 from counterexample_orchestrator.problem.languages import Recipe
 from counterexample_orchestrator.problem.languages.scripts import LIBRARIES, OWN_FOLDER, SEARCH_PATH
-from counterexample_orchestrator.problem.signatures.model import Target
+from counterexample_orchestrator.problem.signatures.model import PROGRAM, Target
 from counterexample_orchestrator.problem.spec import Spec
 
 __all__ = ["LIBRARIES", "OWN_FOLDER", "SEARCH_PATH", "TOOLCHAINS", "Harnessed", "assemble", "harness", "harness_source"]
@@ -38,8 +39,13 @@ class Harnessed(NamedTuple):
 
 
 def harness(target: Target, spec: Spec, trust_code: bool) -> Harnessed:
+    if target.function is PROGRAM:
+        from counterexample_orchestrator.execution import console
+
+        return console.harness(target, spec, trust_code)
     support = languages.support(target.file.language)
-    assert support
+    if not support:
+        raise InvalidInput(f"{target.file.name}: in this language only whole programs on stdin can be run")
     recipe, calling = support.recipe(target, spec), spec.calling_of(target)
     settings = {
         "function": target.function.name,

@@ -1,12 +1,14 @@
 """When two answers are the same."""
 
 import math
+import re
 from typing import NamedTuple
 
 from counterexample_orchestrator.problem.values import Language, Value, hashable, members, render
 
 DEFAULT_TOLERANCE = 1e-6
 _ROUNDING_ERROR = 1e-12
+_DECIMAL = re.compile(r"[-+]?(?:\d{1,300}(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,3})?")
 
 
 class Comparison(NamedTuple):
@@ -21,8 +23,14 @@ class Comparison(NamedTuple):
     any_order: bool = False
     # The answers hold nodes, and no node at all is the empty list or tree.
     none_is_empty: bool = False
+    # The answers are what programs print, and only their tokens count.
+    by_tokens: bool = False
+    any_case: bool = False
 
     def same(self, expected: Value, actual: Value) -> bool:
+        if self.by_tokens and isinstance(expected, str) and isinstance(actual, str):
+            wanted, given = self._tokens(expected), self._tokens(actual)
+            return len(wanted) == len(given) and (wanted == given or all(map(self._same_token, wanted, given)))
         if self.none_is_empty and expected in (None, []) and actual in (None, []):
             return True
         if self.any_order:
@@ -43,6 +51,8 @@ class Comparison(NamedTuple):
         """Where two answers that are not the same first differ; empty when they differ as wholes."""
         if self.any_order:
             return ""
+        if self.by_tokens and isinstance(expected, str) and isinstance(actual, str):
+            return self._first_different_token(expected, actual)
         place = ""
         while any(isinstance(expected, kind) and isinstance(actual, kind) for kind in (str, list | tuple)):
             index = next(
@@ -55,6 +65,25 @@ class Comparison(NamedTuple):
             if inside_text:
                 break
         return place and f"{place}: expected {render(expected, language)}, got {render(actual, language)}"
+
+    def _tokens(self, text: str) -> list[str]:
+        tokens = (text.lower() if self.any_case else text).split()
+        return sorted(tokens) if self.any_order else tokens
+
+    def _same_token(self, expected: str, actual: str) -> bool:
+        """As a judge has it, `3.0` is not `3`, unless the answers are real numbers."""
+        if expected == actual or not (_DECIMAL.fullmatch(expected) and _DECIMAL.fullmatch(actual)):
+            return expected == actual
+        is_real = self.real_valued or not expected.lstrip("-").isdigit()
+        return is_real and math.isclose(float(expected), float(actual), rel_tol=self.tolerance, abs_tol=self.tolerance)
+
+    def _first_different_token(self, expected: str, actual: str) -> str:
+        lines = [number for number, line in enumerate(expected.split("\n"), 1) for _ in line.split()]
+        wanted, given = self._tokens(expected), self._tokens(actual)
+        for line, one, other in zip(lines, wanted, given, strict=False):
+            if not self._same_token(one, other):
+                return f"line {line}: expected {one[:60]}, got {other[:60]}"
+        return f"the end: expected {len(wanted):,} tokens, got {len(given):,}"
 
     def _same_number(self, expected: float, actual: float) -> bool:
         if expected == actual or (expected != expected and actual != actual):

@@ -39,6 +39,7 @@ def suggest(stated: Space, examples: Sequence[Args], statement: str) -> Iterator
     for name, domain in zip(stated.names, stated.domains, strict=True):
         values = columns[name]
         for depth, level in enumerate(domains.nesting(domain)):
+            values = [each for each in values if _is_of_its_kind(each, level)]
             suggestions += _at(Place(name, depth), level, values, stated, statement)
             if _are_listed_symbols(level, values, statement):
                 break
@@ -47,6 +48,15 @@ def suggest(stated: Space, examples: Sequence[Args], statement: str) -> Iterator
     if examples:
         suggestions += _between_parameters(stated, columns)
     return (Constraint(text, "examples" if examples else "guess", force=force) for text, force in suggestions)
+
+
+def _is_of_its_kind(value: Value, domain: Domain) -> bool:
+    """An example with a misplaced bracket is not."""
+    return (
+        type(value) is domain.container
+        if isinstance(domain, Sequences)
+        else is_number(value) or not domains.is_numeric(domain)
+    )
 
 
 def _within_rows(name: str, domain: Domain, lists: list[Value], stated: Space, statement: str) -> Iterator[_Suggestion]:

@@ -31,3 +31,6 @@ class Calling(NamedTuple):
     void_methods: tuple[str, ...] = ()
     # The target is a program, and the answer is what it prints.
     stdin: InputFormat | None = None
+    # Its input has no known format, so there are only the samples and what the user's generator makes.
+    is_opaque: bool = False
+    is_interactive: bool = False

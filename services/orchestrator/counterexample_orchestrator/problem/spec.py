@@ -1,8 +1,8 @@
 """The problem as it was understood."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -35,6 +35,16 @@ class Parameter(NamedTuple):
     limits: tuple[str, ...] = ()  # what its declared types can hold, as expressions
 
 
+class Tools(NamedTuple):
+    """The user's own programs."""
+
+    checker: TextFile | None = None
+    generator: TextFile | None = None
+    validator: TextFile | None = None
+    interactor: TextFile | None = None
+    max_queries: int | None = None
+
+
 @dataclass(frozen=True)
 class Spec:
     solution: Target
@@ -65,6 +75,9 @@ class Spec:
     compiler_flags: tuple[str, ...] = ()
     # The local headers that C and C++ sources include, by the path that they are included as.
     headers: tuple[TextFile, ...] = ()
+    # Where the reference has bounds of its own: the part of `allowed` that it is asked about.
+    checked: Space | None = None
+    tools: Tools = Tools()  # noqa: RUF009
 
     def narrowest_space(self, args: Args) -> Space:
         return next((space for space in (self.shaped, self.fair) if space.contains(args)), self.allowed)
@@ -94,7 +107,13 @@ class Spec:
 
     def size_is_allowed(self, args: Args) -> bool:
         """Whether, wherever the input is bigger than the examples, a stated bound says that it may be."""
-        return all(self._is_bounded(term, size) for term, size in self._beyond_the_examples(args))
+        beyond = () if self.is_vouched_for else self._beyond_the_examples(args)
+        return all(self._is_bounded(term, size) for term, size in beyond)
+
+    @property
+    def is_vouched_for(self) -> bool:
+        """Every input that may be claimed has passed the user's validator, or was made by the user's generator."""
+        return bool(self.tools.validator) or self.calling.is_opaque
 
     def strains_javascript(self, args: Args) -> bool:
         """Whether no stated bound allows numbers this large, where even `a + b` may lose digits."""
@@ -103,10 +122,34 @@ class Spec:
 
     def strains_machine_types(self, args: Args) -> bool:
         """The same, where `a * b` may overflow 32 bits; or whether the text has characters that take several units."""
-        if all(file.language in _ROOMY_LANGUAGES for file in self._files):
+        if all(file.language in _ROOMY_LANGUAGES for file in self._files) or self.is_vouched_for:
             return False
         texts = (each for layer in layers(args) for each in layer if type(each) is str)
         return self._exceeds(args, 2**15) or not (all(map(str.isascii, texts)) or self.is_an_example(args))
+
+    def strains_floats(self, args: Args) -> bool:
+        """The same, for magnitudes at which two correct programs disagree through rounding alone."""
+        for parameter, value in zip(self.parameters, args, strict=True):
+            for depth, layer in enumerate(layers(value) if domains.has_floats(parameter.domain) else ()):
+                is_extreme = any(
+                    type(each) is float and (0 < abs(each) < 1e-6 or 1e6 < abs(each) < math.inf) for each in layer
+                )
+                if is_extreme and math.inf in map(abs, self._stated.range_of(Term(Place(parameter.name, depth)))):
+                    return not self.is_an_example(args)
+        return False
+
+    def arguments(self, args: Args) -> Args:
+        """What a function is called with. An oracle or a checker for a program gets its input as text."""
+        return (self.calling.stdin.render(args),) if self.calling.stdin else args
+
+    @property
+    def argument_names(self) -> tuple[str, ...]:
+        return ("stdin",) if self.calling.stdin else self.allowed.names
+
+    def without_assumptions_broken_by(self, inputs: Sequence[Args]) -> "Spec":
+        broken = {each for args in inputs for each in self.broken_assumptions(args)}
+        types = {parameter.name: parameter.domain for parameter in self.parameters}
+        return replace(self, fair=Space(types, [each for each in self.fair.constraints if each not in broken]))
 
     def is_an_example(self, args: Args) -> bool:
         return any(args == example.args for example in self.examples)
@@ -139,7 +182,7 @@ class Spec:
         return any(not term.is_length and size > most and not self._is_bounded(term, size) for term, size in beyond)
 
     def value_text(self, value: Value) -> str:
-        return render(value, self.solution.file.language)
+        return render(value, "json" if self.calling.stdin else self.solution.file.language)
 
     @cached_property
     def _example_extents(self) -> dict[Place, Extent]:

@@ -16,8 +16,10 @@ class _Strict(BaseModel):
 
 
 class SpecExample(_Strict):
-    args: list[Any]
+    args: list[Any] = []
     expected: Any = None
+    input: str = ""
+    output: str = ""
 
 
 class SpecFile(_Strict):
@@ -31,6 +33,10 @@ class SpecFile(_Strict):
     any_order: bool | None = None
     time_limit: float | None = None
     memory_limit: int | None = None
+    input: str = ""
+    reference_require: list[str] = []
+    compiler_flags: list[str] = []
+    max_queries: int | None = Field(None, ge=0)
 
 
 def parse(file: TextFile) -> SpecFile:

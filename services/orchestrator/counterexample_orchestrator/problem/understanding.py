@@ -1,70 +1,43 @@
 """From the user's files to a Spec. A model is not needed, but what one has read can be added."""
 
-import ast
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
 from counterexample.errors import InvalidInput
 from counterexample.text_files import plain_spaces
 from counterexample_orchestrator.problem import (
+    answer_kinds,
     assumptions,
+    compiling,
     domains,
     expressions,
+    judging,
+    non_finite,
     prose,
-    signatures,
+    requirements,
     statement,
 )
-from counterexample_orchestrator.problem.answers import DEFAULT_TOLERANCE, Comparison
-from counterexample_orchestrator.problem.constraints import Constraint, Place, Source
+from counterexample_orchestrator.problem.answers import DEFAULT_TOLERANCE
+from counterexample_orchestrator.problem.constraints import Constraint, Place
 from counterexample_orchestrator.problem.domains import Domain
-from counterexample_orchestrator.problem.examples import UNSTATED, Example
+from counterexample_orchestrator.problem.examples import Example
 from counterexample_orchestrator.problem.expressions import Expression
-from counterexample_orchestrator.problem.files import TextFile
-from counterexample_orchestrator.problem.notation import NotUnderstood, Translator, normalise
 from counterexample_orchestrator.problem.outline import Material, Outline
 from counterexample_orchestrator.problem.quotes import overlaps
-from counterexample_orchestrator.problem.shapes import classes, functions
-from counterexample_orchestrator.problem.signatures.choice import choose_reference, choose_solution
+from counterexample_orchestrator.problem.shapes import choice as shapes
 from counterexample_orchestrator.problem.signatures.model import Target
 from counterexample_orchestrator.problem.space import Contradiction, Space
-from counterexample_orchestrator.problem.spec import Parameter, Spec
-from counterexample_orchestrator.problem.values import layers, render_call
+from counterexample_orchestrator.problem.spec import Parameter, Spec, Tools
+from counterexample_orchestrator.problem.submission import Submission, apply_spec_file
 
-if TYPE_CHECKING:  # it loads pydantic
-    from counterexample_orchestrator.problem.generators import Generator
+__all__ = ["Submission", "Supplement", "has_several_answers", "understand"]
 
 DEFAULT_TIME_LIMIT = 2.0
 DEFAULT_MEMORY_LIMIT_MIB = 256
-MAX_REQUIREMENTS = 100
-
-_ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
-
-
-class Submission(NamedTuple):
-    """All that the user gave."""
-
-    solution: TextFile
-    reference: TextFile | None = None
-    problem: TextFile | None = None
-    spec: TextFile | None = None
-    function: str = ""
-    requirements: Sequence[str] = ()
-    time_limit: float | None = None
-    memory_limit_mib: int | None = None
-    checker: TextFile | None = None
-
-
-class _Declared(NamedTuple):
-    """What a spec file adds."""
-
-    types: dict[str, str]
-    requirements: Sequence[str] = ()
-    examples: Sequence[Example] = ()
-    tolerance: float | None = None
-    any_order: bool | None = None
-    generators: "Sequence[Generator]" = ()
+MAX_REQUIREMENTS = requirements.MAX_REQUIREMENTS
 
 
 class Supplement(NamedTuple):
@@ -83,40 +56,48 @@ class Supplement(NamedTuple):
 
 def understand(submission: Submission, supplement: Supplement | None = None) -> Spec:
     """Raises InvalidInput, with one plain message, for anything that cannot be attacked."""
-    submission, declared = _apply_spec_file(submission)
+    submission, declared = apply_spec_file(submission)
     added = supplement or Supplement()
-    targets = _targets(submission)
+    targets = shapes.targets(submission, declared)
     texts = [submission.problem.text] if submission.problem else []
     texts = _distinct_texts([*texts, *(target.function.documentation for target in targets)])
     whole_text = "\n\n".join(texts)
 
     user_text = " ".join([*submission.requirements, *declared.requirements, *declared.types])
-    material = Material(targets, texts, declared.types, declared.examples, "", user_text, added.types, added.examples)
-    outline = (classes if targets[0].function.methods else functions).outline(material)
-    parameters, shown = list(outline.parameters), list(outline.examples)
-    types = {parameter.name: parameter.domain for parameter in parameters}
-    scope = outline.scope or types
+    material = Material(
+        targets, texts, declared.types, declared.examples, declared.input, user_text, added.types, added.examples
+    )
+    outline = shapes.outline(material, submission)
+    specials = non_finite.allowed(whole_text, outline.examples)
+    parameters = [
+        each._replace(domain=non_finite.admit(each.domain, specials)) if specials else each
+        for each in outline.parameters
+    ]
+    types, shown = {parameter.name: parameter.domain for parameter in parameters}, list(outline.examples)
 
-    reading = _read_statement(texts, outline)
-    said = [
-        *reading.constraints,
-        *_requirements(declared.requirements, "spec_file", scope),
-        *_requirements(submission.requirements, "flag", scope),
-    ]
-    required = [
-        *outline.structure,
-        *(each._replace(expression=text) for each in said for text in outline.lift(each.expression)),
-    ]
+    reading = _read_statement([] if outline.calling.is_opaque else texts, outline)
+    required = [*outline.structure, *_lifted(reading.constraints, outline)]
+    required += _users(declared.requirements, submission.requirements, outline)
     required += [each for each in added.constraints if all(each.expression != other.expression for other in required)]
     unread = [
         line for line in reading.not_understood if not any(overlaps(line, each.quote) for each in added.constraints)
     ]
     unread += [quote for quote in added.inexpressible if not any(overlaps(line, quote) for line in unread)]
     any_order = added.any_order or prose.frees_the_order(whole_text)
-    tolerance = max(DEFAULT_TOLERANCE, added.tolerance) if declared.tolerance is None else declared.tolerance
+    terms = judging.read(whole_text)
+    tolerance = max(terms.tolerance or DEFAULT_TOLERANCE, added.tolerance)
+    comparison = answer_kinds.comparison(targets, outline, whole_text, tolerance)
+    comparison = comparison._replace(
+        tolerance=comparison.tolerance if declared.tolerance is None else declared.tolerance,
+        any_order=any_order if declared.any_order is None else declared.any_order,
+    )
     allowed = _within_language_limits(Space(types, required), types, parameters, targets, shown)
     fair, shaped = _assume(allowed, types, shown, whole_text, added.coincidences)
-    return Spec(
+    if submission.validator or outline.calling.is_opaque:  # the user's own programs say what is legal
+        fair = allowed
+    own_bounds = _users(declared.reference_requirements, submission.reference_requirements, outline)
+    flags, headers = compiling.flags_and_headers(submission.compiler_flags, submission.headers)
+    spec = Spec(
         solution=targets[0],
         reference=targets[1] if len(targets) > 1 else None,
         parameters=tuple(parameters),
@@ -126,21 +107,30 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
         fair=fair,
         shaped=shaped,
         not_understood=tuple(unread),
-        remarks=(*outline.remarks, *_remarks(targets[0], allowed, shown, bool(submission.problem))),
+        remarks=(*outline.remarks, *getattr(reading, "remarks", ())),
         quoted=tuple(
             dict.fromkeys(a or b for a, b in re.findall(r"(?<!\w)(?:'([^'\n]{1,30})'|\"([^\"\n]{1,30})\")", whole_text))
         )[:100],
-        comparison=_comparison(targets, parameters, shown, tolerance)._replace(
-            any_order=any_order if declared.any_order is None else declared.any_order
-        ),
-        none_is_an_answer=_may_answer_none(targets, shown, whole_text) or _may_answer_with_nodes(targets, parameters),
-        time_limit=_in_range("the time limit", submission.time_limit, DEFAULT_TIME_LIMIT, 0.05, 60),
+        comparison=comparison,
+        none_is_an_answer=answer_kinds.may_be_none(targets, outline, whole_text),
+        time_limit=_limit("the time limit", submission.time_limit, terms.time_limit or DEFAULT_TIME_LIMIT, 0.05, 60),
         memory_limit_mib=int(
-            _in_range("the memory limit", submission.memory_limit_mib, DEFAULT_MEMORY_LIMIT_MIB, 64, 16384)
+            _limit(
+                "the memory limit",
+                submission.memory_limit_mib,
+                terms.memory_limit_mib or DEFAULT_MEMORY_LIMIT_MIB,
+                64,
+                16384,
+            )
         ),
         examples_are_proposed=bool(added.examples),
         calling=outline.calling,
+        compiler_flags=flags,
+        headers=headers,
+        checked=Space(types, [*allowed.constraints, *own_bounds]) if own_bounds else None,
+        tools=Tools(*(getattr(submission, name) for name in Tools._fields)),
     )
+    return replace(spec, remarks=(*spec.remarks, *_remarks(spec, bool(submission.problem))))
 
 
 def has_several_answers(submission: Submission, spec: Spec) -> bool:
@@ -149,40 +139,15 @@ def has_several_answers(submission: Submission, spec: Spec) -> bool:
     return is_marked or prose.allows_several_answers(statement)
 
 
-def _apply_spec_file(submission: Submission) -> tuple[Submission, _Declared]:
-    """Flags outrank the file."""
-    if not submission.spec:
-        return submission, _Declared({})
-    from counterexample_orchestrator.problem import spec_file
-
-    spec = spec_file.parse(submission.spec)
-    given = [
-        Example(tuple(e.args), e.expected if "expected" in e.model_fields_set else UNSTATED) for e in spec.examples
-    ]
-    for example in given:
-        for depth, layer in enumerate(layers([example.args, [] if example.expected is UNSTATED else example.expected])):
-            if depth > 30 or not all(
-                isinstance(each, int | float | str | list | tuple | dict | None) for each in layer
-            ):
-                raise InvalidInput(
-                    f"{submission.spec.name}: examples hold numbers, strings, lists and tables, up to 30 deep"
-                )
-    merged = submission._replace(
-        function=submission.function or spec.function,
-        time_limit=spec.time_limit if submission.time_limit is None else submission.time_limit,
-        memory_limit_mib=spec.memory_limit if submission.memory_limit_mib is None else submission.memory_limit_mib,
+def _users(in_file: Sequence[str], by_flag: Sequence[str], outline: Outline) -> list[Constraint]:
+    scope = outline.scope or {parameter.name: parameter.domain for parameter in outline.parameters}
+    return _lifted(
+        [*requirements.read(in_file, "spec_file", scope), *requirements.read(by_flag, "flag", scope)], outline
     )
-    return merged, _Declared(spec.parameters, spec.require, given, spec.tolerance, spec.any_order, spec.generators)
 
 
-def _targets(submission: Submission) -> list[Target]:
-    """The solution, then the reference if there is one."""
-    module = signatures.parse(submission.solution)
-    other = signatures.parse(submission.reference) if submission.reference else None
-    solution = choose_solution(
-        module, submission.function, other, submission.problem.text if submission.problem else ""
-    )
-    return [solution, choose_reference(other, solution.function)] if other else [solution]
+def _lifted(constraints: Sequence[Constraint], outline: Outline) -> list[Constraint]:
+    return [each._replace(expression=text) for each in constraints for text in outline.lift(each.expression)]
 
 
 def _distinct_texts(texts: list[str]) -> list[str]:
@@ -210,34 +175,6 @@ def _read_statement(texts: list[str], outline: Outline) -> statement.Reading:
     if len(constraints) + len(not_understood) > statement.MAX_CONSTRAINTS:
         raise InvalidInput(f"the statement has more than {statement.MAX_CONSTRAINTS} constraints")
     return statement.Reading(list(constraints.values()), not_understood)
-
-
-def _requirements(texts: Sequence[str], source: Source, types: dict[str, Domain]) -> Iterator[Constraint]:
-    """Each is in the constraint language, or else in a statement's notation, such as `0 <= a[i] <= 10^5`."""
-    if len(texts) > MAX_REQUIREMENTS:
-        raise InvalidInput(f"there are {len(texts)} requirements; the limit is {MAX_REQUIREMENTS}")
-    for text in map(plain_spaces, texts):
-        try:
-            _check_types(Expression(expressions.parse(text), types), types)
-            yield Constraint(text.strip(), source)
-        except InvalidInput as error:
-            try:
-                translated = Translator(types, exact_names=True).comparisons(
-                    normalise(text[: expressions.MAX_LENGTH + 1])
-                )
-            except NotUnderstood:
-                raise InvalidInput(f"cannot use the requirement {text[:100]!r}: {error}") from None
-            yield from (Constraint(expression, source) for expression in translated)
-
-
-def _check_types(condition: Expression, types: dict[str, Domain]) -> None:
-    """`a > 1` can hold for no list. In a statement's notation it speaks of the members."""
-    for node in ast.walk(condition.tree):
-        if isinstance(node, ast.Compare) and all(isinstance(sign, _ORDERINGS) for sign in node.ops):
-            sides = [node.left, *node.comparators]
-            lists = [s.id for s in sides if isinstance(s, ast.Name) and isinstance(types.get(s.id), domains.Sequences)]
-            if lists and any(isinstance(side, ast.Constant) and type(side.value) is not str for side in sides):
-                raise InvalidInput(f"{lists[0]} is not a number; for its length write len({lists[0]})")
 
 
 def _within_language_limits(
@@ -280,47 +217,16 @@ def _assume(
     return spaces[1], spaces[2]
 
 
-def _remarks(solution: Target, allowed: Space, shown: list[Example], has_statement: bool) -> Iterator[str]:
-    if has_statement and not shown:
-        yield f"No example was found in the statement. Examples look like `{solution.function.name}(…) -> …`."
-    for example in shown:
-        if not allowed.contains(example.args):
-            call = render_call(solution.function.name, example.args, solution.file.language)
-            yield f"The example {call} breaks the constraints, so it was not run."
+def _remarks(spec: Spec, has_statement: bool) -> Iterator[str]:
+    if has_statement and not (spec.examples or spec.calling.is_interactive):
+        form = "" if spec.calling.stdin else f" Examples look like `{spec.solution.function.name}(…) -> …`."
+        yield f"No example was found in the statement.{'' if spec.calling.is_class else form}"
+    for example in spec.examples:
+        if not spec.allowed.contains(example.args):
+            yield f"The example {spec.call_text(example.args)} breaks the constraints, so it was not run."
 
 
-def _comparison(
-    targets: list[Target], parameters: list[Parameter], shown: list[Example], tolerance: float
-) -> Comparison:
-    answers = [example.expected for example in shown if example.expected is not UNSTATED]
-    shows_floats = any(type(each) is float for layer in layers(answers) for each in layer)
-    hints_floats = any(target.function.returns and domains.has_floats(target.function.returns) for target in targets)
-    in_javascript = [target.file.runs_as_javascript for target in targets]
-    # JavaScript has one kind of number: what it computes from reals is real, even when it comes out whole.
-    takes_floats = in_javascript[-1] and any(domains.has_floats(parameter.domain) for parameter in parameters)
-    real_valued = shows_floats or hints_floats or takes_floats
-    return Comparison(
-        tolerance, real_valued, any(in_javascript), none_is_empty=_may_answer_with_nodes(targets, parameters)
-    )
-
-
-def _may_answer_with_nodes(targets: list[Target], parameters: list[Parameter]) -> bool:
-    declared = [target.function.returns for target in targets if target.function.returns_text]
-    if declared and domains.NOTHING not in declared:
-        return any(map(domains.has_nodes, declared))
-    makes_nodes = any(not target.function.mentions.isdisjoint(("ListNode", "TreeNode")) for target in targets)
-    return makes_nodes or any(domains.has_nodes(each.domain) for each in parameters)
-
-
-def _may_answer_none(targets: list[Target], shown: list[Example], text: str) -> bool:
-    answers = [example.expected for example in shown if example.expected is not UNSTATED]
-    # A hint such as `int | None`, or a `return None` that someone took the trouble to write.
-    texts = [text, *(target.file.text for target in targets[1:])]
-    is_mentioned = any(re.search(r"\b(?:none|null|nil|undefined|nothing|optional)\b", each, re.I) for each in texts)
-    return not answers or None in answers or is_mentioned
-
-
-def _in_range(what: str, value: float | None, default: float, low: float, high: float) -> float:
+def _limit(what: str, value: float | None, default: float, low: float, high: float) -> float:
     if value is not None and not low <= value <= high:
         raise InvalidInput(f"{what} must be between {low} and {high}, not {value}")
-    return default if value is None else value
+    return min(max(default, low), high) if value is None else value

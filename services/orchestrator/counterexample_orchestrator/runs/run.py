@@ -17,6 +17,7 @@ class Run:
         self.id = run_id
         self.resumes = resumes
         self.calibration = store.calibration
+        self.counterexamples = store.counterexamples
         self.cancelled = threading.Event()
         self._store = store
         self._announce = announce

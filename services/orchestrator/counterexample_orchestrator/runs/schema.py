@@ -19,7 +19,9 @@ from sqlalchemy import (
 from counterexample.serving.database import Format
 
 metadata = MetaData()
-FORMAT = Format("runs", metadata, ("0001", "0002", "0003"), Path(__file__).parent / "migrations", "alembic_version")
+FORMAT = Format(
+    "runs", metadata, ("0001", "0002", "0003", "0004"), Path(__file__).parent / "migrations", "alembic_version"
+)
 
 runs = Table(
     "runs",
@@ -83,4 +85,14 @@ calibration = Table(
     Column("model", Text, nullable=False),
     Column("verified", Integer, nullable=False),
     Column("nano_usd", BigInteger, nullable=False),
+)
+
+# Each problem's counterexamples, for the next solution of it to meet first. Problems and solutions go by their digests.
+counterexamples = Table(
+    "counterexamples",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=True),
+    Column("problem", String(64), nullable=False, index=True),
+    Column("solution", String(64), nullable=False),
+    Column("payload", LargeBinary, nullable=False),  # a counterexample.v1.Call
 )

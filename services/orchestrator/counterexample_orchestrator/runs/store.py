@@ -15,6 +15,7 @@ from counterexample.v1 import report_pb2
 from counterexample.v1.events_pb2 import Event, RunEnded, RunStarted
 from counterexample.v1.orchestrator_pb2 import RunSummary, StartRunRequest
 from counterexample_orchestrator.runs.calibration import CalibrationData
+from counterexample_orchestrator.runs.counterexamples import Counterexamples
 from counterexample_orchestrator.runs.ledger import Ledger, give_up_on_calls
 from counterexample_orchestrator.runs.schema import events, requests, runs
 
@@ -32,6 +33,7 @@ class Store:
     def __init__(self, engine: Engine) -> None:
         self.ledger = Ledger.from_settings(engine)
         self.calibration = CalibrationData(engine)
+        self.counterexamples = Counterexamples(engine)
         self._engine = engine
 
     @property

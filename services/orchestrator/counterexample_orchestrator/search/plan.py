@@ -17,10 +17,21 @@ from counterexample_orchestrator.problem.space import Space
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import Args, layers
 from counterexample_orchestrator.search import enumeration
-from counterexample_orchestrator.search.families import boundaries, mutants, randomized, vocabulary
+from counterexample_orchestrator.search.families import boundaries, floats, mutants, randomized, vocabulary
 from counterexample_orchestrator.search.fitting import fit
 
-Family = Literal["examples", "boundaries", "exhaustive", "mutants", "random", "designed", "shrinking"]
+Family = Literal[
+    "earlier",
+    "examples",
+    "boundaries",
+    "exhaustive",
+    "mutants",
+    "random",
+    "floats",
+    "designed",
+    "generator",
+    "shrinking",
+]
 Stream = Callable[[Random], Iterator[Args]]
 
 _SMALL_SCALES = 3
@@ -72,11 +83,14 @@ class Plan:
         seed: int,
         designed: Sequence[Stream] = (),
         awaited: Iterable[tuple[Stream, Args]] = (),
+        earlier: Sequence[Args] = (),
+        generated: Iterator[Args] | None = None,
     ) -> None:
         """`examples` are run as they are. All the spec's examples are learned from.
 
         `awaited` gives more designed families, each with a valid input. It is read once the small inputs have had
         their first turn, so the search need not wait for it, and the sequence does not depend on when it is ready.
+        `earlier` go before all else, and `generated` is what a user's program makes.
         """
         self._awaited = awaited
         self._allowed = spec.allowed
@@ -89,15 +103,25 @@ class Plan:
         fair = self._small_lanes(spec.fair) if spec.fair.constraints != spec.shaped.constraints else []
         wide = self._small_lanes(spec.allowed) if spec.allowed.constraints != spec.fair.constraints else []
         large = [*(self._large_lanes(spec.shaped) if fair else []), *self._large_lanes(spec.fair)]
+        if spec.checked:
+            shaped = [*self._small_lanes(spec.checked), *shaped]
+            large = [*self._large_lanes(spec.checked), *large]
+        if spec.calling.is_opaque:
+            shaped, fair, large, wide = [], [], [], []
+        shaped[:0] = [Lane("generator", spec.allowed, 20, generated, is_designed=True)] if generated else []
         self._lanes = [*shaped, *fair, *map(self._designed_lane, designed), *large, *wide]
         self._later_lanes = len(large) + len(wide)
         # A bug within the examples' shape makes the better counterexample, so that shape gets two turns first.
         self._opening = [Lane("examples", spec.allowed, len(examples) + 1, iter(examples)), *shaped, *self._lanes]
-        self._complete = next((lane for lane in wide or fair or shaped if lane.family == "exhaustive"), None)
+        self._earlier = Lane("earlier", spec.allowed, 0, iter(()), made=earlier)
+        self._complete = next((lane for lane in reversed(wide or fair or shaped) if lane.family == "exhaustive"), None)
 
     def __iter__(self) -> Iterator[Batch]:
+        if self._earlier.made:
+            self.has_given_inputs = True
+            yield Batch(self._earlier, 0, list(self._earlier.made))
         for cycle in count():
-            if self.is_exhausted or not any(lane.is_open for lane in self._lanes):
+            if cycle and (self.is_exhausted or not any(lane.is_open for lane in self._lanes)):
                 return
             for turn, lane in enumerate(self._lanes if cycle else self._opening_lanes()):
                 if lane.is_open and lane.rests_until <= cycle:
@@ -123,13 +147,14 @@ class Plan:
         batch.lane.rests_until = batch.cycle + min(4**batch.lane.setbacks, _LONGEST_REST)
 
     def _opening_lanes(self) -> Iterator[Lane]:
-        yield from self._opening[: -self._later_lanes]
+        later = len(self._opening) - self._later_lanes
+        yield from self._opening[:later]
         for source, sample in self._awaited:
             lane = self._designed_lane(source)
             lane.made = [sample]
-            self._lanes.insert(-self._later_lanes, lane)
+            self._lanes.insert(len(self._lanes) - self._later_lanes, lane)
             yield lane
-        yield from self._opening[-self._later_lanes :]
+        yield from self._opening[later:]
 
     def _designed_lane(self, source: Stream) -> Lane:
         return Lane("designed", self._allowed, 50, source, is_designed=True)
@@ -170,7 +195,9 @@ class Plan:
     def _large_lanes(self, space: Space) -> list[Lane]:
         random = [self._random_lane(space, scale) for scale in range(_SMALL_SCALES, len(randomized.SCALES))]
         longest = boundaries.longest(space.domains, Random(self._seed))
+        delicate = Lane("floats", space, 100, partial(floats.inputs, space.domains))
         return [
+            *([delicate] if any(map(domains.has_floats, space.domains)) else []),
             random[0],
             Lane("boundaries", space, 100, boundaries.far(space.domains)),
             *random[1:],

@@ -45,6 +45,10 @@ def choose_solution(module: Module, wanted: str, reference: Module | None, state
     return _callable(module, candidates[0])
 
 
+def has_entry(module: Module) -> bool:
+    return not all(map(_is_scaffolding, _offered(module).values()))
+
+
 def choose_reference(module: Module, solution: Function) -> Target:
     if named := _named(module, solution.name):
         return _callable(module, named)

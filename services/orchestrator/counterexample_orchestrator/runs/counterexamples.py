@@ -1,0 +1,35 @@
+"""The inputs that have broken a problem's solutions."""
+
+from sqlalchemy import Engine, func, insert, select
+
+from counterexample.serving.database import transaction
+from counterexample.v1.report_pb2 import Call
+from counterexample.values import from_message, to_message
+from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.runs.schema import counterexamples
+
+_MOST_RECALLED = 20
+
+
+class Counterexamples:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def remember(self, problem: str, solution: str, args: Args) -> None:
+        row = {
+            "problem": problem,
+            "solution": solution,
+            "payload": Call(args=map(to_message, args)).SerializeToString(),
+        }
+        with transaction(self._engine) as connection:
+            if not connection.scalar(select(counterexamples.c.number).filter_by(**row).limit(1)):
+                connection.execute(insert(counterexamples), row)
+
+    def recall(self, problem: str, solution: str) -> list[Args]:
+        """Newest first. Only those from before this solution's own first, so that attacking it again ends the same."""
+        column = counterexamples.c
+        query = select(column.payload).filter_by(problem=problem).order_by(column.number.desc()).limit(_MOST_RECALLED)
+        with transaction(self._engine) as connection:
+            own = connection.scalar(select(func.min(column.number)).filter_by(problem=problem, solution=solution))
+            payloads = connection.scalars(query.where(column.number < own) if own else query).all()
+        return [tuple(map(from_message, Call.FromString(each).args)) for each in payloads]
