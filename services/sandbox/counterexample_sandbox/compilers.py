@@ -1,6 +1,7 @@
 """The catalogue's languages for the gRPC face: each is found when it is first asked for."""
 
 import os
+import re
 import shlex
 import threading
 
@@ -8,13 +9,28 @@ from counterexample.errors import InvalidInput, NotReady
 from counterexample.v1 import sandbox_pb2 as pb
 from counterexample_sandbox.jail.client import Jail
 from counterexample_sandbox.jail.messages import MIB, Limits
+from counterexample_sandbox.jail.trees import Tree
 from counterexample_sandbox.languages import catalogue, discovery
 from counterexample_sandbox.languages.builds import Build, Builder
 from counterexample_sandbox.languages.installed import Installed, with_limits
+from counterexample_sandbox.languages.precompiled import PrecompiledHeaders
 from counterexample_sandbox.programs import check_arguments, check_consent, to_tree
 
 _LIMITS = Limits(60, 300, 2048 * MIB, processes=120, file_bytes=48 * MIB, disk_bytes=512 * MIB)
 _CACHE_BYTES = 64 * MIB
+_HEADER_TROUBLE = re.compile(rb"PCH|precompiled header|internal compiler error|counterexample-headers-\S+ No such")
+# A report must fit the end of stderr that is sent back, and name the line even of an abort.
+_REPORTS = "stack_trace_format='#%n %s:%l'"
+_ADDRESS_SANITIZER = (
+    *("detect_leaks=0", "handle_abort=1", "handle_sigill=1", "print_legend=0", _REPORTS),
+    # Less memory and time.
+    *("quarantine_size_mb=16", "malloc_context_size=0", "detect_stack_use_after_return=0", "detect_odr_violation=0"),
+    # Larger blocks are fresh from the kernel, so every uninitialised read is repeatable.
+    "max_malloc_fill_size=262144",
+    # Harmless without the sanitizer.
+    *("alloc_dealloc_mismatch=0", "new_delete_type_mismatch=0"),
+)
+_SANITIZERS = {"ASAN_OPTIONS": ":".join(_ADDRESS_SANITIZER), "UBSAN_OPTIONS": f"print_stacktrace=1:{_REPORTS}"}
 
 
 class Compilers:
@@ -24,6 +40,7 @@ class Compilers:
         self._found: dict[str, Installed] = {}
         self._finding = {key: threading.Lock() for key in self._catalogue}
         self._builder = Builder(jail, _LIMITS, _CACHE_BYTES)
+        self._headers = PrecompiledHeaders(jail)
 
     def language(self, key: str) -> Installed:
         offered = [name for name, language in self._catalogue.items() if not language.is_project]
@@ -32,9 +49,10 @@ class Compilers:
         with self._finding[key]:
             if key not in self._found:
                 try:
-                    self._found[key] = discovery.find(self._jail, self._catalogue[key])
+                    found = discovery.find(self._jail, self._catalogue[key])
                 except NotReady as error:
                     raise NotReady(f"{error}; install it for all users where the sandbox runs") from None
+                self._found[key] = found._replace(environment=found.environment | _SANITIZERS)
             return self._found[key]
 
     def compile(self, request: pb.CompileRequest) -> tuple[Build, str]:
@@ -45,9 +63,17 @@ class Compilers:
         name = request.source_name or installed.language.source_file or ""
         files = to_tree([*request.files, pb.File(name=name, content=request.source)])
         installed = _for_source(installed, name)
-        build = self._builder.build(installed, files, shlex.join(request.options))
+        build = self._build(installed, request.source, files, list(request.options))
         limits = Limits(memory_bytes=request.memory_bytes) if request.memory_bytes else Limits()
         return build, with_limits(installed.language.run, limits)
+
+    def _build(self, installed: Installed, source: bytes, files: Tree, options: list[str]) -> Build:
+        if folder := self._headers.folder(installed, source, files, options):
+            with_header = installed._replace(readable=[*installed.readable, folder])
+            build = self._builder.build(with_header, files, shlex.join([*options, f"-I{folder}"]))
+            if build.succeeded or not _HEADER_TROUBLE.search(build.output):
+                return build
+        return self._builder.build(installed, files, shlex.join(options))
 
 
 def _for_source(installed: Installed, name: str) -> Installed:

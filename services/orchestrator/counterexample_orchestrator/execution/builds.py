@@ -1,7 +1,7 @@
 """Compiling a program once, for all the processes that will run it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 
 from counterexample.errors import InvalidInput, NotReady
@@ -9,6 +9,7 @@ from counterexample.v1 import sandbox_pb2 as pb
 from counterexample_orchestrator.execution.backend import Backend, Compiling
 from counterexample_orchestrator.problem.files import TextFile
 from counterexample_orchestrator.problem.languages import Compilation
+from counterexample_orchestrator.problem.languages.native import PATTERN_FILL
 from counterexample_orchestrator.runs.background import in_background
 
 # Beside the built program: the shell command that starts it.
@@ -17,6 +18,7 @@ COMMAND_FILE = ".command"
 _POLL_SECONDS = 0.1
 _MOST_LINES = 12
 _ERROR = re.compile(r"\berror\b|undefined reference", re.I)
+_TOO_OLD = re.compile(rb"unrecognized command.line option \S{1,3}" + PATTERN_FILL.encode())
 _OUR_NAME = re.compile(r"(?:\./)?\b(?:solution|main|script)\.\w+(?=:\d|\(\d)", re.I)
 
 
@@ -45,19 +47,10 @@ class Build:
         return built.result()
 
     def _compile(self, backend: Compiling) -> pb.Program:
-        language, name, options, _ = self._compilation
-        source = next(each for each in self._program.files if each.name == name or not name)
-        response = backend.compile(
-            pb.CompileRequest(
-                language=language,
-                source=source.content,
-                source_name=name,
-                files=[each for each in self._program.files if each.name != source.name],
-                options=options,
-                memory_bytes=self._memory_bytes,
-                accept_limits_only=self._program.accept_limits_only,
-            )
-        )
+        options = self._compilation.options
+        response = backend.compile(self._request(options))
+        if not response.files and _TOO_OLD.search(response.output):
+            response = backend.compile(self._request([each for each in options if each != PATTERN_FILL]))
         if not response.files:
             raise InvalidInput(f"{self._file.name} does not compile:{self._complaint(response)}")
         program = pb.Program()
@@ -66,11 +59,27 @@ class Build:
         program.files.extend([*response.files, pb.File(name=COMMAND_FILE, content=response.command.encode())])
         return program
 
+    def _request(self, options: Sequence[str]) -> pb.CompileRequest:
+        name = self._compilation.source
+        source = next(each for each in self._program.files if each.name == name or not name)
+        return pb.CompileRequest(
+            language=self._compilation.language,
+            source=source.content,
+            source_name=name,
+            files=[each for each in self._program.files if each.name != source.name],
+            options=options,
+            memory_bytes=self._memory_bytes,
+            accept_limits_only=self._program.accept_limits_only,
+        )
+
     def _complaint(self, response: pb.CompileResponse) -> str:
         """From the first error on. Every recipe keeps the user's line numbers, so only the file's name is mended."""
         if response.ending.reason != pb.END_REASON_EXITED:
             reason = pb.EndReason.Name(response.ending.reason).removeprefix("END_REASON_")
             return f" the compiler was stopped ({reason.lower().replace('_', ' ')})"
-        lines = [line[:200] for line in response.output.decode(errors="replace").splitlines()]
+        lines = response.output.decode(errors="replace").splitlines()
         first = next((at for at, line in enumerate(lines) if _ERROR.search(line)), 0)
-        return "".join(f"\n{_OUR_NAME.sub(lambda _: self._file.name, line)}" for line in lines[first:][:_MOST_LINES])
+        # An error inside a template is preceded by the line that used it.
+        causes = [line for line in lines[:first] if _OUR_NAME.match(line) and line.endswith("required from here")]
+        shown = [*causes[-1:], *lines[first:]][:_MOST_LINES]
+        return "".join(f"\n{_OUR_NAME.sub(lambda _: self._file.name, line[:200])}" for line in shown)

@@ -13,9 +13,7 @@ _EXCEPTION = re.compile(r"terminate called after throwing an instance of '(.*)'(
 _ACCESS = re.compile(r"^(READ|WRITE) of size", re.MULTILINE)
 _NULL = re.compile(r"address points to the zero page")
 _ADDRESSES = re.compile(r" ?\b0x[0-9a-f]+")
-_HUGE = re.compile(
-    r"requested allocation size|allocator is out of memory|out of memory|failed to allocate|calloc param"
-)
+_HUGE = re.compile(r"(requested )?allocation.size|(allocator is )?out.of.memory|failed to allocate|calloc")
 
 _NULL_FAULT = "null pointer dereference"
 _BAD_ACCESSES = {
@@ -61,7 +59,7 @@ _Reading = tuple[str, str, Resource | None]
 
 
 def _undefined(found: re.Match[str]) -> _Reading:
-    what = found[1]
+    what = found[1][:1].lower() + found[1][1:]
     if "null pointer" in what:
         return _NULL_FAULT, what, None
     if what.startswith("signed integer overflow: "):

@@ -13,6 +13,8 @@ _AS_ON_A_JUDGE = ("-DONLINE_JUDGE", "-w", "-pipe", "-fmax-errors=5", "-fno-diagn
 _CHECKS = (
     "-O0",
     "-g1",
+    # Where addresses are more random than usual, AddressSanitizer of GCC 12 cannot start a relocatable program.
+    "-no-pie",
     "-fsanitize=address,undefined",
     # Undefined by the letter, but harmless on every judge: `int a[0]`, `memcpy(0, 0, 0)`, `1 << 31`.
     "-fno-sanitize=vla-bound,nonnull-attribute,shift-base,alignment,vptr",
