@@ -9,8 +9,9 @@ from counterexample_orchestrator.problem.constraints import Constraint, Source
 from counterexample_orchestrator.problem.examples import UNSTATED, Example
 from counterexample_orchestrator.problem.outline import Material, Outline
 from counterexample_orchestrator.problem.spec import Parameter
-from counterexample_orchestrator.problem.stdin import language, samples, structure
+from counterexample_orchestrator.problem.stdin import inference, language, samples, structure, told, totals
 from counterexample_orchestrator.problem.stdin.formats import Format, RawFormat
+from counterexample_orchestrator.problem.stdin.habits import Habits
 from counterexample_orchestrator.problem.stdin.samples import Sample
 from counterexample_orchestrator.problem.stdin.scope import Scope
 
@@ -31,17 +32,28 @@ class UnknownFormat(InvalidInput):
 
 
 def outline(material: Material) -> Outline:
-    shown = _samples(material)
-    if not material.declared_input.strip():
-        raise UnknownFormat("none was given")
-    stdin = Format(language.parse(material.declared_input))
-    scope = Scope(stdin.block)
+    shown, said = _samples(material), told.read(material.texts)
     source: Source = "spec_file"
+    if material.declared_input.strip():
+        stdin, remarks = Format(language.parse(material.declared_input)), list[str]()
+    else:
+        stdin, source, remarks = _inferred(said, shown)
+    if material.declared_types:
+        raise InvalidInput(
+            "a program's types are part of its input format: write `x: float` in the spec file's `input`"
+        )
+    scope, examples = Scope(stdin.block), _examples(stdin, shown)
+    sums, readings = totals.read(material.texts, scope)
+    habits = Habits(scope, [each.args for each in examples], material.texts, material.user_text)
+    constraints = [
+        *(Constraint(each, source) for each in structure.required(scope)),
+        *sums,
+        *(Constraint(each, "examples", force="assumed", vouches_for_size=False) for each in habits),
+    ]
     parameters = [Parameter(name, domain, source) for name, domain in scope.levels[0].own.items()]
-    required = [Constraint(each, source) for each in structure.required(scope)]
-    return Outline(
-        parameters, _examples(stdin, shown), Calling(stdin=stdin), required, scope.types, scope.lift, (), scope.glossary
-    )
+    calling = Calling(stdin=stdin)
+    glossary = scope.glossary + said.lengths(scope.types)
+    return Outline(parameters, examples, calling, constraints, scope.types, scope.lift, remarks + readings, glossary)
 
 
 def raw_outline(material: Material) -> Outline:
@@ -49,6 +61,19 @@ def raw_outline(material: Material) -> Outline:
     stdin = RawFormat()
     parameters = [Parameter("stdin", domains.TEXT, "flag")]
     return Outline(parameters, _examples(stdin, _samples(material)), Calling(stdin=stdin))
+
+
+def _inferred(said: told.Told, shown: Sequence[Sample]) -> tuple[Format, Source, list[str]]:
+    found = inference.infer(said, shown)
+    if not found:
+        raise UnknownFormat("no usual layout fits the samples" if shown else "no sample input was found")
+    stdin = Format(found.block)
+    if not found.is_guess:
+        return stdin, "statement", []
+    how = "was guessed from the samples" if shown else "was read from the statement, with no sample to check it"
+    outlined = " / ".join(map(str.strip, stdin.description.splitlines()))
+    remark = f"The input format {how}: `{outlined}`. If that is wrong, give it as `input` in a spec file."
+    return stdin, "examples" if shown else "statement", [remark]
 
 
 def _samples(material: Material) -> list[Sample]:

@@ -26,7 +26,10 @@ class Sample(NamedTuple):
 
 def find(text: str) -> list[Sample]:
     found: dict[str, Sample] = {}
+    has_blank_lines = re.search(r"(?:blank|empty) line", text)
     for sample in _samples(sections(plain_spaces(text))):
+        if not has_blank_lines:
+            sample = Sample(_single_spaced(sample.input), sample.output and _single_spaced(sample.output))
         if sample.input and not _NOT_DATA.match(sample.input) and len(found) < MAX_SAMPLES:
             found.setdefault(sample.input, sample)
     return list(found.values())
@@ -50,6 +53,12 @@ def _samples(parts: list[Section]) -> Iterator[Sample]:
             yield Sample(given or "", _fenced(after.lines) or _output(after.lines) if after else None)
 
 
+def _single_spaced(text: str) -> str:
+    """Some pages make a paragraph of each line."""
+    lines = text.splitlines(keepends=True)
+    return "".join(lines[::2]) if set(lines[1::2]) == {"\n"} else text
+
+
 def _is_data(lines: list[str]) -> bool:
     return not any(is_prose(line) or re.search(r"[A-Za-z]_|\$", line) for line in lines)
 
@@ -70,8 +79,6 @@ def _without_legend(lines: list[str]) -> list[str]:
 def _text(lines: list[str]) -> str:
     kept = [line.rstrip() for line in takewhile(lambda line: not is_fence(line), lines)]
     text = dedent("\n".join(kept)).strip("\n")
-    if len(kept := text.split("\n")) > 2 and not any(kept[1::2]):  # a page that made each line a paragraph
-        text = "\n".join(kept[::2])
     if re.fullmatch(r"`[^`\n]+`", text):
         text = text[1:-1]
     return text and text + "\n"

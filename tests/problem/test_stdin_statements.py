@@ -1,0 +1,298 @@
+"""Statements in the styles of several judges, and the format that each should give."""
+
+from itertools import islice
+from textwrap import dedent
+
+import pytest
+
+from counterexample_orchestrator.problem.files import TextFile
+from counterexample_orchestrator.problem.understanding import Submission, understand
+from counterexample_orchestrator.search.plan import Plan
+
+
+def codeforces(told, *samples, legend=""):
+    shown = "".join(f"inputCopy\n{given}\noutputCopy\n{answer}\n" for given, answer in samples)
+    header = "A. Task\ntime limit per test1 second\ninput\nstandard input\noutput\nstandard output\n"
+    return f"{header}{legend}\n\nInput\n{told}\n\nOutput\nPrint the answer.\n\nExamples\n{shown}Note\nThat is all.\n"
+
+
+def atcoder(bounds, picture, *samples):
+    shown = "".join(
+        f"Sample Input {number}\nCopy\n{given}\nSample Output {number}\nCopy\n{answer}\n\nThis is the best we can do.\n\n"
+        for number, (given, answer) in enumerate(samples, 1)
+    )
+    told = "The input is given from Standard Input in the following format:"
+    return f"Constraints\n{bounds}\n\nInput\n{told}\n\n{picture}\nOutput\nPrint the answer.\n\n{shown}"
+
+
+def cses(told, bounds, given, answer):
+    return f"Input\n{told}\nOutput\nPrint one integer.\nConstraints\n\n{bounds}\n\nExample\nInput:\n{given}\n\nOutput:\n{answer}\n"
+
+
+def markdown(told, given, answer):
+    return f"## Input Format\n\n{told}\n\n## Sample Input 0\n\n```\n{given}\n```\n\n## Sample Output 0\n\n```\n{answer}\n```\n"
+
+
+# A slash stands for a line break in a format.
+STATEMENTS = {
+    "latex": (
+        codeforces(
+            r"The first line contains two integers $n$ and $k$ ($1 \le k \le n \le 100$) — the number of jars and lids."
+            "\n\n"
+            r"The second line contains $n$ integers $w_1, w_2, \ldots, w_n$ ($1 \le w_i \le 10^9$) — the weights.",
+            ("3 3\n5 1 9", "15"),
+        ),
+        "n k/w[n]",
+    ),
+    "flattened cases": (
+        codeforces(
+            "Each test contains multiple test cases. The first line contains the number of test cases t (1≤t≤104). "
+            "The description of the test cases follows.\n\n"
+            "The first line of each test case contains a single integer n (1≤n≤2⋅105) — the length of the array.\n\n"
+            "The second line of each test case contains n integers a1,a2,…,an (−109≤ai≤109).\n\n"
+            "It is guaranteed that the sum of n over all test cases does not exceed 2⋅105.",
+            ("2\n3\n1 -2 3\n1\n7", "3\n7"),
+        ),
+        "t/t cases:/  n/  a[n]",
+    ),
+    "broken lines": (
+        codeforces(
+            "The first line contains one integer n\n (1≤n≤50\n).\n\nThe second line contains n\n integers "
+            "b1,b2,…,bn\n (0≤bi≤9\n).\n\nThe third line contains n\n integers c1,c2,…,cn\n (0≤ci≤9\n).",
+            ("2\n1 2\n3 4", "11"),
+        ),
+        "n/b[n]/c[n]",
+    ),
+    "one line a case": (
+        codeforces(
+            "The first line contains an integer $t$ ($1 \\le t \\le 100$) — the number of test cases.\n\n"
+            "Each of the next $t$ lines contains three integers $a$, $b$ and $c$ ($1 \\le a, b, c \\le 20$).",
+            ("3\n1 2 3\n4 5 6\n7 8 9", "1\n2\n3"),
+        ),
+        "t/t cases:/  a b c",
+    ),
+    "trees in cases": (
+        codeforces(
+            "The first line contains t (1≤t≤100) — the number of test cases.\n"
+            "The first line of each test case contains an integer n (2≤n≤1000) — the number of vertices.\n"
+            "Each of the next n−1 lines contains two integers ui and vi (1≤ui,vi≤n) — an edge of the tree.",
+            ("2\n3\n1 2\n1 3\n2\n2 1", "2\n1"),
+        ),
+        "t/t cases:/  n/  n - 1 lines edges: u v",
+    ),
+    "binary string": (
+        codeforces(
+            "The first line contains an integer n (1≤n≤100).\nThe second line contains a binary string s of length n.",
+            ("4\n1101", "3"),
+        ),
+        "n/s[n]: char",
+    ),
+    "grids in cases": (
+        codeforces(
+            "The first line contains t (1≤t≤10) — the number of test cases. Each test case consists of several lines.\n"
+            "The first line of each test case contains two integers n and m (1≤n,m≤50).\n"
+            "Then n lines follow, each containing m characters, either '.' or '#'.\n"
+            "The sum of n⋅m over all test cases does not exceed 2500.",
+            ("2\n2 3\n.#.\n##.\n1 1\n.", "1\n1"),
+        ),
+        "t/t cases:/  n m/  grid[n][m]: char",
+    ),
+    "parents": (
+        codeforces(
+            "The first line contains n (2≤n≤100).\nThe second line contains n−1 integers p2,p3,…,pn, the parents.",
+            ("4\n1 1 2", "2"),
+        ),
+        "n/p[n - 1]",
+    ),
+    "twice n": (
+        codeforces(
+            "The first line contains $n$ ($1 \\le n \\le 50$).\n\nThe next line contains $2n$ integers "
+            "$a_1, a_2, \\dots, a_{2n}$ ($1 \\le a_i \\le 99$).",
+            ("2\n9 8 7 6", "14"),
+        ),
+        "n/a[2 * n]",
+    ),
+    "rows with counts": (
+        codeforces(
+            "The first line contains n (1≤n≤20).\nEach of the next n lines contains an integer k (1≤k≤5), "
+            "followed by k integers x1,x2,…,xk (1≤xi≤99).",
+            ("2\n2 10 20\n3 5 6 7", "48"),
+        ),
+        "n/n lines rows: k x[k]",
+    ),
+    "blank lines": (
+        codeforces(
+            "The first line contains t (1≤t≤9), the number of test cases. An empty line comes before each.\n"
+            "The first line of each test case contains two integers x and y (1≤x,y≤9).",
+            ("2\n\n1 2\n\n3 4", "3\n7"),
+        ),
+        "t/t cases:/  (blank)/  x y",
+    ),
+    "matrix": (
+        codeforces(
+            "The first line contains n and m (1≤n,m≤9).\nThe i-th of the next n lines contains m integers "
+            "$c_{i,1}, c_{i,2}, \\ldots, c_{i,m}$ ($0 \\le c_{i,j} \\le 99$).",
+            ("2 2\n1 2\n3 4", "10"),
+        ),
+        "n m/c[n][m]",
+    ),
+    "picture": (
+        atcoder("1 ≤ N ≤ 100\n1 ≤ M ≤ 100\n1 ≤ A_i ≤ 1000", "N M\nA_1 A_2 … A_N", ("3 9\n4 5 6", "Yes")),
+        "N M/A[N]",
+    ),
+    "picture of edges": (
+        atcoder(
+            "2 ≤ N ≤ 100\n1 ≤ M ≤ 100\n1 ≤ U_i, V_i ≤ N\nThe graph is simple.",
+            "$N$ $M$\n$U_1$ $V_1$\n$U_2$ $V_2$\n$\\vdots$\n$U_M$ $V_M$",
+            ("3 2\n1 2\n2 3", "1"),
+        ),
+        "N M/M lines edges: U V",
+    ),
+    "rendered picture": (
+        atcoder("1≤N≤9", "N\nP \n1\n\u200b\n  P \n2\n\u200b\n  … P \nN\n\u200b\n \nK", ("3\n7 8 9\n5", "0")),
+        "N/P[N]/K",
+    ),
+    "picture of strings": (
+        atcoder("1 ≤ H, W ≤ 9", "H W\nS_1\n:\nS_H", ("2 3\n#..\n.#.", "2"), ("1 1\n#", "1")),
+        "H W/S[H][W]: char",
+    ),
+    "picture of a matrix": (
+        atcoder(
+            "1 ≤ H, W ≤ 9", "H W\nA_{1,1} A_{1,2} ... A_{1,W}\n⋮\nA_{H,1} A_{H,2} ... A_{H,W}", ("2 2\n1 2\n3 4", "2")
+        ),
+        "H W/A[H][W]",
+    ),
+    "picture of cases": (
+        atcoder(
+            "1 ≤ T ≤ 9\n1 ≤ N ≤ 9",
+            "T\n\\mathrm{case}_1\n\\vdots\n\\mathrm{case}_T\n\nEach case is given in the following format:\n\nN\nS",
+            ("2\n2\nab\n3\nxyz", "1\n2"),
+        ),
+        "T/T cases:/  N/  S[N]: char",
+    ),
+    "picture of queries": (
+        atcoder(
+            "1 ≤ Q ≤ 99\n1 ≤ x ≤ 99",
+            "Q\nquery_1\n⋮\nquery_Q\n\nEach query is in one of these formats:\n\n1 x\n2",
+            ("3\n1 5\n1 7\n2", "5"),
+        ),
+        "Q/Q lines queries:/  1 x/  2",
+    ),
+    "cses": (
+        cses(
+            "The first input line has two integers n and x: the number of coins and the sum.\n"
+            "The second line has n distinct integers c_1,c_2,\\dots,c_n: the value of each coin.",
+            "1 \\le n \\le 100\n1 \\le x \\le 10^6\n1 \\le c_i \\le 10^6",
+            "3 12\n1 4 9",
+            "3",
+        ),
+        "n x/c[n]",
+    ),
+    "cses roads": (
+        cses(
+            "The first input line has two integers n and m: the number of towns and roads.\n"
+            "Then, there are m lines describing the roads. Each line has three integers a, b and c: there is a road "
+            "between towns a and b whose length is c.",
+            "1 \\le n \\le 100\n1 \\le m \\le 200\n1 \\le a,b \\le n\n1 \\le c \\le 10^9",
+            "3 3\n1 2 6\n1 3 2\n3 2 3",
+            "5",
+        ),
+        "n m/m lines edges: a b c",
+    ),
+    "cses queries": (
+        cses(
+            "The first input line has two integers n and q: the number of values and queries.\n"
+            "The second line has n integers x_1,x_2,\\dots,x_n: the values.\n"
+            'Finally, there are q lines describing the queries. Each line has three integers: either "1 k u" or "2 a b".',
+            "1 \\le n,q \\le 100\n1 \\le x_i, u \\le 10^9\n1 \\le k \\le n\n1 \\le a \\le b \\le n",
+            "4 3\n3 2 4 5\n2 1 4\n1 3 9\n2 2 3",
+            "14\n11",
+        ),
+        "n q/x[n]/q lines queries:/  1 k u/  2 a b",
+    ),
+    "cses string": (
+        cses("The only input line has a string of n characters.", "1 \\le n \\le 10^6", "GATTACA", "2"),
+        "s: str",
+    ),
+    "kattis": (
+        "Input\nThe first line of input contains an integer N (1 ≤ N ≤ 100), the number of stops. Each of the following "
+        "N lines contains two real numbers x and y.\n\nOutput\nOutput the length.\n\n"
+        "Sample Input 1\tSample Output 1\n\n2\n0.5 1\n2 3.25\n\n\t\n\n2.704\n",
+        "N/N lines rows: x: float, y: float",
+    ),
+    "to the end": (
+        "Input\nThe input has several pairs, up to the end of file. Each line contains two integers a and b.\n\n"
+        "Sample Input 1\n10 12\n71 3\n5 5\nSample Output 1\n2\n68\n0\n",
+        "lines rows: a b",
+    ),
+    "hackerrank": (
+        markdown(
+            "The first line contains an integer, `n`, the size of the array.\n"
+            "The second line contains `n` space-separated integers `arr[i]`.",
+            "4\n10 20 30 40",
+            "100",
+        ),
+        "n/arr[n]",
+    ),
+    "commands": (
+        markdown(
+            "The first line contains the number of commands q. Each of the next q lines holds a command: "
+            "`push x` or `pop`.",
+            "3\npush 4\npush 6\npop",
+            "6",
+        ),
+        'q/q lines queries:/  "pop"/  "push" x',
+    ),
+    "sentence": (markdown("A single line containing a string s.", "the cat sat down", "4"), "s: line"),
+    "usaco": (
+        "INPUT FORMAT (file hay.in):\nThe first line contains N and Q. The next N lines each contain an integer h_i.\n\n"
+        "OUTPUT FORMAT (file hay.out):\nPrint the height.\n\nSAMPLE INPUT:\n3 7\n4\n8\n6\nSAMPLE OUTPUT:\n8\n"
+        "The second stack is the tallest of them all.\n\nProblem credits: nobody\n",
+        "N Q/N lines: h",
+    ),
+    "old usaco": (
+        "INPUT FORMAT:\n\n* Line 1: A single integer, N.\n\n* Lines 2..N+1: Two integers S and E.\n\n"
+        "SAMPLE INPUT (file t.in):\n\n2\n10 40\n30 90\n\nSAMPLE OUTPUT (file t.out):\n\n80\n",
+        "N/N lines rows: S E",
+    ),
+    "spoj": (
+        "Input\nEach test case starts with a line containing an integer n. The next line has n integers. "
+        "The input is terminated by a zero.\n\nExample\nInput:\n2\n5 9\n3\n1 8 8\n0\n\nOutput:\n14\n17\n",
+        "cases until 0:/  n/  a[n]",
+    ),
+    "codechef": (
+        "Input Format\nThe first line of input will contain a single integer T, denoting the number of test cases.\n"
+        "Each test case consists of a single line of input, containing two space-separated integers X and Y.\n"
+        "Constraints\n1≤T≤100\n1≤X,Y≤50\nSample 1:\nInput\nOutput\n2\n3 4\n9 1\n7\n10\nExplanation:\nAdd them up.\n",
+        "T/T cases:/  X Y",
+    ),
+}
+
+
+def program_spec(statement, spec=None, require=()):
+    return understand(
+        Submission(
+            solution=TextFile("solution.py", "print(input())\n"),
+            problem=TextFile("problem.txt", statement) if statement else None,
+            spec=spec and TextFile("spec.toml", dedent(spec)),
+            requirements=require,
+        )
+    )
+
+
+@pytest.mark.parametrize("name", STATEMENTS)
+def test_the_format_is_read_from_the_statement(name):
+    statement, expected = STATEMENTS[name]
+    spec = program_spec(statement)
+    assert spec.calling.stdin.description == expected.replace("/", "\n")
+    assert spec.examples
+    assert all(type(each.expected) is str and spec.shaped.contains(each.args) for each in spec.examples)
+
+
+@pytest.mark.parametrize("name", STATEMENTS)
+def test_generated_inputs_read_back_as_they_were(name):
+    spec = program_spec(STATEMENTS[name][0])
+    stdin = spec.calling.stdin
+    inputs = [args for batch in islice(Plan(spec, [], seed=1), 5) for args in batch.inputs]
+    assert all(stdin.parse(stdin.render(args)) == args for args in inputs)
+    assert len(set(map(stdin.render, inputs))) >= 30
