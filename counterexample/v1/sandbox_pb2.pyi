@@ -89,6 +89,50 @@ END_REASON_DISK_LIMIT: EndReason.ValueType  # 7
 END_REASON_OUTPUT_LIMIT: EndReason.ValueType  # 8
 Global___EndReason: _TypeAlias = EndReason  # noqa: Y015
 
+class _Conclusion:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ConclusionEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Conclusion.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    CONCLUSION_UNSPECIFIED: _Conclusion.ValueType  # 0
+    CONCLUSION_INTERACTOR_ENDED: _Conclusion.ValueType  # 1
+    """The interactor's ending is the verdict. If it exited with 0, then so did the solution."""
+    CONCLUSION_INTERACTOR_STUCK: _Conclusion.ValueType  # 2
+    """The interactor stayed asleep, though it had something to read or its stdin was closed."""
+    CONCLUSION_SOLUTION_FAILED: _Conclusion.ValueType  # 3
+    """The solution crashed or broke a limit, and the interactor had not objected to anything."""
+    CONCLUSION_TOO_MANY_QUERIES: _Conclusion.ValueType  # 4
+    CONCLUSION_UNFLUSHED: _Conclusion.ValueType  # 5
+    """In the rest, each waited for the other. Here the solution printed more once its stdin was closed."""
+    CONCLUSION_UNFINISHED_LINE: _Conclusion.ValueType  # 6
+    """The solution's last line had no line feed."""
+    CONCLUSION_UNANSWERED: _Conclusion.ValueType  # 7
+    """The solution spoke last."""
+    CONCLUSION_SILENT: _Conclusion.ValueType  # 8
+    """The solution did not speak last, and printed nothing even once its stdin was closed."""
+
+class Conclusion(_Conclusion, metaclass=_ConclusionEnumTypeWrapper):
+    """What decided a dialogue."""
+
+CONCLUSION_UNSPECIFIED: Conclusion.ValueType  # 0
+CONCLUSION_INTERACTOR_ENDED: Conclusion.ValueType  # 1
+"""The interactor's ending is the verdict. If it exited with 0, then so did the solution."""
+CONCLUSION_INTERACTOR_STUCK: Conclusion.ValueType  # 2
+"""The interactor stayed asleep, though it had something to read or its stdin was closed."""
+CONCLUSION_SOLUTION_FAILED: Conclusion.ValueType  # 3
+"""The solution crashed or broke a limit, and the interactor had not objected to anything."""
+CONCLUSION_TOO_MANY_QUERIES: Conclusion.ValueType  # 4
+CONCLUSION_UNFLUSHED: Conclusion.ValueType  # 5
+"""In the rest, each waited for the other. Here the solution printed more once its stdin was closed."""
+CONCLUSION_UNFINISHED_LINE: Conclusion.ValueType  # 6
+"""The solution's last line had no line feed."""
+CONCLUSION_UNANSWERED: Conclusion.ValueType  # 7
+"""The solution spoke last."""
+CONCLUSION_SILENT: Conclusion.ValueType  # 8
+"""The solution did not speak last, and printed nothing even once its stdin was closed."""
+Global___Conclusion: _TypeAlias = Conclusion  # noqa: Y015
+
 @_typing.final
 class Layer(_message.Message):
     """One layer of the jail."""
@@ -631,3 +675,136 @@ class ConverseResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ConverseResponse: _TypeAlias = ConverseResponse  # noqa: Y015
+
+@_typing.final
+class InteractRequest(_message.Message):
+    """Two programs that are to talk, once for each input. Each one's `output_bytes` bounds all that it says in a dialogue."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SOLUTION_FIELD_NUMBER: _builtins.int
+    INTERACTOR_FIELD_NUMBER: _builtins.int
+    INPUTS_FIELD_NUMBER: _builtins.int
+    INPUT_NAME_FIELD_NUMBER: _builtins.int
+    IDLE_SECONDS_FIELD_NUMBER: _builtins.int
+    MAX_QUERIES_FIELD_NUMBER: _builtins.int
+    input_name: _builtins.str
+    """That file's name."""
+    idle_seconds: _builtins.float
+    """How long a program may sleep while the other waits. Waiting for a busy machine does not count. Must be positive."""
+    max_queries: _builtins.int
+    """The most lines that the solution may send, blank ones and those that start with "!" apart."""
+    @_builtins.property
+    def solution(self) -> Global___Program: ...
+    @_builtins.property
+    def interactor(self) -> Global___Program: ...
+    @_builtins.property
+    def inputs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """Each becomes a file in the interactor's folder, and never in the solution's."""
+
+    def __init__(
+        self,
+        *,
+        solution: Global___Program | None = ...,
+        interactor: Global___Program | None = ...,
+        inputs: _abc.Iterable[_builtins.bytes] | None = ...,
+        input_name: _builtins.str = ...,
+        idle_seconds: _builtins.float = ...,
+        max_queries: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_queries", b"_max_queries", "interactor", b"interactor", "max_queries", b"max_queries", "solution", b"solution"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_queries", b"_max_queries", "idle_seconds", b"idle_seconds", "input_name", b"input_name", "inputs", b"inputs", "interactor", b"interactor", "max_queries", b"max_queries", "solution", b"solution"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__max_queries: _TypeAlias = _typing.Literal["max_queries"]  # noqa: Y015
+    _WhichOneofArgType__max_queries: _TypeAlias = _typing.Literal["_max_queries", b"_max_queries"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_queries) -> _WhichOneofReturnType__max_queries | None: ...
+
+Global___InteractRequest: _TypeAlias = InteractRequest  # noqa: Y015
+
+@_typing.final
+class Party(_message.Message):
+    """One of the two programs, once it is gone."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENDING_FIELD_NUMBER: _builtins.int
+    STDERR_FIELD_NUMBER: _builtins.int
+    stderr: _builtins.bytes
+    """At most the first and the last 8 KiB."""
+    @_builtins.property
+    def ending(self) -> Global___Ending: ...
+    def __init__(
+        self,
+        *,
+        ending: Global___Ending | None = ...,
+        stderr: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["ending", b"ending"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ending", b"ending", "stderr", b"stderr"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Party: _TypeAlias = Party  # noqa: Y015
+
+@_typing.final
+class Dialogue(_message.Message):
+    """How one input went."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONCLUSION_FIELD_NUMBER: _builtins.int
+    SOLUTION_FIELD_NUMBER: _builtins.int
+    INTERACTOR_FIELD_NUMBER: _builtins.int
+    TRANSCRIPT_FIELD_NUMBER: _builtins.int
+    UNFLUSHED_FIELD_NUMBER: _builtins.int
+    conclusion: Global___Conclusion.ValueType
+    transcript: _builtins.str
+    """Unless both exited with 0: the lines, after "> " for the solution's and "< " for the interactor's.
+    Only the first 30 and the last 30 are kept, and 200 characters of each.
+    """
+    unflushed: _builtins.str
+    """With CONCLUSION_UNFLUSHED: the first line that had been held back."""
+    @_builtins.property
+    def solution(self) -> Global___Party: ...
+    @_builtins.property
+    def interactor(self) -> Global___Party: ...
+    def __init__(
+        self,
+        *,
+        conclusion: Global___Conclusion.ValueType = ...,
+        solution: Global___Party | None = ...,
+        interactor: Global___Party | None = ...,
+        transcript: _builtins.str = ...,
+        unflushed: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["interactor", b"interactor", "solution", b"solution"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["conclusion", b"conclusion", "interactor", b"interactor", "solution", b"solution", "transcript", b"transcript", "unflushed", b"unflushed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Dialogue: _TypeAlias = Dialogue  # noqa: Y015
+
+@_typing.final
+class InteractResponse(_message.Message):
+    """Dialogues, in the order of the inputs. One of these is sent about every 100 ms, even if empty."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DIALOGUES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def dialogues(self) -> _containers.RepeatedCompositeFieldContainer[Global___Dialogue]: ...
+    def __init__(
+        self,
+        *,
+        dialogues: _abc.Iterable[Global___Dialogue] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dialogues", b"dialogues"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___InteractResponse: _TypeAlias = InteractResponse  # noqa: Y015

@@ -64,6 +64,11 @@ class SandboxServiceStub:
                 request_serializer=counterexample_dot_v1_dot_sandbox__pb2.CompileRequest.SerializeToString,
                 response_deserializer=counterexample_dot_v1_dot_sandbox__pb2.CompileResponse.FromString,
                 _registered_method=True)
+        self.Interact = channel.unary_stream(
+                '/counterexample.v1.SandboxService/Interact',
+                request_serializer=counterexample_dot_v1_dot_sandbox__pb2.InteractRequest.SerializeToString,
+                response_deserializer=counterexample_dot_v1_dot_sandbox__pb2.InteractResponse.FromString,
+                _registered_method=True)
 
 
 class SandboxServiceServicer:
@@ -112,6 +117,16 @@ class SandboxServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Interact(self, request, context):
+        """For each input, starts a solution and an interactor in two jails and passes each one's stdout to the other's stdin.
+
+        Neither sees the end of its stdin before it has dealt with all that the other said, so who failed first does not
+        depend on timing. When the stream ends, for any reason, both are killed.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_SandboxServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -134,6 +149,11 @@ def add_SandboxServiceServicer_to_server(servicer, server):
                     servicer.Compile,
                     request_deserializer=counterexample_dot_v1_dot_sandbox__pb2.CompileRequest.FromString,
                     response_serializer=counterexample_dot_v1_dot_sandbox__pb2.CompileResponse.SerializeToString,
+            ),
+            'Interact': grpc.unary_stream_rpc_method_handler(
+                    servicer.Interact,
+                    request_deserializer=counterexample_dot_v1_dot_sandbox__pb2.InteractRequest.FromString,
+                    response_serializer=counterexample_dot_v1_dot_sandbox__pb2.InteractResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -254,6 +274,33 @@ class SandboxService:
             '/counterexample.v1.SandboxService/Compile',
             counterexample_dot_v1_dot_sandbox__pb2.CompileRequest.SerializeToString,
             counterexample_dot_v1_dot_sandbox__pb2.CompileResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Interact(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/counterexample.v1.SandboxService/Interact',
+            counterexample_dot_v1_dot_sandbox__pb2.InteractRequest.SerializeToString,
+            counterexample_dot_v1_dot_sandbox__pb2.InteractResponse.FromString,
             options,
             channel_credentials,
             insecure,

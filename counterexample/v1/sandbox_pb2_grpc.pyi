@@ -57,6 +57,12 @@ class SandboxServiceStub:
     """
     Compile: _grpc.UnaryUnaryMultiCallable[_sandbox_pb2.CompileRequest, _sandbox_pb2.CompileResponse]
     """Compiles a program in a jail, and returns the files to run it with. For an interpreted language they are those given."""
+    Interact: _grpc.UnaryStreamMultiCallable[_sandbox_pb2.InteractRequest, _sandbox_pb2.InteractResponse]
+    """For each input, starts a solution and an interactor in two jails and passes each one's stdout to the other's stdin.
+
+    Neither sees the end of its stdin before it has dealt with all that the other said, so who failed first does not
+    depend on timing. When the stream ends, for any reason, both are killed.
+    """
 
 @_typing.type_check_only
 class SandboxServiceAsyncStub(SandboxServiceStub):
@@ -87,6 +93,12 @@ class SandboxServiceAsyncStub(SandboxServiceStub):
     """
     Compile: _aio.UnaryUnaryMultiCallable[_sandbox_pb2.CompileRequest, _sandbox_pb2.CompileResponse]  # type: ignore[assignment]
     """Compiles a program in a jail, and returns the files to run it with. For an interpreted language they are those given."""
+    Interact: _aio.UnaryStreamMultiCallable[_sandbox_pb2.InteractRequest, _sandbox_pb2.InteractResponse]  # type: ignore[assignment]
+    """For each input, starts a solution and an interactor in two jails and passes each one's stdout to the other's stdin.
+
+    Neither sees the end of its stdin before it has dealt with all that the other said, so who failed first does not
+    depend on timing. When the stream ends, for any reason, both are killed.
+    """
 
 class SandboxServiceServicer(metaclass=_abc_1.ABCMeta):
     """Runs untrusted programs, each in a jail of its own.
@@ -138,5 +150,17 @@ class SandboxServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_sandbox_pb2.CompileResponse, _abc.Awaitable[_sandbox_pb2.CompileResponse]]:
         """Compiles a program in a jail, and returns the files to run it with. For an interpreted language they are those given."""
+
+    @_abc_1.abstractmethod
+    def Interact(
+        self,
+        request: _sandbox_pb2.InteractRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_sandbox_pb2.InteractResponse], _abc.AsyncIterator[_sandbox_pb2.InteractResponse]]:
+        """For each input, starts a solution and an interactor in two jails and passes each one's stdout to the other's stdin.
+
+        Neither sees the end of its stdin before it has dealt with all that the other said, so who failed first does not
+        depend on timing. When the stream ends, for any reason, both are killed.
+        """
 
 def add_SandboxServiceServicer_to_server(servicer: SandboxServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -2,7 +2,10 @@
 
 import fcntl
 import os
+import select
 import selectors
+import sys
+import termios
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from typing import Literal, Self
@@ -22,6 +25,7 @@ class PipedProcess:
     def __init__(self, jail: Jail, launch: Launch, directions: Sequence[Direction]) -> None:
         self.received = {number: bytearray() for number, direction in enumerate(directions) if direction == "out"}
         self.ended = False
+        self._written = 0
         self._unsent = memoryview(b"")
         with ExitStack() as ours, ExitStack() as theirs:
             self._selector = ours.enter_context(selectors.PollSelector())
@@ -60,6 +64,29 @@ class PipedProcess:
         self._unsent = memoryview(self._unsent.tobytes() + data)
         self._write()
 
+    @property
+    def is_sending(self) -> bool:
+        return bool(self._unsent)
+
+    def unread_bytes(self) -> int:
+        """What is in the pipe, or waits to go there."""
+        return self._in_the_pipe() + len(self._unsent)
+
+    def bytes_read(self) -> int:
+        """By the program, of all that it was sent."""
+        return self._written - self._in_the_pipe()
+
+    def close_input(self) -> None:
+        if self._unsent:
+            self._selector.unregister(self._input)
+        self._unsent = memoryview(b"")
+        self._input.close()
+
+    def _in_the_pipe(self) -> int:
+        if self._input.closed:
+            return 0
+        return int.from_bytes(fcntl.ioctl(self._input, termios.FIONREAD, bytes(4)), sys.byteorder)
+
     def pump(self, timeout: float | None) -> None:
         """Moves whatever is ready. By the time `ended` is true, all that the program wrote has been received."""
         for key, _ in self._selector.select(timeout):
@@ -83,11 +110,23 @@ class PipedProcess:
 
     def _write(self) -> None:
         try:
-            self._unsent = self._unsent[self._input.write(self._unsent) or 0 :]
+            written = self._input.write(self._unsent) or 0
+            self._unsent, self._written = self._unsent[written:], self._written + written
         except BrokenPipeError:
             self._unsent = memoryview(b"")
         if not self._unsent:
             self._selector.unregister(self._input)
+
+
+def pump_together(processes: Sequence[PipedProcess], timeout: float) -> None:
+    """Waits for any of those that have not ended."""
+    running, poll = [each for each in processes if not each.ended], select.poll()
+    for each in running:
+        for key in each._selector.get_map().values():
+            poll.register(key.fd, select.POLLOUT if key.events == selectors.EVENT_WRITE else select.POLLIN)
+    if poll.poll(timeout * 1000):
+        for each in running:
+            each.pump(0)
 
 
 def _pipe() -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """The sandbox's gRPC face."""
 
 import threading
+import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -12,14 +13,17 @@ from counterexample.v1 import sandbox_pb2 as pb
 from counterexample.v1.sandbox_pb2_grpc import SandboxServiceServicer
 from counterexample_sandbox import oneshot, toolchains
 from counterexample_sandbox.conversation import Conversation
+from counterexample_sandbox.dialogue import Dialogue
 from counterexample_sandbox.jail.client import Jail, JailError
 from counterexample_sandbox.jail.messages import Ending, Launch
 from counterexample_sandbox.programs import to_launch
+from counterexample_sandbox.sides import Side
 
 if TYPE_CHECKING:  # it loads pydantic
     from counterexample_sandbox.compilers import Compilers
 
 _FAULTS = (JailError, OSError)
+_REPORT_SECONDS = 0.1
 
 
 class SandboxServicer(SandboxServiceServicer):
@@ -72,6 +76,34 @@ class SandboxServicer(SandboxServiceServicer):
             ending = _ending(build.ending) if build.ending else None
             return pb.CompileResponse(ending=ending, output=build.output, files=files, command=command)
 
+    def Interact(self, request: pb.InteractRequest, context: grpc.ServicerContext) -> Iterator[pb.InteractResponse]:
+        with as_status(context, *_FAULTS):
+            if not request.idle_seconds > 0:
+                raise InvalidInput("an interaction needs positive idle_seconds")
+            request.interactor.files.add(name=request.input_name)
+            solution, interactor = self._launch(request.solution), self._launch(request.interactor)
+            most_queries = request.max_queries if request.HasField("max_queries") else None
+            reported_at = time.monotonic()
+            for content in request.inputs:
+                informed = interactor._replace(files=interactor.files | {request.input_name: content})
+                with Side(self._jail, informed) as judge, Side(self._jail, solution) as player:
+                    dialogue = Dialogue(player, judge, request.idle_seconds, most_queries)
+                    for _ in dialogue.steps():
+                        if not context.is_active():
+                            return
+                        if time.monotonic() - reported_at > _REPORT_SECONDS:
+                            yield pb.InteractResponse()
+                            reported_at = time.monotonic()
+                    concluded = pb.Dialogue(
+                        conclusion=pb.Conclusion.Value(f"CONCLUSION_{dialogue.conclusion.upper()}"),
+                        solution=_party(player),
+                        interactor=_party(judge),
+                        transcript=dialogue.transcript(),
+                        unflushed=dialogue.unflushed,
+                    )
+                yield pb.InteractResponse(dialogues=[concluded])
+                reported_at = time.monotonic()
+
     def _launch(self, program: pb.Program) -> Launch:
         language = self._compilers().language(program.language) if program.language else None
         return to_launch(program, self._jail.layers, language)
@@ -109,6 +141,10 @@ def _checked_requests(exchange: pb.Exchange) -> list[bytes]:
     if not (exchange.cpu_seconds > 0 and exchange.idle_seconds > 0):
         raise InvalidInput("an exchange needs positive cpu_seconds and idle_seconds")
     return lines
+
+
+def _party(side: Side) -> pb.Party:
+    return pb.Party(ending=_ending(side.stop()), stderr=side.errors())
 
 
 def _ending(ending: Ending) -> pb.Ending:

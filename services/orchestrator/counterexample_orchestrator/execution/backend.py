@@ -4,6 +4,7 @@ One freedom is added. A back end may restart the program between two requests, a
 which therefore loads it. An exchange that is quick and small is still answered by one process.
 """
 
+from collections.abc import Iterator
 from typing import Protocol, runtime_checkable
 
 from counterexample.v1 import sandbox_pb2 as pb
@@ -41,3 +42,19 @@ class Compiling(Protocol):
     """A back end that has more languages than the two interpreters."""
 
     def compile(self, request: pb.CompileRequest) -> pb.CompileResponse: ...
+
+
+class Dialogues(Protocol):
+    def __iter__(self) -> Iterator[pb.InteractResponse]:
+        """Each comes within a fraction of a second. Raises Unavailable."""
+
+    def close(self) -> None: ...
+
+
+@runtime_checkable
+class Jailing(Protocol):
+    """A back end that can give each run of a program a jail of its own."""
+
+    def run(self, request: pb.RunRequest) -> pb.RunResponse: ...
+
+    def interact(self, request: pb.InteractRequest) -> Dialogues: ...

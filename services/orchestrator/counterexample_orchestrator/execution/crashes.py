@@ -6,6 +6,7 @@ import signal
 from collections.abc import Callable
 from typing import NamedTuple
 
+from counterexample.v1 import sandbox_pb2 as pb
 from counterexample_orchestrator.execution import outcomes, sanitizers
 from counterexample_orchestrator.execution.outcomes import Fault, Resource
 from counterexample_orchestrator.problem.values import Language
@@ -61,6 +62,14 @@ def explain(ended: Exit, language: Language, source: str, stack_bytes: int) -> F
     return Fault(name, resource="memory" if ended.status == -signal.SIGKILL else None)
 
 
+def exit_of(ending: pb.Ending, stdout: bytes, stderr: bytes) -> Exit | None:
+    """None if a limit ended it."""
+    if ending.reason not in (pb.END_REASON_EXITED, pb.END_REASON_SIGNALLED):
+        return None
+    texts = (each.decode(errors="backslashreplace") for each in (stdout, stderr))
+    return Exit(-ending.signal or ending.exit_code, next(texts), next(texts), ending.peak_memory_bytes)
+
+
 def uncaught_error(ended: Exit, language: Language, source: str) -> Fault | None:
     """What the language's runtime reported, as against an exit that the program chose."""
     if language in ("c", "cpp"):
@@ -106,7 +115,8 @@ def _python(text: str, source: str) -> _Error:
 def _node(text: str, source: str) -> _Error:
     if _first(r"JavaScript heap out of memory|Fatal JavaScript invalid size", text):
         return "out of memory", "", 0
-    if error := _last(r"^(\w*(?:Error|Exception))(?: \[\w+\])?(?:: (.*))?$", text):
+    error = _last(r"^(\w*(?:Error|Exception))(?: \[\w+\])?(?:: (.*))?$", text)
+    if error and _first(r"^ +at ", text):
         place = _first(rf"^ +at .*{source}:(\d+)", text[error.end() :]) or _first(rf"{source}:(\d+)$", text)
         return error[1], error[2] or "", _line(place)
     return ("uncaught exception", "", 0) if _first(r"^Uncaught |--trace-uncaught", text) else None

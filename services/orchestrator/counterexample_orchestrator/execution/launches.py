@@ -12,7 +12,7 @@ from counterexample_orchestrator.problem.values import Language
 
 # The catalogue starts `./main` or `Main.exe`, which take their names from the source.
 _COMPILED: dict[Language, tuple[str, tuple[str, ...]]] = {
-    "go": ("main.go", ("-trimpath", "-ldflags=-s -w")),
+    "go": ("main.go", ("-ldflags=-s -w",)),
     "rust": ("main.rs", ("-O", "--cfg=ONLINE_JUDGE", "-Awarnings", "-Clink-arg=-s")),
     "pascal": ("main.pas", ("-O2", "-gl", "-XX", "-Sg", "-dONLINE_JUDGE", "-v0", "-l-")),
     "csharp": ("Main.cs", ("-optimize+", "-debug", "-warn:0", "-d:ONLINE_JUDGE", "-r:System.Numerics")),
@@ -40,16 +40,13 @@ class Launch(NamedTuple):
     check: tuple[str, ...] = ()  # a command that finds a script's syntax errors
     runtime_bytes: int = 0  # what a virtual machine needs beside the program's memory
 
-    def command(self, catalogued: str) -> list[str]:
-        tool, *words = catalogued.split()
-        return [tool, *words[:-1], *self.flags, *(self.entry or words[-1:])]
-
 
 def launch(file: TextFile, spec: Spec, memory: int, *, sanitized: bool) -> Launch:
     language, text = file.language, file.text.encode()
-    if language == "c" or language == "cpp":
+    if language in ("c", "cpp"):
         source = f"solution.{language}"
-        return _native(native.compilation(language, source, spec), native.headers(spec) | {source: text}, sanitized)
+        compilation = native.compilation("c" if language == "c" else "cpp", source, spec)
+        return _native(compilation, native.headers(spec) | {source: text}, sanitized)
     if language == "java":
         return _java(file.text, _user_flags(language, spec), memory)
     if file.runs_as_javascript:
@@ -91,9 +88,14 @@ def _native(compilation: Compilation, files: dict[str, bytes], sanitized: bool) 
 
 def _node(file: TextFile, memory: int) -> Launch:
     flags = (f"--stack-size={min(memory, _MOST_NODE_STACK) * 3 // 4 >> 10}",)
-    is_module = file.name.lower().endswith(".mjs") or bool(_ES_MODULE.search(file.text))
+    if file.language == "typescript":
+        from counterexample_orchestrator.problem.signatures.typescript import to_javascript  # it loads a parser
+
+        text, is_module = to_javascript(file), False
+    else:
+        text, is_module = file.text, file.name.lower().endswith(".mjs") or bool(_ES_MODULE.search(file.text))
     source, host = "solution.mjs" if is_module else "solution.cjs", "console_host.cjs"
-    files = {source: file.text.encode(), host: harness_source(host)}
+    files = {source: text.encode(), host: harness_source(host)}
     return Launch(
         source,
         files,

@@ -60,7 +60,7 @@ class Runner:
         if not self._conversation:
             build = self.code.build
             program = build.program(self._backend, self._watch) if build else self.code.program
-            self._conversation = self._backend.converse(program)
+            self._conversation = console.converse(self._backend, self.code, program)
             load = [self.code.load_request(self._patient, self._backend.largest_reply)]
             self._conversation.send(pb.Exchange(requests=load, cpu_seconds=_LOAD_SECONDS, idle_seconds=_LOAD_SECONDS))
             self.history, self._loaded, self._owed, self._bytes_sent = [], False, 0, 0

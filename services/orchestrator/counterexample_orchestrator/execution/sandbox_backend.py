@@ -1,5 +1,6 @@
 """Our own sandbox, over gRPC."""
 
+from collections.abc import Iterator
 from queue import SimpleQueue
 from typing import Self
 
@@ -35,6 +36,25 @@ class SandboxBackend:
 
     def converse(self, program: pb.Program) -> "_Conversation":
         return _Conversation(self._stub, program)
+
+    def run(self, request: pb.RunRequest) -> pb.RunResponse:
+        with as_error(_PEER):
+            return self._stub.Run(request, metadata=credentials())
+
+    def interact(self, request: pb.InteractRequest) -> "_Dialogues":
+        return _Dialogues(self._stub, request)
+
+
+class _Dialogues:
+    def __init__(self, stub: SandboxServiceStub, request: pb.InteractRequest) -> None:
+        self._responses = stub.Interact(request, metadata=credentials())
+
+    def __iter__(self) -> Iterator[pb.InteractResponse]:
+        with as_error(_PEER):
+            yield from self._responses
+
+    def close(self) -> None:
+        self._responses.cancel()
 
 
 class _Conversation:

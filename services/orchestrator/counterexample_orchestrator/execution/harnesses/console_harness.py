@@ -12,11 +12,13 @@ import signal
 import sys
 import time
 
-from console_starters import Forker, Host, Spawner, Streams
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from counterexample_orchestrator.execution.harnesses.console_starters import Forker, Host, Spawner, Streams
+else:
+    from console_starters import Forker, Host, Spawner, Streams
 
 REQUESTS, REPLIES = 3, 4
 KEPT = 6000  # of each end of stderr
@@ -69,7 +71,7 @@ def to_text(data: bytes) -> str:
 
 
 def start_command(settings: dict[str, Any]) -> list[str]:
-    """execution/launches.py does the same for a program that starts without us."""
+    """execution/console.py does the same for a program that starts without us."""
     if not settings["is_built"]:
         return [sys.executable, settings["source"]]
     with open(".command") as file:
@@ -90,7 +92,10 @@ class Driver:
 
     def load(self) -> str:
         settings = self._settings
-        if settings["patient"]:
+        if settings["is_sanitized"]:  # its host is exact
+            self._host = Host(self._command, self._streams)
+            self._host.wake(in_our_place=True)
+        if settings["patient"] or self._host:
             return "=null"
         if settings["check"] and Spawner(settings["check"], self._streams).run([])[0]:
             return self._whole(1, 0)
@@ -133,7 +138,7 @@ class Driver:
         """A host that once differs from the real thing is never used again."""
         assert self._host
         self._runs[status] = self._runs.get(status, 0) + 1
-        if self._settings["host_is_exact"] or self._runs[status] not in AUDITED:
+        if self._settings["is_sanitized"] or self._runs[status] not in AUDITED:
             return status, peak
         hosted = status, hash(self._streams.output())
         status, peak = self._real.run(arguments)

@@ -8,16 +8,6 @@
 
 enum { ORDERS = 3, REPORTS = 4 };
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-/* A sanitizer reads its environment from /proc, which only a jail's first process may open. */
-const char *__asan_default_options(void) { return "detect_leaks=0:handle_abort=1:print_legend=0:quarantine_size_mb=32"; }
-const char *__ubsan_default_options(void) { return "print_stacktrace=1"; }
-#ifdef __cplusplus
-}
-#endif
-
 __attribute__((constructor(101))) static void serve(void) {
     char order, report[32];
     if (!getenv("COUNTEREXAMPLE_HOSTED") || write(REPORTS, "\n", 1) != 1) return;

@@ -16,8 +16,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
-# A host reads its orders from the first, and writes to the second.
-ORDERS, REPORTS = 3, 4
 IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
 OWN_FRAMES = 6
 
@@ -58,6 +56,14 @@ def spawn(command: list[str], descriptors: list[int], environment: dict[str, str
     return os.posix_spawnp(command[0], command, environment, file_actions=actions, setsigdef=IGNORED_BY_PYTHON)
 
 
+def become(command: list[str], descriptors: list[int], environment: dict[str, str]) -> NoReturn:
+    for ignored in IGNORED_BY_PYTHON:
+        signal.signal(ignored, signal.SIG_DFL)
+    for number, descriptor in enumerate(descriptors):
+        os.dup2(descriptor, number)
+    os.execve(command[0], command, environment)
+
+
 def wait(pid: int) -> tuple[int, int]:
     _, status, used = os.wait4(pid, 0)
     peak = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
@@ -78,9 +84,10 @@ class Spawner:
 
 
 class Host:
-    """A process that runs the program once for each line of arguments, and reports the status in a line.
+    """A process that runs the program once for each line of arguments on descriptor 3.
 
-    Its first line says that it is ready. If it ends during a run, then so did the program, and with that status.
+    On descriptor 4 it writes an empty line when it is ready, and then the status and peak memory of each run.
+    If it ends during a run, then so did the program, and with that status.
     """
 
     def __init__(self, command: list[str], streams: Streams) -> None:
@@ -88,12 +95,16 @@ class Host:
         self._streams = streams
         self._pid = 0
 
-    def wake(self) -> bool:
+    def wake(self, *, in_our_place: bool = False) -> bool:
+        """A sanitizer finds its stack in /proc, which a jail shows only to its first process: we go on as its child."""
         if self._pid:
             return True
         (orders, self._orders), (self._reports, reports) = os.pipe(), os.pipe()
         environment = {**os.environ, "COUNTEREXAMPLE_HOSTED": "1"}
-        self._pid = spawn(self._command, [*self._streams.descriptors, orders, reports], environment)
+        descriptors = [*self._streams.descriptors, orders, reports]
+        if in_our_place and os.fork():
+            become(self._command, descriptors, environment)
+        self._pid = os.getppid() if in_our_place else spawn(self._command, descriptors, environment)
         os.close(orders)
         os.close(reports)
         if not os.read(self._reports, 1):

@@ -1,0 +1,15 @@
+import pytest
+
+from counterexample_orchestrator.execution.sandbox_backend import SandboxBackend
+from tests.support.sandboxes import Sandbox
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    with Sandbox() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def backend(sandbox):
+    return SandboxBackend(sandbox.address)

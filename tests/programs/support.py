@@ -1,0 +1,43 @@
+import json
+from textwrap import dedent
+from types import SimpleNamespace
+
+from counterexample_orchestrator.execution import console, outcomes
+from counterexample_orchestrator.execution.runner import Runner
+from counterexample_orchestrator.problem.files import TextFile
+from counterexample_orchestrator.problem.signatures.model import PROGRAM, Module, Target
+
+
+def file(name, source):
+    return TextFile(name, dedent(source).lstrip("\n"))
+
+
+def target(name, source):
+    return Target(Module(file(name, source), {}, ()), PROGRAM)
+
+
+def spec(solution=None, memory=64, flags=(), headers=()):
+    """All that running a program asks of a Spec."""
+    return SimpleNamespace(
+        solution=solution, reference=None, time_limit=2, memory_limit_mib=memory, compiler_flags=flags, headers=headers
+    )
+
+
+def harness(name, source, **settings):
+    program = target(name, source)
+    return console.harness(program, spec(program, **settings), True)
+
+
+def no_watch():
+    pass
+
+
+def ask(runner, inputs, seconds=10):
+    """What was printed for each input, or the fault."""
+    read = map(outcomes.read, runner.submit([json.dumps([text]).encode() for text in inputs], seconds))
+    return [each.value if isinstance(each, outcomes.Answer) else each for each in read]
+
+
+def run(backend, code, inputs, seconds=10, patient=False):
+    with Runner(backend, code, no_watch, patient=patient) as runner:
+        return ask(runner, inputs, seconds)
