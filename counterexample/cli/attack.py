@@ -1,21 +1,25 @@
 """`counterexample attack`."""
 
+import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from counterexample.cli import options, recording, running
+from counterexample.cli import exporting, options, recording, running
 from counterexample.cli.repair import apply_patch
 from counterexample.cli.terminal import Terminal
 from counterexample.client import read_file
+from counterexample.errors import InvalidInput
+from counterexample.headers import local_headers
 from counterexample.v1.orchestrator_pb2 import Attack, StartRunRequest
+from counterexample.v1.sandbox_pb2 import File
 
 
 def attack(
     context: typer.Context,
-    solution: Annotated[str, typer.Argument(metavar="SOLUTION", help="A Python or JavaScript file.")],
+    solution: Annotated[str, typer.Argument(metavar="SOLUTION", help="A function, a class, or a program on stdin.")],
     reference: Annotated[
         str | None,
         typer.Option(metavar="FILE", help="A solution that you trust, however slow. Default: a model writes one."),
@@ -32,9 +36,11 @@ def attack(
         typer.Option(metavar="EXPR", help="A condition on inputs, such as '0 <= k < len(a)'. Repeatable."),
     ] = None,
     time_limit: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="CPU time for one call. Default: 2.")
+        float | None, typer.Option(metavar="SECONDS", help="CPU time for one call. Default: the statement's, or 2.")
     ] = None,
-    memory_limit: Annotated[int | None, typer.Option(metavar="MIB", min=64, max=16384, help="Default: 256.")] = None,
+    memory_limit: Annotated[
+        int | None, typer.Option(metavar="MIB", min=64, max=16384, help="Default: the statement's, or 256.")
+    ] = None,
     skip_examples: Annotated[
         bool, typer.Option("--skip-examples", help="Learn the inputs' shape from the examples, but do not run them.")
     ] = False,
@@ -61,18 +67,45 @@ def attack(
         bool, typer.Option("--print-oracle-prompt", help="Print a prompt that asks any chat for a reference, and stop.")
     ] = False,
     checker: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Defines check(ARGS…, answer), where several answers are right.")
+        str | None,
+        typer.Option(
+            metavar="FILE",
+            help="Where several answers are right: check(ARGS…, answer) in Python, or a testlib checker.",
+        ),
     ] = None,
     max_attempts: options.MaxAttempts = None,
     apply: options.Apply = False,
+    reference_require: Annotated[
+        list[str] | None,
+        typer.Option(metavar="EXPR", help="A bound for the reference alone, such as 'n <= 10'. Repeatable."),
+    ] = None,
+    generator: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A program that prints an input, given a seed.")
+    ] = None,
+    validator: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A program that exits with 0 on a legal input.")
+    ] = None,
+    interactor: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The program that an interactive solution talks to.")
+    ] = None,
+    max_queries: Annotated[
+        int | None, typer.Option(metavar="N", min=0, max=10**9, help="For an interactive solution.")
+    ] = None,
+    compiler_flags: Annotated[
+        str, typer.Option(metavar="FLAGS", help="Such as --compiler-flags='-std=c++17 -DLOCAL'.")
+    ] = "",
+    afresh: Annotated[
+        bool, typer.Option("--afresh", help="Do not try this problem's earlier counterexamples first.")
+    ] = False,
+    export: options.Export = None,
 ) -> int:
     """Look for a small input on which SOLUTION fails."""
     request = StartRunRequest(
         attack=Attack(
             solution=read_file(solution),
-            reference=None if reference is None else read_file(reference),
-            problem=None if problem is None else read_file(problem),
-            spec=None if spec is None else read_file(spec),
+            reference=_read(reference),
+            problem=_read(problem),
+            spec=_read(spec),
             function=options.as_text(function),
             requirements=map(options.as_text, require or ()),
             time_limit_seconds=time_limit,
@@ -80,24 +113,48 @@ def attack(
             skip_examples=skip_examples,
             research=research,
             no_fix=no_fix,
-            checker=None if checker is None else read_file(checker),
+            checker=_read(checker),
             skip_model_generators=no_model_generators,
+            reference_requirements=map(options.as_text, reference_require or ()),
+            generator=_read(generator),
+            validator=_read(validator),
+            interactor=_read(interactor),
+            max_queries=max_queries,
+            compiler_flags=_words(options.as_text(compiler_flags)),
+            afresh=afresh,
         ),
         seed=seed,
         budget=running.budget(max_seconds, max_runs, max_model_calls, max_usd, max_wall_seconds, max_attempts),
         no_model=no_model,
-        replay=None if replay is None else read_file(replay),
+        replay=_read(replay),
         trust_code=trust_my_code,
+    )
+    job = request.attack
+    job.headers.extend(
+        local_headers([job.solution, job.reference, job.checker, job.generator, job.validator, job.interactor])
     )
     if print_oracle_prompt:
         Terminal(sys.stdout).text(context.obj.client(server).oracle_prompt(request.attack))
         return 0
     recording.check(record)
+    exporting.check(export, solution, is_interactive=interactor is not None)
     report = running.run(context.obj, server, request)
     code = running.finish(context.obj, server, report, as_json, record)
+    exporting.save(export, report)
     if apply:
         file = Path(solution)
         for change in report.repair.changes:
             change.path = file.name
         apply_patch(report, file.parent, {file.name: request.attack.solution.content})
     return code
+
+
+def _read(path: str | None) -> File | None:
+    return None if path is None else read_file(path)
+
+
+def _words(flags: str) -> list[str]:
+    try:
+        return shlex.split(flags)
+    except ValueError as error:
+        raise InvalidInput(f"--compiler-flags cannot be split into words: {str(error).lower()}") from None

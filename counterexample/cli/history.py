@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from counterexample.cli import options, recording, story
+from counterexample.cli import exporting, options, recording, story
 from counterexample.cli.following import follow, present
 from counterexample.cli.names import word
 from counterexample.cli.terminal import Terminal
@@ -58,12 +58,15 @@ def show(
     jsonl: Annotated[
         bool, typer.Option("--jsonl", help="Print every event as JSON Lines, prompts and replies too.")
     ] = False,
+    export: options.Export = None,
 ) -> None:
     """Print a run's report again, and its story."""
     if sum((as_json, oracle, patch, jsonl)) > 1:
         raise InvalidInput("pass only one of --json, --jsonl, --oracle and --patch")
     client, terminal = context.obj.client(server), Terminal(sys.stdout)
     report = client.get(options.as_text(run))
+    solution = report.solution_name if report.HasField("finding") or report.spec.language else None
+    exporting.check(export, solution, is_interactive=report.spec.is_interactive)
     if wait and report.state == pb.RUN_STATE_RUNNING:
         report = follow(client, client.watch(report.run_id), cancel_on_interrupt=False)
     if oracle or patch:
@@ -80,3 +83,4 @@ def show(
             terminal.line(*line)
     if record:
         recording.save(record, client, report.run_id)
+    exporting.save(export, report)

@@ -37,6 +37,13 @@ MaxWallSeconds = Annotated[
     float | None, typer.Option(metavar="SECONDS", help="A cap on the whole run, waiting for models included.")
 ]
 Record = Annotated[str | None, typer.Option(metavar="FILE", help="Add the model's replies to this recording.")]
+Export = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="FILE",
+        help="Write the counterexample as a test (.py, .js), as input (.txt), or with its answer (.in). Repeatable.",
+    ),
+]
 Replay = Annotated[str | None, typer.Option(metavar="FILE", help="Serve this recording in place of a model.")]
 TrustMyCode = Annotated[
     bool, typer.Option("--trust-my-code", help="Run even where only time and memory can be limited, as on macOS.")

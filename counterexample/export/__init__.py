@@ -1,0 +1,1 @@
+"""A report's counterexample as a test, or as input and answer files."""
