@@ -48,7 +48,7 @@ def _read(node: ast.expr, aliases: dict[str, str]) -> Domain:
         case ast.Constant(str(quoted)):
             return from_python(quoted, aliases)
         case ast.BinOp(left, ast.BitOr(), right):
-            return _union([_read(left, aliases), _read(right, aliases)])
+            return union([_read(left, aliases), _read(right, aliases)])
         case ast.List([element]):
             return Sequences(_read(element, aliases))
         case ast.Name(name) if name in aliases:
@@ -71,28 +71,29 @@ def _generic(name: str, arguments: list[ast.expr], aliases: dict[str, str]) -> D
     if name in _LISTS:
         return Sequences(first)
     if name in _SETS:
-        return Sequences(_hashable(first), set)
+        return Sequences(as_key(first), set)
     if name in _MAPS:
-        return domains.maps(_hashable(first), inside[1] if len(inside) > 1 else Unknown())
+        return domains.maps(as_key(first), inside[1] if len(inside) > 1 else Unknown())
     if name == "tuple":
         return Sequences(first, tuple) if open_ended or not inside else Fixed(tuple(inside))
     if name in ("optional", "union") and inside:
-        return _union([*inside, domains.NOTHING] if name == "optional" else inside)
+        return union([*inside, domains.NOTHING] if name == "optional" else inside)
     raise ValueError
 
 
-def _union(options: list[Domain]) -> Domain:
+def union(options: list[Domain]) -> Domain:
     """No node at all is the empty list or tree."""
     has_nodes = any(isinstance(each, Sequences) and each.nodes for each in options)
     return domains.one_of([each for each in options if not (has_nodes and each == domains.NOTHING)])
 
 
-def _hashable(domain: Domain) -> Domain:
+def as_key(domain: Domain) -> Domain:
+    """For a set's members or a map's keys. Raises ValueError where they could not be hashed."""
     if domain == domains.ANYTHING:
         return domains.one_of([Integers(), domains.TEXT])
     if isinstance(domain, Sequences) and domain.container in (list, set, dict):
         raise ValueError
     for child in domains.children(domain):
-        if child != _hashable(child):
+        if child != as_key(child):
             raise ValueError
     return domain

@@ -64,14 +64,19 @@ globalThis.ListNode = function ListNode(val = 0, next = null) {
 globalThis.TreeNode = function TreeNode(val = 0, left = null, right = null) {
   Object.assign(this, { val, left, right });
 };
-const { ListNode, TreeNode } = globalThis;
+const nodeClasses = { linked: globalThis.ListNode, tree: globalThis.TreeNode };
+
+// Runs at the end of the solution's file. Its own classes may have methods, or be asked for by `instanceof`.
+const FIND_NODE_CLASSES = "{ linked: ListNode, tree: TreeNode }";
 
 // problem/languages/scripts.py describes `form`.
 function withNodes(value, form) {
   if (!form) return value;
   if (Array.isArray(form)) return value.map((each) => withNodes(each, form[0]));
-  if (typeof form === "object") return value.map((call) => call.map((each, at) => withNodes(each, (form[call[0]] || [])[at])));
-  const nodes = value.map((each) => (each === null ? null : form === "tree" ? new TreeNode(each) : new ListNode(each)));
+  if (typeof form === "object") {
+    return value.map((call) => call.map((each, at) => withNodes(each, (form[call[0]] || [])[at])));
+  }
+  const nodes = value.map((each) => (each === null ? null : Object.assign(new nodeClasses[form](each), { val: each })));
   let child = 1;
   for (const node of nodes.filter(Boolean)) {
     for (const link of form === "tree" ? ["left", "right"] : ["next"]) node[link] = nodes[child++] || null;
@@ -79,8 +84,32 @@ function withNodes(value, form) {
   return nodes[0] || null;
 }
 
+// problem/signatures/typescript_types.py describes `form`.
+function asDeclared(value, form) {
+  if (!form || value === null) return value;
+  const [kind, ...inside] = form;
+  if (kind === "bigint") return Number.isInteger(value) ? BigInt(value) : value;
+  if (kind === "any of") return inside.reduce(asDeclared, value);
+  if (typeof value !== "object") return value;
+  if (Array.isArray(value) || value instanceof Set) {
+    const members = Array.from(value, (each, at) => asDeclared(each, inside[kind === "tuple" ? at : 0]));
+    if (kind === "list" || kind === "tuple") return members;
+    if (kind === "Set") return new Set(members);
+    return kind.endsWith("Array") ? globalThis[kind].from(members) : value;
+  }
+  const entries = value instanceof Map ? [...value] : Object.entries(value);
+  if (kind === "Map") return new Map(entries.map((entry) => entry.map((each, at) => asDeclared(each, inside[at]))));
+  if (kind !== "Record" && kind !== "object") return value;
+  const formOf = (key) => (kind === "Record" ? inside[1] : new Map(inside).get(key));
+  return Object.fromEntries(entries.map(([key, each]) => [key, asDeclared(each, formOf(key))]));
+}
+
 function isNode(value) {
   return "val" in value && ("left" in value || "next" in value);
+}
+
+function nodeValues(node) {
+  return "left" in node ? levelOrder(node) : linkedValues(node);
 }
 
 function linkedValues(head) {
@@ -97,7 +126,8 @@ function levelOrder(root) {
   const seen = new Set();
   for (const node of nodes) {
     if (node) nodes.push(node.left, node.right);
-    if (nodes.length > SLICE + 4 * seen.add(node).size) throw new TooDeep(); // subtrees may be shared, but not without end
+    // Subtrees may be shared, but not without end.
+    if (nodes.length > SLICE + 4 * seen.add(node).size) throw new TooDeep();
   }
   while (!nodes[nodes.length - 1]) nodes.pop();
   return nodes.map((node) => (node ? node.val : null));
@@ -133,15 +163,17 @@ class Encoder {
   finish(value) {
     if (!this.digest) return this.text;
     const kind = typeof value === "string" ? "text" : "value";
-    return stringify({ h: [kind, value.length || value.size || 0, this.digest.update(this.text).digest("hex")] });
+    const length = kind === "value" && isNode(Object(value)) ? nodeValues(value).length : value.length || value.size;
+    return stringify({ h: [kind, length || 0, this.digest.update(this.text).digest("hex")] });
   }
 
   value(value, depth) {
     if (depth > DEEPEST_REPLY) throw new TooDeep();
     if (value === null || typeof value !== "object") return this.add(scalar(value));
-    if (value instanceof Number || value instanceof String || value instanceof Boolean) return this.add(scalar(value.valueOf()));
+    const isBoxed = value instanceof Number || value instanceof String || value instanceof Boolean;
+    if (isBoxed) return this.add(scalar(value.valueOf()));
     if (value instanceof Date || value instanceof RegExp) return this.add(stringify({ o: String(value) }));
-    if (isNode(value)) return this.list("[", "left" in value ? levelOrder(value) : linkedValues(value), "]", depth);
+    if (isNode(value)) return this.list("[", nodeValues(value), "]", depth);
     if (value instanceof Set) return this.list('{"s":[', value, "]}", depth);
     if (value instanceof Map) return this.list('{"m":[', value, "]}", depth);
     if (value[Symbol.iterator]) return this.list("[", value, "]", depth);
@@ -192,22 +224,25 @@ function describe(error) {
 async function load(name, isModule, path) {
   const isVariable = /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u.test(name) && name !== "default";
   const local = isVariable ? `typeof ${name} === "function" ? ${name} : undefined` : "undefined";
-  let found;
+  let found, classes;
   if (isModule) {
-    require("fs").appendFileSync(path, `\n;export const counterexampleTarget = ${local};`);
+    require("fs").appendFileSync(path, `\n;export const counterexampleFound = [${local}, ${FIND_NODE_CLASSES}];`);
     const exported = await import(require("url").pathToFileURL(path).href);
-    found = exported.counterexampleTarget || (exported.default || {})[name] || exported.default;
+    [found, classes] = exported.counterexampleFound;
+    found = found || (exported.default || {})[name] || exported.default;
   } else {
-    const source = readFileSync(path, "utf8").replace(/^#!/, "//") + `\n;return ${local};`;
+    const source = readFileSync(path, "utf8").replace(/^#!/, "//") + `\n;return [${local}, ${FIND_NODE_CLASSES}];`;
     const names = ["exports", "require", "module", "__filename", "__dirname"];
     const body = require("vm").compileFunction(source, names, { filename: path });
     const own = { exports: {} };
     const { dirname, resolve } = require("path");
     const itsRequire = require("module").createRequire(resolve(path));
-    const declared = body.call(own.exports, own.exports, itsRequire, own, path, dirname(path));
+    [found, classes] = body.call(own.exports, own.exports, itsRequire, own, path, dirname(path)) || [];
     const isExported = Object.keys(own.exports).includes(name) && typeof own.exports[name] === "function";
-    found = isExported && !(declared && /^[A-Z]/.test(name)) ? own.exports[name].bind(own.exports) : declared || own.exports;
+    if (isExported && !(found && /^[A-Z]/.test(name))) found = own.exports[name].bind(own.exports);
+    found = found || own.exports;
   }
+  Object.assign(nodeClasses, classes);
   if (typeof found !== "function") throw new TypeError(`${name} is not a function`);
   return found;
 }
@@ -219,27 +254,41 @@ async function drain(iterable) {
 }
 
 // A later call may change what an earlier one returned.
-function copied(value) {
-  return Array.isArray(value) ? value.map(copied) : value;
+function copied(value, depth = 0) {
+  if (value === null || typeof value !== "object") return value;
+  if (depth > DEEPEST_REPLY) throw new TooDeep();
+  const copies = (members) => Array.from(members, (each) => copied(each, depth + 1));
+  if (value instanceof Set) return new Set(copies(value));
+  if (value instanceof Map) return new Map(copies(value));
+  if (isNode(value)) return copies(nodeValues(value));
+  if (Array.isArray(value) || ArrayBuffer.isView(value)) return copies(value);
+  return value.constructor === Object ? new Map(copies(Object.entries(value))) : value;
+}
+
+function firstMembers(members, count) {
+  return Number.isInteger(count) && 0 <= count && count <= members.length ? members.slice(0, count) : count;
 }
 
 function asCalled(found, settings) {
   const { function: name, owner, nodes, answer_in: kept } = settings;
-  if (!owner && !settings.is_class && kept === null && !nodes.some(Boolean)) return found;
+  const declared = new Map(Object.entries(settings.declared || {}));
+  if (!owner && !settings.is_class && kept === null && !nodes.some(Boolean) && !declared.size) return found;
+  const typed = (callee, args) => args.map((each, at) => asDeclared(each, (declared.get(callee) || [])[at]));
+  const isStatic = owner && typeof found[name] === "function" && !(name in found.prototype);
   return (...given) => {
-    const args = given.map((each, at) => withNodes(each, nodes[at]));
+    const args = typed(name, given).map((each, at) => withNodes(each, nodes[at]));
     if (settings.is_class) {
       const calls = args.pop();
       const instance = new found(...args);
       return calls.map(([method, ...rest]) => {
-        const result = instance[method](...rest);
+        const result = (method in instance ? instance : found)[method](...typed(method, rest));
         return result === undefined || settings.void_methods.includes(method) ? null : copied(result);
       });
     }
-    const result = !owner ? found(...args) : (name in found.prototype ? new found() : found)[name](...args);
+    const result = owner ? (isStatic ? found : new found())[name](...args) : found(...args);
     if (kept === null) return result;
-    if (!settings.answer_is_prefix) return args[kept];
-    return Number.isInteger(result) && 0 <= result && result <= args[kept].length ? args[kept].slice(0, result) : result;
+    const answer = (count) => (settings.answer_is_prefix ? firstMembers(args[kept], count) : args[kept]);
+    return result instanceof Promise ? result.then(answer) : answer(result);
   };
 }
 
