@@ -63,7 +63,7 @@ def test_a_signature_carries_bounds_and_documentation():
 @pytest.mark.parametrize(
     "source",
     [
-        "class Solution { int b(int x) { return x; } int f(int n) { return a(n); } private int a(int x) {return b(x);} }",
+        "class Solution { int b(int x) {return x;} int f(int n) {return a(n);} private int a(int x) {return b(x);} }",
         "class Solution { int unused(int x) { return x; } public int f(int n) { return n; } }",
         "class Solution { public int f(int n, int k) { return k; } public int f(int n) { return f(n, 0); } }",
         "class Util { static int g(int x) { return x; } } class Solution { int f(int n) { return Util.g(n); } }",

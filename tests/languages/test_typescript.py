@@ -36,7 +36,8 @@ def backend():
 )
 def test_types(declared, described):
     source = f"""
-        type Grid<Cell> = Cell[][]; type Endless = Endless[]; interface Point {{ x: number }} enum Side {{ A, B = 5, C }}
+        type Grid<Cell> = Cell[][]; type Endless = Endless[]; interface Point {{ x: number }}
+        enum Side {{ A, B = 5, C }}
         export const f = <T extends string>(value: {declared}, more?: number): void => {{}};"""
     function = signatures.parse(file_of("ts", source)).functions["f"]
     hint = function.parameters[0].hint
@@ -167,8 +168,7 @@ SITE_STYLE = {
         var Bag = function (first) { this.held = new Set([first]); };
         /** @param {ListNode} head */
         Bag.prototype.add = function (head) { this.held.add(head.val); };
-        Bag.prototype.all = function () { return this.held; };
-        new Bag(1).add(null);""",
+        Bag.prototype.all = function () { return this.held; };""",
 }
 
 
@@ -179,7 +179,8 @@ def test_nodes_classes_and_answers_in_place(backend, ending):
     pushed, alone, cyclic = results(backend, file, "push", ([1, 2], False), ([], False), ([1], True))
     assert (pushed, alone, type(cyclic)) == ([9, 1, 2], [9], Opaque)
     assert results(backend, file, "keep", ([1, 2], 1), ([1], 5), answer_in=0, answer_is_prefix=True) == [[2], 5]
-    assert results(backend, file, "Bag", (1, [["all"], ["add", [2]], ["all"]])) == [[{1}, None, {1, 2}]]
+    driven = file._replace(text=f"{file.text}\nconst bag = new Bag(1);\nbag.add(null);")
+    assert results(backend, driven, "Bag", (1, [["all"], ["add", [2]], ["all"]])) == [[{1}, None, {1, 2}]]
 
 
 def test_a_class_is_broken_against_one_in_prototypes(attack):

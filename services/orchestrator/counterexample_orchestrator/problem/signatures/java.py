@@ -15,6 +15,7 @@ from counterexample_orchestrator.problem.signatures.syntax import (
     descendants,
     edited,
     insert,
+    parameter_name,
     syntax_error,
     text,
     uncomment,

@@ -10,7 +10,13 @@ from counterexample_orchestrator.problem import hints
 from counterexample_orchestrator.problem.domains import NOTHING, Domain
 from counterexample_orchestrator.problem.files import TextFile, plain_spaces_outside_strings
 from counterexample_orchestrator.problem.signatures.model import Function, Module, Parameter, Statement
-from counterexample_orchestrator.problem.signatures.syntax import descendants, syntax_error, text, uncomment
+from counterexample_orchestrator.problem.signatures.syntax import (
+    descendants,
+    parameter_name,
+    syntax_error,
+    text,
+    uncomment,
+)
 
 # What a type annotation stands for, and how it is written.
 TypeReader = Callable[[Node], tuple[Domain | None, str]]
@@ -184,7 +190,7 @@ def _function(name: str, node: Node, documentation: str, types: TypeReader) -> F
 
 def _parameter(node: Node, position: int, documented: dict[str, str], types: TypeReader) -> Parameter:
     field, pattern = node.child_by_field_name, _pattern(node)
-    label = text(pattern).replace("$", "_") if pattern.type == "identifier" else f"arg{position + 1}"
+    label = parameter_name(text(pattern)) if pattern.type == "identifier" else f"arg{position + 1}"
     default = text(field("right") or field("value")) or ("undefined" if node.type == "optional_parameter" else None)
     if annotation := field("type"):
         return Parameter(label, *types(annotation), default)
