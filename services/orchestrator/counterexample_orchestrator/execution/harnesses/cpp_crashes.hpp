@@ -73,6 +73,7 @@ UNCHECKED static void on_assertion(const char* condition) {
 }
 
 // These take the place of the libraries' own.
+#pragma GCC visibility push(default)
 void on_library_assertion(const char*, int, const char*, const char*) __asm__("_ZSt21__glibcxx_assert_failPKciS0_S0_");
 UNCHECKED void on_library_assertion(const char*, int, const char*, const char* condition) { on_assertion(condition); }
 
@@ -98,3 +99,4 @@ UNCHECKED void __ubsan_on_report() {
     crash("%s: runtime error: %s", place, message);
 }
 }
+#pragma GCC visibility pop

@@ -11,8 +11,8 @@ static Size load_address;
 extern "C" const ElfW(Ehdr) __ehdr_start;
 
 UNCHECKED static void load_line_table(const char* program) {
-    int file = open(program, O_RDONLY);
-    void* mapped = mmap(nullptr, lseek(file, 0, SEEK_END), PROT_READ, MAP_PRIVATE, file, 0);
+    int file = open64(program, O_RDONLY);
+    void* mapped = mmap64(nullptr, lseek(file, 0, SEEK_END), PROT_READ, MAP_PRIVATE, file, 0);
     close(file);
     if (mapped == MAP_FAILED) return;
     const unsigned char* image = static_cast<unsigned char*>(mapped);

@@ -42,9 +42,9 @@ static struct Shared {
     int frame_count;
 }* shared;
 
-// Only the pages that are touched take memory.
+// Only the pages that are touched take memory. The user may well have a global named `mmap` or `open`.
 UNCHECKED static void* reserve(Size bytes, int sharing = MAP_PRIVATE) {
-    return mmap(nullptr, bytes, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return mmap64(nullptr, bytes, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 }
 
 #include "cpp_crashes.hpp"

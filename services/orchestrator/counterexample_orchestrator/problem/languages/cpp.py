@@ -95,7 +95,11 @@ def _class_calls(found: Declarations, target: Target, count: int, calling: Calli
     for each in methods.values():
         required = sum(argument.default is None for argument in each.arguments)
         for taken in range(required, len(each.arguments) + 1):
-            if each.scope.is_template or not all(domain(argument.type) for argument in each.arguments[:taken]):
+            if (
+                each.scope.is_template
+                or each.unreadable_at
+                or not all(domain(argument.type) for argument in each.arguments[:taken])
+            ):
                 break
             yield f'if (counterexample_count == {taken} && {_OURS}take_name("{each.name}")) {{'
             yield from _take_arguments(found, each, taken)

@@ -15,6 +15,8 @@ _CHECKS = (
     "-g1",
     # Where addresses are more random than usual, AddressSanitizer of GCC 12 cannot start a relocatable program.
     "-no-pie",
+    # Or the sanitizer would call a global of the user's that is named, say, `mmap`.
+    "-fvisibility=hidden",
     "-fsanitize=address,undefined",
     # Undefined by the letter, but harmless on every judge: `int a[0]`, `memcpy(0, 0, 0)`, `1 << 31`.
     "-fno-sanitize=vla-bound,nonnull-attribute,shift-base,alignment,vptr",

@@ -18,21 +18,20 @@ _MAIN = re.compile(r"\bmain\s*+\(")
 
 def parse(file: TextFile) -> Module:
     file = file._replace(text=mended(file.text))
-    if re.search(r"^```", file.text, re.MULTILINE) and "`" in declarations(file).skeleton.words:
-        raise InvalidInput(f"{file.name} holds Markdown; save only the code")
     try:
         found = declarations(file)
     except InvalidInput:
         if _MAIN.search(file.text) and not _READS.isdisjoint(re.findall(r"\w+", file.text)):
             return Module(file, {}, (), is_program=True)  # a program needs no parsing
         raise
+    if "` ` `" in " ".join(found.skeleton.words):
+        raise InvalidInput(f"{file.name} holds Markdown; save only the code")
     members: dict[str, list[Declaration]] = {}
     for each in found.functions:
         if each.body:
             members.setdefault(each.scope.owner, []).append(each)
     opening = _opening_comments(found)
-    free = members.get("", [])
-    functions = {name: _function(each, opening) for name, each in entries(free).items() if name != "main"}
+    functions = _functions([each for each in members.get("", []) if each.name != "main"], opening)
     classes = tuple(
         _class(name, found.classes[name].comment or opening, members.get(name, [])) for name in found.classes
     )
@@ -74,15 +73,7 @@ def _opening_comments(found: Declarations) -> str:
 
 
 def _class(name: str, documentation: str, members: list[Declaration]) -> Function:
-    private = {each.name: _mentions(each) for each in members if not each.scope.is_public}
-    methods = {}
-    for each in entries(members).values():
-        method = _function(each, documentation)
-        reached, fresh = set[str](), set(method.mentions)
-        while fresh:  # through private helpers
-            reached |= fresh
-            fresh = {word for helper in fresh & private.keys() for word in private[helper]} - reached
-        methods[each.name] = method._replace(mentions=frozenset(reached))
+    methods = _functions(members, documentation)
     constructor = methods.pop(name, None)
     return Function(
         name,
@@ -92,6 +83,21 @@ def _class(name: str, documentation: str, members: list[Declaration]) -> Functio
         obstacle=constructor.obstacle if constructor else "",
         methods=tuple(methods.values()),
     )
+
+
+def _functions(declared: list[Declaration], documentation: str) -> dict[str, Function]:
+    """What a private helper or another overload mentions counts as mentioned by its caller."""
+    chosen, hidden = entries(declared), dict[str, set[str]]()
+    for each in (each for each in declared if chosen.get(each.name) is not each):
+        hidden.setdefault(each.name, set()).update(_mentions(each))
+    functions = {}
+    for name, each in chosen.items():
+        reached, fresh = set[str](), set(_mentions(each))
+        while fresh:
+            reached |= fresh
+            fresh = {word for helper in fresh for word in hidden.get(helper, ())} - reached
+        functions[name] = _function(each, documentation)._replace(mentions=frozenset(reached))
+    return functions
 
 
 def _function(declared: Declaration, documentation: str) -> Function:
@@ -107,6 +113,7 @@ def _function(declared: Declaration, documentation: str) -> Function:
         own if declared.comment or not documentation else f"{documentation}\n{own}".strip(),
         _mentions(declared),
         returns=cpp_types.domain(declared.returns),
+        variadic=bool(declared.unreadable_at),
         obstacle=_obstacle(declared),
         returns_text=str(declared.returns) if declared.returns != cpp_types.UNREADABLE else "",
         owner=declared.scope.owner,
@@ -119,6 +126,8 @@ def _mentions(declared: Declaration) -> frozenset[str]:
 
 
 def _obstacle(declared: Declaration) -> str:
+    if declared.unreadable_at:
+        return f"its declaration on line {declared.unreadable_at} has a syntax error, or syntax that is not understood"
     if declared.scope.is_template:
         return "it is a template; attack a function that calls it with the types that you mean"
     for each in declared.arguments:

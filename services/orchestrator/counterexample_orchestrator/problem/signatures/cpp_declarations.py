@@ -3,15 +3,13 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-import tree_sitter_cpp
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from counterexample_orchestrator.problem.files import TextFile
-from counterexample_orchestrator.problem.signatures import cpp_types
+from counterexample_orchestrator.problem.signatures import cpp_recovery, cpp_types
 from counterexample_orchestrator.problem.signatures.cpp_skeleton import Body, skeleton
 from counterexample_orchestrator.problem.signatures.cpp_types import Alias, Type, text_of, unwrap
 
-_GRAMMAR = Language(tree_sitter_cpp.language())
 _CLASSES = ("class_specifier", "struct_specifier")
 _DECLARATIONS = ("function_definition", "declaration", "field_declaration")
 _PARAMETERS = ("parameter_declaration", "optional_parameter_declaration", "variadic_parameter_declaration")
@@ -38,6 +36,7 @@ class Declaration(NamedTuple):
     returns: Type
     comment: str
     body: Body | None
+    unreadable_at: int | None  # a line
 
 
 class Class(NamedTuple):
@@ -53,7 +52,7 @@ class Declarations:
         # A prototype and its definition share a key.
         self._functions: dict[tuple[str, str, tuple[Type, ...]], Declaration] = {}
         self._aliases: dict[str, Alias] = {}
-        self._root = Parser(_GRAMMAR).parse(self.skeleton.text).root_node
+        self._root, self._unreadable = cpp_recovery.read(self.skeleton)
         self._visit_members(self._root, Scope())
 
     @property
@@ -62,6 +61,8 @@ class Declarations:
 
     def first_error(self) -> int | None:
         """Its line."""
+        if self._unreadable:
+            return min(self._unreadable.values())
         node = self._root
         while inner := next((each for each in node.children if each.has_error), None):
             node = inner
@@ -119,8 +120,8 @@ class Declarations:
         trailing = next((each for each in declarator.children if each.type == "trailing_return_type"), None)
         returns = cpp_types.read(trailing.named_children[-1] if trailing else node, self._aliases)
         body = self.skeleton.bodies.get(block.start_byte) if block else None
-        found = Declaration(name, scope, arguments, returns, comment, body)
-        if name.isidentifier() and name != "operator":
+        found = Declaration(name, scope, arguments, returns, comment, body, self._unreadable.get(node.start_byte))
+        if name.isidentifier() and "operator" not in text_of(declarator).split():
             key = scope.owner, name, tuple(each.type for each in arguments)
             self._functions[key] = _merged(self._functions.get(key, found), found)
 

@@ -9,6 +9,9 @@ from counterexample_orchestrator.problem.files import TextFile
 from counterexample_orchestrator.problem.signatures.cpp_tokens import Preprocessor, Token
 
 _DEEPEST_SCOPE = 50
+_LONGEST_HEAD = 200
+_AFTER_A_VALUE = {",", ";", "(", ")", "{", "."}
+_LABELS = [[access, ":"] for access in ("public", "private", "protected")]
 _SCOPES = {"class", "struct", "namespace", "extern"}
 # The comment in which a practice site describes its nodes.
 _BOILERPLATE = re.compile(r"\W*Definition for ")
@@ -25,6 +28,7 @@ class Skeleton(NamedTuple):
     lines: dict[int, int]
     comments: dict[int, str]
     bodies: dict[int, Body]
+    statements: list[tuple[int, int]]  # the spans of the declarations that open no scope
     macros: tuple[str, ...]
     words: tuple[str, ...]  # of the whole file
 
@@ -32,41 +36,54 @@ class Skeleton(NamedTuple):
 def skeleton(file: TextFile) -> Skeleton:
     preprocessor = Preprocessor(file)
     tokens = list(preprocessor.tokens())
-    text, lines, comments, bodies = bytearray(), {}, {}, {}
-    head, pending, scopes = list[str](), list[Token](), list[Token]()
+    words = tuple(each.text for each in tokens if not each.is_comment)
+    text, lines, comments, bodies, statements = bytearray(), {}, {}, {}, []
+    head, start, pending, scopes = list[str](), 0, list[Token](), list[Token]()
     for token in (rest := iter(tokens)):
         if token.is_comment:
             pending.append(token)
             continue
+        if head[-1:] == ["{}"] and token.text not in _AFTER_A_VALUE:
+            statements.append((start, len(text)))
+            head.clear()
+        start = start if head else len(text)
         lines[len(text)] = token.line
         if pending:
             comments[len(text)], pending = _uncommented(pending), []
-        if token.text == "{" and not _opens_a_scope(head):
+        if token.text == "{" and not _opens_a_scope(head[-_LONGEST_HEAD:]):
             bodies[len(text)] = _body(file, token, rest)
             text += b"{}\n"
-        else:
-            text += token.text.encode(errors="replace") + b" "
-            if token.text == "{":
-                scopes.append(token)
-            elif token.text == "}" and not scopes:
-                raise InvalidInput(f"{file.name}, line {token.line}: syntax error: this }} closes nothing")
-            elif token.text == "}":
-                scopes.pop()
-        if len(scopes) > _DEEPEST_SCOPE:
-            raise InvalidInput(f"{file.name}, line {token.line}: scopes may be nested {_DEEPEST_SCOPE} deep at most")
+            head.append("{}")
+            continue
+        text += token.text.encode(errors="replace") + b" "
+        _nest(file, token, scopes)
+        # In `struct A { … } a;` the last words are no statement of their own.
+        if token.text == ";" and head and not text.endswith(b"} ", 0, start):
+            statements.append((start, len(text)))
         head.append(token.text)
-        if token.text in ("{", "}", ";"):
+        if token.text in ("{", "}", ";") or head[-2:] in _LABELS:
             head.clear()
     if scopes:
         raise _never_closed(file, scopes[-1])
-    words = tuple(each.text for each in tokens if not each.is_comment)
-    return Skeleton(bytes(text), lines, comments, bodies, tuple(preprocessor.macros), words)
+    statements += [(start, len(text))] if head[-1:] == ["{}"] else []
+    return Skeleton(bytes(text), lines, comments, bodies, statements, tuple(preprocessor.macros), words)
+
+
+def _nest(file: TextFile, token: Token, scopes: list[Token]) -> None:
+    if token.text == "{":
+        scopes.append(token)
+    elif token.text == "}" and not scopes:
+        raise InvalidInput(f"{file.name}, line {token.line}: syntax error: this }} closes nothing")
+    elif token.text == "}":
+        scopes.pop()
+    if len(scopes) > _DEEPEST_SCOPE:
+        raise InvalidInput(f"{file.name}, line {token.line}: scopes may be nested {_DEEPEST_SCOPE} deep at most")
 
 
 def _opens_a_scope(head: list[str]) -> bool:
     """Only what follows the last keyword counts, since `template <class T = int>` may come first."""
     keyword = next((at for at in reversed(range(len(head))) if head[at] in _SCOPES), None)
-    return keyword is not None and "enum" not in head and {"(", "="}.isdisjoint(head[keyword:])
+    return keyword is not None and "enum" not in head and {"(", ")", "="}.isdisjoint(head[keyword:])
 
 
 def _body(file: TextFile, opening: Token, rest: Iterator[Token]) -> Body:

@@ -14,7 +14,9 @@ _LITERAL = (
     r"""|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?"""
 )
 _TOKEN = re.compile(
-    rf"(?P<comment>{_COMMENT})|(?P<literal>{_LITERAL})|(?P<space>(?:\\\n|[^\S\n])++)|\d(?:'?[\w.])*+|\w++|::|->|&&|.",
+    rf"(?P<comment>{_COMMENT})|(?P<literal>{_LITERAL})|(?P<space>(?:\\\n|[^\S\n])++)"
+    r"|\.?\d(?:[eE][-+]|'?[\w.])*+|operator\b ?(?:\(\)|[^\w\s(]{1,3})|\w++|\[\[\w{1,40}\]\]"
+    r"|::|->|&&|\|\||\.\.\.|<<|[<=!]=|.",
     re.DOTALL,
 )
 _CONDITION = re.compile(r"(!?)(?:defined\(?(\w+)\)?|(\w+))")
