@@ -59,6 +59,11 @@ def test_white_space_is_normalised(python, text):
         ("f = lambda: f(); f()", "RecursionError", "stack"),
         ("threading.Thread(target=lambda: [][0]).start()", "IndexError", None),
         ("while True: print('x' * 100_000)", "printed more than 32 MiB", "range"),
+        (
+            "exec('while True:\\n try: os.write(1, bytes(99999))\\n except OSError: pass')",
+            "printed more than 32 MiB",
+            "range",
+        ),
         ("x = b'x' * (200 << 20); threading.Event().wait(5)", "used more than 64 MiB of memory", "memory"),
     ],
 )
@@ -114,8 +119,8 @@ def test_cpp_is_checked_and_also_built_as_on_a_judge(backend):
         int main() {
             int n, local[3] = {}, *cursor = local;
             std::scanf("%d", &n);
-            try { thrower(); } catch (char) {}
             if (n == 3) return cursor[n];
+            try { thrower(); } catch (char) {}
             if (n == 4) return *(volatile int *)0;
             std::printf("%d", depth(n) + reuse() + EXTRA);
         }
@@ -123,6 +128,6 @@ def test_cpp_is_checked_and_also_built_as_on_a_judge(backend):
     header = file("lib/depth.h", "int depth(int n) { volatile int kept = 1; return n ? depth(n - 1) + kept : 0; }")
     code = harness("a.cpp", source, flags=("-DEXTRA=1",), headers=(header,))
     deep, overflow, endless = run(backend, code, ["300000", "3", "-1"])
-    assert (deep, overflow.name, overflow.line, endless.resource) == ("300001", "stack-buffer-overflow", 9, "stack")
+    assert (deep, overflow.name, overflow.line, endless.resource) == ("300001", "stack-buffer-overflow", 8, "stack")
     deep, null, endless = run(backend, code.plain, ["1000000", "4", "-1"], patient=True)
     assert (deep, null.name, null.resource, endless.resource) == ("1000001", "killed by SIGSEGV", None, "stack")

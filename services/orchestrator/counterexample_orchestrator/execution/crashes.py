@@ -53,7 +53,8 @@ def explain(ended: Exit, language: Language, source: str, stack_bytes: int) -> F
     if fault := uncaught_error(ended, language, source):
         return fault
     if ended.status >= 0:
-        return Fault(f"exited with code {ended.status}", _ACCIDENTS.sub("", last_line(ended.stderr)))
+        said = _ACCIDENTS.sub("", ended.stderr.strip().rpartition("\n")[2].strip()[:300])
+        return Fault(f"exited with code {ended.status}", said, resource=_resource(said))
     if ended.status == -signal.SIGSEGV and ended.peak_memory > stack_bytes * 0.9:
         return Fault("stack overflow", resource="stack")
     known = {-each.value: each.name for each in signal.Signals}
@@ -82,13 +83,13 @@ def uncaught_error(ended: Exit, language: Language, source: str) -> Fault | None
     name, message, line = found
     fault = outcomes.read(b"!" + json.dumps([name, message.strip(), line]).encode())
     assert isinstance(fault, Fault)
-    resource = fault.resource or next((each for each, sign in _RESOURCES if sign.search(str(fault))), None)
+    resource = fault.resource or _resource(str(fault))
     # Where the stack runs out is chance.
     return fault._replace(resource=resource, line=0 if resource == "stack" else line)
 
 
-def last_line(text: str) -> str:
-    return text.strip().rpartition("\n")[2].strip()[:300]
+def _resource(said: str) -> Resource | None:
+    return next((each for each, sign in _RESOURCES if sign.search(said)), None)
 
 
 _Error = tuple[str, str, int] | None

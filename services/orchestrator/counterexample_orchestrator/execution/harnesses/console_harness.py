@@ -24,7 +24,7 @@ REQUESTS, REPLIES = 3, 4
 KEPT = 6000  # of each end of stderr
 TICK_SECONDS, LONGEST_EXCUSE = 0.01, 3
 # A host is compared with a real process on these of its runs, counted apart for each exit status.
-AUDITED = (1, 2, 64, 1024)
+AUDITED = (1, 3, 64, 1024)
 SPACES = bytes.maketrans(b"\t\r\v\f", b"    ")
 DYING = (b"ERROR: AddressSanitizer", b": runtime error: ")
 
@@ -32,8 +32,9 @@ DYING = (b"ERROR: AddressSanitizer", b": runtime error: ")
 class Clock:
     """Keeps our own work, and a sanitizer's slow report, off the program's time: an empty line restarts the limits."""
 
-    def __init__(self, streams: Streams) -> None:
+    def __init__(self, streams: Streams, most_output: int) -> None:
         self._streams = streams
+        self._most_output = most_output
         self._excused_until = 0.0
         self._is_dying = False
         signal.signal(signal.SIGALRM, self._tick)
@@ -50,6 +51,8 @@ class Clock:
         self._excused_until = time.monotonic() + seconds
 
     def _tick(self, *_: object) -> None:
+        if self._streams.output_size() >= self._most_output:
+            self._streams.stop_writer()
         if not self._is_dying and any(sign in self._streams.errors(KEPT) for sign in DYING):
             self._is_dying = True
             self.excuse()
@@ -83,7 +86,7 @@ class Driver:
     def __init__(self, settings: dict[str, Any]) -> None:
         self._settings = settings
         self._streams = Streams()
-        self._clock = Clock(self._streams)
+        self._clock = Clock(self._streams, settings["most_output"])
         self._command = start_command(settings)
         self._real = Spawner(self._command, self._streams)
         self._forker: Forker | None = None
@@ -141,9 +144,9 @@ class Driver:
         if self._settings["is_sanitized"] or self._runs[status] not in AUDITED:
             return status, peak
         hosted = status, hash(self._streams.output())
+        self._host.dismiss()  # the memory limit has room for only one of the two
         status, peak = self._real.run(arguments)
         if hosted != (status, hash(self._streams.output())):
-            self._host.dismiss()
             self._host = None
         return status, peak
 

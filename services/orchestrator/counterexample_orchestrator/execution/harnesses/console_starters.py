@@ -9,11 +9,12 @@ import gc
 import os
 import signal
 import sys
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from types import ModuleType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any, NoReturn
 
 IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
@@ -26,6 +27,7 @@ class Streams:
     def __init__(self) -> None:
         self.descriptors = [os.open(name, os.O_RDWR | os.O_CREAT, 0o600) for name in (".stdin", ".stdout", ".stderr")]
         self._input, self._output, self._errors = self.descriptors
+        self._writer = 0
 
     def fill(self, content: bytes) -> None:
         os.pwrite(self._input, content, 0)
@@ -36,6 +38,20 @@ class Streams:
             if descriptor != self._input and os.fstat(descriptor).st_size:
                 os.ftruncate(descriptor, 0)
             os.lseek(descriptor, 0, os.SEEK_SET)
+
+    @contextmanager
+    def written_by(self, pid: int) -> Iterator[None]:
+        self._writer = pid
+        try:
+            yield
+        finally:
+            self._writer = 0
+
+    def stop_writer(self) -> None:
+        """Some runtimes ignore the signal for a full file, and would print on until their time is up."""
+        if self._writer and self._writer != os.getppid():
+            with suppress(OSError):
+                os.kill(self._writer, signal.SIGKILL)
 
     def output_size(self) -> int:
         return os.fstat(self._output).st_size
@@ -80,7 +96,9 @@ class Spawner:
 
     def run(self, arguments: list[str]) -> tuple[int, int]:
         self._streams.rewind()
-        return wait(spawn(self._command + arguments, self._streams.descriptors, self._environment))
+        pid = spawn(self._command + arguments, self._streams.descriptors, self._environment)
+        with self._streams.written_by(pid):
+            return wait(pid)
 
 
 class Host:
@@ -115,7 +133,8 @@ class Host:
         self._streams.rewind()
         with suppress(BrokenPipeError):
             os.write(self._orders, "".join(f"{each}\0" for each in arguments).encode() + b"\n")
-        report = os.read(self._reports, 100).split()
+        with self._streams.written_by(self._pid):
+            report = os.read(self._reports, 100).split()
         return (int(report[0]), int(report[1])) if report else self.dismiss()
 
     def dismiss(self) -> tuple[int, int]:
@@ -147,7 +166,9 @@ class Forker:
 
     def run(self, arguments: list[str]) -> tuple[int, int]:
         self._streams.rewind()
-        return wait(os.fork() or self._become(arguments))
+        pid = os.fork() or self._become(arguments)
+        with self._streams.written_by(pid):
+            return wait(pid)
 
     def _become(self, arguments: list[str]) -> NoReturn:
         status = 1
