@@ -133,7 +133,7 @@ def _arguments(case: Case, args: list[Any], hints: Hints, in_python: bool) -> st
     literal, first = (literals.python, "solution, ") if in_python else (literals.javascript, "")
     written = []
     for value, parameter in zip(args, [*case.spec.parameters, *[pb.Parameter()] * len(args)], strict=False):
-        if not in_python and hints.takes_bigint(parameter.name):
+        if not in_python and (parameter.is_bigint or hints.takes_bigint(parameter.name)):
             value = arguments.with_bigints(value)
         value = arguments.with_nodes(value, parameter.type, lambda build, values: f"{build}({first}{literal(values)})")
         written.append(literal(value))

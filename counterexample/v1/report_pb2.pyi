@@ -450,20 +450,24 @@ class Parameter(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     TYPE_FIELD_NUMBER: _builtins.int
     SOURCE_FIELD_NUMBER: _builtins.int
+    IS_BIGINT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     type: _builtins.str
     """As a Python type hint. A ListNode is given as the list of its values, and a TreeNode in level order."""
     source: Global___Source.ValueType
+    is_bigint: _builtins.bool
+    """JavaScript receives its integers as BigInt."""
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         type: _builtins.str = ...,
         source: Global___Source.ValueType = ...,
+        is_bigint: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "source", b"source", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["is_bigint", b"is_bigint", "name", b"name", "source", b"source", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -33,7 +33,7 @@ def source_file(stem, source):
 
 def request(solution, reference=None, problem=None, *, spec=None, require=(), seed=0, runs=600, seconds=60, **job):
     """The budget is a count, so that a busy machine changes no result."""
-    caps = {name: job.pop(name) for name in list(job) if name.startswith("max_")}
+    caps = {name: job.pop(name) for name in list(job) if name in Budget.DESCRIPTOR.fields_by_name}
     terms = {name: job.pop(name) for name in ("no_model", "replay") if name in job}
     job = {"no_fix": True, "afresh": True} | job
     attack = Attack(

@@ -4,15 +4,19 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import repeat
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from counterexample_orchestrator.execution import programs, wire
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome, is_answer, read
+from counterexample_orchestrator.execution.programs import Harnessed
 from counterexample_orchestrator.execution.runner import Runner
 from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import Args
+
+if TYPE_CHECKING:
+    from counterexample_orchestrator.execution.interaction import Interaction
 
 # While searching, a call gets only this much CPU. What overruns it is a suspect, and gets the whole limit alone.
 _SHORTEST_PROBE = 0.05
@@ -33,11 +37,13 @@ class Duel:
         self._spec = spec
         self._encode = wire.encoder([domains.TEXT] if spec.calling.stdin else spec.allowed.domains)
         self._beyond_the_oracle: set[int] = set()
-        self.solution = _solution(backend, spec, trust_code, watch)
+        self._backend = backend
+        self._trust_code = trust_code
+        self._watch = watch
+        self._code = programs.harness(spec.solution, spec, trust_code)
+        self.solution = self._interaction() if spec.tools.interactor else Runner(backend, self._code, watch)
         self.oracle = spec.reference and Runner(backend, programs.harness(spec.reference, spec, trust_code), watch)
         self._runners = [runner for runner in (self.oracle, self.solution) if runner]
-        self._backend = backend
-        self._watch = watch
         self._limit = spec.time_limit
         self._probes = dict.fromkeys(self._runners, _SHORTEST_PROBE)
 
@@ -104,7 +110,7 @@ class Duel:
         request = self.encode(args)
         with ExitStack() as stack:
             oracle = self.oracle if self.is_for_the_oracle(request) else None
-            expected = oracle and stack.enter_context(self._fresh(oracle)).submit([request], self._limit)
+            expected = oracle and stack.enter_context(self._fresh(oracle.code)).submit([request], self._limit)
             actual = self.replay([*earlier, request])
             if slow_oracle and is_answer(actual):
                 return Trial(args, request, actual, slow_oracle)
@@ -115,22 +121,33 @@ class Duel:
 
         What runs out under a sanitizer counts only if it runs out in the plain build too.
         """
-        with self._fresh(self.solution) as runner:
-            *_, last = runner.submit(requests, self._limit)
-        plain = self.solution.code.plain
-        if plain and isinstance(fault := read(last), Fault) and fault.resource:
-            with Runner(self._backend, plain, self._watch, patient=True) as runner:
-                *_, last = runner.submit(requests, self._limit)
+        last = self._last_outcome(requests, self._code)
+        if self._code.plain and not is_answer(last) and isinstance(fault := read(last), Fault) and fault.resource:
+            return self._last_outcome(requests, self._code.plain)
         return last
+
+    def _last_outcome(self, requests: Sequence[bytes], code: Harnessed) -> RawOutcome:
+        if not isinstance(self.solution, Runner):
+            if code is self._code:  # each dialogue has fresh processes as it is
+                return next(self.solution.submit(requests[-1:], self._limit))
+            with self._interaction(plain=True) as interaction:
+                return next(interaction.submit(requests[-1:], self._limit))
+        with self._fresh(code) as runner:
+            *_, last = runner.submit(requests, self._limit)
+        return last
+
+    def _interaction(self, *, plain: bool = False) -> "Interaction":
+        from counterexample_orchestrator.execution.interaction import Interaction
+
+        spec = self._spec
+        assert spec.tools.interactor
+        terms = self._trust_code, self._watch, spec.tools.max_queries
+        return Interaction(self._backend, spec.solution, spec.tools.interactor, spec, *terms, plain)
 
     def calls_before(self, request: bytes) -> list[bytes]:
         """What the solution's process had been asked when it was last asked this."""
         history = self.solution.history
         return history[: len(history) - 1 - history[::-1].index(request)] if request in history else []
 
-    def _fresh(self, like: Runner) -> Runner:
-        return Runner(self._backend, like.code, self._watch, patient=True)
-
-
-def _solution(backend: Backend, spec: Spec, trust_code: bool, watch: Callable[[], None]) -> Runner:
-    return Runner(backend, programs.harness(spec.solution, spec, trust_code), watch)
+    def _fresh(self, code: Harnessed) -> Runner:
+        return Runner(self._backend, code, self._watch, patient=True)

@@ -27,7 +27,12 @@ def spec_message(spec: Spec) -> pb.Spec:
     return pb.Spec(
         function=spec.solution.function.name,
         parameters=[
-            pb.Parameter(name=each.name, type=text(domains.describe(each.domain)), source=_source(each.source))
+            pb.Parameter(
+                name=each.name,
+                type=text(domains.describe(each.domain)),
+                source=_source(each.source),
+                is_bigint=each.is_bigint,
+            )
             for each in spec.parameters
         ],
         constraints=[

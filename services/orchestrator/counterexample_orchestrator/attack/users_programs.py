@@ -29,7 +29,7 @@ class ProgramChecker(NamedTuple):
     def accepts(self, args: Args, candidate: Value, known: Value) -> bool | None:
         if self.spec.calling.stdin:
             is_text = isinstance(candidate, str) and isinstance(known, str)
-            return self.tool.accepts(*self.spec.arguments(args), candidate, known) if is_text else None
+            return self.tool.accepts(self.spec.calling.stdin.render(args), candidate, known) if is_text else None
         try:
             return self.tool.accepts(_as_json(*args), _as_json(candidate), _as_json(known))
         except TypeError:  # an answer that is too large, or not data

@@ -68,9 +68,14 @@ def _within_rows(name: str, domain: Domain, lists: list[Value], stated: Space, s
         rows = Rows(name, first.values[0] if isinstance(first, Choices) and len(first.values) == 1 else None)
         fields = {rows.field(position): item for position, item in enumerate(row.items)}
         shown = [tuple(each) for value in lists for each in value if len(each) == len(fields) and rows.has(each)]
-        for constraint in suggest(Space(fields, []), shown, statement) if rows.layout(domain) else ():
-            if rows not in stated.row_spaces or sum(field in constraint.expression for field in fields) == 1:
-                yield rows.each(constraint.expression, list(fields)), constraint.force
+        known = stated.row_spaces.get(rows)
+        own = (
+            [each for each in known.constraints if set(known.fixed).isdisjoint(re.findall(r"\w+", each.expression))]
+            if known
+            else []
+        )
+        for constraint in suggest(Space(fields, own), shown, statement) if rows.layout(domain) else ():
+            yield rows.each(constraint.expression, list(fields)), constraint.force
 
 
 def _at(place: Place, domain: Domain, values: list[Value], stated: Space, statement: str) -> Iterator[_Suggestion]:

@@ -26,7 +26,7 @@ class Rows(NamedTuple):
 
     def each(self, expression: str, fields: Sequence[str]) -> str:
         """Says of each of them what `expression` says of the fields, which are named from the first on."""
-        row = "row_" if self.tag is None else "call"
+        row = "entry" if self.tag is None else "call"
         renamer = _Renamer(self, "", list(fields), lambda position: f"{row}[{position}]")
         claim = ast.unparse(renamer.visit(ast.parse(expression, mode="eval"))).replace(" ** ", "**")
         return (

@@ -167,7 +167,7 @@ def _read_statement(texts: list[str], outline: Outline) -> statement.Reading:
             return False
         return all(condition.holds(variables) for condition in conditions for variables in shown)
 
-    readings = [statement.read(text, types, examples_allow) for text in texts]
+    readings = [statement.read(f"{outline.glossary}\n{text}", types, examples_allow) for text in texts]
     constraints: dict[str, Constraint] = {}
     for constraint in (each for reading in readings for each in reading.constraints):
         constraints.setdefault(constraint.expression, constraint)

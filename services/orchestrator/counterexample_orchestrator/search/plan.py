@@ -5,13 +5,16 @@ batches from the sequence and changes no other.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate, count, islice
 from random import Random
 from typing import Literal, NamedTuple
 
+from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem import domains
+from counterexample_orchestrator.problem.constraints import Constraint
 from counterexample_orchestrator.problem.domains import Domain, Fixed, Sequences
 from counterexample_orchestrator.problem.space import Space
 from counterexample_orchestrator.problem.spec import Spec
@@ -44,6 +47,8 @@ _PARTS_PER_BATCH = 20_000
 # And to about this much checking, so that the budget is looked at several times a second.
 _STEPS_PER_BATCH = 200_000
 _LONGEST_ENUMERATED = 32
+# Each input of a program takes a process. With smaller batches, every family still gets its turn in time.
+_THINNING_FOR_PROGRAMS = 8
 
 
 @dataclass
@@ -96,6 +101,7 @@ class Plan:
         self._allowed = spec.allowed
         self.has_given_inputs = False
         self._batches = 0
+        self._thinning = _THINNING_FOR_PROGRAMS if spec.calling.stdin else 1
         self._seed = seed
         self._examples = [example.args for example in spec.examples]
         self._vocabulary = vocabulary.gather(self._examples, spec.quoted)
@@ -103,12 +109,16 @@ class Plan:
         fair = self._small_lanes(spec.fair) if spec.fair.constraints != spec.shaped.constraints else []
         wide = self._small_lanes(spec.allowed) if spec.allowed.constraints != spec.fair.constraints else []
         large = [*(self._large_lanes(spec.shaped) if fair else []), *self._large_lanes(spec.fair)]
+        if single := _with_one_case(spec):
+            large = [*self._large_lanes(single), *large]
         if spec.checked:
             shaped = [*self._small_lanes(spec.checked), *shaped]
             large = [*self._large_lanes(spec.checked), *large]
         if spec.calling.is_opaque:
             shaped, fair, large, wide = [], [], [], []
-        shaped[:0] = [Lane("generator", spec.allowed, 20, generated, is_designed=True)] if generated else []
+        shaped[:0] = (
+            [Lane("generator", spec.allowed, 400, generated, grows=False, is_designed=True)] if generated else []
+        )
         self._lanes = [*shaped, *fair, *map(self._designed_lane, designed), *large, *wide]
         self._later_lanes = len(large) + len(wide)
         # A bug within the examples' shape makes the better counterexample, so that shape gets two turns first.
@@ -167,7 +177,9 @@ class Plan:
             return list(made)
         wanted = lane.batch_size * (min(cycle + 1, _MOST_GROWTH) if lane.grows and not lane.setbacks else 1)
         if lane.family != "examples":
-            wanted = max(1, min(wanted, _PARTS_PER_BATCH // (1 + sum(map(_fewest_parts, lane.space.domains)))))
+            wanted = max(
+                1, min(wanted // self._thinning, _PARTS_PER_BATCH // (1 + sum(map(_fewest_parts, lane.space.domains))))
+            )
         source, is_random = (lane.source(rng), True) if callable(lane.source) else (lane.source, False)
         inputs, drawn, last_step = list(made), 0, lane.space.steps_spent + _STEPS_PER_BATCH
         for drawn, candidate in enumerate(islice(source, wanted), 1):
@@ -207,6 +219,17 @@ class Plan:
     def _random_lane(self, space: Space, scale: int) -> Lane:
         source = partial(randomized.inputs, space.domains, randomized.SCALES[scale], self._vocabulary)
         return Lane("random", space, _BATCH_BY_SCALE[scale], source, grows=scale <= _SMALL_SCALES)
+
+
+def _with_one_case(spec: Spec) -> Space | None:
+    """Among many test cases, none can be large."""
+    types = {parameter.name: parameter.domain for parameter in spec.parameters}
+    for name, domain in types.items() if spec.calling.stdin else ():
+        row = domain.element if isinstance(domain, Sequences) else None
+        if isinstance(row, Fixed) and any(isinstance(each, Sequences) for each in row.items):
+            with suppress(InvalidInput):
+                return Space(types, [*spec.fair.constraints, Constraint(f"len({name}) == 1", "guess")])
+    return None
 
 
 def _is_large(inputs: Sequence[Args]) -> bool:

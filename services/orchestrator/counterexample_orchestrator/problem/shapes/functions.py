@@ -9,8 +9,10 @@ from counterexample_orchestrator.problem import parameters as parameter_types
 from counterexample_orchestrator.problem.calling import Calling
 from counterexample_orchestrator.problem.examples import UNSTATED, Example
 from counterexample_orchestrator.problem.outline import Material, Outline
+from counterexample_orchestrator.problem.signatures import model
 from counterexample_orchestrator.problem.signatures.model import Target
 from counterexample_orchestrator.problem.spec import Parameter
+from counterexample_orchestrator.problem.values import is_number
 
 _IN_PLACE = re.compile(r"\bin[- ]?place\b|\b(?:not|n't) (?:\w+ )?return anything", re.I)
 # `Output: 2, nums = [1,2,_]`, and `Output: Return 2, and the first 2 characters of the input array should be: […]`.
@@ -26,6 +28,7 @@ def outline(material: Material) -> Outline:
     found = [*declared, *_examples_in(texts, targets), *material.proposed_examples]
     chosen = parameter_types.choose(targets, found, material.user_text)
     fitting = [fitted for each in found if (fitted := parameter_types.with_defaults(each, chosen))]
+    fitting = [each for each in fitting if _has_its_lists(each, chosen)] or fitting
     if not all(parameter_types.with_defaults(each, chosen) for each in declared):
         raise InvalidInput(f"each example in the spec file needs {len(chosen)} args, one for each parameter")
     text = "\n\n".join(texts)
@@ -48,6 +51,12 @@ def _examples_in(texts: list[str], targets: Sequence[Target]) -> list[Example]:
         if found := [each for text in texts for each in examples.find(text, names, helpers, known)]:
             return found
     return []
+
+
+def _has_its_lists(example: Example, chosen: Sequence[model.Parameter]) -> bool:
+    """An explanation's "with cost = 1 -> (3, 3)" is no example for a function that takes a grid."""
+    pairs = zip(example.args, chosen, strict=True)
+    return not any(isinstance(each.hint, domains.Sequences) and is_number(value) for value, each in pairs)
 
 
 def _can_change(parameter: Parameter) -> bool:

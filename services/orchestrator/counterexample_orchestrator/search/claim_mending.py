@@ -1,0 +1,151 @@
+"""Making a claim about single members hold, such as `a[i] <= b[i]` or `g[0][0] == 0`, by setting those members."""
+
+import ast
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from copy import deepcopy
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+from counterexample_orchestrator.problem import domains
+from counterexample_orchestrator.problem.expressions import Expression, Undefined
+from counterexample_orchestrator.problem.space import Space
+from counterexample_orchestrator.problem.values import Value, is_number
+
+_MOST_MEMBERS = 20_000
+
+
+class _Claim(NamedTuple):
+    loops: list[tuple[str, Expression]]
+    test: Expression
+    parameter: str
+    indices: list[Expression]  # of the member that is set
+    limits: list[Expression]  # what it is compared with
+
+
+def mend(variables: dict[str, Value], space: Space) -> None:
+    for condition in space.conditions:
+        with suppress(Undefined, ArithmeticError, TypeError, LookupError, ValueError):
+            match condition.tree:
+                case ast.Call(ast.Name(function), [ast.Name(name), *rest]) if function in _ARRANGERS:
+                    if _is_plain(name, space) and not condition.holds(variables):
+                        others = (Expression(each, variables).evaluate(variables) for each in rest)
+                        arranged = _ARRANGERS[function](list(variables[name]), *others)
+                        variables[name] = "".join(arranged) if isinstance(variables[name], str) else arranged
+                case ast.Call(ast.Name("has_decimals"), [ast.Name(name), ast.Constant(int(places))]):
+                    variables[name] = round(variables[name], min(places, 20))
+                case _:
+                    claim = _read(condition, space.names)
+                    if claim and _is_plain(claim.parameter, space) and not condition.holds(variables):
+                        _set_members(claim, variables, space)
+
+
+def _is_plain(name: str, space: Space) -> bool:
+    return (
+        name in space.names and name not in space.fixed and not domains.is_tree(space.domains[space.names.index(name)])
+    )
+
+
+@lru_cache(maxsize=1024)
+def _read(condition: Expression, parameters: tuple[str, ...]) -> _Claim | None:
+    test, loops = condition.tree, []
+    match test:
+        case ast.Call(ast.Name("all"), [ast.GeneratorExp(inner, generators)]):
+            test, loops = inner, generators
+    names = [*parameters, *(getattr(loop.target, "id", "") for loop in loops)]
+    if not isinstance(test, ast.Compare) or "" in names or any(loop.ifs for loop in loops):
+        return None
+    sides = [test.left, *test.comparators]
+    # The last is set, so that `a[i] != a[i + 1]` leaves alone what it has mended.
+    for side in reversed(sides):
+        owner, indices = side, list[Expression]()
+        while isinstance(owner, ast.Subscript) and not isinstance(owner.slice, ast.Slice):
+            indices.insert(0, Expression(owner.slice, names))
+            owner = owner.value
+        if indices and isinstance(owner, ast.Name) and owner.id in parameters:
+            ranges = [
+                (name, Expression(loop.iter, names)) for name, loop in zip(names[len(parameters) :], loops, strict=True)
+            ]
+            limits = [Expression(each, names) for each in sides if each is not side]
+            return _Claim(ranges, Expression(test, names), owner.id, indices, limits)
+    return None
+
+
+def _set_members(claim: _Claim, variables: dict[str, Value], space: Space) -> None:
+    variables[claim.parameter] = deepcopy(variables[claim.parameter])
+    levels = domains.nesting(space.domains[space.names.index(claim.parameter)])
+    fits = domains.checker(levels[len(claim.indices)] if len(claim.indices) < len(levels) else domains.Unknown())
+    for scope, _ in zip(_scopes(claim.loops, dict(variables)), range(_MOST_MEMBERS), strict=False):
+        if claim.test.holds(scope):
+            continue
+        *path, last = (index.evaluate(scope) for index in claim.indices)
+        row = variables[claim.parameter]
+        for index in path:
+            row = row[index]
+        before = row[last]
+        limits = [limit.evaluate(scope) for limit in claim.limits]
+        limits.sort(key=lambda limit: abs(limit - before) if is_number(limit) else 0)
+        near = ((limit, limit + 1, limit - 1) if is_number(limit) else (limit,) for limit in limits)
+        for row[last] in filter(fits, chain.from_iterable(near)):
+            if claim.test.holds(scope):
+                break
+
+
+def _scopes(loops: list[tuple[str, Expression]], scope: dict[str, Value]) -> Iterator[dict[str, Value]]:
+    if not loops:
+        yield scope
+        return
+    name, values = loops[0]
+    for value in values.evaluate(scope):
+        scope[name] = value
+        yield from _scopes(loops[1:], scope)
+
+
+def _anagram(values: list[Value], other: Value) -> list[Value]:
+    """The other's members, in the order of these."""
+    ranks = sorted(range(len(other)), key=lambda at: values[at % len(values)] if values else 0)
+    return [member for _, member in sorted(zip(ranks, sorted(other), strict=True))]
+
+
+def _rotated(values: list[Value]) -> list[Value]:
+    ordered = sorted(values)
+    start = ordered.index(values[0])
+    return ordered[start:] + ordered[:start]
+
+
+def _mountain(values: list[Value]) -> list[Value]:
+    peak = max(values)
+    at = min(max(values.index(peak), 1), len(values) - 2)
+    rest = [each for each in values if each != peak]
+    return [*sorted(set(rest[:at])), peak, *sorted(set(rest[at:]), reverse=True)]
+
+
+def _parents(parents: list[int]) -> list[int]:
+    """Each node hangs from an earlier one. Every other tree is then renumbered, so that later ones are parents too."""
+    tree = [parent % node if node else -1 for node, parent in enumerate(parents)]
+    labels = [0, *range(len(tree) - 1, 0, -1)]
+    renumbered = [-1, *(labels[tree[label]] for label in labels[1:])]
+    return renumbered if sum(parents) % 2 else tree
+
+
+def _preorder(values: list[Value], inorder: list[Value]) -> list[Value]:
+    """The values that were there only choose the roots."""
+    order, pending = [], [(0, len(inorder))]
+    while pending:
+        low, high = pending.pop()
+        if low < high:
+            root = low + (values[low % len(values)] + high) % (high - low)
+            order.append(inorder[root])
+            pending += [(root + 1, high), (low, root)]
+    return order
+
+
+_ARRANGERS: dict[str, Callable[..., list[Value]]] = {
+    "is_anagram": _anagram,
+    "is_mountain": _mountain,
+    "is_parent_array": _parents,
+    "is_postorder": lambda values, inorder: _preorder(values, inorder[::-1])[::-1],
+    "is_preorder": _preorder,
+    "is_rotated": _rotated,
+}
