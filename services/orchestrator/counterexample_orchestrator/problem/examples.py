@@ -27,19 +27,26 @@ _END_OF_LINE = re.compile(r"[ \t;]*(?:(?:#|//).*)?(?:\n|\Z)")
 _NO_OUTPUT = re.compile(r"[ \t]*(?:>>>|\n|\Z)")
 # What may follow an answer: nothing that could continue it, as in `1 + n / 2` or `3 times`.
 _AFTER_ANSWER = re.compile(
-    r"[`*)]*(?:[ \t]*(?:\n|\Z|#|//|;|\||[.,](?!\d))|[ \t]+(?:\(|[-–—] [A-Za-z]|because|since|as |and ))", re.I
+    r"[`*)]*(?:[ \t]*(?:\n|\Z|#|//|;|\||[.,](?!\d))|[ \t]+(?:\(|[-–—] [A-Za-z]|because|since|as |and )"
+    r"|[ \t]*\**Explanation\b)",
+    re.I,
 )
 _HARMLESS_WRAPPER = re.compile(r"\b(?:print|log|assert|list)\s*\($")
 _PART_OF_EXPRESSION = re.compile(r"(?:\w\(|\bnot |!|[\w)] ?[-+*/] ?|[\w)] = )$")
 
-_INPUT = re.compile(r"\bInput\b[*_ \t]*:[*_` \t]*(?:text\b)?[\s`]*|\b(?:For|Given|If|When|With)\s+`?(?=\w+\s*=)", re.I)
-_NAME = re.compile(r"([A-Za-z_]\w*)`?\s*[=:]\s*")
-_BETWEEN_INPUTS = re.compile(r"[`,;\s]*(?:and\s+)?`?")
-_OUTPUT = re.compile(
-    rf"(?:[^\n]{{0,120}}?|[\s`*_-]*)(?:\b(?:output|result|answer|return(?:s|ed)?)\b(?:\s+(?:should|will|must)\s+be|\s+is)?"
-    rf"[*_ \t]*:?|{_ARROW.replace('|={1,3}|', '|')})[\s*_`]*",
+_INPUT = re.compile(
+    r"\bInput\b[*_ \t]*(?::|(?=\n))[*_` \t]*\s{0,9}`*(?:(?:text|txt|plaintext)\b(?! ?=))?[\s`]*"
+    r"|\b(?:For|Given|If|When|With)\s+`?(?=\w+\s*=)",
     re.I,
 )
+_NAME = re.compile(r"([A-Za-z_]\w*)(?:\[\])*`?\s*[=:]\s*")
+_BETWEEN_INPUTS = re.compile(r"[`,;\s]*(?:and\s+)?`?")
+_OUTPUT = re.compile(
+    rf"(?:[^\n]{{0,120}}?|[\s`*_#>-]*)(?:\b(?:output|result|answer|return(?:s|ed)?)\b(?:\s+(?:should|will|must)\s+be|\s+is)?"
+    rf"[*_ \t]*:?|{_ARROW.replace('|={1,3}|', '|')})[\s*_]*(?:```\w*\n)?[\s*_`]*",
+    re.I,
+)
+_OUTPUT_LABEL = re.compile(r"[\s`*_#>-]*Output\b")
 _EXAMPLE_HEADING = re.compile(r"^[#* \t]*Examples?(?: \d+)?[*: \t]*$(?:\s*```\w*)?", re.I | re.M)
 _ASSIGNED = re.compile(r"[,;\s]+([A-Za-z_]\w*)(?:[ \t]*=|(?=\[))")
 _RESULT = re.compile(r"\s*(?:output|result|answer|expected)[ \t]*[=:]", re.I)
@@ -60,22 +67,45 @@ class Example(NamedTuple):
     has_bigint: bool = False
 
 
-def find(text: str, functions: Sequence[str], others: Sequence[str], parameters: Sequence[str]) -> list[Example]:
-    """`functions` are the names that the problem's function goes by, and `others` the helpers beside it."""
+class _Source(NamedTuple):
+    text: str
+    parameters: Sequence[str]
+    braces_are_lists: bool
+
+    def reader(self, position: int, bare_words: bool = False) -> Reader:
+        return Reader(self.text, position, bare_words=bare_words, braces_are_lists=self.braces_are_lists)
+
+
+def find(
+    text: str,
+    functions: Sequence[str],
+    others: Sequence[str],
+    parameters: Sequence[str],
+    *,
+    braces_are_lists: bool = False,
+) -> list[Example]:
+    """`functions` are the names that the problem's function goes by, and `others` the helpers beside it.
+
+    `braces_are_lists` is for C++, where None is also no value that a function can return.
+    """
+    if re.search(r"[=:*] \\\[", text):  # Markdown's escapes, as converters from HTML write them
+        text = re.sub(r"\\([\[\]_*])", r"\1", text)
     names = {spelling(name) for name in functions}
     calls = [match for match, _ in zip(_CALL.finditer(text), range(_MOST_ATTEMPTS), strict=False)]
     own = [match for match in calls if spelling(match[1]) in names]
-    found = [*_from_calls(own, parameters), *_from_blocks(text, parameters)]
+    source = _Source(text, parameters, braces_are_lists)
+    found = [*_from_calls(own, source), *_from_blocks(source)]
     if not found:
         # `is_happy(abcd) => True`: strings written without their quotes.
-        bare = _from_calls(own, parameters, bare_words=True)
+        bare = _from_calls(own, source, bare_words=True)
         found = [
             each for each in bare if each.expected is not UNSTATED and not set(map(str, each.args)) & {*parameters}
         ]
     if not found:
-        found = _under_another_name([match for match in calls if match[1] not in others], parameters)
+        found = _under_another_name([match for match in calls if match[1] not in others], source)
     is_recurrence = any(_DEFINING.match(text, call.end()) for call in own)
-    return _without_base_cases(found) if is_recurrence else found or list(_from_assignments(text, parameters))
+    found = _without_base_cases(found) if is_recurrence else found or list(_from_assignments(source))
+    return [each._replace(expected=UNSTATED) if braces_are_lists and each.expected is None else each for each in found]
 
 
 def distinct(found: Sequence[Example]) -> list[Example]:
@@ -95,10 +125,11 @@ def _without_base_cases(found: list[Example]) -> list[Example]:
     return [each if isinstance(each.expected, list | tuple) else each._replace(expected=UNSTATED) for each in found]
 
 
-def _from_assignments(text: str, parameters: Sequence[str]) -> Iterator[Example]:
+def _from_assignments(source: _Source) -> Iterator[Example]:
     """Under `Example:`, a line for each parameter, such as `a = [1, 2]`."""
+    text, parameters = source.text, source.parameters
     for start, _ in zip(_EXAMPLE_HEADING.finditer(text), range(MAX_EXAMPLES), strict=False):
-        reader = Reader(text, start.end())
+        reader = source.reader(start.end())
         with suppress(NotALiteral):
             inputs: list[tuple[str | None, Value]] = []
             while len(inputs) < len(parameters) and (name := reader.match(_ASSIGNED)):
@@ -108,28 +139,28 @@ def _from_assignments(text: str, parameters: Sequence[str]) -> Iterator[Example]
                 yield Example(_in_order(inputs, parameters), expected, reader.saw_bigint)
 
 
-def _under_another_name(calls: list[re.Match[str]], parameters: Sequence[str]) -> list[Example]:
+def _under_another_name(calls: list[re.Match[str]], source: _Source) -> list[Example]:
     """The statement says `coinChange` and the code says `solve`."""
     answered = [
         (match[1], example)
         for match in calls
-        for example in _from_calls([match], parameters)
-        if example.expected is not UNSTATED and len(example.args) == len(parameters)
+        for example in _from_calls([match], source)
+        if example.expected is not UNSTATED and len(example.args) == len(source.parameters)
     ]
     names = Counter(name for name, _ in answered)
     return [example for _, example in answered] if len(names) == 1 else []
 
 
-def _from_calls(calls: list[re.Match[str]], parameters: Sequence[str], bare_words: bool = False) -> Iterator[Example]:
+def _from_calls(calls: list[re.Match[str]], source: _Source, bare_words: bool = False) -> Iterator[Example]:
+    text, parameters = source.text, source.parameters
     for call in calls:
-        text = call.string
-        reader = Reader(text, call.end(), bare_words=bare_words)
+        reader = source.reader(call.end(), bare_words)
         with suppress(NotALiteral):
             args = _in_order(reader.arguments(), parameters)
             before = text[max(0, call.start() - 200) : call.start()].rpartition("\n")[2]
             raises = re.match(r".*\n\s*Traceback|.{0,20}\b(raises|throws)\b", text[reader.position :][:300])
             if (args or not parameters) and not raises:
-                yield Example(args, _answer_to_call(Reader(text, reader.position), before), reader.saw_bigint)
+                yield Example(args, _answer_to_call(source.reader(reader.position), before), reader.saw_bigint)
 
 
 def _answer_to_call(reader: Reader, before: str) -> Value:
@@ -150,10 +181,11 @@ def _answer(reader: Reader) -> Value:
     return answer if reader.match(_AFTER_ANSWER) else UNSTATED
 
 
-def _from_blocks(text: str, parameters: Sequence[str]) -> Iterator[Example]:
+def _from_blocks(source: _Source) -> Iterator[Example]:
     """`Input: a = [1], k = 2 / Output: 3`, and `For n = 5 the output should be 2`."""
+    text, parameters = source.text, source.parameters
     for start, _ in zip(_INPUT.finditer(text), range(_MOST_ATTEMPTS), strict=False):
-        reader = Reader(text, start.end())
+        reader = source.reader(start.end())
         with suppress(NotALiteral):
             inputs, end = [], reader.position
             for _ in parameters:
@@ -162,7 +194,8 @@ def _from_blocks(text: str, parameters: Sequence[str]) -> Iterator[Example]:
                 end = reader.position
                 reader.match(_BETWEEN_INPUTS)
             reader.position = end
-            if reader.match(_OUTPUT) and (expected := _answer(reader)) is not UNSTATED:
+            is_labelled = inputs and all(name for name, _ in inputs) and _OUTPUT_LABEL.match(text, end)
+            if reader.match(_OUTPUT) and ((expected := _answer(reader)) is not UNSTATED or is_labelled):
                 yield Example(_in_order(inputs, parameters), expected, reader.saw_bigint)
 
 

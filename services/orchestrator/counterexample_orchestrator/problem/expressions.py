@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.problem import domains, graphs
+from counterexample_orchestrator.problem import arrangements, domains, graphs
 from counterexample_orchestrator.problem.values import Value, layers, members
 
 MAX_LENGTH = 2000
@@ -64,6 +64,13 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "layout": layout,
     "has_no_repeated_edges": graphs.has_no_repeated_edges,
     **{each.__name__: each for each in (graphs.is_tree, graphs.is_connected, graphs.is_acyclic, is_permutation)},
+    "is_anagram": arrangements.is_anagram,
+    "is_mountain": arrangements.is_mountain,
+    "is_parent_array": arrangements.is_parent_array,
+    "is_postorder": arrangements.is_postorder,
+    "is_preorder": arrangements.is_preorder,
+    "has_decimals": lambda number, places: round(number, min(abs(places), 20)) == number,
+    "is_rotated": arrangements.is_rotated,
 }
 METHODS = (
     *("count", "index", "keys", "values", "items", "split", "strip", "lower", "upper", "startswith", "endswith"),

@@ -12,7 +12,8 @@ _MEMORY = re.compile(rf"\bmem(?:ory)?[ -]limit{_PER_TEST}{_AMOUNT}([kmg])(?:i?b|
 _MEBIBYTES = {"k": 1 / 1024, "m": 1, "g": 1024}
 # The superscript may be flattened, as in 10-5.
 _SMALL = re.compile(
-    r"(?<![\w.])(?:(?:(\d(?:\.\d{1,3})?) ?\* ?)?10 ?(?:\*\*)? ?[({]?- ?(\d\d?)|(\d(?:\.\d{1,3})?)e-(\d\d?)|(0\.0\d{1,15}))\b"
+    r"(?<![\w.])(?:(?:(\d(?:\.\d{1,3})?) ?\* ?)?10 ?(?:\*\*)? ?[({]?- ?(\d\d?)"
+    r"|(\d(?:\.\d{1,3})?)e-(\d\d?)|(0\.0\d{1,15}))\b"
 )
 _BEFORE_TOLERANCE = re.compile(
     r"\b(?:errors?|tolerance|precision|accura\w+|differ\w*|(?:answers?|results?|outputs?|values?)\b.*\bwithin)\b"

@@ -95,7 +95,7 @@ class _Page:
         if name in ("p", "li") and self._open[-1].name == name:
             self._close(name)
         outer = self._open[-1]
-        is_hidden = name in _UNSEEN or _UNSEEN_CLASS.search(attributes)
+        is_hidden = name in _UNSEEN or bool(_UNSEEN_CLASS.search(attributes))
         is_hidden = is_hidden or (self._has_english and "lang-ja" in attributes)
         is_seen = outer.is_seen and not is_hidden
         if name == "annotation" and "x-tex" in attributes:

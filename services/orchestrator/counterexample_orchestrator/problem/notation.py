@@ -1,62 +1,35 @@
 """Mathematical notation as statements write it, turned into the constraint language."""
 
-import ast
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem import domains, expressions
-from counterexample_orchestrator.problem.constraints import Place
-from counterexample_orchestrator.problem.domains import Domain, Sequences
-from counterexample_orchestrator.problem.signatures.choice import spelling
+from counterexample_orchestrator.problem.domains import Domain
+from counterexample_orchestrator.problem.phrases.quantifiers import quantify
+from counterexample_orchestrator.problem.phrases.typography import normalise
+from counterexample_orchestrator.problem.phrases.vocabulary import ANY_ROW, QUOTED, NotUnderstood, Vocabulary
 
-_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
-_REWRITES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (r"≤|⩽|≦|=<|&le;|&lt;=|\\leq?(?:slant)?(?![a-z])", "<="),
-        (r"≥|⩾|≧|&ge;|&gt;=|\\geq?(?:slant)?(?![a-z])", ">="),
-        (r"≠|!==|\\neq?(?![a-z])", "!="),
-        (r"&lt;|\\lt(?![a-z])", "<"),
-        (r"&gt;|\\gt(?![a-z])", ">"),
-        (r"[×·⋅]|\\cdot|\\times|(?<=\d) ?x ?(?=10\b)", "*"),
-        (r"[−–]", "-"),
-        (r"<sup>(.*?)</sup>|\^\{(.*?)\}", r"^\1\2"),
-        (r"</?(?:code|em|strong|b|i|var|li|p)>|[`$]|\\[(),]|\\(?=[_*\[\]])", ""),
-        (r"(?<![\w)])\*\*(?=\S)|(?<=\S)\*\*(?![\w(])", ""),
-        (r"(?<![\d,])(\d{1,3})((?:,\d{3})+)\b", lambda m: m[1] + m[2].replace(",", "")),
-        (r"[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda m: "^" + m[0].translate(_SUPERSCRIPTS)),
-        (r"(?<=[\w)]) ?\^ ?(?=[-\w(])", "**"),
-        (r"(?<![\w.])(\d+)[eE]\+?(\d{1,2})\b", r"\1*10**\2"),
-        (r"\|(\w+(?:\[\w+\])*)\|", r"abs(\1)"),
-        (r"\b(\w+(?:\[\w+\])*)\.(?:length|size|len|Length|Count)\b(?:\(\))?", r"len(\1)"),
-        (r"\b(?:length|size)\(", "len("),
-        (
-            r"(?i)\b(?:the )?(?:length|size) of (?:the )?(?:array |list |string )?(\w+(?:\[\w+\])*)(?= *[<>=,]| *$)",
-            r"len(\1)",
-        ),
-        (r"\b(\w+)\.val(?:ue)?\b", r"\1[i]"),
-        (r"[ \t]+", " "),
-    )
-]
-_COMPARISON = re.compile(r"(<=|>=|===|==|!=|<|>|=)")
-_INDEX_NAMES = frozenset("ijklrc")
+__all__ = ["COMPARISON", "NotUnderstood", "Translator", "normalise", "split_outside_brackets", "without_ellipses"]
 
-
-class NotUnderstood(Exception):
-    pass
-
-
-def normalise(text: str) -> str:
-    for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, text)
-    return text.strip()
+COMPARISON = re.compile(r"""(?<!['"])(<=|>=|===|==|!=|<|>|=)""")
+_CONNECTIVE = re.compile(r"\b(?:or|not|in|is|if|for)\b")
+_MOST_LINKS = 60
+_ELLIPSES = (
+    (r"\b([A-Za-z]+)_?[01] ?(<=?|>=?) ?(?:\1_?\d ?\2 ?)*\.{2,3} ?\2 ?\1(?:_?\w\b|\[[^\]]+\])", r"\1[i] \2 \1[i+1]"),
+    (r"\b([A-Za-z]+)_?[01], ?(?:\1_?\d, ?)*\.{2,3},? ?\1(?:_?\w+|\[[^\]]+\])", r"\1_i"),
+)
+# Claims about two members of one list that have a name of their own.
+_IDIOMS = (
+    (r"(\w+)\[(_\w)\] (<=?) \1\[\2 ?\+ ?1\]|(\w+)\[(_\w) ?- ?1\] (<=?) \4\[\5\]", "is_sorted"),
+    (r"(\w+)\[(_\w)\] (>=?) \1\[\2 ?\+ ?1\]|(\w+)\[(_\w) ?- ?1\] (>=?) \4\[\5\]", "is_descending"),
+)
 
 
 def split_outside_brackets(text: str, separator: str) -> list[str]:
     parts, depth, start = [], 0, 0
-    for match in re.finditer(rf"[(\[{{]|[)\]}}]|'.'|\".\"|({separator})", text):
+    for match in re.finditer(rf"[(\[{{]|[)\]}}]|{QUOTED}|({separator})", text):
         depth += (match[0] in "([{") - (match[0] in ")]}")
         if match[1] and depth == 0:
             parts.append(text[start : match.start()])
@@ -64,158 +37,127 @@ def split_outside_brackets(text: str, separator: str) -> list[str]:
     return [part.strip() for part in (*parts, text[start:])]
 
 
-class Translator:
-    """Knows the parameters, and the names that the statement has defined, as in `n == len(grid)`."""
+def without_ellipses(text: str) -> str:
+    """`a_1, a_2, ..., a_n` is `a_i`."""
+    for pattern, replacement in _ELLIPSES if ".." in text else ():
+        text = re.sub(pattern, replacement, text)
+    return text
 
+
+class Translator:
     def __init__(self, types: dict[str, Domain], *, exact_names: bool = False) -> None:
         self.types = types
-        self._exact_names = exact_names
-        self._aliases: dict[str, str] = {}
+        self.names = Vocabulary(types, exact_names=exact_names)
 
-    def comparisons(self, text: str) -> list[str]:
-        """The expressions for `0 <= a[i], k <= 100` and the like. Raises NotUnderstood."""
-        try:
-            return self._chain(text)
-        except NotUnderstood:
-            # Two chains share the line: `1 <= n <= 9, 0 <= k <= n`.
-            clauses = split_outside_brackets(text, r"[,;]| and ")
-            if len(clauses) == 1:
-                raise
-            return [expression for clause in clauses for expression in self._chain(clause)]
-
-    def define(self, text: str) -> bool:
-        """Learns `n == len(a)` where n is no parameter. Returns whether the text was nothing but that."""
-        sides = [side.strip() for side in re.split(r"={1,3}", text)]
-        lengths = [side for side in sides if re.fullmatch(r"len\(\w+(\[\w+\])*\)", side)]
-        names = [side for side in sides if side.isidentifier() and not self._exact(side) and side not in self._aliases]
-        if len(names) != 1 or not lengths or _COMPARISON.search("".join(sides)):
-            return False
-        self._aliases[names[0]] = lengths[0]
-        return len(sides) == 2
-
-    def parameter(self, name: str, *, sequence: bool | None = None) -> str | None:
-        """The parameter that a statement means by `name`, which need not be what the code calls it."""
-        if (exact := self._exact(name)) or self._exact_names:
-            return exact
-        if len(self.types) == 1 and sequence is not None:
-            ((only, domain),) = self.types.items()
-            return only if isinstance(domain, Sequences) == sequence else None
-        alike = [each for each in self.types if len(name) > 2 and spelling(each).startswith(spelling(name))]
-        sequences = [each for each, domain in self.types.items() if isinstance(domain, Sequences)]
-        fitting = alike or (sequences if sequence else [])
-        return fitting[0] if len(fitting) == 1 else None
-
-    def _exact(self, name: str) -> str | None:
-        alike = [each for each in self.types if spelling(each) == spelling(name)]
-        return name if name in self.types else alike[0] if len(alike) == 1 else None
-
-    def _chain(self, text: str) -> list[str]:
-        pieces = _COMPARISON.split(text)
-        signs = ["==" if sign[0] == "=" else sign for sign in pieces[1::2]]
-        groups = [split_outside_brackets(piece, ",| and ") for piece in pieces[::2]]
-        if not signs or any(len(group) > 1 and any(map(_is_constant, group)) for group in groups):
+    def comparisons(self, text: str, start: int = 0) -> list[str]:
+        """The expressions for `0 <= a[i], k <= 100` and the like, from position `start` on. Raises NotUnderstood."""
+        claims = [claim for chain in _chains(without_ellipses(text)) for claim in _links(chain)]
+        if len(claims) > _MOST_LINKS:
             raise NotUnderstood
-        if len(groups) == 3 and len(groups[0]) == len(groups[2]) == 1:
-            triples = [[groups[0][0], signs[0], middle, signs[1], groups[2][0]] for middle in groups[1]]
-        else:
-            links = zip(pairwise(groups), signs, strict=True)
-            triples = [[left, sign, right] for (lefts, rights), sign in links for left in lefts for right in rights]
-        return [self.expression(" ".join(triple)) for triple in triples]
+        return self.expressions(claims, start)
 
-    def expression(self, text: str) -> str:
+    def expressions(self, claims: list[str], start: int = 0) -> list[str]:
         """Resolves names, and turns a free index such as the i of `a[i]` into "for every member"."""
-        for _ in range(2):  # an alias may be defined by another
-            text = re.sub(r"\b[A-Za-z_]\w*\b", lambda name: self._aliases.get(name[0], name[0]), text)
-        try:
-            rewriter = _Quantifier(self)
-            tree = rewriter.visit(expressions.parse(text))
-            claim = ast.unparse(tree).replace(" ** ", "**")
-            expression = rewriter.place.each(claim.replace(_MEMBER, "@")) if rewriter.place else claim
-            if not expressions.Expression(expressions.parse(expression), self.types).names:
-                raise NotUnderstood
-        except InvalidInput:
-            raise NotUnderstood from None
-        return expression
+        resolved = [each for claim in claims for each in self.names.resolve(self._with_products(claim))]
+        found = []
+        for claim in (each for merged in self._across_fields(resolved) for each in self._idioms(merged)):
+            try:
+                expression = quantify(expressions.parse(claim), self.types, start)
+                if not expressions.Expression(expressions.parse(expression), self.types).names:
+                    raise NotUnderstood
+            except InvalidInput:
+                raise NotUnderstood from None
+            found.append(expression)
+        return list(dict.fromkeys(found))
+
+    def _with_products(self, claim: str) -> str:
+        """`2n`, `n(n - 1)` and `nm` leave out their sign."""
+
+        def product(found: re.Match[str]) -> str:
+            if found[1]:
+                return f"{found[1]}*"
+            is_product = not self.names.knows(found[0]) and all(map(self._is_scalar, found[0]))
+            return "*".join(found[0]) if found[2] and is_product else found[0]
+
+        return re.sub(rf"{QUOTED}|\b(\d+(?=[A-Za-z]\b|\()|[A-Za-z](?=\())|\b([A-Za-z]{{2}})\b", product, claim)
+
+    def _is_scalar(self, name: str) -> bool:
+        return name in self.names.sizes or domains.is_numeric(self.types.get(self.names.exact(name) or ""))
+
+    def _across_fields(self, claims: list[str]) -> list[str]:
+        """What is said of every field of a row of strings is said of its members, which generators can meet."""
+        for owner, width in self.names.widths.items():
+            first = f"{owner}[_i][0]"
+            for claim in [] if domains.is_numeric(domains.nesting(self.types[owner])[-1]) else list(claims):
+                alike = [claim.replace(first, f"{owner}[_i][{position}]") for position in range(width)]
+                if first in claim and all(each in claims for each in alike):
+                    claims = [*(each for each in claims if each not in alike), claim.replace(first, f"{owner}[_i][_z]")]
+        return claims
+
+    def _idioms(self, claim: str) -> Iterator[str]:
+        left, _, right = claim.partition(" == ")
+        if left == right:
+            return
+        for pattern, function in _IDIOMS:
+            if found := re.fullmatch(pattern, claim):
+                name, sign = found[1] or found[4], found[3] or found[6]
+                yield from [f"{function}({name})", *([] if "=" in sign else [f"is_distinct({name})"])]
+                return
+        if found := re.fullmatch(r"len\((\w+)\[_\w+\]\) == len\(\1\[(?:_\w+|0)\]\)", claim):
+            yield f"is_rectangular({found[1]})"
+        elif (found := re.fullmatch(r"(.*\[_i\].*) != (.*)", claim)) and found[1].replace("[_i]", "[_j]") == found[2]:
+            ends = re.fullmatch(r"\((\w+)\[_i\]\[0\], ?\1\[_i\]\[1\]\)", found[1])
+            yield f"has_no_repeated_edges({ends[1]}, True)" if ends else f"distinct({found[1]})"
+        elif ANY_ROW in claim and sum(name in self.types for name in re.findall(r"\w+", claim)) > 1:
+            # Against another part of the input, a shared size is that of the first row, unless it is being set.
+            is_set = re.fullmatch(rf"len\(\w+{re.escape(ANY_ROW)}\) == [^_]*", claim)
+            yield claim if is_set else claim.replace(ANY_ROW, "[0]")
+        else:
+            yield claim
 
 
-_MEMBER = "__member__"
+def _chains(text: str) -> Iterator[str]:
+    """Several may share a line: `1 <= u, v <= n, u != v`."""
+    for part in split_outside_brackets(text, ";"):
+        chain, *rest = split_outside_brackets(part, r",(?: and )?| and |&&")
+        for at, piece in enumerate(rest):
+            signs, sides = COMPARISON.findall(chain), COMPARISON.split(piece)
+            only_ends_it = at == len(rest) - 1 and len(sides) == 3 and sides[1] == "<=" and _is_constant(sides[2])
+            is_complete = (len(signs) > 1 and not only_ends_it) or {"!=", "==", "="} & {*signs}
+            meet_at_a_number = _is_constant(COMPARISON.split(chain)[-1]) or _is_constant(sides[0])
+            if signs and len(sides) > 1 and (is_complete or meet_at_a_number):
+                yield chain
+                chain = piece
+            else:
+                chain += f", {piece}"
+        yield chain
 
 
-class _Quantifier(ast.NodeTransformer):
-    """Replaces the one mention of a member, if there is one, with a placeholder."""
-
-    def __init__(self, translator: Translator) -> None:
-        self._translator = translator
-        self.place: Place | None = None
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        match node:
-            case ast.Call(ast.Name("len"), [argument], []):
-                return ast.Call(node.func, [self._resolve(argument, wants="sequence")], [])
-            case ast.Call(ast.Name("abs"), [ast.Name() | ast.Subscript() as argument], []):
-                # |s| is a length, and |x| a magnitude.
-                place = self._place(argument, None) or self._place(argument, True)
-                measures_length = place and isinstance(self._domain(place), Sequences)
-                inner = self._resolve(argument, wants="sequence" if measures_length else "number")
-                return ast.Call(ast.Name("len" if measures_length else "abs"), [inner], [])
-            case ast.Call(ast.Name("sum" | "min" | "max"), [ast.Name() as argument], []):
-                return ast.Call(node.func, [self._resolve(argument, wants="sequence")], [])
-        return ast.Call(node.func, [self.visit(argument) for argument in node.args], node.keywords)
-
-    def visit_Name(self, node: ast.Name) -> ast.AST:
-        return self._resolve(node, wants="number")
-
-    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
-        if isinstance(node.slice, ast.Constant):
-            return ast.Subscript(self._resolve(node.value, wants="sequence"), node.slice)
-        return self._resolve(node, wants="number")
-
-    def _resolve(self, node: ast.expr, wants: str) -> ast.expr:
-        if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant):
-            return self.visit(node)  # type: ignore[no-any-return]
-        place = self._place(node, wants == "sequence")
-        if not place:
-            raise NotUnderstood
-        if wants == "number":
-            # `0 <= nums <= 9` is about the members.
-            levels = domains.nesting(self._translator.types[place.parameter])
-            place = Place(place.parameter, len(levels) - 1)
-            if not any(map(domains.is_numeric, domains.alternatives(levels[-1]))):
-                raise NotUnderstood
-        elif not any(isinstance(each, Sequences | domains.Fixed) for each in domains.alternatives(self._domain(place))):
-            raise NotUnderstood
-        if place.depth == 0:
-            return ast.Name(place.parameter)
-        if self.place:
-            raise NotUnderstood  # relating two members is beyond this notation
-        self.place = place
-        return ast.Name(_MEMBER)
-
-    def _place(self, node: ast.expr, sequence: bool | None) -> Place | None:
-        match node:
-            case ast.Subscript(inner, ast.Name(index)) if index in _INDEX_NAMES or index not in self._translator.types:
-                outer = self._place(inner, True)
-                return outer.deeper() if outer else None
-            case ast.Name(name):
-                if parameter := self._translator.parameter(name):
-                    return Place(parameter)
-                if owner := next(filter(None, map(self._translator.parameter, _without_index(name))), None):
-                    return Place(owner, 1)
-                parameter = self._translator.parameter(name, sequence=sequence)
-                return Place(parameter) if parameter else None
-        return None
-
-    def _domain(self, place: Place) -> Domain:
-        levels = domains.nesting(self._translator.types[place.parameter])
-        if place.depth >= len(levels):
-            raise NotUnderstood
-        return levels[place.depth]
+def _links(chain: str) -> list[str]:
+    pieces = COMPARISON.split(chain)
+    signs = ["==" if sign[0] == "=" else sign for sign in pieces[1::2]]
+    groups = [split_outside_brackets(piece, ",") for piece in pieces[::2]]
+    if _CONNECTIVE.search(re.sub(QUOTED, "", chain)):
+        raise NotUnderstood
+    if not signs or any(len(group) > 1 and any(map(_is_constant, group)) for group in groups):
+        raise NotUnderstood
+    is_between = len(groups) == 3 and len(groups[0]) == len(groups[2]) == 1 and not {"==", "!="} & {*signs}
+    if is_between and not re.search(r"\[\w ?[-+]", chain):
+        return [f"{groups[0][0]} {signs[0]} {middle} {signs[1]} {groups[2][0]}" for middle in groups[1]]
+    links = []
+    for is_equality, run in groupby(zip(pairwise(groups), signs, strict=True), lambda link: link[1] == "=="):
+        pairs = [(left, sign, right) for (lefts, rights), sign in run for left in lefts for right in rights]
+        if is_equality:
+            # Each is tied to the simplest, so that `a[i].length == b[j].length == 2` is two plain bounds.
+            equals = list(dict.fromkeys(side for left, _, right in pairs for side in (left, right)))
+            anchor = min(reversed(equals) if len(equals) == 2 else equals, key=_complexity)
+            pairs = [(side, "==", anchor) for side in equals if side != anchor]
+        links += [" ".join(each) for each in pairs]
+    return links
 
 
-def _without_index(name: str) -> Iterator[str]:
-    """`a_i` and `ai` are members of `a`."""
-    if match := re.fullmatch(r"(\w+?)_?(?:ij|[ij])", name):
-        yield match[1]
+def _complexity(side: str) -> tuple[bool, int]:
+    return not _is_constant(side), side.count("[")
 
 
 def _is_constant(text: str) -> bool:

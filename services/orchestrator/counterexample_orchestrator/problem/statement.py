@@ -1,143 +1,181 @@
 """Finding the constraints in a statement, line by line."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
-from counterexample_orchestrator.problem import prose
+from counterexample_orchestrator.problem import domains, prose
 from counterexample_orchestrator.problem.constraints import Constraint
 from counterexample_orchestrator.problem.domains import Domain
-from counterexample_orchestrator.problem.notation import NotUnderstood, Translator, normalise
+from counterexample_orchestrator.problem.notation import NotUnderstood, Translator
+from counterexample_orchestrator.problem.phrases import descriptions, renaming, sections, sentences
+from counterexample_orchestrator.problem.phrases.context import Context
+from counterexample_orchestrator.problem.phrases.definitions import Definitions
+from counterexample_orchestrator.problem.phrases.powers import Powers
+from counterexample_orchestrator.problem.phrases.sections import INEQUALITY, Line
 
 MAX_CONSTRAINTS = 200
-_LONGEST_LINE = 1000  # a longer one is data, such as a large example
 
-_BULLET = re.compile(r"(?:>\s+)?(?:[-*+–—]\s+|[•◦▪‣·●]\s*|\(?\d{1,2}[.)]\s+|\(?[a-z]\)\s+)")
-_SECTIONS = r"(?:input )?(?:constraints?|restrictions?|limits|limitations|guarantees|assumptions|preconditions?|bounds)"
-_OTHER_SECTIONS = (
-    r"examples?(?: ?\d+)?|samples?[\w ]{0,12}|notes?|inputs?|outputs?|follow[- ]?up|returns?|explanation|hints?"
+_SIDE = r"-?[\w.*()\[\]]++(?: ?[-+*] ?[\w.*()\[\]]++)*+"
+_BOUND = re.compile(rf"-?\d[\d* +-]*+<=?[^<>=]++<=? ?{_SIDE}")
+_INLINE = re.compile(r"\(((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+)\)|\b(?:where|with|assume(?: that)?|such that) ")
+_PROMISE = re.compile(
+    r"\b(?:(?:may|can) (?:safely )?assume|assume that|guaranteed?|always (?:exists?|valid)"
+    r"|(?:is|are) generated (?:such|so|in such a way) that)\b",
+    re.I,
 )
-_HEADING = re.compile(rf"[#*_= ]*(?:({_SECTIONS})|{_OTHER_SECTIONS})[*_ ]*(?::[*_]*|[#= ]*$)", re.I)
-_INEQUALITY = re.compile(r"<=|>=|\s[<>]\s")
-_SIDE = r"-?[\w.*()\[\]]+(?: ?[-+*] ?[\w.*()\[\]]+)*"
-_INLINE = re.compile(
-    r"\(((?:[^()]|\([^()]*\))*[<>](?:[^()]|\([^()]*\))*)\)|\b(?:where|with|assume(?: that)?|such that) (.*[<>].*)"
-)
-_NEW_CLAUSE = re.compile(r",? and (?=(?:does|do|has|have) no|\w+ is\b)|, where ")
-_NAMED_LENGTH = re.compile(r"\b(\w+) is len\((\w+)\)")
-_PROMISE = re.compile(r"\b(?:(?:may|can) (?:safely )?assume|assume that|guaranteed?|always (?:exists?|valid))\b", re.I)
 _CONDITIONAL = re.compile(r"\b(?:if|when|whether|unless|otherwise|else)\b", re.I)
 _SPEAKS_OF_NEGATIVES = re.compile(r"(?<!non-)(?<!non )\bnegative|less than (?:0|zero)|<=? ?0\b", re.I)
-_EXAMPLE_LINE = re.compile(r">>>|=>|->|➞|→|^\W*(?:explanation|output)\b|^\W*input\W*(?:\w+ ?=|[\[\"'\d])", re.I)
+_NUMBER_OF_TESTS = re.compile(r"(?i)\d+ ?<=? ?[tq] ?<=? ?[\d*+ ]+")
+_INTRODUCES_INPUT = re.compile(r"(?i)\b(?:given|takes?|accepts?|receives?|inputs?|you have|there (?:is|are))\b")
+_AFTER_THE_PROBLEM = re.compile(r"example|sample|explanation|output|follow|hint|scoring|subtask")
+_PLAIN_WORDS = frozenset(("len", "abs", "sum", "min", "max", "i", "j"))
 
 
 class Reading(NamedTuple):
     constraints: list[Constraint]
     not_understood: list[str]
-
-
-class _Line(NamedTuple):
-    quote: str
-    text: str  # in plain notation
-    listed: bool  # under a heading such as "Constraints"
+    remarks: tuple[str, ...] = ()
 
 
 def read(statement: str, types: dict[str, Domain], examples_allow: Callable[[str], bool]) -> Reading:
     """`examples_allow` tells whether an expression holds for every example; words that fail it were misread."""
-    lines = list(_lines(statement))
-    translator = Translator(types)
-    for name, owner in _NAMED_LENGTH.findall(" ".join(line.text for line in lines)):
-        if owner in types:
-            translator.define(f"{name} == len({owner})")
-    definitions = {line for line in lines if translator.define(line.text)}
-    reading, running_text = Reading([], []), []
-    for line in lines:
-        if line in definitions:
-            continue
-        found = _formulas(line, translator, examples_allow)
-        is_whole = bool(found)
-        if line.listed and not found:
-            found, is_whole = _clause_by_clause(line, translator, examples_allow)
-        reading.constraints.extend(Constraint(expression, "statement", line.quote) for expression in found)
-        if not is_whole and (line.listed or _looks_like_a_bound(line.text)):
-            reading.not_understood.append(line.quote)
-        if not line.listed:
-            running_text.append("." if _EXAMPLE_LINE.search(line.quote) else line.quote)
-    sentences = [
-        each for each in re.split(r"(?<=[.!?:])(?:\s+|$)", " ".join(running_text)) if len(each) <= _LONGEST_LINE
+    lines = list(sections.lines(statement))
+    formulas = " ".join(line.text for line in lines if line.listed)
+    to_code = dict(zip(renaming.statement_names(statement, list(types), formulas), types, strict=True))
+    reader = _Reader(
+        statement,
+        lines,
+        {name: types[own] for name, own in to_code.items()},
+        cache(lambda expression: examples_allow(renaming.rename(expression, to_code))),
+    )
+    reader.read()
+    constraints = [
+        Constraint(renaming.rename(expression, to_code), "statement", quote) for expression, quote in reader.found
     ]
-    for sentence in sentences:
-        found = list(filter(examples_allow, prose.read(normalise(sentence), types, is_constraint=False)))
-        reading.constraints.extend(Constraint(expression, "statement", sentence) for expression in found)
-        if _PROMISE.search(sentence) and not any(sentence.rstrip(".") in each.quote for each in reading.constraints):
-            reading.not_understood.append(sentence)
-    for sentence in [] if _SPEAKS_OF_NEGATIVES.search(statement) else sentences:
-        bounded = " ".join(each.expression for each in reading.constraints)
-        unbounded = {name: each for name, each in types.items() if not re.search(rf"<=? {name}\b|\b{name} >", bounded)}
-        found = list(filter(examples_allow, prose.counts(normalise(sentence), unbounded)))
-        reading.constraints.extend(Constraint(expression, "statement", sentence) for expression in found)
-    return reading
+    return Reading(constraints, reader.not_understood, reader.powers.remarks())
 
 
-def _lines(statement: str) -> Iterator[_Line]:
-    listed = False
-    entries = 0  # under the current heading
-    after_blank = False
-    for raw in statement.splitlines():
-        line = " ".join(raw.split())
-        if not re.search(r"\w", line) or len(line) > _LONGEST_LINE or line.startswith("```"):
-            after_blank = True
-            continue
-        bullet = _BULLET.match(line)
-        line = line[bullet.end() :] if bullet else line
-        if heading := _HEADING.match(line):
-            listed, entries = bool(heading[1]), 0
-            if listed or line.lower().lstrip("#*_ ").startswith("note"):
-                line = line[heading.end() :].strip()
-        elif line.startswith("#") or (
-            entries and after_blank and not bullet and not _INEQUALITY.search(normalise(line))
-        ):
-            listed = False
-        after_blank = False
-        if line:
-            entries += 1
-            is_example = _EXAMPLE_LINE.search(line) or (
-                re.match(r"\w+\(.*\) *(==?|returns) ", line) and "len(" not in line
-            )
-            # A bullet starts a new sentence even where the last one had no full stop.
-            yield from [_Line(".", "", False)] if bullet or heading else []
-            yield _Line(line, normalise(line).rstrip(".,;"), listed and not is_example)
+class _Reader:
+    def __init__(
+        self, statement: str, lines: list[Line], types: dict[str, Domain], examples_allow: Callable[[str], bool]
+    ) -> None:
+        self.found: dict[tuple[str, str], None] = {}  # each expression with its quote, in order
+        self.not_understood: list[str] = []
+        self._lines, self._types, self._allows = lines, types, examples_allow
+        self._context = Context(Translator(types), " ".join(line.text for line in lines), examples_allow)
+        self._names = self._context.names
+        # Where constraints have a section of their own, the rest of the text is read less generously.
+        self._is_formal = any(
+            line.listed or (line.section.startswith("input") and INEQUALITY.search(line.text)) for line in lines
+        )
+        self.powers = Powers(statement, self._is_size, self._names.knows)
 
+    def read(self) -> None:
+        running_text = list(sections.sentences([line for line in self._lines if not line.listed]))
+        definitions = Definitions(self._context.translator, self._allows)
+        definitions.learn(self._lines, running_text)
+        for line in self._lines:
+            if len(self.found) + len(self.not_understood) > 10 * MAX_CONSTRAINTS:
+                return  # the caller refuses it
+            self._add(definitions.implied.pop(line.quote, ()), line)
+            if line.quote not in definitions.spent:
+                (self._listed if line.listed else self._bare_formula)(line)
+        for sentence in running_text:
+            self._add(definitions.implied.pop(sentence.quote, ()), sentence)
+            self._sentence(sentence)
+        if not _SPEAKS_OF_NEGATIVES.search(self._context.statement):
+            self._counts(running_text)
 
-def _clause_by_clause(
-    line: _Line, translator: Translator, examples_allow: Callable[[str], bool]
-) -> tuple[list[str], bool]:
-    """What a line in words, or partly in words, says; and whether that is all of it."""
-    clauses = [line._replace(text=each) for each in _NEW_CLAUSE.split(line.text) if not _NAMED_LENGTH.fullmatch(each)]
-    found = [
-        _formulas(clause, translator, examples_allow)
-        or list(filter(examples_allow, prose.read(clause.text, translator.types, is_constraint=True)))
-        for clause in clauses
-    ]
-    return [expression for each in found for expression in each], all(found)
+    def _is_size(self, name: str) -> bool:
+        return name in self._names.sizes or domains.is_numeric(self._types.get(name))
 
+    def _add(self, found: Iterable[str], line: Line) -> None:
+        self.found |= {(expression, line.quote): None for expression in found}
 
-def _formulas(line: _Line, translator: Translator, examples_allow: Callable[[str], bool]) -> list[str]:
-    if line.listed or _INEQUALITY.search(line.text) or re.match(r"[^=]*len\([^=]*==", line.text):
-        with suppress(NotUnderstood):
-            text = re.sub(r",? (?:for (?:all|every|each)\b.*|\(inclusive\))$", "", line.text)
-            found = translator.comparisons(text)
-            # Outside a list of constraints, a bare formula may be a case of the answer's definition.
-            return found if line.listed or _looks_like_a_bound(text) else list(filter(examples_allow, found))
-    found = []
-    for inline in _INLINE.finditer(line.text):
-        if not _CONDITIONAL.search(line.text[: inline.start()]):
+    def _add_allowed(self, found: Iterable[str], line: Line) -> None:
+        found = list(filter(self._allows, found))
+        self._add(found, line)
+        if any("**" in each for each in found):
+            self.powers.note(line.text)
+
+    def _whole(self, text: str, line: Line, *, outranks_examples: bool = False) -> bool:
+        """Takes all that `text` says, if all of it is understood."""
+        restored = self.powers.restore(text)
+        readings: list[list[str]] = []
+        for reading in [] if self.powers.is_ambiguous(text) else dict.fromkeys((restored, text)):
             with suppress(NotUnderstood):
-                formula = re.split(r"\. |, (?:return|find)\b", inline[1] or inline[2])[0]
-                found += filter(examples_allow, translator.comparisons(formula))
-    return found
+                readings.append(sentences.read(reading, self._context))
+                if all(map(self._allows, readings[-1])):
+                    self._add(readings[-1], line)
+                    self.powers.note(text if reading == restored else "")
+                    return True
+        # Only where nothing was guessed is it the example that is wrong.
+        is_plain = restored == text and set(re.findall(r"[A-Za-z_]\w*", text)) <= _PLAIN_WORDS | self._types.keys()
+        if readings and outranks_examples and is_plain:
+            self._add(readings[0], line)
+            return True
+        self._add_allowed(readings[0] if readings and line.listed else (), line)
+        return False
+
+    def _listed(self, line: Line) -> None:
+        if not self._whole(line.text, line, outranks_examples=True):
+            self.not_understood.append(line.quote)
+            text = self.powers.restore(line.text)
+            self._add_allowed(sentences.readable_parts(text, self._context), line)
+            self._add_allowed(prose.read(text, self._types, is_constraint=True), line)
+            self._inline(line)
+
+    def _bare_formula(self, line: Line) -> None:
+        """Outside a list of constraints, a bare formula may be a case of the answer's definition."""
+        if INEQUALITY.search(line.text) or re.match(r"[^=]*len\([^=]*==", line.text):
+            is_bound = bool(_BOUND.fullmatch(line.text))
+            if not self._whole(line.text, line, outranks_examples=is_bound) and is_bound:
+                self.not_understood.append(line.quote)
+
+    def _sentence(self, sentence: Line) -> None:
+        is_about_input = sentence.section.startswith("input")
+        is_promise = bool(_PROMISE.search(sentence.quote))
+        if any(sentence.quote.rstrip(".") == quote.rstrip(".") for _, quote in self.found if is_promise):
+            return
+        if (is_promise or is_about_input) and self._whole(sentence.text, sentence):
+            return
+        if self._is_formal and _AFTER_THE_PROBLEM.match(sentence.section) and not is_promise:
+            return
+        unread = self._inline(sentence)
+        text = self.powers.restore(sentence.text)
+        if not self._is_formal or is_about_input or is_promise or _INTRODUCES_INPUT.search(text):
+            self._add_allowed(prose.read(text, self._types, is_constraint=False), sentence)
+        self._add_allowed(descriptions.read(text, self._context), sentence)
+        if is_promise or (is_about_input and unread):
+            self.not_understood.append(sentence.quote)
+
+    def _inline(self, line: Line) -> bool:
+        """Takes the bounds inside a sentence. Returns whether any was not understood."""
+        unread = False
+        for formula in _inline_formulas(line):
+            is_test_count = _NUMBER_OF_TESTS.fullmatch(formula) and re.search(r"(?i)\btest", line.text)
+            if is_test_count and not self._names.knows(formula.split("<")[1].strip("= ")):
+                continue  # it belongs to the input's format
+            if not self._whole(formula, line):
+                unread = True
+                self._add_allowed(sentences.readable_parts(self.powers.restore(formula), self._context), line)
+        return unread
+
+    def _counts(self, running_text: list[Line]) -> None:
+        bounded = " ".join(expression for expression, _ in self.found)
+        unbounded = {n: each for n, each in self._types.items() if not re.search(rf"<=? {n}\b|\b{n} >", bounded)}
+        for sentence in running_text if unbounded else ():
+            found = list(filter(self._allows, prose.counts(sentence.text, unbounded)))
+            self._add(found, sentence)
+            unbounded = {name: each for name, each in unbounded.items() if f"{name} >= 0" not in found}
 
 
-def _looks_like_a_bound(text: str) -> bool:
-    return bool(re.fullmatch(rf"-?\d[\d* +-]* ?<=? ?[^<>=]+ ?<=? ?{_SIDE}", text))
+def _inline_formulas(line: Line) -> Iterator[str]:
+    for inline in _INLINE.finditer(line.text) if re.search(r"[<>]|!=", line.text) else ():
+        formula = inline[1] if inline[1] is not None else line.text[inline.end() :]
+        is_formula = re.search(r"[<>]|!=", formula) and (inline[1] or not re.search(r"\([^()]*[<>]", formula))
+        if is_formula and not _CONDITIONAL.search(line.text, 0, inline.start()):
+            yield re.split(r"(?<!\.)\. |, (?:return|find)\b", formula)[0].strip().rstrip(".")

@@ -1,0 +1,1 @@
+"""Reading a constraint whole: every word of it is accounted for, or it is not understood."""

@@ -1,0 +1,43 @@
+"""What a statement says of its answers: that their order is free, or that several are right."""
+
+import re
+
+_ANSWER = r"\b(?:return\w*|answers?|results?|outputs?|print\w*)\b"
+_FREE = r"(?:does ?n[o']t matter|is (?:not |un)important|is irrelevant|(?:may|can) be (?:changed|arbitrary|any))"
+_ANY_ORDER = (
+    rf"{_ANSWER}[^.]{{0,200}}\bin (?:any|(?:an )?arbitrary|whatever) order",
+    rf"\border (?:of|in which) (?:the )?[^.]{{0,60}}?{_ANSWER}[^.]{{0,80}} {_FREE}",
+    rf"\bthe order of (?:the )?(?:elements|\w+ in the (?:list|array)) {_FREE}",
+    rf"{_ANSWER}[^.]{{0,200}}[.,(] ?(?:the )?order {_FREE}",
+    r"\bany order (?:is|will be) (?:accepted|acceptable|fine|allowed)",
+)
+_GIVE = r"\b(?:return|print|output|give|find|construct)"
+_SEVERAL = (
+    rf"{_GIVE} any(?: (?:one|of|such|valid|possible|correct|answer|solution|suitable|optimal)\b|\.|$)",
+    rf"{_GIVE} any (?:\w+ ){{1,3}}(?:that|which|satisfying|such that|with)\b",
+    rf"{_GIVE} (?:the |an? )?(?:\w+ ){{1,2}}(?:of|to) any (?:one )?of\b",
+    rf"{_GIVE} (?:either (?:one|of them)|an arbitrary one)\b",
+    r"\bany (?:one )?(?:of them|of these|answer|solution|(?:such|valid|correct) \w+) "
+    r"(?:is|will be|may be|can be|will do)\b",
+    r"\b(?:several|multiple|many|more than one) (?:[\w-]+ ){0,3}(?:answers?|solutions?|results?)\b"
+    r"[^.]{0,80}\bany\b(?! order)",
+    r"\bif there (?:are|is|exists?) (?:several|multiple|many|more than one)\b[^.]{0,100}\b(?:any|either)\b(?! order)",
+)
+
+
+def frees_the_order(statement: str) -> bool:
+    return _says(_ANY_ORDER, statement)
+
+
+def allows_several_answers(statement: str) -> bool:
+    return _says(_SEVERAL, statement)
+
+
+def marks_several_answers(code: str) -> bool:
+    """As the prompt for an oracle asks."""
+    return bool(re.search(r"^SEVERAL_ANSWERS *= *True\b", code, re.MULTILINE))
+
+
+def _says(forms: tuple[str, ...], statement: str) -> bool:
+    text = " ".join(re.sub(r"[*`]", "", statement.lower()).split())
+    return any(re.search(form, text) for form in forms)
