@@ -178,6 +178,18 @@ def test_each_crash_has_its_line_and_spares_the_next_call(crashing):
     assert dict(zip(expected, crashing(*((kind,) for kind in expected)), strict=True)) == expected
 
 
+def test_the_plain_build_has_no_checks(caller):
+    source = """
+        #include <vector>
+        #pragma GCC optimize("O3")
+        int size = 2;
+        long f(std::vector<int> a, int scale) { return a.at(size) * scale; }
+        long f(std::vector<int> a) { return f(a, 1) + 1; }
+    """
+    answered, failed = caller(source, "f", plain=True)(([1, 2, 2**31 - 1],), ([],))
+    assert (answered, failed.name, failed.line) == (Answer(2**31), "std::out_of_range", 0)
+
+
 def test_compile_errors_have_the_users_name_and_lines(caller):
     call = caller("int f(int x) {\n  list<int> a;\n  sort(a.begin(), a.end());\n  return x; }", "f")
     with pytest.raises(InvalidInput, match=r"mine.cpp does not compile:\nmine.cpp:3:\d+: +required from here\n.*error"):

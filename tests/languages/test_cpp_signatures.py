@@ -165,12 +165,11 @@ def test_a_chats_whole_answer_keeps_its_line_numbers():
     assert parse("Here it is:\n```cpp\nint f(int x) { return x; }\n```\n").file.text.startswith("\n\nint f")
 
 
-PIECES = (
-    ["class", "struct", "template", "typedef", "using", "namespace", "int", "f", "T", "<", ">", "(", ")", "{", "}", "[", "]", ";", ":", "::", ",", "=", "*", "&", "'", '"', "/*", "#if", "#define"]
-)
+WORDS = "class struct template typedef using namespace int f T #if #define #else public: operator"
+MARKS = "< > ( ) { } [ ] ; : :: , = * & ' \" /*"
 
 
-@given(st.lists(st.sampled_from([*PIECES, "\n", "int g(int x) {}", "#else", "public:", "operator"]), max_size=40))
+@given(st.lists(st.sampled_from([*WORDS.split(), *MARKS.split(), "\n", "int g(int x) {}"]), max_size=40))
 def test_any_text_is_parsed_or_refused(pieces):
     try:
         assert all(map(str.isidentifier, parse(" ".join(pieces)).functions))

@@ -26,6 +26,11 @@ _BAD_ACCESSES = {
     "stack-use-after-scope": "of a local that no longer exists",
     "stack-use-after-return": "of a local that no longer exists",
 }
+_MISUSES = {
+    "negative-size-param": "a range ends before it begins",
+    "memcpy-param-overlap": "the source and the destination overlap",
+    "bad-free": "release of memory that was not allocated",
+}
 _SIGNALS = {
     "SEGV": "segmentation fault",
     "BUS": "segmentation fault",
@@ -89,7 +94,8 @@ def _address(found: re.Match[str]) -> _Reading:
         return kind, f"{access[1].lower() if access else 'access'} {_BAD_ACCESSES[kind]}", None
     if _NULL.search(found.string, found.end()):
         return _NULL_FAULT, "", None
-    return _SIGNALS.get(kind, "bad-free" if kind == "free" else kind), "", None
+    kind = "bad-free" if kind == "free" else kind
+    return _SIGNALS.get(kind, kind), _MISUSES.get(kind, ""), None
 
 
 # An assertion or an exception ends in an abort, which AddressSanitizer then reports too.

@@ -80,7 +80,9 @@ def read(declaration: Node | None, aliases: Mapping[str, Alias], depth: int = 0)
         return UNREADABLE
     base = _named(node, aliases, depth)
     pointers = base.pointers + unwrap(declaration.child_by_field_name("declarator"))[1]
-    return base._replace(pointers=pointers) if len(str(base)) <= _LONGEST_NAME else UNREADABLE
+    spelled = str(base)
+    is_too_large = len(spelled) > _LONGEST_NAME or spelled.count("<") > _DEEPEST
+    return UNREADABLE if is_too_large else base._replace(pointers=pointers)
 
 
 def _named(node: Node, aliases: Mapping[str, Alias], depth: int) -> Type:
