@@ -42,7 +42,7 @@ class JailedProcess:
         return self._peer.fileno()
 
     def usage(self) -> Usage:
-        return self._meter.measure(self._group)[self._group]
+        return self._meter.with_every_thread(self._meter.measure(self._group)[self._group])
 
     def kill(self, reason: EndReason = "signalled") -> None:
         with self._sending, suppress(OSError):

@@ -45,6 +45,16 @@ class Meter:
                     totals[group] = totals[group].plus(read(pid))
         return totals
 
+    def with_every_thread(self, usage: Usage) -> Usage:
+        """`measure` asks only each first thread whether it is runnable, and the JVM's always sleeps."""
+        for pid in usage.pids if self._has_proc and not usage.runnable and usage.threads > len(usage.pids) else ():
+            with suppress(OSError):
+                for thread in os.listdir(f"/proc/{pid}/task"):
+                    with open(f"/proc/{pid}/task/{thread}/stat", "rb", buffering=0) as file:
+                        if file.read(2048).rpartition(b")")[2][1:2] in (b"R", b"D"):
+                            return usage._replace(runnable=True)
+        return usage
+
     def mapped_file_bytes(self, usage: Usage) -> int:
         """The most that one process has of its program and libraries. The kernel can drop such pages at any time."""
         return max((_bytes_in(f"/proc/{pid}/status", b"RssFile:") for pid in usage.pids if self._has_proc), default=0)
@@ -66,8 +76,8 @@ class Meter:
         inside = os.fsencode(folder)
         for pid in usage.pids if self._has_proc else ():
             with suppress(FileNotFoundError, ProcessLookupError):
-                # The first thread may have exited, and then shows nothing.
-                task = f"/proc/{pid}/task/{os.listdir(f'/proc/{pid}/task')[-1]}"
+                # The first thread may have exited, and then shows nothing. One that is being reaped lists none.
+                task = f"/proc/{pid}/task/{[pid, *os.listdir(f'/proc/{pid}/task')][-1]}"
                 with open(f"{task}/maps", "rb") as maps:
                     lines = maps.read().splitlines()
                 # Only a descriptor would tell such a file's size.
