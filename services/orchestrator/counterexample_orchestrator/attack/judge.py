@@ -24,6 +24,16 @@ Kind = Literal["wrong_answer", "crash", "timeout", "memory"]
 _KINDS: dict[outcomes.Resource | None, Kind] = {"time": "timeout", "memory": "memory"}
 _QUICK_BYTES = 200
 _OVERFLOW = re.compile(r"integer overflow|shift|cannot be represented|outside the range of representable")
+_SITE_PACKAGES = (
+    "_",
+    "PriorityQueue",
+    "MinPriorityQueue",
+    "MaxPriorityQueue",
+    "Queue",
+    "SortedList",
+    "SortedDict",
+    "SortedSet",
+)
 _DELIBERATE = re.compile(r"\b(?:raise|throw|assert)\b")
 _UNDEFINED_NAME = re.compile(r"NameError: name '(\w+)'|ReferenceError: ([\w$]+) is not defined")
 
@@ -211,7 +221,13 @@ class Judge:
 
     def _refuse_lost_name(self, fault: Fault) -> None:
         match = _UNDEFINED_NAME.match(str(fault))
-        if match and (name := match[1] or match[2]) in self._lost_names:
+        name = match[1] or match[2] if match else ""
+        if name in _SITE_PACKAGES and (name != "_" or self._spec.solution.file.runs_as_javascript):
+            raise InvalidInput(
+                f"{self._spec.solution.file.name}, line {fault.line}: {name} is from a package that some sites supply "
+                "and the sandbox does not have; keep to one file and the standard library"
+            )
+        if name in self._lost_names:
             raise InvalidInput(
                 f"{self._spec.solution.file.name}, line {fault.line}: {name} is set only by top-level code that reads "
                 "input or calls the function, which is not run; pass it as a parameter"

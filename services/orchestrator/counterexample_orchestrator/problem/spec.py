@@ -158,7 +158,7 @@ class Spec:
         if target.is_plain:
             return Calling()
         # A reference may return what the solution leaves in place.
-        returns_it = target == self.reference and target.function.returns != domains.NOTHING
+        returns_it = target is self.reference and target.function.returns != domains.NOTHING
         return (
             self.calling._replace(answer_in=None) if returns_it and not self.calling.answer_is_prefix else self.calling
         )

@@ -95,6 +95,7 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
     fair, shaped = _assume(allowed, types, shown, whole_text, added.coincidences)
     if submission.validator or outline.calling.is_opaque:  # the user's own programs say what is legal
         fair = allowed
+    shaped = allowed if outline.calling.is_opaque else shaped
     own_bounds = _users(declared.reference_requirements, submission.reference_requirements, outline)
     flags, headers = compiling.flags_and_headers(submission.compiler_flags, submission.headers)
     spec = Spec(

@@ -39,7 +39,8 @@ def recipe(target: Target, spec: Spec) -> Recipe:
         "constructor": [] if function.owner else _erasures(function),
         "methods": {each.name: _erasures(each) for each in function.methods or (function,)},
         "source_file": _SOURCE,
-        "resets_statics": prepared.changes_statics and _is_the_reference(target, spec),
+        # A solution's static fields last from call to call, as on a site. The reference is right by definition.
+        "resets_statics": prepared.changes_statics and target is spec.reference,
         "stack": (memory << 20) // 4,
         "stack_in_a_hurry": _STACK_IN_A_HURRY_MIB << 20,
     }
@@ -54,8 +55,3 @@ def recipe(target: Target, spec: Spec) -> Recipe:
 
 def _erasures(function: Function) -> list[str]:
     return [java_types.erasure(each.hint_text) for each in function.parameters]
-
-
-def _is_the_reference(target: Target, spec: Spec) -> bool:
-    """A solution's static fields last from call to call, as on a site. The reference is right by definition."""
-    return spec.reference is not None and target.file.text.split() == spec.reference.file.text.split()
