@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from counterexample_orchestrator.problem.stdin import language, layout
+from counterexample_orchestrator.problem.stdin import layout
 from counterexample_orchestrator.problem.stdin.hints import Reading
 from counterexample_orchestrator.problem.stdin.layout import ANY, Field
 from counterexample_orchestrator.problem.stdin.parsing import INTEGER, REAL
@@ -21,6 +21,10 @@ class Seen(NamedTuple):
 
 def fit(reading: Reading, seen: Sequence[Seen]) -> Reading | None:
     """The same fields with the kinds that the samples show, if every line can be read so."""
+    if len(reading) == 1 and reading[0].size == ANY and seen:
+        reading = (
+            reading[0]._replace(size=min(_sizes([len(each.tokens) for each in seen], seen), default=(0, ANY))[1]),
+        )
     for option in (reading, *_written_together(reading)):
         columns = _columns(option, seen)
         if columns is not None:
@@ -112,8 +116,7 @@ def _columns(reading: Reading, seen: Sequence[Seen]) -> list[list[str]] | None:
         for field, column in zip(reading, columns, strict=True):
             size: int | None = len(tokens) - at if field.size == ANY or field.kind == "line" else 1
             if field.size not in ("", ANY):
-                is_known = numbers.keys() >= set(language.names_in(field.size))
-                size = layout.measure(field.size, numbers) if is_known else None
+                size = layout.measure(field.size, numbers)
             own = tokens[at : (at := at + (1 if field.kind == "char" else size or 0))]
             if size is None or at > len(tokens) or (field.kind == "char" and len(own[0]) != size):
                 return None

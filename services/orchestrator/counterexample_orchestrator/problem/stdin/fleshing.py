@@ -66,7 +66,7 @@ class _Builder:
             raise _DoesNotFit
         named = re.sub(r"p\d+_\d+", lambda position: self._positions[position[0]], times)
         self._use(named)
-        self._cost += 4 if times == ANY else 0.4 if named.isidentifier() else 2 if named.isdecimal() else 1
+        self._cost += 4 if times == ANY else 0.4 if named.isidentifier() else 1 if named.endswith(" - 1") else 2.2
         return named
 
     def _use(self, size: str) -> None:
@@ -91,6 +91,8 @@ class _Builder:
         return Line(fields)
 
     def _repeat(self, times: str, seen: list[Seen]) -> Repeat:
+        if times == ANY and not seen:
+            raise _DoesNotFit
         reading, hint = self._as_told(times, seen)
         self._cost += 1.5 * (len(seen) <= len(self._cases))  # a count of 1 shows nothing
         if (not reading or hint.name == "queries") and (kinds := self._kinds(seen, hint)):

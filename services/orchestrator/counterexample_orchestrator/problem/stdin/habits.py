@@ -6,13 +6,14 @@ A program may do anything with a vertex 0 or a forest that it was promised never
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem import expressions, facts, graphs, statement
 from counterexample_orchestrator.problem.expressions import Expression
 from counterexample_orchestrator.problem.facts import Bound, Relation
 from counterexample_orchestrator.problem.stdin import language, layout
+from counterexample_orchestrator.problem.stdin.hints import MOST_READ
 from counterexample_orchestrator.problem.stdin.layout import Field, Repeat
 from counterexample_orchestrator.problem.stdin.scope import Level, Scope
 from counterexample_orchestrator.problem.stdin.structure import of_each
@@ -25,7 +26,7 @@ _MAY_HAVE = r"\b(?:may|can|might|could)(?! not)\b[^.]{0,60}"
 
 class Habits:
     def __init__(self, scope: Scope, examples: Sequence[Args], texts: Sequence[str], user_text: str) -> None:
-        self._scope, self._examples, self._text = scope, examples, "\n".join(texts)
+        self._scope, self._examples, self._text = scope, examples, "\n".join(texts)[:MOST_READ]
         sized = (each for level in scope.levels for each in layout.variables(level.block))
         sizes = [_sizes(each) for each in sized if not (isinstance(each, Repeat) and each.is_cases)]
         self._counts = set(language.names_in(" ".join(sizes)))
@@ -33,7 +34,7 @@ class Habits:
         self._stated = {(name, side) for name in re.findall(r"\w+", user_text) for side in "<>"}
         for text in texts:
             with suppress(InvalidInput):
-                for constraint in statement.read(text, scope.types, self._samples_allow).constraints:
+                for constraint in statement.read(text[:MOST_READ], scope.types, self._samples_allow).constraints:
                     self._stated.update(_sides(constraint.expression, scope))
 
     def __iter__(self) -> Iterator[str]:
@@ -77,9 +78,9 @@ class Habits:
         if field.kind == "float" or not values or least < 0 or name in self._counts:
             return
         is_open = (name, "<") not in self._stated
-        if depth == 1 and (self._says("permutation") or (is_open and max(map(len, groups)) > 2)):
-            if all(expressions.is_permutation(group, least) for group in groups) and least <= 1:
-                yield f"is_permutation({name}, {least})"
+        is_telling = depth == 1 and (self._says("permutation") or (is_open and max(map(len, groups)) > 2))
+        if is_telling and least <= 1 and all(expressions.is_permutation(group, least) for group in groups):
+            yield f"is_permutation({name}, {least})"
         are_parents = depth == 1 and field.size.endswith(" - 1") and self._says(r"\b(?:parent|boss|tree|supervisor)")
         if are_parents and all(value <= at + least for group in groups for at, value in enumerate(group)):
             yield f"all(member <= at + {least} for at, member in enumerate({name}))"
@@ -94,7 +95,8 @@ class Habits:
         """The values look like indices. A row's are into something outside its list, such as the vertices."""
         is_row = level.repeat and not level.repeat.is_cases
         outside = _integers(level.outer) if is_row and level.outer else []
-        own = [each for each in _integers(level) if each in self._counts and each != name]
+        earlier = list(takewhile(lambda each: each != name, level.visible))
+        own = [each for each in _integers(level) if each in self._counts and each in earlier]
         limits = sorted(outside or own, key=lambda each: each.lower() != "n")
         for limit in limits:
             gap = min(each[limit] - max(group) for each, group in zip(shown, groups, strict=True) if group)
@@ -138,8 +140,13 @@ class Habits:
         may_repeat = self._says(_MAY_HAVE + r"(?:multiple|parallel|several|more than one)")
         if not may_repeat and all(graphs.has_no_repeated_edges(edges, is_directed) for edges in lists):
             yield f"has_no_repeated_edges({name}, {is_directed})"
-        if is_connected and not self._says(
-            r"component|disconnected|not (?:necessarily|be) connected|impossible|unreachable|print \W?-1"
+        may_be_promised = self._says(r"connected|reach|route|path|travel") or not self._says(_ABOUT_GRAPHS)
+        if (
+            is_connected
+            and may_be_promised
+            and not self._says(
+                r"component|disconnected|not (?:necessarily|be) connected|impossible|unreachable|print \W?-1"
+            )
         ):
             yield f"is_connected({nodes}, {name}, {first})"
         if (

@@ -24,6 +24,8 @@ _ROLES: dict[Role, re.Pattern[str]] = {
     ),
 }
 _COPY = re.compile(r" ?\[?copy(?: to clipboard)?\]?$")
+_FENCE = re.compile(r"(?:```+|~~~+) ?\w*")
+_WORD = re.compile("[A-Za-z]{3}|[力約]")
 _LONGEST_HEADING = 100
 
 
@@ -62,7 +64,7 @@ def sections(text: str) -> list[Section]:
 
 
 def is_fence(line: str) -> bool:
-    return bool(re.fullmatch(r"(?:```+|~~~+) ?\w*", line.strip()))
+    return bool(_FENCE.fullmatch(line.strip()))
 
 
 def is_prose(line: str) -> bool:
@@ -81,7 +83,7 @@ def _describes_the_input(section: Section) -> bool:
 
 
 def _heading(title: str) -> Section | None:
-    if len(title) > _LONGEST_HEADING:
+    if len(title) > _LONGEST_HEADING or not _WORD.search(title):
         return None
     plain = " ".join(re.sub(r"[#*_=>|`]+(?!\d)|^\W+", " ", title.lower()).split())
     plain, has_button = _COPY.subn("", plain)

@@ -6,6 +6,9 @@ from typing import NamedTuple
 from counterexample_orchestrator.problem.stdin.language import arithmetic
 from counterexample_orchestrator.problem.stdin.layout import Field
 
+# Characters of a statement. Past so many, only samples are looked for.
+MOST_READ = 50_000
+
 Reading = tuple[Field, ...]
 
 

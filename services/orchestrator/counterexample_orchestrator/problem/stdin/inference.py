@@ -46,7 +46,7 @@ def _candidates(told: Told, samples: Sequence[Sample]) -> Iterator[Candidate]:
         return
     is_small = sum(len(line) for line in packed[0]) <= _MOST_TOKENS
     # A program that reads by lines needs the blank ones, so a layout that has them is the better one.
-    for penalty, inputs in ((0, spaced), (1, packed)) if spaced != packed else ((0, packed),):
+    for penalty, inputs in ((0, spaced), (2, packed)) if spaced != packed else ((0, packed),):
         for skeleton in filter(None, [skeletons.as_told(told), *(skeletons.search(inputs, told) if is_small else ())]):
             divided = [skeletons.divide(skeleton, lines) or [] for lines in inputs]
             if all(divided) and (candidate := flesh_out(skeleton, [case for each in divided for case in each], told)):

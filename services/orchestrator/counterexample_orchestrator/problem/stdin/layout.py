@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem import domains, expressions
 from counterexample_orchestrator.problem.domains import Choices, Domain, Fixed, Floats, Integers, Sequences
 from counterexample_orchestrator.problem.expressions import Expression, Undefined
@@ -95,10 +96,10 @@ def is_reserved(name: str) -> bool:
 
 
 def measure(size: str, values: Mapping[str, Value]) -> int | None:
-    """None if it is no whole number from 0 up."""
+    """None if it is no whole number from 0 up, or has a name without a value."""
     try:
         result = values[size] if size in values else _compiled(size, tuple(values)).evaluate(dict(values))
-    except Undefined:
+    except (Undefined, InvalidInput):
         return None
     return result if type(result) is int and result >= 0 else None
 

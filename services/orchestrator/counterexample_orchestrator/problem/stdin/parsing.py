@@ -1,6 +1,7 @@
 """From the text of an input to its values. Lines must match the layout; blank lines and extra spaces do not count."""
 
 import re
+from itertools import chain
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem.stdin import layout
@@ -44,6 +45,8 @@ class _Reader:
 
     def _repeat(self, repeat: Repeat, numbers: dict[str, int]) -> list[Value]:
         times = None if repeat.times == ANY else self._size(repeat.times, numbers)
+        if times and (table := self._table(repeat, times)):
+            return [row[0] for row in table] if repeat.only_field else table
         kinds = {str(layout.tag_of(body)): body for body in repeat.bodies}
         rows, inner, end = list[Value](), dict(numbers), repeat.until.split()
         while self.peek().split() != end if times is None else len(rows) < times:
@@ -59,6 +62,21 @@ class _Reader:
                 raise self.error(f"{repeat.name} has no end, since its rows are empty")
         self._at += bool(end)
         return [row[0] for row in rows] if repeat.only_field else rows
+
+    def _table(self, repeat: Repeat, times: int) -> list[Value]:
+        """Rows of integers are most of all large inputs, so they are read at once. Empty if these are not such."""
+        line, *others = repeat.bodies[0]
+        if others or isinstance(line, Repeat) or line.tag is not None:
+            return []
+        if any(each.kind != "int" or each.size for each in line.fields):
+            return []
+        rows = [text.split() for _, text in self._lines[self._at : self._at + times]]
+        if len(rows) < times or set(map(len, rows)) != {len(line.fields)}:
+            return []
+        if not all(map(INTEGER.fullmatch, chain.from_iterable(rows))):
+            return []
+        self._at += times
+        return [list(map(int, row)) for row in rows]
 
     def _line(self, line: Line, numbers: dict[str, int]) -> list[Value]:
         if line.tag is None and all(self._is_empty(each, numbers) for each in line.fields):

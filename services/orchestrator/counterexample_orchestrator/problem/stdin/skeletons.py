@@ -72,10 +72,14 @@ def divide(skeleton: Skeleton, lines: Lines) -> list[list[Lines]] | None:
 def as_told(told: Told) -> Skeleton | None:
     positions: dict[str, str] = {}
     steps = []
+
+    def position_of(name: re.Match[str]) -> str:
+        return positions.get(name[0], "?")
+
     for step, hint in enumerate(told.hints):
-        steps.append(re.sub(r"[A-Za-z]\w*", lambda name: positions.get(name[0], "?"), hint.times))
+        steps.append(re.sub(r"[A-Za-z]\w*", position_of, hint.times))
         fields = hint.readings[0] if hint.readings and not hint.times else ()
-        positions |= {field.name: f"p{step}_{at}" for at, field in enumerate(fields)}
+        positions.update({field.name: f"p{step}_{at}" for at, field in enumerate(fields)})
     if not steps or "?" in "".join(steps):
         return None
     return Skeleton(tuple(steps), "p0_0" if told.has_cases else "")

@@ -8,7 +8,6 @@ from counterexample_orchestrator.problem.domains import Domain, is_text
 from counterexample_orchestrator.problem.stdin import headings, hints, pictures, wording
 from counterexample_orchestrator.problem.stdin.hints import Hint
 
-_MOST_READ = 50_000
 _LONGEST_SECTION = 6000
 _MOST_HINTS = 16
 _NAME = r"[A-Za-z]\w{0,15}"
@@ -57,7 +56,7 @@ class Told(NamedTuple):
 
 
 def read(texts: Sequence[str]) -> Told:
-    whole = "\n\n".join(texts)[:_MOST_READ]
+    whole = "\n\n".join(texts)[: hints.MOST_READ]
     text = hints.plain(whole)
     bounded = [
         name.strip() for found in _BETWEEN_BOUNDS.findall(text) for name in re.sub(r"\{.*?\}", "", found).split(",")

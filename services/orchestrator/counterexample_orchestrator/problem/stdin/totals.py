@@ -8,11 +8,12 @@ from counterexample_orchestrator.problem.constraints import Constraint
 from counterexample_orchestrator.problem.stdin import hints, language
 from counterexample_orchestrator.problem.stdin.scope import Level, Scope
 
-_MOST_READ = 50_000
-_OVER_ALL = r"(?:over|across|in|for|among|of|from) (?:all|every) (?:of )?(?:the )?(?:\w )?(?:test ?-?cases|tests|cases|data ?sets)"
+_CASES = "(?:test ?-?cases|tests|cases|data ?sets)"
+_OVER_ALL = rf"(?:over|across|in|for|among|of|from) (?:all|every) (?:of )?(?:the )?(?:\w )?{_CASES}"
 _AT_MOST = (
     r"(?:(?:does|do|will|should) ?(?:not|n['’]t) exceed|won['’]t exceed|never exceeds|<="
-    r"|(?:is|are|will be) (?:guaranteed to be )?(?:at most|(?:not|no) (?:greater|more|larger) than|less than or equal to))"
+    r"|(?:is|are|will be) (?:guaranteed to be )?"
+    r"(?:at most|(?:not|no) (?:greater|more|larger) than|less than or equal to))"
 )
 _NUMBER = r"(?:\d+(?:\.\d+)? ?[*x] ?)?10 ?\^ ?\{?\d\d?\}?|(?:\d+(?:\.\d+)? ?[*x] ?)?\d+(?:[, ]\d{3})*(?:e\d)?"
 _TOTAL = re.compile(
@@ -28,7 +29,9 @@ def read(texts: Sequence[str], scope: Scope) -> tuple[list[Constraint], list[str
     case = next((level for level in scope.levels if level.repeat and level.repeat.is_cases), None)
     constraints, remarks = list[Constraint](), list[str]()
     # A line break beside a formula is an accident of copying, and one before a capital or a bullet is not.
-    for written in re.split(r"(?<=\.)\s+|\n(?=[\n*•-]|[A-Z][a-z]|\$?\d+ ?[<≤\\])", "\n\n".join(texts)[:_MOST_READ]):
+    for written in re.split(
+        r"(?<=\.)\s+|\n(?=[\n*•-]|[A-Z][a-z]|\$?\d+ ?[<≤\\])", "\n\n".join(texts)[: hints.MOST_READ]
+    ):
         quote = " ".join(written.split()).lstrip("-*• ")
         text = re.sub(
             "[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda raised: "^" + raised[0].translate(_SUPERSCRIPTS), hints.plain(quote[:1000])

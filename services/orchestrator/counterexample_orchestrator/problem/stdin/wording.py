@@ -29,13 +29,15 @@ _ITEM = re.compile(
     r"|(?<![\w'\"-])(?P<name>[A-Za-z]\w*)(?:\[(?P<size>[^\[\]]+)\]|\{[^{}]*\})?(?![\w'\"]|-[a-z]{2})"
 )
 _EXPLANATION = re.compile(
-    r"[—–]| -+ |(?<=\w): (?:the|there|an?) |\b(?:where|denot|describ|represent|meaning|indicat|which|such that|specifying)"
+    r"[—–]| -+ |(?<=\w): (?:the|there|an?) "
+    r"|\b(?:where|denot|describ|represent|meaning|indicat|which|such that|specifying)"
 )
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("string", "word", "name"), "word"),
     **dict.fromkeys(("character", "letter", "symbol"), "char"),
 }
 _LENGTH = re.compile(rf"\b(?:of (?:length|size)|consisting of(?: exactly)?) {_COUNT}(?!\w)")
+_A_LIST = re.compile(r" ?\w+ (?:the|an?) (?:elements of (?:the )?)?(?:array|sequence|permutation|list)\b")
 _ARTICLE = re.compile(r" (?!and\b)[A-Za-z-]{2}| \d")
 
 
@@ -43,7 +45,7 @@ def read(section: str, bounded: list[str]) -> list[Hint]:
     """`bounded` has the names that stand in the statement's inequalities."""
     found: list[Hint] = []
     for sentence in _sentences(section):
-        mentions = [each for at, each in enumerate(_MENTION.finditer(sentence)) if not (at and each["implied"])]
+        mentions = list(_mentions(sentence, bool(found and found[-1].times)))
         for mention, following in pairwise([*mentions, None]):
             assert mention
             text = sentence[mention.end() : following.start() if following else None]
@@ -66,6 +68,15 @@ def read(section: str, bounded: list[str]) -> list[Hint]:
             elif readings or mention["nth"]:
                 found.append(Hint(readings))
     return found
+
+
+def _mentions(sentence: str, follows_rows: bool) -> Iterator[re.Match[str]]:
+    """After a list on one line, "the i-th of them" is a member and not a line."""
+    for at, mention in enumerate(_MENTION.finditer(sentence)):
+        is_member = mention["each"] and not follows_rows and not re.search("line|row", mention[0])
+        if not (is_member or (at and mention["implied"])):
+            follows_rows = bool(mention[1] or mention[2] or mention["each"])
+            yield mention
 
 
 def _sentences(section: str) -> Iterator[str]:
@@ -121,6 +132,10 @@ def _fields(text: str, taken: set[str], bounded: list[str]) -> list[Field]:
             _place(Field(_bare(item["name"]), kind, _index_or_size(item)), fields, taken)
     if (length := _LENGTH.search(text)) and len(fields) == 1 and not fields[0].size:
         return [fields[0]._replace(kind="char" if fields[0].kind == "word" else fields[0].kind, size=_size(length[1]))]
+    if len(fields) == 1 and not fields[0].size and _A_LIST.match(text):
+        return [fields[0]._replace(size=ANY)]
+    if len(fields) > 3 and not any(each.name or each.size for each in fields):
+        return [fields[0]._replace(size=str(len(fields)))]
     return fields
 
 
