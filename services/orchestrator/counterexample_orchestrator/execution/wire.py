@@ -2,6 +2,7 @@
 
 The first request holds the harness's settings and makes it load the file. Each later one is the list of a call's
 arguments. A reply is `=` and the answer, or `!` and `[error type, message, line]`; a good load replies `=null`.
+A native harness may reply `!` and `[a sanitizer's report]` instead.
 A linked list is the list of its values. A binary tree is in level order, with null for each gap but those at its end.
 
 Values are JSON, with integers of any size and bare NaN and Infinity. An object is always a tag:
