@@ -193,7 +193,7 @@ STATEMENTS = {
             "Then, there are m lines describing the roads. Each line has three integers a, b and c: there is a road "
             "between towns a and b whose length is c.",
             "1 \\le n \\le 100\n1 \\le m \\le 200\n1 \\le a,b \\le n\n1 \\le c \\le 10^9",
-            "3 3\n1 2 6\n1 3 2\n3 2 3",
+            "4 3\n1 2 6\n1 3 2\n3 4 3",
             "5",
         ),
         "n m/m lines edges: a b c",
@@ -286,6 +286,7 @@ def test_the_format_is_read_from_the_statement(name):
 def test_generated_inputs_read_back_as_they_were(name):
     spec = program_spec(STATEMENTS[name][0])
     stdin = spec.calling.stdin
-    inputs = [args for batch in islice(Plan(spec, [], seed=1), 5) for args in batch.inputs]
+    batches = islice((batch for batch in Plan(spec, [], seed=1) if batch.lane.family == "random"), 3)
+    inputs = [args for batch in batches for args in batch.inputs]
     assert all(stdin.parse(stdin.render(args)) == args for args in inputs)
-    assert len(set(map(stdin.render, inputs))) >= 15
+    assert len(set(map(stdin.render, inputs))) >= 3

@@ -5,14 +5,10 @@ A program may do anything with a vertex 0 or a forest that it was promised never
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import pairwise, takewhile
 
-from counterexample.errors import InvalidInput
-from counterexample_orchestrator.problem import expressions, facts, graphs, statement
-from counterexample_orchestrator.problem.expressions import Expression
-from counterexample_orchestrator.problem.facts import Bound, Relation
-from counterexample_orchestrator.problem.stdin import language, layout
+from counterexample_orchestrator.problem import expressions, graphs
+from counterexample_orchestrator.problem.stdin import bounded, language, layout
 from counterexample_orchestrator.problem.stdin.hints import MOST_READ
 from counterexample_orchestrator.problem.stdin.layout import Field, Repeat
 from counterexample_orchestrator.problem.stdin.scope import Level, Scope
@@ -30,12 +26,7 @@ class Habits:
         sized = (each for level in scope.levels for each in layout.variables(level.block))
         sizes = [_sizes(each) for each in sized if not (isinstance(each, Repeat) and each.is_cases)]
         self._counts = set(language.names_in(" ".join(sizes)))
-        # For each name, the sides on which it is bounded.
-        self._stated = {(name, side) for name in re.findall(r"\w+", user_text) for side in "<>"}
-        for text in texts:
-            with suppress(InvalidInput):
-                for constraint in statement.read(text[:MOST_READ], scope.types, self._samples_allow).constraints:
-                    self._stated.update(_sides(constraint.expression, scope))
+        self._stated = bounded.sides(scope, examples, texts, user_text)
 
     def __iter__(self) -> Iterator[str]:
         for level in self._scope.levels:
@@ -52,14 +43,6 @@ class Habits:
 
     def _shown(self, level: Level) -> list[dict[str, Value]]:
         return [each for args in self._examples for each in level.instances(args)][:_MOST_INSTANCES]
-
-    def _samples_allow(self, claim: str) -> bool:
-        try:
-            names = self._scope.levels[0].own
-            conditions = [Expression(expressions.parse(each), names) for each in self._scope.lift(claim)]
-        except InvalidInput:
-            return False
-        return all(each.holds(variables) for each in conditions for variables in self._shown(self._scope.levels[0]))
 
     def _says(self, pattern: str) -> bool:
         return bool(re.search(pattern, self._text, re.I))
@@ -175,11 +158,3 @@ def _integers(level: Level) -> list[str]:
 
 def _flat(value: Value, depth: int) -> list[Value]:
     return [each for part in value for each in _flat(part, depth - 1)] if depth else [value]
-
-
-def _sides(expression: str, scope: Scope) -> Iterator[tuple[str, str]]:
-    for fact in facts.read(expressions.parse(expression), scope.types):
-        if isinstance(fact, Bound | Relation) and not fact.term.is_length:
-            yield from ((fact.term.place.parameter, side) for side in (fact.sign[0] if fact.sign[0] in "<>" else "<>"))
-            if isinstance(fact, Relation) and fact.other and fact.sign[0] == ">" and not fact.other.is_length:
-                yield fact.other.place.parameter, "<"

@@ -1,0 +1,54 @@
+"""Which variables the statement or the user has put bounds on."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+
+from counterexample.errors import InvalidInput
+from counterexample_orchestrator.problem import expressions, facts, rows, statement
+from counterexample_orchestrator.problem.constraints import Place
+from counterexample_orchestrator.problem.expressions import Expression
+from counterexample_orchestrator.problem.facts import Bound, Relation
+from counterexample_orchestrator.problem.stdin.hints import MOST_READ
+from counterexample_orchestrator.problem.stdin.scope import Scope
+from counterexample_orchestrator.problem.values import Args
+
+
+def sides(scope: Scope, examples: Sequence[Args], texts: Sequence[str], user_text: str) -> set[tuple[str, str]]:
+    """Each is a name, with `<` for a bound from above or `>` for one from below."""
+    names = scope.levels[0].own
+    shown = [dict(zip(names, args, strict=True)) for args in examples]
+
+    def samples_allow(claim: str) -> bool:
+        try:
+            conditions = [Expression(expressions.parse(each), names) for each in scope.lift(claim)]
+        except InvalidInput:
+            return False
+        return all(condition.holds(variables) for condition in conditions for variables in shown)
+
+    found = {(name, side) for name in re.findall(r"\w+", user_text) for side in "<>"}
+    for text in texts:
+        with suppress(InvalidInput):
+            reading = statement.read(f"{scope.glossary}\n{text[:MOST_READ]}", scope.types, samples_allow)
+            found.update(each for constraint in reading.constraints for each in _named(constraint.expression, scope))
+    return found
+
+
+def _named(expression: str, scope: Scope) -> Iterator[tuple[str, str]]:
+    """A bound on a row's field may be written by its name, by its position, or for all of the row."""
+    fields = {level.repeat.name: list(level.own) for level in scope.levels if level.repeat}
+    for place, side in _places(expression, scope.types):
+        yield from ((name, side) for name in [place.parameter, *fields.get(place.parameter, ())])
+    if (found := rows.read(expressions.parse(expression))) and found[0].tag is None:
+        positions = {found[0].field(at): name for at, name in enumerate(fields.get(found[0].parameter, ()))}
+        with suppress(InvalidInput):
+            places = _places(found[1], [*scope.types, *positions])
+            yield from ((positions[place.parameter], side) for place, side in places if place.parameter in positions)
+
+
+def _places(expression: str, names: Collection[str]) -> Iterator[tuple[Place, str]]:
+    for fact in facts.read(expressions.parse(expression), names):
+        if isinstance(fact, Bound | Relation) and not fact.term.is_length:
+            yield from ((fact.term.place, side) for side in (fact.sign[0] if fact.sign[0] in "<>" else "<>"))
+            if isinstance(fact, Relation) and fact.other and fact.sign[0] == ">" and not fact.other.is_length:
+                yield fact.other.place, "<"
