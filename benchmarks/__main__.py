@@ -10,6 +10,7 @@ from benchmarks import (
     debugbench,
     fixes,
     judge0,
+    pasted_shapes,
     problems,
     random_inputs,
     startup,
@@ -46,7 +47,7 @@ _ON_THEIR_OWN = {
 
 
 def main() -> None:
-    usual = [*_ON_DATA, *_ON_DEBUGBENCH, *_ON_THE_SUITE, *_ON_THEIR_OWN]
+    usual = [*_ON_DATA, *_ON_DEBUGBENCH, *_ON_THE_SUITE, "shapes", *_ON_THEIR_OWN]
     every = [*usual, *_WITH_A_MODEL]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument(
@@ -59,7 +60,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, help="each search's budget; default the product's own")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--tasks", type=int, nargs="+", default=[], help="only these task numbers")
-    parser.add_argument("--problems", nargs="+", default=[], help="only these problems of the suite")
+    parser.add_argument("--problems", nargs="+", default=[], help="only these problems of the suite or of `shapes`")
     flags = parser.parse_args()
     sections = flags.sections or usual
     if unknown := set(sections) - set(every):
@@ -79,6 +80,8 @@ def main() -> None:
             )
         elif section := (_ON_THE_SUITE | _WITH_A_MODEL).get(name):
             lines = section(suite, flags.seconds, flags.seed)
+        elif name == "shapes":
+            lines = pasted_shapes.score(flags.seconds, flags.seed, flags.problems)
         else:
             lines = _ON_THEIR_OWN[name]()
         for line in lines:

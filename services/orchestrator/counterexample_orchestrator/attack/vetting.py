@@ -30,7 +30,8 @@ def vet_examples(case: Case, skip: bool = False, dissent: Sequence[tuple[Args, V
     if oracle.uses_comma_operator(spec, duel, case.judge, examples):
         case.reporter.note(notes.COMMA_OPERATOR)
         examples = [example._replace(expected=example.expected[-1]) for example in examples]
-    is_untested = duel.oracle and not spec.oracle_is_proposed
+    # Where several answers are right and no checker can say which, a reference may well differ from the examples.
+    is_untested = duel.oracle and not spec.oracle_is_proposed and not (case.judge.panel and case.judge.panel.vacancy)
     # A model may have misread an example, and its reading must not discredit the user's reference.
     stated = [] if spec.examples_are_proposed else [each for each in examples if each.expected is not UNSTATED]
     for example, conflict in (

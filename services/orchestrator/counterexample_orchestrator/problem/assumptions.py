@@ -33,7 +33,8 @@ _SYMBOL = re.compile(r"""(['"`]|\( )([-+*/%^&|<>=!~]{1,2})(?:\1| \))""")
 _Suggestion = tuple[str, Force]
 
 
-def suggest(stated: Space, examples: Sequence[Args], statement: str) -> Iterator[Constraint]:
+def suggest(stated: Space, examples: Sequence[Args], statement: str, *, relates: bool = True) -> Iterator[Constraint]:
+    """`relates`: whether to suggest what holds between two parameters."""
     suggestions: list[_Suggestion] = []
     columns = {name: [stated.variables(args)[name] for args in examples] for name in stated.names}
     for name, domain in zip(stated.names, stated.domains, strict=True):
@@ -44,8 +45,8 @@ def suggest(stated: Space, examples: Sequence[Args], statement: str) -> Iterator
             if _are_listed_symbols(level, values, statement):
                 break
             values = [part for value in values for part in members(value)] if isinstance(level, Sequences) else []
-        suggestions += _within_rows(name, domain, columns[name], stated, statement)
-    if examples:
+        suggestions += _within_rows(name, domain, columns[name], stated, statement, relates)
+    if examples and relates:
         suggestions += _between_parameters(stated, columns)
     return (Constraint(text, "examples" if examples else "guess", force=force) for text, force in suggestions)
 
@@ -59,7 +60,9 @@ def _is_of_its_kind(value: Value, domain: Domain) -> bool:
     )
 
 
-def _within_rows(name: str, domain: Domain, lists: list[Value], stated: Space, statement: str) -> Iterator[_Suggestion]:
+def _within_rows(
+    name: str, domain: Domain, lists: list[Value], stated: Space, statement: str, relates: bool
+) -> Iterator[_Suggestion]:
     """Each test case, or each call of one method, is like an input of its own."""
     for row in domains.alternatives(domain.element) if isinstance(domain, Sequences) else ():
         if not (isinstance(row, Fixed) and row.container is list and row.items):
@@ -74,7 +77,7 @@ def _within_rows(name: str, domain: Domain, lists: list[Value], stated: Space, s
             if known
             else []
         )
-        for constraint in suggest(Space(fields, own), shown, statement) if rows.layout(domain) else ():
+        for constraint in suggest(Space(fields, own), shown, statement, relates=relates) if rows.layout(domain) else ():
             yield rows.each(constraint.expression, list(fields)), constraint.force
 
 

@@ -76,12 +76,12 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
     types, shown = {parameter.name: parameter.domain for parameter in parameters}, list(outline.examples)
 
     reading = _read_statement([] if outline.calling.is_opaque else texts, outline)
-    required = [*outline.structure, *_lifted(reading.constraints, outline)]
+    structure = [each for each in outline.structure if each.force == "required"]
+    required = [*structure, *_lifted(reading.constraints, outline)]
     required += _users(declared.requirements, submission.requirements, outline)
     required += [each for each in added.constraints if all(each.expression != other.expression for other in required)]
-    unread = [
-        line for line in reading.not_understood if not any(overlaps(line, each.quote) for each in added.constraints)
-    ]
+    read_elsewhere = [each.quote for each in (*structure, *added.constraints)]
+    unread = [line for line in reading.not_understood if not any(overlaps(line, quote) for quote in read_elsewhere)]
     unread += [quote for quote in added.inexpressible if not any(overlaps(line, quote) for line in unread)]
     any_order = added.any_order or prose.frees_the_order(whole_text)
     terms = judging.read(whole_text)
@@ -92,7 +92,7 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
         any_order=any_order if declared.any_order is None else declared.any_order,
     )
     allowed = _within_language_limits(Space(types, required), types, parameters, targets, shown)
-    fair, shaped = _assume(allowed, types, shown, whole_text, added.coincidences)
+    fair, shaped = _assume(allowed, types, outline, whole_text, added.coincidences)
     if submission.validator or outline.calling.is_opaque:  # the user's own programs say what is legal
         fair = allowed
     shaped = allowed if outline.calling.is_opaque else shaped
@@ -108,7 +108,7 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
         fair=fair,
         shaped=shaped,
         not_understood=tuple(unread),
-        remarks=(*outline.remarks, *getattr(reading, "remarks", ())),
+        remarks=(*outline.remarks, *reading.remarks),
         quoted=tuple(
             dict.fromkeys(a or b for a, b in re.findall(r"(?<!\w)(?:'([^'\n]{1,30})'|\"([^\"\n]{1,30})\")", whole_text))
         )[:100],
@@ -175,7 +175,8 @@ def _read_statement(texts: list[str], outline: Outline) -> statement.Reading:
     not_understood = list(dict.fromkeys(line for reading in readings for line in reading.not_understood))
     if len(constraints) + len(not_understood) > statement.MAX_CONSTRAINTS:
         raise InvalidInput(f"the statement has more than {statement.MAX_CONSTRAINTS} constraints")
-    return statement.Reading(list(constraints.values()), not_understood)
+    remarks = dict.fromkeys(remark for reading in readings for remark in reading.remarks)
+    return statement.Reading(list(constraints.values()), not_understood, tuple(remarks))
 
 
 def _within_language_limits(
@@ -200,13 +201,16 @@ def _within_language_limits(
 
 
 def _assume(
-    allowed: Space, types: dict[str, Domain], shown: list[Example], text: str, coincidences: Sequence[str]
+    allowed: Space, types: dict[str, Domain], outline: Outline, text: str, coincidences: Sequence[str]
 ) -> tuple[Space, Space]:
     # An example that is merely too big still shows the shape; one that breaks a condition may not.
-    telling = [example.args for example in shown if allowed.meets_conditions(example.args)]
+    telling = [example.args for example in outline.examples if allowed.meets_conditions(example.args)]
+    from_the_shape = [each for each in outline.structure if each.force != "required"]
+    # A format already says which numbers count what.
+    from_the_examples = assumptions.suggest(allowed, telling, text, relates=not outline.calling.stdin)
     suggested = [
         each._replace(force="preferred") if each.expression in coincidences else each
-        for each in assumptions.suggest(allowed, telling, text)
+        for each in (*from_the_shape, *from_the_examples)
     ]
     spaces = [allowed]
     for force in ("assumed", "preferred"):

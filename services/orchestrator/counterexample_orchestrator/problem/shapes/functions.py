@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem import domains, examples
@@ -48,7 +49,8 @@ def _examples_in(texts: list[str], targets: Sequence[Target]) -> list[Example]:
     function = targets[0].function
     parameters = [each.name for each in function.parameters]
     for known in (parameters, parameters[: function.required]):
-        if found := [each for text in texts for each in examples.find(text, names, helpers, known)]:
+        find = partial(examples.find, braces_are_lists=any(each.file.language == "cpp" for each in targets))
+        if found := [each for text in texts for each in find(text, names, helpers, known)]:
             return found
     return []
 
