@@ -75,7 +75,7 @@ def test_a_line_that_is_not_understood_is_listed_and_changes_nothing():
 
 
 def test_the_unread_half_of_a_line_and_an_unread_promise_are_listed():
-    line, promise = "s consists of digits and does not contain leading zeros.", "You may assume that an answer exists."
+    line, promise = "s consists of digits and is a valid date.", "You may assume that an answer exists."
     spec = spec_of(TEXT, f"Parse it. {promise} You may assume that s is not empty.\n\nConstraints:\n- {line}")
     assert spec.not_understood == (line, promise)
     assert [spec.allowed.contains((s,)) for s in ("7", "a", "")] == [True, False, False]

@@ -23,6 +23,7 @@ _LEADS_TO = re.compile(
     rf"[ \t`*;,]*(?:(?:#|//)[ \t]*)?(?:(?:{_ARROW}|{_VERB}(?!\w)|:)[ \t`*]*)+|[ \t;]*(?:#|//)[ \t]*", re.I
 )
 _ARROW_BELOW = re.compile(rf"[ \t]*\n[ \t]*(?:(?:#|//)[ \t]*)?(?:{_ARROW})[ \t]*")
+_EQUALS = re.compile(r"\.equals\(")
 _END_OF_LINE = re.compile(r"[ \t;]*(?:(?:#|//).*)?(?:\n|\Z)")
 _NO_OUTPUT = re.compile(r"[ \t]*(?:>>>|\n|\Z)")
 # What may follow an answer: nothing that could continue it, as in `1 + n / 2` or `3 times`.
@@ -168,6 +169,8 @@ def _answer_to_call(reader: Reader, before: str) -> Value:
         reader.match(re.compile(r"\)"))
     elif _PART_OF_EXPRESSION.search(before):
         return UNSTATED
+    if reader.match(_EQUALS):
+        return _answer(reader)
     if ">>>" in before and reader.match(_END_OF_LINE):
         return None if reader.match(_NO_OUTPUT) and "print" not in before else _answer(reader)
     return _answer(reader) if reader.match(_LEADS_TO) or reader.match(_ARROW_BELOW) else UNSTATED

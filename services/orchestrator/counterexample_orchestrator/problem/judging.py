@@ -1,10 +1,14 @@
 """The terms on which a statement says that answers are judged: time, memory and tolerance."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from counterexample_orchestrator.problem.notation import normalise
 
+_CUE = re.compile(r"limit|within|error|tolerance|precision|accura|differ|absolute|relative|of the actual", re.I)
+_MOST_CUES, _REACH = 200, 300
 _AMOUNT = r"(\d{1,9}(?:[.,]\d{1,6})?) ?"
 _PER_TEST = r"(?: per test(?: case)?)?(?: is| of)?[\s:=*_|]{0,12}"
 _TIME = re.compile(rf"\btime[ -]limit{_PER_TEST}{_AMOUNT}(ms|millisec\w*|msec|s|secs?|seconds?)(?![a-z])")
@@ -28,13 +32,24 @@ class Terms(NamedTuple):
 
 
 def read(text: str) -> Terms:
-    text = " ".join(normalise(line) for line in text.splitlines() if len(line) <= 5000).lower()
+    text = normalise(" ".join(" . ".join(_passages(text)).split())).lower()
     # Copied from a page, a label may run into the value before it: "2 secondsmemory limit per test256 megabytes".
     text = re.sub(r"(?=(?:time|memory) limit)", " ", text).replace("  ", " ")
     time, memory = _TIME.search(text), _MEMORY.search(text)
     seconds = _amount(time[1]) / (1000 if time[2].startswith("m") else 1) if time else None
     mebibytes = round(_amount(memory[1]) * _MEBIBYTES[memory[2]]) if memory else None
     return Terms(seconds or None, mebibytes or None, _tolerance(text))
+
+
+def _passages(text: str) -> Iterator[str]:
+    """Those that may hold a term. The rest can be a megabyte of samples."""
+    start = end = 0
+    for cue in islice(_CUE.finditer(text), _MOST_CUES):
+        if cue.start() - _REACH > end:
+            yield text[start:end]
+            start = cue.start() - _REACH
+        end = cue.end() + _REACH
+    yield text[start:end]
 
 
 def _amount(text: str) -> float:

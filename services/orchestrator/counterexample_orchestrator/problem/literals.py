@@ -25,7 +25,7 @@ _SPACE = re.compile(r"(?:\s|(?<=\n)\.\.\.)*")
 _KEYWORD = re.compile(r"([A-Za-z_]\w*)\s*=(?![=>])")
 _TYPE_ARGUMENTS = r"(?:<[\w<>, :\[\]]{0,80}>)?"
 _FACTORY = re.compile(
-    rf"(Arrays\.asList|(?:List|Set|Map|Optional)\.of|Optional\.ofNullable|(?:std::)?make_(?:pair|tuple)"
+    rf"(Arrays?\.asList|(?:List|Set|Map|Optional)\.of|Optional\.ofNullable|(?:std::)?make_(?:pair|tuple)"
     rf"|new (?:Array|Linked)List|new Hash(?:Set|Map)){_TYPE_ARGUMENTS} ?\("
 )
 _TYPED_BRACES = re.compile(rf"(?:new \w+ ?(?:\[\] ?)+|(?:std::)?vector{_TYPE_ARGUMENTS} ?)(?=\{{)")

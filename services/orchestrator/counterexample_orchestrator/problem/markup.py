@@ -26,6 +26,7 @@ class _Element(NamedTuple):
     keeps_spaces: bool
     start: int  # among the pieces written
     is_block: bool = False
+    is_verbatim: bool = False  # within <pre>
 
 
 def to_plain(text: str) -> str:
@@ -102,13 +103,13 @@ class _Page:
             formula = next((depth for depth, each in enumerate(self._open) if each.name == "math"), 1)
             is_seen = self._open[formula - 1].is_seen
         is_block = name in _PARAGRAPHS or name in _LINES
-        is_verbatim = name == "pre" or any(each.name == "pre" for each in self._open)
+        is_verbatim = name == "pre" or outer.is_verbatim
         if is_seen:
             self._break(0 if name == "p" and outer.name == "li" else 2 if name in _PARAGRAPHS else int(is_block))
             self._pieces.append("- " if name == "li" else " " if name in ("td", "th") else "")
         if len(self._open) < _DEEPEST:
             keeps_spaces = is_verbatim or (outer.keeps_spaces and not is_block)
-            self._open.append(_Element(name, is_seen, keeps_spaces, len(self._pieces), is_block))
+            self._open.append(_Element(name, is_seen, keeps_spaces, len(self._pieces), is_block, is_verbatim))
 
     def _close(self, name: str) -> None:
         depth = next((depth for depth in range(len(self._open) - 1, 0, -1) if self._open[depth].name == name), 0)

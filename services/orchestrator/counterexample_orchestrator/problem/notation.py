@@ -144,7 +144,7 @@ def _links(chain: str) -> list[str]:
     is_between = len(groups) == 3 and len(groups[0]) == len(groups[2]) == 1 and not {"==", "!="} & {*signs}
     if is_between and not re.search(r"\[\w ?[-+]", chain):
         return [f"{groups[0][0]} {signs[0]} {middle} {signs[1]} {groups[2][0]}" for middle in groups[1]]
-    links = []
+    links, anchors = [], {}
     for is_equality, run in groupby(zip(pairwise(groups), signs, strict=True), lambda link: link[1] == "=="):
         pairs = [(left, sign, right) for (lefts, rights), sign in run for left in lefts for right in rights]
         if is_equality:
@@ -152,8 +152,11 @@ def _links(chain: str) -> list[str]:
             equals = list(dict.fromkeys(side for left, _, right in pairs for side in (left, right)))
             anchor = min(reversed(equals) if len(equals) == 2 else equals, key=_complexity)
             pairs = [(side, "==", anchor) for side in equals if side != anchor]
-        links += [" ".join(each) for each in pairs]
-    return links
+            anchors |= {} if _is_constant(anchor) else dict.fromkeys(equals, anchor)
+        links += pairs
+    # In `n == a[i].length <= 9` the bound is on n too.
+    also = [(anchors.get(left, left), sign, anchors.get(right, right)) for left, sign, right in links if sign != "=="]
+    return [" ".join(each) for each in dict.fromkeys(links + also)]
 
 
 def _complexity(side: str) -> tuple[bool, int]:

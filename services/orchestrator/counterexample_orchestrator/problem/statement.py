@@ -31,6 +31,7 @@ _SPEAKS_OF_NEGATIVES = re.compile(r"(?<!non-)(?<!non )\bnegative|less than (?:0|
 _NUMBER_OF_TESTS = re.compile(r"(?i)\d+ ?<=? ?[tq] ?<=? ?[\d*+ ]+")
 _INTRODUCES_INPUT = re.compile(r"(?i)\b(?:given|takes?|accepts?|receives?|inputs?|you have|there (?:is|are))\b")
 _AFTER_THE_PROBLEM = re.compile(r"example|sample|explanation|output|follow|hint|scoring|subtask")
+_NOT_A_PARAMETER = re.compile(r"(?i)\b(?:height|depth|answers?|results?|call(?:s|ed|ing)?|operations?)\b")
 _PLAIN_WORDS = frozenset(("len", "abs", "sum", "min", "max", "i", "j"))
 
 
@@ -125,7 +126,8 @@ class _Reader:
             self.not_understood.append(line.quote)
             text = self.powers.restore(line.text)
             self._add_allowed(sentences.readable_parts(text, self._context), line)
-            self._add_allowed(prose.read(text, self._types, is_constraint=True), line)
+            if not _NOT_A_PARAMETER.search(text):
+                self._add_allowed(prose.read(text, self._types, is_constraint=True), line)
             self._inline(line)
 
     def _bare_formula(self, line: Line) -> None:
@@ -138,8 +140,6 @@ class _Reader:
     def _sentence(self, sentence: Line) -> None:
         is_about_input = sentence.section.startswith("input")
         is_promise = bool(_PROMISE.search(sentence.quote))
-        if any(sentence.quote.rstrip(".") == quote.rstrip(".") for _, quote in self.found if is_promise):
-            return
         if (is_promise or is_about_input) and self._whole(sentence.text, sentence):
             return
         if self._is_formal and _AFTER_THE_PROBLEM.match(sentence.section) and not is_promise:

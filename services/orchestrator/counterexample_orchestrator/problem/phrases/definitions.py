@@ -47,6 +47,7 @@ class Definitions:
         for line in [*(each for each in lines if each.listed), *sentences]:
             self._rows(line)
         for line in formulas:
+            self._field(line)
             self._lengths(line)
         for line in [*(each for each in lines if each.listed), *sentences]:
             for length, size in self._sizes_in_words(line.text):
@@ -70,6 +71,8 @@ class Definitions:
             owner = self._list(name)
             if owner and owner not in self._names.widths and self._imply(line, f"len({owner}[i]) == {len(fields)}"):
                 self._names.add_fields(owner, fields, index)
+
+    def _field(self, line: Line) -> None:
         field = _FIELD.fullmatch(line.text)
         if field and (owner := self._list(field[2])) and not self._names.knows(field[1]):
             self._names.add_field(field[1], owner, int(field[4]), field[3])

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import count
 from typing import NamedTuple
 
+from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem.phrases.typography import normalise
 
+MAX_LINES = 5000  # not counting a sample's rows of numbers or cells
 LONGEST_LINE = 1000  # a longer one without a full stop is data, such as a large example
 INEQUALITY = re.compile(r"<=|>=|\s[<>]\s")
 
@@ -16,6 +19,7 @@ _OTHER_SECTIONS = (
     r"|returns?|explanation|hints?|scoring|subtasks?|interaction|custom (?:judge|testing)"
 )
 _HEADING = re.compile(rf"[#*_= ]*+(?:({_SECTIONS})|({_OTHER_SECTIONS}))[*_ ]*+(?::[*_]*|[#= ]*$)", re.I)
+_DATA = re.compile(r"[\d .,+-]++|[\w#.*]{25,}+")
 _ASIDE = re.compile(r"[*_]*follow[- ]?up\b", re.I)
 _EXAMPLE_LINE = re.compile(r">>>|=>|->|➞|→|^\W*(?:explanation|output)\b|^\W*input\W*(?:\w+ ?=|[\[\"'\d])", re.I)
 _CALL = re.compile(r"(?!(?:len|sum|min|max|abs)\()\w+\(.*\) *(?:==?|returns) ")
@@ -32,11 +36,16 @@ class Line(NamedTuple):
 def lines(statement: str) -> Iterator[Line]:
     listed, section = False, ""
     entries = 0  # under the current heading
-    after_blank = False
+    after_blank, counter = False, count(1)
     for line in _short_lines(statement):
         if not re.search(r"\w", line) or line.startswith("```"):
             after_blank = True
             continue
+        if _DATA.fullmatch(line):
+            after_blank = False
+            continue
+        if next(counter) > MAX_LINES:
+            raise InvalidInput(f"the statement has over {MAX_LINES:,} lines of text; keep only the problem itself")
         bullet = _BULLET.match(line)
         line = line[bullet.end() :] if bullet else line
         if heading := _HEADING.match(line):

@@ -15,9 +15,9 @@ _GIVE = r"\b(?:return|print|output|give|find|construct)"
 _SEVERAL = (
     rf"{_GIVE} any(?: (?:one|of|such|valid|possible|correct|answer|solution|suitable|optimal)\b|\.|$)",
     rf"{_GIVE} any (?:\w+ ){{1,3}}(?:that|which|satisfying|such that|with)\b",
-    rf"{_GIVE} (?:the |an? )?(?:\w+ ){{1,2}}(?:of|to) any (?:one )?of\b",
+    rf"{_GIVE} (?:the |an? )?(?:ind(?:ex|ices)|position) (?:of|to) any (?:one )?of\b",
     rf"{_GIVE} (?:either (?:one|of them)|an arbitrary one)\b",
-    r"\bany (?:one )?(?:of them|of these|answer|solution|(?:such|valid|correct) \w+) "
+    r"(?<!if )(?<!whether )\bany (?:one )?(?:of them|of these|answer|solution|(?:such|valid|correct) \w+) "
     r"(?:is|will be|may be|can be|will do)\b",
     r"\b(?:several|multiple|many|more than one) (?:[\w-]+ ){0,3}(?:answers?|solutions?|results?)\b"
     r"[^.]{0,80}\bany\b(?! order)",

@@ -1,0 +1,180 @@
+"""Constraints as sites word them, judged by the inputs that they let through."""
+
+from itertools import permutations
+from random import Random
+
+import pytest
+
+from counterexample.errors import InvalidInput
+from counterexample_orchestrator.problem import arrangements, domains, statement
+from counterexample_orchestrator.problem.space import Space
+from counterexample_orchestrator.search import claim_mending
+from tests.support.specs import spec_of
+
+LIST, PAIR, TEXT = "a: list[int]", "a: list[int], b: list[int]", "s: str"
+GRID, GRAPH, TREE = "g: list[list[int]]", "n: int, edges: list[list[int]]", "root: TreeNode"
+EDGE = "edges[i] == [ui, vi]\n"
+
+# Lines, parameters, an input that they allow, and inputs that they forbid.
+CASES = [
+    ("m == g.length\nn == g[i].length\n1 <= m, n <= 2", GRID, ([[1, 2]],), [([[1], [2, 3]],), ([[1, 2, 3]],), ([],)]),
+    ("1 <= n == g.length == g[i].length <= 2", GRID, ([[1]],), [([[1, 2]],), ([[0] * 3] * 3,)]),
+    ("n == g.length\n0 <= g[i][j] < n2", GRID, ([[3], [0]],), [([[4], [0]],)]),
+    ("1 <= g[0].length <= 2", GRID, ([[1], [2]],), [([[1], []],)]),
+    ("g[i][j] == 0 or 1", GRID, ([[0, 1]],), [([[2]],)]),
+    ("g[i][j] == g[j][i]\ng[i][i] == 1", GRID, ([[1, 5], [5, 1]],), [([[1, 5], [4, 1]],), ([[0]],)]),
+    ("There is exactly one 2 in the grid.", GRID, ([[2], [0]],), [([[2], [2]],), ([[0]],)]),
+    ("All elements in the matrix are distinct.", GRID, ([[1], [2]],), [([[1, 2], [2, 3]],)]),
+    ("All the values of g[u] are unique.", GRID, ([[1], [1]],), [([[1, 1]],)]),
+    (EDGE + "0 <= ui, vi < n\nui != vi", GRAPH, (2, [[0, 1]]), [(2, [[0, 2]]), (2, [[1, 1]]), (2, [[0, 1, 1]])]),
+    (EDGE + "1 <= ui, vi <= n\nedges represents a valid tree.", GRAPH, (2, [[1, 2]]), [(3, [[1, 2], [2, 1]])]),
+    (EDGE + "There are no self-loops or repeated edges.", GRAPH, (2, [[0, 1]]), [(2, [[0, 1], [1, 0]]), (1, [[0, 0]])]),
+    (EDGE + "All pairs (ui, vi) are distinct.", GRAPH, (2, [[0, 1], [1, 0]]), [(2, [[0, 1], [0, 1]])]),
+    ("The graph is directed and acyclic.", GRAPH, (2, [[0, 1]]), [(2, [[0, 1], [1, 0]])]),
+    ("The given graph is connected.", GRAPH, (2, [[0, 1]]), [(3, [[0, 1]])]),
+    ("edges.length == n - 1\n2 <= n <= 3", "edges: list[list[int]]", ([[0, 1]],), [([],), ([[0, 1]] * 3,)]),
+    ("a[0] == -1\n0 <= a[i] < a.length for i != 0", LIST, ([-1, 0],), [([0, 0],), ([-1, -1],)]),
+    ("a represents a valid tree.", LIST, ([-1, 2, 0],), [([-1, 2, 1],)]),
+    ("a[i] != i\na[i] != a[i + 1] for all valid i.", LIST, ([1, 0],), [([0, 2],), ([5, 5],)]),
+    ("1 <= a[i] < a[i + 1] <= 9", LIST, ([1, 9],), [([2, 2],), ([1, 10],), ([0, 1],)]),
+    ("1 <= a[i] <= b[i] <= 9", PAIR, ([1, 5], [1, 6]), [([1, 7], [9, 6])]),
+    ("a is a permutation of [0, 1, ..., a.length - 1].", LIST, ([1, 0],), [([1, 2],)]),
+    ("All the integers of a also appear in b.", PAIR, ([1], [2, 1]), [([3], [2, 1])]),
+    ("Both a and b are non-increasing.", PAIR, ([2, 2], [3, 1]), [([2, 2], [1, 3])]),
+    ("a is an ascending array that is possibly rotated.", LIST, ([3, 1, 2],), [([3, 2, 1],)]),
+    ("s consists of only digits and does not contain leading zeros.", TEXT, ("10",), [("01",), ("a",)]),
+    ("s consists of the letters 'a' and 'b'.", TEXT, ("ab",), [("c",)]),
+    ("s consists of lowercase letters, digits 2-9, and '$'.", TEXT, ("a2$",), [("1",), ("A",)]),
+    ("S is a string of length between 1 and 2, inclusive, consisting of `#` and `.`.", TEXT, ("#.",), [("",), ("a",)]),
+    ('w[i] is either "up" or "down".', "w: list[str]", (["up"],), [(["u"],)]),
+    ("1 <= sum(w[i].length) <= 3", "w: list[str]", (["ab", "c"],), [(["ab", "cd"],)]),
+    ("The number of nodes in the tree is in the range [1,100].\n0 <= Node.val", TREE, ([1],), [([],), ([1, -1],)]),
+    ("root is a binary search tree.", TREE, ([2, 1, 3],), [([1, 2],), ([1, 1],)]),
+    ("-231 <= k <= 231 - 1", "k: int", (2**31 - 1,), [(2**31,)]),
+    ("100 <= k <= 2 * 104", "k: int", (20_000,), [(20_001,), (99,)]),
+    ("1 <= k <= 104\n1 <= j <= 10^5", "k: int, j: int", (104, 1), [(105, 1)]),
+    (r"0 \le k \le \frac{j(j-1)}{2} \le 100\,000", "k: int, j: int", (3, 3), [(4, 3), (0, 1000)]),
+]
+
+
+@pytest.mark.parametrize(("lines", "parameters", "allowed", "forbidden"), CASES, ids=[case[0] for case in CASES])
+def test_lines_are_enforced(lines, parameters, allowed, forbidden):
+    spec = spec_of(parameters, f"Constraints:\n{lines}")
+    assert not spec.not_understood
+    assert spec.allowed.contains(allowed)
+    assert not [args for args in forbidden if spec.allowed.contains(args)]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "a is sorted except for two elements.",
+        "a[i] is unique and prime.",
+        "1 <= a[i] <= 9 for all even i",
+        "a[i] < a[j]",
+        "k > 0 or a[0] > 0",
+        "1 <= k <= 2n",
+        "The answer fits in a 32-bit integer.",
+        "Each move a -> b is legal.",
+    ],
+)
+def test_a_line_is_not_understood_by_halves(line):
+    assert spec_of("a: list[int], k: int", f"Constraints:\nn == a.length\n{line}").not_understood == (line,)
+
+
+def test_a_half_read_promise_is_listed_and_its_half_is_kept():
+    promise = "It is guaranteed that a is sorted and has a majority."
+    spec = spec_of(LIST, promise)
+    assert spec.not_understood == (promise,)
+    assert not spec.allowed.contains(([2, 1],))
+
+
+def test_the_statements_names_go_by_position():
+    text = "Input: nums = [4], k = 1\nOutput: 4\n\nConstraints:\nn == nums.length\n1 <= k <= n\n0 <= nums[i] <= 9"
+    space = spec_of("x: list[int], n: int", text).allowed
+    assert [space.contains(args) for args in (([1, 2], 1), ([1], 2), ([10], 1))] == [True, False, False]
+
+
+def test_a_guess_that_an_example_contradicts_does_not_cost_the_example():
+    spec = spec_of(LIST, "f([]) -> 0\n\nConstraints:\n1 <= nodes.length <= 2")
+    assert spec.not_understood == ("1 <= nodes.length <= 2",)
+    assert (spec.allowed.contains(([],)), spec.allowed.contains(([1, 2, 3],))) == (True, False)
+
+
+def test_what_is_said_of_the_answer_does_not_narrow_the_input():
+    spec = spec_of(LIST, "A good part consists of increasing elements.\n\nConstraints:\n1 <= a.length")
+    assert spec.allowed.contains(([2, 1],))
+
+
+def test_a_search_tree_in_the_prose_may_allow_duplicates():
+    strict, loose = (
+        spec_of(TREE, f"Given the root of a binary search tree{each}.") for each in ("", " with duplicates")
+    )
+    assert [each.allowed.contains(([1, 1],)) for each in (strict, loose)] == [False, True]
+    assert not loose.allowed.contains(([1, 2],))
+
+
+def test_a_contest_statement():
+    text = r"""edges[i] = [u, v]
+Input
+The first line has t (1≤t≤104), the number of test cases. Each has n (2 ≤ n ≤ 2⋅105).
+Then come n distinct integers a1,a2,…,an ($1 \le a_{i} \le 109$).
+Each next line has u and v (1 ≤ u, v ≤ n, u ≠ v). It is guaranteed that the given edges form a tree.
+The last has s (1 ≤ |s| ≤ n; s is lucky)."""
+    numbers = domains.Sequences(domains.Integers())
+    types = {"n": domains.Integers(), "a": numbers, "edges": domains.Sequences(numbers), "s": domains.TEXT}
+    reading = statement.read(text, types, lambda _: True)
+    space = Space(types, reading.constraints)
+    assert space.contains((2, [10**9, 1], [[1, 2]], "ab"))
+    for args in (
+        (2, [1, 1], [[1, 2]], "a"),
+        (2, [1, 2], [[0, 1]], "a"),
+        (3, [1], [[1, 2]], "a"),
+        (2, [1], [[1, 2]], ""),
+    ):
+        assert not space.contains(args)
+    assert reading.not_understood == ["The last has s (1 ≤ |s| ≤ n; s is lucky)."]
+    assert "105 as 10^5, 109 as 10^9" in reading.remarks[0]
+
+
+def test_calls_are_counted():
+    types = {"calls": domains.Sequences(domains.Integers())}
+    reading = statement.read("Constraints:\nAt most 3 * 104 calls will be made to put and get.", types, lambda _: True)
+    assert [each.expression for each in reading.constraints] == ["len(calls) <= 3 * 10**4"]
+
+
+def test_a_statement_with_too_many_lines_is_refused():
+    with pytest.raises(InvalidInput, match="5,000 lines"):
+        spec_of(LIST, "More.\n" * 5001)
+
+
+def test_preorders_are_counted_by_catalans_numbers():
+    inorder = [3, 1, 4, 5, 9]
+    for fits in (arrangements.is_preorder, arrangements.is_postorder):
+        assert sum(fits(order, inorder) for order in permutations(inorder)) == 42
+
+
+@pytest.mark.parametrize(
+    "requirement",
+    [
+        "all(a[i] < b[i] for i in range(len(a)))",
+        "all(a[i] != a[i + 1] for i in range(len(a) - 1))",
+        "all(g[i][j] == g[j][i] for i in range(len(g)) for j in range(len(g)))",
+        "g[0][len(g) - 1] == 7",
+        "is_anagram(a, b)",
+        "is_mountain(b)",
+        "is_parent_array(a)",
+        "is_postorder(a, b)",
+        "is_preorder(a, b)",
+        "is_rotated(a)",
+    ],
+)
+def test_random_inputs_are_mended_to_meet_a_claim(requirement):
+    space, rng = spec_of(f"{PAIR}, {GRID}", require=[requirement]).allowed, Random(0)
+    for size in range(3, 20):
+        a, b, *g = (rng.sample(range(size), size) for _ in range(size + 2))
+        variables = {"a": a, "b": b, "g": g}
+        before = repr((a, b, g))
+        claim_mending.mend(variables, space)
+        assert space.contains(tuple(variables.values()))
+        assert repr((a, b, g)) == before
