@@ -144,7 +144,7 @@ def _links(chain: str) -> list[str]:
     is_between = len(groups) == 3 and len(groups[0]) == len(groups[2]) == 1 and not {"==", "!="} & {*signs}
     if is_between and not re.search(r"\[\w ?[-+]", chain):
         return [f"{groups[0][0]} {signs[0]} {middle} {signs[1]} {groups[2][0]}" for middle in groups[1]]
-    links, anchors = [], {}
+    links, anchors = [], dict[str, str]()
     for is_equality, run in groupby(zip(pairwise(groups), signs, strict=True), lambda link: link[1] == "=="):
         pairs = [(left, sign, right) for (lefts, rights), sign in run for left in lefts for right in rights]
         if is_equality:
