@@ -1,0 +1,5 @@
+from collections import Counter
+
+for _ in range(int(input())):
+    n = int(input())
+    print(n - max(Counter(input().split()).values()))

@@ -1,0 +1,3 @@
+class Solution:
+    def tankSide(self, volume: float) -> float:
+        return volume ** (1 / 3)
