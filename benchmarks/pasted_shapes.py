@@ -84,7 +84,7 @@ def attack(problem: Problem, solution: Path, seconds: float | None, seed: int) -
 
 
 def _input(finding: Report) -> str:
-    text = " / ".join(finding.get("stdin", finding["call"]).splitlines())
+    text = " / ".join(finding["stdin" if "stdin" in finding else "call"].splitlines())
     return text if len(text) <= _LONGEST_INPUT else f"{text[:_LONGEST_INPUT]}… ({len(text):,} characters)"
 
 
