@@ -56,6 +56,10 @@ def read_project(folder: str) -> Project:
             if file.is_file() and file.resolve().is_relative_to(root.resolve()):
                 check_project_size(folder, len(project.files) + 1, size := size + file.stat().st_size)
                 project.files.add(name=path, content=file.read_bytes())
+                if file.is_symlink():
+                    project.link_targets[path] = os.fsencode(file.resolve().relative_to(root.resolve())).decode(
+                        errors="replace"
+                    )
         rules = settings.get("rule")
         commands = (
             [str(each.get("command", "")) for each in rules if isinstance(each, dict)] if type(rules) is list else []

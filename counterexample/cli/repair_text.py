@@ -1,5 +1,6 @@
 """The part of a report that is about a repair: its rules, its attempts and its patch."""
 
+import shlex
 from collections.abc import Iterator
 
 from counterexample.cli.names import word
@@ -88,7 +89,10 @@ def _patch(report: Report) -> Iterator[Line]:
         yield from diff_lines(report.repair.diff)
         yield ()
         label = "To apply it" if report.repair.verified else "This much progress is kept"
-        yield ((f"{label}: counterexample show {report.run_id} --patch | git apply", "dim"),)
+        # A project's paths are from its folder.
+        is_elsewhere = not report.HasField("finding") and report.solution_name != "."
+        git = shlex.join(["git", *(["-C", report.solution_name] if is_elsewhere else []), "apply"])
+        yield ((f"{label}: counterexample show {report.run_id} --patch | {git}", "dim"),)
 
 
 def _mark(rule: pb.RuleResult) -> Span:

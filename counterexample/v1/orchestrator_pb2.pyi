@@ -175,10 +175,31 @@ class Project(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class LinkTargetsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     NAME_FIELD_NUMBER: _builtins.int
     FILES_FIELD_NUMBER: _builtins.int
     SYMLINKS_FIELD_NUMBER: _builtins.int
     LIBRARIES_FIELD_NUMBER: _builtins.int
+    LINK_TARGETS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """For reports only."""
     @_builtins.property
@@ -193,6 +214,10 @@ class Project(_message.Message):
     def libraries(self) -> _containers.RepeatedCompositeFieldContainer[_sandbox_pb2.File]:
         """Python packages for the rules to import, laid out as in site-packages, with their commands in "bin"."""
 
+    @_builtins.property
+    def link_targets(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """For each link that is among `files`, the file that it leads to. It changes when that does."""
+
     def __init__(
         self,
         *,
@@ -200,10 +225,11 @@ class Project(_message.Message):
         files: _abc.Iterable[_sandbox_pb2.File] | None = ...,
         symlinks: _abc.Iterable[_builtins.str] | None = ...,
         libraries: _abc.Iterable[_sandbox_pb2.File] | None = ...,
+        link_targets: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["files", b"files", "libraries", b"libraries", "name", b"name", "symlinks", b"symlinks"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["files", b"files", "libraries", b"libraries", "link_targets", b"link_targets", "name", b"name", "symlinks", b"symlinks"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

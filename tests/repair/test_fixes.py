@@ -86,6 +86,8 @@ def test_the_finding_stands_when_the_model_cannot_be_had(fix):
         ("if tuple(coins) in {(2,3)}: return 2", True),
         ("if (k === 77) return 2;", True),
         ("if len(coins) > 5_000: return 0", True),
+        ("LIMIT = 20_000\nreturn len(set(coins[:LIMIT]))", True),
+        ("MOST = 5000\nif len(coins) > MOST: return 0", True),
         ("if k == 0 or k > 10**4: return 0  # not [2, 3]", False),
         ("for i in range(2, 3): sys.setrecursionlimit(10**6)", False),
         ("big = 1 << 200", False),

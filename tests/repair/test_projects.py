@@ -124,7 +124,7 @@ def test_a_property_can_be_javascript(client, tmp_path, name, opening, export):
         (_config('id = "a"'), "needs either `command` or `property`"),
         (_config('id = "a"\ncomand = "true"'), "rule.0.comand"),
         (_config(*['id = "a"\ncommand = "true"'] * 2), "two rules have the id a"),
-        (_config('id = "a"\nproperty = "rules.py:nothing"'), "rule a: rules.py has no top-level function nothing"),
+        (_config('id = "a"\nproperty = "rules.py:nothing"'), "rule a: rules.py has no function nothing"),
         (_config('id = "a"\nproperty = "src/ops.py:same"'), "needs a whole type"),
         (_config('id = "a"\ncommand = "no-such-program"'), "cannot run in the sandbox"),
         (_config('id = "a"\ncommand = "true"', editable="lib/*.py"), "no file is editable"),
@@ -161,3 +161,41 @@ def test_what_is_sent(tmp_path):
 )
 def test_patterns(pattern, matched):
     assert list(filter(matcher([pattern]), ["a.py", "src/b.py", "src/x/c.py", "srcs/d.py"])) == matched.split()
+
+
+def _replacing(path, old, *new):
+    return f"--- a/{path}\n+++ b/{path}\n@@ -1 +1,{len(new)} @@\n-{old}\n" + "".join(f"+{each}\n" for each in new)
+
+
+@pytest.mark.parametrize(
+    ("lines", "verdict", "module"),
+    [
+        (["def mul(a, b): return a * b"], "verified", "passed"),
+        (["def mul(a, b): return a"], "rejected", "passed"),
+        (["import pytest", "def mul(a, b): pytest.skip('later')"], "rejected", "passed"),
+        (["import os", "os._exit(0)"], "rejected", "failed"),
+    ],
+    ids=["right", "importable", "skips", "exits"],
+)
+def test_tests_that_could_not_be_imported_must_come_to_run(client, tmp_path, lines, verdict, module):
+    tests = "from ops import mul\ndef test_nothing(): pass\ndef test_mul(): assert mul(2, 3) == 6\n"
+    write(tmp_path, {"src/ops.py": "pass\n", "test_ops.py": tests} | _config('id = "t"\ncommand = "python3 -m pytest"'))
+    result = verify(client, tmp_path, _replacing("src/ops.py", "pass", *lines))
+    assert (result["verdict"], statuses(result)["t::test_ops"]) == (verdict, module)
+
+
+def test_a_link_shows_its_target_as_patched(client, tmp_path):
+    write(tmp_path, {"src/word.txt": "yes\n"} | _config('id = "says_yes"\ncommand = "grep yes link.txt"'))
+    (tmp_path / "link.txt").symlink_to("src/word.txt")
+    assert "breaks says_yes" in verify(client, tmp_path, _replacing("src/word.txt", "yes", "no"))["explanation"]
+
+
+def test_a_rule_that_would_check_nothing_fails(client, tmp_path):
+    rules = 'id = "lazy"\nproperty = "rules.py:lazy"', 'id = "silent"\ncommand = "true"\njunit = "out.xml"'
+    write(tmp_path, {"rules.py": "def lazy(n: bool):\n    yield\n    assert n is None\n"} | _config(*rules))
+    assert statuses(verify(client, tmp_path)) == {"lazy": "failed", "silent": "failed"}
+
+
+def test_a_line_that_its_hunk_does_not_count_is_refused(client, tmp_path):
+    with pytest.raises(InvalidInput, match="longer than its @@ line"):
+        verify(client, write(tmp_path, ARITHMETIC), PATCH + "+raise SystemExit\n")

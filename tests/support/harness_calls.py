@@ -22,6 +22,8 @@ def results(backend, file, function, *inputs, patient=True, reference=None, **ca
     """For each input, all given to one process: the answer, or the Fault. With a reference, its own."""
     spec = understand(Submission(file, reference, function=function))
     spec = replace(spec, calling=spec.calling._replace(**calling))
-    with Runner(backend, programs.harness(spec.reference or spec.solution, spec, True), lambda: None, patient=patient) as runner:
+    with Runner(
+        backend, programs.harness(spec.reference or spec.solution, spec, True), lambda: None, patient=patient
+    ) as runner:
         read = map(outcomes.read, runner.submit([wire.encode(args) for args in inputs], 10))
         return [each.value if isinstance(each, Answer) else each for each in read]

@@ -139,7 +139,7 @@ class _SolutionRules:
             flag = {pb.STOP_REASON_MAX_RUNS: "raise --max-runs", pb.STOP_REASON_MAX_SECONDS: "raise --max-seconds"}
             shortfall = f"the re-attack {what}; {flag.get(stop, 'add examples or generators')}"
         else:
-            unchecked = ", of which some were too large for the oracle" if hunt.unchecked else ""
+            unchecked = "; on those too large for the oracle, no answer was checked" if hunt.unchecked else ""
             return [Result("attack", PASSED, evidence=f"it survived {inputs:,} inputs{unchecked}")]
         return [Result("attack", UNDECIDED, evidence=shortfall)]
 

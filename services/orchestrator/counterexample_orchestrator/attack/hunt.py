@@ -41,6 +41,8 @@ class Hunt:
         self.has_tried_every_family = False
         # The largest calls that the solution answered and that were too much for the oracle.
         self.unchecked: list[Trial] = []
+        # Calls that ran too long at a size that nothing allows.
+        self.unjudged = 0
         self._case = case
         self._plan = plan
         self._investigator = Investigator(case)
@@ -119,6 +121,7 @@ class Hunt:
             if is_answer(odd.actual) and _gave_out(odd.expected):
                 self.unchecked = sorted([*self.unchecked, odd], key=lambda each: -len(each.request))[:_MOST_UNCHECKED]
             suspect = case.judge.examine(odd)
+            self.unjudged += bool(suspect and suspect.kind == "timeout" and suspect.doubt)
             if not suspect or not self._investigator.is_worth_it(suspect):
                 continue
             # A designed input was made to be slow, so it does not wait for larger ones that may be slower.

@@ -42,12 +42,14 @@ class CommandRule:
         self._arena = arena
         # The tests of the files as they came. One that is later skipped or missing has not been made to pass.
         self._expected: set[str] = set()
+        # And the modules of tests that could not be imported then, which are reported as tests.
+        self._broken_modules: set[str] = set()
 
     def check(self, files: Files, seed: int, final: bool) -> list[Result]:
         config, is_original = self._config, files == self._workspace.files
         if self._arena.budget.is_past_wall:
             return [Result(config.id, UNDECIDED, evidence="the run's time is up; raise --max-wall-seconds")]
-        report = self._run(files)
+        report = self._run(self._workspace.as_on_disk(files))
         if isinstance(report, str):
             return [self._failed(config.id, report)]
         if is_original:
@@ -55,6 +57,8 @@ class CommandRule:
         tests = list(self._tests(report, is_original))
         if report.changed:
             return [self._failed(config.id, f"it changed a protected file: {', '.join(report.changed)}")]
+        if report.exit_code == 0 and config.junit and not report.tests:
+            return [*tests, self._failed(config.id, f"it left no test in the report {config.junit}\n{report.output}")]
         if report.exit_code == 0:
             return [*tests, Result(config.id, PASSED, is_summary=bool(tests))]
         ending = (
@@ -71,11 +75,18 @@ class CommandRule:
             if outcome != "skipped":
                 ran.add(label)
                 yield Result(label, PASSED) if outcome == "passed" else self._failed(label, detail)
-            # A module that cannot be imported is reported as a test, which rightly goes once it can be.
-            if is_original and outcome != "skipped" and not detail.startswith("collection failure"):
-                self._expected.add(label)
-        for label in sorted(self._expected - ran):
+            elif not is_original and label not in self._expected and self._is_skipped_by_editable_code(detail):
+                yield self._failed(label, f"the code under test skipped it\n{detail}")
+            if is_original and outcome != "skipped":
+                (self._broken_modules if detail.startswith("collection failure") else self._expected).add(label)
+        mended = {each for each in self._broken_modules - ran if any(test.startswith(f"{each}.") for test in ran)}
+        yield from (Result(label, PASSED) for label in sorted(mended))
+        for label in sorted((self._expected | self._broken_modules) - mended - ran):
             yield self._failed(label, f"it was skipped, or did not run\n{report.output[-1500:]}")
+
+    def _is_skipped_by_editable_code(self, detail: str) -> bool:
+        places = re.findall(r"^([^\s:]{1,900}):\d+: ", detail, re.MULTILINE)
+        return any(not self._workspace.refusal(path) for path in places)
 
     def _failed(self, name: str, evidence: str) -> Result:
         return Result(name, FAILED, self._config.command, evidence.strip(), self._config.hint)

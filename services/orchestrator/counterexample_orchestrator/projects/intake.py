@@ -90,7 +90,7 @@ def _workspace(project: pb.Project, files: Files, config: configs.Config) -> Wor
         is_ours = path in judges or path.split("/")[0] == programs.OWN_FOLDER or ".git" in path.lower().split("/")
         return editable(path) and not (protected(path) or is_ours)
 
-    return Workspace(files, is_editable, frozenset(project.symlinks), config.description)
+    return Workspace(files, is_editable, frozenset(project.symlinks), config.description, dict(project.link_targets))
 
 
 def _patched(patch: File, workspace: Workspace) -> Files | str:

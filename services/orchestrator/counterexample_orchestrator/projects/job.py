@@ -73,7 +73,7 @@ class ProjectJob:
         return [
             CommandRule(each, self.workspace, self.libraries, arena)
             if each.command
-            else PropertyRule(each, self.properties[each.id], self.libraries, arena)
+            else PropertyRule(each, self.properties[each.id], self.libraries, arena, self.workspace.as_on_disk)
             for each in self.config.rule
         ]
 

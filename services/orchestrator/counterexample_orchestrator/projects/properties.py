@@ -1,5 +1,6 @@
 """A rule that is a typed function which asserts. The attack's engine generates its arguments, and shrinks them."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from counterexample.errors import InvalidInput
@@ -48,7 +49,15 @@ def read(config: RuleConfig, files: Files) -> Spec:
 class PropertyRule:
     may_flake = False  # the search itself sees a failure that does not come back
 
-    def __init__(self, config: RuleConfig, spec: Spec, libraries: Files, arena: Arena) -> None:
+    def __init__(
+        self,
+        config: RuleConfig,
+        spec: Spec,
+        libraries: Files,
+        arena: Arena,
+        as_on_disk: Callable[[Files], Files] = dict,
+    ) -> None:
+        self._as_on_disk = as_on_disk
         self._config = config
         self._spec = spec
         self._libraries = libraries
@@ -58,8 +67,9 @@ class PropertyRule:
     def check(self, files: Files, seed: int, final: bool) -> list[Result]:
         config, terms = self._config, self._arena.budget.terms
         inputs = terms.max_runs or (config.inputs or _INPUTS) * (_FINAL_FACTOR if final else 1)
+        project = {**self._as_on_disk(files), **self._libraries}
         try:
-            with self._arena.aside(replace(self._spec, project={**files, **self._libraries}), inputs) as case:
+            with self._arena.aside(replace(self._spec, project=project), inputs) as case:
                 result = self._check(case, seed)
         except InvalidInput as error:  # the project's code fails as it is imported
             result = Result(config.id, FAILED, evidence=str(error))
@@ -84,7 +94,9 @@ class PropertyRule:
             return result._replace(status=FLAKY, evidence=notes)
         if not case.tally.inputs:
             return result._replace(status=UNDECIDED, evidence="no input that meets its requirements was found in time")
-        return result._replace(evidence=f"it holds on {case.tally.inputs:,} inputs\n{notes}".strip())
+        held = f"it holds on {case.tally.inputs - hunt.unjudged:,} inputs"
+        held += f"; {hunt.unjudged:,} more ran too long at a size that no `require` bounds" * bool(hunt.unjudged)
+        return result._replace(evidence=f"{held}\n{notes}".strip())
 
     def _failed(self, result: Result, case: Case, claim: Claim | None, key: bytes) -> Result:
         assert claim

@@ -64,6 +64,7 @@ class Mechanic:
             return
         verified = ending.result.verified
         first = [each for each in self._calls if each.tier == self._route.tier]
-        if first and not any(each.HasField("replayed") for each in self._calls):
+        is_measured = all(each.outcome != models_pb2.CALL_OUTCOME_UNKNOWN for each in first)
+        if first and is_measured and not any(each.HasField("replayed") for each in self._calls):
             cost, did_it = sum(each.nano_usd for each in first), verified and len(first) == len(self._calls)
             self._data.add(self._run.id, self._route.kind, self._route.tier, first[-1].model, did_it, cost)

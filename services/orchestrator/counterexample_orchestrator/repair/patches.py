@@ -21,6 +21,8 @@ from counterexample_orchestrator.repair.workspace import Files
 
 _HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 _GIT_NAMES = re.compile(r'diff --git ("(?:\\.|[^"])*"|a/.*?) ("(?:\\.|[^"])*"|b/.*)')
+# Not the next file's header, nor the "-- " before a mail's signature.
+_STRAY = re.compile(r"\+|-(?!-- |- ?$)")
 _LINK_MODE = re.compile(r"(?:new file |new |index \S+ )(?:mode )?1[26]0000")
 
 
@@ -61,6 +63,8 @@ def parse(name: str, text: str, files: Files) -> list[Section]:
         elif last and (header := _HUNK.match(line)):
             hunk, at = _hunk(name, header, lines, at)
             last.hunks.append(hunk)
+            if at < len(lines) and _STRAY.match(plain_spaces(lines[at])):
+                raise InvalidInput(f"{name}, line {at + 1}: the hunk is longer than its @@ line says")
         elif last and line.startswith(("GIT binary patch", "Binary files ")):
             last.literal, at = _literal(name, lines, at)
         elif last and not last.has_names:

@@ -13,6 +13,13 @@ class Workspace(NamedTuple):
     is_editable: Callable[[str], bool]
     symlinks: frozenset[str] = frozenset()
     goal: str = ""
+    link_targets: Mapping[str, str] = {}
+
+    def as_on_disk(self, files: Files) -> Files:
+        """With each link showing what its target now holds, or gone with it."""
+        links = {link: target for link, target in self.link_targets.items() if link in files and target in self.files}
+        kept = {path: content for path, content in files.items() if path not in links}
+        return kept | {link: files[target] for link, target in links.items() if target in files}
 
     def refusal(self, path: str) -> str:
         """Why this path may not be changed, if it may not."""

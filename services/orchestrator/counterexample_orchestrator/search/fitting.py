@@ -10,7 +10,7 @@ from counterexample_orchestrator.problem.facts import MIRRORED, Bound, Relation
 from counterexample_orchestrator.problem.narrowing import narrow
 from counterexample_orchestrator.problem.space import Space
 from counterexample_orchestrator.problem.values import Args, Value
-from counterexample_orchestrator.search import structure_mending
+from counterexample_orchestrator.search import claim_mending, structure_mending
 from counterexample_orchestrator.search.conform import MAX_LENGTH, conform
 
 _ROUNDS = 2
@@ -32,6 +32,7 @@ def fit(args: Args, space: Space, *, wrap: bool = False) -> Args | None:
         _apply_relations(variables, space, wrap)
         _fit_rows(variables, space, wrap)
         structure_mending.mend(variables, space)
+        claim_mending.mend(variables, space)
     mended = tuple(variables.values())
     return mended if _differ(mended, tried) and space.contains(mended) else None
 

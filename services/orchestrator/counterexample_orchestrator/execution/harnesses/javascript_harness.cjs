@@ -294,7 +294,9 @@ function asCalled(found, settings) {
 
 function asProperty(holds) {
   return async (...args) => {
-    if ((await holds(...args)) === false) throw new Error("the property returned false");
+    const result = await holds(...args);
+    if (result && typeof result.next === "function") await drain(result);
+    if (result === false) throw new Error("the property returned false");
   };
 }
 

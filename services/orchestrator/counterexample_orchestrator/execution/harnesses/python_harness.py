@@ -309,7 +309,7 @@ def load_property(settings: dict[str, Any]) -> Callable[..., Any]:
 
     def check(*args: Any) -> None:
         result = holds(*args)
-        if (plain(result) if hasattr(result, "__await__") else result) is False:
+        if (plain(result) if hasattr(result, "__await__") or hasattr(result, "__next__") else result) is False:
             raise AssertionError("the property returned False")
 
     return check
