@@ -6,6 +6,7 @@ from pathlib import Path
 from benchmarks import (
     accuracy,
     cap,
+    constraint_lines,
     dataset,
     debugbench,
     fixes,
@@ -25,7 +26,11 @@ _ON_DATA = {
     "second": accuracy.second_references,
     "throughput": throughput.against_hypothesis,
 }
-_ON_DEBUGBENCH = {"pasted": debugbench.bugs, "pasted-self": debugbench.self_alarms}
+_ON_DEBUGBENCH = {
+    "lines": lambda rows, *_: constraint_lines.understood(rows),
+    "pasted": debugbench.bugs,
+    "pasted-self": debugbench.self_alarms,
+}
 _ON_THE_SUITE = {
     "suite": statements.replayed,
     "no-families": statements.without_model_families,

@@ -90,6 +90,8 @@ class _SolutionRules:
                         Result("attack", FAILED, evidence="it runs once the others pass", is_summary=True),
                     ]
                 return [*results, *self._attack(case, examples, seed)] if final else results
+        except MissingRecording:  # no fault of the patch
+            raise
         except InvalidInput as error:
             return [Result("examples", FAILED, evidence=str(error))]
         except OracleUnreliable as error:

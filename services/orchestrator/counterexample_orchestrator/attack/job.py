@@ -26,6 +26,8 @@ from counterexample_orchestrator.search.plan import Plan
 if TYPE_CHECKING:  # it loads pydantic
     from counterexample_orchestrator.attack.counsel import Counsel
 
+_FEW_INPUTS = 100
+
 
 @dataclass(frozen=True)
 class AttackJob:
@@ -120,6 +122,8 @@ class AttackJob:
             ended.verdict, ended.explanation, ended.answers_checked = impasse[0], messages.text(impasse[1]), False
         elif case.tally.inputs:
             _note_weak_evidence(case, hunt)
+            if ended.stop_reason == pb.STOP_REASON_MAX_SECONDS and case.tally.inputs < _FEW_INPUTS:
+                case.reporter.note(notes.FEW_INPUTS)
             ended.verdict = pb.VERDICT_SURVIVED
         elif plan.has_given_inputs or (ended.stop_reason == pb.STOP_REASON_MAX_SECONDS and plan.is_young):
             ended.verdict, ended.answers_checked = pb.VERDICT_INCONCLUSIVE, False

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from counterexample.v1 import report_pb2 as pb
 from counterexample.values import to_message
 from counterexample_orchestrator.attack.judge import Failure
-from counterexample_orchestrator.execution.outcomes import Answer
+from counterexample_orchestrator.execution.outcomes import Answer, Fault
 from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import CONTAINERS, Args, Value, layers
@@ -65,8 +65,9 @@ def spec_message(spec: Spec) -> pb.Spec:
 
 def finding_message(spec: Spec, failure: Failure, line_text: str, earlier: Sequence[Args]) -> pb.Finding:
     actual, expected = failure.actual, failure.expected
+    kind = "timeout" if isinstance(actual, Fault) and actual.is_standstill else failure.kind
     finding = pb.Finding(
-        kind=pb.FailureKind.Value(f"FAILURE_KIND_{failure.kind.upper()}"),
+        kind=pb.FailureKind.Value(f"FAILURE_KIND_{kind.upper()}"),
         call=_call(spec, failure.args),
         expected=_answer(spec, expected.value) if expected else None,
         expected_value=to_message(expected.value) if expected and _is_data(expected.value) else None,

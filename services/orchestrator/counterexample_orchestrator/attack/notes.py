@@ -37,6 +37,9 @@ ONLY_GENERATED = (
     "The input's format is not known, so only the samples and the generator's inputs were run. Give it as `input` in a "
     "--spec file to have more made, and counterexamples shrunk."
 )
+FEW_INPUTS = (
+    "Few inputs ran before the time was up. Raise --max-seconds, or bound a slow reference with --reference-require."
+)
 NO_STATEMENT = "A model can write the reference once it has a statement: pass --problem FILE, or write a docstring."
 NOTHING_TO_COMPARE = (
     "Every answer was None or an object that is not data, so comparing them shows little. "

@@ -35,9 +35,11 @@ def outcome(
             fault = Fault("too many queries", f"the limit is {max_queries or 0:,}", is_rejection=True)
         case pb.CONCLUSION_UNFLUSHED:
             late = f"`{dialogue.unflushed}` came out only when its stdin was closed"
-            fault = Fault("missing flush", f"it and the interactor waited for each other, and {late}")
+            fault = Fault(
+                "missing flush", f"it and the interactor waited for each other, and {late}", is_standstill=True
+            )
         case _:
-            fault = _STANDSTILLS[dialogue.conclusion]
+            fault = _STANDSTILLS[dialogue.conclusion]._replace(is_standstill=True)
     return fault._replace(transcript=dialogue.transcript) if fault else ACCEPTED
 
 

@@ -42,6 +42,7 @@ class Fault(NamedTuple):
     # Of an interactive program: what it and the interactor said, and whether the latter rejected its answer.
     transcript: str = ""
     is_rejection: bool = False
+    is_standstill: bool = False  # each waited for the other, which a judge calls a timeout
 
     def __str__(self) -> str:
         return f"{self.name}: {self.message}" if self.message else self.name

@@ -28,6 +28,14 @@ _ABOUT_REPEATS = re.compile(
     r"\b(?:duplicat|repeat|more than once|ties?\b|occurr|frequen|same (?:value|number|element))", re.I
 )
 
+_FORMAL = re.compile(r"^[#*_ \t]*(?:constraints|input)[*_: \t]*$", re.I | re.M)
+_HINTS_AT_ORDER = re.compile(
+    r"sorted|creas|scending|\border|monoton|\+ ?1[]}]? ?(?:>|\\g|≥)|(?:<|\\le|≤)[^\n]{0,16}(?:\+ ?1|_\{?2)|search", re.I
+)
+_HINTS_AT_DISTINCTNESS = re.compile(
+    r"distinct|unique|differ|duplicat|permut|twice|once|same|no two|creas|≠|!=|\\neq?\b|\bset\b|search", re.I
+)
+
 _SYMBOL = re.compile(r"""(['"`]|\( )([-+*/%^&|<>=!~]{1,2})(?:\1| \))""")
 
 _Suggestion = tuple[str, Force]
@@ -103,8 +111,12 @@ def _at(place: Place, domain: Domain, values: list[Value], stated: Space, statem
                 for each in stated.constraints
                 if each.source != "language"
             )
-            templates = [*_order(domain, values, bounded, statement), *_rows(place, domain, values)]
-            yield from ((place.each(template), "assumed") for template in templates)
+            is_formal = domain.max_length is not None and _FORMAL.search(statement)
+            for template in _order(domain, values, bounded, statement):
+                # In a statement that lists its constraints, no structure goes without a word.
+                hint = _HINTS_AT_DISTINCTNESS if "distinct" in template else _HINTS_AT_ORDER
+                yield place.each(template), "preferred" if is_formal and not hint.search(statement) else "assumed"
+            yield from ((place.each(template), "assumed") for template in _rows(place, domain, values))
 
 
 def _symbols(statement: str) -> list[str]:

@@ -168,7 +168,8 @@ def _read_statement(texts: list[str], outline: Outline) -> statement.Reading:
             return False
         return all(condition.holds(variables) for condition in conditions for variables in shown)
 
-    readings = [statement.read(f"{outline.glossary}\n{text}", types, examples_allow) for text in texts]
+    glossary = "".join(f"{line.rstrip('.')}.\n\n" for line in outline.glossary.splitlines())
+    readings = [statement.read(f"{glossary}{text}", types, examples_allow) for text in texts]
     constraints: dict[str, Constraint] = {}
     for constraint in (each for reading in readings for each in reading.constraints):
         constraints.setdefault(constraint.expression, constraint)
@@ -205,7 +206,8 @@ def _assume(
 ) -> tuple[Space, Space]:
     # An example that is merely too big still shows the shape; one that breaks a condition may not.
     telling = [example.args for example in outline.examples if allowed.meets_conditions(example.args)]
-    from_the_shape = [each for each in outline.structure if each.force != "required"]
+    stated = {each.expression for each in allowed.constraints}
+    from_the_shape = [each for each in outline.structure if each.expression not in stated]
     # A format already says which numbers count what.
     from_the_examples = assumptions.suggest(allowed, telling, text, relates=not outline.calling.stdin)
     suggested = [

@@ -20,6 +20,11 @@ _OTHER_SECTIONS = (
 )
 _HEADING = re.compile(rf"[#*_= ]*+(?:({_SECTIONS})|({_OTHER_SECTIONS}))[*_ ]*+(?::[*_]*|[#= ]*$)", re.I)
 _DATA = re.compile(r"[\d .,+-]++|[\w#.*]{25,}+")
+# What a page has below its problem.
+_FOOTER = re.compile(
+    r"Seen this question in a real interview.*|Acceptance Rate.*|Accepted ?[\d.,/KM]{2,}|"
+    r"Similar Questions|Related Topics|Discussion \(\d+\)"
+)
 _ASIDE = re.compile(r"[*_]*follow[- ]?up\b", re.I)
 _EXAMPLE_LINE = re.compile(r">>>|=>|->|➞|→|^\W*(?:explanation|output)\b|^\W*input\W*(?:\w+ ?=|[\[\"'\d])", re.I)
 _CALL = re.compile(r"(?!(?:len|sum|min|max|abs)\()\w+\(.*\) *(?:==?|returns) ")
@@ -44,6 +49,8 @@ def lines(statement: str) -> Iterator[Line]:
         if _DATA.fullmatch(line):
             after_blank = False
             continue
+        if section and _FOOTER.fullmatch(line):
+            return
         if next(counter) > MAX_LINES:
             raise InvalidInput(f"the statement has over {MAX_LINES:,} lines of text; keep only the problem itself")
         bullet = _BULLET.match(line)

@@ -28,7 +28,7 @@ def targets(submission: Submission, declared: Declared) -> list[Target]:
 def outline(material: Material, submission: Submission) -> Outline:
     function = material.targets[0].function
     if function is not PROGRAM:
-        return (classes if function.methods else functions).outline(material)
+        return classes.outline(material) if function.methods else functions.outline(material)
     from counterexample_orchestrator.problem.shapes import programs
 
     if submission.interactor:  # its samples are dialogues, and not what the interactor reads

@@ -59,7 +59,7 @@ def outline(material: Material) -> Outline:
 def raw_outline(material: Material) -> Outline:
     """For inputs that come from a generator program, and are never looked into."""
     stdin = RawFormat()
-    parameters = [Parameter("stdin", domains.TEXT, "flag")]
+    parameters = [Parameter("stdin", domains.TEXT, "examples")]
     return Outline(parameters, _examples(stdin, _samples(material)), Calling(stdin=stdin))
 
 

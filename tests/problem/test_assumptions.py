@@ -1,0 +1,31 @@
+"""What is assumed from the examples of a statement that lists its constraints."""
+
+import pytest
+
+from tests.support.specs import spec_of
+
+PAGE = """{}
+Input: a = [1,2,3,4,5,6,7,8,9,10,11,12]
+Output: 3
+
+Constraints:
+1 <= a.length <= 105
+"""
+
+
+@pytest.mark.parametrize(
+    ("words", "assumed"),
+    [
+        ("Count the peaks.", []),
+        ("The songs come in order of length.", ["is_sorted(a)"]),
+        ("No song is played twice.", ["is_distinct(a)"]),
+    ],
+)
+def test_a_coincidence_is_assumed_only_if_some_word_hints_at_it(words, assumed):
+    spec = spec_of("a: list[int]", PAGE.format(words))
+    assert [each.expression for each in spec.fair.constraints if each.force == "assumed"] == assumed
+
+
+def test_what_a_page_has_below_its_problem_is_not_read():
+    footer = "Seen this question in a real interview before?\n1/5\nYes\nNo"
+    assert spec_of("a: list[int]", PAGE.format("Count the peaks.") + footer).not_understood == ()
