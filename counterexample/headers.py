@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from counterexample.client import read_file
@@ -12,19 +12,23 @@ from counterexample.v1.sandbox_pb2 import File
 
 # Nothing else is read, so that code which is not trusted cannot have a key file sent along.
 _ENDINGS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".inl", ".ipp", ".tcc")
-_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"\n\0]{1,200})"', re.MULTILINE)
+_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n\0]{1,200})[">]', re.MULTILINE)
 
 
-def local_headers(sources: Iterable[File]) -> list[File]:
+def local_headers(sources: Iterable[File], flags: Sequence[str] = ()) -> list[File]:
     """Each by its path from the folder of the source that leads to it. One that is missing is left to the compiler."""
     found: dict[str, File] = {}
+    searched = re.findall(r"(?:^|\0)-I\0?([^\0]+)", "\0".join(flags))
     pending = [(Path(each.name).parent, "", each) for each in sources if each.name.lower().endswith(_ENDINGS)]
     while pending and len(found) <= MAX_HEADERS:
         root, folder, source = pending.pop()
         for included in _INCLUDE.findall(plain_spaces(to_text(source.content) or "")):
-            name = os.path.normpath(os.path.join(folder, included))
-            is_header = all(each.lower().endswith(_ENDINGS) for each in (name, os.path.realpath(root / name)))
-            if is_header and not os.path.isabs(name) and name not in found and os.path.isfile(root / name):
-                found[name] = File(name=name, content=read_file(root / name).content)
-                pending.append((root, os.path.dirname(name), found[name]))
+            # One that -I leads to is sent as if it were beside the source.
+            places = [(root, os.path.normpath(os.path.join(folder, included)))]
+            places += [(Path(each), os.path.normpath(included)) for each in searched]
+            for base, name in places:
+                is_header = all(each.lower().endswith(_ENDINGS) for each in (name, os.path.realpath(base / name)))
+                if is_header and not os.path.isabs(name) and name not in found and os.path.isfile(base / name):
+                    found[name] = File(name=name, content=read_file(base / name).content)
+                    pending.append((base, os.path.dirname(name), found[name]))
     return list(found.values())

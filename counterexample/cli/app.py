@@ -41,5 +41,8 @@ def run(connection: Connection) -> int:
 
 
 def _complain(message: str, code: int) -> int:
-    Terminal(sys.stderr).line(("error: ", "bold red"), message)
+    terminal, (first, *more) = Terminal(sys.stderr), message.expandtabs(4).split("\n")
+    terminal.line(("error: ", "bold red"), first)
+    for line in more:  # indented, so that a compiler's quote of a file cannot pass for a line of ours
+        terminal.line(f"  {line}")
     return code

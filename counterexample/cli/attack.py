@@ -131,7 +131,9 @@ def attack(
     )
     job = request.attack
     job.headers.extend(
-        local_headers([job.solution, job.reference, job.checker, job.generator, job.validator, job.interactor])
+        local_headers(
+            [job.solution, job.reference, job.checker, job.generator, job.validator, job.interactor], job.compiler_flags
+        )
     )
     if print_oracle_prompt:
         Terminal(sys.stdout).text(context.obj.client(server).oracle_prompt(request.attack))

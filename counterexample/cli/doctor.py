@@ -25,6 +25,7 @@ def doctor(context: typer.Context, as_json: options.Json = False, server: option
                 "version": state.version,
                 "database": state.database,
                 "toolchains": toolchains,
+                "languages": [{field: getattr(each, field) for field in fields} for each in state.languages],
                 "isolation": isolation,
                 "models": [
                     {"tier": each.tier, "model": each.model or None, "detail": each.detail} for each in state.models
@@ -45,6 +46,9 @@ def _print(state: DiagnoseResponse, terminal: Terminal) -> None:
     for toolchain in state.toolchains:
         detail = f"{toolchain.version}, {toolchain.path}" if toolchain.usable else toolchain.problem
         terminal.line(_mark(toolchain.usable, "ok", "no"), f"{toolchain.name:15}{detail}")
+    for language in state.languages:
+        mark = ("  ok   ", "green") if language.usable else ("  off  ", "dim")
+        terminal.line(mark, f"{language.name:15}{language.path or language.problem}")
     terminal.line()
     terminal.line(("Isolation", "bold"), f": {word(sandbox_pb2.Tier, state.isolation.tier).replace('_', ' ')} tier")
     for layer in state.isolation.layers:

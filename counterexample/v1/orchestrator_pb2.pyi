@@ -782,6 +782,7 @@ class DiagnoseResponse(_message.Message):
     CAN_RESEARCH_FIELD_NUMBER: _builtins.int
     SPENT_TODAY_FIELD_NUMBER: _builtins.int
     DAILY_CAP_NANO_USD_FIELD_NUMBER: _builtins.int
+    LANGUAGES_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     database: _builtins.str
     """Where runs are kept, without any password."""
@@ -799,6 +800,10 @@ class DiagnoseResponse(_message.Message):
     def spent_today(self) -> _models_pb2.Spending:
         """Since midnight UTC."""
 
+    @_builtins.property
+    def languages(self) -> _containers.RepeatedCompositeFieldContainer[_sandbox_pb2.Toolchain]:
+        """The languages that need more than `toolchains`."""
+
     def __init__(
         self,
         *,
@@ -810,10 +815,11 @@ class DiagnoseResponse(_message.Message):
         can_research: _builtins.bool = ...,
         spent_today: _models_pb2.Spending | None = ...,
         daily_cap_nano_usd: _builtins.int = ...,
+        languages: _abc.Iterable[_sandbox_pb2.Toolchain] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["isolation", b"isolation", "spent_today", b"spent_today"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["can_research", b"can_research", "daily_cap_nano_usd", b"daily_cap_nano_usd", "database", b"database", "isolation", b"isolation", "models", b"models", "spent_today", b"spent_today", "toolchains", b"toolchains", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["can_research", b"can_research", "daily_cap_nano_usd", b"daily_cap_nano_usd", "database", b"database", "isolation", b"isolation", "languages", b"languages", "models", b"models", "spent_today", b"spent_today", "toolchains", b"toolchains", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

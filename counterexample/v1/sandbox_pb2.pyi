@@ -260,6 +260,7 @@ class DescribeSandboxResponse(_message.Message):
     ISOLATION_FIELD_NUMBER: _builtins.int
     TOOLCHAINS_FIELD_NUMBER: _builtins.int
     MOST_LIMITS_FIELD_NUMBER: _builtins.int
+    LANGUAGES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def isolation(self) -> Global___Isolation: ...
     @_builtins.property
@@ -268,16 +269,21 @@ class DescribeSandboxResponse(_message.Message):
     def most_limits(self) -> Global___Limits:
         """The most CPU time, memory and output that one reply can have. Zero means the maximum that Limits gives."""
 
+    @_builtins.property
+    def languages(self) -> _containers.RepeatedCompositeFieldContainer[Global___Toolchain]:
+        """Only when probed: the other languages that Compile takes, by whether their tools were found."""
+
     def __init__(
         self,
         *,
         isolation: Global___Isolation | None = ...,
         toolchains: _abc.Iterable[Global___Toolchain] | None = ...,
         most_limits: Global___Limits | None = ...,
+        languages: _abc.Iterable[Global___Toolchain] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["isolation", b"isolation", "most_limits", b"most_limits"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["isolation", b"isolation", "most_limits", b"most_limits", "toolchains", b"toolchains"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["isolation", b"isolation", "languages", b"languages", "most_limits", b"most_limits", "toolchains", b"toolchains"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -66,7 +66,7 @@ def test_an_unreliable_reference_exits_3(cli):
     [
         (("attack", "missing.py"), "cannot read missing.py"),
         (("attack", "."), "cannot read ."),
-        (("attack", "problem.md"), "only Python"),
+        (("attack", "problem.md"), "told by its ending"),
         (("attack",), "SOLUTION"),
         ((*TRUSTED, "--require", "amount < 0"), "contradict"),
         ((*TRUSTED, "--function", "other"), "other"),

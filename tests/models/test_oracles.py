@@ -77,7 +77,7 @@ def test_an_oracle_that_fails_an_example_is_corrected(model, model_attack):
         (oracle_but("amount == 0", "return -1"), "should be 0"),
         ("I cannot help with that.", "no Python code"),
         (code("def solve(coins, amount:"), "syntax error"),
-        (code("def other(a, b): return a"), "no top-level function solve"),
+        (code("def other(a, b): return a"), "no function solve"),
         (code("def solve(coins): return coins"), "must take 2 parameters"),
         (code("import nowhere\ndef solve(coins, amount): return coins"), "imports nowhere"),
         (code("def solve(coins, amount): return 0"), "ignores its arguments"),

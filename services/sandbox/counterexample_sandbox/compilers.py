@@ -17,6 +17,7 @@ from counterexample_sandbox.languages.precompiled import PrecompiledHeaders
 from counterexample_sandbox.programs import check_arguments, check_consent, to_tree
 
 _LIMITS = Limits(60, 300, 2048 * MIB, processes=120, file_bytes=48 * MIB, disk_bytes=512 * MIB)
+_FOR_ATTACKS = ("cpp", "java", "c", "go", "rust", "csharp", "pascal", "php", "ruby", "perl", "bash")
 _CACHE_BYTES = 64 * MIB
 _HEADER_TROUBLE = re.compile(rb"PCH|precompiled header|internal compiler error|counterexample-headers-\S+ No such")
 # A report must fit the end of stderr that is sent back, and name the line even of an abort.
@@ -54,6 +55,16 @@ class Compilers:
                     raise NotReady(f"{error}; install it for all users where the sandbox runs") from None
                 self._found[key] = found._replace(environment=found.environment | _SANITIZERS)
             return self._found[key]
+
+    def describe(self) -> list[pb.Toolchain]:
+        described = []
+        for key in filter(self._catalogue.__contains__, _FOR_ATTACKS):
+            try:
+                tools = discovery.tools(self._catalogue[key], self._jail.layers.own_uid)
+                described.append(pb.Toolchain(name=key, usable=True, path=tools[0]))
+            except NotReady as error:
+                described.append(pb.Toolchain(name=key, problem=str(error)))
+        return described
 
     def compile(self, request: pb.CompileRequest) -> tuple[Build, str]:
         """The build, and the command that starts it."""

@@ -43,7 +43,8 @@ class SandboxServicer(SandboxServiceServicer):
                 gaps=layers.gaps(),
             )
             offered = [self._describe(name, request.probe_toolchains) for name in toolchains.NAMES]
-            return pb.DescribeSandboxResponse(isolation=isolation, toolchains=offered)
+            languages = self._compilers().describe() if request.probe_toolchains else []
+            return pb.DescribeSandboxResponse(isolation=isolation, toolchains=offered, languages=languages)
 
     def Run(self, request: pb.RunRequest, context: grpc.ServicerContext) -> pb.RunResponse:
         with as_status(context, *_FAULTS):

@@ -28,6 +28,7 @@ def diagnose(store: Store, backend: Backend, outside: Outside) -> pb.DiagnoseRes
         database=store.location.encode(errors="replace").decode(),
         isolation=offer.isolation,
         toolchains=offer.toolchains,
+        languages=offer.languages,
         models=models,
         can_research=outside.can_research,
         spent_today=store.ledger.spent_today(),

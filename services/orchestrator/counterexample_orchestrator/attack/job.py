@@ -17,6 +17,7 @@ from counterexample_orchestrator.attack.preparation import Help, Preparation
 from counterexample_orchestrator.attack.reporter import open_books
 from counterexample_orchestrator.attack.tally import Tally
 from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.execution.outcomes import Answer
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import Args
 from counterexample_orchestrator.runs.budget import Budget
@@ -113,6 +114,15 @@ class AttackJob:
         if hunt.claim:
             case.reporter.record(Event(found=case.finding(hunt.claim)))
             ended.verdict = pb.VERDICT_ORDER_DEPENDENT if hunt.claim.earlier else pb.VERDICT_COUNTEREXAMPLE
+            _, _, actual, expected, _ = hunt.claim.failure
+            freely = case.spec.comparison._replace(any_order=True)
+            if (
+                expected
+                and isinstance(actual, Answer)
+                and not case.spec.calling.stdin
+                and freely.same(expected.value, actual.value)
+            ):
+                case.reporter.suggest(notes.ONLY_THE_ORDER)
             if impasse and not case.duel.oracle:
                 case.reporter.note(f"This finding needed no oracle, and {impasse[1]}.")
         elif (trouble := case.judge.interactor_trouble) and case.judge.troubled_runs > case.tally.inputs / 2:

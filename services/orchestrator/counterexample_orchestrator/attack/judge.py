@@ -13,6 +13,7 @@ from counterexample_orchestrator.execution.runner import refuse_missing_package
 from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.answers import Comparison
 from counterexample_orchestrator.problem.examples import Example
+from counterexample_orchestrator.problem.prose.answers import promises_one_answer
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import Args, Oversized, Value, layers
 
@@ -48,6 +49,7 @@ class Doubt(Enum):
     REJECTS_INPUT = auto()
     GUESSED_TYPE = auto()
     ANSWER_DOES_NOT_FIT = auto()
+    NOT_UNIQUE = auto()
 
 
 class Failure(NamedTuple):
@@ -129,6 +131,8 @@ class Judge:
         if not doubt and (self._spec.strains_javascript(trial.args) or self._is_past_javascript(trial.args, oracle)):
             doubt = Doubt.UNSTATED_SIZE
         doubt = doubt or self._machine_doubt(trial.args, oracle)
+        if not (doubt or is_stated) and self._may_be_a_second_answer(oracle.value, actual.value):
+            doubt = Doubt.NOT_UNIQUE
         return Failure(trial, "wrong_answer", actual, oracle, doubt)
 
     def differ(self, expected: Value, actual: Value) -> bool:
@@ -154,6 +158,17 @@ class Judge:
     def line_text(self, line: int) -> str:
         lines = self._spec.solution.file.text.split("\n")
         return lines[line - 1].strip()[:200] if 0 < line <= len(lines) else ""
+
+    def _may_be_a_second_answer(self, expected: Value, actual: Value) -> bool:
+        """The statement promises exactly one, as for a pair of indices, and nothing here can hold an input to that."""
+        spec = self._spec
+        is_held = (
+            spec.tools.checker
+            or spec.oracle_is_proposed
+            or any(each.source in ("flag", "spec_file") for each in spec.allowed.constraints)
+        )
+        is_alike = not expected or (isinstance(expected, list | tuple) and _length(expected) == _length(actual))
+        return is_alike and not is_held and any(map(promises_one_answer, spec.not_understood))
 
     def _machine_doubt(self, args: Args, oracle: Outcome | None) -> Doubt | None:
         returns = domains.nesting(self._spec.solution.function.returns or domains.Unknown())[-1]
@@ -226,6 +241,13 @@ class Judge:
             raise InvalidInput(
                 f"{self._spec.solution.file.name}, line {fault.line}: {name} is from a package that some sites supply "
                 "and the sandbox does not have; keep to one file and the standard library"
+            )
+        if name in self._spec.supplied_by_the_site or (
+            name in ("readline", "print") and self._spec.solution.file.runs_as_javascript
+        ):
+            raise InvalidInput(
+                f"{self._spec.solution.file.name}, line {fault.line}: {name} is supplied by the problem's site, and "
+                "not here; define it in the file"
             )
         if name in self._lost_names:
             raise InvalidInput(

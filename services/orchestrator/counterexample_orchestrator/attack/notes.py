@@ -14,6 +14,7 @@ _REASONS = {
     Doubt.NO_ANSWER: "the reference ends without an answer, and nothing says that None is one",
     Doubt.BOTH_GIVE_OUT: "the reference gives out on it too",
     Doubt.REJECTS_INPUT: "the solution rejects it on purpose; a reference would show whether it should",
+    Doubt.NOT_UNIQUE: "the statement promises exactly one answer, and this input may not have; pass --checker FILE",
     Doubt.ANSWER_DOES_NOT_FIT: "the right answer does not fit the solution's return type, so the input may be illegal",
     Doubt.GUESSED_TYPE: "the parameters' types were guessed; give type hints or an example",
 }
@@ -40,6 +41,7 @@ ONLY_GENERATED = (
 FEW_INPUTS = (
     "Few inputs ran before the time was up. Raise --max-seconds, or bound a slow reference with --reference-require."
 )
+ONLY_THE_ORDER = "The two answers differ only in their order. If that is free, put `any_order = true` in a --spec file."
 NO_STATEMENT = "A model can write the reference once it has a statement: pass --problem FILE, or write a docstring."
 NOTHING_TO_COMPARE = (
     "Every answer was None or an object that is not data, so comparing them shows little. "

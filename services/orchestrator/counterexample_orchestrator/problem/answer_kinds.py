@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from counterexample_orchestrator.problem import (
     domains,
 )
-from counterexample_orchestrator.problem.answers import Comparison
+from counterexample_orchestrator.problem.answers import Comparison, has_rearranged_members
 from counterexample_orchestrator.problem.examples import UNSTATED
 from counterexample_orchestrator.problem.outline import Outline
 from counterexample_orchestrator.problem.signatures.model import Target
@@ -33,7 +33,13 @@ def comparison(targets: Sequence[Target], outline: Outline, text: str, tolerance
     # JavaScript has one kind of number: what it computes from reals is real, even when it comes out whole.
     takes_floats = in_javascript[-1] and any(domains.has_floats(parameter.domain) for parameter in outline.parameters)
     real_valued = shows_floats or hints_floats or takes_floats
-    return Comparison(tolerance, real_valued, any(in_javascript), none_is_empty=_may_hold_nodes(targets, outline))
+    return Comparison(
+        tolerance,
+        real_valued,
+        any(in_javascript),
+        none_is_empty=_may_hold_nodes(targets, outline),
+        keeps_inner_order=any(map(has_rearranged_members, answers)),
+    )
 
 
 def _may_hold_nodes(targets: Sequence[Target], outline: Outline) -> bool:

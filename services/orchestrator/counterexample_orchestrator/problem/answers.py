@@ -26,6 +26,8 @@ class Comparison(NamedTuple):
     # The answers are what programs print, and only their tokens count.
     by_tokens: bool = False
     any_case: bool = False
+    # With `any_order`: the members' own order still counts, as for permutations.
+    keeps_inner_order: bool = False
 
     def same(self, expected: Value, actual: Value) -> bool:
         if self.by_tokens and isinstance(expected, str) and isinstance(actual, str):
@@ -34,7 +36,9 @@ class Comparison(NamedTuple):
         if self.none_is_empty and expected in (None, []) and actual in (None, []):
             return True
         if self.any_order:
-            return self._replace(any_order=False).same(_tidied(expected), _tidied(actual))
+            return self._replace(any_order=False).same(
+                *(_tidied(each, not self.keeps_inner_order) for each in (expected, actual))
+            )
         if isinstance(expected, int | float) and isinstance(actual, int | float):
             return self._same_number(expected, actual)
         if isinstance(expected, list | tuple) and isinstance(actual, list | tuple):
@@ -107,12 +111,17 @@ def _in_order(values: set[Value]) -> list[Value]:
         return list(members(values))
 
 
-def _tidied(value: Value) -> Value:
+def has_rearranged_members(answer: Value) -> bool:
+    rows = [each for each in answer if type(each) in (list, tuple)] if type(answer) in (list, tuple) else []
+    return len({hashable(_tidied(each)) for each in rows}) < len(set(map(hashable, rows)))
+
+
+def _tidied(value: Value, deeply: bool = True) -> Value:
     if isinstance(value, dict):
         return {key: _tidied(each) for key, each in value.items()}
     if not isinstance(value, list | tuple | set):
         return value
-    contents = list(map(_tidied, value))
+    contents = list(map(_tidied, value) if deeply else value)
     try:
         return sorted(contents)
     except TypeError:

@@ -30,4 +30,5 @@ def flags_and_headers(
         depths.add(ups)
     folders = ["/".join([".below"] * depth) for depth in sorted(depths - {0})]
     placed |= {f"{folder}/.keep": "" for folder in folders}
-    return (*flags, *(f"-I{folder}" for folder in folders)), tuple(TextFile(*each) for each in placed.items())
+    searched = [".", *folders] if placed else []
+    return (*flags, *(f"-I{folder}" for folder in searched)), tuple(TextFile(*each) for each in placed.items())

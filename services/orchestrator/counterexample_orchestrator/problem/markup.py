@@ -17,6 +17,7 @@ _UNSEEN = {"nav", "footer", "button", "select", "svg", "noscript", "template", "
 # Copy buttons, side bars, and the drawn form of a formula whose source is kept.
 _UNSEEN_CLASS = re.compile(r"\b(?:MathJax\w*|MJX\w*|katex-html|btn-copy|div-btn-copy|input-output-copier|sidebar)\b")
 _STATEMENT = re.compile(r"""<div class=["']problem-statement["']""")
+_COPIED_SUBSCRIPT = re.compile(r"(?<=\w) \n([\w,+−-]{1,8})\n\u200b\n ")
 _DEEPEST = 200
 
 
@@ -30,13 +31,25 @@ class _Element(NamedTuple):
 
 
 def to_plain(text: str) -> str:
-    """Plain text and Markdown come back as they are."""
+    """Plain text and Markdown come back as they are, unless they hold formulas that a browser broke into lines."""
     if not _SIGNS_OF_HTML.search(_CODE.sub("", text)):
-        return text
+        return _with_whole_formulas(text)
     statement = _STATEMENT.search(text)
     page = _Page(text[statement.start() :] if statement else text, stops_after_first_element=bool(statement))
     lines = [line.rstrip() for line in page.text().replace("$$$$$$", "$").replace("$$$", "$").split("\n")]
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip("\n") + "\n"
+
+
+def _with_whole_formulas(text: str) -> str:
+    """Copied from KaTeX, each formula starts a line, and each subscript and superscript has one of its own."""
+    if not (_COPIED_SUBSCRIPT.search(text) or re.search(r"\b10 \n\d\d?\n ", text)):
+        return text
+    statement, *samples = re.split(r"(?m)^(?=Sample Input)", text, maxsplit=1)
+    statement = _COPIED_SUBSCRIPT.sub(
+        lambda found: f"_{found[1]}" if found[1].isalnum() else f"_{{{found[1]}}}", statement
+    )
+    statement = re.sub(r"(?<=[\w)]) \n([-−]?\w{1,4})\n ", r"^\1", statement)
+    return "".join([re.sub(r"(?<=[ (])\n(?=\S)", "", statement), *samples])
 
 
 class _Page:

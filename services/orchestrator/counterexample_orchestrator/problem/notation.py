@@ -77,7 +77,8 @@ class Translator:
             if found[1]:
                 return f"{found[1]}*"
             is_product = not self.names.knows(found[0]) and all(map(self._is_scalar, found[0]))
-            return "*".join(found[0]) if found[2] and is_product else found[0]
+            is_power = isinstance(self.types.get(found[0][0]), domains.Floats)  # a flattened x^n
+            return ("**" if is_power else "*").join(found[0]) if found[2] and is_product else found[0]
 
         return re.sub(rf"{QUOTED}|\b(\d+(?=[A-Za-z]\b|\()|[A-Za-z](?=\())|\b([A-Za-z]{{2}})\b", product, claim)
 

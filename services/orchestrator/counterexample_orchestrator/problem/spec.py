@@ -77,6 +77,8 @@ class Spec:
     headers: tuple[TextFile, ...] = ()
     # Where the reference has bounds of its own: the part of `allowed` that it is asked about.
     checked: Space | None = None
+    # Functions that the statement says are given, such as an API to call.
+    supplied_by_the_site: frozenset[str] = frozenset()
     tools: Tools = Tools()  # noqa: RUF009
 
     def narrowest_space(self, args: Args) -> Space:

@@ -26,6 +26,9 @@ _PROMISE = re.compile(
     r"|(?:is|are) generated (?:such|so|in such a way) that)\b",
     re.I,
 )
+_RESTRICTS = re.compile(
+    r"(?i)\b(?:exactly|at (?:least|most)|distinct|no two|never|(?:each|every) (?:character|cell) is)\b"
+)
 _CONDITIONAL = re.compile(r"\b(?:if|when|whether|unless|otherwise|else)\b", re.I)
 _SPEAKS_OF_NEGATIVES = re.compile(r"(?<!non-)(?<!non )\bnegative|less than (?:0|zero)|<=? ?0\b", re.I)
 _NUMBER_OF_TESTS = re.compile(r"(?i)\d+ ?<=? ?[tq] ?<=? ?[\d*+ ]+")
@@ -145,12 +148,26 @@ class _Reader:
         if self._is_formal and _AFTER_THE_PROBLEM.match(sentence.section) and not is_promise:
             return
         unread = self._inline(sentence)
-        text = self.powers.restore(sentence.text)
+        text, before, is_contradicted = self.powers.restore(sentence.text), len(self.found), False
         if not self._is_formal or is_about_input or is_promise or _INTRODUCES_INPUT.search(text):
-            self._add_allowed(prose.read(text, self._types, is_constraint=False), sentence)
+            said = prose.read(text, self._types, is_constraint=False)
+            self._add_allowed(said, sentence)
+            is_contradicted = self._is_formal and not all(self._order_holds(each, sentence) for each in said)
         self._add_allowed(descriptions.read(text, self._context), sentence)
-        if is_promise or (is_about_input and unread):
+        unread |= len(self.found) == before and bool(_RESTRICTS.search(text)) and not re.search(r"\blines?\b", text)
+        if is_promise or is_contradicted or (is_about_input and unread):
             self.not_understood.append(sentence.quote)
+
+    def _order_holds(self, expression: str, sentence: Line) -> bool:
+        """Where the examples are not sorted as a whole, their "first m elements" may be."""
+        if not expression.startswith("is_sorted(") or self._allows(expression):
+            return True
+        counts = re.findall(r"\bfirst (\w+) (?:elements|items|values|entries)\b", self._context.statement)
+        prefixes = list(
+            filter(self._allows, (f"{expression[:-1]}[:{each}])" for each in counts[:5] if each in self._types))
+        )
+        self._add(prefixes[:1], sentence)
+        return bool(prefixes)
 
     def _inline(self, line: Line) -> bool:
         """Takes the bounds inside a sentence. Returns whether any was not understood."""

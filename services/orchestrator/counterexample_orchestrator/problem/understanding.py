@@ -129,9 +129,12 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
         compiler_flags=flags,
         headers=headers,
         checked=Space(types, [*allowed.constraints, *own_bounds]) if own_bounds else None,
+        supplied_by_the_site=frozenset(re.findall(r"\bAPI\W+(?:\w+ )?(\w+)\(", whole_text)),
         tools=Tools(*(getattr(submission, name) for name in Tools._fields)),
     )
-    return replace(spec, remarks=(*spec.remarks, *_remarks(spec, bool(submission.problem))))
+    return replace(
+        spec, remarks=(*spec.remarks, *_remarks(spec, submission.problem.text if submission.problem else ""))
+    )
 
 
 def has_several_answers(submission: Submission, spec: Spec) -> bool:
@@ -224,8 +227,15 @@ def _assume(
     return spaces[1], spaces[2]
 
 
-def _remarks(spec: Spec, has_statement: bool) -> Iterator[str]:
-    if has_statement and not (spec.examples or spec.calling.is_interactive):
+def _remarks(spec: Spec, statement: str) -> Iterator[str]:
+    inputs = re.search(r"\bInput\W{0,3}:.{0,2000}", statement)
+    given = re.findall(r"(\w+) ?= ?", inputs[0]) if inputs else []
+    if not spec.examples and len(given) > len(spec.parameters):
+        yield (
+            f"The examples were not run: they give {', '.join(given)}, and the function takes only "
+            f"{', '.join(spec.allowed.names)}. What the others set up, such as a cycle, is never generated."
+        )
+    elif statement and not (spec.examples or spec.calling.is_interactive):
         form = "" if spec.calling.stdin else f" Examples look like `{spec.solution.function.name}(…) -> …`."
         yield f"No example was found in the statement.{'' if spec.calling.is_class else form}"
     for example in spec.examples:

@@ -55,6 +55,11 @@ def find(jail: Jail, language: Language) -> Installed:
     return candidates[0] if len(candidates) == 1 and not language.compiler_cache else _first_to_work(jail, candidates)
 
 
+def tools(language: Language, own_uid: bool) -> list[str]:
+    """Where its tools are, without trying them. Raises NotReady."""
+    return [_paths(tool, own_uid)[0] for tool in language.tools]
+
+
 def _first_to_work(jail: Jail, candidates: list[Installed]) -> Installed:
     problem = ""
     for candidate in candidates:

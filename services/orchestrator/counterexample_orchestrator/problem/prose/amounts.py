@@ -15,7 +15,7 @@ from counterexample_orchestrator.problem.prose.clause import (
 )
 
 _SOME = re.compile(r"\b(?:at least one|some|contain(?:s|ing)? an?) $")
-_SIZE = r"\b(?:length|size|long)\b"
+_SIZE = r"\b(?:lengths?|size|long)\b"
 
 
 def signs(clause: Clause) -> Iterator[str]:
@@ -69,7 +69,7 @@ def ranges(clause: Clause) -> Iterator[str]:
                 )
                 yield from (template.replace("@", f"sum({name})") for name in lists if is_plain_sum)
             elif re.search(_SIZE, clause.text[: phrase.start()]) or re.match(rf" (?:{COUNTED}|{_SIZE})", rest):
-                of_members = re.search(r"\b(?:each|every) (?:word|string|row)\b", clause.text)
+                of_members = re.search(r"\b(?:each|every|all(?: the)?) (?:word|string|row)s?\b", clause.text)
                 for name in clause.subjects(phrase, is_sequence):
                     nested = of_members and len(domains.nesting(clause.types[name])) > 2
                     yield Place(name, 1 if nested else 0).each(template.replace("@", "len(@)"))

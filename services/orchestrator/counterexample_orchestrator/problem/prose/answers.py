@@ -11,8 +11,16 @@ _ANY_ORDER = (
     rf"{_ANSWER}[^.]{{0,200}}[.,(] ?(?:the )?order {_FREE}",
     r"\bany order (?:is|will be) (?:accepted|acceptable|fine|allowed)",
 )
+_ENUMERATES = (r"\b(?:generate|return|find|list) all (?:[\w-]+ ){0,3}(?:combinations|permutations|subsets)\b",)
+_ORDERS = (r"\border|sort|lexicograph|creasing|scending",)
+_ONE_ANSWER = (
+    r"\b(?:exactly|only) one (?:\w+ )?(?:solution|answer)",
+    r"\b(?:solution|answer) (?:\w+ ){0,4}unique\b|\bunique (?:solution|answer)",
+)
 _GIVE = r"\b(?:return|print|output|give|find|construct)"
 _SEVERAL = (
+    r"\b(?:is|are|be) also (?:an? )?(?:valid|accepted|acceptable|correct)(?: (?:answer|output|solution|result)|[.:]|$)",
+    r"\banother (?:valid|accepted|correct|possible) (?:answer|output|solution) is\b",
     rf"{_GIVE} any(?: (?:one|of|such|valid|possible|correct|answer|solution|suitable|optimal)\b|\.|$)",
     rf"{_GIVE} any (?:\w+ ){{1,3}}(?:that|which|satisfying|such that|with)\b",
     rf"{_GIVE} (?:the |an? )?(?:ind(?:ex|ices)|position) (?:of|to) any (?:one )?of\b",
@@ -26,7 +34,11 @@ _SEVERAL = (
 
 
 def frees_the_order(statement: str) -> bool:
-    return _says(_ANY_ORDER, statement)
+    return _says(_ANY_ORDER, statement) or (_says(_ENUMERATES, statement) and not _says(_ORDERS, statement))
+
+
+def promises_one_answer(line: str) -> bool:
+    return _says(_ONE_ANSWER, line)
 
 
 def allows_several_answers(statement: str) -> bool:

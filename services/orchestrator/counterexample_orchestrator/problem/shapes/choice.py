@@ -1,5 +1,7 @@
 """Which shape a problem has: a function, a class or a program."""
 
+import re
+
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem import signatures
 from counterexample_orchestrator.problem.outline import Material, Outline
@@ -7,6 +9,8 @@ from counterexample_orchestrator.problem.shapes import classes, functions
 from counterexample_orchestrator.problem.signatures.choice import choose_reference, choose_solution, has_entry
 from counterexample_orchestrator.problem.signatures.model import PROGRAM, Module, Target
 from counterexample_orchestrator.problem.submission import Declared, Submission
+
+_INTERACTIVE = re.compile(r"\bThis (?:is an interactive (?:problem|task)|(?:problem|task) is interactive)", re.I)
 
 
 def targets(submission: Submission, declared: Declared) -> list[Target]:
@@ -31,6 +35,8 @@ def outline(material: Material, submission: Submission) -> Outline:
         return classes.outline(material) if function.methods else functions.outline(material)
     from counterexample_orchestrator.problem.shapes import programs
 
+    if not submission.interactor and any(map(_INTERACTIVE.search, material.texts)):
+        raise InvalidInput("the problem is interactive; pass the program that it talks to as --interactor FILE")
     if submission.interactor:  # its samples are dialogues, and not what the interactor reads
         material = material._replace(texts=[])
         if not (material.declared_input or submission.generator):

@@ -84,6 +84,7 @@ def _sentences(section: str) -> Iterator[str]:
     section = re.sub(
         r"\((?:[^()]|\([^()]*\))*\)", lambda m: m[0] if re.fullmatch(r"\(\w ?[-+] ?\d\)", m[0]) else " ", section
     )
+    section = re.sub(r" (?:in|on) (?:the first|the only|a single|one) line(?=:)", "", section)
     section = re.sub(r" ([,.])(?!\.)", r"\1", " ".join(section.split()))
     return (hints.with_lists(each[:600]) for each in re.split(r"(?<!\.\.)(?<!i\.e)\.(?: |$)", section)[:60])
 
