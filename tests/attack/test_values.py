@@ -85,4 +85,4 @@ def test_a_cyclic_answer_is_a_wrong_answer(attack):
 
 def test_functions_that_return_nothing_are_flagged_as_weak_evidence(attack):
     (note,) = attack.survives("def f(a): print(a)", "def f(a: int): print(-a)")["notes"]
-    assert "return the result" in note
+    assert "Return the result" in note

@@ -11,7 +11,7 @@ from counterexample_orchestrator.execution.crashes import Exit
 from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome
 from counterexample_orchestrator.execution.programs import Harnessed
 from counterexample_orchestrator.execution.runner import Runner
-from counterexample_orchestrator.problem.files import TextFile
+from counterexample_orchestrator.problem.files import TextFile, with_plain_spaces
 from counterexample_orchestrator.problem.signatures.model import PROGRAM, Module, Target
 from counterexample_orchestrator.problem.spec import Spec
 
@@ -31,7 +31,9 @@ class Job(NamedTuple):
 
 def harness(file: TextFile, spec: Spec, trust_code: bool) -> Harnessed:
     memory = max(spec.memory_limit_mib << 20, _LEAST_MEMORY)
-    return console.assemble(Target(Module(file, {}, ()), PROGRAM), spec, memory, trust_code, is_tool=True)
+    return console.assemble(
+        Target(Module(with_plain_spaces(file), {}, ()), PROGRAM), spec, memory, trust_code, is_tool=True
+    )
 
 
 def crash(code: Harnessed, ended: Exit) -> Fault | None:

@@ -59,3 +59,8 @@ def decode(name: str, content: bytes) -> TextFile:
 def plain_spaces_outside_strings(code: str) -> str:
     pieces = _QUOTED.split(code)
     return "".join(piece if index % 2 else plain_spaces(piece) for index, piece in enumerate(pieces))
+
+
+def with_plain_spaces(program: TextFile) -> TextFile:
+    """Code that was copied from a page has no-break spaces."""
+    return program._replace(text=plain_spaces_outside_strings(program.text))

@@ -4,7 +4,7 @@ import re
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem import fences
-from counterexample_orchestrator.problem.files import TextFile
+from counterexample_orchestrator.problem.files import TextFile, with_plain_spaces
 from counterexample_orchestrator.problem.signatures.model import Module
 
 
@@ -25,4 +25,4 @@ def _parse(file: TextFile) -> Module:
     from counterexample_orchestrator.problem import languages
 
     support = languages.support(file.language)
-    return support.parse(file) if support else Module(file, {}, (), is_program=True)
+    return support.parse(file) if support else Module(with_plain_spaces(file), {}, (), is_program=True)
