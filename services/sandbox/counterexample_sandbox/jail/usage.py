@@ -68,7 +68,9 @@ class Meter:
         return total if self._has_proc else usage.memory_bytes
 
     def _own_bytes(self, pid: int) -> int:
-        return self._from_proc(pid).memory_bytes - _bytes_in(f"/proc/{pid}/status", b"RssFile:")
+        # In this order, or a process that ends between the two readings would be charged for its libraries.
+        mapped = _bytes_in(f"/proc/{pid}/status", b"RssFile:")
+        return max(0, self._from_proc(pid).memory_bytes - mapped)
 
     def deleted_file_bytes(self, usage: Usage, folder: str, largest_file: int) -> int:
         """Disk held by files that are open or mapped but no longer in the folder. Raises PermissionError."""
