@@ -30,6 +30,10 @@ def test_an_example_that_names_another_valid_answer_calls_for_a_checker(attack):
     assert attack("def f(s): return s[-1:]", "def f(s): return s[:1]", problem)["verdict"] == "inconclusive"
 
 
+def test_a_word_written_bit_by_bit_is_binary():
+    assert spec_of("n: int", f"Input: n = {5:032b}\nOutput: 2").examples[0].args == (5,)
+
+
 def test_permutations_in_any_order_keep_their_own(attack):
     problem = "Return them in any order.\nInput: a = [1,2]\nOutput: [[1,2],[2,1]]\n1 <= a.length <= 4"
     every = "import itertools\ndef f(a): return [{} for p in itertools.permutations(a)]"

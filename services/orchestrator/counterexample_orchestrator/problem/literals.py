@@ -141,6 +141,8 @@ class Reader:
             raise NotALiteral
         is_real = "." in digits or exponent or suffix in ("f", "F", "d", "D")
         number: Value = float(digits + (exponent or "")) if is_real else int(digits)
+        if re.fullmatch("[01]{32}|[01]{64}", digits):  # a machine word, bit by bit
+            number = int(digits, 2)
         self.saw_bigint |= suffix == "n"
         if power:
             if not isinstance(number, int) or len(digits) > 4:

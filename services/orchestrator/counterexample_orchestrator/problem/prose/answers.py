@@ -18,9 +18,12 @@ _ONE_ANSWER = (
     r"\b(?:solution|answer) (?:\w+ ){0,4}unique\b|\bunique (?:solution|answer)",
 )
 _GIVE = r"\b(?:return|print|output|give|find|construct)"
-_SEVERAL = (
-    r"\b(?:is|are|be) also (?:an? )?(?:valid|accepted|acceptable|correct)(?: (?:answer|output|solution|result)|[.:]|$)",
+# As an example's explanation puts it. Where the order is free, that is all that it means.
+_SHOWS_ANOTHER = (
+    r"\b(?:is|are|be) also (?:accepted|(?:an? )?(?:valid|acceptable|correct) (?:answer|output|solution|result))",
     r"\banother (?:valid|accepted|correct|possible) (?:answer|output|solution) is\b",
+)
+_SEVERAL = (
     rf"{_GIVE} any(?: (?:one|of|such|valid|possible|correct|answer|solution|suitable|optimal)\b|\.|$)",
     rf"{_GIVE} any (?:\w+ ){{1,3}}(?:that|which|satisfying|such that|with)\b",
     rf"{_GIVE} (?:the |an? )?(?:ind(?:ex|ices)|position) (?:of|to) any (?:one )?of\b",
@@ -42,7 +45,7 @@ def promises_one_answer(line: str) -> bool:
 
 
 def allows_several_answers(statement: str) -> bool:
-    return _says(_SEVERAL, statement)
+    return _says(_SEVERAL, statement) or (_says(_SHOWS_ANOTHER, statement) and not frees_the_order(statement))
 
 
 def marks_several_answers(code: str) -> bool:
