@@ -1,11 +1,13 @@
 """Opening a service's database, and bringing it to the current format."""
 
 import sqlite3
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from sqlalchemy import URL, Connection, Engine, MetaData, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import SQLAlchemyError
@@ -14,6 +16,8 @@ from counterexample import settings
 from counterexample.errors import Unavailable
 
 _BUSY_SECONDS = 30
+# SQLite's writers poll for its lock, so among a hundred threads some never get it. Each process queues its own.
+_TURNS = WeakKeyDictionary[Engine, AbstractContextManager[object]]()
 
 
 class Format(NamedTuple):
@@ -24,6 +28,8 @@ class Format(NamedTuple):
     revisions: tuple[str, ...]  # oldest first
     migrations: Path
     version_table: str
+    # Several processes may write to it at once.
+    is_shared: bool = False
 
 
 def open_database(stored: Format) -> Engine:
@@ -34,6 +40,8 @@ def open_database(stored: Format) -> Engine:
         with engine.connect() as connection:
             if _revision(connection, stored) != stored.revisions[-1]:
                 _prepare(connection, stored)
+        if stored.is_shared and engine.dialect.name == "sqlite":
+            _TURNS[engine] = threading.RLock()
         return engine
     except (SQLAlchemyError, OSError, ImportError, ValueError) as error:
         cause = getattr(error, "orig", None) or error
@@ -44,7 +52,7 @@ def open_database(stored: Format) -> Engine:
 @contextmanager
 def transaction(engine: Engine) -> Iterator[Connection]:
     try:
-        with engine.begin() as connection:
+        with _TURNS.get(engine, nullcontext()), engine.begin() as connection:
             yield connection
     except SQLAlchemyError as error:
         raise Unavailable(f"the database failed: {getattr(error, 'orig', None) or type(error).__name__}") from error

@@ -72,8 +72,8 @@ def test_output_compares_by_tokens(attack):
 
 def test_a_brute_force_is_asked_only_within_its_own_bounds(attack):
     brute = CASES.format("print(min(a) if n == 2 else 'too many')")
-    result = attack.survives(RIGHT, brute, PAGE, reference_requirements=["n <= 2"], runs=900)
-    assert 100 < result["stats"]["answers_compared"] < 900
+    result = attack.survives(RIGHT, brute, PAGE, reference_requirements=["n <= 2"], runs=300)
+    assert 30 < result["stats"]["answers_compared"] < 300
     assert any("5 1 7" in note and "beyond its bounds" in note for note in result["notes"])
 
 

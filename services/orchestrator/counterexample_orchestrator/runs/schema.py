@@ -20,7 +20,12 @@ from counterexample.serving.database import Format
 
 metadata = MetaData()
 FORMAT = Format(
-    "runs", metadata, ("0001", "0002", "0003", "0004"), Path(__file__).parent / "migrations", "alembic_version"
+    "runs",
+    metadata,
+    ("0001", "0002", "0003", "0004"),
+    Path(__file__).parent / "migrations",
+    "alembic_version",
+    is_shared=True,
 )
 
 runs = Table(
