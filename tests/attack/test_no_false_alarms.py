@@ -152,3 +152,8 @@ def test_javascript_loses_digits_only_at_a_stated_size(attack):
 def test_an_unknown_kind_of_node_is_refused_and_not_passed_an_array(attack):
     with pytest.raises(InvalidInput, match="only ListNode and TreeNode"):
         attack(JavaScript("/** @param {_Node} head */\nfunction f(head) { return head.val; }"), None, "f([1]) -> 1")
+
+
+def test_a_default_time_limit_that_the_reference_breaks_too_gets_a_margin(attack):
+    slow = "import time\ndef f(n: int):\n    while n > 99 and time.process_time() < 3: pass\n    return n"
+    attack.survives(slow, slow, require=["n in (1, 100)"])

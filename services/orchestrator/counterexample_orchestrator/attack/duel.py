@@ -23,6 +23,7 @@ _SHORTEST_PROBE = 0.05
 _PROBE_MARGIN = 5
 # The solution also gets this for each byte of the batch's largest input: a few times what one pass over it takes.
 _PROBE_PER_BYTE = 4e-7
+_MARGIN = 3
 
 
 class Trial(NamedTuple):
@@ -114,7 +115,17 @@ class Duel:
             actual = self.replay([*earlier, request])
             if slow_oracle and is_answer(actual):
                 return Trial(args, request, actual, slow_oracle)
-            return Trial(args, request, actual, next(expected) if expected else None)
+            trial = Trial(args, request, actual, next(expected) if expected else None)
+        return self._with_a_margin(trial) if all(map(_ran_out_of_time, (actual, trial.expected))) else trial
+
+    def _with_a_margin(self, trial: Trial) -> Trial:
+        """The limit is only our default, and the code that the user trusts breaks it too, so it may be too tight."""
+        spec = self._spec
+        if spec.time_limit_is_stated or spec.oracle_is_proposed or spec.is_example_sized(trial.args):
+            return trial
+        with self._fresh(self._code.plain or self._code) as runner:
+            again = next(runner.submit([trial.request], _MARGIN * self._limit))
+        return trial._replace(actual=again) if is_answer(again) else trial
 
     def replay(self, requests: Sequence[bytes]) -> RawOutcome:
         """The solution's outcome on the last of these calls, all made in one fresh process.
@@ -151,3 +162,7 @@ class Duel:
 
     def _fresh(self, code: Harnessed) -> Runner:
         return Runner(self._backend, code, self._watch, patient=True)
+
+
+def _ran_out_of_time(raw: RawOutcome | None) -> bool:
+    return isinstance(raw, Fault) and raw.resource == "time"

@@ -72,6 +72,7 @@ class Spec:
     # Set when the solution is a property: the files of its project, by path, which it may import.
     project: Mapping[str, bytes] | None = None
     calling: Calling = Calling()  # noqa: RUF009
+    time_limit_is_stated: bool = True
     compiler_flags: tuple[str, ...] = ()
     # The local headers that C and C++ sources include, by the path that they are included as.
     headers: tuple[TextFile, ...] = ()

@@ -5,7 +5,7 @@ import re
 _ANSWER = r"\b(?:return\w*|answers?|results?|outputs?|print\w*)\b"
 _FREE = r"(?:does ?n[o']t matter|is (?:not |un)important|is irrelevant|(?:may|can) be (?:changed|arbitrary|any))"
 _ANY_ORDER = (
-    rf"{_ANSWER}[^.]{{0,200}}\bin (?:any|(?:an )?arbitrary|whatever) order",
+    rf"{_ANSWER}[^.]{{0,200}}\bin (?:any|(?:any? )?arbitrary|whatever) order",
     rf"\border (?:of|in which) (?:the )?[^.]{{0,60}}?{_ANSWER}[^.]{{0,80}} {_FREE}",
     rf"\bthe order of (?:the )?(?:elements|\w+ in the (?:list|array)) {_FREE}",
     rf"{_ANSWER}[^.]{{0,200}}[.,(] ?(?:the )?order {_FREE}",
