@@ -13,10 +13,11 @@ demo: .venv/installed
 	cd examples/coin_change && ../../$(BIN)/counterexample attack greedy.py \
 		--problem problem.md --replay replies.json --trust-my-code; test $$? -eq 1
 
+# Three workers even on two cores, since many tests wait for a limit.
 # The tests start hundreds of processes, which would each compile the source where Python may not save bytecode.
 test: lint
 	$(BIN)/python -m compileall -q counterexample services
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest --numprocesses 3 --dist worksteal
 
 lint: .venv/installed-dev $(BUF)
 	$(BIN)/ruff check

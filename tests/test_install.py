@@ -36,16 +36,26 @@ def _wheel(repository):
     return next((repository.parent / "dist").glob("*.whl"))
 
 
-@pytest.mark.parametrize("source", [_wheel, lambda repository: f"git+{repository.as_uri()}"], ids=["wheel", "git"])
-def test_a_plain_install_breaks_both_languages(repository, tmp_path, source):
+def _shipped(packages):
+    return {
+        path.relative_to(packages)
+        for path in packages.glob("counterexample*/**/*.*")
+        if "dist-info" not in str(path) and "__pycache__" not in path.parts
+    }
+
+
+def test_a_plain_install_breaks_both_languages(repository, tmp_path):
     environment = tmp_path / "environment"
     venv.create(environment, symlinks=True)
     pip = (sys.executable, "-m", "pip", "--python", environment / "bin" / "python", "--quiet")
-    _run(*pip, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", source(repository))
+    _run(*pip, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", _wheel(repository))
+    from_git = tmp_path / "from_git"
+    _run(*pip, "install", "--no-compile", "--no-deps", "--target", from_git, f"git+{repository.as_uri()}")
     shutil.rmtree(repository)
 
     cli = Cli(shutil.copytree(COINS, tmp_path / "work"), tmp_path / "home", [environment / "bin" / "counterexample"])
     done = cli(*COIN_ATTACK[:3], "table.js", *COIN_ATTACK[4:], "--trust-my-code")
     assert COIN_FINDING in done.stdout, done.stderr
     packages = Path(sysconfig.get_path("purelib", vars={"base": environment}))
+    assert _shipped(from_git) == _shipped(packages)
     assert list(packages.glob("counterexample_orchestrator/runs/migrations/versions/r0001*"))
