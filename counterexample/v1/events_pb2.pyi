@@ -8,6 +8,7 @@ from counterexample.v1 import models_pb2 as _models_pb2
 from counterexample.v1 import repair_pb2 as _repair_pb2
 from counterexample.v1 import report_pb2 as _report_pb2
 from counterexample.v1 import sandbox_pb2 as _sandbox_pb2
+from counterexample.v1 import strength_pb2 as _strength_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
@@ -43,6 +44,8 @@ class _StepEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Step.ValueType],
     STEP_EXPLAINING: _Step.ValueType  # 10
     STEP_REPAIRING: _Step.ValueType  # 11
     STEP_VERIFYING: _Step.ValueType  # 12
+    STEP_SCORING: _Step.ValueType  # 13
+    """Measuring what a pass is worth."""
 
 class Step(_Step, metaclass=_StepEnumTypeWrapper):
     """The step that a run is on."""
@@ -60,6 +63,8 @@ STEP_DESIGNING_INPUTS: Step.ValueType  # 9
 STEP_EXPLAINING: Step.ValueType  # 10
 STEP_REPAIRING: Step.ValueType  # 11
 STEP_VERIFYING: Step.ValueType  # 12
+STEP_SCORING: Step.ValueType  # 13
+"""Measuring what a pass is worth."""
 Global___Step: _TypeAlias = Step  # noqa: Y015
 
 @_typing.final
@@ -91,6 +96,8 @@ class Event(_message.Message):
     COUNTEREXAMPLE_REPAIR_DISPATCH_FIELD_NUMBER: _builtins.int
     ATTEMPTED_FIELD_NUMBER: _builtins.int
     REPAIRED_FIELD_NUMBER: _builtins.int
+    ASSESSED_FIELD_NUMBER: _builtins.int
+    GREW_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     sequence: _builtins.int
     """Counts from 1, with no gaps."""
@@ -134,6 +141,10 @@ class Event(_message.Message):
     def attempted(self) -> _repair_pb2.Attempt: ...
     @_builtins.property
     def repaired(self) -> _repair_pb2.RepairResult: ...
+    @_builtins.property
+    def assessed(self) -> _strength_pb2.Strength: ...
+    @_builtins.property
+    def grew(self) -> _strength_pb2.Growth: ...
     def __init__(
         self,
         *,
@@ -157,12 +168,14 @@ class Event(_message.Message):
         counterexample_repair_dispatch: _repair_pb2.Dispatch | None = ...,
         attempted: _repair_pb2.Attempt | None = ...,
         repaired: _repair_pb2.RepairResult | None = ...,
+        assessed: _strength_pb2.Strength | None = ...,
+        grew: _strength_pb2.Growth | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "attempted", b"attempted", "counterexample_repair_dispatch", b"counterexample_repair_dispatch", "ended", b"ended", "evaluated", b"evaluated", "found", b"found", "kind", b"kind", "learned", b"learned", "model_asked", b"model_asked", "model_called", b"model_called", "note", b"note", "progress", b"progress", "repaired", b"repaired", "root_cause", b"root_cause", "started", b"started", "suggestion", b"suggestion", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "assessed", b"assessed", "attempted", b"attempted", "counterexample_repair_dispatch", b"counterexample_repair_dispatch", "ended", b"ended", "evaluated", b"evaluated", "found", b"found", "grew", b"grew", "kind", b"kind", "learned", b"learned", "model_asked", b"model_asked", "model_called", b"model_called", "note", b"note", "progress", b"progress", "repaired", b"repaired", "root_cause", b"root_cause", "started", b"started", "suggestion", b"suggestion", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "attempted", b"attempted", "counterexample_repair_dispatch", b"counterexample_repair_dispatch", "ended", b"ended", "evaluated", b"evaluated", "found", b"found", "kind", b"kind", "learned", b"learned", "model_asked", b"model_asked", "model_called", b"model_called", "note", b"note", "progress", b"progress", "repaired", b"repaired", "root_cause", b"root_cause", "run_id", b"run_id", "sequence", b"sequence", "started", b"started", "suggestion", b"suggestion", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "assessed", b"assessed", "attempted", b"attempted", "counterexample_repair_dispatch", b"counterexample_repair_dispatch", "ended", b"ended", "evaluated", b"evaluated", "found", b"found", "grew", b"grew", "kind", b"kind", "learned", b"learned", "model_asked", b"model_asked", "model_called", b"model_called", "note", b"note", "progress", b"progress", "repaired", b"repaired", "root_cause", b"root_cause", "run_id", b"run_id", "sequence", b"sequence", "started", b"started", "suggestion", b"suggestion", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["started", "understood", "progress", "suspected", "note", "found", "ended", "model_called", "accepted", "learned", "suggestion", "root_cause", "model_asked", "evaluated", "counterexample_repair_dispatch", "attempted", "repaired"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["started", "understood", "progress", "suspected", "note", "found", "ended", "model_called", "accepted", "learned", "suggestion", "root_cause", "model_asked", "evaluated", "counterexample_repair_dispatch", "attempted", "repaired", "assessed", "grew"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

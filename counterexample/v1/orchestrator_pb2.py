@@ -22,6 +22,7 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from counterexample.v1 import concurrency_pb2 as counterexample_dot_v1_dot_concurrency__pb2
 from counterexample.v1 import events_pb2 as counterexample_dot_v1_dot_events__pb2
 from counterexample.v1 import models_pb2 as counterexample_dot_v1_dot_models__pb2
 from counterexample.v1 import repair_pb2 as counterexample_dot_v1_dot_repair__pb2
@@ -30,7 +31,7 @@ from counterexample.v1 import sandbox_pb2 as counterexample_dot_v1_dot_sandbox__
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$counterexample/v1/orchestrator.proto\x12\x11\x63ounterexample.v1\x1a\x1e\x63ounterexample/v1/events.proto\x1a\x1e\x63ounterexample/v1/models.proto\x1a\x1e\x63ounterexample/v1/repair.proto\x1a\x1e\x63ounterexample/v1/report.proto\x1a\x1f\x63ounterexample/v1/sandbox.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf9\x05\n\x06\x41ttack\x12)\n\x08solution\x18\x01 \x01(\x0b\x32\x17.counterexample.v1.File\x12*\n\treference\x18\x02 \x01(\x0b\x32\x17.counterexample.v1.File\x12(\n\x07problem\x18\x03 \x01(\x0b\x32\x17.counterexample.v1.File\x12%\n\x04spec\x18\x04 \x01(\x0b\x32\x17.counterexample.v1.File\x12\x10\n\x08\x66unction\x18\x05 \x01(\t\x12\x14\n\x0crequirements\x18\x06 \x03(\t\x12\x1f\n\x12time_limit_seconds\x18\x07 \x01(\x01H\x00\x88\x01\x01\x12\x1d\n\x10memory_limit_mib\x18\x08 \x01(\rH\x01\x88\x01\x01\x12\x15\n\rskip_examples\x18\t \x01(\x08\x12\x15\n\x08research\x18\n \x01(\x08H\x02\x88\x01\x01\x12\x1d\n\x15skip_model_generators\x18\x0b \x01(\x08\x12\x0e\n\x06no_fix\x18\x0c \x01(\x08\x12(\n\x07\x63hecker\x18\r \x01(\x0b\x32\x17.counterexample.v1.File\x12\x1e\n\x16reference_requirements\x18\x0e \x03(\t\x12*\n\tgenerator\x18\x0f \x01(\x0b\x32\x17.counterexample.v1.File\x12*\n\tvalidator\x18\x10 \x01(\x0b\x32\x17.counterexample.v1.File\x12+\n\ninteractor\x18\x11 \x01(\x0b\x32\x17.counterexample.v1.File\x12\x18\n\x0bmax_queries\x18\x12 \x01(\rH\x03\x88\x01\x01\x12\x16\n\x0e\x63ompiler_flags\x18\x13 \x03(\t\x12(\n\x07headers\x18\x14 \x03(\x0b\x32\x17.counterexample.v1.File\x12\x0e\n\x06\x61\x66resh\x18\x15 \x01(\x08\x42\x15\n\x13_time_limit_secondsB\x13\n\x11_memory_limit_mibB\x0b\n\t_researchB\x0e\n\x0c_max_queries\"\xf4\x01\n\x07Project\x12\x0c\n\x04name\x18\x01 \x01(\t\x12&\n\x05\x66iles\x18\x02 \x03(\x0b\x32\x17.counterexample.v1.File\x12\x10\n\x08symlinks\x18\x03 \x03(\t\x12*\n\tlibraries\x18\x04 \x03(\x0b\x32\x17.counterexample.v1.File\x12\x41\n\x0clink_targets\x18\x05 \x03(\x0b\x32+.counterexample.v1.Project.LinkTargetsEntry\x1a\x32\n\x10LinkTargetsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"5\n\x06Repair\x12+\n\x07project\x18\x01 \x01(\x0b\x32\x1a.counterexample.v1.Project\"]\n\x06Verify\x12+\n\x07project\x18\x01 \x01(\x0b\x32\x1a.counterexample.v1.Project\x12&\n\x05patch\x18\x02 \x01(\x0b\x32\x17.counterexample.v1.File\"\x94\x02\n\x06\x42udget\x12\x18\n\x0bmax_seconds\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\x08max_runs\x18\x02 \x01(\x04H\x01\x88\x01\x01\x12\x1c\n\x0fmax_model_calls\x18\x03 \x01(\x04H\x02\x88\x01\x01\x12\x19\n\x0cmax_nano_usd\x18\x04 \x01(\x04H\x03\x88\x01\x01\x12\x1d\n\x10max_wall_seconds\x18\x05 \x01(\x01H\x04\x88\x01\x01\x12\x19\n\x0cmax_attempts\x18\x06 \x01(\rH\x05\x88\x01\x01\x42\x0e\n\x0c_max_secondsB\x0b\n\t_max_runsB\x12\n\x10_max_model_callsB\x0f\n\r_max_nano_usdB\x13\n\x11_max_wall_secondsB\x0f\n\r_max_attempts\"\xbc\x02\n\x0fStartRunRequest\x12+\n\x06\x61ttack\x18\x01 \x01(\x0b\x32\x19.counterexample.v1.AttackH\x00\x12+\n\x06repair\x18\x07 \x01(\x0b\x32\x19.counterexample.v1.RepairH\x00\x12+\n\x06verify\x18\x08 \x01(\x0b\x32\x19.counterexample.v1.VerifyH\x00\x12\x0c\n\x04seed\x18\x02 \x01(\x04\x12)\n\x06\x62udget\x18\x03 \x01(\x0b\x32\x19.counterexample.v1.Budget\x12\x12\n\ntrust_code\x18\x04 \x01(\x08\x12\x10\n\x08no_model\x18\x05 \x01(\x08\x12\'\n\x06replay\x18\x06 \x01(\x0b\x32\x17.counterexample.v1.File\x12\x13\n\x0brepair_tier\x18\t \x01(\tB\x05\n\x03job\"M\n\x10ResumeRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12)\n\x06\x62udget\x18\x02 \x01(\x0b\x32\x19.counterexample.v1.Budget\"<\n\x11ResumeRunResponse\x12\'\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x18.counterexample.v1.Event\"\x17\n\x15GetCalibrationRequest\"t\n\x16GetCalibrationResponse\x12\x30\n\x08measured\x18\x01 \x03(\x0b\x32\x1e.counterexample.v1.Calibration\x12(\n\x06routes\x18\x02 \x03(\x0b\x32\x18.counterexample.v1.Route\";\n\x10StartRunResponse\x12\'\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x18.counterexample.v1.Event\"N\n\x0fWatchRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x16\n\x0e\x61\x66ter_sequence\x18\x02 \x01(\x04\x12\x13\n\x0bstored_only\x18\x03 \x01(\x08\";\n\x10WatchRunResponse\x12\'\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x18.counterexample.v1.Event\"\"\n\x10\x43\x61ncelRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\">\n\x11\x43\x61ncelRunResponse\x12)\n\x06report\x18\x01 \x01(\x0b\x32\x19.counterexample.v1.Report\"\x1f\n\rGetRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\";\n\x0eGetRunResponse\x12)\n\x06report\x18\x01 \x01(\x0b\x32\x19.counterexample.v1.Report\"8\n\x0fListRunsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"\xbc\x01\n\nRunSummary\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12.\n\nstarted_at\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12*\n\x05state\x18\x03 \x01(\x0e\x32\x1b.counterexample.v1.RunState\x12+\n\x07verdict\x18\x04 \x01(\x0e\x32\x1a.counterexample.v1.Verdict\x12\x15\n\rsolution_name\x18\x05 \x01(\t\"X\n\x10ListRunsResponse\x12+\n\x04runs\x18\x01 \x03(\x0b\x32\x1d.counterexample.v1.RunSummary\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x11\n\x0f\x44iagnoseRequest\"\xdd\x02\n\x10\x44iagnoseResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x10\n\x08\x64\x61tabase\x18\x02 \x01(\t\x12/\n\tisolation\x18\x03 \x01(\x0b\x32\x1c.counterexample.v1.Isolation\x12\x30\n\ntoolchains\x18\x04 \x03(\x0b\x32\x1c.counterexample.v1.Toolchain\x12.\n\x06models\x18\x05 \x03(\x0b\x32\x1e.counterexample.v1.ModelChoice\x12\x14\n\x0c\x63\x61n_research\x18\x06 \x01(\x08\x12\x30\n\x0bspent_today\x18\x07 \x01(\x0b\x32\x1b.counterexample.v1.Spending\x12\x1a\n\x12\x64\x61ily_cap_nano_usd\x18\x08 \x01(\x04\x12/\n\tlanguages\x18\t \x03(\x0b\x32\x1c.counterexample.v1.Toolchain\":\n\x0bModelChoice\x12\x0c\n\x04tier\x18\x01 \x01(\t\x12\r\n\x05model\x18\x02 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\"C\n\x16GetOraclePromptRequest\x12)\n\x06\x61ttack\x18\x01 \x01(\x0b\x32\x19.counterexample.v1.Attack\"\'\n\x17GetOraclePromptResponse\x12\x0c\n\x04text\x18\x01 \x01(\t2\xbf\x06\n\x13OrchestratorService\x12U\n\x08StartRun\x12\".counterexample.v1.StartRunRequest\x1a#.counterexample.v1.StartRunResponse0\x01\x12X\n\tResumeRun\x12#.counterexample.v1.ResumeRunRequest\x1a$.counterexample.v1.ResumeRunResponse0\x01\x12U\n\x08WatchRun\x12\".counterexample.v1.WatchRunRequest\x1a#.counterexample.v1.WatchRunResponse0\x01\x12V\n\tCancelRun\x12#.counterexample.v1.CancelRunRequest\x1a$.counterexample.v1.CancelRunResponse\x12M\n\x06GetRun\x12 .counterexample.v1.GetRunRequest\x1a!.counterexample.v1.GetRunResponse\x12S\n\x08ListRuns\x12\".counterexample.v1.ListRunsRequest\x1a#.counterexample.v1.ListRunsResponse\x12S\n\x08\x44iagnose\x12\".counterexample.v1.DiagnoseRequest\x1a#.counterexample.v1.DiagnoseResponse\x12h\n\x0fGetOraclePrompt\x12).counterexample.v1.GetOraclePromptRequest\x1a*.counterexample.v1.GetOraclePromptResponse\x12\x65\n\x0eGetCalibration\x12(.counterexample.v1.GetCalibrationRequest\x1a).counterexample.v1.GetCalibrationResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$counterexample/v1/orchestrator.proto\x12\x11\x63ounterexample.v1\x1a#counterexample/v1/concurrency.proto\x1a\x1e\x63ounterexample/v1/events.proto\x1a\x1e\x63ounterexample/v1/models.proto\x1a\x1e\x63ounterexample/v1/repair.proto\x1a\x1e\x63ounterexample/v1/report.proto\x1a\x1f\x63ounterexample/v1/sandbox.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa7\x06\n\x06\x41ttack\x12)\n\x08solution\x18\x01 \x01(\x0b\x32\x17.counterexample.v1.File\x12*\n\treference\x18\x02 \x01(\x0b\x32\x17.counterexample.v1.File\x12(\n\x07problem\x18\x03 \x01(\x0b\x32\x17.counterexample.v1.File\x12%\n\x04spec\x18\x04 \x01(\x0b\x32\x17.counterexample.v1.File\x12\x10\n\x08\x66unction\x18\x05 \x01(\t\x12\x14\n\x0crequirements\x18\x06 \x03(\t\x12\x1f\n\x12time_limit_seconds\x18\x07 \x01(\x01H\x00\x88\x01\x01\x12\x1d\n\x10memory_limit_mib\x18\x08 \x01(\rH\x01\x88\x01\x01\x12\x15\n\rskip_examples\x18\t \x01(\x08\x12\x15\n\x08research\x18\n \x01(\x08H\x02\x88\x01\x01\x12\x1d\n\x15skip_model_generators\x18\x0b \x01(\x08\x12\x0e\n\x06no_fix\x18\x0c \x01(\x08\x12(\n\x07\x63hecker\x18\r \x01(\x0b\x32\x17.counterexample.v1.File\x12\x1e\n\x16reference_requirements\x18\x0e \x03(\t\x12*\n\tgenerator\x18\x0f \x01(\x0b\x32\x17.counterexample.v1.File\x12*\n\tvalidator\x18\x10 \x01(\x0b\x32\x17.counterexample.v1.File\x12+\n\ninteractor\x18\x11 \x01(\x0b\x32\x17.counterexample.v1.File\x12\x18\n\x0bmax_queries\x18\x12 \x01(\rH\x03\x88\x01\x01\x12\x16\n\x0e\x63ompiler_flags\x18\x13 \x03(\t\x12(\n\x07headers\x18\x14 \x03(\x0b\x32\x17.counterexample.v1.File\x12\x0e\n\x06\x61\x66resh\x18\x15 \x01(\x08\x12\x15\n\rskip_mutation\x18\x16 \x01(\x08\x12\x15\n\rskip_families\x18\x17 \x03(\tB\x15\n\x13_time_limit_secondsB\x13\n\x11_memory_limit_mibB\x0b\n\t_researchB\x0e\n\x0c_max_queries\"\xf4\x01\n\x07Project\x12\x0c\n\x04name\x18\x01 \x01(\t\x12&\n\x05\x66iles\x18\x02 \x03(\x0b\x32\x17.counterexample.v1.File\x12\x10\n\x08symlinks\x18\x03 \x03(\t\x12*\n\tlibraries\x18\x04 \x03(\x0b\x32\x17.counterexample.v1.File\x12\x41\n\x0clink_targets\x18\x05 \x03(\x0b\x32+.counterexample.v1.Project.LinkTargetsEntry\x1a\x32\n\x10LinkTargetsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"5\n\x06Repair\x12+\n\x07project\x18\x01 \x01(\x0b\x32\x1a.counterexample.v1.Project\"]\n\x06Verify\x12+\n\x07project\x18\x01 \x01(\x0b\x32\x1a.counterexample.v1.Project\x12&\n\x05patch\x18\x02 \x01(\x0b\x32\x17.counterexample.v1.File\"\x94\x02\n\x06\x42udget\x12\x18\n\x0bmax_seconds\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\x08max_runs\x18\x02 \x01(\x04H\x01\x88\x01\x01\x12\x1c\n\x0fmax_model_calls\x18\x03 \x01(\x04H\x02\x88\x01\x01\x12\x19\n\x0cmax_nano_usd\x18\x04 \x01(\x04H\x03\x88\x01\x01\x12\x1d\n\x10max_wall_seconds\x18\x05 \x01(\x01H\x04\x88\x01\x01\x12\x19\n\x0cmax_attempts\x18\x06 \x01(\rH\x05\x88\x01\x01\x42\x0e\n\x0c_max_secondsB\x0b\n\t_max_runsB\x12\n\x10_max_model_callsB\x0f\n\r_max_nano_usdB\x13\n\x11_max_wall_secondsB\x0f\n\r_max_attempts\"\xf1\x02\n\x0fStartRunRequest\x12+\n\x06\x61ttack\x18\x01 \x01(\x0b\x32\x19.counterexample.v1.AttackH\x00\x12+\n\x06repair\x18\x07 \x01(\x0b\x32\x19.counterexample.v1.RepairH\x00\x12+\n\x06verify\x18\x08 \x01(\x0b\x32\x19.counterexample.v1.VerifyH\x00\x12\x33\n\ninterleave\x18\n \x01(\x0b\x32\x1d.counterexample.v1.InterleaveH\x00\x12\x0c\n\x04seed\x18\x02 \x01(\x04\x12)\n\x06\x62udget\x18\x03 \x01(\x0b\x32\x19.counterexample.v1.Budget\x12\x12\n\ntrust_code\x18\x04 \x01(\x08\x12\x10\n\x08no_model\x18\x05 \x01(\x08\x12\'\n\x06replay\x18\x06 \x01(\x0b\x32\x17.counterexample.v1.File\x12\x13\n\x0brepair_tier\x18\t \x01(\tB\x05\n\x03job\"M\n\x10ResumeRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12)\n\x06\x62udget\x18\x02 \x01(\x0b\x32\x19.counterexample.v1.Budget\"<\n\x11ResumeRunResponse\x12\'\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x18.counterexample.v1.Event\"\x17\n\x15GetCalibrationRequest\"t\n\x16GetCalibrationResponse\x12\x30\n\x08measured\x18\x01 \x03(\x0b\x32\x1e.counterexample.v1.Calibration\x12(\n\x06routes\x18\x02 \x03(\x0b\x32\x18.counterexample.v1.Route\";\n\x10StartRunResponse\x12\'\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x18.counterexample.v1.Event\"N\n\x0fWatchRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x16\n\x0e\x61\x66ter_sequence\x18\x02 \x01(\x04\x12\x13\n\x0bstored_only\x18\x03 \x01(\x08\";\n\x10WatchRunResponse\x12\'\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x18.counterexample.v1.Event\"\"\n\x10\x43\x61ncelRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\">\n\x11\x43\x61ncelRunResponse\x12)\n\x06report\x18\x01 \x01(\x0b\x32\x19.counterexample.v1.Report\"\x1f\n\rGetRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\";\n\x0eGetRunResponse\x12)\n\x06report\x18\x01 \x01(\x0b\x32\x19.counterexample.v1.Report\"8\n\x0fListRunsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"\xbc\x01\n\nRunSummary\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12.\n\nstarted_at\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12*\n\x05state\x18\x03 \x01(\x0e\x32\x1b.counterexample.v1.RunState\x12+\n\x07verdict\x18\x04 \x01(\x0e\x32\x1a.counterexample.v1.Verdict\x12\x15\n\rsolution_name\x18\x05 \x01(\t\"X\n\x10ListRunsResponse\x12+\n\x04runs\x18\x01 \x03(\x0b\x32\x1d.counterexample.v1.RunSummary\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x11\n\x0f\x44iagnoseRequest\"\xdd\x02\n\x10\x44iagnoseResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x10\n\x08\x64\x61tabase\x18\x02 \x01(\t\x12/\n\tisolation\x18\x03 \x01(\x0b\x32\x1c.counterexample.v1.Isolation\x12\x30\n\ntoolchains\x18\x04 \x03(\x0b\x32\x1c.counterexample.v1.Toolchain\x12.\n\x06models\x18\x05 \x03(\x0b\x32\x1e.counterexample.v1.ModelChoice\x12\x14\n\x0c\x63\x61n_research\x18\x06 \x01(\x08\x12\x30\n\x0bspent_today\x18\x07 \x01(\x0b\x32\x1b.counterexample.v1.Spending\x12\x1a\n\x12\x64\x61ily_cap_nano_usd\x18\x08 \x01(\x04\x12/\n\tlanguages\x18\t \x03(\x0b\x32\x1c.counterexample.v1.Toolchain\":\n\x0bModelChoice\x12\x0c\n\x04tier\x18\x01 \x01(\t\x12\r\n\x05model\x18\x02 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\"C\n\x16GetOraclePromptRequest\x12)\n\x06\x61ttack\x18\x01 \x01(\x0b\x32\x19.counterexample.v1.Attack\"\'\n\x17GetOraclePromptResponse\x12\x0c\n\x04text\x18\x01 \x01(\t2\xbf\x06\n\x13OrchestratorService\x12U\n\x08StartRun\x12\".counterexample.v1.StartRunRequest\x1a#.counterexample.v1.StartRunResponse0\x01\x12X\n\tResumeRun\x12#.counterexample.v1.ResumeRunRequest\x1a$.counterexample.v1.ResumeRunResponse0\x01\x12U\n\x08WatchRun\x12\".counterexample.v1.WatchRunRequest\x1a#.counterexample.v1.WatchRunResponse0\x01\x12V\n\tCancelRun\x12#.counterexample.v1.CancelRunRequest\x1a$.counterexample.v1.CancelRunResponse\x12M\n\x06GetRun\x12 .counterexample.v1.GetRunRequest\x1a!.counterexample.v1.GetRunResponse\x12S\n\x08ListRuns\x12\".counterexample.v1.ListRunsRequest\x1a#.counterexample.v1.ListRunsResponse\x12S\n\x08\x44iagnose\x12\".counterexample.v1.DiagnoseRequest\x1a#.counterexample.v1.DiagnoseResponse\x12h\n\x0fGetOraclePrompt\x12).counterexample.v1.GetOraclePromptRequest\x1a*.counterexample.v1.GetOraclePromptResponse\x12\x65\n\x0eGetCalibration\x12(.counterexample.v1.GetCalibrationRequest\x1a).counterexample.v1.GetCalibrationResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,58 +40,58 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_PROJECT_LINKTARGETSENTRY']._loaded_options = None
   _globals['_PROJECT_LINKTARGETSENTRY']._serialized_options = b'8\001'
-  _globals['_ATTACK']._serialized_start=254
-  _globals['_ATTACK']._serialized_end=1015
-  _globals['_PROJECT']._serialized_start=1018
-  _globals['_PROJECT']._serialized_end=1262
-  _globals['_PROJECT_LINKTARGETSENTRY']._serialized_start=1212
-  _globals['_PROJECT_LINKTARGETSENTRY']._serialized_end=1262
-  _globals['_REPAIR']._serialized_start=1264
-  _globals['_REPAIR']._serialized_end=1317
-  _globals['_VERIFY']._serialized_start=1319
-  _globals['_VERIFY']._serialized_end=1412
-  _globals['_BUDGET']._serialized_start=1415
-  _globals['_BUDGET']._serialized_end=1691
-  _globals['_STARTRUNREQUEST']._serialized_start=1694
-  _globals['_STARTRUNREQUEST']._serialized_end=2010
-  _globals['_RESUMERUNREQUEST']._serialized_start=2012
-  _globals['_RESUMERUNREQUEST']._serialized_end=2089
-  _globals['_RESUMERUNRESPONSE']._serialized_start=2091
-  _globals['_RESUMERUNRESPONSE']._serialized_end=2151
-  _globals['_GETCALIBRATIONREQUEST']._serialized_start=2153
-  _globals['_GETCALIBRATIONREQUEST']._serialized_end=2176
-  _globals['_GETCALIBRATIONRESPONSE']._serialized_start=2178
-  _globals['_GETCALIBRATIONRESPONSE']._serialized_end=2294
-  _globals['_STARTRUNRESPONSE']._serialized_start=2296
-  _globals['_STARTRUNRESPONSE']._serialized_end=2355
-  _globals['_WATCHRUNREQUEST']._serialized_start=2357
-  _globals['_WATCHRUNREQUEST']._serialized_end=2435
-  _globals['_WATCHRUNRESPONSE']._serialized_start=2437
-  _globals['_WATCHRUNRESPONSE']._serialized_end=2496
-  _globals['_CANCELRUNREQUEST']._serialized_start=2498
-  _globals['_CANCELRUNREQUEST']._serialized_end=2532
-  _globals['_CANCELRUNRESPONSE']._serialized_start=2534
-  _globals['_CANCELRUNRESPONSE']._serialized_end=2596
-  _globals['_GETRUNREQUEST']._serialized_start=2598
-  _globals['_GETRUNREQUEST']._serialized_end=2629
-  _globals['_GETRUNRESPONSE']._serialized_start=2631
-  _globals['_GETRUNRESPONSE']._serialized_end=2690
-  _globals['_LISTRUNSREQUEST']._serialized_start=2692
-  _globals['_LISTRUNSREQUEST']._serialized_end=2748
-  _globals['_RUNSUMMARY']._serialized_start=2751
-  _globals['_RUNSUMMARY']._serialized_end=2939
-  _globals['_LISTRUNSRESPONSE']._serialized_start=2941
-  _globals['_LISTRUNSRESPONSE']._serialized_end=3029
-  _globals['_DIAGNOSEREQUEST']._serialized_start=3031
-  _globals['_DIAGNOSEREQUEST']._serialized_end=3048
-  _globals['_DIAGNOSERESPONSE']._serialized_start=3051
-  _globals['_DIAGNOSERESPONSE']._serialized_end=3400
-  _globals['_MODELCHOICE']._serialized_start=3402
-  _globals['_MODELCHOICE']._serialized_end=3460
-  _globals['_GETORACLEPROMPTREQUEST']._serialized_start=3462
-  _globals['_GETORACLEPROMPTREQUEST']._serialized_end=3529
-  _globals['_GETORACLEPROMPTRESPONSE']._serialized_start=3531
-  _globals['_GETORACLEPROMPTRESPONSE']._serialized_end=3570
-  _globals['_ORCHESTRATORSERVICE']._serialized_start=3573
-  _globals['_ORCHESTRATORSERVICE']._serialized_end=4404
+  _globals['_ATTACK']._serialized_start=291
+  _globals['_ATTACK']._serialized_end=1098
+  _globals['_PROJECT']._serialized_start=1101
+  _globals['_PROJECT']._serialized_end=1345
+  _globals['_PROJECT_LINKTARGETSENTRY']._serialized_start=1295
+  _globals['_PROJECT_LINKTARGETSENTRY']._serialized_end=1345
+  _globals['_REPAIR']._serialized_start=1347
+  _globals['_REPAIR']._serialized_end=1400
+  _globals['_VERIFY']._serialized_start=1402
+  _globals['_VERIFY']._serialized_end=1495
+  _globals['_BUDGET']._serialized_start=1498
+  _globals['_BUDGET']._serialized_end=1774
+  _globals['_STARTRUNREQUEST']._serialized_start=1777
+  _globals['_STARTRUNREQUEST']._serialized_end=2146
+  _globals['_RESUMERUNREQUEST']._serialized_start=2148
+  _globals['_RESUMERUNREQUEST']._serialized_end=2225
+  _globals['_RESUMERUNRESPONSE']._serialized_start=2227
+  _globals['_RESUMERUNRESPONSE']._serialized_end=2287
+  _globals['_GETCALIBRATIONREQUEST']._serialized_start=2289
+  _globals['_GETCALIBRATIONREQUEST']._serialized_end=2312
+  _globals['_GETCALIBRATIONRESPONSE']._serialized_start=2314
+  _globals['_GETCALIBRATIONRESPONSE']._serialized_end=2430
+  _globals['_STARTRUNRESPONSE']._serialized_start=2432
+  _globals['_STARTRUNRESPONSE']._serialized_end=2491
+  _globals['_WATCHRUNREQUEST']._serialized_start=2493
+  _globals['_WATCHRUNREQUEST']._serialized_end=2571
+  _globals['_WATCHRUNRESPONSE']._serialized_start=2573
+  _globals['_WATCHRUNRESPONSE']._serialized_end=2632
+  _globals['_CANCELRUNREQUEST']._serialized_start=2634
+  _globals['_CANCELRUNREQUEST']._serialized_end=2668
+  _globals['_CANCELRUNRESPONSE']._serialized_start=2670
+  _globals['_CANCELRUNRESPONSE']._serialized_end=2732
+  _globals['_GETRUNREQUEST']._serialized_start=2734
+  _globals['_GETRUNREQUEST']._serialized_end=2765
+  _globals['_GETRUNRESPONSE']._serialized_start=2767
+  _globals['_GETRUNRESPONSE']._serialized_end=2826
+  _globals['_LISTRUNSREQUEST']._serialized_start=2828
+  _globals['_LISTRUNSREQUEST']._serialized_end=2884
+  _globals['_RUNSUMMARY']._serialized_start=2887
+  _globals['_RUNSUMMARY']._serialized_end=3075
+  _globals['_LISTRUNSRESPONSE']._serialized_start=3077
+  _globals['_LISTRUNSRESPONSE']._serialized_end=3165
+  _globals['_DIAGNOSEREQUEST']._serialized_start=3167
+  _globals['_DIAGNOSEREQUEST']._serialized_end=3184
+  _globals['_DIAGNOSERESPONSE']._serialized_start=3187
+  _globals['_DIAGNOSERESPONSE']._serialized_end=3536
+  _globals['_MODELCHOICE']._serialized_start=3538
+  _globals['_MODELCHOICE']._serialized_end=3596
+  _globals['_GETORACLEPROMPTREQUEST']._serialized_start=3598
+  _globals['_GETORACLEPROMPTREQUEST']._serialized_end=3665
+  _globals['_GETORACLEPROMPTRESPONSE']._serialized_start=3667
+  _globals['_GETORACLEPROMPTRESPONSE']._serialized_end=3706
+  _globals['_ORCHESTRATORSERVICE']._serialized_start=3709
+  _globals['_ORCHESTRATORSERVICE']._serialized_end=4540
 # @@protoc_insertion_point(module_scope)

@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from collections import abc as _abc
+from counterexample.v1 import concurrency_pb2 as _concurrency_pb2
 from counterexample.v1 import events_pb2 as _events_pb2
 from counterexample.v1 import models_pb2 as _models_pb2
 from counterexample.v1 import repair_pb2 as _repair_pb2
@@ -55,6 +56,8 @@ class Attack(_message.Message):
     COMPILER_FLAGS_FIELD_NUMBER: _builtins.int
     HEADERS_FIELD_NUMBER: _builtins.int
     AFRESH_FIELD_NUMBER: _builtins.int
+    SKIP_MUTATION_FIELD_NUMBER: _builtins.int
+    SKIP_FAMILIES_FIELD_NUMBER: _builtins.int
     function: _builtins.str
     """The function to attack. Needed only when the files leave it in doubt."""
     time_limit_seconds: _builtins.float
@@ -73,6 +76,8 @@ class Attack(_message.Message):
     """The most lines that an interactive solution may send before its answer."""
     afresh: _builtins.bool
     """Do not begin with the counterexamples that earlier solutions of this problem had."""
+    skip_mutation: _builtins.bool
+    """Do not run mutants of a solution that survives. The rest of its strength is still reported."""
     @_builtins.property
     def solution(self) -> _sandbox_pb2.File: ...
     @_builtins.property
@@ -121,6 +126,10 @@ class Attack(_message.Message):
     def headers(self) -> _containers.RepeatedCompositeFieldContainer[_sandbox_pb2.File]:
         """What the C and C++ sources include, each by its path from the solution's folder; at most 200."""
 
+    @_builtins.property
+    def skip_families(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Families of inputs to leave out, by the names in `Stats.families`, so as to measure what they add."""
+
     def __init__(
         self,
         *,
@@ -145,10 +154,12 @@ class Attack(_message.Message):
         compiler_flags: _abc.Iterable[_builtins.str] | None = ...,
         headers: _abc.Iterable[_sandbox_pb2.File] | None = ...,
         afresh: _builtins.bool = ...,
+        skip_mutation: _builtins.bool = ...,
+        skip_families: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_max_queries", b"_max_queries", "_memory_limit_mib", b"_memory_limit_mib", "_research", b"_research", "_time_limit_seconds", b"_time_limit_seconds", "checker", b"checker", "generator", b"generator", "interactor", b"interactor", "max_queries", b"max_queries", "memory_limit_mib", b"memory_limit_mib", "problem", b"problem", "reference", b"reference", "research", b"research", "solution", b"solution", "spec", b"spec", "time_limit_seconds", b"time_limit_seconds", "validator", b"validator"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_queries", b"_max_queries", "_memory_limit_mib", b"_memory_limit_mib", "_research", b"_research", "_time_limit_seconds", b"_time_limit_seconds", "afresh", b"afresh", "checker", b"checker", "compiler_flags", b"compiler_flags", "function", b"function", "generator", b"generator", "headers", b"headers", "interactor", b"interactor", "max_queries", b"max_queries", "memory_limit_mib", b"memory_limit_mib", "no_fix", b"no_fix", "problem", b"problem", "reference", b"reference", "reference_requirements", b"reference_requirements", "requirements", b"requirements", "research", b"research", "skip_examples", b"skip_examples", "skip_model_generators", b"skip_model_generators", "solution", b"solution", "spec", b"spec", "time_limit_seconds", b"time_limit_seconds", "validator", b"validator"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_queries", b"_max_queries", "_memory_limit_mib", b"_memory_limit_mib", "_research", b"_research", "_time_limit_seconds", b"_time_limit_seconds", "afresh", b"afresh", "checker", b"checker", "compiler_flags", b"compiler_flags", "function", b"function", "generator", b"generator", "headers", b"headers", "interactor", b"interactor", "max_queries", b"max_queries", "memory_limit_mib", b"memory_limit_mib", "no_fix", b"no_fix", "problem", b"problem", "reference", b"reference", "reference_requirements", b"reference_requirements", "requirements", b"requirements", "research", b"research", "skip_examples", b"skip_examples", "skip_families", b"skip_families", "skip_model_generators", b"skip_model_generators", "skip_mutation", b"skip_mutation", "solution", b"solution", "spec", b"spec", "time_limit_seconds", b"time_limit_seconds", "validator", b"validator"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_queries: _TypeAlias = _typing.Literal["max_queries"]  # noqa: Y015
     _WhichOneofArgType__max_queries: _TypeAlias = _typing.Literal["_max_queries", b"_max_queries"]  # noqa: Y015
@@ -363,6 +374,7 @@ class StartRunRequest(_message.Message):
     ATTACK_FIELD_NUMBER: _builtins.int
     REPAIR_FIELD_NUMBER: _builtins.int
     VERIFY_FIELD_NUMBER: _builtins.int
+    INTERLEAVE_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     BUDGET_FIELD_NUMBER: _builtins.int
     TRUST_CODE_FIELD_NUMBER: _builtins.int
@@ -384,6 +396,8 @@ class StartRunRequest(_message.Message):
     @_builtins.property
     def verify(self) -> Global___Verify: ...
     @_builtins.property
+    def interleave(self) -> _concurrency_pb2.Interleave: ...
+    @_builtins.property
     def budget(self) -> Global___Budget: ...
     @_builtins.property
     def replay(self) -> _sandbox_pb2.File:
@@ -395,6 +409,7 @@ class StartRunRequest(_message.Message):
         attack: Global___Attack | None = ...,
         repair: Global___Repair | None = ...,
         verify: Global___Verify | None = ...,
+        interleave: _concurrency_pb2.Interleave | None = ...,
         seed: _builtins.int = ...,
         budget: Global___Budget | None = ...,
         trust_code: _builtins.bool = ...,
@@ -402,11 +417,11 @@ class StartRunRequest(_message.Message):
         replay: _sandbox_pb2.File | None = ...,
         repair_tier: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "budget", b"budget", "job", b"job", "repair", b"repair", "replay", b"replay", "verify", b"verify"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "budget", b"budget", "interleave", b"interleave", "job", b"job", "repair", b"repair", "replay", b"replay", "verify", b"verify"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "budget", b"budget", "job", b"job", "no_model", b"no_model", "repair", b"repair", "repair_tier", b"repair_tier", "replay", b"replay", "seed", b"seed", "trust_code", b"trust_code", "verify", b"verify"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "budget", b"budget", "interleave", b"interleave", "job", b"job", "no_model", b"no_model", "repair", b"repair", "repair_tier", b"repair_tier", "replay", b"replay", "seed", b"seed", "trust_code", b"trust_code", "verify", b"verify"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_job: _TypeAlias = _typing.Literal["attack", "repair", "verify"]  # noqa: Y015
+    _WhichOneofReturnType_job: _TypeAlias = _typing.Literal["attack", "repair", "verify", "interleave"]  # noqa: Y015
     _WhichOneofArgType_job: _TypeAlias = _typing.Literal["job", b"job"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_job) -> _WhichOneofReturnType_job | None: ...
 

@@ -7,6 +7,7 @@ from collections import abc as _abc
 from counterexample.v1 import models_pb2 as _models_pb2
 from counterexample.v1 import repair_pb2 as _repair_pb2
 from counterexample.v1 import sandbox_pb2 as _sandbox_pb2
+from counterexample.v1 import strength_pb2 as _strength_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
@@ -321,7 +322,7 @@ class Call(_message.Message):
     ARGS_FIELD_NUMBER: _builtins.int
     STDIN_FIELD_NUMBER: _builtins.int
     text: _builtins.str
-    """In the solution's language. Long values are abbreviated; `args` never is."""
+    """In the solution's language. Long values are in a short form or abbreviated; `args` never is."""
     stdin: _builtins.str
     """Of a program: its whole input. `args` are then the values that this was written from."""
     @_builtins.property
@@ -578,9 +579,7 @@ class FamilyCount(_message.Message):
     FAMILY_FIELD_NUMBER: _builtins.int
     INPUTS_FIELD_NUMBER: _builtins.int
     family: _builtins.str
-    """"earlier", "examples", "boundaries", "exhaustive", "mutants", "random", "floats", "designed", "generator" or
-    "shrinking".
-    """
+    """Such as "examples", "boundaries", "random" or "shrinking". More may be added."""
     inputs: _builtins.int
     def __init__(
         self,
@@ -669,6 +668,8 @@ class Report(_message.Message):
     REPAIR_FIELD_NUMBER: _builtins.int
     ATTEMPTS_FIELD_NUMBER: _builtins.int
     RESUMES_FIELD_NUMBER: _builtins.int
+    STRENGTH_FIELD_NUMBER: _builtins.int
+    GROWTH_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     state: Global___RunState.ValueType
     verdict: Global___Verdict.ValueType
@@ -721,6 +722,14 @@ class Report(_message.Message):
     def resumes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The runs that this one carries on, oldest first."""
 
+    @_builtins.property
+    def strength(self) -> _strength_pb2.Strength:
+        """Of an attack that ended in VERDICT_SURVIVED."""
+
+    @_builtins.property
+    def growth(self) -> _strength_pb2.Growth:
+        """Of a timeout that was found by making an input larger."""
+
     def __init__(
         self,
         *,
@@ -747,10 +756,12 @@ class Report(_message.Message):
         repair: _repair_pb2.RepairResult | None = ...,
         attempts: _abc.Iterable[_repair_pb2.Attempt] | None = ...,
         resumes: _abc.Iterable[_builtins.str] | None = ...,
+        strength: _strength_pb2.Strength | None = ...,
+        growth: _strength_pb2.Growth | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["finding", b"finding", "isolation", b"isolation", "repair", b"repair", "spec", b"spec", "started_at", b"started_at", "stats", b"stats"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["finding", b"finding", "growth", b"growth", "isolation", b"isolation", "repair", b"repair", "spec", b"spec", "started_at", b"started_at", "stats", b"stats", "strength", b"strength"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_checked", b"answers_checked", "attempts", b"attempts", "explanation", b"explanation", "facts", b"facts", "finding", b"finding", "isolation", b"isolation", "model_calls", b"model_calls", "notes", b"notes", "proposals", b"proposals", "repair", b"repair", "repeat_arguments", b"repeat_arguments", "resumes", b"resumes", "root_cause", b"root_cause", "run_id", b"run_id", "seed", b"seed", "solution_name", b"solution_name", "spec", b"spec", "started_at", b"started_at", "state", b"state", "stats", b"stats", "stop_reason", b"stop_reason", "suggestions", b"suggestions", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_checked", b"answers_checked", "attempts", b"attempts", "explanation", b"explanation", "facts", b"facts", "finding", b"finding", "growth", b"growth", "isolation", b"isolation", "model_calls", b"model_calls", "notes", b"notes", "proposals", b"proposals", "repair", b"repair", "repeat_arguments", b"repeat_arguments", "resumes", b"resumes", "root_cause", b"root_cause", "run_id", b"run_id", "seed", b"seed", "solution_name", b"solution_name", "spec", b"spec", "started_at", b"started_at", "state", b"state", "stats", b"stats", "stop_reason", b"stop_reason", "strength", b"strength", "suggestions", b"suggestions", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

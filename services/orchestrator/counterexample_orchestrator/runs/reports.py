@@ -47,6 +47,10 @@ def fold(events: Iterable[Event]) -> Report:
                 report.attempts.append(event.attempted)
             case "repaired":
                 report.repair.CopyFrom(event.repaired)
+            case "assessed":
+                report.strength.CopyFrom(event.assessed)
+            case "grew":
+                report.growth.CopyFrom(event.grew)
             case "ended":
                 ended = event.ended
                 report.state, report.verdict, report.explanation = ended.state, ended.verdict, ended.explanation
