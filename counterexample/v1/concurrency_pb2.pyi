@@ -8,6 +8,7 @@ from counterexample.v1 import sandbox_pb2 as _sandbox_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -19,24 +20,473 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _ScheduleFailure:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ScheduleFailureEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ScheduleFailure.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    SCHEDULE_FAILURE_UNSPECIFIED: _ScheduleFailure.ValueType  # 0
+    SCHEDULE_FAILURE_ASSERTION: _ScheduleFailure.ValueType  # 1
+    """A failed `assert`, or an exit code other than 0."""
+    SCHEDULE_FAILURE_CRASH: _ScheduleFailure.ValueType  # 2
+    """A fatal signal, an uncaught exception, a use after free or a double free."""
+    SCHEDULE_FAILURE_DEADLOCK: _ScheduleFailure.ValueType  # 3
+    SCHEDULE_FAILURE_RACE: _ScheduleFailure.ValueType  # 4
+    """A data race that ThreadSanitizer saw."""
+
+class ScheduleFailure(_ScheduleFailure, metaclass=_ScheduleFailureEnumTypeWrapper):
+    """How a threaded program failed."""
+
+SCHEDULE_FAILURE_UNSPECIFIED: ScheduleFailure.ValueType  # 0
+SCHEDULE_FAILURE_ASSERTION: ScheduleFailure.ValueType  # 1
+"""A failed `assert`, or an exit code other than 0."""
+SCHEDULE_FAILURE_CRASH: ScheduleFailure.ValueType  # 2
+"""A fatal signal, an uncaught exception, a use after free or a double free."""
+SCHEDULE_FAILURE_DEADLOCK: ScheduleFailure.ValueType  # 3
+SCHEDULE_FAILURE_RACE: ScheduleFailure.ValueType  # 4
+"""A data race that ThreadSanitizer saw."""
+Global___ScheduleFailure: _TypeAlias = ScheduleFailure  # noqa: Y015
+
 @_typing.final
 class Interleave(_message.Message):
-    """Look for a thread schedule under which a C or C++ program fails."""
+    """Look for a thread schedule under which a C or C++ program fails. No model is used.
+
+    Only `files` is needed. `Budget.max_seconds` bounds the search (default 60), and `Stats.inputs` counts schedules.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
     FILES_FIELD_NUMBER: _builtins.int
+    UNITS_FIELD_NUMBER: _builtins.int
+    FLAGS_FIELD_NUMBER: _builtins.int
+    COMPILER_FIELD_NUMBER: _builtins.int
+    SCHEDULES_FIELD_NUMBER: _builtins.int
+    REPLAY_FIELD_NUMBER: _builtins.int
+    MAX_STEPS_FIELD_NUMBER: _builtins.int
+    ARGUMENTS_FIELD_NUMBER: _builtins.int
+    SKIP_RACES_FIELD_NUMBER: _builtins.int
+    NAMED_AS_FIELD_NUMBER: _builtins.int
+    compiler: _builtins.str
+    """"gcc" or "clang". Default: the first of these that works."""
+    schedules: _builtins.int
+    """The most schedules to try, from 1 to 100,000,000. Default: `Budget.max_runs`, or 10,000."""
+    replay: _builtins.str
+    """A finding's token. That schedule alone is run."""
+    max_steps: _builtins.int
+    """A schedule is cut off, with nothing claimed, after this many steps; from 100 to 10,000,000."""
+    skip_races: _builtins.bool
+    """Do not run ThreadSanitizer."""
     @_builtins.property
-    def files(self) -> _containers.RepeatedCompositeFieldContainer[_sandbox_pb2.File]: ...
+    def files(self) -> _containers.RepeatedCompositeFieldContainer[_sandbox_pb2.File]:
+        """Sources, headers and any data that the program reads, by relative paths. At most 10,000, and 48 MiB in all."""
+
+    @_builtins.property
+    def units(self) -> _containers.RepeatedCompositeFieldContainer[Global___Unit]:
+        """What to compile. Default: each of `files` that ends in .c, .cc, .cpp or .cxx."""
+
+    @_builtins.property
+    def flags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For every unit, one word each, such as "-Iinclude" or "-std=c++20". Those such as "-lm" go to the linker."""
+
+    @_builtins.property
+    def arguments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For the program's `main`."""
+
+    @_builtins.property
+    def named_as(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The command-line words that named the files and flags, for `repeat_arguments`. Default: made from the fields above."""
+
     def __init__(
         self,
         *,
         files: _abc.Iterable[_sandbox_pb2.File] | None = ...,
+        units: _abc.Iterable[Global___Unit] | None = ...,
+        flags: _abc.Iterable[_builtins.str] | None = ...,
+        compiler: _builtins.str = ...,
+        schedules: _builtins.int | None = ...,
+        replay: _builtins.str = ...,
+        max_steps: _builtins.int | None = ...,
+        arguments: _abc.Iterable[_builtins.str] | None = ...,
+        skip_races: _builtins.bool = ...,
+        named_as: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_steps", b"_max_steps", "_schedules", b"_schedules", "max_steps", b"max_steps", "schedules", b"schedules"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_steps", b"_max_steps", "_schedules", b"_schedules", "arguments", b"arguments", "compiler", b"compiler", "files", b"files", "flags", b"flags", "max_steps", b"max_steps", "named_as", b"named_as", "replay", b"replay", "schedules", b"schedules", "skip_races", b"skip_races", "units", b"units"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__max_steps: _TypeAlias = _typing.Literal["max_steps"]  # noqa: Y015
+    _WhichOneofArgType__max_steps: _TypeAlias = _typing.Literal["_max_steps", b"_max_steps"]  # noqa: Y015
+    _WhichOneofReturnType__schedules: _TypeAlias = _typing.Literal["schedules"]  # noqa: Y015
+    _WhichOneofArgType__schedules: _TypeAlias = _typing.Literal["_schedules", b"_schedules"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_steps) -> _WhichOneofReturnType__max_steps | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__schedules) -> _WhichOneofReturnType__schedules | None: ...
+
+Global___Interleave: _TypeAlias = Interleave  # noqa: Y015
+
+@_typing.final
+class Unit(_message.Message):
+    """One source file to compile."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SOURCE_FIELD_NUMBER: _builtins.int
+    FLAGS_FIELD_NUMBER: _builtins.int
+    source: _builtins.str
+    """One of the request's files."""
+    @_builtins.property
+    def flags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For this file alone, after the common ones. Paths are relative to the root of the files."""
+
+    def __init__(
+        self,
+        *,
+        source: _builtins.str = ...,
+        flags: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["files", b"files"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["flags", b"flags", "source", b"source"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Interleave: _TypeAlias = Interleave  # noqa: Y015
+Global___Unit: _TypeAlias = Unit  # noqa: Y015
+
+@_typing.final
+class Place(_message.Message):
+    """A line of the program's own source."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FILE_FIELD_NUMBER: _builtins.int
+    LINE_FIELD_NUMBER: _builtins.int
+    FUNCTION_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    file: _builtins.str
+    """Empty when unknown."""
+    line: _builtins.int
+    """From 1."""
+    function: _builtins.str
+    text: _builtins.str
+    """The line itself, without its indentation."""
+    def __init__(
+        self,
+        *,
+        file: _builtins.str = ...,
+        line: _builtins.int = ...,
+        function: _builtins.str = ...,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["file", b"file", "function", b"function", "line", b"line", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Place: _TypeAlias = Place  # noqa: Y015
+
+@_typing.final
+class ThreadStep(_message.Message):
+    """One step of a story."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    THREAD_FIELD_NUMBER: _builtins.int
+    PLACE_FIELD_NUMBER: _builtins.int
+    ACTION_FIELD_NUMBER: _builtins.int
+    OPERATION_FIELD_NUMBER: _builtins.int
+    OBJECT_FIELD_NUMBER: _builtins.int
+    PREEMPTS_FIELD_NUMBER: _builtins.int
+    OMITTED_BEFORE_FIELD_NUMBER: _builtins.int
+    thread: _builtins.int
+    """0 is the main thread, and the others count up in the order of their creation."""
+    action: _builtins.str
+    """What the thread does, as words that follow its name: "locks accounts", "reads balance (100)"."""
+    operation: _builtins.str
+    """The kind of action, for choosing a symbol: "read", "write", "atomic", "lock", "unlock", "block", "wait", "wake",
+    "signal", "create", "join", "exit", "yield", "free" or "fail". More may be added.
+    """
+    object: _builtins.str
+    """The variable or lock, as `action` names it. Empty when there is none."""
+    preempts: _builtins.bool
+    """The thread before this step could have gone on, and was preempted."""
+    omitted_before: _builtins.int
+    """How many steps were left out just before this one, to keep the story short."""
+    @_builtins.property
+    def place(self) -> Global___Place: ...
+    def __init__(
+        self,
+        *,
+        thread: _builtins.int = ...,
+        place: Global___Place | None = ...,
+        action: _builtins.str = ...,
+        operation: _builtins.str = ...,
+        object: _builtins.str = ...,
+        preempts: _builtins.bool = ...,
+        omitted_before: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["place", b"place"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "object", b"object", "omitted_before", b"omitted_before", "operation", b"operation", "place", b"place", "preempts", b"preempts", "thread", b"thread"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ThreadStep: _TypeAlias = ThreadStep  # noqa: Y015
+
+@_typing.final
+class StoryThread(_message.Message):
+    """A thread of a story."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    THREAD_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    FUNCTION_FIELD_NUMBER: _builtins.int
+    thread: _builtins.int
+    name: _builtins.str
+    """Such as "main" or "T2"."""
+    function: _builtins.str
+    """The function that it was started with. Empty when unknown."""
+    def __init__(
+        self,
+        *,
+        thread: _builtins.int = ...,
+        name: _builtins.str = ...,
+        function: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["function", b"function", "name", b"name", "thread", b"thread"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StoryThread: _TypeAlias = StoryThread  # noqa: Y015
+
+@_typing.final
+class Hold(_message.Message):
+    """A lock that a thread holds."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    THREAD_FIELD_NUMBER: _builtins.int
+    OBJECT_FIELD_NUMBER: _builtins.int
+    PLACE_FIELD_NUMBER: _builtins.int
+    thread: _builtins.int
+    object: _builtins.str
+    @_builtins.property
+    def place(self) -> Global___Place:
+        """Where it was taken."""
+
+    def __init__(
+        self,
+        *,
+        thread: _builtins.int = ...,
+        object: _builtins.str = ...,
+        place: Global___Place | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["place", b"place"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["object", b"object", "place", b"place", "thread", b"thread"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Hold: _TypeAlias = Hold  # noqa: Y015
+
+@_typing.final
+class BlockedThread(_message.Message):
+    """A thread that cannot go on."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    THREAD_FIELD_NUMBER: _builtins.int
+    PLACE_FIELD_NUMBER: _builtins.int
+    ACTION_FIELD_NUMBER: _builtins.int
+    WANTS_FIELD_NUMBER: _builtins.int
+    HELD_BY_FIELD_NUMBER: _builtins.int
+    HOLDS_FIELD_NUMBER: _builtins.int
+    thread: _builtins.int
+    action: _builtins.str
+    """As words that follow its name: "wants b, which T2 holds", "waits on not_empty, which nobody will signal"."""
+    wants: _builtins.str
+    """The lock, condition variable or thread that it waits for."""
+    @_builtins.property
+    def place(self) -> Global___Place: ...
+    @_builtins.property
+    def held_by(self) -> _containers.RepeatedCompositeFieldContainer[Global___Hold]:
+        """Who holds that, if it is a lock. A read lock may have several holders."""
+
+    @_builtins.property
+    def holds(self) -> _containers.RepeatedCompositeFieldContainer[Global___Hold]:
+        """The locks that this thread holds meanwhile."""
+
+    def __init__(
+        self,
+        *,
+        thread: _builtins.int = ...,
+        place: Global___Place | None = ...,
+        action: _builtins.str = ...,
+        wants: _builtins.str = ...,
+        held_by: _abc.Iterable[Global___Hold] | None = ...,
+        holds: _abc.Iterable[Global___Hold] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["place", b"place"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "held_by", b"held_by", "holds", b"holds", "place", b"place", "thread", b"thread", "wants", b"wants"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BlockedThread: _TypeAlias = BlockedThread  # noqa: Y015
+
+@_typing.final
+class ScheduleFinding(_message.Message):
+    """A confirmed failure of a threaded program. It holds no ids, addresses or timings, so two runs' findings compare equal."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    MESSAGE_FIELD_NUMBER: _builtins.int
+    PLACE_FIELD_NUMBER: _builtins.int
+    REPLAY_FIELD_NUMBER: _builtins.int
+    PREEMPTIONS_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    THREADS_FIELD_NUMBER: _builtins.int
+    BLOCKED_FIELD_NUMBER: _builtins.int
+    OUTPUT_FIELD_NUMBER: _builtins.int
+    kind: Global___ScheduleFailure.ValueType
+    message: _builtins.str
+    """One line, such as "assertion failed: balance >= 0"."""
+    replay: _builtins.str
+    """Repeats this schedule exactly, given the same sources, flags and compiler."""
+    preemptions: _builtins.int
+    """How often the shrunk schedule stops a thread that could have gone on. Not always the fewest possible."""
+    output: _builtins.str
+    """The end of what the program printed on that schedule; for a race, ThreadSanitizer's report."""
+    @_builtins.property
+    def place(self) -> Global___Place:
+        """Where it failed; for a deadlock, where the last thread blocked."""
+
+    @_builtins.property
+    def steps(self) -> _containers.RepeatedCompositeFieldContainer[Global___ThreadStep]:
+        """In order, ending with the failure. For a race, its two accesses. At most 200."""
+
+    @_builtins.property
+    def threads(self) -> _containers.RepeatedCompositeFieldContainer[Global___StoryThread]:
+        """Those that `steps` and `blocked` name, in order."""
+
+    @_builtins.property
+    def blocked(self) -> _containers.RepeatedCompositeFieldContainer[Global___BlockedThread]:
+        """For a deadlock."""
+
+    def __init__(
+        self,
+        *,
+        kind: Global___ScheduleFailure.ValueType = ...,
+        message: _builtins.str = ...,
+        place: Global___Place | None = ...,
+        replay: _builtins.str = ...,
+        preemptions: _builtins.int = ...,
+        steps: _abc.Iterable[Global___ThreadStep] | None = ...,
+        threads: _abc.Iterable[Global___StoryThread] | None = ...,
+        blocked: _abc.Iterable[Global___BlockedThread] | None = ...,
+        output: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["place", b"place"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["blocked", b"blocked", "kind", b"kind", "message", b"message", "output", b"output", "place", b"place", "preemptions", b"preemptions", "replay", b"replay", "steps", b"steps", "threads", b"threads"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScheduleFinding: _TypeAlias = ScheduleFinding  # noqa: Y015
+
+@_typing.final
+class StrategyCount(_message.Message):
+    """How many schedules one strategy ran."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STRATEGY_FIELD_NUMBER: _builtins.int
+    SCHEDULES_FIELD_NUMBER: _builtins.int
+    strategy: _builtins.str
+    """Such as "random", "pct" or "pos". More may be added."""
+    schedules: _builtins.int
+    def __init__(
+        self,
+        *,
+        strategy: _builtins.str = ...,
+        schedules: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["schedules", b"schedules", "strategy", b"strategy"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StrategyCount: _TypeAlias = StrategyCount  # noqa: Y015
+
+@_typing.final
+class ScheduleSearch(_message.Message):
+    """What a schedule search did."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCHEDULES_FIELD_NUMBER: _builtins.int
+    SECONDS_FIELD_NUMBER: _builtins.int
+    STRATEGIES_FIELD_NUMBER: _builtins.int
+    FOUND_BY_FIELD_NUMBER: _builtins.int
+    THREADS_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    CUT_OFF_FIELD_NUMBER: _builtins.int
+    PREEMPTIONS_BEFORE_SHRINKING_FIELD_NUMBER: _builtins.int
+    SHRINKING_SCHEDULES_FIELD_NUMBER: _builtins.int
+    RACE_RUNS_FIELD_NUMBER: _builtins.int
+    COMPILER_FIELD_NUMBER: _builtins.int
+    UNSUPPORTED_FIELD_NUMBER: _builtins.int
+    schedules: _builtins.int
+    """Up to and including the first that failed, without those of shrinking."""
+    seconds: _builtins.float
+    """Of those schedules alone, without building."""
+    found_by: _builtins.str
+    """The strategy whose schedule failed. Empty when none did."""
+    threads: _builtins.int
+    """The most in any one schedule, the main thread included."""
+    steps: _builtins.int
+    """The most in any one schedule."""
+    cut_off: _builtins.int
+    """Schedules that reached the step bound."""
+    preemptions_before_shrinking: _builtins.int
+    shrinking_schedules: _builtins.int
+    race_runs: _builtins.int
+    """Runs under ThreadSanitizer."""
+    compiler: _builtins.str
+    """Such as "gcc 12.2.0"."""
+    @_builtins.property
+    def strategies(self) -> _containers.RepeatedCompositeFieldContainer[Global___StrategyCount]: ...
+    @_builtins.property
+    def unsupported(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What the program used that is not modelled, which makes the run inconclusive."""
+
+    def __init__(
+        self,
+        *,
+        schedules: _builtins.int = ...,
+        seconds: _builtins.float = ...,
+        strategies: _abc.Iterable[Global___StrategyCount] | None = ...,
+        found_by: _builtins.str = ...,
+        threads: _builtins.int = ...,
+        steps: _builtins.int = ...,
+        cut_off: _builtins.int = ...,
+        preemptions_before_shrinking: _builtins.int = ...,
+        shrinking_schedules: _builtins.int = ...,
+        race_runs: _builtins.int = ...,
+        compiler: _builtins.str = ...,
+        unsupported: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["compiler", b"compiler", "cut_off", b"cut_off", "found_by", b"found_by", "preemptions_before_shrinking", b"preemptions_before_shrinking", "race_runs", b"race_runs", "schedules", b"schedules", "seconds", b"seconds", "shrinking_schedules", b"shrinking_schedules", "steps", b"steps", "strategies", b"strategies", "threads", b"threads", "unsupported", b"unsupported"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScheduleSearch: _TypeAlias = ScheduleSearch  # noqa: Y015

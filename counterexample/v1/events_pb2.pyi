@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from collections import abc as _abc
+from counterexample.v1 import concurrency_pb2 as _concurrency_pb2
 from counterexample.v1 import models_pb2 as _models_pb2
 from counterexample.v1 import repair_pb2 as _repair_pb2
 from counterexample.v1 import report_pb2 as _report_pb2
@@ -46,6 +47,10 @@ class _StepEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Step.ValueType],
     STEP_VERIFYING: _Step.ValueType  # 12
     STEP_SCORING: _Step.ValueType  # 13
     """Measuring what a pass is worth."""
+    STEP_BUILDING: _Step.ValueType  # 14
+    """Compiling a threaded program."""
+    STEP_DETECTING_RACES: _Step.ValueType  # 15
+    """Running it under ThreadSanitizer."""
 
 class Step(_Step, metaclass=_StepEnumTypeWrapper):
     """The step that a run is on."""
@@ -65,6 +70,10 @@ STEP_REPAIRING: Step.ValueType  # 11
 STEP_VERIFYING: Step.ValueType  # 12
 STEP_SCORING: Step.ValueType  # 13
 """Measuring what a pass is worth."""
+STEP_BUILDING: Step.ValueType  # 14
+"""Compiling a threaded program."""
+STEP_DETECTING_RACES: Step.ValueType  # 15
+"""Running it under ThreadSanitizer."""
 Global___Step: _TypeAlias = Step  # noqa: Y015
 
 @_typing.final
@@ -98,6 +107,8 @@ class Event(_message.Message):
     REPAIRED_FIELD_NUMBER: _builtins.int
     ASSESSED_FIELD_NUMBER: _builtins.int
     GREW_FIELD_NUMBER: _builtins.int
+    FOUND_SCHEDULE_FIELD_NUMBER: _builtins.int
+    SEARCHED_SCHEDULES_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     sequence: _builtins.int
     """Counts from 1, with no gaps."""
@@ -145,6 +156,10 @@ class Event(_message.Message):
     def assessed(self) -> _strength_pb2.Strength: ...
     @_builtins.property
     def grew(self) -> _strength_pb2.Growth: ...
+    @_builtins.property
+    def found_schedule(self) -> _concurrency_pb2.ScheduleFinding: ...
+    @_builtins.property
+    def searched_schedules(self) -> _concurrency_pb2.ScheduleSearch: ...
     def __init__(
         self,
         *,
@@ -170,12 +185,14 @@ class Event(_message.Message):
         repaired: _repair_pb2.RepairResult | None = ...,
         assessed: _strength_pb2.Strength | None = ...,
         grew: _strength_pb2.Growth | None = ...,
+        found_schedule: _concurrency_pb2.ScheduleFinding | None = ...,
+        searched_schedules: _concurrency_pb2.ScheduleSearch | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "assessed", b"assessed", "attempted", b"attempted", "counterexample_repair_dispatch", b"counterexample_repair_dispatch", "ended", b"ended", "evaluated", b"evaluated", "found", b"found", "grew", b"grew", "kind", b"kind", "learned", b"learned", "model_asked", b"model_asked", "model_called", b"model_called", "note", b"note", "progress", b"progress", "repaired", b"repaired", "root_cause", b"root_cause", "started", b"started", "suggestion", b"suggestion", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "assessed", b"assessed", "attempted", b"attempted", "counterexample_repair_dispatch", b"counterexample_repair_dispatch", "ended", b"ended", "evaluated", b"evaluated", "found", b"found", "found_schedule", b"found_schedule", "grew", b"grew", "kind", b"kind", "learned", b"learned", "model_asked", b"model_asked", "model_called", b"model_called", "note", b"note", "progress", b"progress", "repaired", b"repaired", "root_cause", b"root_cause", "searched_schedules", b"searched_schedules", "started", b"started", "suggestion", b"suggestion", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "assessed", b"assessed", "attempted", b"attempted", "counterexample_repair_dispatch", b"counterexample_repair_dispatch", "ended", b"ended", "evaluated", b"evaluated", "found", b"found", "grew", b"grew", "kind", b"kind", "learned", b"learned", "model_asked", b"model_asked", "model_called", b"model_called", "note", b"note", "progress", b"progress", "repaired", b"repaired", "root_cause", b"root_cause", "run_id", b"run_id", "sequence", b"sequence", "started", b"started", "suggestion", b"suggestion", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "assessed", b"assessed", "attempted", b"attempted", "counterexample_repair_dispatch", b"counterexample_repair_dispatch", "ended", b"ended", "evaluated", b"evaluated", "found", b"found", "found_schedule", b"found_schedule", "grew", b"grew", "kind", b"kind", "learned", b"learned", "model_asked", b"model_asked", "model_called", b"model_called", "note", b"note", "progress", b"progress", "repaired", b"repaired", "root_cause", b"root_cause", "run_id", b"run_id", "searched_schedules", b"searched_schedules", "sequence", b"sequence", "started", b"started", "suggestion", b"suggestion", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["started", "understood", "progress", "suspected", "note", "found", "ended", "model_called", "accepted", "learned", "suggestion", "root_cause", "model_asked", "evaluated", "counterexample_repair_dispatch", "attempted", "repaired", "assessed", "grew"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["started", "understood", "progress", "suspected", "note", "found", "ended", "model_called", "accepted", "learned", "suggestion", "root_cause", "model_asked", "evaluated", "counterexample_repair_dispatch", "attempted", "repaired", "assessed", "grew", "found_schedule", "searched_schedules"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

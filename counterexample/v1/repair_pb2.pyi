@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from collections import abc as _abc
+from counterexample.v1 import concurrency_pb2 as _concurrency_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
@@ -88,6 +89,7 @@ class RuleResult(_message.Message):
     MINIMAL_SAMPLE_FIELD_NUMBER: _builtins.int
     EVIDENCE_FIELD_NUMBER: _builtins.int
     REPAIR_HINT_FIELD_NUMBER: _builtins.int
+    SCHEDULE_FIELD_NUMBER: _builtins.int
     rule_id: _builtins.str
     """A test of a split report is "RULE::TEST"."""
     status: Global___RuleStatus.ValueType
@@ -96,6 +98,10 @@ class RuleResult(_message.Message):
     evidence: _builtins.str
     """What was measured."""
     repair_hint: _builtins.str
+    @_builtins.property
+    def schedule(self) -> _concurrency_pb2.ScheduleFinding:
+        """Of a concurrency gate that a schedule fails: what `evidence` tells in words."""
+
     def __init__(
         self,
         *,
@@ -104,10 +110,11 @@ class RuleResult(_message.Message):
         minimal_sample: _builtins.str = ...,
         evidence: _builtins.str = ...,
         repair_hint: _builtins.str = ...,
+        schedule: _concurrency_pb2.ScheduleFinding | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["schedule", b"schedule"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["evidence", b"evidence", "minimal_sample", b"minimal_sample", "repair_hint", b"repair_hint", "rule_id", b"rule_id", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["evidence", b"evidence", "minimal_sample", b"minimal_sample", "repair_hint", b"repair_hint", "rule_id", b"rule_id", "schedule", b"schedule", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -318,6 +325,8 @@ class RepairResult(_message.Message):
     DIFF_FIELD_NUMBER: _builtins.int
     CHANGES_FIELD_NUMBER: _builtins.int
     NEXT_FIELD_NUMBER: _builtins.int
+    NOT_APPLICABLE_FIELD_NUMBER: _builtins.int
+    CAVEAT_FIELD_NUMBER: _builtins.int
     verified: _builtins.bool
     """Every rule passed on a fresh copy, with fresh seeds."""
     reason: _builtins.str
@@ -326,6 +335,8 @@ class RepairResult(_message.Message):
     """From the files as they came to the last good state, for `git apply`. A file that is not UTF-8 gets a binary hunk."""
     diff: _builtins.str
     """The same, to read."""
+    caveat: _builtins.str
+    """What a verified patch does and does not show."""
     @_builtins.property
     def rules(self) -> _containers.RepeatedCompositeFieldContainer[Global___RuleResult]:
         """On the last good state."""
@@ -335,6 +346,10 @@ class RepairResult(_message.Message):
     @_builtins.property
     def next(self) -> Global___Dispatch:
         """Set when there is no model: what the next attempt should be told."""
+
+    @_builtins.property
+    def not_applicable(self) -> _containers.RepeatedCompositeFieldContainer[Global___RuleResult]:
+        """Concurrency gates that this project gives nothing to check, each with the reason as its `evidence` and no status."""
 
     def __init__(
         self,
@@ -346,10 +361,12 @@ class RepairResult(_message.Message):
         diff: _builtins.str = ...,
         changes: _abc.Iterable[Global___Change] | None = ...,
         next: Global___Dispatch | None = ...,
+        not_applicable: _abc.Iterable[Global___RuleResult] | None = ...,
+        caveat: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["next", b"next"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["changes", b"changes", "diff", b"diff", "next", b"next", "patch", b"patch", "reason", b"reason", "rules", b"rules", "verified", b"verified"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caveat", b"caveat", "changes", b"changes", "diff", b"diff", "next", b"next", "not_applicable", b"not_applicable", "patch", b"patch", "reason", b"reason", "rules", b"rules", "verified", b"verified"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from collections import abc as _abc
+from counterexample.v1 import concurrency_pb2 as _concurrency_pb2
 from counterexample.v1 import models_pb2 as _models_pb2
 from counterexample.v1 import repair_pb2 as _repair_pb2
 from counterexample.v1 import sandbox_pb2 as _sandbox_pb2
@@ -33,7 +34,7 @@ class _VerdictEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Verdict.Value
     VERDICT_UNSPECIFIED: _Verdict.ValueType  # 0
     """The run has not ended, or it was refused."""
     VERDICT_COUNTEREXAMPLE: _Verdict.ValueType  # 1
-    """One call fails, alone in a fresh process."""
+    """One call fails, alone in a fresh process; or one schedule does."""
     VERDICT_ORDER_DEPENDENT: _Verdict.ValueType  # 2
     """A call fails only after other calls in the same process."""
     VERDICT_SURVIVED: _Verdict.ValueType  # 3
@@ -53,7 +54,7 @@ class Verdict(_Verdict, metaclass=_VerdictEnumTypeWrapper):
 VERDICT_UNSPECIFIED: Verdict.ValueType  # 0
 """The run has not ended, or it was refused."""
 VERDICT_COUNTEREXAMPLE: Verdict.ValueType  # 1
-"""One call fails, alone in a fresh process."""
+"""One call fails, alone in a fresh process; or one schedule does."""
 VERDICT_ORDER_DEPENDENT: Verdict.ValueType  # 2
 """A call fails only after other calls in the same process."""
 VERDICT_SURVIVED: Verdict.ValueType  # 3
@@ -670,6 +671,8 @@ class Report(_message.Message):
     RESUMES_FIELD_NUMBER: _builtins.int
     STRENGTH_FIELD_NUMBER: _builtins.int
     GROWTH_FIELD_NUMBER: _builtins.int
+    SCHEDULE_FINDING_FIELD_NUMBER: _builtins.int
+    SCHEDULE_SEARCH_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     state: Global___RunState.ValueType
     verdict: Global___Verdict.ValueType
@@ -730,6 +733,14 @@ class Report(_message.Message):
     def growth(self) -> _strength_pb2.Growth:
         """Of a timeout that was found by making an input larger."""
 
+    @_builtins.property
+    def schedule_finding(self) -> _concurrency_pb2.ScheduleFinding:
+        """Of an interleave job, in place of `finding`."""
+
+    @_builtins.property
+    def schedule_search(self) -> _concurrency_pb2.ScheduleSearch:
+        """Set for every interleave job whose program was built."""
+
     def __init__(
         self,
         *,
@@ -758,10 +769,12 @@ class Report(_message.Message):
         resumes: _abc.Iterable[_builtins.str] | None = ...,
         strength: _strength_pb2.Strength | None = ...,
         growth: _strength_pb2.Growth | None = ...,
+        schedule_finding: _concurrency_pb2.ScheduleFinding | None = ...,
+        schedule_search: _concurrency_pb2.ScheduleSearch | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["finding", b"finding", "growth", b"growth", "isolation", b"isolation", "repair", b"repair", "spec", b"spec", "started_at", b"started_at", "stats", b"stats", "strength", b"strength"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["finding", b"finding", "growth", b"growth", "isolation", b"isolation", "repair", b"repair", "schedule_finding", b"schedule_finding", "schedule_search", b"schedule_search", "spec", b"spec", "started_at", b"started_at", "stats", b"stats", "strength", b"strength"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_checked", b"answers_checked", "attempts", b"attempts", "explanation", b"explanation", "facts", b"facts", "finding", b"finding", "growth", b"growth", "isolation", b"isolation", "model_calls", b"model_calls", "notes", b"notes", "proposals", b"proposals", "repair", b"repair", "repeat_arguments", b"repeat_arguments", "resumes", b"resumes", "root_cause", b"root_cause", "run_id", b"run_id", "seed", b"seed", "solution_name", b"solution_name", "spec", b"spec", "started_at", b"started_at", "state", b"state", "stats", b"stats", "stop_reason", b"stop_reason", "strength", b"strength", "suggestions", b"suggestions", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_checked", b"answers_checked", "attempts", b"attempts", "explanation", b"explanation", "facts", b"facts", "finding", b"finding", "growth", b"growth", "isolation", b"isolation", "model_calls", b"model_calls", "notes", b"notes", "proposals", b"proposals", "repair", b"repair", "repeat_arguments", b"repeat_arguments", "resumes", b"resumes", "root_cause", b"root_cause", "run_id", b"run_id", "schedule_finding", b"schedule_finding", "schedule_search", b"schedule_search", "seed", b"seed", "solution_name", b"solution_name", "spec", b"spec", "started_at", b"started_at", "state", b"state", "stats", b"stats", "stop_reason", b"stop_reason", "strength", b"strength", "suggestions", b"suggestions", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

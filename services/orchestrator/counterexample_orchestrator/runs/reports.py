@@ -51,6 +51,10 @@ def fold(events: Iterable[Event]) -> Report:
                 report.strength.CopyFrom(event.assessed)
             case "grew":
                 report.growth.CopyFrom(event.grew)
+            case "found_schedule":
+                report.schedule_finding.CopyFrom(event.found_schedule)
+            case "searched_schedules":
+                report.schedule_search.CopyFrom(event.searched_schedules)
             case "ended":
                 ended = event.ended
                 report.state, report.verdict, report.explanation = ended.state, ended.verdict, ended.explanation
