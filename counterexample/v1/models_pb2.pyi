@@ -277,3 +277,85 @@ class Spending(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Spending: _TypeAlias = Spending  # noqa: Y015
+
+@_typing.final
+class ModelPrice(_message.Message):
+    """What a model charges, in nanodollars for a million tokens."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TIER_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    INPUT_FIELD_NUMBER: _builtins.int
+    CACHED_FIELD_NUMBER: _builtins.int
+    OUTPUT_FIELD_NUMBER: _builtins.int
+    tier: _builtins.str
+    """"strong" or "fast"."""
+    model: _builtins.str
+    input: _builtins.int
+    cached: _builtins.int
+    output: _builtins.int
+    def __init__(
+        self,
+        *,
+        tier: _builtins.str = ...,
+        model: _builtins.str = ...,
+        input: _builtins.int = ...,
+        cached: _builtins.int = ...,
+        output: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cached", b"cached", "input", b"input", "model", b"model", "output", b"output", "tier", b"tier"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ModelPrice: _TypeAlias = ModelPrice  # noqa: Y015
+
+@_typing.final
+class ModelUsage(_message.Message):
+    """The totals of one model's calls in one tier, over all runs."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    TIER_FIELD_NUMBER: _builtins.int
+    REPLAYED_FIELD_NUMBER: _builtins.int
+    CALLS_FIELD_NUMBER: _builtins.int
+    ANSWERED_FIELD_NUMBER: _builtins.int
+    SECONDS_FIELD_NUMBER: _builtins.int
+    NANO_USD_FIELD_NUMBER: _builtins.int
+    REPAIRS_FIELD_NUMBER: _builtins.int
+    VERIFIED_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    tier: _builtins.str
+    replayed: _builtins.bool
+    """These were served from recordings, so they cost nothing and took no time."""
+    calls: _builtins.int
+    answered: _builtins.int
+    seconds: _builtins.float
+    """Of the calls that were answered."""
+    nano_usd: _builtins.int
+    repairs: _builtins.int
+    """Finished runs in which it attempted a repair, and those in which its attempt was the one that was verified."""
+    verified: _builtins.int
+    def __init__(
+        self,
+        *,
+        model: _builtins.str = ...,
+        tier: _builtins.str = ...,
+        replayed: _builtins.bool = ...,
+        calls: _builtins.int = ...,
+        answered: _builtins.int = ...,
+        seconds: _builtins.float = ...,
+        nano_usd: _builtins.int = ...,
+        repairs: _builtins.int = ...,
+        verified: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answered", b"answered", "calls", b"calls", "model", b"model", "nano_usd", b"nano_usd", "repairs", b"repairs", "replayed", b"replayed", "seconds", b"seconds", "tier", b"tier", "verified", b"verified"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ModelUsage: _TypeAlias = ModelUsage  # noqa: Y015

@@ -58,6 +58,7 @@ class Attack(_message.Message):
     AFRESH_FIELD_NUMBER: _builtins.int
     SKIP_MUTATION_FIELD_NUMBER: _builtins.int
     SKIP_FAMILIES_FIELD_NUMBER: _builtins.int
+    WAIVED_FIELD_NUMBER: _builtins.int
     function: _builtins.str
     """The function to attack. Needed only when the files leave it in doubt."""
     time_limit_seconds: _builtins.float
@@ -130,6 +131,10 @@ class Attack(_message.Message):
     def skip_families(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Families of inputs to leave out, by the names in `Stats.families`, so as to measure what they add."""
 
+    @_builtins.property
+    def waived(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Constraints that were read or assumed wrongly, each by its `expression` in an earlier report. They are dropped."""
+
     def __init__(
         self,
         *,
@@ -156,10 +161,11 @@ class Attack(_message.Message):
         afresh: _builtins.bool = ...,
         skip_mutation: _builtins.bool = ...,
         skip_families: _abc.Iterable[_builtins.str] | None = ...,
+        waived: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_max_queries", b"_max_queries", "_memory_limit_mib", b"_memory_limit_mib", "_research", b"_research", "_time_limit_seconds", b"_time_limit_seconds", "checker", b"checker", "generator", b"generator", "interactor", b"interactor", "max_queries", b"max_queries", "memory_limit_mib", b"memory_limit_mib", "problem", b"problem", "reference", b"reference", "research", b"research", "solution", b"solution", "spec", b"spec", "time_limit_seconds", b"time_limit_seconds", "validator", b"validator"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_queries", b"_max_queries", "_memory_limit_mib", b"_memory_limit_mib", "_research", b"_research", "_time_limit_seconds", b"_time_limit_seconds", "afresh", b"afresh", "checker", b"checker", "compiler_flags", b"compiler_flags", "function", b"function", "generator", b"generator", "headers", b"headers", "interactor", b"interactor", "max_queries", b"max_queries", "memory_limit_mib", b"memory_limit_mib", "no_fix", b"no_fix", "problem", b"problem", "reference", b"reference", "reference_requirements", b"reference_requirements", "requirements", b"requirements", "research", b"research", "skip_examples", b"skip_examples", "skip_families", b"skip_families", "skip_model_generators", b"skip_model_generators", "skip_mutation", b"skip_mutation", "solution", b"solution", "spec", b"spec", "time_limit_seconds", b"time_limit_seconds", "validator", b"validator"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_queries", b"_max_queries", "_memory_limit_mib", b"_memory_limit_mib", "_research", b"_research", "_time_limit_seconds", b"_time_limit_seconds", "afresh", b"afresh", "checker", b"checker", "compiler_flags", b"compiler_flags", "function", b"function", "generator", b"generator", "headers", b"headers", "interactor", b"interactor", "max_queries", b"max_queries", "memory_limit_mib", b"memory_limit_mib", "no_fix", b"no_fix", "problem", b"problem", "reference", b"reference", "reference_requirements", b"reference_requirements", "requirements", b"requirements", "research", b"research", "skip_examples", b"skip_examples", "skip_families", b"skip_families", "skip_model_generators", b"skip_model_generators", "skip_mutation", b"skip_mutation", "solution", b"solution", "spec", b"spec", "time_limit_seconds", b"time_limit_seconds", "validator", b"validator", "waived", b"waived"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_queries: _TypeAlias = _typing.Literal["max_queries"]  # noqa: Y015
     _WhichOneofArgType__max_queries: _TypeAlias = _typing.Literal["_max_queries", b"_max_queries"]  # noqa: Y015
@@ -381,6 +387,7 @@ class StartRunRequest(_message.Message):
     NO_MODEL_FIELD_NUMBER: _builtins.int
     REPLAY_FIELD_NUMBER: _builtins.int
     REPAIR_TIER_FIELD_NUMBER: _builtins.int
+    KEEP_REQUEST_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
     """Fixes the sequence of inputs, and so the finding."""
     trust_code: _builtins.bool
@@ -389,6 +396,8 @@ class StartRunRequest(_message.Message):
     """Use no model, though the server has one."""
     repair_tier: _builtins.str
     """"strong" or "fast": repair with that tier whatever the router says, so as to measure it."""
+    keep_request: _builtins.bool
+    """Keep this request with the run, for GetRun to return. Otherwise it is dropped once the run has its verdict."""
     @_builtins.property
     def attack(self) -> Global___Attack: ...
     @_builtins.property
@@ -416,10 +425,11 @@ class StartRunRequest(_message.Message):
         no_model: _builtins.bool = ...,
         replay: _sandbox_pb2.File | None = ...,
         repair_tier: _builtins.str = ...,
+        keep_request: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "budget", b"budget", "interleave", b"interleave", "job", b"job", "repair", b"repair", "replay", b"replay", "verify", b"verify"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "budget", b"budget", "interleave", b"interleave", "job", b"job", "no_model", b"no_model", "repair", b"repair", "repair_tier", b"repair_tier", "replay", b"replay", "seed", b"seed", "trust_code", b"trust_code", "verify", b"verify"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "budget", b"budget", "interleave", b"interleave", "job", b"job", "keep_request", b"keep_request", "no_model", b"no_model", "repair", b"repair", "repair_tier", b"repair_tier", "replay", b"replay", "seed", b"seed", "trust_code", b"trust_code", "verify", b"verify"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_job: _TypeAlias = _typing.Literal["attack", "repair", "verify", "interleave"]  # noqa: Y015
     _WhichOneofArgType_job: _TypeAlias = _typing.Literal["job", b"job"]  # noqa: Y015
@@ -501,21 +511,27 @@ class GetCalibrationResponse(_message.Message):
 
     MEASURED_FIELD_NUMBER: _builtins.int
     ROUTES_FIELD_NUMBER: _builtins.int
+    USAGE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def measured(self) -> _containers.RepeatedCompositeFieldContainer[_repair_pb2.Calibration]: ...
     @_builtins.property
     def routes(self) -> _containers.RepeatedCompositeFieldContainer[_repair_pb2.Route]:
         """Empty when no model can be had."""
 
+    @_builtins.property
+    def usage(self) -> _containers.RepeatedCompositeFieldContainer[_models_pb2.ModelUsage]:
+        """Every model that any run has called. Replayed calls are counted apart from live ones."""
+
     def __init__(
         self,
         *,
         measured: _abc.Iterable[_repair_pb2.Calibration] | None = ...,
         routes: _abc.Iterable[_repair_pb2.Route] | None = ...,
+        usage: _abc.Iterable[_models_pb2.ModelUsage] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["measured", b"measured", "routes", b"routes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["measured", b"measured", "routes", b"routes", "usage", b"usage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -644,15 +660,19 @@ class GetRunRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     RUN_ID_FIELD_NUMBER: _builtins.int
+    WITH_REQUEST_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
+    with_request: _builtins.bool
+    """Also return the request, if it was started with `keep_request`."""
     def __init__(
         self,
         *,
         run_id: _builtins.str = ...,
+        with_request: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["run_id", b"run_id", "with_request", b"with_request"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -665,16 +685,20 @@ class GetRunResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     REPORT_FIELD_NUMBER: _builtins.int
+    REQUEST_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def report(self) -> _report_pb2.Report: ...
+    @_builtins.property
+    def request(self) -> Global___StartRunRequest: ...
     def __init__(
         self,
         *,
         report: _report_pb2.Report | None = ...,
+        request: Global___StartRunRequest | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["report", b"report"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["report", b"report", "request", b"request"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["report", b"report"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["report", b"report", "request", b"request"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -688,21 +712,40 @@ class ListRunsRequest(_message.Message):
 
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    JOB_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
+    NAME_CONTAINS_FIELD_NUMBER: _builtins.int
+    REPLAYED_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """Default 20; more than 1,000 counts as 1,000."""
     page_token: _builtins.str
     """From the previous response; empty for the first page."""
+    job: _builtins.str
+    """Each of the rest, if set, keeps only the runs that match it."""
+    state: _report_pb2.RunState.ValueType
+    verdict: _report_pb2.Verdict.ValueType
+    name_contains: _builtins.str
+    """A part of `solution_name`, in upper or lower case."""
+    replayed: _builtins.bool
     def __init__(
         self,
         *,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        job: _builtins.str = ...,
+        state: _report_pb2.RunState.ValueType = ...,
+        verdict: _report_pb2.Verdict.ValueType = ...,
+        name_contains: _builtins.str = ...,
+        replayed: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_replayed", b"_replayed", "replayed", b"replayed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_replayed", b"_replayed", "job", b"job", "name_contains", b"name_contains", "page_size", b"page_size", "page_token", b"page_token", "replayed", b"replayed", "state", b"state", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__replayed: _TypeAlias = _typing.Literal["replayed"]  # noqa: Y015
+    _WhichOneofArgType__replayed: _TypeAlias = _typing.Literal["_replayed", b"_replayed"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__replayed) -> _WhichOneofReturnType__replayed | None: ...
 
 Global___ListRunsRequest: _TypeAlias = ListRunsRequest  # noqa: Y015
 
@@ -717,10 +760,19 @@ class RunSummary(_message.Message):
     STATE_FIELD_NUMBER: _builtins.int
     VERDICT_FIELD_NUMBER: _builtins.int
     SOLUTION_NAME_FIELD_NUMBER: _builtins.int
+    JOB_FIELD_NUMBER: _builtins.int
+    REPLAYED_FIELD_NUMBER: _builtins.int
+    NANO_USD_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     state: _report_pb2.RunState.ValueType
     verdict: _report_pb2.Verdict.ValueType
     solution_name: _builtins.str
+    job: _builtins.str
+    """"attack", "repair", "verify" or "interleave"."""
+    replayed: _builtins.bool
+    """A recording stood in for the model."""
+    nano_usd: _builtins.int
+    """What the ledger has charged it."""
     @_builtins.property
     def started_at(self) -> _timestamp_pb2.Timestamp: ...
     def __init__(
@@ -731,10 +783,13 @@ class RunSummary(_message.Message):
         state: _report_pb2.RunState.ValueType = ...,
         verdict: _report_pb2.Verdict.ValueType = ...,
         solution_name: _builtins.str = ...,
+        job: _builtins.str = ...,
+        replayed: _builtins.bool = ...,
+        nano_usd: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["started_at", b"started_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["run_id", b"run_id", "solution_name", b"solution_name", "started_at", b"started_at", "state", b"state", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["job", b"job", "nano_usd", b"nano_usd", "replayed", b"replayed", "run_id", b"run_id", "solution_name", b"solution_name", "started_at", b"started_at", "state", b"state", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -839,6 +894,62 @@ class DiagnoseResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___DiagnoseResponse: _TypeAlias = DiagnoseResponse  # noqa: Y015
+
+@_typing.final
+class GetStatusRequest(_message.Message):
+    """Asks what is configured."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetStatusRequest: _TypeAlias = GetStatusRequest  # noqa: Y015
+
+@_typing.final
+class GetStatusResponse(_message.Message):
+    """What is configured."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HAS_MODEL_FIELD_NUMBER: _builtins.int
+    CAN_RESEARCH_FIELD_NUMBER: _builtins.int
+    PRICES_FIELD_NUMBER: _builtins.int
+    SPENT_TODAY_FIELD_NUMBER: _builtins.int
+    DAILY_CAP_NANO_USD_FIELD_NUMBER: _builtins.int
+    has_model: _builtins.bool
+    can_research: _builtins.bool
+    daily_cap_nano_usd: _builtins.int
+    @_builtins.property
+    def prices(self) -> _containers.RepeatedCompositeFieldContainer[_models_pb2.ModelPrice]:
+        """Of each tier's preferred model, where it has a price."""
+
+    @_builtins.property
+    def spent_today(self) -> _models_pb2.Spending:
+        """These two are for the operator alone. The day starts at midnight UTC."""
+
+    def __init__(
+        self,
+        *,
+        has_model: _builtins.bool = ...,
+        can_research: _builtins.bool = ...,
+        prices: _abc.Iterable[_models_pb2.ModelPrice] | None = ...,
+        spent_today: _models_pb2.Spending | None = ...,
+        daily_cap_nano_usd: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["spent_today", b"spent_today"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["can_research", b"can_research", "daily_cap_nano_usd", b"daily_cap_nano_usd", "has_model", b"has_model", "prices", b"prices", "spent_today", b"spent_today"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetStatusResponse: _TypeAlias = GetStatusResponse  # noqa: Y015
 
 @_typing.final
 class ModelChoice(_message.Message):

@@ -35,6 +35,12 @@ class OrchestratorServiceStub:
     Calls that name a run accept any unique prefix of its id, and may return:
     NOT_FOUND         no run has that id.
     INVALID_ARGUMENT  the id is empty, or the prefix fits several runs.
+
+    A gateway, such as the web page, says on whose behalf it calls, with two items of metadata:
+    counterexample-owner    a name of up to 100 characters. Runs that the call starts are that owner's, and the call
+    sees no others: they are NOT_FOUND.
+    counterexample-address  the IP address that the rate limit counts.
+    A call with neither is the operator's, who sees every run and has no rate limit.
     """
 
     def __init__(self, channel):
@@ -78,6 +84,11 @@ class OrchestratorServiceStub:
                 request_serializer=counterexample_dot_v1_dot_orchestrator__pb2.DiagnoseRequest.SerializeToString,
                 response_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.DiagnoseResponse.FromString,
                 _registered_method=True)
+        self.GetStatus = channel.unary_unary(
+                '/counterexample.v1.OrchestratorService/GetStatus',
+                request_serializer=counterexample_dot_v1_dot_orchestrator__pb2.GetStatusRequest.SerializeToString,
+                response_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.GetStatusResponse.FromString,
+                _registered_method=True)
         self.GetOraclePrompt = channel.unary_unary(
                 '/counterexample.v1.OrchestratorService/GetOraclePrompt',
                 request_serializer=counterexample_dot_v1_dot_orchestrator__pb2.GetOraclePromptRequest.SerializeToString,
@@ -100,6 +111,12 @@ class OrchestratorServiceServicer:
     Calls that name a run accept any unique prefix of its id, and may return:
     NOT_FOUND         no run has that id.
     INVALID_ARGUMENT  the id is empty, or the prefix fits several runs.
+
+    A gateway, such as the web page, says on whose behalf it calls, with two items of metadata:
+    counterexample-owner    a name of up to 100 characters. Runs that the call starts are that owner's, and the call
+    sees no others: they are NOT_FOUND.
+    counterexample-address  the IP address that the rate limit counts.
+    A call with neither is the operator's, who sees every run and has no rate limit.
     """
 
     def StartRun(self, request, context):
@@ -108,7 +125,8 @@ class OrchestratorServiceServicer:
         oversized file, or a budget out of range.
         FAILED_PRECONDITION  a toolchain is missing, or the sandbox is limits-only and `trust_code` is not set. The
         latter carries the trailing metadata `counterexample-needs: consent`.
-        RESOURCE_EXHAUSTED   32 runs are already in progress; retry later.
+        RESOURCE_EXHAUSTED   32 runs are already in progress; retry later. Or the caller's rate limit is used up, and
+        the trailing metadata `retry-after` gives the seconds to wait.
         UNAVAILABLE          the sandbox is down.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -155,6 +173,14 @@ class OrchestratorServiceServicer:
 
     def Diagnose(self, request, context):
         """Proves the sandbox's toolchains, and reports its isolation, the models and today's spending.
+        PERMISSION_DENIED  the caller is not the operator.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetStatus(self, request, context):
+        """Returns what is configured. Unlike Diagnose it runs nothing and calls no other service, so it is quick.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -170,6 +196,7 @@ class OrchestratorServiceServicer:
 
     def GetCalibration(self, request, context):
         """Returns what live repairs have measured, and the router's present choices.
+        PERMISSION_DENIED  the caller is not the operator.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -213,6 +240,11 @@ def add_OrchestratorServiceServicer_to_server(servicer, server):
                     request_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.DiagnoseRequest.FromString,
                     response_serializer=counterexample_dot_v1_dot_orchestrator__pb2.DiagnoseResponse.SerializeToString,
             ),
+            'GetStatus': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetStatus,
+                    request_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.GetStatusRequest.FromString,
+                    response_serializer=counterexample_dot_v1_dot_orchestrator__pb2.GetStatusResponse.SerializeToString,
+            ),
             'GetOraclePrompt': grpc.unary_unary_rpc_method_handler(
                     servicer.GetOraclePrompt,
                     request_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.GetOraclePromptRequest.FromString,
@@ -241,6 +273,12 @@ class OrchestratorService:
     Calls that name a run accept any unique prefix of its id, and may return:
     NOT_FOUND         no run has that id.
     INVALID_ARGUMENT  the id is empty, or the prefix fits several runs.
+
+    A gateway, such as the web page, says on whose behalf it calls, with two items of metadata:
+    counterexample-owner    a name of up to 100 characters. Runs that the call starts are that owner's, and the call
+    sees no others: they are NOT_FOUND.
+    counterexample-address  the IP address that the rate limit counts.
+    A call with neither is the operator's, who sees every run and has no rate limit.
     """
 
     @staticmethod
@@ -422,6 +460,33 @@ class OrchestratorService:
             '/counterexample.v1.OrchestratorService/Diagnose',
             counterexample_dot_v1_dot_orchestrator__pb2.DiagnoseRequest.SerializeToString,
             counterexample_dot_v1_dot_orchestrator__pb2.DiagnoseResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetStatus(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/counterexample.v1.OrchestratorService/GetStatus',
+            counterexample_dot_v1_dot_orchestrator__pb2.GetStatusRequest.SerializeToString,
+            counterexample_dot_v1_dot_orchestrator__pb2.GetStatusResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -36,6 +36,12 @@ class OrchestratorServiceStub:
     Calls that name a run accept any unique prefix of its id, and may return:
       NOT_FOUND         no run has that id.
       INVALID_ARGUMENT  the id is empty, or the prefix fits several runs.
+
+    A gateway, such as the web page, says on whose behalf it calls, with two items of metadata:
+      counterexample-owner    a name of up to 100 characters. Runs that the call starts are that owner's, and the call
+                              sees no others: they are NOT_FOUND.
+      counterexample-address  the IP address that the rate limit counts.
+    A call with neither is the operator's, who sees every run and has no rate limit.
     """
 
     @_typing.overload
@@ -48,7 +54,8 @@ class OrchestratorServiceStub:
                            oversized file, or a budget out of range.
       FAILED_PRECONDITION  a toolchain is missing, or the sandbox is limits-only and `trust_code` is not set. The
                            latter carries the trailing metadata `counterexample-needs: consent`.
-      RESOURCE_EXHAUSTED   32 runs are already in progress; retry later.
+      RESOURCE_EXHAUSTED   32 runs are already in progress; retry later. Or the caller's rate limit is used up, and
+                           the trailing metadata `retry-after` gives the seconds to wait.
       UNAVAILABLE          the sandbox is down.
     """
     ResumeRun: _grpc.UnaryStreamMultiCallable[_orchestrator_pb2.ResumeRunRequest, _orchestrator_pb2.ResumeRunResponse]
@@ -67,13 +74,19 @@ class OrchestratorServiceStub:
       INVALID_ARGUMENT  the page token did not come from this call.
     """
     Diagnose: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.DiagnoseRequest, _orchestrator_pb2.DiagnoseResponse]
-    """Proves the sandbox's toolchains, and reports its isolation, the models and today's spending."""
+    """Proves the sandbox's toolchains, and reports its isolation, the models and today's spending.
+      PERMISSION_DENIED  the caller is not the operator.
+    """
+    GetStatus: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.GetStatusRequest, _orchestrator_pb2.GetStatusResponse]
+    """Returns what is configured. Unlike Diagnose it runs nothing and calls no other service, so it is quick."""
     GetOraclePrompt: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.GetOraclePromptRequest, _orchestrator_pb2.GetOraclePromptResponse]
     """Returns the prompt that asks for an attack's oracle, to paste into any chat. Nothing is run or spent.
       INVALID_ARGUMENT  as for StartRun, or there is no statement.
     """
     GetCalibration: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.GetCalibrationRequest, _orchestrator_pb2.GetCalibrationResponse]
-    """Returns what live repairs have measured, and the router's present choices."""
+    """Returns what live repairs have measured, and the router's present choices.
+      PERMISSION_DENIED  the caller is not the operator.
+    """
 
 @_typing.type_check_only
 class OrchestratorServiceAsyncStub(OrchestratorServiceStub):
@@ -86,6 +99,12 @@ class OrchestratorServiceAsyncStub(OrchestratorServiceStub):
     Calls that name a run accept any unique prefix of its id, and may return:
       NOT_FOUND         no run has that id.
       INVALID_ARGUMENT  the id is empty, or the prefix fits several runs.
+
+    A gateway, such as the web page, says on whose behalf it calls, with two items of metadata:
+      counterexample-owner    a name of up to 100 characters. Runs that the call starts are that owner's, and the call
+                              sees no others: they are NOT_FOUND.
+      counterexample-address  the IP address that the rate limit counts.
+    A call with neither is the operator's, who sees every run and has no rate limit.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -95,7 +114,8 @@ class OrchestratorServiceAsyncStub(OrchestratorServiceStub):
                            oversized file, or a budget out of range.
       FAILED_PRECONDITION  a toolchain is missing, or the sandbox is limits-only and `trust_code` is not set. The
                            latter carries the trailing metadata `counterexample-needs: consent`.
-      RESOURCE_EXHAUSTED   32 runs are already in progress; retry later.
+      RESOURCE_EXHAUSTED   32 runs are already in progress; retry later. Or the caller's rate limit is used up, and
+                           the trailing metadata `retry-after` gives the seconds to wait.
       UNAVAILABLE          the sandbox is down.
     """
     ResumeRun: _aio.UnaryStreamMultiCallable[_orchestrator_pb2.ResumeRunRequest, _orchestrator_pb2.ResumeRunResponse]  # type: ignore[assignment]
@@ -114,13 +134,19 @@ class OrchestratorServiceAsyncStub(OrchestratorServiceStub):
       INVALID_ARGUMENT  the page token did not come from this call.
     """
     Diagnose: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.DiagnoseRequest, _orchestrator_pb2.DiagnoseResponse]  # type: ignore[assignment]
-    """Proves the sandbox's toolchains, and reports its isolation, the models and today's spending."""
+    """Proves the sandbox's toolchains, and reports its isolation, the models and today's spending.
+      PERMISSION_DENIED  the caller is not the operator.
+    """
+    GetStatus: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.GetStatusRequest, _orchestrator_pb2.GetStatusResponse]  # type: ignore[assignment]
+    """Returns what is configured. Unlike Diagnose it runs nothing and calls no other service, so it is quick."""
     GetOraclePrompt: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.GetOraclePromptRequest, _orchestrator_pb2.GetOraclePromptResponse]  # type: ignore[assignment]
     """Returns the prompt that asks for an attack's oracle, to paste into any chat. Nothing is run or spent.
       INVALID_ARGUMENT  as for StartRun, or there is no statement.
     """
     GetCalibration: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.GetCalibrationRequest, _orchestrator_pb2.GetCalibrationResponse]  # type: ignore[assignment]
-    """Returns what live repairs have measured, and the router's present choices."""
+    """Returns what live repairs have measured, and the router's present choices.
+      PERMISSION_DENIED  the caller is not the operator.
+    """
 
 class OrchestratorServiceServicer(metaclass=_abc_1.ABCMeta):
     """Starts runs and keeps their record.
@@ -132,6 +158,12 @@ class OrchestratorServiceServicer(metaclass=_abc_1.ABCMeta):
     Calls that name a run accept any unique prefix of its id, and may return:
       NOT_FOUND         no run has that id.
       INVALID_ARGUMENT  the id is empty, or the prefix fits several runs.
+
+    A gateway, such as the web page, says on whose behalf it calls, with two items of metadata:
+      counterexample-owner    a name of up to 100 characters. Runs that the call starts are that owner's, and the call
+                              sees no others: they are NOT_FOUND.
+      counterexample-address  the IP address that the rate limit counts.
+    A call with neither is the operator's, who sees every run and has no rate limit.
     """
 
     @_abc_1.abstractmethod
@@ -145,7 +177,8 @@ class OrchestratorServiceServicer(metaclass=_abc_1.ABCMeta):
                                oversized file, or a budget out of range.
           FAILED_PRECONDITION  a toolchain is missing, or the sandbox is limits-only and `trust_code` is not set. The
                                latter carries the trailing metadata `counterexample-needs: consent`.
-          RESOURCE_EXHAUSTED   32 runs are already in progress; retry later.
+          RESOURCE_EXHAUSTED   32 runs are already in progress; retry later. Or the caller's rate limit is used up, and
+                               the trailing metadata `retry-after` gives the seconds to wait.
           UNAVAILABLE          the sandbox is down.
         """
 
@@ -200,7 +233,17 @@ class OrchestratorServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _orchestrator_pb2.DiagnoseRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_orchestrator_pb2.DiagnoseResponse, _abc.Awaitable[_orchestrator_pb2.DiagnoseResponse]]:
-        """Proves the sandbox's toolchains, and reports its isolation, the models and today's spending."""
+        """Proves the sandbox's toolchains, and reports its isolation, the models and today's spending.
+          PERMISSION_DENIED  the caller is not the operator.
+        """
+
+    @_abc_1.abstractmethod
+    def GetStatus(
+        self,
+        request: _orchestrator_pb2.GetStatusRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orchestrator_pb2.GetStatusResponse, _abc.Awaitable[_orchestrator_pb2.GetStatusResponse]]:
+        """Returns what is configured. Unlike Diagnose it runs nothing and calls no other service, so it is quick."""
 
     @_abc_1.abstractmethod
     def GetOraclePrompt(
@@ -218,6 +261,8 @@ class OrchestratorServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _orchestrator_pb2.GetCalibrationRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_orchestrator_pb2.GetCalibrationResponse, _abc.Awaitable[_orchestrator_pb2.GetCalibrationResponse]]:
-        """Returns what live repairs have measured, and the router's present choices."""
+        """Returns what live repairs have measured, and the router's present choices.
+          PERMISSION_DENIED  the caller is not the operator.
+        """
 
 def add_OrchestratorServiceServicer_to_server(servicer: OrchestratorServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

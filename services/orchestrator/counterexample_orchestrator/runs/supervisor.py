@@ -35,7 +35,7 @@ class Supervisor:
         self._stopping = threading.Event()
         threading.Thread(target=self._beat, daemon=True).start()
 
-    def start(self, started: RunStarted, job: Job, request: StartRunRequest | None = None) -> str:
+    def start(self, started: RunStarted, job: Job, request: StartRunRequest | None = None, owner: str = "") -> str:
         with self._news:
             if self._stopping.is_set():
                 raise Unavailable("the orchestrator is shutting down")
