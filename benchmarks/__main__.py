@@ -18,6 +18,7 @@ from benchmarks import (
     statements,
     throughput,
 )
+from benchmarks.hard_tier import scoring as hard
 
 _ON_DATA = {
     "bugs": accuracy.bugs,
@@ -52,7 +53,7 @@ _ON_THEIR_OWN = {
 
 
 def main() -> None:
-    usual = [*_ON_DATA, *_ON_DEBUGBENCH, *_ON_THE_SUITE, "shapes", *_ON_THEIR_OWN]
+    usual = [*_ON_DATA, *_ON_DEBUGBENCH, *_ON_THE_SUITE, "shapes", "hard", *_ON_THEIR_OWN]
     every = [*usual, *_WITH_A_MODEL]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument(
@@ -65,7 +66,13 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, help="each search's budget; default the product's own")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--tasks", type=int, nargs="+", default=[], help="only these task numbers")
-    parser.add_argument("--problems", nargs="+", default=[], help="only these problems of the suite or of `shapes`")
+    parser.add_argument(
+        "--problems",
+        nargs="+",
+        default=[],
+        help="only these problems; for `hard` also suite, hard or blind, for all of that folder",
+    )
+    parser.add_argument("--only", nargs="+", default=hard.PARTS, choices=hard.PARTS, help="only these parts of `hard`")
     flags = parser.parse_args()
     sections = flags.sections or usual
     if unknown := set(sections) - set(every):
@@ -87,6 +94,8 @@ def main() -> None:
             lines = section(suite, flags.seconds, flags.seed)
         elif name == "shapes":
             lines = pasted_shapes.score(flags.seconds, flags.seed, flags.problems)
+        elif name == "hard":
+            lines = hard.score(flags.seconds, flags.seed, flags.problems, flags.only)
         else:
             lines = _ON_THEIR_OWN[name]()
         for line in lines:

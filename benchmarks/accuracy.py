@@ -40,7 +40,7 @@ def self_alarms(tasks: list[Task], seconds: float | None, seed: int) -> Iterator
 
 
 def self_alarms_when_busy(tasks: list[Task], seconds: float | None, seed: int) -> Iterator[str]:
-    with _busy_cores():
+    with busy_cores():
         yield from self_alarms(tasks, seconds, seed)
 
 
@@ -78,7 +78,7 @@ def _is_legal(task: Task, report: pb.Report) -> bool:
 
 
 @contextmanager
-def _busy_cores() -> Iterator[None]:
+def busy_cores() -> Iterator[None]:
     spinners = [
         subprocess.Popen([sys.executable, "-c", _SPINNER], stdin=subprocess.PIPE) for _ in range(os.cpu_count() or 1)
     ]

@@ -1,0 +1,2 @@
+def decode(s):
+    return s.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")

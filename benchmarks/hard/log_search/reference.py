@@ -1,0 +1,2 @@
+def contains(log, word):
+    return word in log

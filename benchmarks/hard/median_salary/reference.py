@@ -1,0 +1,2 @@
+def medianSalary(salaries):
+    return sorted(salaries)[(len(salaries) - 1) // 2]

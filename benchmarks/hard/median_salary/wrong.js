@@ -1,0 +1,4 @@
+function medianSalary(salaries) {
+  const sorted = [...salaries].sort();
+  return sorted[(sorted.length - 1) >> 1];
+}

@@ -1,0 +1,3 @@
+function preview(message, limit) {
+  return message.length <= limit ? message : message.slice(0, limit) + "...";
+}

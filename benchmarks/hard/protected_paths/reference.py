@@ -1,0 +1,2 @@
+def needs_login(path):
+    return path.split("/")[:2] == ["", "account"]

@@ -1,0 +1,2 @@
+def needs_login(path):
+    return (path + "/").startswith("/account/")

@@ -1,0 +1,2 @@
+def countRepeats(words):
+    return len(words) - len(set(words))

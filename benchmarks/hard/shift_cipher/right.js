@@ -1,0 +1,4 @@
+function encrypt(s, shift) {
+  const codes = Array.from(s, (letter) => ((letter.charCodeAt(0) - 97 + shift) % 26) + 97);
+  return codes.map((code) => String.fromCharCode(code)).join("");
+}

@@ -1,0 +1,5 @@
+import math
+
+
+def largest_side(tiles):
+    return math.isqrt(tiles)

@@ -1,0 +1,5 @@
+import math
+
+
+def largest_side(tiles):
+    return int(math.sqrt(tiles))

@@ -1,0 +1,13 @@
+def served(events):
+    ring, head, size, result = [0] * 16, 0, 0, []
+    for event in events:
+        if event:
+            if size == len(ring):
+                ring, head = ring[head:] + ring[:head] + [0] * size, 0
+            ring[(head + size) % len(ring)] = event
+            size += 1
+        elif size:
+            result.append(ring[head])
+            head = (head + 1) % len(ring)
+            size -= 1
+    return result

@@ -1,0 +1,2 @@
+def total_score(scores):
+    return sum(scores) % (10**9 + 7)

@@ -1,0 +1,103 @@
+"""Hypothesis and CrossHair on a bug in Python. Each gives the inputs that it blames, which are then run to score it."""
+
+import ast
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+from benchmarks.hard_tier import hypothesis_side
+from benchmarks.hard_tier.bugs import Bug
+from benchmarks.hard_tier.calling import spec_of
+from counterexample_orchestrator.problem.values import Args
+
+_GRACE_SECONDS = 30
+_PAIR = """
+import copy
+
+import reference
+import wrong
+
+
+def is_legal({parameters}):
+    return {guard}
+
+
+def suspect({parameters}):
+    return {tidy}(wrong.{function}(*copy.deepcopy([{names}]))) if is_legal({names}) else None
+
+
+def trusted({parameters}):
+    return {tidy}(reference.{function}(*copy.deepcopy([{names}]))) if is_legal({names}) else None
+"""
+
+
+class Blamed(NamedTuple):
+    inputs: list[Args]
+    seconds: float
+    remark: str = ""
+
+
+def hypothesis(bug: Bug, seconds: float, seed: int) -> Blamed:
+    spec = spec_of(bug, bug.wrong)
+    with _copy_of(bug) as folder:
+        job = [str(folder), bug.function, *bug.bounds, spec.comparison.any_order, spec.time_limit, seconds, seed]
+        output, remark = _run([hypothesis_side.__name__], Path(__file__).parents[2], seconds, json.dumps(job))
+    if not output:
+        return Blamed([], seconds, remark)
+    args, taken = json.loads(output.splitlines()[-1])
+    return Blamed([tuple(args)], taken)
+
+
+def crosshair(bug: Bug, seconds: float, _seed: int) -> Blamed:
+    """It takes no seed, and reports only when its time is up or its paths are exhausted."""
+    limits = [f"--per_condition_timeout={seconds}", f"--max_uninteresting_iterations={10**9}"]
+    with _copy_of(bug) as folder:
+        (folder / "pair.py").write_text(_pair(bug), encoding="utf-8")
+        start = time.monotonic()
+        output, remark = _run(["crosshair", "diffbehavior", "pair.suspect", "pair.trusted", *limits], folder, seconds)
+    calls = [ast.parse(f"f{given}", mode="eval").body for given in re.findall(r"^Given: (\(.*\)),$", output, re.M)]
+    inputs = [tuple(ast.literal_eval(each.value) for each in c.keywords) for c in calls if isinstance(c, ast.Call)]
+    return Blamed(inputs, time.monotonic() - start, remark or ("" if inputs else output.partition("\n")[0]))
+
+
+PEERS: dict[str, Callable[[Bug, float, int], Blamed]] = {"Hypothesis": hypothesis, "CrossHair": crosshair}
+
+
+def _pair(bug: Bug) -> str:
+    example = dict(zip(bug.bounds.parameters, bug.bounds.small(Random(0)), strict=True))
+    return _PAIR.format(
+        parameters=", ".join(f"{name}: {bug.bounds.of(name, example).hint}" for name in example),
+        names=", ".join(example),
+        guard=bug.bounds.guard(),
+        function=bug.function,
+        tidy="(lambda groups: sorted(map(sorted, groups)))" if spec_of(bug, bug.wrong).comparison.any_order else "",
+    )
+
+
+@contextmanager
+def _copy_of(bug: Bug) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copy(bug.wrong, Path(folder, "wrong.py"))
+        shutil.copy(bug.reference, Path(folder, "reference.py"))
+        yield Path(folder)
+
+
+def _run(module: list[str], folder: Path, seconds: float, stdin: str = "") -> tuple[str, str]:
+    """What it printed, and what went wrong if anything did."""
+    command, limit = [sys.executable, "-m", *module], seconds + _GRACE_SECONDS
+    try:
+        done = subprocess.run(command, input=stdin, cwd=folder, capture_output=True, text=True, timeout=limit)
+    except subprocess.TimeoutExpired:
+        return "", f"still running after {limit:g} s"
+    if done.returncode and not done.stdout:
+        return "", f"it failed: {done.stderr.strip().rpartition(chr(10))[2][:200]}"
+    return done.stdout, ""

@@ -1,0 +1,47 @@
+"""The hard tier is what it says it is. `python -m benchmarks.hard_tier.validate` runs every bug; this runs one."""
+
+import shutil
+from random import Random
+
+import pytest
+
+from benchmarks.hard_tier import bugs, calling, validate
+from benchmarks.hard_tier.bounds import Bounds
+
+BUGS = bugs.load()
+
+
+def test_there_are_enough_bugs_of_enough_kinds():
+    known = [bug for bug in BUGS if not bug.is_blind]
+    assert len(known) == 36
+    assert len({bug.kind for bug in known}) >= 12
+    assert len({bug.name for bug in BUGS}) == len(BUGS)
+
+
+@pytest.mark.parametrize("bug", bugs.in_folder(bugs.HARD), ids=lambda bug: bug.name)
+def test_statements_are_understood_and_allow_the_witness(bug):
+    assert list(validate.flaws_on_paper(bug._replace(largest=()))) == []
+
+
+def test_the_peers_bounds_agree_with_the_suites_judges():
+    rng = Random(0)
+    for bug in (each for each in BUGS if each.is_python):
+        inputs = [bug.bounds.small(rng) for _ in range(20)]
+        assert any(map(bug.is_legal, inputs))
+        assert list(map(bug.bounds.is_legal, inputs)) == list(map(bug.is_legal, inputs))
+
+
+def test_a_bound_may_depend_on_an_earlier_parameter():
+    bounds = Bounds({"rows": "lists(row(integers(0, 1), integers(5, 6)), 1, 2)", "k": "integers(1, len(rows))"})
+    assert bounds.is_legal(([[0, 5], [1, 6]], 2))
+    assert not any(map(bounds.is_legal, [([[0, 5]], 2), ([[5, 0]], 1), ([[0]], 1), ([[0, 5]] * 3, 1)]))
+
+
+def test_validation_tells_a_hard_bug_from_an_easy_one_and_from_none(tmp_path):
+    bug = bugs.read(shutil.copytree(bugs.HARD / "total_modulo", tmp_path / "copy"))._replace(largest=())
+    with calling.sandbox() as backend:
+        assert list(validate.flaws_when_run(backend, bug)) == []
+        bug.wrong.write_text("def total_score(scores):\n    return sum(set(scores)) % (10**9 + 7)\n")
+        easy, harmless = validate.flaws_when_run(backend, bug)
+    assert easy.startswith("wrong.py fails on the small input")
+    assert harmless == "wrong.py is right on the witness"
