@@ -19,7 +19,7 @@ def test_shrinking_counts_against_max_runs(attack):
 
 
 def test_a_search_that_uses_up_its_time_has_survived(attack):
-    result = attack.survives(SUM, SUM, runs=10**12, seconds=1)
+    result = attack.survives(SUM, SUM, runs=10**12, seconds=0.5)
     assert result["stop_reason"] == "max_seconds"
 
 

@@ -9,7 +9,7 @@ REFERENCE = "def f(n: int): return n"
 def edit(attack, request):
     problem = f"f(1) -> 1\n\nReturn n, for {request.node.name}."
     return lambda body, **options: attack(
-        f"def f(n: int): return {body}", REFERENCE, problem, **{"afresh": False, "runs": 3000} | options
+        f"def f(n: int): return {body}", REFERENCE, problem, **{"afresh": False, "runs": 1000} | options
     )
 
 

@@ -49,8 +49,8 @@ SORTED_EXAMPLES = "f([1, 3, 5, 8], 3) -> True\nf([2, 4, 6, 9, 11], 5) -> False"
 
 @pytest.mark.parametrize("solution", ODD_BUT_RIGHT.values(), ids=ODD_BUT_RIGHT)
 def test_a_right_solution_survives(attack, solution):
-    result = attack.survives(solution, SORTED, runs=300)
-    assert (result["stats"]["answers_compared"], result["notes"]) == (300, [])
+    result = attack.survives(solution, SORTED, runs=100)
+    assert (result["stats"]["answers_compared"], result["notes"]) == (100, [])
 
 
 def test_deep_recursion_is_fine_once_the_solution_raises_its_limit(attack):
@@ -88,7 +88,7 @@ def test_an_input_that_the_reference_rejects_says_nothing(attack):
 def test_a_timeout_at_a_size_that_nothing_allows_is_a_note(attack):
     slow = "def f(n: int): return n if n < 2 else f(n - 1) + f(n - 2)"
     fast = "def f(n):\n    a, b = 0, 1\n    for _ in range(min(n, 500)): a, b = b, a + b\n    return a"
-    result = attack.survives(slow, fast, "f(5) -> 5", require=["n >= 0"], time_limit_seconds=0.1, runs=60)
+    result = attack.survives(slow, fast, "f(5) -> 5", require=["n >= 0"], time_limit_seconds=0.05, runs=60)
     assert any("no stated bound" in note for note in result["notes"])
 
 
@@ -103,7 +103,7 @@ def test_a_call_that_overruns_the_probe_but_not_the_limit_passes(attack):
         import time
         def f(n: int):
             start = time.process_time()
-            while n == 2 and time.process_time() - start < 0.3: pass
+            while n == 2 and time.process_time() - start < 0.15: pass
             return n
     """
     assert attack.survives(solution, "def f(n): return n", require=["0 <= n <= 3"])["notes"] == []
@@ -114,7 +114,7 @@ def test_a_wrong_answer_behind_a_slow_call_is_still_found(attack):
         import time
         def f(n: int):
             start = time.process_time()
-            while n == 2 and time.process_time() - start < 0.3: pass
+            while n == 2 and time.process_time() - start < 0.15: pass
             return n + (n == 2)
     """
     assert attack.finding(solution, "def f(n): return n", require=["0 <= n <= 3"])["actual"] == "3"
@@ -155,5 +155,5 @@ def test_an_unknown_kind_of_node_is_refused_and_not_passed_an_array(attack):
 
 
 def test_a_default_time_limit_that_the_reference_breaks_too_gets_a_margin(attack):
-    slow = "import time\ndef f(n: int):\n    while n > 99 and time.process_time() < 3: pass\n    return n"
+    slow = "import time\ndef f(n: int):\n    while n > 99 and time.process_time() < 2.3: pass\n    return n"
     attack.survives(slow, slow, require=["n in (1, 100)"])

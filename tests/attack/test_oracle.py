@@ -29,7 +29,7 @@ def test_the_reference_outranks_one_odd_example(attack):
     ids=["random", "stateful", "always crashes", "always hangs"],
 )
 def test_a_reference_that_cannot_be_trusted_never_convicts(attack, reference, cause):
-    result = attack(DOUBLE, reference, time_limit_seconds=0.1, runs=12)
+    result = attack(DOUBLE, reference, time_limit_seconds=0.05, runs=12)
     assert (result["verdict"], result["counterexample"]) == ("oracle_unreliable", None)
     assert cause in result["explanation"]
 

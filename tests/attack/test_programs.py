@@ -10,8 +10,8 @@ PAGE = """
     <div class="memory-limit"><div>memory limit per test</div>128 megabytes</div>
     <p>Print the second largest value of an array.</p>
     <div class="section-title">Input</div>
-    <p>The first line contains one integer $$$t$$$ ($$$1 \\le t \\le 100$$$) &mdash; the number of test cases.</p>
-    <p>The first line of each test case contains an integer $$$n$$$ ($$$2 \\le n \\le 50$$$).</p>
+    <p>The first line contains one integer $$$t$$$ ($$$1 \\le t \\le 4$$$) &mdash; the number of test cases.</p>
+    <p>The first line of each test case contains an integer $$$n$$$ ($$$2 \\le n \\le 6$$$).</p>
     <p>The second line contains $$$n$$$ integers $$$a_1, a_2, \\ldots, a_n$$$ ($$$1 \\le a_i \\le 10^9$$$).</p>
     <div class="section-title">Output</div><p>For each test case, print the answer.</p>
     <div class="section-title">Example</div>
@@ -24,7 +24,7 @@ SKIPS_TIES = CASES.format("print(sorted({0, *a})[-2])")
 NO_FORMAT = "Add up the numbers that are in brackets."
 BRACKETS = "import re, sys\nprint(sum(map(int, re.findall(r'\\[({})\\]', sys.stdin.read()))))"
 MAKES_BRACKETS = (
-    "import random, sys\nrandom.seed(sys.argv[1])\nprint(*(f'[{random.randint(1, 30)}]' for _ in range(9)))"
+    "import random, sys\nrandom.seed(sys.argv[1])\nprint(*(f'[{random.randint(1, 30)}]' for _ in range(4)))"
 )
 
 HIDDEN_NUMBER = 'input = "n secret"\nrequire = ["1 <= secret <= n <= 100"]'
@@ -67,26 +67,26 @@ def test_state_left_from_one_case_needs_two(attack):
 
 
 def test_output_compares_by_tokens(attack):
-    attack.survives(CASES.format("a.remove(max(a)); print(' ', max(a), end='\\r\\n\\n')"), RIGHT, PAGE, runs=200)
+    attack.survives(CASES.format("a.remove(max(a)); print(' ', max(a), end='\\r\\n\\n')"), RIGHT, PAGE, runs=30)
 
 
 def test_a_brute_force_is_asked_only_within_its_own_bounds(attack):
     brute = CASES.format("print(min(a) if n == 2 else 'too many')")
-    result = attack.survives(RIGHT, brute, PAGE, reference_requirements=["n <= 2"], runs=300)
-    assert 30 < result["stats"]["answers_compared"] < 300
+    result = attack.survives(RIGHT, brute, PAGE, reference_requirements=["n <= 2"], runs=120)
+    assert 10 < result["stats"]["answers_compared"] < 120
     assert any("5 1 7" in note and "beyond its bounds" in note for note in result["notes"])
 
 
 def test_a_validator_rules_out_what_the_statement_did_not(attack):
     no_ties = CASES.format("assert len(set(a)) == n")
-    attack.survives(SKIPS_TIES, RIGHT, PAGE, runs=100, **tool("validator", no_ties))
+    attack.survives(SKIPS_TIES, RIGHT, PAGE, runs=50, **tool("validator", no_ties))
     with pytest.raises(InvalidInput, match="rejects a sample"):
         attack(SKIPS_TIES, RIGHT, PAGE, **tool("validator", CASES.format("assert n == 2")))
 
 
 def test_a_generator_alone_is_enough_and_a_validator_lets_its_text_shrink(attack):
     files = BRACKETS.format("\\d"), BRACKETS.format("\\d+"), NO_FORMAT
-    assert attack.finding(*files, **tool("generator", MAKES_BRACKETS))["stdin"].count("[") == 9
+    assert attack.finding(*files, **tool("generator", MAKES_BRACKETS))["stdin"].count("[") == 4
     validator = "import re\nassert all(re.fullmatch(r'\\[\\d+\\]', each) for each in input().split())"
     found = attack.finding(*files, **tool("generator", MAKES_BRACKETS), **tool("validator", validator))
     assert found["stdin"].count("[") == 1

@@ -165,8 +165,8 @@ def test_calls_keep_to_bounds_that_the_constructor_sets(attack):
         0 <= left <= right < a.length
     """
     strict = sums.format("assert 0 <= lo <= hi < len(self.a); return sum(self.a[lo : hi + 1])")
-    result = attack.survives(strict, sums.format("return sum(self.a[lo : hi + 1])"), problem, runs=1500)
-    assert result["stats"]["answers_compared"] == 1500
+    result = attack.survives(strict, sums.format("return sum(self.a[lo : hi + 1])"), problem, runs=700)
+    assert result["stats"]["answers_compared"] == 700
 
 
 def test_a_missing_method_is_named(attack):

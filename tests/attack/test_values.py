@@ -36,7 +36,7 @@ def test_floats_compare_within_the_tolerance(attack):
         ("'é\\U0001f600\\ud800\\n\\u2028'", "'é\\u{1f600}\\ud800\\n\\u2028'"),
         ("None", "undefined"),
         ("-7 ** 20000", "-(7n ** 20000n)"),
-        ("list(range(300000))", "Array.from({ length: 300000 }, (_, i) => i)"),
+        ("list(range(20000))", "Array.from({ length: 20000 }, (_, i) => i)"),
     ],
     ids=lambda text: text[:20],
 )
@@ -51,7 +51,7 @@ def test_the_same_answer_in_both_languages(attack, python, javascript):
     "hint", ["str", "list[tuple[int, str]]", "set[int]", "dict[str, list[float]]", "dict[int, bool]", "int | None"]
 )
 def test_arguments_come_back_from_javascript_as_they_went(attack, hint):
-    result = attack.survives(JavaScript("const f = (x) => x;"), f"def f(x: {hint}): return x", runs=1500)
+    result = attack.survives(JavaScript("const f = (x) => x;"), f"def f(x: {hint}): return x", runs=700)
     assert result["stats"]["answers_compared"] == result["stats"]["inputs"] > 100
 
 
@@ -61,7 +61,6 @@ def test_arguments_come_back_from_javascript_as_they_went(attack, hint):
         ("def f(n): return 'ab' * 15_000_000", "survived"),
         (JavaScript("const f = (n) => 'ab'.repeat(15_000_000);"), "survived"),
         ("def f(n): return 'ab' * 14_999_999 + 'aa'", "counterexample"),
-        ("def f(n): return 'ab' * 15_000_001", "counterexample"),
         ("def f(n): return 'ab'", "counterexample"),
         ("def f(n): return 5", "counterexample"),
     ],

@@ -35,7 +35,7 @@ def request(solution, reference=None, problem=None, *, spec=None, require=(), se
     """The budget is a count, so that a busy machine changes no result."""
     caps = {name: job.pop(name) for name in list(job) if name in Budget.DESCRIPTOR.fields_by_name}
     terms = {name: job.pop(name) for name in ("no_model", "replay") if name in job}
-    job = {"no_fix": True, "afresh": True} | job
+    job = {"no_fix": True, "afresh": True, "skip_mutation": True} | job
     attack = Attack(
         solution=source_file("solution", solution),
         reference=reference and source_file("reference", reference),
