@@ -3,7 +3,8 @@ PYTHON ?= $(firstword $(shell for each in python3 python3.14 python3.13 python3.
 	$$each -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$each && break; done))
 BIN := .venv/bin
 BUF := .tools/node_modules/.bin/buf
-BUF_VERSION := 1.76.0
+AXE := .tools/node_modules/axe-core/axe.min.js
+NODE_TOOLS := @bufbuild/buf@1.76.0 axe-core@4.14.1
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
 .PHONY: demo test lint format stubs bench bench-live bench-weak clean
@@ -15,11 +16,11 @@ demo: .venv/installed
 
 # Three workers even on two cores, since many tests wait for a limit.
 # The tests start hundreds of processes, which would each compile the source where Python may not save bytecode.
-test: lint
+test: lint $(AXE)
 	$(BIN)/python -m compileall -q counterexample services
 	$(BIN)/pytest --numprocesses 3 --dist worksteal
 
-lint: .venv/installed-dev $(BUF)
+lint: .venv/installed-dev $(AXE)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -59,5 +60,6 @@ $(BIN)/pip:
 	$(INSTALL) '.[dev]'
 	@touch $@ .venv/installed
 
-$(BUF):
-	npm install --silent --no-save --prefix .tools @bufbuild/buf@$(BUF_VERSION)
+# One command, since a second would prune the first's packages. So where axe is, buf is too.
+$(AXE):
+	npm install --silent --no-save --prefix .tools $(NODE_TOOLS)
