@@ -72,9 +72,9 @@ def test_a_hang_is_a_timeout(attack, solution):
 def test_a_slow_algorithm_times_out_at_a_size_that_the_statement_allows(attack):
     slow = "def f(a: list[int]): return sum(1 for x in a for y in a if x == y)"
     fast = "from collections import Counter\ndef f(a): return sum(n * n for n in Counter(a).values())"
-    found = attack.finding(slow, fast, "- 1 <= len(a) <= 10^5\n- 0 <= a[i] <= 100", time_limit_seconds=0.05)
+    found = attack.finding(slow, fast, "- 1 <= len(a) <= 10^4\n- 0 <= a[i] <= 100", time_limit_seconds=0.05)
     assert found["kind"] == "timeout"
-    assert 500 < len(found["args"][0]) <= 10**5
+    assert 500 < len(found["args"][0]) <= 10**4
 
 
 @pytest.mark.parametrize(

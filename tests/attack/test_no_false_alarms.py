@@ -155,5 +155,6 @@ def test_an_unknown_kind_of_node_is_refused_and_not_passed_an_array(attack):
 
 
 def test_a_default_time_limit_that_the_reference_breaks_too_gets_a_margin(attack):
-    slow = "import time\ndef f(n: int):\n    while n > 99 and time.process_time() < 2.3: pass\n    return n"
+    """Asleep, a call gets twice the limit of 2 s."""
+    slow = "import time\ndef f(n: int):\n    if n > 99: time.sleep(4.5)\n    return n"
     attack.survives(slow, slow, require=["n in (1, 100)"])

@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.support.attacks import JavaScript
+from tests.support.attacks import Attacker, JavaScript
+from tests.support.judge0 import Judge0
+from tests.support.models import services_with
 
 
 def test_integers_past_2_to_the_53_compare_by_their_digits(attack):
@@ -55,18 +57,32 @@ def test_arguments_come_back_from_javascript_as_they_went(attack, hint):
     assert result["stats"]["answers_compared"] == result["stats"]["inputs"] > 100
 
 
+def test_an_answer_of_30_mb_is_compared(attack):
+    pair = JavaScript("const f = (n) => 'ab'.repeat(15_000_000);"), "def f(n: int): return 'ab' * 15_000_000"
+    assert attack.survives(*pair, require=["n == 0"], time_limit_seconds=5)["stats"]["answers_compared"] == 1
+
+
+@pytest.fixture(scope="module")
+def cramped_attack(tmp_path_factory):
+    """On a back end that sends back 256 KB at most, so that an answer is cheaply too large."""
+    with Judge0(languages=["python"], MAX_MAX_FILE_SIZE=256) as server:
+        settings = {"COUNTEREXAMPLE_BACKEND": "judge0", "COUNTEREXAMPLE_JUDGE0_URL": server.url}
+        with services_with(tmp_path_factory.mktemp("cramped"), **settings) as client:
+            yield Attacker(client)
+
+
 @pytest.mark.parametrize(
-    ("solution", "verdict"),
+    ("answer", "verdict"),
     [
-        ("def f(n): return 'ab' * 15_000_000", "survived"),
-        (JavaScript("const f = (n) => 'ab'.repeat(15_000_000);"), "survived"),
-        ("def f(n): return 'ab' * 14_999_999 + 'aa'", "counterexample"),
-        ("def f(n): return 'ab'", "counterexample"),
-        ("def f(n): return 5", "counterexample"),
+        ("'ab' * 150_000", "survived"),
+        ("'ab' * 149_999 + 'aa'", "counterexample"),
+        ("'ab' * 150_001", "counterexample"),
+        ("'ab'", "counterexample"),
+        ("5", "counterexample"),
     ],
 )
-def test_answers_too_large_to_send_back_are_still_compared(attack, solution, verdict):
-    result = attack(solution, "def f(n: int): return 'ab' * 15_000_000", require=["n == 0"], time_limit_seconds=5)
+def test_answers_too_large_to_send_back_are_still_compared(cramped_attack, answer, verdict):
+    result = cramped_attack(f"def f(n): return {answer}", "def f(n: int): return 'ab' * 150_000", require=["n == 0"])
     assert result["verdict"] == verdict
 
 
