@@ -98,6 +98,10 @@ def attack(
         bool, typer.Option("--afresh", help="Do not try this problem's earlier counterexamples first.")
     ] = False,
     export: options.Export = None,
+    waive: Annotated[
+        list[str] | None,
+        typer.Option(metavar="EXPR", help="Drop a constraint, as a report lists it, that was read or assumed wrongly."),
+    ] = None,
 ) -> int:
     """Look for a small input on which SOLUTION fails."""
     request = StartRunRequest(
@@ -122,6 +126,7 @@ def attack(
             max_queries=max_queries,
             compiler_flags=_words(options.as_text(compiler_flags)),
             afresh=afresh,
+            waived=map(options.as_text, waive or ()),
         ),
         seed=seed,
         budget=running.budget(max_seconds, max_runs, max_model_calls, max_usd, max_wall_seconds, max_attempts),

@@ -10,10 +10,11 @@ from counterexample.text_files import encoding_of, read_bytes, to_text
 
 
 class Hints:
-    def __init__(self, path: str) -> None:
-        self._content = b""
+    def __init__(self, path: str, content: bytes | None = None) -> None:
+        """Given its content, no file is read."""
+        self._content = content or b""
         with suppress(InvalidInput, ValueError):
-            self._content = read_bytes(path)
+            self._content = read_bytes(path) if content is None else content
         self._text = to_text(self._content) or ""
         self.is_there = bool(self._text)
         self.encoding = encoding_of(self._content)[1] if self.is_there else "utf-8"

@@ -27,8 +27,9 @@ class Standalone(NamedTuple):
     remarks: list[str]
 
 
-def compose(case: Case, path: Path, language: str) -> Standalone:
-    spec, hints, in_python = case.spec, Hints(case.report.solution_name), language == "python"
+def compose(case: Case, path: Path, language: str, source: bytes | None = None) -> Standalone:
+    """`source` is the solution's, where it is not on this disk."""
+    spec, hints, in_python = case.spec, Hints(case.report.solution_name, source), language == "python"
     literal = literals.python if in_python else literals.javascript
     expects = case.expected is not UNKNOWN and not spec.has_checker
     rejects = not expects and case.actual is not UNKNOWN

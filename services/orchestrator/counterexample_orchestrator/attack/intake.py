@@ -127,6 +127,7 @@ def _submission(attack: Attack) -> Submission:
         checker=given("checker"),
         function=attack.function,
         requirements=list(attack.requirements),
+        waived=list(attack.waived),
         time_limit=attack.time_limit_seconds if attack.HasField("time_limit_seconds") else None,
         memory_limit_mib=attack.memory_limit_mib if attack.HasField("memory_limit_mib") else None,
     )
@@ -166,6 +167,7 @@ def _repeat_arguments(request: StartRunRequest) -> list[str]:
         words += [f"--{flag}", getattr(attack, flag).name] if attack.HasField(flag) else []
     words += ["--function", attack.function] if attack.function else []
     words += [word for requirement in attack.requirements for word in ("--require", requirement)]
+    words += [word for expression in attack.waived for word in ("--waive", expression)]
     words += [word for requirement in attack.reference_requirements for word in ("--reference-require", requirement)]
     words += [f"--compiler-flags={shlex.join(attack.compiler_flags)}"] if attack.compiler_flags else []
     words += _numbers(attack, {"max_queries": "--max-queries"})

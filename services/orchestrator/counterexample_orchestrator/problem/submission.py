@@ -29,6 +29,7 @@ class Submission(NamedTuple):
     max_queries: int | None = None
     compiler_flags: Sequence[str] = ()
     headers: Sequence[TextFile] = ()
+    waived: Sequence[str] = ()
 
 
 class Declared(NamedTuple):

@@ -80,6 +80,7 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
     required = [*structure, *_lifted(reading.constraints, outline)]
     required += _users(declared.requirements, submission.requirements, outline)
     required += [each for each in added.constraints if all(each.expression != other.expression for other in required)]
+    required = [each for each in required if not _is_waived(each, submission.waived, structure)]
     read_elsewhere = [each.quote for each in (*structure, *added.constraints)]
     unread = [line for line in reading.not_understood if not any(overlaps(line, quote) for quote in read_elsewhere)]
     unread += [quote for quote in added.inexpressible if not any(overlaps(line, quote) for line in unread)]
@@ -92,7 +93,7 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
         any_order=any_order if declared.any_order is None else declared.any_order,
     )
     allowed = _within_language_limits(Space(types, required), types, parameters, targets, shown)
-    fair, shaped = _assume(allowed, types, outline, whole_text, added.coincidences)
+    fair, shaped = _assume(allowed, types, outline, whole_text, added.coincidences, submission.waived)
     if submission.validator or outline.calling.is_opaque:  # the user's own programs say what is legal
         fair = allowed
     shaped = allowed if outline.calling.is_opaque else shaped
@@ -142,6 +143,12 @@ def has_several_answers(submission: Submission, spec: Spec) -> bool:
     statement = submission.problem.text if submission.problem else spec.solution.function.documentation
     is_marked = bool(submission.reference and prose.marks_several_answers(submission.reference.text))
     return is_marked or prose.allows_several_answers(statement)
+
+
+def _is_waived(constraint: Constraint, waived: Sequence[str], structure: Sequence[Constraint]) -> bool:
+    """What the user requires stays, and so does what a shape needs in order to be built."""
+    is_the_users = constraint.source in ("flag", "spec_file")
+    return constraint.expression in waived and not is_the_users and constraint not in structure
 
 
 def _users(in_file: Sequence[str], by_flag: Sequence[str], outline: Outline) -> list[Constraint]:
@@ -206,7 +213,12 @@ def _within_language_limits(
 
 
 def _assume(
-    allowed: Space, types: dict[str, Domain], outline: Outline, text: str, coincidences: Sequence[str]
+    allowed: Space,
+    types: dict[str, Domain],
+    outline: Outline,
+    text: str,
+    coincidences: Sequence[str],
+    waived: Sequence[str],
 ) -> tuple[Space, Space]:
     # An example that is merely too big still shows the shape; one that breaks a condition may not.
     telling = [example.args for example in outline.examples if allowed.meets_conditions(example.args)]
@@ -217,6 +229,7 @@ def _assume(
     suggested = [
         each._replace(force="preferred") if each.expression in coincidences else each
         for each in (*from_the_shape, *from_the_examples)
+        if each.expression not in waived
     ]
     spaces = [allowed]
     for force in ("assumed", "preferred"):
