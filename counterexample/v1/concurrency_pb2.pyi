@@ -52,7 +52,7 @@ Global___ScheduleFailure: _TypeAlias = ScheduleFailure  # noqa: Y015
 class Interleave(_message.Message):
     """Look for a thread schedule under which a C or C++ program fails. No model is used.
 
-    Only `files` is needed. `Budget.max_seconds` bounds the search (default 60), and `Stats.inputs` counts schedules.
+    Only `files` is needed. `Budget.max_seconds` bounds the search (default 30), and `Stats.inputs` counts schedules.
     """
 
     DESCRIPTOR: _descriptor.Descriptor

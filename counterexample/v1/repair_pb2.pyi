@@ -166,6 +166,7 @@ class Dispatch(_message.Message):
     GOAL_FIELD_NUMBER: _builtins.int
     FILES_FIELD_NUMBER: _builtins.int
     REJECTED_FIELD_NUMBER: _builtins.int
+    OTHER_FAILURES_FIELD_NUMBER: _builtins.int
     attempt_number: _builtins.int
     """From 1. An attempt is one call of a model."""
     goal: _builtins.str
@@ -186,6 +187,10 @@ class Dispatch(_message.Message):
     def rejected(self) -> _containers.RepeatedCompositeFieldContainer[Global___Attempt]:
         """The attempts on this state that were rejected, newest last, as far as they fit."""
 
+    @_builtins.property
+    def other_failures(self) -> _containers.RepeatedCompositeFieldContainer[Global___RuleResult]:
+        """Where one patch must make every rule pass: the results of `other_failing_rules`."""
+
     def __init__(
         self,
         *,
@@ -196,10 +201,11 @@ class Dispatch(_message.Message):
         goal: _builtins.str = ...,
         files: _abc.Iterable[Global___Excerpt] | None = ...,
         rejected: _abc.Iterable[Global___Attempt] | None = ...,
+        other_failures: _abc.Iterable[Global___RuleResult] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["failed_rule", b"failed_rule"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt_number", b"attempt_number", "failed_rule", b"failed_rule", "files", b"files", "goal", b"goal", "other_failing_rules", b"other_failing_rules", "passing_rules_locked", b"passing_rules_locked", "rejected", b"rejected"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt_number", b"attempt_number", "failed_rule", b"failed_rule", "files", b"files", "goal", b"goal", "other_failing_rules", b"other_failing_rules", "other_failures", b"other_failures", "passing_rules_locked", b"passing_rules_locked", "rejected", b"rejected"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

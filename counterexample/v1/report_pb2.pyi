@@ -608,6 +608,7 @@ class Stats(_message.Message):
     ANSWERS_COMPARED_FIELD_NUMBER: _builtins.int
     ORACLE_SILENT_FIELD_NUMBER: _builtins.int
     SPENDING_FIELD_NUMBER: _builtins.int
+    FOUND_BY_FIELD_NUMBER: _builtins.int
     inputs: _builtins.int
     """Distinct valid inputs run on the solution."""
     seconds: _builtins.float
@@ -616,6 +617,8 @@ class Stats(_message.Message):
     """Inputs whose answer was compared with the reference's or an example's."""
     oracle_silent: _builtins.int
     """Inputs on which the reference crashed or ran out of time or memory."""
+    found_by: _builtins.str
+    """The family whose input first failed, before shrinking. Empty with no finding."""
     @_builtins.property
     def families(self) -> _containers.RepeatedCompositeFieldContainer[Global___FamilyCount]: ...
     @_builtins.property
@@ -631,10 +634,11 @@ class Stats(_message.Message):
         answers_compared: _builtins.int = ...,
         oracle_silent: _builtins.int = ...,
         spending: _models_pb2.Spending | None = ...,
+        found_by: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["spending", b"spending"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_compared", b"answers_compared", "families", b"families", "inputs", b"inputs", "oracle_silent", b"oracle_silent", "seconds", b"seconds", "spending", b"spending"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_compared", b"answers_compared", "families", b"families", "found_by", b"found_by", "inputs", b"inputs", "oracle_silent", b"oracle_silent", "seconds", b"seconds", "spending", b"spending"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -375,6 +375,7 @@ class Program(_message.Message):
     LIMITS_FIELD_NUMBER: _builtins.int
     ACCEPT_LIMITS_ONLY_FIELD_NUMBER: _builtins.int
     LANGUAGE_FIELD_NUMBER: _builtins.int
+    USES_COMPILERS_FIELD_NUMBER: _builtins.int
     toolchain: _builtins.str
     """The name of a Toolchain, whose executable is started with `arguments`. With `language` it may be empty: the first
     argument is then the executable, one of the language's tools or a file such as "./a.out".
@@ -383,6 +384,8 @@ class Program(_message.Message):
     """The caller trusts this code enough to run it in TIER_LIMITS_ONLY."""
     language: _builtins.str
     """A language of docs/languages.md, such as "cpp" or "java", whose tools the program may use."""
+    uses_compilers: _builtins.bool
+    """The program builds C or C++ itself, with whichever of gcc and clang there are."""
     @_builtins.property
     def arguments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -400,10 +403,11 @@ class Program(_message.Message):
         limits: Global___Limits | None = ...,
         accept_limits_only: _builtins.bool = ...,
         language: _builtins.str = ...,
+        uses_compilers: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept_limits_only", b"accept_limits_only", "arguments", b"arguments", "files", b"files", "language", b"language", "limits", b"limits", "toolchain", b"toolchain"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept_limits_only", b"accept_limits_only", "arguments", b"arguments", "files", b"files", "language", b"language", "limits", b"limits", "toolchain", b"toolchain", "uses_compilers", b"uses_compilers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

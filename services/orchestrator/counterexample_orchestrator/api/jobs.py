@@ -12,7 +12,12 @@ from counterexample_orchestrator.runs.supervisor import Job, Supervisor
 
 
 def start(
-    request: StartRunRequest, supervisor: Supervisor, backend: Backend, outside: Outside, history: Sequence[Event] = ()
+    request: StartRunRequest,
+    supervisor: Supervisor,
+    backend: Backend,
+    outside: Outside,
+    history: Sequence[Event] = (),
+    owner: str = "",
 ) -> str:
     """`history` is the events of the runs that this one resumes."""
     job: Job
@@ -26,4 +31,4 @@ def start(
         case _:
             raise InvalidInput("the request names no job")
     started.resumes.extend(dict.fromkeys(event.run_id for event in history))
-    return supervisor.start(started, job, request)
+    return supervisor.start(started, job, request, owner)
