@@ -5,20 +5,25 @@ BIN := .venv/bin
 BUF := .tools/node_modules/.bin/buf
 AXE := .tools/node_modules/axe-core/axe.min.js
 NODE_TOOLS := @bufbuild/buf@1.76.0 axe-core@4.14.1
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+UV := uv==0.13.15
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PINNED := --constraint constraints.txt --editable
 
-.PHONY: demo test lint format stubs bench bench-live bench-weak clean
+.PHONY: demo test pytest lint format stubs bench bench-live bench-weak clean
 
 # Exit 1 means that the bug was found. The example is ours, so it may run in any tier.
 demo: .venv/installed
 	cd examples/coin_change && ../../$(BIN)/counterexample attack greedy.py \
-		--problem problem.md --replay replies.json --trust-my-code; test $$? -eq 1
+		--problem problem.md --replay replies.json --trust-my-code $(FLAGS); test $$? -eq 1
 
-# Three workers even on two cores, since many tests wait for a limit.
+test: .venv/installed-dev $(AXE)
+	@$(MAKE) --no-print-directory --jobs 2 lint pytest
+
 # The tests start hundreds of processes, which would each compile the source where Python may not save bytecode.
-test: lint $(AXE)
-	$(BIN)/python -m compileall -q counterexample services
-	$(BIN)/pytest --numprocesses 3 --dist worksteal
+# Three workers even on two cores, since many tests wait for a limit. A file stays on one, with its servers and builds.
+pytest: .venv/installed-dev $(AXE)
+	$(BIN)/python -m compileall -q counterexample services benchmarks/*.py
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed-dev $(AXE)
 	$(BIN)/ruff check
@@ -53,11 +58,13 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) .
+	$(PIP) $(PINNED) .
 	@touch $@
 
+# uv takes a tenth of pip's time, but reads none of its settings, so pip takes over where uv fails.
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) '.[dev]'
+	($(PIP) $(UV) && $(BIN)/uv pip install --quiet --system-certs --compile-bytecode --python $(BIN)/python $(PINNED) '.[dev]') \
+		|| $(PIP) $(PINNED) '.[dev]'
 	@touch $@ .venv/installed
 
 # One command, since a second would prune the first's packages. So where axe is, buf is too.

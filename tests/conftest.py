@@ -9,7 +9,7 @@ from counterexample.client import Client
 from counterexample.local import LocalServices
 from tests.support.attacks import Attacker
 from tests.support.judge0 import Judge0
-from tests.support.models import FakeModels, services_with
+from tests.support.models import FakeModels, started_with
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -18,6 +18,15 @@ settings.load_profile("seeded")
 
 # A shell's background job ignores SIGINT, and so would every process that a test starts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+# Many short files. They go last, so that the workers finish together.
+QUICK_FOLDERS = ("programs", "languages", "sandbox", "research", "runs", "search", "problem")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: QUICK_FOLDERS.index(name) if (name := item.path.parent.name) in QUICK_FOLDERS else -1)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -36,6 +45,14 @@ def _own_settings(tmp_path_factory):
     kept = {name: value for name, value in os.environ.items() if name in toolchains or not name.startswith(ours)}
     with patch.dict(os.environ, kept, clear=True, COUNTEREXAMPLE_HOME=str(tmp_path_factory.mktemp("home"))):
         yield
+
+
+@pytest.fixture
+def no_packages(tmp_path_factory, monkeypatch):
+    """An empty active virtualenv. Looking through ours takes a second for each project."""
+    home = tmp_path_factory.mktemp("venv")
+    (home / "lib/python3/site-packages").mkdir(parents=True)
+    monkeypatch.setenv("VIRTUAL_ENV", str(home))
 
 
 @pytest.fixture(scope="session")
@@ -76,9 +93,15 @@ def model(_model_server):
 
 
 @pytest.fixture(scope="session")
-def model_client(_model_server, tmp_path_factory):
-    settings = {**_model_server.settings, "COUNTEREXAMPLE_DAILY_CAP_USD": "100"}
-    with services_with(tmp_path_factory.mktemp("paid"), **settings) as connected:
+def model_services(_model_server, tmp_path_factory):
+    own = {"COUNTEREXAMPLE_HOME": str(tmp_path_factory.mktemp("paid")), "COUNTEREXAMPLE_DAILY_CAP_USD": "100"}
+    with started_with(_model_server.settings | own) as local:
+        yield local
+
+
+@pytest.fixture(scope="session")
+def model_client(model_services):
+    with Client(model_services.address) as connected:
         yield connected
 
 

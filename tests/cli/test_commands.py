@@ -18,8 +18,8 @@ def test_a_counterexample_reads_at_a_glance_and_its_command_repeats_it(cli):
     assert cli(*repeat).stdout.splitlines()[:3] == lines[:3]
 
 
-def test_json_is_one_object_with_the_fixed_fields(cli):
-    result = cli.json(*TRUSTED)
+def test_json_is_one_object_with_the_fixed_fields(served):
+    result = served.json(*TRUSTED)
     assert (result["verdict"], result["answers_checked"], result["notes"]) == ("counterexample", True, [])
     assert result["counterexample"] == {
         "kind": "wrong_answer",
@@ -31,34 +31,34 @@ def test_json_is_one_object_with_the_fixed_fields(cli):
     assert result["stats"].keys() >= {"inputs", "seconds", "usd"}
 
 
-def test_survival_is_evidence_not_proof(cli):
-    done = cli("attack", "table.js", *TRUSTED[2:], "--max-runs", "900")
+def test_survival_is_evidence_not_proof(served):
+    done = served("attack", "table.js", *TRUSTED[2:], "--max-runs", "900")
     assert done.returncode == 0
     assert "evidence, not proof" in done.stdout
     assert all(family in done.stdout for family in ("examples", "boundaries", "exhaustive", "mutants", "random"))
 
 
-def test_with_no_reference_it_leads_with_what_was_not_checked(cli):
-    done = cli("attack", "greedy.py", "--problem", "problem.md", "--max-runs", "200", "--trust-my-code")
+def test_with_no_reference_it_leads_with_what_was_not_checked(served):
+    done = served("attack", "greedy.py", "--problem", "problem.md", "--max-runs", "200", "--trust-my-code")
     assert done.returncode == 0
     assert "not checked" in done.stdout.splitlines()[0]
     assert "--reference" in done.stdout
 
 
-def test_a_crash_shows_its_line_and_no_control_characters(cli):
-    (cli.folder / "crash.py").write_text(
+def test_a_crash_shows_its_line_and_no_control_characters(served):
+    (served.folder / "crash.py").write_text(
         "def f(n: int):\n    return {}['\x1b[2J[red]'] if n == 3 else int('\\x1b' * (n == 2) + '1')"
     )
-    done = cli("attack", "crash.py", "--trust-my-code")
+    done = served("attack", "crash.py", "--trust-my-code")
     assert done.returncode == 1
     assert "line 2" in done.stdout
     assert "[2J[red]" in done.stdout
     assert "\x1b" not in done.stdout + done.stderr
 
 
-def test_an_unreliable_reference_exits_3(cli):
-    (cli.folder / "brute.py").write_text("def solve(coins, amount): return 99")
-    assert cli(*TRUSTED).returncode == 3
+def test_an_unreliable_reference_exits_3(served):
+    (served.folder / "brute.py").write_text("def solve(coins, amount): return 99")
+    assert served(*TRUSTED).returncode == 3
 
 
 @pytest.mark.parametrize(
@@ -72,12 +72,12 @@ def test_an_unreliable_reference_exits_3(cli):
         ((*TRUSTED, "--function", "other"), "other"),
         ((*TRUSTED, "--seed", "-1"), "--seed"),
         ((*TRUSTED, "--max-seconds", "nan"), "seconds"),
-        (("show", "abc"), "no run"),
+        (("show", "xyz"), "no run"),
         (("attak",), "attak"),
     ],
 )
-def test_bad_input_is_one_message_and_exit_2(cli, arguments, cause):
-    done = cli(*arguments)
+def test_bad_input_is_one_message_and_exit_2(served, arguments, cause):
+    done = served(*arguments)
     [message] = done.stderr.splitlines()
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in message
@@ -126,9 +126,9 @@ def test_a_server_that_is_down_is_inconclusive(cli):
     assert '"inconclusive"' in done.stdout
 
 
-def test_a_constraint_that_was_not_understood_is_quoted_beside_the_counterexample(cli):
-    with (cli.folder / "problem.md").open("a") as problem:
+def test_a_constraint_that_was_not_understood_is_quoted_beside_the_counterexample(served):
+    with (served.folder / "problem.md").open("a") as problem:
         problem.write("\nYou may assume that the coins are canonical.\n")
-    lines = cli(*TRUSTED).stdout.splitlines()
+    lines = served(*TRUSTED).stdout.splitlines()
     assert lines[4].startswith("Check that this input is legal")
     assert lines[5].strip() == "You may assume that the coins are canonical."

@@ -272,16 +272,16 @@ def test_a_real_attack_on_a_class_is_exported_into_a_package_of_modules(client, 
     assert json.loads((folder / "case.ans").read_text())[:3] == [None, None, None]
 
 
-def test_attack_and_show_export_and_keep_their_output_and_exit_codes(cli):
-    result = cli(*COIN_ATTACK, "--json", "--export", "test_coins.py", "--export", "case.in")
+def test_attack_and_show_export_and_keep_their_output_and_exit_codes(served):
+    result = served(*COIN_ATTACK, "--json", "--export", "test_coins.py", "--export", "case.in")
     assert result.returncode == 1
     assert "Wrote test_coins.py, a test for pytest.\nWrote case.in and case.ans.\n" in result.stderr
-    assert [(cli.folder / name).read_text() for name in ("case.in", "case.ans")] == ["[2,3]\n4\n", "2\n"]
-    assert pytest_results(cli.folder)[0] == {"coins": False}
+    assert [(served.folder / name).read_text() for name in ("case.in", "case.ans")] == ["[2,3]\n4\n", "2\n"]
+    assert pytest_results(served.folder)[0] == {"coins": False}
 
-    again = cli("show", json.loads(result.stdout)["run"], "--export", "test_coins.py", "--export", "case.txt")
-    assert (again.returncode, (cli.folder / "case.txt").read_text()) == (0, "[2,3]\n4\n")
-    refused = cli(*COIN_ATTACK, "--export", "brute.py")
+    again = served("show", json.loads(result.stdout)["run"], "--export", "test_coins.py", "--export", "case.txt")
+    assert (again.returncode, (served.folder / "case.txt").read_text()) == (0, "[2,3]\n4\n")
+    refused = served(*COIN_ATTACK, "--export", "brute.py")
     assert (refused.returncode, refused.stdout) == (2, "")
 
 

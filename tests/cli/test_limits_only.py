@@ -34,8 +34,9 @@ def _on_a_terminal(cli, typed):
 
 def test_make_demo(cli):
     # --old-file: the environment that runs this test is not to be reinstalled.
-    command = ["make", "--old-file", ".venv/installed", "demo"]
-    done = subprocess.run(command, cwd=ROOT, env=os.environ | cli.settings, capture_output=True, text=True, check=True)
+    command = ["make", "--old-file", ".venv/installed", "demo", "FLAGS=--max-runs 600 --max-seconds 60"]
+    done = subprocess.run(command, cwd=ROOT, env=os.environ | cli.settings, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
     assert COIN_FINDING in done.stdout
     assert "limits only" in done.stdout
 

@@ -11,9 +11,16 @@ from tests.support.terminal import COIN_FINDING
 ALONE = ("attack", "greedy.py", "--problem", "problem.md", "--no-fix")
 
 
+@pytest.fixture
+def with_model(cli, model):
+    cli.settings |= model.settings
+    with cli.serving():
+        yield
+
+
+@pytest.mark.usefixtures("with_model")
 def test_a_live_run_is_recorded_and_replays_with_no_key(cli, model):
     model.script(**SCRIPT)
-    cli.settings |= model.settings
     live = cli(*ALONE, "--record", "mine.json")
     assert (live.returncode, COIN_FINDING in live.stdout, "Spent     $0.009" in live.stdout) == (1, True, True)
     assert ("REPLAY" in live.stdout, f"oracle  {ULTRA}  1,000 + 500 tokens" in live.stderr) == (False, True)
@@ -36,8 +43,8 @@ def test_a_live_run_is_recorded_and_replays_with_no_key(cli, model):
     assert not model.requests
 
 
-def test_the_demo_replays_and_says_so(cli):
-    done = cli(*ALONE, "--replay", "replies.json")
+def test_the_demo_replays_and_says_so(served):
+    done = served(*ALONE, "--replay", "replies.json")
     assert (done.returncode, COIN_FINDING in done.stdout, "has changed" in done.stdout) == (1, True, False)
     assert "REPLAY of replies written by a stand-in model" in done.stdout
     assert "Why, in a model's replayed words" in done.stdout
@@ -51,23 +58,23 @@ def test_the_demo_replays_and_says_so(cli):
         ("my notes", "--record", "is not a recording"),
     ],
 )
-def test_a_recording_that_will_not_do_is_a_clear_error(cli, content, flag, said):
-    (cli.folder / "file.json").write_text(content)
-    done = cli(*ALONE, flag, "file.json")
-    assert (done.returncode, said in done.stderr, (cli.folder / "file.json").read_text()) == (2, True, content)
+def test_a_recording_that_will_not_do_is_a_clear_error(served, content, flag, said):
+    (served.folder / "file.json").write_text(content)
+    done = served(*ALONE, flag, "file.json")
+    assert (done.returncode, said in done.stderr, (served.folder / "file.json").read_text()) == (2, True, content)
 
 
-def test_with_no_key_the_report_shows_two_ways_to_get_an_oracle(cli):
-    tips = cli(*ALONE, "--max-runs", "20").stdout
+def test_with_no_key_the_report_shows_two_ways_to_get_an_oracle(served):
+    tips = served(*ALONE, "--max-runs", "20").stdout
     assert ("Ollama" in tips, "--print-oracle-prompt" in tips) == (True, True)
-    prompt = cli(*ALONE, "--print-oracle-prompt").stdout
+    prompt = served(*ALONE, "--print-oracle-prompt").stdout
     assert ("def solve(coins, amount):" in prompt, "Fewest coins" in prompt, "largest coin" in prompt) == (
         True,
         True,
         False,
     )
-    (cli.folder / "answer.py").write_text(ORACLE)  # the chat's whole answer, prose and fence included
-    assert COIN_FINDING in cli(*ALONE, "--reference", "answer.py").stdout
+    (served.folder / "answer.py").write_text(ORACLE)  # the chat's whole answer, prose and fence included
+    assert COIN_FINDING in served(*ALONE, "--reference", "answer.py").stdout
 
 
 def test_a_key_reaches_no_log_event_or_jail(cli, model, tmp_path):

@@ -3,6 +3,7 @@
 import json
 import shutil
 import threading
+from contextlib import ExitStack
 
 import psutil
 import pytest
@@ -15,6 +16,8 @@ from tests.support.models import DROP, SUPER, ULTRA
 from tests.support.projects import ARITHMETIC, edit, git_apply, write
 from tests.support.terminal import Cli
 
+pytestmark = pytest.mark.usefixtures("no_packages")
+
 DOUBLE, NEGATE = edit("src/ops.py", "2-2", "    return 2 * n"), edit("src/ops.py", "4-4", "    return -n")
 
 
@@ -25,28 +28,34 @@ def cli(tmp_path, model):
     return command
 
 
+@pytest.fixture
+def stack():
+    with ExitStack() as opened:
+        yield opened
+
+
 def test_the_mesh_fails_only_for_its_seam_and_is_repaired_by_replay(cli):
     mesh = shutil.copytree(ROOT / "examples" / "mesh", cli.folder / "mesh")
     (mesh / "src/mesh.py").chmod(0o754)
-    done = cli("repair", "mesh", "--replay", "mesh/replies.json", "--apply")
+    done = cli("repair", "mesh", "--replay", "mesh/replies.json", "--apply", "--max-runs", "100")
     assert (done.returncode, "11 of 12 rules pass; not watertight" in done.stderr) == (0, True)
     assert ("REPLAY" in done.stdout, "has changed" in done.stdout) == (True, False)
     assert (mesh / "src/mesh.py").read_text() != (ROOT / "examples/mesh/src/mesh.py").read_text()
     assert ((mesh / "src/mesh.py").stat().st_mode & 0o777, cli.json("calibrate")["measured"]) == (0o754, [])
 
 
-def test_files_that_changed_meanwhile_are_left_alone(cli, model):
+def test_files_that_changed_meanwhile_are_left_alone(cli, model, model_services):
     def reply(_):
         write(cli.folder, {"rules.py": "# edited"})
         return DOUBLE + NEGATE
 
     model.script(repair=reply)
-    done = cli("repair", ".", "--apply")
+    done = cli("repair", ".", "--apply", "--server", model_services.address)
     assert (done.returncode, "rules.py has changed meanwhile" in done.stderr) == (2, True)
     assert "n + 2" in (cli.folder / "src/ops.py").read_text()
 
 
-def test_after_kill_9_a_run_resumes_without_repeating_a_call_and_tells_its_story(cli, model):
+def test_after_kill_9_a_run_resumes_without_repeating_a_call_and_tells_its_story(cli, model, stack):
     in_flight, killed = threading.Event(), threading.Event()
     model.script(repair=[DOUBLE, lambda _: in_flight.set() or (killed.wait(60) and DROP), NEGATE])
     with cli.start("repair", ".") as process:
@@ -55,6 +64,7 @@ def test_after_kill_9_a_run_resumes_without_repeating_a_call_and_tells_its_story
         next(each for each in children if "counterexample_orchestrator" in each.cmdline()).kill()
         process.kill()
     killed.set()
+    stack.enter_context(cli.serving())
     [first] = (each["run"] for each in cli.json("runs")["runs"])
     result = cli.json("resume", first)
     assert (result["verdict"], len(model.requests), len({each.text for each in model.requests})) == ("verified", 3, 3)
@@ -78,7 +88,7 @@ def test_after_kill_9_a_run_resumes_without_repeating_a_call_and_tells_its_story
     assert "return -n" in (cli.folder / "src/ops.py").read_text()
 
 
-def test_calibration_moves_the_first_attempts_to_the_fast_model(cli, model, monkeypatch):
+def test_calibration_moves_the_first_attempts_to_the_fast_model(cli, model, monkeypatch, stack):
     write(
         cli.folder,
         {"counterexample.toml": 'editable = ["src"]\n[[rule]]\nid = "a"\ncommand = "grep -q 2.. src/ops.py"'},
@@ -89,6 +99,7 @@ def test_calibration_moves_the_first_attempts_to_the_fast_model(cli, model, monk
     for number in range(18):
         earlier.add(f"fast{number}", "project", "fast", SUPER, True, 750_000)
         earlier.add(f"strong{number}", "project", "strong", ULTRA, True, 2_500_000)
+    stack.enter_context(cli.serving())
     data = cli.json("calibrate", ".", "--rounds", "2")
     assert [(each["model"], each["verified"]) for each in data["measured"]] == [(SUPER, 20), (ULTRA, 20)]
     assert {each["kind"]: each["tier"] for each in data["routes"]} == {"solution": "strong", "project": "fast"}

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from textwrap import dedent
 from typing import NamedTuple
@@ -149,10 +149,13 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(content)
 
 
+def started_with(settings):
+    with patch.dict(os.environ, settings):
+        return LocalServices()
+
+
 @contextmanager
 def services_with(home, **settings):
     """A client of services that were started with these settings."""
-    with ExitStack() as stack:
-        with patch.dict(os.environ, settings, COUNTEREXAMPLE_HOME=str(home)):
-            local = stack.enter_context(LocalServices())
-        yield stack.enter_context(Client(local.address))
+    with started_with(settings | {"COUNTEREXAMPLE_HOME": str(home)}) as local, Client(local.address) as client:
+        yield client

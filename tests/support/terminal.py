@@ -4,6 +4,9 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
+
+from tests.support.models import started_with
 
 COIN_ATTACK = ("attack", "greedy.py", "--reference", "brute.py", "--problem", "problem.md")
 COIN_FINDING = "solve([2, 3], 4): expected 2, got -1"
@@ -13,13 +16,21 @@ class Cli:
     def __init__(self, folder, home, command=(sys.executable, "-P", "-m", "counterexample")):
         self.folder = folder
         self.settings = {"COUNTEREXAMPLE_HOME": str(home)}
+        self.server = None  # an address for every command's --server, which saves it three quarters of its cost
         self._command = command
+
+    @contextmanager
+    def serving(self):
+        """The commands within share one set of services, which has the present settings."""
+        with started_with(self.settings) as services:
+            self.server = services.address
+            yield
+        self.server = None
 
     def start(self, *arguments, **streams):
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
-        return subprocess.Popen(
-            [*self._command, *arguments], cwd=self.folder, env=os.environ | self.settings, text=True, **streams
-        )
+        command = [*self._command, *arguments, *(("--server", self.server) if self.server else ())]
+        return subprocess.Popen(command, cwd=self.folder, env=os.environ | self.settings, text=True, **streams)
 
     def __call__(self, *arguments):
         process = self.start(*arguments)
