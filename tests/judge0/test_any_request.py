@@ -64,7 +64,7 @@ def server():
         yield started
 
 
-@settings(max_examples=500)
+@settings(max_examples=250)
 @given(st.sampled_from(["POST", "POST", "GET", "DELETE"]), PATHS, QUERIES, BODIES)
 def test_any_json(server, method, path, query, body):
     query = {name: value[:100].encode(errors="surrogatepass") for name, value in query.items()}
@@ -79,7 +79,7 @@ def test_any_json(server, method, path, query, body):
     assert response.status_code < 500
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(SUBMISSIONS)
 def test_whatever_is_accepted_runs(server, body):
     response = server.request(

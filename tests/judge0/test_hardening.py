@@ -9,7 +9,6 @@ import shutil
 import socket
 import stat
 import subprocess
-import sys
 import tempfile
 import zipfile
 from pathlib import Path
@@ -19,6 +18,7 @@ import pytest
 
 from counterexample_sandbox.jail import seccomp
 from tests.support.attacks import ROOT
+from tests.support.installs import install
 from tests.support.judge0 import COMMAND, MULTI_FILE, C, Judge0, encoded, zipped
 from tests.support.sandboxes import eventually, needs_full_tier
 
@@ -52,8 +52,7 @@ def users_own_install():
     folder = Path(tempfile.mkdtemp(prefix="judge0-install-", dir="/tmp"))
     folder.chmod(0o755)
     subprocess.run(["/usr/bin/python3", "-m", "venv", "--without-pip", folder], check=True, umask=0o022)
-    install = ["--python", folder / "bin/python", "--quiet", "install", "--constraint", ROOT / "constraints.txt", ROOT]
-    subprocess.run([sys.executable, "-m", "pip", *install], check=True, umask=0o022)
+    install(folder / "bin/python", "--constraint", ROOT / "constraints.txt", ROOT)
     yield folder / "bin" / "counterexample"
     shutil.rmtree(folder)
 

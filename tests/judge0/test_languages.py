@@ -58,9 +58,15 @@ DOUBLERS = {
 }
 
 
-@pytest.fixture(scope="module", params=["", "uid"], ids=["best tier", "same uid"])
-def everything(request):
-    with Judge0(languages=None, COUNTEREXAMPLE_JAIL_WITHOUT=request.param) as server:
+@pytest.fixture(scope="module")
+def everything():
+    with Judge0(languages=None) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def same_uid():
+    with Judge0(languages=None, COUNTEREXAMPLE_JAIL_WITHOUT="uid") as server:
         yield server
 
 
@@ -73,6 +79,11 @@ def test_a_language_runs_under_every_id_with_stock_limits(everything, language, 
         assert re.fullmatch(rf"{re.escape(name)}[\d.]+\)", offered[number])
         result = everything.run(source, number, stdin="21\n", expected_output="42")
         assert (result["status_id"], result["stderr"]) == (3, None), result["compile_output"]
+
+
+def test_every_language_compiles_and_runs_its_proof_under_the_servers_own_uid(same_uid):
+    for _, number, *_ in DOUBLERS:
+        _need(same_uid, number)
 
 
 def test_a_name_holds_the_true_version(judge0):
@@ -141,6 +152,12 @@ def test_an_ordinary_program_works(everything, number, source, fields):
     assert everything.output(source, number, **fields) == ""
 
 
+@pytest.mark.parametrize("name", ["make", "python's library", "a sanitizer", "node's own memory", "node's libraries"])
+def test_what_needs_files_or_proc_works_under_the_servers_own_uid(same_uid, name):
+    number, source, fields = ORDINARY[name]
+    assert same_uid.output(source, number, **fields) == ""
+
+
 @pytest.mark.parametrize(
     ("number", "source"),
     [
@@ -149,7 +166,8 @@ def test_an_ordinary_program_works(everything, number, source, fields):
     ],
     ids=["java", "node"],
 )
-def test_a_full_heap_is_a_memory_kill(everything, number, source):
-    _need(everything, number)
-    result = everything.run(source, number)
-    assert (result["exit_code"], result["end_reason"]) == (137, "memory_limit")
+def test_a_full_heap_is_a_memory_kill(everything, same_uid, number, source):
+    for server in (everything, same_uid):
+        _need(server, number)
+        result = server.run(source, number)
+        assert (result["exit_code"], result["end_reason"]) == (137, "memory_limit")

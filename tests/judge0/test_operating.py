@@ -29,6 +29,13 @@ def _small(*flags, **options):
     return Judge0(*flags, languages=["bash"], **options)
 
 
+@pytest.fixture(scope="module")
+def server():
+    """A test may stop it, but leaves it running and idle."""
+    with _small(COUNT=1, COUNTEREXAMPLE_CALLBACK_ALLOW="127.0.0.1") as started:
+        yield started
+
+
 def _running(server, seconds=60):
     token = server.submit(f"touch started; sleep {seconds}; echo woke", BASH, wall_time_limit=20)
     eventually(lambda: any((each / "started").exists() for each in server.run_folders()))
@@ -36,8 +43,8 @@ def _running(server, seconds=60):
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
-def test_what_was_accepted_runs_after_a_restart(number):
-    with Listener() as listener, _small(COUNT=1, COUNTEREXAMPLE_CALLBACK_ALLOW="127.0.0.1") as server:
+def test_what_was_accepted_runs_after_a_restart(server, number):
+    with Listener() as listener:
         done = server.run("echo before", BASH)
         interrupted = _running(server, 2)
         queued = server.submit("echo queued", BASH, callback_url=listener.url)
@@ -177,23 +184,21 @@ def test_a_line_that_cannot_be_read_is_never_skipped(tmp_path, line):
         settings.load(str(tmp_path / "conf"), {})
 
 
-def test_sigterm_to_every_process_spoils_nothing():
-    with _small(COUNT=1) as server:
-        tokens = [_running(server, 1), server.submit("echo woke", BASH)]
-        for process in [*server.descendants(), server.process]:
-            with suppress(psutil.NoSuchProcess):
-                process.terminate()
-        server.process.communicate()
-        server.start()
-        assert [server.finished(token)["stdout"] for token in tokens] == ["woke\n"] * 2
+def test_sigterm_to_every_process_spoils_nothing(server):
+    tokens = [_running(server, 1), server.submit("echo woke", BASH)]
+    for process in [*server.descendants(), server.process]:
+        with suppress(psutil.NoSuchProcess):
+            process.terminate()
+    server.process.communicate()
+    server.start()
+    assert [server.finished(token)["stdout"] for token in tokens] == ["woke\n"] * 2
 
 
-def test_a_run_whose_launcher_dies_is_run_again():
-    with _small() as server:
-        token = _running(server, 1)
-        [worker] = psutil.Process(server.process.pid).children()
-        worker.children()[0].kill()
-        assert server.finished(token)["stdout"] == "woke\n"
+def test_a_run_whose_launcher_dies_is_run_again(server):
+    token = _running(server, 1)
+    [worker] = psutil.Process(server.process.pid).children()
+    worker.children()[0].kill()
+    assert server.finished(token)["stdout"] == "woke\n"
 
 
 def test_many_inputs_give_way_to_others():

@@ -23,6 +23,15 @@ def guarded():
         yield server
 
 
+@pytest.fixture(scope="module")
+def restricted():
+    features = "WAIT_RESULT BATCHED_SUBMISSIONS COMPILER_OPTIONS COMMAND_LINE_ARGUMENTS CALLBACKS ADDITIONAL_FILES"
+    off = [*(f"ENABLE_{each}" for each in features.split()), "ALLOW_ENABLE_PER_PROCESS_AND_THREAD_TIME_LIMIT"]
+    settings = {"AUTHZ_TOKEN": "boss", "AUTHZ_HEADER": "X-Boss", "COUNTEREXAMPLE_REQUEST_KB": 1}
+    with Judge0(languages=["python"], **dict.fromkeys(off, "false"), **settings) as server:
+        yield server
+
+
 INVALID = [
     ({"source_code": " \n"}, ["can't be blank"]),
     ({"language_id": None}, ["can't be blank", "language with id  doesn't exist"]),
@@ -120,12 +129,11 @@ def test_output_that_is_not_text_needs_base64(judge0):
     assert judge0.field(token, "status_id") == 3
 
 
-def test_a_body_that_is_broken_or_too_large_is_named():
-    with Judge0(languages=["text"], COUNTEREXAMPLE_REQUEST_KB=1) as server:
-        broken = server.request("POST", "/submissions", data="{", headers={"Content-Type": "application/json"})
-        assert (broken.status_code, "not valid JSON" in broken.text) == (400, True)
-        large = server.post("/submissions", VALID | {"stdin": "x" * 2000})
-        assert _answer(large) == (413, {"error": "the request is over the limit of 1 KB"})
+def test_a_body_that_is_broken_or_too_large_is_named(restricted):
+    broken = restricted.request("POST", "/submissions", data="{", headers={"Content-Type": "application/json"})
+    assert (broken.status_code, "not valid JSON" in broken.text) == (400, True)
+    large = restricted.post("/submissions", VALID | {"stdin": "x" * 2000})
+    assert _answer(large) == (413, {"error": "the request is over the limit of 1 KB"})
 
 
 def test_information(judge0):
@@ -223,31 +231,21 @@ def test_compiler_options_for_listed_languages_only(guarded):
     assert errors == {"compiler_options": ["setting compiler options is only allowed for Go, C++ and Java"]}
 
 
-def test_features_that_are_switched_off():
-    features = (
-        "WAIT_RESULT",
-        "BATCHED_SUBMISSIONS",
-        "COMPILER_OPTIONS",
-        "COMMAND_LINE_ARGUMENTS",
-        "CALLBACKS",
-        "ADDITIONAL_FILES",
-    )
-    off = {f"ENABLE_{each}": "false" for each in features} | {"ALLOW_ENABLE_PER_PROCESS_AND_THREAD_TIME_LIMIT": "false"}
-    with Judge0(**off, AUTHZ_TOKEN="boss", AUTHZ_HEADER="X-Boss") as server:
-        assert _answer(server.post("/submissions", VALID, wait="true")) == (400, {"error": "wait not allowed"})
-        assert server.get("/submissions/batch").json() == {"error": "batched submissions are not allowed"}
-        assert server.request("DELETE", f"/submissions/{UNKNOWN}", headers={"X-Boss": "boss"}).json() == {
-            "error": "delete not allowed"
-        }
-        used = dict.fromkeys(("compiler_options", "command_line_arguments", "callback_url"), "x")
-        used |= {"additional_files": zipped({"a": ""}), "enable_per_process_and_thread_time_limit": True}
-        assert server.post("/submissions", VALID | used).json() == {
-            "compiler_options": ["setting compiler options is not allowed"],
-            "command_line_arguments": ["setting command line arguments is not allowed"],
-            "callback_url": ["setting callback is not allowed"],
-            "additional_files": ["setting additional files is not allowed"],
-            "enable_per_process_and_thread_time_limit": ["this option cannot be enabled"],
-        }
+def test_features_that_are_switched_off(restricted):
+    assert _answer(restricted.post("/submissions", VALID, wait="true")) == (400, {"error": "wait not allowed"})
+    assert restricted.get("/submissions/batch").json() == {"error": "batched submissions are not allowed"}
+    assert restricted.request("DELETE", f"/submissions/{UNKNOWN}", headers={"X-Boss": "boss"}).json() == {
+        "error": "delete not allowed"
+    }
+    used = dict.fromkeys(("compiler_options", "command_line_arguments", "callback_url"), "x")
+    used |= {"additional_files": zipped({"a": ""}), "enable_per_process_and_thread_time_limit": True}
+    assert restricted.post("/submissions", VALID | used).json() == {
+        "compiler_options": ["setting compiler options is not allowed"],
+        "command_line_arguments": ["setting command line arguments is not allowed"],
+        "callback_url": ["setting callback is not allowed"],
+        "additional_files": ["setting additional files is not allowed"],
+        "enable_per_process_and_thread_time_limit": ["this option cannot be enabled"],
+    }
 
 
 @pytest.mark.parametrize(
