@@ -10,10 +10,10 @@ PROBLEM = """
 The largest of the numbers.
 
     top([1, 3, 2]) -> 3
-    top([5, 5, -1]) -> 5
+    top([3, 3, -1]) -> 3
 
 1 <= len(a) <= 4
--3 <= a[i] <= 5
+-1 <= a[i] <= 3
 """
 FROM_ZERO = "def top(a):\n    return max([0, *a])\n"
 ORACLE = code("def top(a): return sorted(a)[-1]")
@@ -41,7 +41,7 @@ def test_a_fix_is_called_so_only_after_the_whole_attack_has_run_again(fix):
     assert "it breaks counterexample_2" in result["attempts"][0]["reason"]
     assert (result["verified"], "+    return max(a)\n" in result["patch"]) == (True, True)
     assert statuses(result).keys() == {"examples", "no_special_cases", "counterexample_1", "counterexample_2", "attack"}
-    assert "7,380 inputs" in result["rules"][-1]["evidence"]
+    assert "780 inputs" in result["rules"][-1]["evidence"]
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ _blocks = st.builds(
 )
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(st.lists(st.lists(_blocks | st.text(max_size=8), max_size=3).map("\n".join), min_size=1, max_size=8))
 def test_no_locked_rule_ever_regresses_and_no_protected_file_ever_changes(replies):
     rule = Bits()

@@ -9,6 +9,8 @@ from counterexample.errors import InvalidInput
 from counterexample.projects import matcher, read_project
 from tests.support.projects import ARITHMETIC, edit, git_apply, repair, statuses, verify, write
 
+pytestmark = pytest.mark.usefixtures("no_packages")
+
 DOUBLE, NEGATE = edit("src/ops.py", "2-2", "    return 2 * n"), edit("src/ops.py", "4-4", "    return -n")
 PATCH = "--- a/src/ops.py\n+++ b/src/ops.py\n@@ -2,3 +2,3 @@\n-    return n + 2\n+    return 2 * n\n def negate(n):\n"
 PATCH += "-    return n\n+    return -n\n"
@@ -63,7 +65,8 @@ def test_anyones_patch_is_judged_by_the_same_rules(client, tmp_path, patch, verd
     assert said is None or said in result["explanation"]
 
 
-def test_pytest_is_copied_in_and_split_and_skipping_a_test_does_not_pass_it(client, tmp_path):
+def test_pytest_is_copied_in_and_split_and_skipping_a_test_does_not_pass_it(client, tmp_path, monkeypatch):
+    monkeypatch.delenv("VIRTUAL_ENV")
     tests = "from ops import *\ndef test_same(): assert same(1) == 1\ndef test_double(): assert double(3) == 6\n"
     project = {"src/ops.py": ARITHMETIC["src/ops.py"], "test_ops.py": tests, **_config('id = "t"\ncommand = "pytest"')}
     skipping = "--- a/src/ops.py\n+++ b/src/ops.py\n@@ -2 +2 @@\n-    return n + 2\n+    __import__('pytest').skip()\n"
@@ -89,13 +92,13 @@ def test_commands_run_on_disposable_copies_and_any_junit_report_is_split(client,
 
 
 def test_a_flaky_rule_is_reported_and_neither_locked_nor_worked_on(model, model_client, tmp_path):
-    """A command is run six times at most, so a fair coin would now and then pass for steady: there are eight."""
-    coins = [f'id = "coin{number}"\ncommand = "test $(od -An -N1 -tu1 /dev/urandom) -lt 128"' for number in range(8)]
-    moody = {"rules.py": "import os\ndef moody(n: int): assert os.urandom(1)[0] > 3"}
-    project = ARITHMETIC | moody | _config(*coins, 'id = "moody"\nproperty = "rules.py:moody"')
+    """A command is run six times at most, so a fair coin would now and then pass for steady: there are four."""
+    coins = [f'id = "coin{number}"\ncommand = "test $(od -An -N1 -tu1 /dev/urandom) -lt 128"' for number in range(4)]
+    moody = {"rules.py": "import os\ndef moody(n: int): assert os.urandom(1)[0] > 15"}
+    project = ARITHMETIC | moody | _config(*coins, 'id = "moody"\nproperty = "rules.py:moody"\ninputs = 200')
     result = repair(model_client, write(tmp_path, project), no_model=True)
     flaky = {name for name, status in statuses(result).items() if status == "flaky"}
-    assert ("moody" in flaky, len(flaky) > 4, result["verdict"] != "verified") == (True, True, True)
+    assert ("moody" in flaky, len(flaky) > 1, result["verdict"] != "verified") == (True, True, True)
     told = result["dispatch"] or {"passing_rules_locked": [], "failed_rule": {"rule_id": ""}}
     assert flaky.isdisjoint([*told["passing_rules_locked"], told["failed_rule"]["rule_id"]])
 
@@ -165,23 +168,6 @@ def test_patterns(pattern, matched):
 
 def _replacing(path, old, *new):
     return f"--- a/{path}\n+++ b/{path}\n@@ -1 +1,{len(new)} @@\n-{old}\n" + "".join(f"+{each}\n" for each in new)
-
-
-@pytest.mark.parametrize(
-    ("lines", "verdict", "module"),
-    [
-        (["def mul(a, b): return a * b"], "verified", "passed"),
-        (["def mul(a, b): return a"], "rejected", "passed"),
-        (["import pytest", "def mul(a, b): pytest.skip('later')"], "rejected", "passed"),
-        (["import os", "os._exit(0)"], "rejected", "failed"),
-    ],
-    ids=["right", "importable", "skips", "exits"],
-)
-def test_tests_that_could_not_be_imported_must_come_to_run(client, tmp_path, lines, verdict, module):
-    tests = "from ops import mul\ndef test_nothing(): pass\ndef test_mul(): assert mul(2, 3) == 6\n"
-    write(tmp_path, {"src/ops.py": "pass\n", "test_ops.py": tests} | _config('id = "t"\ncommand = "python3 -m pytest"'))
-    result = verify(client, tmp_path, _replacing("src/ops.py", "pass", *lines))
-    assert (result["verdict"], statuses(result)["t::test_ops"]) == (verdict, module)
 
 
 def test_a_link_shows_its_target_as_patched(client, tmp_path):

@@ -1,0 +1,63 @@
+"""A patch for tests that could not be imported. The loop is driven directly, so that pytest runs once for each."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from counterexample.libraries import libraries_for
+from counterexample_orchestrator.execution.programs import LIBRARIES
+from counterexample_orchestrator.execution.sandbox_backend import SandboxBackend
+from counterexample_orchestrator.projects.commands import CommandRule
+from counterexample_orchestrator.projects.config import RuleConfig
+from counterexample_orchestrator.repair.loop import Loop
+from counterexample_orchestrator.repair.rules import FAILED, PASSED
+from counterexample_orchestrator.repair.workspace import Workspace
+from tests.support.attacks import ROOT
+from tests.support.sandboxes import Sandbox
+
+COMMAND = "python3 -m pytest"
+TESTS = b"from ops import mul\ndef test_nothing(): pass\ndef test_mul(): assert mul(2, 3) == 6\n"
+WORKSPACE = Workspace({"src/ops.py": b"pass\n", "test_ops.py": TESTS}, lambda path: path == "src/ops.py", frozenset())
+
+
+class RunsOnce:
+    may_flake = False
+
+    def __init__(self, rule):
+        self._rule, self._results = rule, {}
+
+    def check(self, files, seed, final):
+        if (source := files["src/ops.py"]) not in self._results:
+            self._results[source] = self._rule.check(files, seed, final)
+        return self._results[source]
+
+
+@pytest.fixture(scope="module")
+def rule():
+    libraries = {
+        f"{LIBRARIES}/{name}": content for name, content in libraries_for(ROOT, [], [COMMAND], lambda _: False)
+    }
+    with Sandbox() as sandbox:
+        arena = SimpleNamespace(
+            backend=SandboxBackend(sandbox.address),
+            trust_code=True,
+            budget=SimpleNamespace(is_past_wall=False),
+            run=SimpleNamespace(check=lambda: None),
+        )
+        yield RunsOnce(CommandRule(RuleConfig(id="t", command=COMMAND), WORKSPACE, libraries, arena))
+
+
+@pytest.mark.parametrize(
+    ("source", "verified", "module"),
+    [
+        (b"def mul(a, b): return a * b", True, PASSED),
+        (b"def mul(a, b): return a", False, PASSED),
+        (b"import pytest\ndef mul(a, b): pytest.skip('later')", False, PASSED),
+        (b"import os\nos._exit(0)", False, FAILED),
+    ],
+    ids=["right", "importable", "skips", "exits"],
+)
+def test_they_must_come_to_run(rule, source, verified, module):
+    ending = Loop(WORKSPACE, [rule], 0, lambda _: None).verify({**WORKSPACE.files, "src/ops.py": source})
+    statuses = {each.rule_id: each.status for each in ending.result.rules}
+    assert (ending.result.verified, ending.is_inconclusive, statuses["t::test_ops"]) == (verified, False, module)
