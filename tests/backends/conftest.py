@@ -30,6 +30,8 @@ def backend(request, tmp_path_factory):
     elif request.param == "contree":
         with Contree() as server, patch.object(instances, "_LONGEST_POLL_SECONDS", 0.02):
             yield server.backend().paid_by(account(tmp_path_factory.mktemp("ledger")))
+    elif request.param == "stock judge0":
+        yield Judge0Backend(request.getfixturevalue("judge0").url, {})
     else:
-        with Judge0(languages=["python", "javascript"], **(SPARE if request.param == "spare judge0" else {})) as server:
+        with Judge0(languages=["python", "javascript"], **SPARE) as server:
             yield Judge0Backend(server.url, {"X-Auth-Token": "key"})

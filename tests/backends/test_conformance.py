@@ -98,21 +98,26 @@ def test_printing_disturbs_nothing_and_stdin_is_empty(call):
         (("abort", 0), "killed by SIGABRT", None),
         (("exit", 3), "exited with code 3", None),
         (("spin", 5), "still running", "time"),
-        (("sleep", 8), "asleep", "time"),
+        (("sleep", 15), "asleep", "time"),
         (("hoard", 400), "memory", "memory"),
     ],
     ids=lambda value: value[0] if isinstance(value, tuple) else "",
 )
+@pytest.mark.parametrize("backend", ["sandbox", "spare judge0", "contree"], indirect=True)
 def test_only_the_call_at_fault_is_blamed(call, culprit, said, resource):
     before, fault, *after = call(
-        ("echo", 1), culprit, ("echo", 2), ("echo", 3), cpu=1.2 if resource == "memory" else 0.5
+        ("echo", 1), culprit, ("echo", 2), ("echo", 3), cpu=1.2 if resource == "memory" else 0.3
     )
     assert (before, after) == (1, [2, 3])
     assert (said in str(fault), fault.resource) == (True, resource)
 
 
 def test_every_call_has_its_whole_time_limit(call):
-    """Together these need more than the spare server allows one submission."""
+    assert call(*[("spin", 0.1)] * 4, cpu=0.3) == [0.1] * 4
+
+
+@pytest.mark.parametrize("backend", ["spare judge0"], indirect=True)
+def test_calls_may_together_need_more_time_than_the_server_allows_one_submission(call):
     assert call(*[("spin", 0.6)] * 4) == [0.6] * 4
 
 

@@ -16,6 +16,7 @@ from counterexample_orchestrator.execution.judge0.backend import Judge0Backend
 from counterexample_orchestrator.execution.programs import harness_source
 from tests.support.attacks import COINS
 from tests.support.judge0 import Listener, encoded, reply
+from tests.support.models import started_with
 from tests.support.terminal import COIN_ATTACK, COIN_FINDING, Cli
 
 ECHO = pb.Program(toolchain="python", arguments=["-c", "import os\nfor line in open(3, 'rb'): os.write(4, line)"])
@@ -26,6 +27,19 @@ SERVER_TIMEOUT = {"status": {"id": 5}, "stdout": None, "time": "15.0", "wall_tim
 def cli(tmp_path, judge0):
     cli = Cli(shutil.copytree(COINS, tmp_path / "work"), tmp_path / "home")
     cli.settings |= {"COUNTEREXAMPLE_BACKEND": "judge0", "COUNTEREXAMPLE_JUDGE0_URL": judge0.url}
+    return cli
+
+
+@pytest.fixture(scope="module")
+def _services(judge0, tmp_path_factory):
+    settings = {"COUNTEREXAMPLE_BACKEND": "judge0", "COUNTEREXAMPLE_JUDGE0_URL": judge0.url}
+    with started_with(settings | {"COUNTEREXAMPLE_HOME": str(tmp_path_factory.mktemp("home"))}) as services:
+        yield services
+
+
+@pytest.fixture
+def served(cli, _services):
+    cli.server = _services.address
     return cli
 
 
@@ -61,7 +75,7 @@ def _echo(url, *lines):
 
 
 def test_an_attack_finds_the_same_counterexample(cli):
-    done = cli(*COIN_ATTACK[:3], "table.js", *COIN_ATTACK[4:], "--max-seconds", "60")
+    done = cli(*COIN_ATTACK, "--max-seconds", "60")
     assert (done.returncode, COIN_FINDING in done.stdout, "a Judge0 server" in done.stdout) == (1, True, True)
 
 
@@ -72,10 +86,10 @@ def test_an_attack_finds_the_same_counterexample(cli):
         ("seen.append(n)\n    return seen[0]", "order_dependent", "wrong_answer"),
     ],
 )
-def test_verdicts_that_depend_on_the_process(cli, source, verdict, kind):
-    (cli.folder / "f.py").write_text(f"def f(n: int, seen=[]):\n    {source}")
-    (cli.folder / "g.py").write_text("def f(n: int): return n")
-    result = cli.json(
+def test_verdicts_that_depend_on_the_process(served, source, verdict, kind):
+    (served.folder / "f.py").write_text(f"def f(n: int, seen=[]):\n    {source}")
+    (served.folder / "g.py").write_text("def f(n: int): return n")
+    result = served.json(
         "attack",
         "f.py",
         "--reference",
@@ -83,7 +97,7 @@ def test_verdicts_that_depend_on_the_process(cli, source, verdict, kind):
         "--require",
         "1 <= n <= 5",
         "--time-limit",
-        "0.3",
+        "0.1",
         "--max-seconds",
         "60",
     )
@@ -91,19 +105,23 @@ def test_verdicts_that_depend_on_the_process(cli, source, verdict, kind):
 
 
 @pytest.mark.parametrize(
-    ("settings", "flags", "cause"),
+    ("settings", "cause"),
     [
-        ({"COUNTEREXAMPLE_JUDGE0_URL": ""}, (), "set COUNTEREXAMPLE_JUDGE0_URL"),
-        ({"COUNTEREXAMPLE_BACKEND": "judge"}, (), "can be sandbox or judge0"),
-        ({"COUNTEREXAMPLE_JUDGE0_HEADERS": '{"A": "b\\nC: d"}'}, (), "COUNTEREXAMPLE_JUDGE0_HEADERS"),
-        ({}, ("--time-limit", "20"), "--time-limit 14.5 or less"),
-        ({}, ("--memory-limit", "1000"), "--memory-limit 436 or less"),
+        ({"COUNTEREXAMPLE_JUDGE0_URL": ""}, "set COUNTEREXAMPLE_JUDGE0_URL"),
+        ({"COUNTEREXAMPLE_BACKEND": "judge"}, "can be sandbox or judge0"),
+        ({"COUNTEREXAMPLE_JUDGE0_HEADERS": '{"A": "b\\nC: d"}'}, "COUNTEREXAMPLE_JUDGE0_HEADERS"),
     ],
 )
-def test_what_cannot_work_is_refused(cli, settings, flags, cause):
+def test_what_cannot_work_is_refused(cli, settings, cause):
     cli.settings |= settings
-    done = cli(*COIN_ATTACK, *flags)
+    done = cli(*COIN_ATTACK)
     assert (done.returncode, cause in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(("flag", "asked", "most"), [("--time-limit", "20", 14.5), ("--memory-limit", "1000", 436)])
+def test_a_limit_above_the_servers_is_refused(served, flag, asked, most):
+    done = served(*COIN_ATTACK, flag, asked)
+    assert (done.returncode, f"{flag} {most} or less" in done.stderr) == (2, True)
 
 
 def test_a_server_that_is_down_is_inconclusive_with_no_fallback(cli):
