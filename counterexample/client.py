@@ -2,9 +2,12 @@
 
 import os
 from collections.abc import Iterator
+from copy import copy
 from typing import Self
 
-from counterexample.serving.channels import credentials, open_channel
+import grpc
+
+from counterexample.serving.channels import ADDRESS_KEY, OWNER_KEY, credentials, open_channel
 from counterexample.serving.statuses import as_error
 from counterexample.text_files import read_bytes
 from counterexample.v1 import orchestrator_pb2 as pb
@@ -33,6 +36,21 @@ class Client:
     def close(self) -> None:
         self._channel.close()
 
+    def on_behalf_of(self, owner: str, address: str) -> Self:
+        """For a gateway: a client on the same connection that sees one owner's runs, and has one address's rate."""
+        narrowed = copy(self)
+        narrowed._metadata = (*self._metadata, (OWNER_KEY, owner), (ADDRESS_KEY, address))
+        return narrowed
+
+    def begin(self, request: pb.StartRunRequest) -> str:
+        """Starts a run and returns its id, without following it."""
+        with as_error(self._peer):
+            stream = self._stub.StartRun(request, metadata=self._metadata)
+            try:
+                return next(stream).event.run_id
+            finally:
+                stream.cancel()
+
     def run(self, request: pb.StartRunRequest) -> Report:
         """Starts a run and waits for its report."""
         *_, last = self.start(request)
@@ -51,11 +69,16 @@ class Client:
             ):
                 yield response.event
 
-    def watch(self, run_id: str, after_sequence: int = 0) -> Iterator[Event]:
+    def watch(self, run_id: str, after_sequence: int = 0, seconds: float | None = None) -> Iterator[Event]:
+        """Given `seconds`, it stops then, even if the run goes on."""
         request = pb.WatchRunRequest(run_id=run_id, after_sequence=after_sequence)
         with as_error(self._peer):
-            for response in self._stub.WatchRun(request, metadata=self._metadata):
-                yield response.event
+            try:
+                for response in self._stub.WatchRun(request, seconds, self._metadata):
+                    yield response.event
+            except grpc.RpcError as error:
+                if seconds is None or error.code() != grpc.StatusCode.DEADLINE_EXCEEDED:
+                    raise
 
     def events(self, run_id: str) -> Iterator[Event]:
         """Those so far. Unlike `watch`, it does not wait for a run to end."""
@@ -71,12 +94,20 @@ class Client:
         with as_error(self._peer):
             return self._stub.GetRun(pb.GetRunRequest(run_id=run_id), _CALL_SECONDS, self._metadata).report
 
+    def get_with_request(self, run_id: str) -> pb.GetRunResponse:
+        """It has the request only if that asked to be kept."""
+        with as_error(self._peer):
+            return self._stub.GetRun(pb.GetRunRequest(run_id=run_id, with_request=True), _CALL_SECONDS, self._metadata)
+
+    def page(self, request: pb.ListRunsRequest) -> pb.ListRunsResponse:
+        with as_error(self._peer):
+            return self._stub.ListRuns(request, _CALL_SECONDS, self._metadata)
+
     def runs(self, page_size: int = 100) -> Iterator[pb.RunSummary]:
         """All of them, newest first, fetched a page at a time."""
         request = pb.ListRunsRequest(page_size=page_size)
         while True:
-            with as_error(self._peer):
-                page = self._stub.ListRuns(request, _CALL_SECONDS, self._metadata)
+            page = self.page(request)
             yield from page.runs
             if not page.next_page_token:
                 return
@@ -90,6 +121,10 @@ class Client:
     def calibration(self) -> pb.GetCalibrationResponse:
         with as_error(self._peer):
             return self._stub.GetCalibration(pb.GetCalibrationRequest(), _CALL_SECONDS, self._metadata)
+
+    def status(self) -> pb.GetStatusResponse:
+        with as_error(self._peer):
+            return self._stub.GetStatus(pb.GetStatusRequest(), _CALL_SECONDS, self._metadata)
 
     def diagnose(self) -> pb.DiagnoseResponse:
         with as_error(self._peer):

@@ -31,8 +31,20 @@ class Unauthenticated(CounterexampleError):
     status = "UNAUTHENTICATED"
 
 
+class NotAllowed(CounterexampleError):
+    status = "PERMISSION_DENIED"
+
+
 class Overloaded(CounterexampleError):
     status = "RESOURCE_EXHAUSTED"
+
+
+class RateLimited(Overloaded):
+    """This caller has started too many runs. `retry_after` is in seconds."""
+
+    def __init__(self, message: str, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
 
 
 class Unavailable(CounterexampleError):

@@ -62,6 +62,22 @@ def daily_cap_usd() -> str:
     return os.environ.get("COUNTEREXAMPLE_DAILY_CAP_USD", "").strip() or "5"
 
 
+def rate_limit() -> str:
+    return os.environ.get("COUNTEREXAMPLE_RATE_LIMIT", "").strip()
+
+
+def web_hosts() -> list[str]:
+    return os.environ.get("COUNTEREXAMPLE_WEB_HOSTS", "").replace(",", " ").lower().split()
+
+
+def trusted_proxies() -> list[str]:
+    return os.environ.get("COUNTEREXAMPLE_TRUSTED_PROXIES", "").replace(",", " ").split()
+
+
+def lab_token() -> str:
+    return os.environ.get("COUNTEREXAMPLE_LAB_TOKEN", "").strip()
+
+
 def nebius_key() -> str:
     return os.environ.get("NEBIUS_API_KEY", "").strip()
 

@@ -6,6 +6,8 @@ from counterexample import settings
 
 MESSAGE_BYTES = 64 << 20
 MESSAGE_LIMITS = [("grpc.max_receive_message_length", MESSAGE_BYTES), ("grpc.max_send_message_length", MESSAGE_BYTES)]
+# The metadata by which a gateway says on whose behalf it calls.
+OWNER_KEY, ADDRESS_KEY = "counterexample-owner", "counterexample-address"
 
 
 def open_channel(address: str) -> grpc.Channel:

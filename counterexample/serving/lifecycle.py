@@ -69,18 +69,17 @@ class Lifecycle:
     def ready(self, address: str) -> None:
         gc.freeze()
         gc.enable()
-        _announce(f"ready {address}")
+        announce(f"ready {address}")
 
     def fail(self, reason: str, *, misconfigured: bool = False) -> NoReturn:
-        _announce(f"{'misconfigured' if misconfigured else 'failed'} {' '.join(reason.split())}")
+        announce(f"{'misconfigured' if misconfigured else 'failed'} {' '.join(reason.split())}")
         raise SystemExit(1)
 
     def wait(self) -> None:
         self._stopping.wait()
 
     def _follow_parent(self) -> None:
-        while os.read(sys.stdin.fileno(), 1024):
-            pass
+        await_parent()
         self._stopping.set()
 
     def _remove_socket(self) -> None:
@@ -93,6 +92,12 @@ class Lifecycle:
                 os.rmdir(os.path.dirname(path))
 
 
-def _announce(line: str) -> None:
+def await_parent() -> None:
+    """Returns when it has died, or has closed our stdin to stop us."""
+    while os.read(sys.stdin.fileno(), 1024):
+        pass
+
+
+def announce(line: str) -> None:
     with suppress(BrokenPipeError):
         os.write(sys.stdout.fileno(), line.encode(errors="replace") + b"\n")

@@ -5,9 +5,10 @@ from contextlib import contextmanager
 
 import grpc
 
-from counterexample.errors import CounterexampleError, NeedsConsent, Unavailable
+from counterexample.errors import CounterexampleError, NeedsConsent, RateLimited, Unavailable
 
 _DETAILS_LENGTH = 1500  # details travel in a header, and clients drop large ones
+_RETRY_AFTER = "retry-after"
 
 
 @contextmanager
@@ -18,6 +19,8 @@ def as_status(context: grpc.ServicerContext, *faults: type[Exception]) -> Iterat
     except CounterexampleError as error:
         if isinstance(error, NeedsConsent):
             context.set_trailing_metadata((NeedsConsent.metadata,))
+        if isinstance(error, RateLimited):
+            context.set_trailing_metadata(((_RETRY_AFTER, str(error.retry_after)),))
         details = str(error).encode(errors="replace").decode()[:_DETAILS_LENGTH]
         context.abort(grpc.StatusCode[error.status], details)
     except faults as error:
@@ -30,8 +33,11 @@ def as_error(peer: str) -> Iterator[None]:
     try:
         yield
     except grpc.RpcError as error:
-        if NeedsConsent.metadata in [(each.key, str(each.value)) for each in error.trailing_metadata() or ()]:
+        trailers = {each.key: str(each.value) for each in error.trailing_metadata() or ()}
+        if NeedsConsent.metadata in trailers.items():
             raise NeedsConsent(error.details()) from None
+        if error.code().name == RateLimited.status and trailers.get(_RETRY_AFTER, "").isdecimal():
+            raise RateLimited(error.details() or "", int(trailers[_RETRY_AFTER])) from None
         for kind in CounterexampleError.__subclasses__():
             if kind.status == error.code().name and kind is not Unavailable:
                 raise kind(error.details()) from None

@@ -17,6 +17,7 @@ from counterexample.serving.database import open_database, upgrade
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import RunStarted
 from counterexample_orchestrator.runs import reports, schema
+from counterexample_orchestrator.runs.ledger import Ledger
 from counterexample_orchestrator.runs.store import Store
 
 RELEASED = Path(__file__).with_name("released")
@@ -84,4 +85,26 @@ def test_what_a_release_stored_opens_whole(home, dump):
     now = report_json.document(reports.fold(store.events(then["run"])))
     assert then.pop("stats").items() <= now["stats"].items()
     assert then.items() <= now.items()
-    assert store.ledger.spent_today().nano_usd == 0
+    assert Ledger(store.ledger.engine, 0, lambda: "2100-01-01").spent_today().nano_usd == 0
+
+
+def test_the_migration_reads_from_older_events_what_new_runs_write_as_they_go(home, tmp_path_factory, monkeypatch):
+    _execute(home, (RELEASED / "0004.sql").read_text())
+    migrated = Store(open_database(schema.FORMAT))
+    live, replayed = migrated.page(20, "")[0]
+    assert [(each.job, each.replayed, each.nano_usd) for each in (live, replayed)] == [
+        ("attack", False, 9_000_000),
+        ("attack", True, 0),
+    ]
+    usage = migrated.usage()
+    assert sum(each.nano_usd for each in usage) == 9_000_000
+    assert [(each.replayed, each.repairs, each.verified) for each in usage if each.repairs] == [(True, 1, 1)]
+
+    monkeypatch.setenv("COUNTEREXAMPLE_HOME", str(tmp_path_factory.mktemp("new")))
+    new = Store(open_database(schema.FORMAT))
+    for run in (live, replayed):
+        run_id = new.create(RunStarted())
+        for event in migrated.events(run.run_id, after=1):
+            event.run_id = run_id
+            new.append(event)
+    assert new.usage() == usage

@@ -20,9 +20,9 @@ def main() -> None:
 
         try:
             backend, supervisor = chosen_backend(life.flags.sandbox), Supervisor(Store(open_database(FORMAT)))
+            servicer = OrchestratorServicer(supervisor, backend, Outside(life.flags.research))
         except (InvalidInput, Unavailable) as error:
             life.fail(str(error), misconfigured=isinstance(error, InvalidInput))
-        servicer = OrchestratorServicer(supervisor, backend, Outside(life.flags.research))
         start_server(
             life,
             orchestrator_pb2.DESCRIPTOR,

@@ -1,12 +1,15 @@
-"""The state of the installation, for `doctor` and `calibrate`."""
+"""The state of the installation, for `doctor`, `calibrate` and the web page."""
 
 import secrets
+from collections.abc import Iterator
 
-from counterexample import __version__, money
+from counterexample import __version__, money, settings
 from counterexample.errors import InvalidInput
 from counterexample.v1 import orchestrator_pb2 as pb
+from counterexample.v1.models_pb2 import ModelPrice
 from counterexample_orchestrator.attack.outside import Outside
 from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.models.prices import price_list
 from counterexample_orchestrator.models.steps import DEFAULT_MODELS
 from counterexample_orchestrator.repair import router
 from counterexample_orchestrator.runs.ledger import Account
@@ -39,4 +42,24 @@ def diagnose(store: Store, backend: Backend, outside: Outside) -> pb.DiagnoseRes
 def calibration(store: Store, outside: Outside) -> pb.GetCalibrationResponse:
     measured, models = store.calibration.summary(), outside.provider.live_models() if outside.has_model else {}
     routes = [router.route(kind, models, measured) for kind in router.KINDS] if models else []
-    return pb.GetCalibrationResponse(measured=measured, routes=routes)
+    return pb.GetCalibrationResponse(measured=measured, routes=routes, usage=store.usage())
+
+
+def status(store: Store, outside: Outside, is_operator: bool) -> pb.GetStatusResponse:
+    response = pb.GetStatusResponse(has_model=outside.has_model, can_research=outside.can_research, prices=_prices())
+    if is_operator:
+        response.spent_today.CopyFrom(store.ledger.spent_today())
+        response.daily_cap_nano_usd = store.ledger.daily_cap
+    return response
+
+
+def _prices() -> Iterator[ModelPrice]:
+    try:
+        known = price_list()
+    except InvalidInput:  # a run that needs a price says what is wrong with the setting
+        return
+    for tier, usual in DEFAULT_MODELS.items():
+        model = (settings.model_ids(tier) or usual)[0]
+        if price := known.get(model.lower()):
+            rates = {name: money.cost(rate) for name, rate in price._asdict().items()}
+            yield ModelPrice(tier=tier, model=model, **rates)

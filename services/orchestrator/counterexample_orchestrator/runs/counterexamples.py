@@ -1,5 +1,7 @@
 """The inputs that have broken a problem's solutions."""
 
+from hashlib import sha256
+
 from sqlalchemy import Engine, func, insert, select
 
 from counterexample.serving.database import transaction
@@ -12,12 +14,17 @@ _MOST_RECALLED = 20
 
 
 class Counterexamples:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, owner: str = "") -> None:
         self._engine = engine
+        self._owner = owner
+
+    def of(self, owner: str) -> "Counterexamples":
+        """Each owner has their own, since an input can give away what its owner was working on."""
+        return Counterexamples(self._engine, owner)
 
     def remember(self, problem: str, solution: str, args: Args) -> None:
         row = {
-            "problem": problem,
+            "problem": self._key(problem),
             "solution": solution,
             "payload": Call(args=map(to_message, args)).SerializeToString(),
         }
@@ -27,9 +34,12 @@ class Counterexamples:
 
     def recall(self, problem: str, solution: str) -> list[Args]:
         """Newest first. Only those from before this solution's own first, so that attacking it again ends the same."""
-        column = counterexamples.c
+        column, problem = counterexamples.c, self._key(problem)
         query = select(column.payload).filter_by(problem=problem).order_by(column.number.desc()).limit(_MOST_RECALLED)
         with transaction(self._engine) as connection:
             own = connection.scalar(select(func.min(column.number)).filter_by(problem=problem, solution=solution))
             payloads = connection.scalars(query.where(column.number < own) if own else query).all()
         return [tuple(map(from_message, Call.FromString(each).args)) for each in payloads]
+
+    def _key(self, problem: str) -> str:
+        return sha256(f"{self._owner}\0{problem}".encode()).hexdigest() if self._owner else problem

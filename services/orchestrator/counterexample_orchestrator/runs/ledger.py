@@ -12,6 +12,7 @@ from sqlalchemy import ColumnElement, Connection, Engine, func, insert, select, 
 
 from counterexample import money, settings
 from counterexample.errors import Overloaded
+from counterexample.limits import DAILY_CAP
 from counterexample.serving.database import transaction
 from counterexample.v1.models_pb2 import Spending
 from counterexample_orchestrator.runs.schema import charges, days
@@ -108,7 +109,7 @@ class Account:
         return day
 
     def _must_wait(self, worst_case: int, own: Spending, charged_today: int) -> bool:
-        daily = "the daily cap", "raise COUNTEREXAMPLE_DAILY_CAP_USD, or wait for midnight UTC"
+        daily = DAILY_CAP, "raise COUNTEREXAMPLE_DAILY_CAP_USD, or wait for midnight UTC"
         limits = (
             (self._most, own.nano_usd, "the run's budget", "raise --max-usd"),
             (self._ledger.daily_cap, charged_today, *daily),

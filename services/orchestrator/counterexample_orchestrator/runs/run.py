@@ -13,17 +13,23 @@ class Cancelled(Exception):
 
 
 class Run:
-    def __init__(self, run_id: str, store: Store, announce: Callable[[], None], resumes: Sequence[str] = ()) -> None:
+    def __init__(
+        self, run_id: str, store: Store, announce: Callable[[], None], resumes: Sequence[str] = (), owner: str = ""
+    ) -> None:
         self.id = run_id
         self.resumes = resumes
         self.calibration = store.calibration
-        self.counterexamples = store.counterexamples
+        self.counterexamples = store.counterexamples.of(owner)
         self.cancelled = threading.Event()
         self._store = store
         self._announce = announce
         self._sequence = 1  # the store wrote `started`
         self._has_ended = False
         self._recording = threading.Lock()
+
+    @property
+    def last_sequence(self) -> int:
+        return self._sequence
 
     def record(self, event: Event) -> None:
         """From any thread. What comes after the end is dropped."""

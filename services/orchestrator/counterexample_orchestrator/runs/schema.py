@@ -8,12 +8,14 @@ from sqlalchemy import (
     Column,
     Float,
     ForeignKey,
+    Index,
     Integer,
     LargeBinary,
     MetaData,
     String,
     Table,
     Text,
+    false,
 )
 
 from counterexample.serving.database import Format
@@ -22,7 +24,7 @@ metadata = MetaData()
 FORMAT = Format(
     "runs",
     metadata,
-    ("0001", "0002", "0003", "0004"),
+    ("0001", "0002", "0003", "0004", "0005"),
     Path(__file__).parent / "migrations",
     "alembic_version",
     is_shared=True,
@@ -41,6 +43,10 @@ runs = Table(
     # These two are how orchestrators that share a database speak of a run in progress.
     Column("heartbeat_at", Float, nullable=False),
     Column("cancel_requested", Boolean, nullable=False),
+    Column("owner", String(100), nullable=False, server_default=""),  # an Identity's
+    Column("job", String(16), nullable=False, server_default=""),
+    Column("replayed", Boolean, nullable=False, server_default=false()),
+    Index("ix_runs_owner", "owner", "number"),
 )
 
 events = Table(
@@ -78,6 +84,33 @@ requests = Table(
     Column("run_id", String(32), ForeignKey("runs.id"), primary_key=True),
     Column("resumes", String(32), unique=True),  # so that no run is carried on twice
     Column("payload", LargeBinary),  # a counterexample.v1.StartRunRequest
+    Column("kept", LargeBinary),  # the same, if it asked to be kept for good
+)
+
+# How many runs each caller has started lately. A row is deleted once its window has ended.
+rate_windows = Table(
+    "rate_windows",
+    metadata,
+    Column("meter", String(100), primary_key=True),  # an Identity's
+    Column("period", String(16), primary_key=True),
+    Column("ends_at", Float, nullable=False, index=True),
+    Column("used", Integer, nullable=False),
+)
+
+# These repeat what the events say.
+model_calls = Table(
+    "model_calls",
+    metadata,
+    Column("run_id", String(32), ForeignKey("runs.id"), primary_key=True),
+    Column("sequence", Integer, primary_key=True, autoincrement=False),
+    Column("model", Text, nullable=False),
+    Column("tier", String(16), nullable=False),
+    Column("step", String(32), nullable=False),
+    Column("replayed", Boolean, nullable=False),
+    Column("answered", Boolean, nullable=False),
+    Column("seconds", Float, nullable=False),
+    Column("nano_usd", BigInteger, nullable=False),
+    Column("verified", Boolean, nullable=False, server_default=false()),  # it was the last attempt of a verified repair
 )
 
 # One row for each live repair: how the tier that went first fared.

@@ -13,11 +13,15 @@ from counterexample.errors import InvalidInput, NotFound, NotReady
 from counterexample.serving.database import transaction
 from counterexample.v1 import report_pb2
 from counterexample.v1.events_pb2 import Event, RunEnded, RunStarted
-from counterexample.v1.orchestrator_pb2 import RunSummary, StartRunRequest
+from counterexample.v1.models_pb2 import ModelUsage
+from counterexample.v1.orchestrator_pb2 import ListRunsRequest, RunSummary, StartRunRequest
 from counterexample_orchestrator.runs.calibration import CalibrationData
 from counterexample_orchestrator.runs.counterexamples import Counterexamples
 from counterexample_orchestrator.runs.ledger import Ledger, give_up_on_calls
+from counterexample_orchestrator.runs.listing import page_of_runs
+from counterexample_orchestrator.runs.rate_limits import RateLimits
 from counterexample_orchestrator.runs.schema import events, requests, runs
+from counterexample_orchestrator.runs.usage import note_usage, usage_by_model
 
 # A run whose orchestrator has been silent for this long has lost it.
 ABANDONED_SECONDS = 20
@@ -34,6 +38,7 @@ class Store:
         self.ledger = Ledger.from_settings(engine)
         self.calibration = CalibrationData(engine)
         self.counterexamples = Counterexamples(engine)
+        self.rate_limits = RateLimits(engine)
         self._engine = engine
 
     @property
@@ -41,19 +46,27 @@ class Store:
         url = self._engine.url.set(query={})
         return (url.database or "") if url.get_backend_name() == "sqlite" else url.render_as_string()
 
-    def create(self, started: RunStarted, request: StartRunRequest | None = None) -> str:
+    def create(self, started: RunStarted, request: StartRunRequest | None = None, owner: str = "") -> str:
         """A run that keeps its request can be resumed."""
         run_id, now = secrets.token_hex(6), time.time()
-        row = {"id": run_id, "started_at": now, "solution_name": started.solution_name, "state": _RUNNING}
+        row = {
+            "id": run_id,
+            "started_at": now,
+            "solution_name": started.solution_name,
+            "state": _RUNNING,
+            "owner": owner,
+        }
+        if request:
+            row |= {"job": request.WhichOneof("job") or "", "replayed": request.HasField("replay")}
         with transaction(self._engine) as connection:
             connection.execute(insert(runs), {**row, "verdict": 0, "heartbeat_at": now, "cancel_requested": False})
             _insert(connection, Event(run_id=run_id, sequence=1, started=started))
             if request:
                 earlier = started.resumes[-1] if started.resumes else None
+                payload = request.SerializeToString()
+                stored = {"payload": payload, "kept": payload if request.keep_request else None}
                 try:
-                    connection.execute(
-                        insert(requests), {"run_id": run_id, "resumes": earlier, "payload": request.SerializeToString()}
-                    )
+                    connection.execute(insert(requests), {"run_id": run_id, "resumes": earlier, **stored})
                 except IntegrityError:
                     raise NotReady(f"run {earlier} has just been resumed by someone else") from None
                 _forget_request(connection, earlier)
@@ -67,6 +80,15 @@ class Store:
             payload = connection.scalar(select(requests.c.payload).where(requests.c.run_id == run_id))
         return run_id, StartRunRequest.FromString(payload) if payload else None
 
+    def kept_request(self, run_id: str) -> StartRunRequest | None:
+        with transaction(self._engine) as connection:
+            payload = connection.scalar(select(requests.c.kept).where(requests.c.run_id == run_id))
+        return StartRunRequest.FromString(payload) if payload else None
+
+    def owner_of(self, run_id: str) -> str:
+        with transaction(self._engine) as connection:
+            return str(connection.execute(select(runs.c.owner).where(runs.c.id == run_id)).scalar_one())
+
     def last_heartbeat(self, run_id: str) -> float:
         with transaction(self._engine) as connection:
             return float(connection.execute(select(runs.c.heartbeat_at).where(runs.c.id == run_id)).scalar_one())
@@ -77,6 +99,7 @@ class Store:
                 _insert(connection, event)
             except IntegrityError:
                 raise AlreadyEnded from None
+            note_usage(connection, event)
             if event.HasField("ended"):
                 ended = {"state": event.ended.state, "verdict": event.ended.verdict}
                 connection.execute(update(runs).where(runs.c.id == event.run_id), ended)
@@ -93,32 +116,29 @@ class Store:
         with transaction(self._engine) as connection:
             return bool(connection.scalar(select(runs.c.state).where(runs.c.id == run_id)) != _RUNNING)
 
-    def resolve(self, prefix: str) -> str:
+    def resolve(self, prefix: str, owner: str = "") -> str:
+        """Given an owner, no one else's run exists."""
         if not prefix:
             raise InvalidInput("the run id is empty")
         found: list[str] = []
         if re.fullmatch("[0-9a-f]{1,32}", prefix):
+            query = select(runs.c.id).where(runs.c.id.startswith(prefix)).limit(2)
             with transaction(self._engine) as connection:
-                found += connection.scalars(select(runs.c.id).where(runs.c.id.startswith(prefix)).limit(2))
+                found += connection.scalars(query.where(runs.c.owner == owner) if owner else query)
         if len(found) > 1:
             raise InvalidInput(f"several runs have an id that starts with {prefix}; give more of it")
         if not found:
             raise NotFound(f"there is no run {prefix[:40]!r}; `counterexample runs` lists them")
         return found[0]
 
-    def page(self, size: int, token: str) -> tuple[list[RunSummary], str]:
+    def page(
+        self, size: int, token: str, wanted: ListRunsRequest | None = None, owner: str = ""
+    ) -> tuple[list[RunSummary], str]:
         """Newest first, with the token of the next page."""
-        if not re.fullmatch("[0-9]{0,9}", token):
-            raise InvalidInput("the page token did not come from ListRuns")
-        query = select(runs).order_by(runs.c.number.desc()).limit(size + 1)
-        with transaction(self._engine) as connection:
-            rows = connection.execute(query.where(runs.c.number < int(token)) if token else query).all()
-        summaries = []
-        for row in rows[:size]:
-            summary = RunSummary(run_id=row.id, state=row.state, verdict=row.verdict, solution_name=row.solution_name)
-            summary.started_at.FromMicroseconds(round(row.started_at * 1e6))
-            summaries.append(summary)
-        return summaries, str(rows[size - 1].number) if len(rows) > size else ""
+        return page_of_runs(self._engine, size, token, wanted or ListRunsRequest(), owner)
+
+    def usage(self) -> list[ModelUsage]:
+        return usage_by_model(self._engine)
 
     def request_cancel(self, run_id: str) -> None:
         with transaction(self._engine) as connection:

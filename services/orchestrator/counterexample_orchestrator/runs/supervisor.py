@@ -9,7 +9,7 @@ from contextlib import suppress
 from counterexample.errors import CounterexampleError, InvalidInput, NotReady, Overloaded, Unavailable
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import Event, RunEnded, RunStarted
-from counterexample.v1.orchestrator_pb2 import RunSummary, StartRunRequest
+from counterexample.v1.orchestrator_pb2 import ListRunsRequest, RunSummary, StartRunRequest
 from counterexample_orchestrator.runs import reports
 from counterexample_orchestrator.runs.run import Cancelled, Run
 from counterexample_orchestrator.runs.store import AlreadyEnded, Store
@@ -41,7 +41,8 @@ class Supervisor:
                 raise Unavailable("the orchestrator is shutting down")
             if len(self._live) >= MAX_RUNS_AT_ONCE:
                 raise Overloaded(f"{MAX_RUNS_AT_ONCE} runs are already in progress; try again when one has ended")
-            run = Run(self.store.create(started, request), self.store, self._announce, list(started.resumes))
+            run_id = self.store.create(started, request, owner)
+            run = Run(run_id, self.store, self._announce, list(started.resumes), owner)
             self._live[run.id] = run
         threading.Thread(target=self._carry_out, args=(run, job), daemon=True).start()
         return run.id
@@ -50,8 +51,10 @@ class Supervisor:
         """The stored events, and then each new one, until the last or until they are no longer wanted."""
         while wanted():
             edition = self._editions
-            is_over = run_id not in self._live and self._has_ended(run_id)
-            for event in self.store.events(run_id, after):
+            run = self._live.get(run_id)
+            is_over = not run and self._has_ended(run_id)
+            # Every run's news wakes every follower, and most have nothing to fetch.
+            for event in () if run and run.last_sequence <= after else self.store.events(run_id, after):
                 after, is_over = event.sequence, is_over or event.HasField("ended")
                 yield event
             if is_over:
@@ -88,9 +91,11 @@ class Supervisor:
         self.store.end_abandoned(list(self._live))
         return reports.fold(self.store.events(run_id))
 
-    def page(self, size: int, token: str) -> tuple[list[RunSummary], str]:
+    def page(
+        self, size: int, token: str, wanted: ListRunsRequest | None = None, owner: str = ""
+    ) -> tuple[list[RunSummary], str]:
         self.store.end_abandoned(list(self._live))
-        return self.store.page(size, token)
+        return self.store.page(size, token, wanted, owner)
 
     def stop(self) -> None:
         with self._news:

@@ -1,0 +1,43 @@
+"""Pages of runs."""
+
+import re
+from collections.abc import Iterator
+
+from sqlalchemy import ColumnElement, Engine, func, select
+
+from counterexample.errors import InvalidInput
+from counterexample.serving.database import transaction
+from counterexample.v1.orchestrator_pb2 import ListRunsRequest, RunSummary
+from counterexample_orchestrator.runs.schema import charges, runs
+
+_LONGEST_FILTER = 200
+_COPIED = ("state", "verdict", "solution_name", "job", "replayed")
+
+
+def page_of_runs(
+    engine: Engine, size: int, token: str, wanted: ListRunsRequest, owner: str
+) -> tuple[list[RunSummary], str]:
+    if not re.fullmatch("[0-9]{0,9}", token):
+        raise InvalidInput("the page token did not come from ListRuns")
+    charged = select(func.sum(charges.c.amount)).where(charges.c.run_id == runs.c.id).scalar_subquery()
+    query = select(runs, charged.label("charged")).where(*_conditions(wanted, owner))
+    query = query.order_by(runs.c.number.desc()).limit(size + 1)
+    with transaction(engine) as connection:
+        rows = connection.execute(query.where(runs.c.number < int(token)) if token else query).all()
+    summaries = []
+    for row in rows[:size]:
+        copied = {name: getattr(row, name) for name in _COPIED}
+        summaries.append(RunSummary(run_id=row.id, nano_usd=int(row.charged or 0), **copied))
+        summaries[-1].started_at.FromMicroseconds(round(row.started_at * 1e6))
+    return summaries, str(rows[size - 1].number) if len(rows) > size else ""
+
+
+def _conditions(wanted: ListRunsRequest, owner: str) -> Iterator[ColumnElement[bool]]:
+    if any(len(each) > _LONGEST_FILTER or "\0" in each for each in (wanted.job, wanted.name_contains)):
+        raise InvalidInput(f"a filter may have at most {_LONGEST_FILTER} characters, and no NUL")
+    exact = {"owner": owner, "job": wanted.job, "state": wanted.state, "verdict": wanted.verdict}
+    yield from (runs.c[name] == value for name, value in exact.items() if value)
+    if wanted.name_contains:
+        yield runs.c.solution_name.icontains(wanted.name_contains, autoescape=True)
+    if wanted.HasField("replayed"):
+        yield runs.c.replayed == wanted.replayed

@@ -1,0 +1,70 @@
+"""How often one caller may start a run. The counts are in the database, so orchestrators that share it agree."""
+
+import math
+import re
+import time
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Engine, delete, text
+
+from counterexample.errors import InvalidInput, RateLimited
+from counterexample.serving.database import transaction
+from counterexample_orchestrator.runs.schema import rate_windows
+
+_PERIODS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400}
+# The same words in SQLite and PostgreSQL. It locks the row, so two calls cannot both take the last place.
+_COUNT = text(
+    "INSERT INTO rate_windows VALUES (:meter, :period, :ends_at, 1) "
+    "ON CONFLICT (meter, period) DO UPDATE SET used = rate_windows.used + 1"
+)
+
+
+class Rate(NamedTuple):
+    runs: int
+    period: str
+
+
+def parse_rates(setting: str, what: str) -> list[Rate]:
+    """Such as "10/minute, 60/hour", or "off". `what` names the setting, for the error."""
+    if setting.lower() == "off":
+        return []
+    rates: dict[str, Rate] = {}
+    for entry in setting.lower().split(","):
+        found = re.fullmatch(rf"\s*([1-9]\d{{0,8}})\s*/\s*({'|'.join(_PERIODS)})\s*", entry)
+        if not found or found[2] in rates:
+            raise InvalidInput(
+                f"{what} takes rates such as 10/minute,60/hour, with each period once, or off; not {setting[:60]!r}"
+            )
+        rates[found[2]] = Rate(int(found[1]), found[2])
+    return list(rates.values())
+
+
+class RateLimits:
+    """A caller's window opens with its first run, and lasts for one period."""
+
+    def __init__(self, engine: Engine, clock: Callable[[], float] = time.time) -> None:
+        self._engine = engine
+        self._clock = clock
+
+    def admit(self, meter: str, rates: Sequence[Rate]) -> None:
+        """Counts one run, or raises RateLimited and counts nothing."""
+        if not rates:
+            return
+        now, column = self._clock(), rate_windows.c
+        with transaction(self._engine) as connection:
+            connection.execute(delete(rate_windows).where(column.ends_at <= now))
+        with transaction(self._engine) as connection:
+            full = []
+            for rate in sorted(rates, key=lambda each: each.period):  # rows are always locked in one order
+                key = {"meter": meter, "period": rate.period}
+                connection.execute(_COUNT, {**key, "ends_at": now + _PERIODS[rate.period]})
+                window = connection.execute(rate_windows.select().filter_by(**key)).one()
+                if window.used > rate.runs:
+                    full.append((window.ends_at, rate))
+            if full:
+                ends_at, rate = max(full)
+                raise RateLimited(
+                    f"the limit of {rate.runs:,} run{'s' * (rate.runs > 1)} per {rate.period} is used up",
+                    max(1, math.ceil(ends_at - now)),
+                )

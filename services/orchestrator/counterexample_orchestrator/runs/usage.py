@@ -1,0 +1,41 @@
+"""A row for each call of a model, so that models can be compared without reading every run's events."""
+
+from sqlalchemy import BigInteger, Connection, Engine, case, cast, distinct, func, insert, select, update
+
+from counterexample.serving.database import transaction
+from counterexample.v1.events_pb2 import Event
+from counterexample.v1.models_pb2 import CALL_OUTCOME_ANSWERED, ModelUsage
+from counterexample.v1.report_pb2 import RUN_STATE_FINISHED
+from counterexample_orchestrator.runs.schema import model_calls, runs
+
+_column = model_calls.c
+_IS_REPAIR = _column.step == "repair"
+
+
+def note_usage(connection: Connection, event: Event) -> None:
+    call = event.model_called
+    if call.model and not call.made_in_run:
+        row = {name: getattr(call, name) for name in ("model", "tier", "step", "seconds", "nano_usd")}
+        row |= {"replayed": call.HasField("replayed"), "answered": call.outcome == CALL_OUTCOME_ANSWERED}
+        connection.execute(insert(model_calls), {**row, "run_id": event.run_id, "sequence": event.sequence})
+    elif event.repaired.verified:
+        own = _column.run_id == event.run_id
+        last = connection.scalar(select(func.max(_column.sequence)).where(own, _IS_REPAIR))
+        connection.execute(update(model_calls).where(own, _column.sequence == last), {"verified": True})
+
+
+def usage_by_model(engine: Engine) -> list[ModelUsage]:
+    groups = _column.replayed, _column.model, _column.tier
+    is_finished = runs.c.state == RUN_STATE_FINISHED
+    query = select(
+        *groups,
+        func.count().label("calls"),
+        func.count(case((_column.answered, 1))).label("answered"),
+        func.sum(case((_column.answered, _column.seconds), else_=0.0)).label("seconds"),
+        cast(func.sum(_column.nano_usd), BigInteger).label("nano_usd"),
+        func.count(distinct(case((_IS_REPAIR & _column.answered & is_finished, _column.run_id)))).label("repairs"),
+        func.count(case((_column.verified & is_finished, 1))).label("verified"),
+    ).join_from(model_calls, runs)
+    with transaction(engine) as connection:
+        rows = connection.execute(query.group_by(*groups).order_by(*groups)).all()
+    return [ModelUsage(**row._asdict()) for row in rows]
