@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Self
 
@@ -15,6 +16,7 @@ _SANDBOX_SETTINGS = (
     *("COUNTEREXAMPLE_NODE", "COUNTEREXAMPLE_JAIL_WITHOUT", "COUNTEREXAMPLE_LANDLOCK_ABI"),
 )
 _NOT_FOR_RESEARCH = ("NEBIUS_", "COUNTEREXAMPLE_MODEL_", "COUNTEREXAMPLE_CONTREE_", "COUNTEREXAMPLE_JUDGE0_")
+_NOT_FOR_WEB = (*_NOT_FOR_RESEARCH, "TAVILY_", "COUNTEREXAMPLE_DATABASE_")
 _LONGEST_TEMPORARY_FOLDER = 50  # a socket's whole path must fit in 104 bytes
 _STOP_SECONDS = 15
 
@@ -50,6 +52,12 @@ class LocalServices:
         if not self._address:
             self._address = {name: self._await(name) for name in self._children}["orchestrator"]
         return self._address
+
+    def start_web(self, flags: Sequence[str] = ()) -> str:
+        """Starts the web page once the rest is ready, and returns its URL."""
+        environment = {name: value for name, value in os.environ.items() if not name.startswith(_NOT_FOR_WEB)}
+        self._spawn("web", ["--orchestrator", self.address, *flags], environment)
+        return self._await("web")
 
     def stopped_service(self) -> str | None:
         return next((name for name, child in self._children.items() if child.poll() is not None), None)

@@ -5,11 +5,14 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+import requests
 
 from tests.support.attacks import COINS, ROOT
+from tests.support.installs import install
 from tests.support.terminal import COIN_ATTACK, COIN_FINDING, Cli
 
 
@@ -32,7 +35,9 @@ def repository(tmp_path):
 
 
 def _wheel(repository):
-    _run(sys.executable, "-m", "build", "--outdir", repository.parent / "dist", repository)  # by way of the sdist
+    """By way of the sdist."""
+    installer = "uv" if find_spec("uv") else "pip"
+    _run(sys.executable, "-m", "build", "--installer", installer, "--outdir", repository.parent / "dist", repository)
     return next((repository.parent / "dist").glob("*.whl"))
 
 
@@ -44,11 +49,11 @@ def _shipped(packages):
     }
 
 
-def test_a_plain_install_breaks_both_languages(repository, tmp_path):
+def test_a_plain_install_breaks_both_languages_and_serves_the_page(repository, tmp_path):
     environment = tmp_path / "environment"
     venv.create(environment, symlinks=True)
     pip = (sys.executable, "-m", "pip", "--python", environment / "bin" / "python", "--quiet")
-    _run(*pip, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", _wheel(repository))
+    install(environment / "bin" / "python", "--constraint", ROOT / "constraints.txt", _wheel(repository))
     from_git = tmp_path / "from_git"
     _run(*pip, "install", "--no-compile", "--no-deps", "--target", from_git, f"git+{repository.as_uri()}")
     shutil.rmtree(repository)
@@ -59,3 +64,12 @@ def test_a_plain_install_breaks_both_languages(repository, tmp_path):
     packages = Path(sysconfig.get_path("purelib", vars={"base": environment}))
     assert _shipped(from_git) == _shipped(packages)
     assert list(packages.glob("counterexample_orchestrator/runs/migrations/versions/r0001*"))
+
+    with cli.start("serve", "--grpc-port", "0", "--port", "0") as server, requests.Session() as visitor:
+        try:
+            visitor.trust_env, url = False, [server.stdout.readline() for _ in range(2)][1].split()[-1]
+            assert visitor.get(f"{url}/static/js/main.js").ok
+            run = url + visitor.post(f"{url}/runs", {"example": "search_tree"}).json()["url"]
+            assert "Done: counterexample" in visitor.get(f"{run}/events").text
+        finally:
+            server.terminate()

@@ -1,0 +1,34 @@
+"""The Flask application."""
+
+from flask import Flask
+from werkzeug.exceptions import HTTPException
+
+from counterexample.errors import CounterexampleError
+from counterexample.limits import MAX_FILE_BYTES
+from counterexample_web import guards, refusals, templating, visitors
+from counterexample_web.config import Config
+from counterexample_web.routes import attacks, lab, runs
+from counterexample_web.site import Site, site
+
+_MAX_POST_BYTES = 5 * MAX_FILE_BYTES  # a problem, three programs, and the rest of the form
+
+
+def create_app(config: Config) -> Flask:
+    app = Flask(__package__)
+    app.config.update(MAX_CONTENT_LENGTH=_MAX_POST_BYTES, MAX_FORM_MEMORY_SIZE=_MAX_POST_BYTES)
+    app.extensions["site"] = Site(config)
+    templating.prepare(app.jinja_env)
+    app.before_request(guards.refuse_strangers)
+    app.after_request(guards.add_headers)
+    app.after_request(visitors.remember_visitor)
+    for kind in (CounterexampleError, HTTPException):
+        app.register_error_handler(kind, refusals.answer)
+    for routes in (attacks, runs, lab):
+        app.register_blueprint(routes.blueprint)
+    app.add_url_rule("/healthz", "health", _health)
+    return app
+
+
+def _health() -> dict[str, bool]:
+    site().operator.status()
+    return {"ready": True}

@@ -1,0 +1,32 @@
+"""What a run's page offers to download."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from counterexample.export import data, standalone
+from counterexample.export.case import Case, language_of
+from counterexample.v1.orchestrator_pb2 import GetRunResponse
+
+_TESTS = {"python": ("test_solution.py", "pytest test"), "javascript": ("solution.test.mjs", "node --test file")}
+
+
+class Export(NamedTuple):
+    label: str
+    make: Callable[[], str]
+
+
+def offered(run: GetRunResponse) -> dict[str, Export]:
+    """By the file's name."""
+    report, exports = run.report, {}
+    if report.HasField("finding"):
+        language, source = language_of(report.solution_name), run.request.attack.solution.content
+        if language and not report.spec.is_interactive:
+            name, label = _TESTS[language]
+            exports[name] = Export(label, lambda: standalone.compose(Case(report), Path(name), language, source).text)
+        exports["counterexample.in"] = Export("Input", lambda: data.input_text(Case(report)))
+        if report.finding.HasField("expected_value") and not report.spec.is_interactive:
+            exports["counterexample.ans"] = Export("Answer", lambda: data.answer_text(Case(report)) or "")
+    if report.repair.patch:
+        exports["fix.patch"] = Export("Patch", lambda: report.repair.patch)
+    return exports

@@ -1,0 +1,66 @@
+"""The attack page, starting an attack, and opening a share link."""
+
+from flask import Blueprint, render_template, request, url_for
+
+from counterexample.errors import InvalidInput
+from counterexample.limits import MAX_FILE_BYTES, check_file_size
+from counterexample.text_files import to_text
+from counterexample.v1.orchestrator_pb2 import ListRunsRequest, StartRunRequest
+from counterexample_web import examples, sharing, visitors
+from counterexample_web.forms import LOCAL_LIMITS, PUBLIC_LIMITS, AttackForm
+from counterexample_web.site import site
+from counterexample_web.views.result import Result
+from counterexample_web.views.trace import Trace
+
+blueprint = Blueprint("attacks", __name__)
+
+_RECENT_RUNS = 6
+
+
+@blueprint.get("/")
+def home() -> str:
+    client = visitors.as_visitor()
+    recent = client.page(ListRunsRequest(page_size=_RECENT_RUNS)).runs
+    shown = examples.ATTACKS.values()
+    return render_template("home.html", form=AttackForm(), status=client.status(), examples=shown, recent=recent)
+
+
+@blueprint.post("/runs")
+def start() -> tuple[dict[str, str], int]:
+    example, client, is_local = request.form.get("example"), visitors.as_visitor(), visitors.is_local()
+    form = examples.pick(examples.ATTACKS, example).form() if example else AttackForm.from_fields(request.form)
+    asked = form.to_request(LOCAL_LIMITS if is_local else PUBLIC_LIMITS)
+    asked.trust_code = is_local and site().config.trusts_local_code
+    examples.add_recording(asked, form, client.status().has_model)
+    return {"url": url_for("runs.page", run_id=client.begin(asked))}, 201
+
+
+@blueprint.post("/text")
+def text() -> dict[str, str]:
+    """A file for an editor, read as the command line would read it."""
+    content = request.get_data()[: MAX_FILE_BYTES + 1]
+    check_file_size("that file", len(content))
+    if (decoded := to_text(content)) is None:
+        raise InvalidInput("that is not a text file; save it as UTF-8")
+    return {"text": decoded}
+
+
+@blueprint.get("/shared")
+def shared() -> str:
+    """A browser does not send the fragment, so the page posts it."""
+    return render_template("shared.html")
+
+
+@blueprint.post("/shared")
+def open_shared() -> dict[str, str]:
+    share, status = sharing.unpack(request.form.get("fragment", "")), visitors.as_visitor().status()
+    form = AttackForm.from_request(StartRunRequest(attack=share.attack)) if share.attack.solution.content else None
+    html = render_template(
+        "parts/shared_report.html",
+        result=Result(share.report, status, form, is_shared=True),
+        trace=Trace(share.trace),
+        missing=sharing.what_is_missing(share),
+        form=form,
+        status=status,
+    )
+    return {"html": html}

@@ -1,0 +1,117 @@
+"""The Model Lab: every run, repairs and schedule searches, the models, and the money."""
+
+import shlex
+from itertools import chain
+
+from flask import Blueprint, Response, abort, make_response, redirect, render_template, request, url_for
+
+from counterexample.errors import InvalidInput
+from counterexample.limits import MAX_FILE_BYTES, MAX_PROJECT_BYTES, MAX_PROJECT_FILES
+from counterexample.v1.concurrency_pb2 import Interleave
+from counterexample.v1.orchestrator_pb2 import ListRunsRequest, Project, Repair, StartRunRequest
+from counterexample.v1.sandbox_pb2 import File
+from counterexample_web import examples, uploads, visitors
+from counterexample_web.site import site
+from counterexample_web.views import outcomes
+
+blueprint = Blueprint("lab", __name__, url_prefix="/lab")
+
+_PAGE = 25
+_MAX_UPLOAD_BYTES = MAX_PROJECT_BYTES + 4 * MAX_FILE_BYTES  # with a recording, and each part's heading
+_JOBS = {"attack": "Attacks", "repair": "Repairs", "verify": "Verifications", "interleave": "Schedule searches"}
+_REPLAYED = {"live": False, "replayed": True}
+
+
+@blueprint.before_request
+def _admit() -> Response | None:
+    if request.endpoint == "lab.sign_in":
+        return None
+    if not visitors.may_use_lab():
+        return _gate(was_wrong=False) if request.method == "GET" else abort(403, "The Model Lab needs its token.")
+    request.max_content_length, request.max_form_parts = _MAX_UPLOAD_BYTES, MAX_PROJECT_FILES + 10
+    return None
+
+
+@blueprint.post("/sign-in")
+def sign_in() -> Response:
+    if not visitors.is_lab_token(request.form.get("token", "")):
+        return _gate(was_wrong=True)
+    response = make_response(redirect(url_for("lab.runs"), 303))
+    visitors.sign_in(response)
+    return response
+
+
+@blueprint.post("/sign-out")
+def sign_out() -> Response:
+    response = make_response(redirect(url_for("attacks.home"), 303))
+    visitors.sign_out(response)
+    return response
+
+
+@blueprint.get("")
+def runs() -> str:
+    chosen = {name: request.args.get(name, "").strip() for name in ("name", "job", "outcome", "source")}
+    wanted = ListRunsRequest(
+        page_size=_PAGE,
+        page_token=request.args.get("page", ""),
+        job=chosen["job"],
+        name_contains=chosen["name"],
+        replayed=_REPLAYED.get(chosen["source"]),
+    )
+    if outcome := outcomes.FILTERS.get(chosen["outcome"]):
+        wanted.MergeFrom(outcome)
+    return render_template(
+        "lab/runs.html",
+        page=site().operator.page(wanted),
+        chosen=chosen,
+        jobs=_JOBS,
+        repairs=examples.REPAIRS.values(),
+        schedules=examples.SCHEDULES.values(),
+        status=site().operator.status(),
+        has_token=bool(site().config.lab_token),
+    )
+
+
+@blueprint.get("/models")
+def models() -> str:
+    operator = site().operator
+    has_token = bool(site().config.lab_token)
+    return render_template(
+        "lab/models.html", data=operator.calibration(), status=operator.status(), has_token=has_token
+    )
+
+
+@blueprint.post("/repairs")
+def start_repair() -> tuple[dict[str, str], int]:
+    if example := request.form.get("example"):
+        return _start(examples.repair_request(examples.pick(examples.REPAIRS, example)))
+    name, files = _uploaded()
+    asked = StartRunRequest(repair=Repair(project=Project(name=name or "project", files=files)))
+    if recording := request.files.get("recording"):
+        asked.replay.CopyFrom(File(name="replies.json", content=recording.read(MAX_FILE_BYTES + 1)))
+    return _start(asked)
+
+
+@blueprint.post("/schedules")
+def start_schedule_search() -> tuple[dict[str, str], int]:
+    if example := request.form.get("example"):
+        return _start(examples.schedule_request(examples.pick(examples.SCHEDULES, example)))
+    try:
+        flags = shlex.split(request.form.get("flags", "")[:4000])
+    except ValueError as error:
+        raise InvalidInput(f"the compiler's flags cannot be split into words: {str(error).lower()}") from None
+    return _start(StartRunRequest(interleave=Interleave(files=_uploaded()[1], flags=flags)))
+
+
+def _uploaded() -> tuple[str, list[File]]:
+    return uploads.unpack(chain(request.files.getlist("files"), request.files.getlist("folder")))
+
+
+def _start(asked: StartRunRequest) -> tuple[dict[str, str], int]:
+    asked.trust_code = visitors.is_local() and site().config.trusts_local_code
+    return {"url": url_for("runs.page", run_id=site().operator.begin(asked))}, 201
+
+
+def _gate(was_wrong: bool) -> Response:
+    page = render_template("lab/gate.html", has_token=bool(site().config.lab_token), was_wrong=was_wrong)
+    return make_response(page, 403)

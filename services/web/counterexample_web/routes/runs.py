@@ -1,0 +1,85 @@
+"""One run of any job: its page, its stream, and what can be taken from it."""
+
+from collections.abc import Iterator
+
+from flask import Blueprint, Response, abort, get_template_attribute, render_template, request
+
+from counterexample.client import Client
+from counterexample.errors import InvalidInput
+from counterexample.v1.events_pb2 import Event
+from counterexample.v1.report_pb2 import RUN_STATE_RUNNING
+from counterexample_web import exports, sharing, visitors
+from counterexample_web.forms import AttackForm
+from counterexample_web.site import site
+from counterexample_web.streams import MAX_STREAMS, MAX_STREAMS_PER_ADDRESS, Stream
+from counterexample_web.views.attempts import Grid
+from counterexample_web.views.result import Result
+from counterexample_web.views.trace import Trace
+
+blueprint = Blueprint("runs", __name__, url_prefix="/runs/<run_id>")
+
+
+@blueprint.get("")
+def page(run_id: str) -> str:
+    result, events = _load(visitors.as_reader(), run_id)
+    return render_template("run.html", result=result, trace=Trace(events), form=result.form, status=result.status)
+
+
+@blueprint.get("/result")
+def result(run_id: str) -> dict[str, str]:
+    loaded, events = _load(visitors.as_reader(), run_id)
+    html = render_template("parts/result.html", result=loaded, trace=Trace(events))
+    return {"html": html, "headline": loaded.outcome.title}
+
+
+@blueprint.get("/events")
+def events(run_id: str) -> Response:
+    client, here, address = visitors.as_reader(), site(), visitors.address()
+    after = request.headers.get("Last-Event-ID", type=int) or request.args.get("after", 0, type=int)
+    stream = Stream(client, client.get(run_id).run_id, after, get_template_attribute("parts/trace.html", "row"))
+    most = MAX_STREAMS if visitors.is_local() else MAX_STREAMS_PER_ADDRESS
+
+    def messages() -> Iterator[str]:
+        with here.seats.take(address, most) as has_seat:
+            yield from stream.follow(here.config.heartbeat_seconds) if has_seat else stream.catch_up()
+
+    headers = {"Cache-Control": "no-store, no-transform", "X-Accel-Buffering": "no"}
+    return Response(messages(), mimetype="text/event-stream", headers=headers)
+
+
+@blueprint.post("/cancel")
+def cancel(run_id: str) -> dict[str, bool]:
+    return {"ended": visitors.as_reader().cancel(run_id).state != RUN_STATE_RUNNING}
+
+
+@blueprint.get("/share")
+def share(run_id: str) -> dict[str, str]:
+    client = visitors.as_reader()
+    run = client.get_with_request(run_id)
+    if run.report.state == RUN_STATE_RUNNING or not run.request.HasField("attack"):
+        raise InvalidInput("only an attack that was started on this page, and has ended, has a share link")
+    fragment, shared = sharing.pack(run.report, run.request.attack, list(client.events(run_id)))
+    return {"fragment": fragment, "missing": sharing.what_is_missing(shared)}
+
+
+@blueprint.get("/files/<name>")
+def download(run_id: str, name: str) -> Response:
+    export = exports.offered(visitors.as_reader().get_with_request(run_id)).get(name) or abort(404)
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(export.make().encode(errors="replace"), mimetype="text/plain", headers=headers)
+
+
+@blueprint.get("/attempts/<int:number>/<int:row>")
+def cell(run_id: str, number: int, row: int) -> dict[str, str]:
+    grid = Grid(visitors.as_reader().events(run_id))
+    if number not in grid.columns or row >= len(grid.rules):
+        abort(404)
+    return {"html": render_template("parts/cell.html", column=grid.columns[number], rule=grid.rules[row])}
+
+
+def _load(client: Client, run_id: str) -> tuple[Result, list[Event]]:
+    """The events are read first, so that a page which follows on from them misses nothing that the report has."""
+    stored = list(client.events(run_id))
+    run = client.get_with_request(run_id)
+    form = AttackForm.from_request(run.request) if run.request.HasField("attack") else None
+    return Result(run.report, client.status(), form, Grid(stored), exports.offered(run)), stored

@@ -1,0 +1,25 @@
+"""What every request shares: the settings, and the connection to the orchestrator."""
+
+from functools import cached_property
+
+from flask import current_app
+
+from counterexample.client import Client
+from counterexample_web.config import Config
+from counterexample_web.streams import Seats
+
+
+class Site:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.seats = Seats()
+
+    @cached_property
+    def operator(self) -> Client:
+        """Opened at the first request, since a channel does not survive gunicorn's fork."""
+        return Client(self.config.orchestrator)
+
+
+def site() -> Site:
+    found: Site = current_app.extensions["site"]
+    return found

@@ -1,0 +1,74 @@
+"""A run's trace as server-sent events."""
+
+import json
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from counterexample.client import Client
+from counterexample.errors import CounterexampleError
+from counterexample.v1.events_pb2 import Event
+from counterexample_web.views.trace import Row, Trace
+
+# Each holds a thread here, and one of the orchestrator's 512.
+MAX_STREAMS = 400
+MAX_STREAMS_PER_ADDRESS = 20
+
+_CHANGE_THE_RESULT = ("found", "found_schedule", "root_cause", "evaluated", "attempted", "repaired", "ended")
+
+
+class Seats:
+    """Counts the streams that are open in this process."""
+
+    def __init__(self) -> None:
+        self._taken = Counter[str]()
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def take(self, address: str, most: int) -> Iterator[bool]:
+        with self._lock:
+            has_seat = self._taken.total() < MAX_STREAMS and self._taken[address] < most
+            self._taken += Counter({address: int(has_seat)})
+        try:
+            yield has_seat
+        finally:
+            with self._lock:
+                self._taken -= Counter({address: int(has_seat)})
+
+
+class Stream:
+    """It reads the run from its start, since a row depends on what came before, and sends what follows `after`."""
+
+    def __init__(self, client: Client, run_id: str, after: int, render: Callable[[Row], str]) -> None:
+        self._client = client
+        self._run_id = run_id
+        self._after = after
+        self._render = render
+        self._trace = Trace()
+
+    def follow(self, heartbeat_seconds: float) -> Iterator[str]:
+        """Heartbeats keep proxies from closing it, and writing one is how we learn that the page has gone."""
+        with suppress(CounterexampleError):  # the page reconnects, and is then told what is wrong
+            while not self._trace.has_ended:
+                yield "event: heartbeat\ndata:\n\n"
+                yield from self._messages(self._client.watch(self._run_id, self._trace.sequence, heartbeat_seconds))
+
+    def catch_up(self) -> Iterator[str]:
+        """For when there is no seat: the page comes back for more, so it is polling."""
+        with suppress(CounterexampleError):
+            yield from self._messages(self._client.events(self._run_id))
+            yield "event: pause\ndata:\n\n"
+
+    def _messages(self, events: Iterator[Event]) -> Iterator[str]:
+        trace = self._trace
+        for event in events:
+            rows = trace.add(event)
+            if event.sequence > self._after or trace.has_ended:
+                news = {
+                    "rows": [{"id": row.id, "html": self._render(row)} for row in rows],
+                    "stage": trace.stage(),
+                    "changed": event.WhichOneof("kind") in _CHANGE_THE_RESULT,
+                    "ended": trace.has_ended,
+                }
+                yield f"id: {event.sequence}\ndata: {json.dumps(news)}\n\n"

@@ -1,0 +1,39 @@
+"""What the templates may call."""
+
+import shlex
+
+from jinja2 import Environment, StrictUndefined
+
+from counterexample import money
+from counterexample.v1 import concurrency_pb2, repair_pb2, report_pb2
+from counterexample_web import forms, visitors
+from counterexample_web.views import costs, diffs, findings, growth, outcomes, wording
+
+
+def prepare(environment: Environment) -> None:
+    environment.undefined = StrictUndefined
+    environment.trim_blocks = environment.lstrip_blocks = True
+    environment.filters |= {
+        "money": money.show,
+        "counted": wording.count,
+        "number": "{:,}".format,
+        "duration": wording.duration,
+        "sentence": wording.sentence,
+        "web_link": wording.web_link,
+        "label": wording.label,
+        "diff_lines": diffs.lines,
+        "command": lambda words: shlex.join(["counterexample", *words]),
+    }
+    environment.globals |= {
+        "zip": zip,
+        "pb": report_pb2,
+        "repair_pb": repair_pb2,
+        "concurrency_pb": concurrency_pb2,
+        "languages": forms.LANGUAGES,
+        "is_local": visitors.is_local,
+        "wording": wording,
+        "outcomes": outcomes,
+        "costs": costs,
+        "findings": findings,
+        "growth": growth,
+    }

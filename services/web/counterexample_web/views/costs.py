@@ -1,0 +1,44 @@
+"""What each call of a model cost, and what it would have with the strong model."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from counterexample.v1.models_pb2 import ModelCall, ModelPrice
+
+_MILLION = 10**6
+
+
+class Line(NamedTuple):
+    call: ModelCall
+    # For a replayed call, what its tier's model would charge. None where no price is known.
+    cost: int | None
+    if_strong: int | None
+
+
+class Comparison(NamedTuple):
+    lines: list[Line]
+    # Each is None unless every line has one.
+    total: int | None
+    if_strong: int | None
+
+
+def compare(calls: Sequence[ModelCall], prices: Sequence[ModelPrice]) -> Comparison:
+    """The same tokens at the strong model's price. That model also reasons first, so it would have used more."""
+    by_tier, lines = {each.tier: each for each in prices}, []
+    for call in calls:
+        cost = _priced(call, by_tier.get(call.tier)) if call.HasField("replayed") else call.nano_usd
+        is_same = call.tier == "strong" or not call.input_tokens
+        lines.append(Line(call, cost, cost if is_same else _priced(call, by_tier.get("strong"))))
+    return Comparison(lines, _total([each.cost for each in lines]), _total([each.if_strong for each in lines]))
+
+
+def _priced(call: ModelCall, price: ModelPrice | None) -> int | None:
+    if not price:
+        return None
+    cached = min(call.cached_tokens, call.input_tokens)
+    total = price.input * (call.input_tokens - cached) + price.cached * cached + price.output * call.output_tokens
+    return -(-total // _MILLION)
+
+
+def _total(amounts: list[int | None]) -> int | None:
+    return None if None in amounts else sum(filter(None, amounts))

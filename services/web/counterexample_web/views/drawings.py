@@ -1,0 +1,108 @@
+"""Small lists, grids and trees, laid out to be drawn."""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+# A value as text at its leaves, with None for null. No number is computed with, so none can be too large.
+Shape = str | list["Shape"] | None
+
+_MOST_CELLS, _WIDEST_GRID, _MOST_NODES, _LONGEST_LABEL = 40, 24, 40, 12
+_LEVEL, _MARGIN = 58, 24
+
+
+class Cell(NamedTuple):
+    text: str
+    is_marked: bool = False
+
+    @property
+    def is_blank(self) -> bool:
+        """The background of a picture."""
+        return self.text in ("0", ".", " ", "false", "null")
+
+
+class Node(NamedTuple):
+    cell: Cell
+    x: int
+    y: int
+    parent: tuple[int, int] | None
+
+
+class Drawing(NamedTuple):
+    kind: str  # "list", "chain", "grid" or "tree"
+    rows: list[list[Cell]]
+    nodes: tuple[Node, ...] = ()
+    half_width: int = 0  # of a node
+    width: int = 0
+    height: int = 0
+
+
+def draw(shape: Shape, hint: str = "", mark: tuple[int, ...] | None = None) -> Drawing | None:
+    """`hint` is its type, and `mark` the indices of the cell to mark. None for what is better read than drawn."""
+    if not isinstance(shape, list) or not shape:
+        return None
+    if rows := _rows(shape):
+        cells = [[_cell(each, mark == (y, x)) for x, each in enumerate(row)] for y, row in enumerate(rows)]
+        return Drawing("grid", cells)
+    if not all(map(_is_label, shape)):
+        return None
+    if "TreeNode" in hint:
+        return _tree(shape, mark)
+    row = [_cell(each, mark == (x,)) for x, each in enumerate(shape)]
+    return Drawing("chain" if "ListNode" in hint else "list", [row]) if len(row) <= _MOST_CELLS else None
+
+
+def first_difference(left: Shape, right: Shape) -> tuple[int, ...] | None:
+    if left == right:
+        return None
+    if isinstance(left, list) and isinstance(right, list):
+        index = next((at for at, (a, b) in enumerate(zip(left, right, strict=False)) if a != b), None)
+        if index is None:
+            return (min(len(left), len(right)),)
+        return (index, *(first_difference(left[index], right[index]) or ()))
+    return ()
+
+
+def _is_label(shape: Shape) -> bool:
+    return shape is None or (isinstance(shape, str) and len(shape) <= _LONGEST_LABEL)
+
+
+def _cell(shape: Shape, is_marked: bool) -> Cell:
+    return Cell("null" if shape is None else str(shape), is_marked)
+
+
+def _rows(shape: list[Shape]) -> list[list[Shape]] | None:
+    rows = [each for each in shape if isinstance(each, list)]
+    fits = len(rows) == len(shape) <= _WIDEST_GRID and any(rows) and all(len(row) <= _WIDEST_GRID for row in rows)
+    return rows if fits and all(_is_label(each) for row in rows for each in row) else None
+
+
+def _tree(level_order: list[Shape], mark: tuple[int, ...] | None) -> Drawing | None:
+    """Each node has a column of its own, in order, so a left child is always to the left."""
+    if level_order[0] is None or len(level_order) - level_order.count(None) > _MOST_NODES:
+        return None
+    children: dict[tuple[int, int], int] = {}
+    places = deque([(0, 0), (0, 1)])
+    for index in range(1, len(level_order)):
+        if not places:
+            return None
+        place = places.popleft()
+        if level_order[index] is not None:
+            children[place] = index
+            places += [(index, 0), (index, 1)]
+
+    def in_order(index: int | None, depth: int) -> Iterator[tuple[int, int]]:
+        if index is not None:
+            yield from in_order(children.get((index, 0)), depth + 1)
+            yield index, depth
+            yield from in_order(children.get((index, 1)), depth + 1)
+
+    half_width = max(18, 8 + 4 * max(len(each) for each in level_order if each is not None))
+    spots = {
+        index: (half_width + 4 + column * (half_width + 22), _MARGIN + depth * _LEVEL)
+        for column, (index, depth) in enumerate(in_order(0, 0))
+    }
+    parents = {child: spots[parent] for (parent, _), child in children.items()}
+    nodes = tuple(Node(_cell(level_order[at], mark == (at,)), *spot, parents.get(at)) for at, spot in spots.items())
+    width, height = max(each.x for each in nodes) + half_width + 4, max(each.y for each in nodes) + _MARGIN
+    return Drawing("tree", [[_cell(each, False) for each in level_order]], nodes, half_width, width, height)

@@ -1,0 +1,134 @@
+"""A counterexample's parts: its arguments drawn, and its two answers with their first difference marked."""
+
+import ast
+import json
+import math
+import re
+from contextlib import suppress
+from itertools import zip_longest
+from typing import NamedTuple
+
+from counterexample.v1 import report_pb2 as pb
+from counterexample_web.views.drawings import Drawing, Shape, draw, first_difference
+
+_LONGEST_DRAWN = 4000
+_MOST_ARGUMENTS = 12
+_TOKEN = re.compile(r"[-+]?\d+(?:\.\d*)?(?:[eE][-+]?\d+)?|\S")
+_KINDS = {
+    pb.FAILURE_KIND_WRONG_ANSWER: "Wrong answer",
+    pb.FAILURE_KIND_CRASH: "It crashes",
+    pb.FAILURE_KIND_TIMEOUT: "Too slow",
+    pb.FAILURE_KIND_MEMORY: "Out of memory",
+}
+
+
+class Answer(NamedTuple):
+    before: str
+    marked: str = ""
+    after: str = ""
+    drawing: Drawing | None = None
+
+
+def headline(finding: pb.Finding) -> str:
+    return _KINDS.get(finding.kind, "It fails") + (", but only after earlier calls" if finding.earlier_calls else "")
+
+
+def arguments(report: pb.Report) -> list[tuple[str, Drawing]]:
+    call, spec = report.finding.call, report.spec
+    if spec.is_class or call.ByteSize() > 4 * _LONGEST_DRAWN:
+        return []
+    drawn = []
+    for parameter, value in list(zip(spec.parameters, call.args, strict=False))[:_MOST_ARGUMENTS]:
+        shape = _from_message(value)
+        if drawing := draw(_as_picture(shape) if "[str]" in parameter.type else shape, parameter.type):
+            drawn.append((parameter.name, drawing))
+    return drawn
+
+
+def answers(report: pb.Report) -> tuple[Answer, Answer]:
+    """Expected, then actual. Where other answers may be right too, no one place is the wrong one."""
+    finding, spec = report.finding, report.spec
+    if finding.kind != pb.FAILURE_KIND_WRONG_ANSWER or not finding.HasField("expected"):
+        return Answer(finding.expected), Answer(finding.actual)
+    texts, is_exact = (finding.expected, finding.actual), not (spec.any_order or spec.has_checker)
+    left, right = _split(*texts, spec) if is_exact else map(Answer, texts)
+    if finding.call.HasField("stdin"):
+        return left, right
+    shapes = list(map(_from_text, texts))
+    is_inexact = any(re.search(r"\d\.\d", text) for text in texts)
+    mark = first_difference(*shapes) if is_exact and not is_inexact else None
+    hint = _answer_type(spec, shapes)
+    return left._replace(drawing=draw(shapes[0], hint, mark)), right._replace(drawing=draw(shapes[1], hint, mark))
+
+
+def _answer_type(spec: pb.Spec, shapes: list[Shape]) -> str:
+    """A report has none, but a list with holes that came from a tree is a tree."""
+    types = [each.type for each in spec.parameters]
+    if spec.HasField("answer_in"):
+        return "".join(types[spec.answer_in : spec.answer_in + 1])
+    has_holes = any(isinstance(shape, list) and None in shape for shape in shapes)
+    return "TreeNode" if has_holes and not spec.is_class and any("TreeNode" in each for each in types) else ""
+
+
+def _split(expected: str, actual: str, spec: pb.Spec) -> tuple[Answer, Answer]:
+    for left, right in zip_longest(_TOKEN.finditer(expected), _TOKEN.finditer(actual)):
+        if not (left and right and _agree(left[0], right[0], spec)):
+            return _around(expected, left), _around(actual, right)
+    # They differ in spaces alone, which counts within a string.
+    at = next((index for index, (a, b) in enumerate(zip(expected, actual, strict=False)) if a != b), len(expected))
+    left_answer, right_answer = (Answer(text[:at], text[at : at + 1], text[at + 1 :]) for text in (expected, actual))
+    return (Answer(expected), Answer(actual)) if "…" in expected else (left_answer, right_answer)
+
+
+def _agree(left: str, right: str, spec: pb.Spec) -> bool:
+    if "." in left + right:
+        with suppress(ValueError):
+            return math.isclose(float(left), float(right), rel_tol=spec.tolerance, abs_tol=spec.tolerance)
+    return left.lower() == right.lower() if spec.any_case else left == right
+
+
+def _around(text: str, token: re.Match[str] | None) -> Answer:
+    if not token:
+        return Answer(text)
+    # A word is marked whole, unless it is so long that the place would be lost in it.
+    start, end = token.span()
+    word = next((each for each in re.finditer(r"[^\W\d]+", text) if each.start() <= start < each.end()), None)
+    start, end = word.span() if word and len(word[0]) <= 5 else (start, end)
+    return Answer(text[:start], text[start:end], text[end:])
+
+
+def _as_picture(shape: Shape) -> Shape:
+    """Strings of one length are the rows of a grid."""
+    rows = [each for each in shape if isinstance(each, str)] if isinstance(shape, list) else []
+    return [list(row) for row in rows] if rows == shape and len(set(map(len, rows))) == 1 else shape
+
+
+def _from_message(value: pb.Value) -> Shape:
+    match kind := value.WhichOneof("kind"):
+        case "list" | "tuple" | "set":
+            return [_from_message(each) for each in getattr(value, kind).items]
+        case "text":
+            return value.text.decode(errors="replace")
+        case "integer":
+            return value.integer
+        case "real":
+            return repr(value.real)
+        case "boolean":
+            return str(value.boolean).lower()
+        case "map":
+            return "{…}"
+    return None
+
+
+def _from_text(text: str) -> Shape:
+    for read in (json.loads, ast.literal_eval) if len(text) <= _LONGEST_DRAWN and text[:1] in "[(" else ():
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError, OverflowError):
+            return _from_value(read(text), 0)
+    return None
+
+
+def _from_value(value: object, depth: int) -> Shape:
+    if isinstance(value, list | tuple):
+        return [_from_value(each, depth + 1) for each in value] if depth < 3 else "[…]"
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    return None if value is None else text.encode(errors="replace").decode()

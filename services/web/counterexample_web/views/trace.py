@@ -1,0 +1,203 @@
+"""A run's events as the rows of its trace. A later event may change an earlier row."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from counterexample import money
+from counterexample.v1 import concurrency_pb2, events_pb2, repair_pb2, report_pb2
+from counterexample.v1.events_pb2 import Event, Progress
+from counterexample.v1.models_pb2 import ModelCall
+from counterexample_web.views import outcomes, wording
+from counterexample_web.views.wording import count, label
+
+_LONGEST_TEXT = 300
+_NOT_IN_A_ROW = {
+    "model_asked": ("prompt", "problem"),
+    "model_called": ("prompt", "reply", "problem"),
+    "accepted": ("source",),
+    "found": ("expected_value", "earlier_calls"),
+    "attempted": ("diff", "failures"),
+    "repaired": ("patch", "diff", "changes", "rules"),
+}
+
+
+@dataclass
+class Row:
+    title: str
+    detail: str = ""
+    tone: str = "quiet"
+    code: str = ""
+    url: str = ""
+    chips: list[str] = field(default_factory=list)
+    is_replayed: bool = False
+    id: str = ""
+    seconds: float = 0
+
+
+class Trace:
+    def __init__(self, events: Iterable[Event] = ()) -> None:
+        self.rows: dict[str, Row] = {}
+        self.sequence = 0
+        self.has_ended = False
+        self._started_at: int | None = None
+        self._progress = Progress()
+        self._step_row: Row | None = None
+        self._before_step = report_pb2.Stats()
+        self._suspect = ""
+        self._calls: dict[tuple[str, int], str] = {}  # the rows of those that await a reply
+        for event in events:
+            self.add(event)
+
+    def add(self, event: Event) -> list[Row]:
+        """Returns the rows that are new or have changed."""
+        now = event.time.seconds * 10**9 + event.time.nanos
+        self._started_at = now if self._started_at is None else self._started_at
+        self.sequence, self.has_ended = event.sequence, event.HasField("ended")
+        changed = list(self._rows_for(event))
+        for row in changed:
+            row.id = row.id or f"row-{event.sequence}"
+            row.seconds = self.rows[row.id].seconds if row.id in self.rows else (now - self._started_at) / 1e9
+            self.rows[row.id] = row
+        return changed
+
+    def stage(self) -> dict[str, str]:
+        """Where the run is now."""
+        stats = self._progress.stats
+        return {
+            "step": _step_title(self._progress.step),
+            "inputs": f"{stats.inputs:,}",
+            "spent": money.show(stats.spending.nano_usd),
+            "suspect": _short(self._suspect),
+        }
+
+    def _rows_for(self, event: Event) -> Iterator[Row]:
+        match event.WhichOneof("kind"):
+            case "progress":
+                yield from self._advance(event.progress)
+            case "suspected":
+                title = "A smaller input fails too" if self._suspect else "A suspect"
+                self._suspect = event.suspected.text
+                yield Row(title, tone="warn", code=_short(self._suspect))
+            case "model_asked":
+                call = event.model_asked
+                row = _call_row(call, is_pending=True)
+                row.id = self._calls[call.step, call.attempt] = f"row-{event.sequence}"
+                yield row
+            case "model_called":
+                call = event.model_called
+                row = _call_row(call, is_pending=False)
+                row.id = self._calls.pop((call.step, call.attempt), "")
+                yield row
+            case "ended":
+                ended = event.ended
+                if ended.HasField("stats"):
+                    yield from self._advance(Progress(step=self._progress.step, stats=ended.stats))
+                outcome = outcomes.of(ended.state, ended.verdict)
+                yield Row(f"Done: {outcome.title.lower()}", tone=outcome.tone)
+            case _:
+                yield from filter(None, [_plain_row(event)])
+
+    def _advance(self, progress: Progress) -> Iterator[Row]:
+        """What has been counted since the last report belongs to the step that was then going on."""
+        if self._step_row and (chips := _counted_since(self._before_step, progress.stats)) != self._step_row.chips:
+            self._step_row.chips = chips
+            yield self._step_row
+        if progress.step != self._progress.step:
+            self._step_row, self._before_step = Row(_step_title(progress.step), tone="step"), progress.stats
+            yield self._step_row
+        self._progress = progress
+
+
+def essential_events(events: Sequence[Event]) -> Iterator[Event]:
+    """No more than it takes to show the same trace."""
+    reports = [each for each in events if each.HasField("progress")]
+    superseded = {
+        later.sequence for earlier, later in pairwise(reports[:-1]) if earlier.progress.step == later.progress.step
+    }
+    for event in events:
+        kind = event.WhichOneof("kind")
+        if event.sequence not in superseded and kind not in (None, "counterexample_repair_dispatch", "suggestion"):
+            small = Event.FromString(event.SerializeToString())
+            small.ClearField("run_id")
+            for name in _NOT_IN_A_ROW.get(kind or "", ()):
+                getattr(small, kind or "").ClearField(name)
+            if kind == "found":
+                small.found.call.ClearField("args")
+                small.found.call.ClearField("stdin")
+            elif kind == "started":
+                small.started.isolation.ClearField("layers")
+                small.started.isolation.ClearField("gaps")
+            yield small
+
+
+def _plain_row(event: Event) -> Row | None:
+    match event.WhichOneof("kind"):
+        case "started":
+            return Row("Started", f"Seed {event.started.seed}; sandbox: {wording.sandbox(event.started.isolation)}")
+        case "understood":
+            spec = event.understood
+            read = {"parameter": len(spec.parameters), "constraint": len(spec.constraints), "example": spec.examples}
+            return Row("Read the problem", ", ".join(count(number, noun) for noun, number in read.items()))
+        case "note":
+            return Row("Noted", _short(wording.sentence(event.note)), "warn")
+        case "found":
+            return Row("Confirmed in a fresh process", tone="bad", code=_short(event.found.call.text))
+        case "accepted":
+            return Row(f"{wording.step(event.accepted.step)} accepted", "It passed its tests.", "good")
+        case "learned":
+            return Row("Learned from the web", _short(event.learned.claim), "model", url=event.learned.url)
+        case "root_cause":
+            return Row("Explained the failure")
+        case "evaluated":
+            results = event.evaluated.results
+            passed = sum(each.status == repair_pb2.RULE_STATUS_PASSED for each in results)
+            detail = "With fresh seeds" if event.evaluated.final else ""
+            return Row(f"{passed} of {count(len(results), 'rule')} pass", detail)
+        case "attempted":
+            attempt = event.attempted
+            title = f"Attempt {attempt.attempt_number}: {label(attempt.outcome, repair_pb2.AttemptOutcome)}"
+            tone = "good" if attempt.outcome == repair_pb2.ATTEMPT_OUTCOME_ACCEPTED else "warn"
+            return Row(title, _short(wording.sentence(attempt.reason)), tone)
+        case "repaired":
+            return Row("Verified", tone="good") if event.repaired.verified else Row("Not verified", tone="warn")
+        case "assessed":
+            return Row("Measured the pass's strength")
+        case "grew":
+            return Row("Timed it at growing sizes", wording.sentence(event.grew.summary))
+        case "found_schedule":
+            found = event.found_schedule
+            return Row(f"Confirmed: {label(found.kind, concurrency_pb2.ScheduleFailure)}", _short(found.message), "bad")
+        case "searched_schedules":
+            search = event.searched_schedules
+            chips = [f"{each.strategy} {each.schedules:,}" for each in search.strategies]
+            return Row(f"Ran {count(search.schedules, 'schedule')}", chips=chips)
+    return None
+
+
+def _call_row(call: ModelCall, is_pending: bool) -> Row:
+    is_replayed, chips = call.HasField("replayed"), [wording.model(call.model)]
+    if is_pending:
+        chips.append("waiting")
+    elif call.input_tokens:
+        chips.append(f"{call.input_tokens:,} + {call.output_tokens:,} tokens")
+    if not (is_pending or is_replayed):
+        chips += [money.show(call.nano_usd), wording.duration(call.seconds)]
+    why = f"{call.tier.capitalize()} model: {call.reason}" if call.reason else ""
+    detail = " ".join(wording.sentence(each) for each in (why, call.error) if each)
+    tone = "warn" if call.error else "model"
+    return Row(wording.step(call.step, call.attempt), _short(detail), tone, chips=chips, is_replayed=is_replayed)
+
+
+def _counted_since(before: report_pb2.Stats, now: report_pb2.Stats) -> list[str]:
+    had = {each.family: each.inputs for each in before.families}
+    gains = {each.family: each.inputs - had.get(each.family, 0) for each in now.families}
+    return [f"{family.replace('_', ' ')} {gain:,}" for family, gain in gains.items() if gain > 0]
+
+
+def _step_title(step: events_pb2.Step.ValueType) -> str:
+    return label(step, events_pb2.Step).capitalize() or "Starting"
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…"
