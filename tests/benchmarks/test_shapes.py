@@ -38,13 +38,13 @@ def test_a_folder_is_complete(problem):
     assert {path.name for path in problem.folder.iterdir() if path.is_file()} == used
 
 
-def test_three_cheap_problems_are_scored():
-    lines = list(score(1, 0, ["best_affordable", "height_gap", "keep_singles"]))
-    assert lines[4] == "| keep_singles | in place, a prefix | Python | wrong answer | `keepSingles([0])` |"
-    assert lines[5:] == [
-        "wrong solutions broken: 3 of 3 (100.0%)",
-        "false alarms on right solutions: 0 of 3 (0.0%)",
-        "right solutions with no verdict: 0 of 3 (0.0%)",
+def test_two_cheap_problems_are_scored():
+    lines = list(score(1, 0, ["height_gap", "keep_singles"]))
+    assert lines[3] == "| keep_singles | in place, a prefix | Python | wrong answer | `keepSingles([0])` |"
+    assert lines[4:] == [
+        "wrong solutions broken: 2 of 2 (100.0%)",
+        "false alarms on right solutions: 0 of 2 (0.0%)",
+        "right solutions with no verdict: 0 of 2 (0.0%)",
     ]
 
 

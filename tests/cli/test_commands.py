@@ -90,8 +90,9 @@ def test_files_beside_the_solution_are_never_imported(cli):
 
 
 def test_runs_and_show_read_what_an_earlier_process_kept(cli):
-    assert "No runs yet" in cli("runs").stdout
-    result = cli.json(*TRUSTED)
+    with cli.serving():
+        assert "No runs yet" in cli("runs").stdout
+        result = cli.json(*TRUSTED)
     [listed] = cli.json("runs")["runs"]
     assert (listed["run"], listed["verdict"], listed["solution"]) == (result["run"], "counterexample", "greedy.py")
     assert cli.json("show", result["run"][:5]) == result

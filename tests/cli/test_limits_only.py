@@ -56,12 +56,13 @@ def test_consent_is_asked_once_and_progress_is_live(cli):
     assert COIN_FINDING in cli(*COIN_ATTACK).stdout
 
 
-@pytest.mark.parametrize(
-    ("body", "kind"),
-    [("while n == 2: pass", "timeout"), ("if n == 2: kept = b'x' * (300 << 20); time.sleep(5)", "memory")],
-)
-def test_limits_still_give_verdicts(cli, body, kind):
-    (cli.folder / "f.py").write_text(f"import time\ndef f(n: int):\n    {body}")
-    limits = ("--time-limit", "0.2" if kind == "timeout" else "10", "--memory-limit", "64", "--max-seconds", "60")
-    found = cli.json("attack", "f.py", "--trust-my-code", *limits)["counterexample"]
-    assert (found["kind"], found["args"]) == (kind, [2])
+def test_limits_still_give_verdicts(cli):
+    with cli.serving():
+        for body, seconds, kind in (
+            ("while n == 2: pass", "0.1", "timeout"),
+            ("if n == 2: kept = b'x' * (300 << 20); time.sleep(5)", "10", "memory"),
+        ):
+            (cli.folder / "f.py").write_text(f"import time\ndef f(n: int):\n    {body}")
+            limits = ("--time-limit", seconds, "--memory-limit", "64", "--max-seconds", "60")
+            found = cli.json("attack", "f.py", "--trust-my-code", *limits)["counterexample"]
+            assert (found["kind"], found["args"]) == (kind, [2])

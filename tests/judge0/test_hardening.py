@@ -19,7 +19,7 @@ import pytest
 from counterexample_sandbox.jail import seccomp
 from tests.support.attacks import ROOT
 from tests.support.installs import install
-from tests.support.judge0 import COMMAND, MULTI_FILE, C, Judge0, encoded, zipped
+from tests.support.judge0 import COMMAND, MULTI_FILE, WAITS, C, Judge0, encoded, zipped
 from tests.support.sandboxes import eventually, needs_full_tier
 
 pytestmark = needs_full_tier
@@ -90,7 +90,7 @@ def _succeeding(server, *attempts):
 
 
 def test_other_runs_files_and_processes(server):
-    token = server.submit("import time; open('mine', 'w').write('x'); time.sleep(2); print(open('mine').read())")
+    token = server.submit(f"open('mine', 'w').write('x')\n{WAITS}print(open('mine').read())", wall_time_limit=20)
     [folder] = eventually(lambda: [each for each in server.run_folders() if (each / "mine").exists()])
     [pid] = [each.pid for each in server.descendants() if each.cmdline()[-1:] == ["script.py"]]
     assert not _succeeding(
@@ -105,7 +105,7 @@ def test_other_runs_files_and_processes(server):
         f"open('/proc/{pid}/mem', 'rb')",
         f"os.kill({pid}, signal.SIGTERM)",
     )
-    assert server.finished(token)["stdout"] == "x\n"
+    assert server.released(token)["stdout"] == "x\n"
 
 
 def test_the_services_files_environment_and_database(server, private):

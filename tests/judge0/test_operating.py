@@ -1,10 +1,15 @@
 """Starting, stopping, and what survives."""
 
+import os
+import shutil
 import signal
 import socket
 import sqlite3
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from functools import partial
+from unittest.mock import patch
 
 import psutil
 import pytest
@@ -14,6 +19,7 @@ from sqlalchemy import create_engine
 
 from counterexample.errors import InvalidInput
 from counterexample.serving.database import upgrade
+from counterexample_sandbox.judge0 import __main__ as entry
 from counterexample_sandbox.judge0 import schema, settings
 from tests.support.judge0 import BASH, Judge0, Listener
 from tests.support.sandboxes import LIMITS_ONLY, eventually, is_alive
@@ -36,8 +42,8 @@ def server():
         yield started
 
 
-def _running(server, seconds=60):
-    token = server.submit(f"touch started; sleep {seconds}; echo woke", BASH, wall_time_limit=20)
+def _running(server, pause="until [ -e go ]; do sleep 0.1; done"):
+    token = server.submit(f"touch started; {pause}; echo woke", BASH, wall_time_limit=20)
     eventually(lambda: any((each / "started").exists() for each in server.run_folders()))
     return token
 
@@ -46,7 +52,7 @@ def _running(server, seconds=60):
 def test_what_was_accepted_runs_after_a_restart(server, number):
     with Listener() as listener:
         done = server.run("echo before", BASH)
-        interrupted = _running(server, 2)
+        interrupted = _running(server)
         queued = server.submit("echo queued", BASH, callback_url=listener.url)
         group = {"language_id": BASH, "source_code": "cat", "inputs": [{"stdin": "a"}, {"stdin": "b"}]}
         grouped = [each["token"] for each in server.post("/submissions/inputs", group).json()["submissions"]]
@@ -57,7 +63,7 @@ def test_what_was_accepted_runs_after_a_restart(server, number):
         assert not list(server.folder.glob("counterexample-jails-*"))
 
         server.start()
-        assert [server.finished(token)["stdout"] for token in (interrupted, queued, *grouped)] == [
+        assert [server.released(token)["stdout"] for token in (interrupted, queued, *grouped)] == [
             "woke\n",
             "queued\n",
             "a",
@@ -69,20 +75,21 @@ def test_what_was_accepted_runs_after_a_restart(server, number):
 
 def test_servers_that_share_a_database_take_over_only_from_the_dead():
     with _small() as first, _small(COUNTEREXAMPLE_HOME=first.folder) as second:
-        token = _running(first, 3)
+        token = _running(first)
         assert second.run("sleep 1.5", BASH)["status_id"] == 3
         assert not second.run_folders()
         first.process.kill()
-        assert second.finished(token)["stdout"] == "woke\n"
+        assert second.released(token)["stdout"] == "woke\n"
 
 
 def test_sigterm_drains():
     with _small(COUNT=1) as server, ThreadPoolExecutor() as pool:
-        _running(server, 1)
+        _running(server)
         waiting = pool.submit(server.run, "echo waited", BASH)
         eventually(lambda: server.get("/workers").json()[0]["size"] or waiting.done())
         server.submit("sleep 0.5", BASH)
         server.process.terminate()
+        server.release()
         assert waiting.result()["stdout"] == "waited\n"
         assert server.process.wait() == 0
         with closing(sqlite3.connect(server.folder / "submissions.db")) as database:
@@ -92,11 +99,11 @@ def test_sigterm_drains():
 
 def test_a_drain_that_is_cut_short_blames_nobody():
     with _small(COUNTEREXAMPLE_DRAIN_SECONDS=0) as server:
-        token = _running(server, 3)
+        token = _running(server)
         server.process.terminate()
         server.process.communicate()
         server.start()
-        assert server.finished(token)["stdout"] == "woke\n"
+        assert server.released(token)["stdout"] == "woke\n"
 
 
 def test_a_full_queue_answers_503_while_its_worker_is_busy():
@@ -136,11 +143,18 @@ def test_the_migrations_build_the_schema(tmp_path):
         ((), {"more_languages": "[languages.new]\nids = [900]"}, "languages.new.name"),
     ],
 )
-def test_a_refusal_to_start_names_the_cause(flags, given, cause):
-    with _small(*flags, **given) as server:
-        assert server.process.wait() == 2
-        [message] = server.log.splitlines()
-    assert cause in message
+def test_a_refusal_to_start_names_the_cause(flags, given, cause, monkeypatch, capfd, request):
+    """In this process, which spares each a second of imports. The next two tests start the real command."""
+    server = _small(*flags, **given)
+    request.addfinalizer(partial(shutil.rmtree, server.folder))
+    monkeypatch.chdir(server.folder)
+    monkeypatch.setattr(sys, "argv", server.command[server.command.index("sandbox") :])
+    monkeypatch.setattr(os, "umask", lambda _: 0)
+    monkeypatch.setattr(entry.Server, "run", lambda _: pytest.fail("it started"))
+    with patch.dict(os.environ, server.settings), pytest.raises(SystemExit) as refusal:
+        entry.main()
+    [message] = capfd.readouterr().err.splitlines()
+    assert (refusal.value.code, cause in message) == (2, True)
 
 
 def test_a_port_in_use_is_named():
@@ -185,7 +199,7 @@ def test_a_line_that_cannot_be_read_is_never_skipped(tmp_path, line):
 
 
 def test_sigterm_to_every_process_spoils_nothing(server):
-    tokens = [_running(server, 1), server.submit("echo woke", BASH)]
+    tokens = [_running(server, "sleep 2"), server.submit("echo woke", BASH)]
     for process in [*server.descendants(), server.process]:
         with suppress(psutil.NoSuchProcess):
             process.terminate()
@@ -195,10 +209,10 @@ def test_sigterm_to_every_process_spoils_nothing(server):
 
 
 def test_a_run_whose_launcher_dies_is_run_again(server):
-    token = _running(server, 1)
+    token = _running(server)
     [worker] = psutil.Process(server.process.pid).children()
     worker.children()[0].kill()
-    assert server.finished(token)["stdout"] == "woke\n"
+    assert server.released(token)["stdout"] == "woke\n"
 
 
 def test_many_inputs_give_way_to_others():

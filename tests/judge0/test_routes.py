@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.judge0 import MULTI_FILE, Judge0, encoded, zipped
+from tests.support.judge0 import MULTI_FILE, WAITS, Judge0, encoded, zipped
 from tests.support.sandboxes import eventually
 
 VALID = {"language_id": 71, "source_code": "print(1)"}
@@ -215,12 +215,12 @@ def test_listing_is_newest_first_in_pages(guarded):
 
 
 def test_deleting(guarded):
-    token = guarded.submit("import time; time.sleep(2); print('hi')")
+    token = guarded.submit(f"{WAITS}print('hi')", wall_time_limit=20)
     eventually(lambda: guarded.field(token, "status_id") == 2)
     path = f"/submissions/{token}?fields=stdout"
     refusal = {"error": "submission cannot be deleted because its status is 2 (Processing)"}
     assert _answer(guarded.request("DELETE", path, headers=ADMIN)) == (400, refusal)
-    guarded.finished(token)
+    guarded.released(token)
     assert guarded.request("DELETE", path).status_code == 403
     assert _answer(guarded.request("DELETE", path, headers=ADMIN)) == (200, {"stdout": encoded("hi\n") + "\n"})
     assert guarded.get(path).status_code == 404

@@ -59,7 +59,7 @@ def test_a_batch_larger_than_a_pipe_comes_back_in_order(sandbox):
 
 def test_the_cpu_limit_is_for_each_reply(any_tier):
     with conversation(any_tier) as exchange:
-        replies, last = exchange(*["spin(0.1)"] * 6, "spin(5)", "1", cpu=0.4)
+        replies, last = exchange(*["spin(0.05)"] * 6, "spin(5)", "1", cpu=0.2)
     assert (len(replies), reason(last.ending)) == (6, "cpu_limit")
 
 

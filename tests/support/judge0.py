@@ -9,6 +9,7 @@ import sys
 import tempfile
 import threading
 import zipfile
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from textwrap import dedent
@@ -21,6 +22,7 @@ from tests.support.sandboxes import eventually
 
 PYTHON, JAVASCRIPT, C, BASH, TEXT, MULTI_FILE = 71, 63, 50, 46, 43, 89
 QUICK_LANGUAGES = ("python", "javascript", "c", "bash", "text", "multi_file")
+WAITS = "import os, time\nopen('started', 'w')\nwhile not os.path.exists('go'): time.sleep(0.02)\n"
 COMMAND = (sys.executable, "-P", "-m", "counterexample")
 
 
@@ -123,6 +125,17 @@ class Judge0:
 
     def run_folders(self):
         return list(self.folder.glob("counterexample-jails-*/*"))
+
+    def release(self):
+        """Lets runs go on that wait for a file named `go`. Unlike a sleep, that holds however busy the machine is."""
+        for folder in self.run_folders():
+            with suppress(OSError):
+                if (folder / "started").exists():
+                    (folder / "go").touch()
+
+    def released(self, token):
+        eventually(lambda: self.release() or self.field(token, "status_id") > 2)
+        return self.finished(token)
 
 
 class Listener(ThreadingHTTPServer):
