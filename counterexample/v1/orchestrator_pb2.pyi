@@ -314,6 +314,8 @@ class Budget(_message.Message):
     MAX_NANO_USD_FIELD_NUMBER: _builtins.int
     MAX_WALL_SECONDS_FIELD_NUMBER: _builtins.int
     MAX_ATTEMPTS_FIELD_NUMBER: _builtins.int
+    MAX_CALL_SECONDS_FIELD_NUMBER: _builtins.int
+    MAX_MEMORY_MIB_FIELD_NUMBER: _builtins.int
     max_seconds: _builtins.float
     """Wall clock for the search, which stops while a model is awaited; above 0 and at most 3,600. Default 10. A failure
     seen in time is still confirmed, and has up to 5 s more to shrink. On Nebius Sandboxes both are 30 times that.
@@ -330,6 +332,9 @@ class Budget(_message.Message):
     """
     max_attempts: _builtins.int
     """Attempts at a repair, each one call of a model; at least 1. Default 12, and 4 for an attack's fix."""
+    max_call_seconds: _builtins.float
+    """For a gateway: an attack whose limits are higher, whether its statement or the request gives them, is refused."""
+    max_memory_mib: _builtins.int
     def __init__(
         self,
         *,
@@ -339,13 +344,19 @@ class Budget(_message.Message):
         max_nano_usd: _builtins.int | None = ...,
         max_wall_seconds: _builtins.float | None = ...,
         max_attempts: _builtins.int | None = ...,
+        max_call_seconds: _builtins.float | None = ...,
+        max_memory_mib: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_attempts", b"_max_attempts", "_max_model_calls", b"_max_model_calls", "_max_nano_usd", b"_max_nano_usd", "_max_runs", b"_max_runs", "_max_seconds", b"_max_seconds", "_max_wall_seconds", b"_max_wall_seconds", "max_attempts", b"max_attempts", "max_model_calls", b"max_model_calls", "max_nano_usd", b"max_nano_usd", "max_runs", b"max_runs", "max_seconds", b"max_seconds", "max_wall_seconds", b"max_wall_seconds"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_attempts", b"_max_attempts", "_max_call_seconds", b"_max_call_seconds", "_max_memory_mib", b"_max_memory_mib", "_max_model_calls", b"_max_model_calls", "_max_nano_usd", b"_max_nano_usd", "_max_runs", b"_max_runs", "_max_seconds", b"_max_seconds", "_max_wall_seconds", b"_max_wall_seconds", "max_attempts", b"max_attempts", "max_call_seconds", b"max_call_seconds", "max_memory_mib", b"max_memory_mib", "max_model_calls", b"max_model_calls", "max_nano_usd", b"max_nano_usd", "max_runs", b"max_runs", "max_seconds", b"max_seconds", "max_wall_seconds", b"max_wall_seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_attempts", b"_max_attempts", "_max_model_calls", b"_max_model_calls", "_max_nano_usd", b"_max_nano_usd", "_max_runs", b"_max_runs", "_max_seconds", b"_max_seconds", "_max_wall_seconds", b"_max_wall_seconds", "max_attempts", b"max_attempts", "max_model_calls", b"max_model_calls", "max_nano_usd", b"max_nano_usd", "max_runs", b"max_runs", "max_seconds", b"max_seconds", "max_wall_seconds", b"max_wall_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_attempts", b"_max_attempts", "_max_call_seconds", b"_max_call_seconds", "_max_memory_mib", b"_max_memory_mib", "_max_model_calls", b"_max_model_calls", "_max_nano_usd", b"_max_nano_usd", "_max_runs", b"_max_runs", "_max_seconds", b"_max_seconds", "_max_wall_seconds", b"_max_wall_seconds", "max_attempts", b"max_attempts", "max_call_seconds", b"max_call_seconds", "max_memory_mib", b"max_memory_mib", "max_model_calls", b"max_model_calls", "max_nano_usd", b"max_nano_usd", "max_runs", b"max_runs", "max_seconds", b"max_seconds", "max_wall_seconds", b"max_wall_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_attempts: _TypeAlias = _typing.Literal["max_attempts"]  # noqa: Y015
     _WhichOneofArgType__max_attempts: _TypeAlias = _typing.Literal["_max_attempts", b"_max_attempts"]  # noqa: Y015
+    _WhichOneofReturnType__max_call_seconds: _TypeAlias = _typing.Literal["max_call_seconds"]  # noqa: Y015
+    _WhichOneofArgType__max_call_seconds: _TypeAlias = _typing.Literal["_max_call_seconds", b"_max_call_seconds"]  # noqa: Y015
+    _WhichOneofReturnType__max_memory_mib: _TypeAlias = _typing.Literal["max_memory_mib"]  # noqa: Y015
+    _WhichOneofArgType__max_memory_mib: _TypeAlias = _typing.Literal["_max_memory_mib", b"_max_memory_mib"]  # noqa: Y015
     _WhichOneofReturnType__max_model_calls: _TypeAlias = _typing.Literal["max_model_calls"]  # noqa: Y015
     _WhichOneofArgType__max_model_calls: _TypeAlias = _typing.Literal["_max_model_calls", b"_max_model_calls"]  # noqa: Y015
     _WhichOneofReturnType__max_nano_usd: _TypeAlias = _typing.Literal["max_nano_usd"]  # noqa: Y015
@@ -358,6 +369,10 @@ class Budget(_message.Message):
     _WhichOneofArgType__max_wall_seconds: _TypeAlias = _typing.Literal["_max_wall_seconds", b"_max_wall_seconds"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_attempts) -> _WhichOneofReturnType__max_attempts | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_call_seconds) -> _WhichOneofReturnType__max_call_seconds | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_memory_mib) -> _WhichOneofReturnType__max_memory_mib | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_model_calls) -> _WhichOneofReturnType__max_model_calls | None: ...
     @_typing.overload
