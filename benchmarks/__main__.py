@@ -19,6 +19,7 @@ from benchmarks import (
     throughput,
 )
 from benchmarks.hard_tier import scoring as hard
+from benchmarks.shrinking import comparison as shrinking
 
 _ON_DATA = {
     "bugs": accuracy.bugs,
@@ -53,7 +54,7 @@ _ON_THEIR_OWN = {
 
 
 def main() -> None:
-    usual = [*_ON_DATA, *_ON_DEBUGBENCH, *_ON_THE_SUITE, "shapes", "hard", *_ON_THEIR_OWN]
+    usual = [*_ON_DATA, *_ON_DEBUGBENCH, *_ON_THE_SUITE, "shapes", "hard", "shrinking", *_ON_THEIR_OWN]
     every = [*usual, *_WITH_A_MODEL]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument(
@@ -65,6 +66,7 @@ def main() -> None:
     parser.add_argument("--languages", nargs="+", default=list(dataset.LANGUAGES), choices=dataset.LANGUAGES)
     parser.add_argument("--seconds", type=float, help="each search's budget; default the product's own")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seeds", type=int, default=shrinking.SEEDS, help="how many seeds `shrinking` runs")
     parser.add_argument("--tasks", type=int, nargs="+", default=[], help="only these task numbers")
     parser.add_argument(
         "--problems",
@@ -94,6 +96,8 @@ def main() -> None:
             lines = section(suite, flags.seconds, flags.seed)
         elif name == "shapes":
             lines = pasted_shapes.score(flags.seconds, flags.seed, flags.problems)
+        elif name == "shrinking":
+            lines = shrinking.compare(flags.seed, flags.seeds, flags.problems)
         elif name == "hard":
             lines = hard.score(flags.seconds, flags.seed, flags.problems, flags.only)
         else:

@@ -24,6 +24,7 @@ class Bug(NamedTuple):
     bounds: Bounds  # empty for a bug of the suite that no peer can run
     largest: Sequence[str] = ()  # the same, for the inputs that are most work for the twin
     checker: Path | None = None
+    requirements: Sequence[str] = ()  # what its statement says in prose that only a model reads
 
     @property
     def is_blind(self) -> bool:
@@ -76,13 +77,14 @@ def _of_the_suite(problem: problems.Problem) -> list[Bug]:
             bug["kind"],
             problem.function,
             problem.statement,
-            right[".py"],
+            folder / described.get("reference", right[".py"]),
             folder / bug["file"],
             right[".js"],
             bug["witness"],
             problem.is_legal,
             Bounds(described.get("parameters", {})),
             checker=checker if checker.exists() else None,
+            requirements=described.get("require", ()),
         )
         for bug in described["bugs"]
         if bug["tier"] == "hard"

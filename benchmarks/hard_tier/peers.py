@@ -19,24 +19,30 @@ from benchmarks.hard_tier.bugs import Bug
 from benchmarks.hard_tier.calling import spec_of
 from counterexample_orchestrator.problem.values import Args
 
-_GRACE_SECONDS = 30
+# CrossHair counts CPU time, and so takes longer than its budget on a busy machine.
+_PATIENCE = 5
+# An illegal path is abandoned. Were it to return, CrossHair would spend its time comparing lists that are too long.
 _PAIR = """
 import copy
+
+from crosshair import IgnoreAttempt
 
 import reference
 import wrong
 
 
-def is_legal({parameters}):
-    return {guard}
+def guarded(function, {names}):
+    if not ({guard}):
+        raise IgnoreAttempt
+    return {tidy}(function(*map(copy.copy, [{names}])))
 
 
 def suspect({parameters}):
-    return {tidy}(wrong.{function}(*copy.deepcopy([{names}]))) if is_legal({names}) else None
+    return guarded(wrong.{function}, {names})
 
 
 def trusted({parameters}):
-    return {tidy}(reference.{function}(*copy.deepcopy([{names}]))) if is_legal({names}) else None
+    return guarded(reference.{function}, {names})
 """
 
 
@@ -93,7 +99,7 @@ def _copy_of(bug: Bug) -> Iterator[Path]:
 
 def _run(module: list[str], folder: Path, seconds: float, stdin: str = "") -> tuple[str, str]:
     """What it printed, and what went wrong if anything did."""
-    command, limit = [sys.executable, "-m", *module], seconds + _GRACE_SECONDS
+    command, limit = [sys.executable, "-m", *module], _PATIENCE * seconds + 30
     try:
         done = subprocess.run(command, input=stdin, cwd=folder, capture_output=True, text=True, timeout=limit)
     except subprocess.TimeoutExpired:

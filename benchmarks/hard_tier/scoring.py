@@ -55,6 +55,7 @@ def _attack(client: Client, bug: Bug, program: Path, seconds: float, seed: int) 
         problem=read_file(bug.statement),
         checker=read_file(bug.checker) if bug.checker else None,
         function=bug.function,
+        requirements=bug.requirements,
         afresh=True,
     )
     budget = Budget(max_seconds=seconds)

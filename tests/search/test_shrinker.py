@@ -44,6 +44,14 @@ CASES = {
     "a list that must stay long": (LIST, "", lambda a: len(a) >= 300, (list(range(1000)),), ([0] * 300,)),
     "a lower bound": ("k: int", "k >= 1234", lambda _: True, (99999,), (1234,)),
     "a float": ("x: float", "", lambda x: x > 700.5, (81234.56789,), (701.0,)),
+    "rows that join": ("g: list[str]", "", lambda g: "".join(g).count("Q") > 2, (["Q", "xQ", "Q"],), (["QQQ"],)),
+    "a sum that wraps": (
+        LIST,
+        "all(-128 <= x <= 127 for x in a)",
+        lambda a: sum(a) % 256 == 128,
+        ([28, 100],),
+        ([-128],),
+    ),
     "a map": ("d: dict[str, int]", "", lambda d: 700 in d.values(), ({"ab": 1, "cd": 700},), ({"": 700},)),
 }
 

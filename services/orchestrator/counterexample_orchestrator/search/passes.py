@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 
 from counterexample_orchestrator.problem.domains import PRINTABLE, character_rank
 from counterexample_orchestrator.problem.values import CONTAINERS, Args, Value, is_number, members
 from counterexample_orchestrator.search import order
-from counterexample_orchestrator.search.paths import Part, parts, rebuilt, replaced
+from counterexample_orchestrator.search.paths import Part, parts, rebuilt, replaced, value_at
 
 Pass = Callable[[Args], Iterator[Args]]
 
 _MOST_CUTS = 64  # of one size in one container
 _MOST_PARTS = 200  # that a pass visits one by one
 _NEIGHBOURS = 4
+_WIDTHS = (8, 16, 32, 64)
 
 
 def delete_chunks(args: Args) -> Iterator[Args]:
@@ -112,14 +113,46 @@ def lower_together(args: Args) -> Iterator[Args]:
 
 
 def redistribute(args: Args) -> Iterator[Args]:
-    """`[4, 6]` with a sum that matters becomes `[0, 10]`, and then `[10]`."""
+    """`[4, 6]` with a sum that matters becomes `[0, 10]`."""
     numbers = [part for part in parts(args) if type(part.value) is int][:_MOST_PARTS]
     for (first_path, first), (second_path, second) in _near_pairs(numbers):
         for lower in _ladder(first)[:6]:
             yield replaced(args, [(first_path, lower), (second_path, second + first - lower)])
-        if first_path[:-1] == second_path[:-1] and len(first_path) == 2 and type(args[first_path[0]]) is list:
-            merged = replaced(args, [(second_path, first + second)])[first_path[0]]
-            yield replaced(args, [(first_path[:1], _without(merged, first_path[1], first_path[1] + 1))])
+
+
+def merge_numbers(args: Args) -> Iterator[Args]:
+    """`[4, 6]` becomes `[10]`; and `[1, 32767]` becomes `[-32768]`, which is their sum where it overflows."""
+    lists = {path: value for path, value in _containers(args) if type(value) is list}
+    numbers = list(islice((part for part in parts(args) if type(part.value) is int), _MOST_PARTS))
+    for (first_path, first), (second_path, second) in _near_pairs(numbers):
+        owner, at = first_path[:-1], first_path[-1]
+        if owner not in lists or len(second_path) != len(first_path):
+            continue
+        total = first + second
+        halves = [half for bits in _WIDTHS if max(abs(first), abs(second)) <= (half := 1 << bits - 1)][:1]
+        for merged in dict.fromkeys((total, *((total + half) % (2 * half) - half for half in halves))):
+            changed = replaced(args, [(second_path, merged)])
+            yield replaced(changed, [(owner, _without(value_at(changed, owner), at, at + 1))])
+
+
+def join_neighbours(args: Args) -> Iterator[Args]:
+    """`[[0], [1], [2]]` becomes `[[0, 1, 2]]`, where only what the rows hold between them matters."""
+    for path, rows in _containers(args):
+        if type(rows) is list and len(rows) > 1 and set(map(type, rows)) in ({list}, {str}):
+            pairs = ((at, at + 2) for at in range(min(len(rows) - 1, _MOST_CUTS)))
+            for start, end in dict.fromkeys(((0, len(rows)), *pairs)):
+                joined = rebuilt(rows[0], chain.from_iterable(rows[start:end]))
+                yield replaced(args, [(path, [*rows[:start], joined, *rows[end:]])])
+
+
+def renumber(args: Args) -> Iterator[Args]:
+    """`[907, -35, 907, 12]` becomes `[0, 1, 0, -1]` or `[2, 0, 2, 1]`, where only equality or order matters."""
+    numbers = [part for part in parts(args) if type(part.value) is int and len(part.path) > 1]
+    distinct = list(dict.fromkeys(value for _, value in numbers))
+    by_appearance = {value: (at + 1) // 2 * (1 if at % 2 else -1) for at, value in enumerate(distinct)}
+    by_order = [{value: at for at, value in enumerate(sorted(distinct), first)} for first in (0, 1)]
+    for new in (by_appearance, *by_order) if len(distinct) > 1 else ():
+        yield replaced(args, [(path, new[value]) for path, value in numbers])
 
 
 def reorder(args: Args) -> Iterator[Args]:
@@ -138,11 +171,14 @@ PASSES: tuple[Pass, ...] = (
     delete_chunks,
     delete_row_and_column,
     delete_and_follow,
+    join_neighbours,
     blank_chunks,
+    renumber,
     lower_equal_values,
     lower_together,
     lower_each_value,
     delete_two,
+    merge_numbers,
     redistribute,
     reorder,
 )
@@ -191,7 +227,9 @@ def _ladder(number: Value) -> list[Value]:
     rungs += [magnitude - (magnitude >> shift) for shift in shifts] + [magnitude - step for step in (1, 2, 10)]
     rungs += [magnitude // 10, magnitude % 10, magnitude % 100, 10 ** int(math.log10(magnitude or 1))]
     lower = sorted({rung for rung in rungs if 0 <= rung < magnitude})
-    return [*(sign * rung for rung in lower), *([magnitude, *lower[1:4]] if sign < 0 else [])]
+    # The order runs 0, 1, -1, 2, -2, so the next simpler number always has the other sign.
+    across = [magnitude, *lower[1:4]] if sign < 0 else [-rung for rung in (*lower[1:3], *lower[3:][-1:])]
+    return [*(sign * rung for rung in lower), *across]
 
 
 def _simpler_characters(character: str) -> list[str]:

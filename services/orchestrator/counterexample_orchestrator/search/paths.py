@@ -26,6 +26,12 @@ def parts(args: Args) -> Iterator[Part]:
         ]
 
 
+def value_at(whole: Value, path: Path) -> Value:
+    for position in path:
+        whole = members(whole)[position]
+    return whole
+
+
 def replaced(whole: Value, changes: Iterable[tuple[Path, Value]]) -> Value:
     """A copy with each path's value replaced. `whole` comes back as it is if the result cannot exist."""
     by_position: dict[int, list[tuple[Path, Value]]] = {}

@@ -7,7 +7,7 @@ from itertools import islice
 from counterexample_orchestrator.problem.domains import Fixed
 from counterexample_orchestrator.problem.space import Space
 from counterexample_orchestrator.problem.values import Args
-from counterexample_orchestrator.search import enumeration, order
+from counterexample_orchestrator.search import enumeration, long_containers, order
 from counterexample_orchestrator.search.fitting import fit
 from counterexample_orchestrator.search.passes import PASSES, Pass
 from counterexample_orchestrator.search.structure_passes import prune_trees, remove_nodes
@@ -19,6 +19,9 @@ FirstFailing = Callable[[list[Args]], Args | None]
 _MOST_WORK = 2_500_000
 _PARTS_PER_BATCH = 5000
 _TINY_INPUTS = 300
+_FIRST_BATCH = 6
+# Past this many parts, the passes would spend all their work on a few cuts, so they leave such an argument alone.
+_LARGEST_VISITED = 5000
 
 
 def shrink(
@@ -30,6 +33,15 @@ def shrink(
     passes: Sequence[Pass] | None = None,
 ) -> Iterator[Args]:
     """Yields ever simpler failing inputs. The last is a local minimum, unless the work ran out first."""
+    if passes is None:
+        for shorter in long_containers.shorten(start, space, lambda args: first_failing([args]) is not None):
+            start = shorter
+            yield shorter
+        small = [at for at, value in enumerate(start) if order.size(value) <= _LARGEST_VISITED]
+        if not small:
+            return
+        if len(small) < len(start):
+            passes = [partial(_on_some_arguments, small, each) for each in PASSES]
     shrinker = _Shrinker(start, space, batch_size)
     passes = (partial(prune_trees, space), *PASSES, remove_nodes, shrinker.tiny_inputs) if passes is None else passes
     unchanged = 0
@@ -43,6 +55,12 @@ def shrink(
                 break
 
 
+def _on_some_arguments(positions: list[int], shrink_pass: Pass, args: Args) -> Iterator[Args]:
+    for proposal in shrink_pass(tuple(args[at] for at in positions)):
+        changed = dict(zip(positions, proposal, strict=False))
+        yield tuple(changed.get(at, value) for at, value in enumerate(args))
+
+
 class _Shrinker:
     def __init__(self, start: Args, space: Space, batch_size: int) -> None:
         self._best, self._best_rank = start, order.rank(start)
@@ -53,8 +71,11 @@ class _Shrinker:
 
     def improve(self, shrink_pass: Pass, first_failing: FirstFailing) -> Args | None:
         candidates = self._candidates(shrink_pass)
-        batch_size = max(2, min(self._batch_size, _PARTS_PER_BATCH // self._best_rank[0]))
+        largest = max(2, min(self._batch_size, _PARTS_PER_BATCH // self._best_rank[0]))
+        # A pass offers its boldest edits first, and what follows a failure in its batch is run for nothing.
+        batch_size = min(_FIRST_BATCH, largest)
         while batch := sorted(islice(candidates, batch_size), key=lambda candidate: candidate[0]):
+            batch_size = min(2 * batch_size, largest)
             found = first_failing([args for _, _, args in batch])
             for rank, key, args in batch:
                 if args is found:

@@ -6,7 +6,7 @@ from itertools import islice
 from counterexample_orchestrator.problem import domains, trees
 from counterexample_orchestrator.problem.space import Space
 from counterexample_orchestrator.problem.values import Args, Value
-from counterexample_orchestrator.search.paths import Part, parts, replaced
+from counterexample_orchestrator.search.paths import Part, parts, replaced, value_at
 
 _MOST_NODES = 64
 
@@ -28,9 +28,7 @@ def prune_trees(space: Space, args: Args) -> Iterator[Args]:
 def remove_nodes(args: Args) -> Iterator[Args]:
     """A graph loses one node, whose edges go or pass to a neighbour. Higher labels and the count of nodes move down."""
     for path, edges in islice((part for part in parts(args) if _is_edge_list(part.value)), 4):
-        owner: Value = args
-        for position in path[:-1]:
-            owner = owner[position]
+        owner = value_at(args, path[:-1])
         beside = [Part((*path[:-1], at), value) for at, value in enumerate(owner) if at != path[-1]]
         labels = sorted({end for edge in edges for end in edge[:2]})
         for node in labels[::-1][:_MOST_NODES]:

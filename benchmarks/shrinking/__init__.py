@@ -1,0 +1,1 @@
+"""The public shrinking challenge, as attacks and as Hypothesis tests."""
