@@ -56,13 +56,19 @@ def peak_memory() -> Iterator[str]:
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
             )
-            peak = (0, 0)
-            while process.poll() is None:
-                with suppress(psutil.Error):
-                    family = [process, *process.children(recursive=True)]
-                    peak = max(peak, (sum(each.memory_info().rss for each in family), len(family)))
-                time.sleep(0.005)
+            peak = watch_memory(process)
         yield f"{what}: {peak[0] / 1e6:.0f} MB in {peak[1]} processes (exit {process.returncode})"
+
+
+def watch_memory(process: psutil.Popen, every: float = 0.005) -> tuple[int, int]:
+    """Until it ends. Gives the most bytes that it and its descendants held, and how many they then were."""
+    peak = (0, 0)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, (sum(each.memory_info().rss for each in family), len(family)))
+        time.sleep(every)
+    return peak
 
 
 def _attack(solution: str) -> list[str]:

@@ -74,7 +74,7 @@ def _ours(chosen: list[Bug], seconds: float, seed: int, times: dict[str, float |
             outcome = "ILLEGAL INPUT" if is_alarm(report) else "MISSED"
             if is_found:
                 kind = word(pb.FailureKind, report.finding.kind)
-                outcome = f"found by {getattr(report.stats, 'found_by', '?')} in {report.stats.seconds:.1f} s, {kind}"
+                outcome = f"found by {report.stats.found_by} in {report.stats.seconds:.1f} s, {kind}"
             yield f"  {bug.name} ({bug.kind}, {bug.wrong.suffix[1:]}): {outcome}: {describe(report)[:160]}"
     yield f"findings on an illegal input: {share(illegal, len(chosen))}"
 
