@@ -45,7 +45,7 @@ def prepare(
         help = _with_model(help, provider, request, spec)
     elif wants_model:
         spec = understand(submission)
-    offer = backend.describe()
+    offer = _within(request, backend.describe())
     check_offer(offer, [spec], request.trust_code, needs_python=bool(help.provider and not spec.reference))
     started = RunStarted(
         seed=request.seed,
@@ -131,6 +131,17 @@ def _submission(attack: Attack) -> Submission:
         time_limit=attack.time_limit_seconds if attack.HasField("time_limit_seconds") else None,
         memory_limit_mib=attack.memory_limit_mib if attack.HasField("memory_limit_mib") else None,
     )
+
+
+def _within(
+    request: StartRunRequest, offer: sandbox_pb2.DescribeSandboxResponse
+) -> sandbox_pb2.DescribeSandboxResponse:
+    """The offer, with no higher limits than the budget allows. Zero is no bound."""
+    budget, narrowed = request.budget, sandbox_pb2.DescribeSandboxResponse.FromString(offer.SerializeToString())
+    most = narrowed.most_limits
+    most.cpu_seconds = min(filter(None, (most.cpu_seconds, budget.max_call_seconds)), default=0)
+    most.memory_bytes = min(filter(None, (most.memory_bytes, budget.max_memory_mib << 20)), default=0)
+    return narrowed
 
 
 def check_offer(
