@@ -98,6 +98,12 @@ def attack(
         bool, typer.Option("--afresh", help="Do not try this problem's earlier counterexamples first.")
     ] = False,
     export: options.Export = None,
+    no_mutation: Annotated[
+        bool, typer.Option("--no-mutation", help="Do not test a pass with mutants of the solution.")
+    ] = False,
+    skip_family: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A family of inputs to leave out. Repeatable.")
+    ] = None,
     waive: Annotated[
         list[str] | None,
         typer.Option(metavar="EXPR", help="Drop a constraint, as a report lists it, that was read or assumed wrongly."),
@@ -126,6 +132,8 @@ def attack(
             max_queries=max_queries,
             compiler_flags=_words(options.as_text(compiler_flags)),
             afresh=afresh,
+            skip_mutation=no_mutation,
+            skip_families=map(options.as_text, skip_family or ()),
             waived=map(options.as_text, waive or ()),
         ),
         seed=seed,

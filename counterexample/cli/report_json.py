@@ -4,7 +4,7 @@ import math
 import shlex
 from typing import Any
 
-from counterexample.cli import repair_json
+from counterexample.cli import repair_json, strength_json
 from counterexample.cli.names import word
 from counterexample.money import DOLLAR
 from counterexample.v1 import models_pb2, sandbox_pb2
@@ -23,6 +23,7 @@ def document(report: pb.Report) -> dict[str, Any]:
         "explanation": report.explanation or None,
         "root_cause": report.root_cause or None,
         **repair_json.fields(report),
+        **strength_json.fields(report),
         "notes": list(report.notes),
         "suggestions": list(report.suggestions),
         "replayed": any(each.HasField("replayed") for each in report.model_calls),
@@ -34,6 +35,7 @@ def document(report: pb.Report) -> dict[str, Any]:
             "seconds": round(stats.seconds, 4),
             **spending(stats.spending),
             "families": {each.family: each.inputs for each in stats.families},
+            "found_by": stats.found_by or None,
             "answers_compared": stats.answers_compared,
             "oracle_silent": stats.oracle_silent,
         },

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
-from counterexample.cli import model_text, repair_text
+from counterexample.cli import model_text, repair_text, strength_text
 from counterexample.cli.names import word
 from counterexample.cli.terminal import Line, Span
 from counterexample.v1 import report_pb2 as pb
@@ -41,6 +41,8 @@ _STOPS = {
 def lines(report: pb.Report) -> Iterator[Line]:
     parts = (
         _result,
+        strength_text.growth,
+        strength_text.strength,
         repair_text.fix,
         repair_text.project,
         _notes,
@@ -112,8 +114,8 @@ def _finding(report: pb.Report) -> Iterator[Line]:
     if finding.line:
         yield f"  {report.solution_name}, line {finding.line}: ", (finding.line_text, "cyan")
     is_cut = _is_cut(finding.call.stdin) if finding.call.HasField("stdin") else "…" in finding.call.text
-    if is_cut:
-        yield ((f"  The whole input: counterexample show {report.run_id} --json", "dim"),)
+    if is_cut or report.HasField("growth"):
+        yield ((f"  The whole input: counterexample show {report.run_id} --json, or --export input.txt", "dim"),)
 
 
 def _program_finding(finding: pb.Finding) -> Iterator[Line]:
@@ -180,7 +182,7 @@ def _footer(report: pb.Report) -> Iterator[Line]:
         families = ", ".join(f"{each.family} {each.inputs:,}" for each in stats.families)
         stop = f", {_STOPS[report.stop_reason]}" if report.stop_reason in _STOPS else ""
         yield _label("Tried"), f"{_count(stats.inputs, 'input')} in {stats.seconds:.2f} s{stop}"
-        yield _label(""), families
+        yield _label(""), families + (f"; found by {stats.found_by}" if stats.found_by else "")
         silent = f"; the reference gave none for {stats.oracle_silent:,}" if stats.oracle_silent else ""
         rules = f"floats within {spec.tolerance:g}{', lists in any order' if spec.any_order else ''}"
         if spec.HasField("answer_in"):

@@ -21,6 +21,9 @@ class Trap(NamedTuple):
     patterns: tuple[Pattern, ...]
     example: str
     near_miss: str
+    numbers: tuple[str, ...] = ()
+    lengths: tuple[str, ...] = ()
+    texts: tuple[str, ...] = ()
 
 
 def catalogue() -> dict[str, Trap]:
@@ -41,5 +44,6 @@ def _traps() -> tuple[Trap, ...]:
 
 def _trap(entry: dict[str, Any]) -> Trap:
     patterns = (Pattern(**{key: frozenset(listed) for key, listed in each.items()}) for each in entry["patterns"])
-    lists: dict[str, Any] = {key: tuple(entry[key]) for key in ("domains", "keywords")} | {"patterns": tuple(patterns)}
+    lists: dict[str, Any] = {key: tuple(each) for key, each in entry.items() if isinstance(each, list)}
+    lists["patterns"] = tuple(patterns)
     return Trap(**entry | lists)

@@ -25,7 +25,7 @@ def test_a_search_that_uses_up_its_time_has_survived(attack):
 
 def test_every_family_runs(attack):
     families = attack.survives(SUM, SUM, "f([3, 1, 2]) -> 6", runs=3000)["stats"]["families"]
-    assert set(families) == {"examples", "boundaries", "exhaustive", "mutants", "random"}
+    assert set(families) == {"examples", "boundaries", "exhaustive", "mutants", "random", "hazards", "growth", "guided"}
 
 
 def test_a_small_space_is_tried_whole_and_each_input_once(attack):

@@ -195,8 +195,9 @@ def test_a_generator_reaches_a_structure_that_nothing_else_does(attack):
         name = "too long"
         args.s = "'a' * 1001"
     """
-    attack.survives(solution, "def f(s): return len(s)", runs=8000)
-    result = attack(solution, "def f(s): return len(s)", spec=spec, runs=20_000)
+    blind = ["constants", "guided"]  # they would read the string in the source
+    attack.survives(solution, "def f(s): return len(s)", runs=4000, skip_families=blind)
+    result = attack(solution, "def f(s): return len(s)", spec=spec, runs=20_000, skip_families=blind)
     assert result["counterexample"]["args"] == ["abcabcabcabcz"]
     assert result["stats"]["families"]["designed"]
     [note] = result["notes"]

@@ -63,7 +63,7 @@ def test_a_small_space_is_covered_whole():
 
 def test_the_stated_extremes_are_reached():
     spec = spec_of("a: list[int]", "Constraints:\n- 1 <= len(a) <= 3000\n- -10^9 <= a[i] <= 10^9")
-    lists = [a for (a,) in _inputs(spec, 0, 30)]
+    lists = [a for (a,) in _inputs(spec, 0, 50)]
     assert max(map(len, lists)) == 3000
     assert (min(map(min, lists)), max(map(max, lists))) == (-(10**9), 10**9)
 

@@ -27,6 +27,8 @@ _STEPS = {
     "repair": "^Repair some code",
     "oracle": "^Write an oracle.*Use brute force",
     "second_oracle": "^Write an oracle",
+    "fast_oracle": "^Write a fast oracle.*best-known",
+    "second_fast_oracle": "^Write a fast oracle",
     "checker": "Write its checker.*one by one",
     "second_checker": "Write its checker",
 }

@@ -37,11 +37,12 @@ class Arena(NamedTuple):
         """With both programs loaded in new jails. Raises InvalidInput if one fails as it loads."""
         with Duel(self.backend, spec, self.trust_code, reporter.watch) as duel:
             reporter.step(STEP_LOADING)
+            duel.appoint(self.panel.deputy if self.panel else None)
             duel.load()
             yield Case(
                 spec,
                 duel,
-                Judge(spec, duel.solution.code.lost_names, self.panel, self.is_legal),
+                Judge(spec, duel.solution.code.lost_names, self.panel, self.is_legal, duel.rests_on_the_deputy),
                 budget,
                 tally,
                 reporter,
@@ -57,7 +58,7 @@ class Arena(NamedTuple):
 
 def fails_again(case: Case, args: Args, earlier: Sequence[Args] = ()) -> Claim | None:
     failure = case.judge.examine(case.duel.alone(args, list(map(case.duel.encode, earlier))))
-    return Claim(failure, tuple(earlier)) if failure and not failure.doubt else None
+    return Claim(failure, tuple(earlier)) if failure and not failure.doubt and case.judge.is_backed(failure) else None
 
 
 def first_to_fail(case: Case, inputs: Sequence[Args]) -> Claim | None:

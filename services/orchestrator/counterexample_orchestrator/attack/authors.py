@@ -36,7 +36,7 @@ class Authors:
         self.dissent: list[tuple[Args, Value]] = []
         self._asker = asker
         self._brief = brief
-        self._workshop = workshop
+        self.workshop = workshop
         self._reporter = reporter
         self._budget = budget
         self._first: Dialogue | None = None
@@ -102,7 +102,7 @@ class Authors:
         spec, judge = self._spec, Judge(self._spec, frozenset(), self.panel)
 
         def check(reply: str) -> Proposed:
-            written = self._workshop.load(reply, step.name, self._brief.function, len(spec.argument_names), spec)
+            written = self.workshop.load(reply, step.name, self._brief.function, len(spec.argument_names), spec)
             proposals.refuse_constant(written)
             if (
                 self._has_several_answers or prose.marks_several_answers(written.target.file.text)
@@ -132,7 +132,7 @@ class Authors:
 
     def _checker(self, dialogue: Dialogue, step: steps.Step) -> None:
         self._reporter.step(events_pb2.STEP_WRITING_CHECKER)
-        written = dialogue.conclude(lambda reply: self._workshop.checker(reply, step.name, self._spec))
+        written = dialogue.conclude(lambda reply: self.workshop.checker(reply, step.name, self._spec))
         self.panel.checkers.append(self._accept(written, step))
 
     def _accept(self, written: Proposed, step: steps.Step) -> Proposed:

@@ -26,6 +26,11 @@ _ORACLE_APPROACHES = (
     "First list for yourself the edge cases that the wording settles. Then translate the definition of the answer "
     "into code, clause by clause, with no shortcut.",
 )
+_FAST_APPROACHES = (
+    "Use the best-known algorithm, written plainly.",
+    "First list for yourself what only a large input brings: large sums, long chains, many equal values. Then choose "
+    "the simplest algorithm that is fast enough.",
+)
 _CHECKER_APPROACHES = (
     "Test the statement's conditions on an answer, one by one.",
     "First think of right answers that look very unlike the examples', and make sure that each would pass.",
@@ -53,11 +58,16 @@ class Brief:
         self._material = (self._statement,) if parsed.calling.stdin else (self._statement, self._signature)
 
     def oracle(self, *, second: bool = False) -> Prompt:
+        return self._oracle("oracle", _ORACLE_APPROACHES[second])
+
+    def fast_oracle(self, *, second: bool = False) -> Prompt:
+        return self._oracle("fast_oracle", _FAST_APPROACHES[second])
+
+    def _oracle(self, template: str, approach: str) -> Prompt:
         signature = f"{self.function}({', '.join(map(_python_name, self._parsed.argument_names))})"
-        approach = _ORACLE_APPROACHES[second]
         if convention := _convention(self._parsed):
             approach += f" {convention} Add the line `PLAIN_VALUES = True` at the top level."
-        return prompt("oracle", *self._material, signature=signature, approach=approach)
+        return prompt(template, *self._material, signature=signature, approach=approach)
 
     def checker(self, *, second: bool = False) -> Prompt:
         names = [f"{name}_" if name in ("candidate", "known") else name for name in self._parsed.argument_names]

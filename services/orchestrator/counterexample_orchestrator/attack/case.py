@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from counterexample.v1.report_pb2 import Finding
+from counterexample.v1.strength_pb2 import Growth
 from counterexample_orchestrator.attack import messages
 from counterexample_orchestrator.attack.duel import Duel
 from counterexample_orchestrator.attack.judge import Failure, Judge
@@ -34,3 +35,5 @@ class Claim(NamedTuple):
     earlier: tuple[Args, ...] = ()
     # The larger inputs that failed on the way to it.
     trail: tuple[Args, ...] = ()
+    # Of a solution that is slow, and does not hang.
+    growth: Growth | None = None

@@ -12,6 +12,7 @@ from counterexample_orchestrator.attack.arena import Arena, first_to_fail, still
 from counterexample_orchestrator.attack.case import Case, Claim
 from counterexample_orchestrator.attack.counsel import Counsel
 from counterexample_orchestrator.attack.hunt import Hunt
+from counterexample_orchestrator.attack.instruments import Instruments
 from counterexample_orchestrator.attack.oracle import OracleUnreliable
 from counterexample_orchestrator.attack.preparation import Help
 from counterexample_orchestrator.models.replay import MissingRecording
@@ -121,9 +122,12 @@ class _SolutionRules:
         panel.impasse = None
         case.budget.start()
         designed, generated = vetting.vet_generators(case, seed), self._arena.generated()
-        hunt = Hunt(case, Plan(case.spec, examples, seed, designed, awaited, generated=generated))
-        case.budget.runs_on = lambda: not hunt.has_tried_every_family or case.tally.inputs < _FEWEST_INPUTS
-        stop = hunt.run()
+        with Instruments(self._arena.backend, case) as instruments:
+            hunt = Hunt(
+                case, Plan(case.spec, examples, seed, designed, awaited, (), generated, instruments.aids), instruments
+            )
+            case.budget.runs_on = lambda: not hunt.has_tried_every_family or case.tally.inputs < _FEWEST_INPUTS
+            stop = hunt.run()
         case.budget.stop()
         if hunt.claim:
             self._claims.append(hunt.claim)

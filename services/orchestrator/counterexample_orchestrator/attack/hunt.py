@@ -1,26 +1,34 @@
 """The search: batches of new inputs go to both programs, and each suspect goes to the investigator."""
 
-from collections.abc import Iterable, Iterator
+import logging
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 from counterexample.v1 import report_pb2 as pb
 from counterexample_orchestrator.attack import oracle
 from counterexample_orchestrator.attack.case import Case, Claim
-from counterexample_orchestrator.attack.duel import Trial
+from counterexample_orchestrator.attack.duel import Trial, gave_out
+from counterexample_orchestrator.attack.instruments import Instruments
 from counterexample_orchestrator.attack.investigation import Investigator
 from counterexample_orchestrator.attack.judge import Failure
-from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome, is_answer, read
+from counterexample_orchestrator.attack.record import Record
+from counterexample_orchestrator.attack.timing import Timing
+from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome, is_answer
 from counterexample_orchestrator.problem.values import Args
 from counterexample_orchestrator.runs.budget import OutOfTime
-from counterexample_orchestrator.search.plan import Batch, Plan
+from counterexample_orchestrator.search.plan import Batch, Family, Plan
 
 # A batch is given up after this many calls that overran, died or could not be confirmed.
 _MOST_STRIKES = 3
 _SLOW_CLAIMS_PER_CYCLE = 3
 _MOST_SLOW_NOTES = 2
+_SMALL_BYTES = 100  # the brute force stays in charge of these, however slow on some
 _MOST_UNCHECKED = 20
 _UNINFORMATIVE = (b"=null", b'={"u"', b'={"o"')
+
+_log = logging.getLogger(__name__)
 
 
 class _Found(Exception):
@@ -35,19 +43,34 @@ class _Work(NamedTuple):
 
 
 class Hunt:
-    def __init__(self, case: Case, plan: Plan) -> None:
+    def __init__(
+        self,
+        case: Case,
+        plan: Plan,
+        instruments: Instruments | None = None,
+        review: Callable[["Hunt", int], None] = lambda *_: None,
+    ) -> None:
+        """`review` is called as each cycle after the first begins, with its number."""
+        self.plan = plan
+        self.record = Record(case.tally, is_thin=bool(case.spec.calling.stdin))
+        self._review = review
         self.claim: Claim | None = None
         self.saw_informative_answer = False
         self.has_tried_every_family = False
         # The largest calls that the solution answered and that were too much for the oracle.
         self.unchecked: list[Trial] = []
+        self.least_unchecked_bytes = sys.maxsize
         # Calls that ran too long at a size that nothing allows.
         self.unjudged = 0
         self._case = case
-        self._plan = plan
-        self._investigator = Investigator(case)
+        timing = Timing(case, instruments, plan.seekers.growth) if instruments and instruments.are_available else None
+        self._investigator = Investigator(case, timing)
         self._upcoming: _Work | None = None
         self._slow: list[Failure] = []
+        self._slow_families: dict[bytes, Family] = {}
+        self._family: Family = "examples"
+        # Of the batch in hand: each place at which the solution gave an answer that stands, with both outcomes.
+        self._passed: list[tuple[int, RawOutcome, RawOutcome | None]] = []
         self._slow_notes = 0
         self._skipped_any = False
         self._first_unanswered: Trial | None = None
@@ -73,41 +96,59 @@ class Hunt:
         self._check_oracle_speaks()
         return reason
 
+    def try_again(self, trials: Sequence[Trial]) -> None:
+        """Now that there is an oracle that can answer them."""
+        self.unchecked, self._family = [], "growth"
+        for args, request, *_ in sorted(trials, key=lambda each: len(each.request)):
+            trial = Trial(args, request, *next(self._case.duel.probe([request], is_large=True)))
+            self._case.tally.count("growth", 0, is_answer(trial.expected), -is_answer(trial.expected))
+            suspect = self._case.judge.examine(trial)
+            if suspect and not suspect.resource and self._investigator.is_worth_it(suspect):
+                self._investigate(suspect)
+
     def _search(self) -> pb.StopReason.ValueType:
         tally = self._case.tally
         queue = self._work()
         work, cycle = next(queue, None), 0
         while work:
+            if not work.requests:
+                work = next(queue, None)
+                continue
             if work.batch.cycle > cycle:
                 cycle = work.batch.cycle
                 self._check_oracle_speaks()
                 self._settle_slow(_SLOW_CLAIMS_PER_CYCLE)
                 self.has_tried_every_family = True
+                self._case.duel.spread(solution_too=self.plan.seekers.calls_are_costly)
+                self._review(self, cycle)
             if tally.runs_left <= 0:
                 return pb.STOP_REASON_MAX_RUNS
-            results = self._case.duel.probe(work.requests[: tally.runs_left])
-            self._upcoming = next(queue, None)  # made while the programs run
+            self._family = work.batch.lane.family
+            results = self._case.duel.probe(work.requests[: tally.runs_left], is_large=work.batch.lane.is_large)
+            is_last = len(work.requests) > tally.runs_left
+            self._upcoming = None if is_last else next(queue, None)  # made while the programs run
             self._judge_batch(work, results)
             work = self._upcoming
-        is_complete = self._plan.is_exhausted and tally.offered.is_exact and not (self._skipped_any or tally.barred)
+        is_complete = self.plan.is_exhausted and tally.offered.is_exact and not (self._skipped_any or tally.barred)
         if tally.runs_left <= 0 and not is_complete:
             return pb.STOP_REASON_MAX_RUNS
         return pb.STOP_REASON_EXHAUSTED if is_complete else pb.STOP_REASON_NO_NEW_INPUTS
 
     def _work(self) -> Iterator[_Work]:
         encode, tally = self._case.duel.encode, self._case.tally
-        for batch in self._plan:
+        for batch in self.plan:
             self._case.reporter.watch()
             encoded = zip(map(encode, batch.inputs), batch.inputs, strict=True)
             fresh = {
                 request: args for request, args in encoded if tally.offered.add(request) and request not in tally.barred
             }
-            self._plan.credit(batch, len(fresh))
-            if fresh:
-                yield _Work(batch, list(fresh), list(fresh.values()))
+            self.plan.credit(batch, len(fresh))
+            self.record.await_runs(fresh)
+            yield _Work(batch, list(fresh), list(fresh.values()))
 
     def _judge_batch(self, work: _Work, results: Iterator[tuple[RawOutcome, RawOutcome | None]]) -> None:
-        case, done, strikes = self._case, 0, 0
+        case, lane, done, strikes = self._case, work.batch.lane, 0, 0
+        self._passed = []
         while done < len(work.requests) and strikes < _MOST_STRIKES:
             result = next(results, None)
             if result is None:  # the budget of runs is used up
@@ -117,24 +158,45 @@ class Hunt:
             if odd is None:
                 break
             done += 1
-            strikes += isinstance(odd.actual, Fault) or isinstance(odd.expected, Fault)
-            if is_answer(odd.actual) and _gave_out(odd.expected):
+            strikes += isinstance(odd.actual, Fault) or (isinstance(odd.expected, Fault) and not lane.is_large)
+            if is_answer(odd.actual) and gave_out(odd.expected):
+                self.least_unchecked_bytes = min(self.least_unchecked_bytes, max(len(odd.request), _SMALL_BYTES))
                 self.unchecked = sorted([*self.unchecked, odd], key=lambda each: -len(each.request))[:_MOST_UNCHECKED]
             suspect = case.judge.examine(odd)
+            if not suspect and isinstance(odd.actual, bytes) and is_answer(odd.actual):
+                self._passed.append((done - 1, odd.actual, odd.expected))
             self.unjudged += bool(suspect and suspect.kind == "timeout" and suspect.doubt)
             if not suspect or not self._investigator.is_worth_it(suspect):
                 continue
             # A designed input was made to be slow, so it does not wait for larger ones that may be slower.
-            is_due = work.batch.lane.is_designed and not suspect.doubt
+            is_due = (lane.is_designed or self.plan.seekers.growth.is_at_the_top(suspect.args)) and not suspect.doubt
             if suspect.kind == "timeout" and not is_due and not case.spec.is_example_sized(suspect.args):
                 self._slow.append(suspect)
+                self._slow_families[odd.request] = lane.family
                 continue
             self._investigate(suspect, work.requests[done:])
             strikes += not suspect.doubt and not isinstance(odd.actual, Fault)
             results = case.duel.probe(work.requests[done:][: max(0, case.tally.runs_left)])
         if strikes >= _MOST_STRIKES or (strikes and strikes == len(work.requests)):
-            self._plan.rest(work.batch)
+            self.plan.rest(work.batch)
         self._skipped_any |= bool(strikes) or done < len(work.requests)
+        self.record.note_runs(work.requests[:done])
+        self._take_stock(work)
+        _log.debug(
+            "cycle %d, %s: ran %d of %d inputs of up to %d bytes, with %d strikes",
+            *(work.batch.cycle, lane.family, done, len(work.requests), max(map(len, work.requests)), strikes),
+        )
+
+    def _take_stock(self, work: _Work) -> None:
+        lane, has_oracle = work.batch.lane, bool(self._case.duel.oracle)
+        useful = [each for each in self._passed if is_answer(each[2])] if has_oracle else self._passed
+        chosen = self.record.sample(useful or self._passed, lane)
+        sample = [Trial(work.inputs[at], work.requests[at], actual, expected) for at, actual, expected in chosen]
+        self.record.keep(sample, lane)
+        if self._passed:
+            longest = max((at for at, *_ in self._passed), key=lambda at: len(work.requests[at]))
+            self.record.measure(work.inputs[longest], work.requests[longest])
+        self.plan.reward(work.batch, len(useful), [each.args for each in sample] if useful else ())
 
     def _agreements(
         self, work: _Work, start: int, results: Iterator[tuple[RawOutcome, RawOutcome | None]]
@@ -156,6 +218,7 @@ class Hunt:
                     trial = Trial(work.inputs[at], request, actual, expected)
                     self._first_unanswered = self._first_unanswered or (None if vouched else trial)
                     return at - start, trial
+                self._passed.append((at, actual, expected))
                 at += 1
             return at - start, None
         finally:
@@ -169,6 +232,7 @@ class Hunt:
     def _investigate(self, suspect: Failure, rest_of_batch: Iterable[bytes] = ()) -> None:
         self._case.tally.waiting = {*rest_of_batch, *(self._upcoming.requests if self._upcoming else ())}
         if claim := self._investigator.investigate(suspect):
+            self._case.tally.found_by = self._slow_families.get(suspect.trial.request, self._family)
             raise _Found(claim)
 
     def _settle_slow(self, most: int) -> None:
@@ -190,7 +254,3 @@ class Hunt:
     def _check_oracle_speaks(self) -> None:
         if self._case.duel.oracle and self._first_unanswered and not self._oracle_answered:
             raise oracle.answers_nothing(self._case.spec, self._first_unanswered, self._case.tally.inputs)
-
-
-def _gave_out(raw: RawOutcome | None) -> bool:
-    return raw is not None and not is_answer(raw) and isinstance(fault := read(raw), Fault) and bool(fault.resource)

@@ -24,6 +24,7 @@ from counterexample_orchestrator.problem.parameters import UnknownType
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.understanding import Submission, Supplement, understand
 from counterexample_orchestrator.runs.budget import Budget
+from counterexample_orchestrator.search.lanes import OPTIONAL_FAMILIES
 
 _LONGEST_NAME = 4096
 
@@ -56,10 +57,17 @@ def prepare(
     suggestions = []
     if not (spec.reference or help.provider or request.no_model or submission.interactor):
         suggestions = [notes.NO_MODEL, notes.PASTE_THE_PROMPT] if has_statement else [notes.NO_STATEMENT]
-    job = AttackJob(
-        spec, backend, budget, request.seed, request.trust_code, attack.skip_examples, help, suggestions, attack.afresh
+    terms = request.seed, request.trust_code, attack.skip_examples
+    skipped = _skipped_families(attack.skip_families)
+    return started, AttackJob(
+        spec, backend, budget, *terms, help, suggestions, attack.afresh, attack.skip_mutation, skipped
     )
-    return started, job
+
+
+def _skipped_families(names: Sequence[str]) -> tuple[str, ...]:
+    if unknown := next((name for name in names if name not in OPTIONAL_FAMILIES), None):
+        raise InvalidInput(f"--skip-family {unknown[:40]!r} is not one of {', '.join(OPTIONAL_FAMILIES)}")
+    return tuple(names)
 
 
 def oracle_prompt(attack: Attack) -> str:
@@ -181,6 +189,7 @@ def _repeat_arguments(request: StartRunRequest) -> list[str]:
     words += [word for expression in attack.waived for word in ("--waive", expression)]
     words += [word for requirement in attack.reference_requirements for word in ("--reference-require", requirement)]
     words += [f"--compiler-flags={shlex.join(attack.compiler_flags)}"] if attack.compiler_flags else []
+    words += [word for family in attack.skip_families for word in ("--skip-family", family)]
     words += _numbers(attack, {"max_queries": "--max-queries"})
     words += _numbers(attack, {"time_limit_seconds": "--time-limit", "memory_limit_mib": "--memory-limit"})
     switches = {
@@ -188,6 +197,7 @@ def _repeat_arguments(request: StartRunRequest) -> list[str]:
         "--no-model-generators": attack.skip_model_generators,
         "--no-fix": attack.no_fix,
         "--afresh": attack.afresh,
+        "--no-mutation": attack.skip_mutation,
         "--skip-examples": attack.skip_examples,
     }
     return [*words, *(flag for flag, is_on in switches.items() if is_on), *common_arguments(request)]

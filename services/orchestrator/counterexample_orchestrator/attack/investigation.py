@@ -1,5 +1,6 @@
 """From a suspect to a claim, a note or nothing: confirm alone, shrink, confirm again."""
 
+import time
 from contextlib import nullcontext
 
 from counterexample.v1.events_pb2 import STEP_CONFIRMING, STEP_SEARCHING, STEP_SHRINKING
@@ -7,6 +8,7 @@ from counterexample_orchestrator.attack import notes, oracle, order_dependence
 from counterexample_orchestrator.attack.case import Case, Claim
 from counterexample_orchestrator.attack.judge import Failure
 from counterexample_orchestrator.attack.reduction import Reduction
+from counterexample_orchestrator.attack.timing import Timing
 from counterexample_orchestrator.execution.outcomes import Fault
 from counterexample_orchestrator.problem.values import Args
 
@@ -14,11 +16,13 @@ _SHRINK_SECONDS = 5
 _MOST_NOTES = 5
 _TOO_LARGE_FOR_A_BRUTE_FORCE = 20_000  # bytes
 _MOST_UNREPEATABLE = 3
+_FAR_SMALLER = 8
 
 
 class Investigator:
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: Case, timing: Timing | None = None) -> None:
         self._case = case
+        self._timing = timing
         self._noted: set[tuple[object, ...]] = set()
         self.unrepeatable = 0
 
@@ -45,7 +49,12 @@ class Investigator:
             return True
         is_stated, is_wrong_answer = trial.request in judge.stated_answers, claim.failure.kind == "wrong_answer"
         with self._case.budget.paused():
-            judge.panel.convene(not is_stated, is_wrong_answer)
+            if not judge.is_backed(claim.failure):
+                judge.panel.deputy = None
+                self._case.duel.appoint(None)
+                return False
+            needs_oracle = not (is_stated or (is_wrong_answer and self._case.duel.rests_on_the_deputy(trial.request)))
+            judge.panel.convene(needs_oracle, is_wrong_answer)
         with self._case.budget.overtime():
             if is_wrong_answer:
                 return judge.examine(trial) is not None
@@ -56,6 +65,7 @@ class Investigator:
         history = case.duel.calls_before(suspect.trial.request)
         case.reporter.suspect(case.spec.call_text(suspect.args))
         case.reporter.step(STEP_CONFIRMING)
+        started = time.monotonic()
         # A note has to fit in the budget; a claim is worth going over it.
         with nullcontext() if suspect.doubt else case.budget.overtime():
             confirmed = self._confirm(suspect)
@@ -63,6 +73,8 @@ class Investigator:
             claim = self._minimise(confirmed)
         elif suspect.doubt or suspect.resource:
             self._noted.update([_topic(suspect)] if suspect.doubt and suspect.kind != "timeout" else [])
+            if self._timing and suspect.kind == "timeout" and not suspect.doubt:
+                self._timing.note_close_call(suspect.args, time.monotonic() - started)
             claim = None
         else:
             claim = self._look_at_order(suspect, history)
@@ -74,15 +86,21 @@ class Investigator:
         case = self._case
         expected = suspect.trial.expected
         is_hopeless = len(suspect.trial.request) > _TOO_LARGE_FOR_A_BRUTE_FORCE
-        trial = case.duel.alone(
-            suspect.args, slow_oracle=expected if isinstance(expected, Fault) and is_hopeless else None
-        )
-        oracle.check_steady(case.spec, case.duel, case.judge, trial, suspect.trial.expected)
+        was_by_the_deputy = case.duel.rests_on_the_deputy(suspect.trial.request)
+        slow_oracle = expected if isinstance(expected, Fault) and is_hopeless else None
+        trial = case.duel.alone(suspect.args, slow_oracle=slow_oracle, was_slow=suspect.resource == "time")
+        if not was_by_the_deputy:
+            oracle.check_steady(case.spec, case.duel, case.judge, trial, suspect.trial.expected)
         return case.judge.examine(trial)
 
     def _minimise(self, confirmed: Failure) -> Claim | None:
         case = self._case
         case.reporter.step(STEP_SHRINKING)
+        if self._timing and confirmed.kind == "timeout" and not confirmed.doubt:
+            with case.budget.overtime():
+                growth = self._timing.growth(confirmed.args)
+            if growth:  # a smaller input would only break the limit by less
+                return Claim(confirmed, trail=(confirmed.args,), growth=growth)
         reduction = Reduction(case, confirmed)
         with nullcontext() if confirmed.doubt else case.budget.overtime(_SHRINK_SECONDS):
             reduction.run()
@@ -103,7 +121,10 @@ class Investigator:
         if start.resource and not self._case.spec.is_example_sized(last.args):
             # It has only shrunk to where the resource barely runs out, which would not repeat on another machine.
             # A hang is different: it was shrunk under a far shorter limit than it must now break.
-            candidates = [last] if start.resource == "time" and not last.doubt else []
+            is_far_smaller = (
+                _FAR_SMALLER * len(last.trial.request) < len(start.trial.request) or len(last.trial.request) < 1000
+            )
+            candidates = [last] if start.resource == "time" and not last.doubt and is_far_smaller else []
         else:
             candidates = [last, trail[len(trail) // 2]]
         for candidate in {each.trial.request: each for each in candidates if each is not start}.values():

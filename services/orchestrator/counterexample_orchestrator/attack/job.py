@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from counterexample.errors import InvalidInput
@@ -13,8 +14,10 @@ from counterexample_orchestrator.attack import messages, notes, oracle, vetting
 from counterexample_orchestrator.attack.arena import Arena
 from counterexample_orchestrator.attack.case import Case, Claim
 from counterexample_orchestrator.attack.hunt import Hunt
+from counterexample_orchestrator.attack.instruments import Instruments
 from counterexample_orchestrator.attack.preparation import Help, Preparation
 from counterexample_orchestrator.attack.reporter import open_books
+from counterexample_orchestrator.attack.strength import Assessor
 from counterexample_orchestrator.attack.tally import Tally
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.execution.outcomes import Answer
@@ -26,6 +29,7 @@ from counterexample_orchestrator.search.plan import Plan
 
 if TYPE_CHECKING:  # it loads pydantic
     from counterexample_orchestrator.attack.counsel import Counsel
+    from counterexample_orchestrator.attack.deputies import Deputies
 
 _FEW_INPUTS = 100
 
@@ -41,6 +45,8 @@ class AttackJob:
     help: Help | None = None
     suggestions: Sequence[str] = ()
     afresh: bool = False
+    skip_mutation: bool = False
+    skip_families: Sequence[str] = ()
 
     def __call__(self, run: Run) -> RunEnded:
         tally = Tally(self.budget.max_runs)
@@ -61,8 +67,11 @@ class AttackJob:
                 spec, is_legal, generated = engage(spec, backend, self.trust_code, self.seed, reporter, stack)
                 arena = arena._replace(is_legal=is_legal, generated=generated)
             try:
-                with arena.case(spec, self.budget, tally, reporter) as case:
-                    ended, claim = self._attack(arena, case, counsel)
+                with (
+                    arena.case(spec, self.budget, tally, reporter) as case,
+                    Instruments(backend, case, traces="guided" not in self.skip_families) as instruments,
+                ):
+                    ended, claim = self._attack(arena, case, instruments, counsel)
             except oracle.OracleUnreliable as reason:
                 ended, claim = (
                     RunEnded(verdict=pb.VERDICT_ORACLE_UNRELIABLE, explanation=messages.text(str(reason))),
@@ -86,7 +95,7 @@ class AttackJob:
             fix(arena, case, claim, counsel, self.help, self.seed)
         counsel.explain(explaining)
 
-    @property
+    @cached_property
     def _identity(self) -> tuple[str, str]:
         """Of the problem and of the solution. Without a statement, the reference is what stays the same."""
         spec, statement = self.spec, self.help and self.help.submission.problem
@@ -97,32 +106,35 @@ class AttackJob:
     def _earlier(self, run: Run, spec: Spec) -> list[Args]:
         return [] if self.afresh else list(filter(spec.allowed.contains, run.counterexamples.recall(*self._identity)))
 
-    def _attack(self, arena: Arena, case: Case, counsel: "Counsel | None") -> tuple[RunEnded, Claim | None]:
+    def _attack(
+        self, arena: Arena, case: Case, instruments: Instruments, counsel: "Counsel | None"
+    ) -> tuple[RunEnded, Claim | None]:
         examples = vetting.vet_examples(case, self.skip_examples, counsel.authors.dissent if counsel else ())
 
         case.budget.start()
         case.reporter.step(STEP_SEARCHING)
         awaited = counsel.generators(case.spec, self.seed) if counsel else ()
         designed, earlier = vetting.vet_generators(case, self.seed), self._earlier(arena.run, case.spec)
-        plan = Plan(case.spec, examples, self.seed, designed, awaited, earlier, arena.generated())
-        hunt = Hunt(case, plan)
+        generated, aids = arena.generated(), instruments.aids
+        plan = Plan(case.spec, examples, self.seed, designed, awaited, earlier, generated, aids, self.skip_families)
+        assessor = Assessor(case, instruments, self.seed, mutates=not self.skip_mutation)
+        deputies = counsel and _deputies(case, counsel, self.seed)
+
+        def review(hunt: Hunt, cycle: int) -> None:
+            if deputies:
+                deputies.appoint(hunt)
+            assessor.review(hunt, cycle)
+
+        hunt = Hunt(case, plan, instruments, review)
         ended = RunEnded(
             stop_reason=hunt.run(), answers_checked=bool(case.duel.oracle) or case.spec.calling.is_interactive
         )
+        case.budget.stop()
 
         impasse = case.judge.panel and case.judge.panel.impasse
         if hunt.claim:
-            case.reporter.record(Event(found=case.finding(hunt.claim)))
+            _announce(case, hunt.claim)
             ended.verdict = pb.VERDICT_ORDER_DEPENDENT if hunt.claim.earlier else pb.VERDICT_COUNTEREXAMPLE
-            _, _, actual, expected, _ = hunt.claim.failure
-            freely = case.spec.comparison._replace(any_order=True)
-            if (
-                expected
-                and isinstance(actual, Answer)
-                and not case.spec.calling.stdin
-                and freely.same(expected.value, actual.value)
-            ):
-                case.reporter.suggest(notes.ONLY_THE_ORDER)
             if impasse and not case.duel.oracle:
                 case.reporter.note(f"This finding needed no oracle, and {impasse[1]}.")
         elif (trouble := case.judge.interactor_trouble) and case.judge.troubled_runs > case.tally.inputs / 2:
@@ -134,6 +146,8 @@ class AttackJob:
             _note_weak_evidence(case, hunt)
             if ended.stop_reason == pb.STOP_REASON_MAX_SECONDS and case.tally.inputs < _FEW_INPUTS:
                 case.reporter.note(notes.FEW_INPUTS)
+            strength = assessor.strength(hunt, ended.stop_reason == pb.STOP_REASON_EXHAUSTED)
+            case.reporter.record(Event(assessed=strength))
             ended.verdict = pb.VERDICT_SURVIVED
         elif plan.has_given_inputs or (ended.stop_reason == pb.STOP_REASON_MAX_SECONDS and plan.is_young):
             ended.verdict, ended.answers_checked = pb.VERDICT_INCONCLUSIVE, False
@@ -147,6 +161,25 @@ class AttackJob:
                 f"{listed[:1000]}. If they do not, add an example that meets them"
             )
         return ended, hunt.claim
+
+
+def _deputies(case: Case, counsel: "Counsel", seed: int) -> "Deputies":
+    from counterexample_orchestrator.attack.deputies import Deputies
+
+    return Deputies(case, counsel, seed)
+
+
+def _announce(case: Case, claim: Claim) -> None:
+    case.reporter.record(Event(found=case.finding(claim)))
+    _, _, actual, expected, _ = claim.failure
+    freely = case.spec.comparison._replace(any_order=True)
+    is_reordered = expected and isinstance(actual, Answer) and freely.same(expected.value, actual.value)
+    if is_reordered and not case.spec.calling.stdin:
+        case.reporter.suggest(notes.ONLY_THE_ORDER)
+    if claim.failure.kind == "wrong_answer" and case.duel.rests_on_the_deputy(claim.failure.trial.request):
+        case.reporter.note(notes.BY_FAST_ORACLES)
+    if claim.growth:
+        case.reporter.record(Event(grew=claim.growth))
 
 
 def _note_weak_evidence(case: Case, hunt: Hunt) -> None:

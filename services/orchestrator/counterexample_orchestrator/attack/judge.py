@@ -24,7 +24,9 @@ Kind = Literal["wrong_answer", "crash", "timeout", "memory"]
 
 _KINDS: dict[outcomes.Resource | None, Kind] = {"time": "timeout", "memory": "memory"}
 _QUICK_BYTES = 200
-_OVERFLOW = re.compile(r"integer overflow|shift|cannot be represented|outside the range of representable")
+_OVERFLOW = re.compile(
+    r"integer overflow|shift exponent|left shift of|cannot be represented|outside the range of representable"
+)
 _SITE_PACKAGES = (
     "_",
     "PriorityQueue",
@@ -82,6 +84,7 @@ class Judge:
         lost_names: frozenset[str],
         panel: "Panel | None" = None,
         is_legal: Callable[[Args], bool] = lambda _: True,
+        rests_on_the_deputy: Callable[[bytes], bool] = lambda _: False,
     ) -> None:
         """`is_legal` is the user's validator. It is slow, so only inputs that fail are put to it."""
         self.panel = panel
@@ -89,6 +92,7 @@ class Judge:
         self.interactor_trouble = ""
         self.troubled_runs = 0
         self._is_legal = is_legal
+        self._rests_on_the_deputy = rests_on_the_deputy
         # Answers from the statement, by request, for where no oracle speaks.
         self.stated_answers: dict[bytes, Value] = {}
         self._spec = spec
@@ -96,7 +100,7 @@ class Judge:
         self._both_hang_on_small_inputs = False
 
     def examine(self, trial: Trial) -> Failure | None:
-        if isinstance(trial.actual, Fault) and trial.actual.name.startswith("the interactor"):
+        if isinstance(trial.actual, Fault) and trial.actual.name.startswith(outcomes.INTERACTOR):
             self.interactor_trouble = self.interactor_trouble or f"{self._spec.call_text(trial.args)}: {trial.actual}"
             self.troubled_runs += 1
             return None
@@ -123,8 +127,9 @@ class Judge:
         if not isinstance(oracle, Answer) or not self.differ(oracle.value, actual.value):
             return None
         is_stated = trial.request in self.stated_answers
+        is_past_second_oracle = is_stated or self._rests_on_the_deputy(trial.request)
         if self.panel and not self.panel.upholds(
-            self._spec, trial.args, oracle.value, actual.value, is_stated, self.differ
+            self._spec, trial.args, oracle.value, actual.value, is_past_second_oracle, self.differ
         ):
             return None
         doubt = self._input_doubt(trial.args, oracle)
@@ -134,6 +139,14 @@ class Judge:
         if not (doubt or is_stated) and self._may_be_a_second_answer(oracle.value, actual.value):
             doubt = Doubt.NOT_UNIQUE
         return Failure(trial, "wrong_answer", actual, oracle, doubt)
+
+    def is_backed(self, failure: Failure) -> bool:
+        """False where it rests on a fast oracle that no second one bears out."""
+        if not (self.panel and failure.expected and isinstance(failure.actual, Answer)):
+            return True
+        return not self._rests_on_the_deputy(failure.trial.request) or self.panel.backs_the_deputy(
+            self._spec, failure.args, failure.expected.value, self.differ
+        )
 
     def differ(self, expected: Value, actual: Value) -> bool:
         if isinstance(expected, Oversized) or isinstance(actual, Oversized):
@@ -207,8 +220,9 @@ class Judge:
                 return None
             if not spec.size_is_allowed(args):
                 return None
-            # A model's brute force checks its input before it starts, so its giving out casts no doubt on that.
-            is_claimable = actual.resource in _KINDS or (actual.resource == "stack" and spec.oracle_is_proposed)
+            # A reference that is as deep may be used to a larger stack. One that is merely slow says nothing of that.
+            is_too_deep = actual.resource == "stack" and (spec.oracle_is_proposed or oracle.resource == "time")
+            is_claimable = actual.resource in _KINDS or is_too_deep
             if actual.resource and (self._both_hang_on_small_inputs or not is_claimable):
                 doubt = doubt or Doubt.BOTH_GIVE_OUT
         elif actual.resource:
@@ -237,23 +251,22 @@ class Judge:
     def _refuse_lost_name(self, fault: Fault) -> None:
         match = _UNDEFINED_NAME.match(str(fault))
         name = match[1] or match[2] if match else ""
-        if name in _SITE_PACKAGES and (name != "_" or self._spec.solution.file.runs_as_javascript):
-            raise InvalidInput(
-                f"{self._spec.solution.file.name}, line {fault.line}: {name} is from a package that some sites supply "
-                "and the sandbox does not have; keep to one file and the standard library"
+        file = self._spec.solution.file
+        if name in _SITE_PACKAGES and (name != "_" or file.runs_as_javascript):
+            why = (
+                "is from a package that some sites supply and the sandbox does not have; "
+                "keep to one file and the standard library"
             )
-        if name in self._spec.supplied_by_the_site or (
-            name in ("readline", "print") and self._spec.solution.file.runs_as_javascript
-        ):
-            raise InvalidInput(
-                f"{self._spec.solution.file.name}, line {fault.line}: {name} is supplied by the problem's site, and "
-                "not here; define it in the file"
+        elif name in self._spec.supplied_by_the_site or (name in ("readline", "print") and file.runs_as_javascript):
+            why = "is supplied by the problem's site, and not here; define it in the file"
+        elif name in self._lost_names:
+            why = (
+                "is set only by top-level code that reads input or calls the function, which is not run; "
+                "pass it as a parameter"
             )
-        if name in self._lost_names:
-            raise InvalidInput(
-                f"{self._spec.solution.file.name}, line {fault.line}: {name} is set only by top-level code that reads "
-                "input or calls the function, which is not run; pass it as a parameter"
-            )
+        else:
+            return
+        raise InvalidInput(f"{file.name}, line {fault.line}: {name} {why}")
 
 
 def _length(answer: Value) -> int | None:

@@ -9,6 +9,7 @@ from counterexample_orchestrator.execution.outcomes import Answer, Fault
 from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import CONTAINERS, Args, Value, layers
+from counterexample_orchestrator.search import order
 
 _LONG_ANSWER = 60
 _LONGEST_TEXT = 20_000
@@ -77,8 +78,12 @@ def finding_message(spec: Spec, failure: Failure, line_text: str, earlier: Seque
         line_text=text(line_text),
         earlier_calls=[_call(spec, args) for args in earlier],
     )
-    is_hard_to_compare = any(len(each) > _LONG_ANSWER or "…" in each for each in (finding.expected, finding.actual))
-    if expected and isinstance(actual, Answer) and is_hard_to_compare:
+    is_cut = any(len(each) > _LONG_ANSWER or "…" in each for each in (finding.expected, finding.actual))
+    if (
+        expected
+        and isinstance(actual, Answer)
+        and (is_cut or order.size([expected.value, actual.value]) > _LONG_ANSWER)
+    ):
         finding.difference = text(
             spec.comparison.first_difference(expected.value, actual.value, spec.solution.file.language)
         )

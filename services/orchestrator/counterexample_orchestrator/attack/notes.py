@@ -38,6 +38,10 @@ ONLY_GENERATED = (
     "The input's format is not known, so only the samples and the generator's inputs were run. Give it as `input` in a "
     "--spec file to have more made, and counterexamples shrunk."
 )
+BY_FAST_ORACLES = (
+    "This input is too large for the brute force. The expected answer is that of two fast oracles that models wrote, "
+    "each of which agrees with the brute force on thousands of small inputs."
+)
 FEW_INPUTS = (
     "Few inputs ran before the time was up. Raise --max-seconds, or bound a slow reference with --reference-require."
 )
@@ -70,6 +74,13 @@ def doubted(spec: Spec, failure: Failure) -> str:
 
 def skipped_example(spec: Spec, args: Args, why: str) -> str:
     return f"The reference skipped the example {spec.call_text(args)}, which {why}. The solution is held to its answer."
+
+
+def close_call(spec: Spec, args: Args, seconds: float) -> str:
+    return (
+        f"{spec.call_text(args)} took {seconds:.2g} s, and the limit is {spec.time_limit:g} s. "
+        "Not claimed: a timeout needs a clear margin, since a judge's machine may be faster."
+    )
 
 
 def unrepeatable(spec: Spec, failure: Failure) -> str:

@@ -53,8 +53,8 @@ def conflict(spec: Spec, example: Example, outcome: Outcome, who: str) -> str:
 
 def uses_comma_operator(spec: Spec, duel: Duel, judge: Judge, examples: list[Example]) -> bool:
     """Whether an example's `(1, 2)` is to be read as JavaScript reads it, as 2: only if both programs do so."""
-    languages = {target.file.language for target in (spec.solution, spec.reference) if target and not spec.checked}
-    if not (spec.reference and examples and languages == {"javascript"}):
+    languages = {target.file.language for target in (spec.solution, spec.reference) if target}
+    if spec.checked or not (spec.reference and examples and languages == {"javascript"}):
         return False
     if not all(type(example.expected) is tuple and len(example.expected) > 1 for example in examples):
         return False

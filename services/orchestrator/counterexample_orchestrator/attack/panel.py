@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from counterexample.v1 import report_pb2 as pb
+from counterexample_orchestrator.attack.duel import Deputy
 from counterexample_orchestrator.attack.proposals import Checker, Proposed
 from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome
 from counterexample_orchestrator.problem.spec import Spec
@@ -18,6 +19,10 @@ class Panel:
         self.unread_because = ""
         self.checkers: list[Checker] = []
         self.second_oracle: Proposed | None = None
+        # A fast oracle for large inputs, and the second that must agree with it. That is asked for only once.
+        self.deputy: Deputy | None = None
+        self.seat_second_deputy: Callable[[], Proposed | None] | None = None
+        self._second_deputy: Proposed | None = None
         # The verdict, and why, for a run that ends with no finding and cannot be said to have survived.
         self.impasse: tuple[pb.Verdict.ValueType, str] | None = None
         self._note = note
@@ -66,6 +71,16 @@ class Panel:
             "Make the statement clearer, or pass --reference",
         )
         return False
+
+    def backs_the_deputy(self, spec: Spec, args: Args, expected: Value, differ: Callable[..., bool]) -> bool:
+        """Small inputs cannot show what goes wrong only in large ones, so one fast oracle is never enough."""
+        if self.seat_second_deputy:
+            self._second_deputy, self.seat_second_deputy = self.seat_second_deputy(), None
+        other = self._second_deputy and self._second_deputy.call(args)
+        if isinstance(other, Answer) and self._agree(args, expected, other, differ):
+            return True
+        seen = f"{spec.call_text(args)} did not give a fast oracle's {spec.value_text(expected)}"
+        return self._dismiss("deputy", seen, "the brute force cannot answer, and no second fast oracle agrees")
 
     def admits(self, spec: Spec, args: Args) -> bool:
         """Whether the second oracle, too, takes the input for legal. The first may have overlooked a promise."""

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from typing import Protocol
 
@@ -36,9 +36,9 @@ class Checker(Protocol):
 
 
 class Proposed:
-    def __init__(self, runner: Runner, seconds: float, spec: Spec) -> None:
+    def __init__(self, runner: Runner, seconds: float, spec: Spec | None = None) -> None:
         self.target = runner.code.target
-        self._arguments = spec.arguments
+        self._arguments: Callable[[Args], Args] = spec.arguments if spec else tuple
         self._runner = runner
         self._seconds = seconds
 
@@ -49,6 +49,10 @@ class Proposed:
             )
         except InvalidInput as error:
             return Fault(str(error))
+
+    def call_all(self, inputs: Sequence[Args]) -> Iterator[Outcome]:
+        requests = [wire.encode(self._arguments(args)) for args in inputs]
+        return map(outcomes.read, self._runner.submit(requests, self._seconds))
 
     def accepts(self, args: Args, candidate: Value, known: Value) -> bool | None:
         if isinstance(candidate, Opaque):

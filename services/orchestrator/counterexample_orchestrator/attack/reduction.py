@@ -17,6 +17,7 @@ _MOST_DEATHS = 30
 _MOST_DEATHS_WHEN_LARGE = 12
 # Code that is merely slow only shrinks to where it is barely too slow, and each step there is slow too.
 _MOST_LARGE_CANDIDATES = 40
+_LARGE_BYTES = 2000
 
 
 class _Spent(Exception):
@@ -85,7 +86,10 @@ class Reduction:
             if not batch:
                 self.cut_short = True
                 raise _Spent
-        for (request, args), (actual, expected) in zip(batch.items(), case.duel.probe(list(batch)), strict=True):
+        # Both programs took their time over a large input, and will over what is cut from it.
+        is_patient = not best.resource and len(best.trial.request) > _LARGE_BYTES and is_answer(best.trial.expected)
+        results = case.duel.probe(list(batch), is_patient=is_patient)
+        for (request, args), (actual, expected) in zip(batch.items(), results, strict=True):
             self._count(
                 request, is_answer(actual) and is_answer(expected), expected is not None and not is_answer(expected)
             )

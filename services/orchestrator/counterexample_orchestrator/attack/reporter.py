@@ -74,6 +74,7 @@ class Reporter:
             ],
             answers_compared=tally.answers_compared,
             oracle_silent=tally.oracle_silent,
+            found_by=tally.found_by or "",
             spending=self._account.spending() if self._account else None,
         )
 

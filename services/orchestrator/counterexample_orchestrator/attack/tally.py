@@ -45,6 +45,7 @@ class Tally:
     def __init__(self, max_runs: int, *, shrinks_freely: bool = False) -> None:
         self.shrinks_freely = shrinks_freely  # or else shrinking stops at `max_runs` too
         self.families = Counter[Family]()
+        self.found_by: Family | None = None
         self.answers_compared = 0
         self.oracle_silent = 0
         # Shrinking's inputs are kept apart: it looks for one failure only, so the search still has to try them.

@@ -52,6 +52,9 @@ def engage(spec: Spec, backend: Backend, trust_code: bool, seed: int, reporter: 
     )
     complaint = lru_cache(256)(validator.complaint) if validator else lambda _: None
 
+    def is_legal(args: Args) -> bool:
+        return complaint(layout.render(args)) is None
+
     def vet(text: str, origin: str) -> None:
         if (said := complaint(text)) is not None and files.validator:
             raise InvalidInput(f"{files.validator.name} rejects {origin}, {text[:_LONGEST_QUOTE]!r}: {said}")
@@ -59,7 +62,7 @@ def engage(spec: Spec, backend: Backend, trust_code: bool, seed: int, reporter: 
     for example in spec.examples:
         vet(layout.render(example.args), "a sample")
     if not files.generator:
-        return Supply(spec, lambda args: complaint(layout.render(args)) is None, lambda: None)
+        return Supply(spec, is_legal, lambda: None)
     name = files.generator.name
     generator = stack.enter_context(tools.Generator(backend, files.generator, spec, trust_code, reporter.watch))
 
@@ -82,7 +85,7 @@ def engage(spec: Spec, backend: Backend, trust_code: bool, seed: int, reporter: 
         )
     return Supply(
         spec.without_assumptions_broken_by(first),
-        lambda args: complaint(layout.render(args)) is None,
+        is_legal,
         lambda: chain(first, chain.from_iterable(map(batch, count(1)))),
     )
 

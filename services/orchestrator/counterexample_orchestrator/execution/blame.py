@@ -2,12 +2,12 @@
 
 from counterexample.v1 import sandbox_pb2 as pb
 from counterexample_orchestrator.execution import crashes, outcomes, tools
-from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome
+from counterexample_orchestrator.execution.outcomes import INTERACTOR, Fault, RawOutcome
 from counterexample_orchestrator.execution.programs import Harnessed
 
+__all__ = ["ACCEPTED", "INTERACTOR", "outcome"]
+
 ACCEPTED = b'="accepted"'
-# A fault whose name starts so says nothing about the solution.
-INTERACTOR = "the interactor"
 
 _STANDSTILLS = {
     pb.CONCLUSION_UNFINISHED_LINE: Fault("missing line break", "the interactor waits for the end of its last line"),

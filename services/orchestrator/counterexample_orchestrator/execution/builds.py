@@ -33,6 +33,10 @@ class Build:
         self._memory_bytes = memory_bytes
         self._built: Future[pb.Program] | None = None
 
+    def of(self, program: pb.Program) -> "Build":
+        """The same build of other sources."""
+        return Build(program, self._compilation, self._file, self._memory_bytes)
+
     def begin(self, backend: Backend) -> Future[pb.Program]:
         if not isinstance(backend, Compiling):
             raise NotReady(

@@ -11,6 +11,9 @@ from counterexample_orchestrator.problem.values import Value
 # What ran out. Such a failure comes with size, so it may be claimed only at a size that the problem allows.
 Resource = Literal["time", "memory", "stack", "range"]
 
+# A fault whose name starts so says nothing about the solution.
+INTERACTOR = "the interactor"
+
 _RESOURCES: tuple[tuple[Resource, re.Pattern[str]], ...] = (
     ("memory", re.compile(r"MemoryError|RangeError: Array buffer allocation|OutOfMemoryError|std::bad_alloc")),
     ("stack", re.compile(r"RecursionError|RangeError: Maximum call stack|StackOverflowError|stack overflow")),

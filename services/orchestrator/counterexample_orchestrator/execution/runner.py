@@ -1,6 +1,7 @@
 """Calling one function many times, in a process that is replaced whenever it dies."""
 
 import re
+import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Self
 
@@ -35,6 +36,7 @@ class Runner:
         self.code = code
         # The requests that the current process has answered, in order.
         self.history: list[bytes] = []
+        self.seconds_waited = 0.0
         self._backend = backend
         self._watch = watch
         self._patient = patient
@@ -104,7 +106,9 @@ class Runner:
     def _receive(self, cpu_seconds: float) -> list[RawOutcome]:
         assert self._conversation
         self._watch()
+        started = time.monotonic()
         response = self._conversation.receive()
+        self.seconds_waited += time.monotonic() - started
         received: list[RawOutcome] = list(response.replies)
         if console.drives(self.code):
             received = [console.outcome(self.code, reply, is_load=not self._loaded) for reply in response.replies]

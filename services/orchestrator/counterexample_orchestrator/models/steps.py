@@ -30,6 +30,8 @@ GENERATORS = Step("generators", "fast", "every input that it makes is checked ag
 RESEARCH = Step("research", "fast", "every quote is checked against its page", 2, 2048)
 ORACLE = Step("oracle", "strong", "a wrong oracle hides bugs, and only the examples can test it", 3, 16384)
 SECOND_ORACLE = ORACLE._replace(name="second_oracle", reason="it is the last guard against a false alarm")
+FAST_ORACLE = Step("fast_oracle", "fast", "it is checked against the brute force on thousands of inputs", 2, 8192)
+SECOND_FAST_ORACLE = SECOND_ORACLE._replace(name="second_fast_oracle", attempts=2)
 CHECKER = Step("checker", "strong", "a checker that is too strict would raise a false alarm", 3, 16384)
 SECOND_CHECKER = CHECKER._replace(name="second_checker", reason=SECOND_ORACLE.reason)
 REPAIR = Step("repair", "strong", "", 1, 16384)  # the router gives its tier and its reason

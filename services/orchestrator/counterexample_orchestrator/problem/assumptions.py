@@ -28,6 +28,12 @@ _ABOUT_REPEATS = re.compile(
     r"\b(?:duplicat|repeat|more than once|ties?\b|occurr|frequen|same (?:value|number|element))", re.I
 )
 
+_ANY_TEXT = re.compile(
+    r"(?<!no )(?<!not )(?<!non-)\b(?:unicode|emojis?|code ?points?|(?:any|arbitrary) (?:characters|text))\b"
+    r"(?! are not| is not)",
+    re.I,
+)
+
 _FORMAL = re.compile(r"^[#*_ \t]*(?:constraints|input)[*_: \t]*$", re.I | re.M)
 _HINTS_AT_ORDER = re.compile(
     r"sorted|creas|scending|\border|monoton|\+ ?1[]}]? ?(?:>|\\g|≥)|(?:<|\\le|≤)[^\n]{0,16}(?:\+ ?1|_\{?2)|search", re.I
@@ -96,7 +102,10 @@ def _at(place: Place, domain: Domain, values: list[Value], stated: Space, statem
         if low <= -(2**31) and least >= 0:  # a language's own limit states nothing
             yield place.each("@ > 0" if least > 0 else "@ >= 0"), "preferred"
     elif isinstance(domain, Characters) and domain.alphabet is None:
-        yield place.each(f"@ in {_alphabet(values)}"), "assumed" if values else "preferred"
+        yield (
+            place.each(f"@ in {_alphabet(values)}"),
+            "assumed" if values and not _ANY_TEXT.search(statement) else "preferred",
+        )
     elif _are_listed_symbols(domain, values, statement):
         yield place.each(f"@ in {_symbols(statement)!r}"), "assumed"
     elif isinstance(domain, Sequences):

@@ -292,11 +292,18 @@ def _sequence_checker(domain: Sequences) -> Callable[[Value], bool]:
 
 
 def _members_checker(element: Domain, container: type) -> Callable[[Value], bool]:
-    """Strings and lists of integers are most of all inputs, so they are checked without a Python-level loop."""
+    """Strings, lists of integers and rows of them are most of all inputs, so they get no Python-level loop."""
     if isinstance(element, Characters) and container is str:
         return frozenset(element.alphabet).issuperset if element.alphabet is not None else lambda _: True
     if isinstance(element, Integers):
         low, high = limits(element)
         return lambda parts: set(map(type, parts)) == {int} and low <= min(parts) and max(parts) <= high
+    if isinstance(element, Fixed) and element.container in (list, tuple) and element.items:
+        columns = [_members_checker(item, list) for item in element.items]
+        return lambda rows: (
+            set(map(type, rows)) == {element.container}
+            and set(map(len, rows)) == {len(columns)}
+            and all(fits(column) for fits, column in zip(columns, zip(*rows, strict=True), strict=True))
+        )
     check = checker(element)
     return lambda parts: all(map(check, parts))

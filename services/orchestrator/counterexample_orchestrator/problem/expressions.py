@@ -5,6 +5,7 @@ import operator
 import re
 import string
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from typing import Any
 
 from counterexample.errors import InvalidInput
@@ -190,6 +191,9 @@ def _compile(node: ast.expr | None, names: frozenset[str]) -> _Code:
         case ast.Call(ast.Name("len"), [argument], []):
             inner = _compile(argument, names)
             return lambda scope: len(inner(scope))
+        case ast.Call(ast.Name("all"), [ast.GeneratorExp(claim, loops)], []) if key := _bounded(claim, loops[-1]):
+            claims = _loops(claim, loops, names, lambda values: _extremes(values, key))
+            return lambda scope: all(list(claims(scope)))  # to its end, which puts back the names that it hid
         case ast.Call(ast.Name(name), arguments, []) if name in FUNCTIONS:
             return _call(FUNCTIONS[name], each_of(arguments))
         case ast.Call(ast.Attribute(owner, method), arguments, []) if method in METHODS:
@@ -198,6 +202,31 @@ def _compile(node: ast.expr | None, names: frozenset[str]) -> _Code:
             gather, produce = set if isinstance(node, ast.SetComp) else list, _loops(element, loops, names)
             return lambda scope: gather(produce(scope))
     raise InvalidInput(f"{ast.unparse(node)[:60]} is outside the constraint language")
+
+
+def _bounded(claim: ast.expr, loop: ast.comprehension) -> Callable[[Value], Value] | None:
+    """For `0 <= x[1] < n`, what it bounds. That holds for every member if it does for the least and greatest."""
+    if not (isinstance(claim, ast.Compare) and isinstance(loop.target, ast.Name)) or loop.ifs:
+        return None
+    member = loop.target.id
+    sides = [
+        side
+        for side in (claim.left, *claim.comparators)
+        if any(getattr(each, "id", "") == member for each in ast.walk(side))
+    ]
+    match sides if all(isinstance(sign, ast.Lt | ast.LtE | ast.Gt | ast.GtE) for sign in claim.ops) else ():
+        case [ast.Name()]:
+            return operator.pos
+        case [ast.Subscript(ast.Name(), ast.Constant(int(position)))]:
+            return operator.itemgetter(position)
+    return None
+
+
+def _extremes(values: Value, key: Callable[[Value], Value]) -> Value:
+    with suppress(TypeError, LookupError):
+        if type(values) is list and len(values) > 4 and set(map(type, column := list(map(key, values)))) == {int}:
+            return [values[column.index(end(column))] for end in (min, max)]
+    return values
 
 
 def _method(value: Value, name: str, arguments: tuple[Value, ...]) -> Value:
@@ -251,7 +280,10 @@ def _arithmetic(sign: type, left: Value, right: Value, scope: _Scope) -> Value:
 
 
 def _loops(
-    element: ast.expr, loops: list[ast.comprehension], names: frozenset[str]
+    element: ast.expr,
+    loops: list[ast.comprehension],
+    names: frozenset[str],
+    thin: Callable[[Value], Value] | None = None,
 ) -> Callable[[_Scope], Iterator[Value]]:
     if not loops:
         result = _compile(element, names)
@@ -262,11 +294,15 @@ def _loops(
     if len(variables) < len(parts):
         raise InvalidInput(f"{ast.unparse(target)} is outside the constraint language")
     source, inner_names = _compile(loops[0].iter, names), names.union(variables)
-    filters, rest = [_compile(each, inner_names) for each in loops[0].ifs], _loops(element, loops[1:], inner_names)
+    filters, rest = (
+        [_compile(each, inner_names) for each in loops[0].ifs],
+        _loops(element, loops[1:], inner_names, thin),
+    )
 
     def produce(scope: _Scope) -> Iterator[Value]:
         values = source(scope)
         scope.spend(values)
+        values = thin(values) if thin and len(loops) == 1 else values
         shadowed = {name: scope[name] for name in variables if name in scope}
         for value in members(values) if isinstance(values, set) else values:
             scope.update(zip(variables, value if isinstance(target, ast.Tuple) else (value,), strict=True))

@@ -82,6 +82,9 @@ class _Reader(NamedTuple):
             match loop:
                 case ast.comprehension(ast.Name(variable), ast.Name(source), []) if source in places:
                     places[variable] = places[source].deeper()
+                case ast.comprehension(ast.Tuple(fields), ast.Name(source)) if source in places and len(loops) == 1:
+                    yield from (Bound(Term(places[source].deeper(), is_length=True), "==", len(fields)), None)
+                    return
                 case _:
                     yield None
                     return

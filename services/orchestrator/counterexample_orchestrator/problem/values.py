@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from counterexample_orchestrator.problem.short_forms import short_form
+
 Value = Any
 Args = tuple[Value, ...]
 Language = str  # a key of files.ENDINGS
@@ -119,6 +121,8 @@ def render_call(function: str, args: Args, language: Language) -> str:
 def render(value: Value, language: Language = "python") -> str:
     """As source code in `language`, abbreviated when long."""
     in_python = language == "python"
+    if short := _shortened(value, language):
+        return short
     if isinstance(value, str):
         return _render_text(value, in_python)
     if isinstance(value, list | tuple | set | frozenset | dict):
@@ -134,12 +138,33 @@ def render(value: Value, language: Language = "python") -> str:
     return json.dumps(value)
 
 
+def _shortened(value: Value, language: Language) -> str | None:
+    if type(value) is str:
+        is_long = len(value) > _SHOWN_CHARACTERS
+    else:
+        rows = value[:_SHOWN_MEMBERS] if type(value) is list else ()
+        is_long = bool(rows) and (
+            len(value) > _SHOWN_MEMBERS
+            or sum(len(each) for each in rows if type(each) in (list, str)) > _SHOWN_CHARACTERS
+        )
+    # Other languages have no such expressions, and Python's are the easiest to read.
+    return (
+        short_form(value, lambda part: _render_part(part, language), language.endswith("script")) if is_long else None
+    )
+
+
+def _render_part(part: Value, language: Language) -> str:
+    """A short list of long rows is not taken apart again."""
+    return (
+        f"[{', '.join(render(each, language) for each in part)}]"
+        if type(part) is list and len(part) <= _SHOWN_MEMBERS
+        else render(part, language)
+    )
+
+
 def _render_text(text: str, in_python: bool) -> str:
     if len(text) <= _SHOWN_CHARACTERS:
         return repr(text) if in_python else json.dumps(text, ensure_ascii=not text.isprintable())
-    if len(set(text)) == 1:
-        character = _render_text(text[0], in_python)
-        return f"{character} * {len(text)}" if in_python else f"{character}.repeat({len(text)})"
     return f"{_render_text(text[:60], in_python)}… ({len(text):,} characters)"
 
 
@@ -147,9 +172,6 @@ def _render_container(value: Value, language: Language) -> str:
     in_python = language == "python"
     parts = members(value)
     long = len(parts) > _SHOWN_MEMBERS
-    if long and type(value) is list and type(value[0]) not in (list, dict, set) and value.count(value[0]) == len(value):
-        only = render(value[0], language)
-        return f"Array({len(value)}).fill({only})" if language.endswith("script") else f"[{only}] * {len(value)}"
     shown = parts[:12] if long else parts
     as_entries = isinstance(value, dict) and (in_python or all(type(key) is str for key in value))
     if as_entries:

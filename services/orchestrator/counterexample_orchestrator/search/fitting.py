@@ -4,10 +4,11 @@ import operator
 from contextlib import suppress
 
 from counterexample_orchestrator.problem import domains
-from counterexample_orchestrator.problem.domains import Domain
+from counterexample_orchestrator.problem.domains import Domain, Integers
 from counterexample_orchestrator.problem.expressions import Undefined
 from counterexample_orchestrator.problem.facts import MIRRORED, Bound, Relation
 from counterexample_orchestrator.problem.narrowing import narrow
+from counterexample_orchestrator.problem.rows import Rows
 from counterexample_orchestrator.problem.space import Space
 from counterexample_orchestrator.problem.values import Args, Value
 from counterexample_orchestrator.search import claim_mending, structure_mending
@@ -48,12 +49,38 @@ def _fit_rows(variables: dict[str, Value], space: Space, wrap: bool) -> None:
         if not row_space.conditions:
             continue
         outside, kept = tuple(variables[name] for name in row_space.fixed), []
+        _fit_columns(variables, rows, row_space, wrap)
+        if all(each.holds(variables) for each in space.conditions if rows.parameter in each.names):
+            continue
         for row in variables[rows.parameter]:
             if not rows.has(row) or len(outside) + len(row) != len(row_space.names):
                 kept.append(row)
             elif (fitted := fit((*outside, *row), row_space, wrap=wrap)) and fitted[: len(outside)] == outside:
                 kept.append(type(row)(fitted[len(outside) :]))
         variables[rows.parameter] = type(variables[rows.parameter])(kept)
+
+
+def _fit_columns(variables: dict[str, Value], rows: Rows, row_space: Space, wrap: bool) -> None:
+    """A bound such as `u < n` is the same for every row, so it is worked out once."""
+    fields = row_space.names[len(row_space.fixed) :]
+    tightened = dict(zip(row_space.names, row_space.domains, strict=True))
+    for term, sign, limit, *_ in row_space.relations:
+        with suppress(Undefined):
+            if limit.names <= {*row_space.fixed} and isinstance(tightened[term.place.parameter], Integers):
+                narrowed = narrow(tightened[term.place.parameter], Bound(term, sign, limit.evaluate(variables)))
+                tightened |= {term.place.parameter: narrowed} if narrowed and not domains.is_empty(narrowed) else {}
+    columns = [(tightened[name], domains.checker(tightened[name])) for name in fields]
+    variables[rows.parameter] = type(variables[rows.parameter])(
+        type(row)(
+            [
+                each if fits(each) else conform(each, domain, wrap=wrap)
+                for each, (domain, fits) in zip(row, columns, strict=True)
+            ]
+        )
+        if rows.has(row) and len(row) == len(columns)
+        else row
+        for row in variables[rows.parameter]
+    )
 
 
 def _apply_relations(variables: dict[str, Value], space: Space, wrap: bool) -> None:

@@ -1,16 +1,14 @@
 """The order in which inputs are tried: the examples' shape before wider ones, and small before large.
 
-A lane is one family at one scale in one space. Each batch has a seed of its own, so resting a slow lane removes its
-batches from the sequence and changes no other.
+Lanes take turns in cycles. Each batch has a seed of its own, and shares are worked out from counts, so the clock can
+only cut the sequence short, or rest a lane whose calls are too slow.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate, count, islice
 from random import Random
-from typing import Literal, NamedTuple
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem import domains
@@ -22,62 +20,23 @@ from counterexample_orchestrator.problem.values import Args, layers
 from counterexample_orchestrator.search import enumeration
 from counterexample_orchestrator.search.families import boundaries, floats, mutants, randomized, vocabulary
 from counterexample_orchestrator.search.fitting import fit
+from counterexample_orchestrator.search.lanes import Batch, Family, Lane, Stream
+from counterexample_orchestrator.search.seeking import Aids, Seekers
 
-Family = Literal[
-    "earlier",
-    "examples",
-    "boundaries",
-    "exhaustive",
-    "mutants",
-    "random",
-    "floats",
-    "designed",
-    "generator",
-    "shrinking",
-]
-Stream = Callable[[Random], Iterator[Args]]
+__all__ = ["Aids", "Batch", "Family", "Lane", "Plan", "Stream"]
 
 _SMALL_SCALES = 3
 _BATCH_BY_SCALE = (100, 150, 150, 100, 40, 10)
 _MOST_GROWTH = 4
-_MOST_DRY_DRAWS = 10
 _LONGEST_REST = 256
 # A batch is cut to hold about this many parts, where the constraints force every input to be large.
 _PARTS_PER_BATCH = 20_000
 # And to about this much checking, so that the budget is looked at several times a second.
-_STEPS_PER_BATCH = 200_000
+_STEPS_PER_BATCH, _STEPS_PER_MENDED_PART = 100_000, 10
+_STEPS_PER_DRAW = 500
 _LONGEST_ENUMERATED = 32
 # Each input of a program takes a process. With smaller batches, every family still gets its turn in time.
 _THINNING_FOR_PROGRAMS = 8
-
-
-@dataclass
-class Lane:
-    family: Family
-    space: Space
-    batch_size: int
-    # Either a fresh stream for each batch, or one stream that is taken up where it was left.
-    source: Stream | Iterator[Args]
-    grows: bool = True
-    # Its inputs are never mended, which would spoil their structure, and it cuts its own batches.
-    is_designed: bool = False
-    # Valid inputs that are already in hand. If they are large, they are its whole first batch.
-    made: Sequence[Args] = ()
-    ended: bool = False
-    rests_until: int = 0
-    setbacks: int = 0
-    dry_draws: int = 0
-
-    @property
-    def is_open(self) -> bool:
-        # An enumeration may be passing through inputs that others have tried, on its way to its end.
-        return not self.ended and self.dry_draws < _MOST_DRY_DRAWS * (10 if self.family == "exhaustive" else 1)
-
-
-class Batch(NamedTuple):
-    lane: Lane
-    cycle: int
-    inputs: list[Args]
 
 
 class Plan:
@@ -90,12 +49,14 @@ class Plan:
         awaited: Iterable[tuple[Stream, Args]] = (),
         earlier: Sequence[Args] = (),
         generated: Iterator[Args] | None = None,
+        aids: Aids = Aids(),  # noqa: B008
+        skipped: Collection[str] = (),
     ) -> None:
         """`examples` are run as they are. All the spec's examples are learned from.
 
         `awaited` gives more designed families, each with a valid input. It is read once the small inputs have had
         their first turn, so the search need not wait for it, and the sequence does not depend on when it is ready.
-        `earlier` go before all else, and `generated` is what a user's program makes.
+        `earlier` go before all else, and `generated` is what a user's program makes. `skipped` names families.
         """
         self._awaited = awaited
         self._allowed = spec.allowed
@@ -109,15 +70,21 @@ class Plan:
         fair = self._small_lanes(spec.fair) if spec.fair.constraints != spec.shaped.constraints else []
         wide = self._small_lanes(spec.allowed) if spec.allowed.constraints != spec.fair.constraints else []
         large = [*(self._large_lanes(spec.shaped) if fair else []), *self._large_lanes(spec.fair)]
+        grown = [spec.fair, spec.shaped] if fair else [spec.fair]
         if single := _with_one_case(spec):
-            large = [*self._large_lanes(single), *large]
+            large, grown = [*self._large_lanes(single), *large], [single, *grown]
         if spec.checked:
             shaped = [*self._small_lanes(spec.checked), *shaped]
-            large = [*self._large_lanes(spec.checked), *large]
+            large, grown = [*self._large_lanes(spec.checked), *large], [*grown, spec.checked]
+        self.seekers = seekers = Seekers(spec, grown, self._vocabulary, aids, seed)
+        large = [*seekers.small_lanes(), *large, *seekers.middle_lanes(), *seekers.large_lanes()]
         if spec.calling.is_opaque:
             shaped, fair, large, wide = [], [], [], []
         shaped[:0] = (
             [Lane("generator", spec.allowed, 400, generated, grows=False, is_designed=True)] if generated else []
+        )
+        shaped, fair, large, wide = (
+            [each for each in lanes if each.family not in skipped] for lanes in (shaped, fair, large, wide)
         )
         self._lanes = [*shaped, *fair, *map(self._designed_lane, designed), *large, *wide]
         self._later_lanes = len(large) + len(wide)
@@ -131,11 +98,12 @@ class Plan:
             self.has_given_inputs = True
             yield Batch(self._earlier, 0, list(self._earlier.made))
         for cycle in count():
-            if cycle and (self.is_exhausted or not any(lane.is_open for lane in self._lanes)):
+            if cycle and (self.is_exhausted or not any(lane.is_open and not lane.is_selective for lane in self._lanes)):
                 return
             for turn, lane in enumerate(self._lanes if cycle else self._opening_lanes()):
-                if lane.is_open and lane.rests_until <= cycle:
-                    yield Batch(lane, cycle, self._draw(lane, cycle, Random(f"{self._seed}/{cycle}/{turn}")))
+                for again in range(lane.take_turns() if cycle or lane.is_large else 1):
+                    if lane.is_open and lane.rests_until <= cycle:
+                        yield self._draw(lane, cycle, Random(f"{self._seed}/{cycle}/{turn}{'+' * again}"))
 
     @property
     def is_young(self) -> bool:
@@ -143,7 +111,15 @@ class Plan:
         return self._batches < len(self._lanes)
 
     def credit(self, batch: Batch, new_inputs: int) -> None:
-        batch.lane.dry_draws = 0 if new_inputs else batch.lane.dry_draws + 1
+        batch.lane.dry_draws = 0 if new_inputs or batch.lane.is_selective else batch.lane.dry_draws + 1
+        if not new_inputs:
+            self.reward(batch, 0, ())
+
+    def reward(self, batch: Batch, useful: int, sample: Sequence[Args]) -> None:
+        """`useful` of its inputs were new, and answered by the oracle if there is one. `sample` is some of those."""
+        if batch.lane.family != "guided":  # only what it discovers is worth its cost
+            batch.lane.earn(useful / max(1, batch.drawn))
+        self.seekers.learn_from(batch.lane, sample)
 
     @property
     def is_exhausted(self) -> bool:
@@ -169,33 +145,37 @@ class Plan:
     def _designed_lane(self, source: Stream) -> Lane:
         return Lane("designed", self._allowed, 50, source, is_designed=True)
 
-    def _draw(self, lane: Lane, cycle: int, rng: Random) -> list[Args]:
+    def _draw(self, lane: Lane, cycle: int, rng: Random) -> Batch:
         made, lane.made = lane.made, ()
+        self._batches += 1
         if made and _is_large(made):
             self.has_given_inputs = True
-            self._batches += 1
-            return list(made)
+            return Batch(lane, cycle, list(made), len(made))
         wanted = lane.batch_size * (min(cycle + 1, _MOST_GROWTH) if lane.grows and not lane.setbacks else 1)
-        if lane.family != "examples":
+        if lane.family not in ("examples", "guided"):
             wanted = max(
                 1, min(wanted // self._thinning, _PARTS_PER_BATCH // (1 + sum(map(_fewest_parts, lane.space.domains))))
             )
         source, is_random = (lane.source(rng), True) if callable(lane.source) else (lane.source, False)
         inputs, drawn, last_step = list(made), 0, lane.space.steps_spent + _STEPS_PER_BATCH
         for drawn, candidate in enumerate(islice(source, wanted), 1):
-            if lane.is_designed:
+            if candidate is None or lane.is_validated:
+                inputs += [] if candidate is None else [candidate]
+            elif lane.is_designed:
                 inputs += [candidate] if lane.space.contains(candidate) else []
             elif (args := fit(candidate, lane.space, wrap=is_random)) is not None:
                 inputs.append(args)
-            if lane.family != "examples" and lane.space.steps_spent > last_step:
+                if args is not candidate:  # it may have grown, as when a number says how many edges there must be
+                    last_step -= _STEPS_PER_MENDED_PART * sum(len(each) for each in args if type(each) is list)
+            if lane.family not in ("examples", "guided") and lane.space.steps_spent > last_step:
                 wanted = drawn
                 if not inputs:
                     self.rest(Batch(lane, cycle, []))
                 break
-        lane.ended = drawn < wanted and not lane.is_designed
+        lane.ended = drawn < wanted and not (lane.is_designed or (lane.is_validated and is_random))
         self.has_given_inputs |= bool(inputs)
-        self._batches += 1
-        return inputs
+        work = _STEPS_PER_BATCH + lane.space.steps_spent - last_step
+        return Batch(lane, cycle, inputs, max(drawn, work // _STEPS_PER_DRAW))
 
     def _small_lanes(self, space: Space) -> list[Lane]:
         lanes = [Lane("boundaries", space, 200, boundaries.near(space.domains))]
@@ -206,14 +186,12 @@ class Plan:
 
     def _large_lanes(self, space: Space) -> list[Lane]:
         random = [self._random_lane(space, scale) for scale in range(_SMALL_SCALES, len(randomized.SCALES))]
-        longest = boundaries.longest(space.domains, Random(self._seed))
         delicate = Lane("floats", space, 100, partial(floats.inputs, space.domains))
         return [
             *([delicate] if any(map(domains.has_floats, space.domains)) else []),
             random[0],
             Lane("boundaries", space, 100, boundaries.far(space.domains)),
             *random[1:],
-            Lane("boundaries", space, 3, longest, grows=False),
         ]
 
     def _random_lane(self, space: Space, scale: int) -> Lane:

@@ -12,6 +12,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 #include <unwind.h>
 
@@ -21,6 +22,8 @@
 #include "cpp_runtime.hpp"
 
 #define UNCHECKED COUNTEREXAMPLE_UNCHECKED
+
+extern "C" __attribute__((weak)) const char* counterexample_take();  // only a traced program has it
 
 namespace counterexample_harness {
 
@@ -52,6 +55,7 @@ UNCHECKED static void* reserve(Size bytes, int sharing = MAP_PRIVATE) {
 #include "cpp_replies.hpp"
 #include "cpp_requests.hpp"
 
+static bool is_timed;
 static const void** nodes;
 static Size nodes_added;
 
@@ -114,7 +118,10 @@ UNCHECKED static void work() {
     pid_t own_pid = getpid();
     for (long first_peak = 0; read_request();) {
         shared->is_calling = true;
+        clock_t started = is_timed ? clock() : 0;
         begin_answer(), call();
+        if (is_timed) begin_answer(), put_double(double(clock() - started) / CLOCKS_PER_SEC);
+        if (counterexample_take) begin_answer(), put_word(counterexample_take());
         if (getpid() != own_pid) _exit(0);  // a forked child that fell back into this loop
         shared->is_calling = false;
         send_answer('=');
@@ -143,6 +150,7 @@ UNCHECKED static void load() {
     shared = static_cast<Shared*>(reserve(sizeof *shared, MAP_SHARED));
     if (!read_request()) _exit(0);
     is_patient = strstr(cursor, "\"patient\": true");
+    is_timed = strstr(cursor, "\"timed\": true");
     largest_answer = strtoull(strchr(strstr(cursor, "\"largest_answer\""), ':') + 1, nullptr, 10);
     answer = static_cast<char*>(reserve(largest_answer + 3 * SLICE)) + 1;
     nodes = static_cast<const void**>(reserve((MOST_NODES + 2) * sizeof *nodes));

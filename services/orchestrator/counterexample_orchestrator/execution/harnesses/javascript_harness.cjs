@@ -317,6 +317,7 @@ async function main() {
   reply("=null");
   for (const line of lines) {
     const args = decode(line, settings.bigints);
+    const started = settings.timed && process.cpuUsage();
     let text;
     try {
       let answer = target(...args);
@@ -328,7 +329,8 @@ async function main() {
     } catch (error) {
       text = describe(error);
     }
-    reply(text);
+    if (started) text = `=${Object.values(process.cpuUsage(started)).reduce((user, system) => user + system) / 1e6}`;
+    reply(settings.traced ? "=" + globalThis.counterexample_take() : text);
   }
 }
 

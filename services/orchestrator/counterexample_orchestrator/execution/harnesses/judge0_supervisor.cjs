@@ -18,10 +18,13 @@ const REPORTER = `
   const flags = require("worker_threads").workerData;
   Atomics.store(flags, 0, 1);
   Atomics.notify(flags, 0);
-  for (;;) {
+  for (let pause = ${POLL_MILLISECONDS}, before = 0; ; ) {
     const { user, system } = process.cpuUsage();
     require("fs").writeSync(5, (user + system) / 1e6 + "\\n");
-    Atomics.wait(flags, 1, 0, ${POLL_MILLISECONDS});
+    // Seldom while the program sleeps: on a slow machine, these reports alone would make it look busy.
+    pause = user + system - before < 200 * pause ? Math.min(2 * pause, 100) : ${POLL_MILLISECONDS};
+    before = user + system;
+    Atomics.wait(flags, 1, 0, pause);
   }`;
 const PRELOAD = `
   const { Worker, isMainThread } = require("worker_threads");

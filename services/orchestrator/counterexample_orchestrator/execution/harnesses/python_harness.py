@@ -315,6 +315,19 @@ def load_property(settings: dict[str, Any]) -> Callable[..., Any]:
     return check
 
 
+def watch(function: Callable[..., Any], requests: Iterator[bytes], take_trace: Callable[[], str] | None) -> None:
+    """Replies with each call's trace, or else its CPU time, whatever became of it."""
+    from contextlib import suppress
+    from time import process_time
+
+    for request in requests:
+        args = loads(request.decode())
+        started = process_time()
+        with suppress(BaseException):
+            plain(function(*args))
+        reply("=" + (take_trace() if take_trace else dumps(process_time() - started)))
+
+
 def main() -> None:
     requests = os.fdopen(REQUESTS, "rb")
     settings = json.loads(requests.readline())
@@ -328,6 +341,9 @@ def main() -> None:
         reply(describe(error))
         return
     reply("=null")
+    if "traced" in settings or "timed" in settings:
+        watch(function, requests, vars(builtins)["counterexample_take"] if "traced" in settings else None)
+        return
     for request in requests:
         args = loads(request.decode())
         try:

@@ -11,7 +11,7 @@ __all__ = ["parse", "recipe"]
 _SOURCE, _SUPPLIED = "Solution.java", "Supplied.java"
 _HARNESS = {
     f"counterexample/{name}.java": f"java/{name}.java"
-    for name in ("Harness", "Requests", "Arguments", "Target", "Nodes", "Encoder")
+    for name in ("Harness", "Requests", "Arguments", "Target", "Nodes", "Encoder", "Trace")
 }
 _COMPILER_OPTIONS = (
     *("-d", ".", "-encoding", "UTF-8", "-proc:none", "-Xlint:none"),

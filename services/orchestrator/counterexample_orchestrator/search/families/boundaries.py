@@ -8,18 +8,18 @@ from random import Random
 
 from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.domains import Characters, Choices, Domain, Fixed, Floats, Integers, Sequences
+from counterexample_orchestrator.problem.space import Space
 from counterexample_orchestrator.problem.values import Args, Value, build
-from counterexample_orchestrator.search import scalars, structures
+from counterexample_orchestrator.search import scalars
 from counterexample_orchestrator.search.conform import simplest
 from counterexample_orchestrator.search.enumeration import in_order
+from counterexample_orchestrator.search.families.growth import Growth
 
 _NEARBY = 100
 # Where machine integers and doubles give out.
 _FAR_INTEGERS = (100, 1000, 10**4, 10**6, 10**9 + 7, 2**31 - 1, 2**31, 2**32, 2**53 + 1, 10**18 + 1, 2**63, 2**64 + 1)
-_UNSTATED_LENGTHS = (100, 2000)
 _MOST_PARTS = 200_000
 _MOST_COMBINATIONS = 400
-_TREE_SHAPES = {"rising": "right", "lowest": "full", "shuffled": "random", "falling": "left", "highest": "zigzag"}
 
 
 def near(parameters: Sequence[Domain]) -> Iterator[Args]:
@@ -34,10 +34,9 @@ def far(parameters: Sequence[Domain]) -> Iterator[Args]:
 
 def longest(parameters: Sequence[Domain], rng: Random) -> Iterator[Args]:
     """Containers as long as the bounds allow, in the patterns that tend to be worst cases."""
-    if not any(isinstance(option, Sequences) for domain in parameters for option in domains.alternatives(domain)):
-        return
-    for unstated, pattern in product(_UNSTATED_LENGTHS, ("rising", "lowest", "shuffled", "falling", "highest")):
-        yield tuple(_long(domain, pattern, unstated, _MOST_PARTS, rng) for domain in parameters)
+    space = Space({f"p{at}": domain for at, domain in enumerate(parameters)}, ())
+    growth = Growth([space], tuple, tuple, _MOST_PARTS)
+    return filter(None, islice(growth.classics(growth.top, rng.getrandbits(32)), 10 * growth.counts_members))
 
 
 def _combinations(edges: Sequence[list[Value]], most: int) -> Iterator[Args]:
@@ -103,44 +102,3 @@ def _short_sequences(domain: Sequences, edges: list[Value]) -> list[Value]:
         with suppress(TypeError):  # members that cannot be in a set
             made.append(build(domain.container, islice(cycle(pattern), max(len(pattern), domain.min_length))))
     return made
-
-
-def _long(domain: Domain, pattern: str, unstated: int, room: int, rng: Random) -> Value:
-    if isinstance(domain, Fixed):
-        return domain.build([_long(item, pattern, unstated, room, rng) for item in domain.items])
-    if isinstance(domain, domains.OneOf):
-        return _long(rng.choice(domain.options), pattern, unstated, room, rng)
-    if not isinstance(domain, Sequences):
-        ends = _ends(domain) if isinstance(domain, Integers | Floats) else []
-        return ends[0] if ends and pattern != "lowest" else rng.choice(_near(domain))
-    inner = domain.element
-    nested = isinstance(inner, Sequences | Fixed | domains.OneOf)
-    length = min((unstated // 20 if nested else unstated) if domain.max_length is None else domain.max_length, room)
-    if nested:
-        # Many short rows, or fewer long ones: both cannot fit.
-        length = length if pattern in ("rising", "lowest") else min(length, math.isqrt(room))
-        contents = [_long(inner, pattern, 5, max(2, room // max(1, length)), rng) for _ in range(min(length, 500))]
-        contents = list(islice(cycle(contents), length))
-    else:
-        contents = _long_run(inner, pattern, length, rng)
-    if domain.nodes == "tree":
-        return structures.binary_tree(contents, _TREE_SHAPES[pattern], rng)
-    with suppress(TypeError):
-        return build(domain.container, contents)
-    return simplest(domain)
-
-
-def _long_run(element: Domain, pattern: str, length: int, rng: Random) -> list[Value]:
-    if pattern in ("lowest", "highest"):
-        ends = _ends(element) if isinstance(element, Integers | Floats) else []
-        return [ends[pattern == "lowest" and len(ends) > 1] if ends else simplest(element)] * length
-    if isinstance(element, Integers):
-        low, high = domains.limits(element)
-        start = int(max(low, min(simplest(element), high - length + 1)))
-        available: Sequence[Value] = range(start, int(min(high, start + length - 1)) + 1)
-    else:
-        available = list(islice(in_order(element), min(length, 1000)))
-    contents = list(islice(cycle(available), length))
-    if pattern == "shuffled":
-        rng.shuffle(contents)
-    return contents[::-1] if pattern == "falling" else contents

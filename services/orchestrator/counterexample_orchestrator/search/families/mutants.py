@@ -14,7 +14,7 @@ _TOKENS = re.compile(r"\d+|[^\W\d]+|.", re.DOTALL)
 
 def inputs(examples: Sequence[Args], vocabulary: Vocabulary, rng: Random) -> Iterator[Args]:
     parents = [args for args in examples if args and order.size(args) <= _LARGEST_PARENT]
-    mutator = _Mutator(parents, vocabulary, rng)
+    mutator = Mutator(parents, vocabulary, rng)
     while parents:
         args = rng.choice(parents)
         for _ in range(rng.choice((1, 2, 4, 8))):
@@ -22,7 +22,7 @@ def inputs(examples: Sequence[Args], vocabulary: Vocabulary, rng: Random) -> Ite
             yield args
 
 
-class _Mutator:
+class Mutator:
     def __init__(self, parents: Sequence[Args], vocabulary: Vocabulary, rng: Random) -> None:
         self._rng = rng
         self._vocabulary = vocabulary

@@ -28,19 +28,19 @@ _INPUTS_PER_STYLE = 8
 # Beyond this, two correct programs disagree through rounding alone.
 _LARGEST_UNSTATED_FLOAT = 10**4
 
-_Draw = Callable[[], Value]
-_DrawMany = Callable[[int], list[Value]]
+Draw = Callable[[], Value]
+DrawMany = Callable[[int], list[Value]]
 
 
 def inputs(parameters: Sequence[Domain], scale: Scale, vocabulary: Vocabulary, rng: Random) -> Iterator[Args]:
     while True:
-        style = _Style(scale, vocabulary, rng)
+        style = Style(scale, vocabulary, rng)
         draws = [style.one(domain, scale.length) for domain in parameters]
         for _ in range(_INPUTS_PER_STYLE):
             yield tuple([draw() for draw in draws])
 
 
-class _Style:
+class Style:
     def __init__(self, scale: Scale, vocabulary: Vocabulary, rng: Random) -> None:
         self._rng = rng
         self._scale = scale
@@ -50,7 +50,7 @@ class _Style:
         self._arrangement = rng.choice(("", "", "", "", "", "", "rising", "falling", "mirrored", "repeated"))
         self._pools: dict[Domain, list[Value]] = {}
 
-    def one(self, domain: Domain, room: int) -> _Draw:
+    def one(self, domain: Domain, room: int) -> Draw:
         rng = self._rng
         if isinstance(domain, Sequences):
             return self._sequence(domain, room)
@@ -63,9 +63,9 @@ class _Style:
         many = self._many(domain, room)
         return lambda: many(1)[0]
 
-    def _many(self, domain: Domain, room: int) -> _DrawMany:
+    def _many(self, domain: Domain, room: int) -> DrawMany:
         rng = self._rng
-        many: _DrawMany
+        many: DrawMany
         match domain:
             case Integers():
                 many = self._integers(domain)
@@ -98,7 +98,7 @@ class _Style:
     def _reach(self, most: int) -> int:
         return most if self._rng.random() < 0.6 else max(2, int(most ** self._rng.random()))
 
-    def _integers(self, domain: Integers) -> _DrawMany:
+    def _integers(self, domain: Integers) -> DrawMany:
         rng = self._rng
         low, high = self._window(domain, self._reach(self._scale.magnitude))
         if high - low < 2**40:
@@ -106,7 +106,7 @@ class _Style:
             return lambda count: rng.choices(window, k=count)
         return lambda count: [rng.randint(low, high) for _ in range(count)]
 
-    def _floats(self, domain: Floats) -> _DrawMany:
+    def _floats(self, domain: Floats) -> DrawMany:
         rng = self._rng
         stated = domain.low is not None and domain.high is not None
         most = self._scale.magnitude if stated else min(self._scale.magnitude, _LARGEST_UNSTATED_FLOAT)
@@ -126,7 +126,7 @@ class _Style:
             return [scalars.nth(domain, index) for index in range(min(len(whole), rng.randint(2, 8)))]
         return rng.choices(whole, k=rng.randint(2, 6)) if choice < 0.75 else whole
 
-    def _sequence(self, domain: Sequences, room: int) -> _Draw:
+    def _sequence(self, domain: Sequences, room: int) -> Draw:
         rng, container = self._rng, domain.container
         shortest = domain.min_length
         spread = min(room, math.inf if domain.max_length is None else domain.max_length - shortest) + 1
@@ -148,7 +148,7 @@ class _Style:
 
         return draw
 
-    def _phrase(self, room: int) -> _Draw:
+    def _phrase(self, room: int) -> Draw:
         rng, words = self._rng, self._vocabulary.words
         separator, most = rng.choice(self._vocabulary.separators), rng.choice((1, max(2, room // 2)))
         return lambda: separator.join(rng.choices(words, k=rng.randint(1, most)))

@@ -50,6 +50,13 @@ final class Harness implements Runnable {
     public void run() {
         try {
             Target target;
+            List<?> sizes = (List<?>) settings.get("traced");
+            if (sizes != null) {
+                Trace.reset(((Long) sizes.get(0)).intValue(), ((Long) sizes.get(1)).intValue());
+            }
+            if (settings.containsKey("mutant")) {
+                Trace.mutant = ((Long) settings.get("mutant")).intValue();
+            }
             try {
                 target = new Target(settings);
             } catch (Throwable error) {
@@ -59,7 +66,8 @@ final class Harness implements Runnable {
             reply("=null");
             while (requests.await()) {
                 calls++;
-                reply(answer(target));
+                String answer = answer(target);
+                reply(sizes == null ? answer : "=" + Trace.take());
             }
         } catch (Exception closed) {
             // Nobody is listening any more.

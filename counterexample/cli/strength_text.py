@@ -1,0 +1,56 @@
+"""A pass's strength and a timeout's growth, as people read them."""
+
+from collections.abc import Iterator, Sequence
+
+from counterexample.cli.terminal import Line
+from counterexample.v1 import strength_pb2 as pb
+from counterexample.v1.report_pb2 import Report
+
+_MOST_LISTED = 5
+_MOST_MEASUREMENTS = 5
+_LONGEST_CALL = 90
+
+
+def growth(report: Report) -> Iterator[Line]:
+    if not report.HasField("growth"):
+        return
+    yield ("Growth", "bold"), f" of its time with n = {report.growth.size_of}: {report.growth.summary}"
+    for each in report.growth.measurements[-_MOST_MEASUREMENTS:]:
+        yield (f"  {each.size:>11,}  {f'over {each.seconds:g}' if each.was_stopped else f'{each.seconds:.3f}'} s",)
+
+
+def strength(report: Report) -> Iterator[Line]:
+    if not report.HasField("strength"):
+        return
+    found = report.strength
+    yield (("Strength", "bold"),)
+    if found.HasField("coverage"):
+        yield from _coverage(found.coverage)
+    if found.largest_call:
+        call = (
+            found.largest_call if len(found.largest_call) <= _LONGEST_CALL else f"{found.largest_call[:_LONGEST_CALL]}…"
+        )
+        yield _row("largest", f"{found.largest_size:,} members: {call}" if found.largest_size else call)
+    if found.exhausted_range:
+        yield _row("exhaustive", f"{found.exhausted_range} ({found.exhausted_inputs:,} inputs)")
+    if found.HasField("mutation"):
+        yield _row("mutants", f"these inputs catch {found.mutation.caught} of {found.mutation.mutants} small slips")
+        yield from _listed([(each.line, "not caught", each.after) for each in found.mutation.survivors])
+    yield from ((("  " + each, "dim"),) for each in found.caveats)
+
+
+def _coverage(coverage: pb.Coverage) -> Iterator[Line]:
+    yield _row("branches", f"{coverage.branches_taken} of {coverage.branches} taken")
+    yield from _listed([(each.line, "never reached", each.text) for each in coverage.never_reached])
+    yield from _listed([(each.line, each.remark, each.text) for each in coverage.one_sided])
+
+
+def _listed(lines: Sequence[tuple[int, str, str]]) -> Iterator[Line]:
+    for number, remark, text in lines[:_MOST_LISTED]:
+        yield *_row("", f"line {number}, {remark}: "), (text, "cyan")
+    if len(lines) > _MOST_LISTED:
+        yield _row("", f"… {len(lines) - _MOST_LISTED} more; --json has them")
+
+
+def _row(label: str, text: str) -> Line:
+    return (f"  {label:12}{text}",)

@@ -1,0 +1,87 @@
+"""A copy of a program that says where each call went, in place of its answer.
+
+A trace is `[path, steps, operands]`. A whole program prints it last, after `trace:`.
+
+- `path` has a digit for each block, two for each condition (true, then false), and one for each comparison. Counts are
+  0 to 3, then 4 for up to 7, 5 for up to 15, 6 for up to 31, and 7. A comparison's digit is the sum of 1 if its left
+  operand was ever less, 2 if equal, and 4 if greater.
+- `steps` is the sum of the counts.
+- `operands` has `[comparison, left, right]` for the closest unequal numbers that each met, or the last short strings.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+
+from counterexample_orchestrator.execution import console
+from counterexample_orchestrator.execution.outcomes import RawOutcome
+from counterexample_orchestrator.execution.programs import Harnessed, harness_source
+from counterexample_orchestrator.execution.variants import Source, Wrap
+from counterexample_orchestrator.problem.surveys.model import Block, Survey, Trace
+
+_CPP_RUNTIME = "cpp_trace.hpp"
+
+
+def traced(source: Source) -> Harnessed:
+    survey, is_program = source.survey, console.drives(source.code)
+    sizes = survey.counters, len(survey.comparisons)
+    files = {}
+    if source.language == "python":
+        runtime = harness_source("trace.py").decode() + f"\ninstall{(*sizes, is_program)}"
+        preamble = f"exec({runtime!r}, {{}})\n"
+    elif source.language == "javascript":
+        preamble = f"{harness_source('trace.cjs').decode()}({sizes[0]}, {sizes[1]}, {int(is_program)});\n"
+    elif source.language == "cpp":
+        defined = zip(("COUNTERS", "COMPARISONS", "IS_PROGRAM"), (*sizes, int(is_program)), strict=True)
+        preamble = "".join(f"#define COUNTEREXAMPLE_{name} {value}\n" for name, value in defined)
+        preamble += f'#include "{_CPP_RUNTIME}"\n'
+        files = {_CPP_RUNTIME: harness_source(_CPP_RUNTIME)}
+    else:
+        preamble = ""  # its harness has the runtime
+    return source.rewritten(source.wrapped(_probes(source), preamble), {"traced": sizes}, files)
+
+
+def read(raw: RawOutcome, survey: Survey) -> Trace | None:
+    """None if the call died. The code under test could forge one, which would only mislead its own search."""
+    if not isinstance(raw, bytes) or not raw.startswith(b"="):
+        return None
+    with suppress(ValueError, TypeError, RecursionError):
+        reply = json.loads(raw[1:])
+        path, steps, operands = json.loads(reply.rpartition("trace:")[2]) if type(reply) is str else reply
+        sites = len(survey.comparisons)
+        is_path = type(path) is str and len(path) == survey.counters + sites and path.isascii() and path.isdigit()
+        if is_path and type(steps) is int:
+            alike = (each for each in operands if len(each) == 3 and _are_alike(*each[1:]))
+            return Trace(path, steps, {site: (a, b) for site, a, b in alike if type(site) is int and 0 <= site < sites})
+    return None
+
+
+def _are_alike(left: object, right: object) -> bool:
+    if isinstance(left, int | float) and isinstance(right, int | float):
+        return abs(left) < 1e39 > abs(right)
+    return type(left) is str is type(right)
+
+
+def _probes(source: Source) -> Iterator[Wrap]:
+    survey, language = source.survey, source.language
+    ours = " counterexample.Trace." if language == "java" else " counterexample_"
+
+    def call(name: str, number: int, cast: str = "") -> tuple[str, str]:
+        # In Python a space could not start a line, and elsewhere a parenthesis could continue the line before.
+        return (
+            (f"({ours}{name}({number}, (", ")))") if language == "python" else (f"{ours}{name}({number}, {cast}(", "))")
+        )
+
+    for counter, block in enumerate(survey.blocks):
+        yield _hit(source, block, f"{ours.strip()}hit({counter})")
+    for number, span in enumerate(survey.conditions):
+        yield Wrap(span, *call("test", len(survey.blocks) + 2 * number, "(bool)" * (language == "cpp")))
+    for site, (left, right) in enumerate(survey.comparisons):
+        yield from (Wrap(left, *call("left", site)), Wrap(right, *call("right", site)))
+
+
+def _hit(source: Source, block: Block, call: str) -> Wrap:
+    if source.language != "python":
+        return Wrap(block.first, f"{{{call};", "}") if block.is_bare else Wrap(block.first, f"{call};")
+    indentation = source.survey.source[: block.first.start].rpartition(b"\n")[2].decode()
+    return Wrap(block.first, f"{call}; " if block.is_bare else f"{call}\n{indentation}")

@@ -1,0 +1,85 @@
+"""A lane is one family at one scale in one space. Its share of the turns follows from what it has yielded."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Literal, NamedTuple
+
+from counterexample_orchestrator.problem.space import Space
+from counterexample_orchestrator.problem.values import Args
+
+Family = Literal[
+    "earlier",
+    "examples",
+    "boundaries",
+    "exhaustive",
+    "mutants",
+    "random",
+    "floats",
+    "constants",
+    "hazards",
+    "guided",
+    "growth",
+    "directed",
+    "designed",
+    "generator",
+    "shrinking",
+]
+OPTIONAL_FAMILIES: tuple[Family, ...] = (
+    *("boundaries", "exhaustive", "mutants", "random", "floats"),
+    *("constants", "hazards", "guided", "growth", "directed"),
+)
+Stream = Callable[[Random], Iterator[Args]]
+# Either a fresh stream for each batch, or one stream that is taken up where it was left.
+Source = Callable[[Random], Iterator[Args | None]] | Iterator[Args | None]
+
+_MOST_DRY_DRAWS = 10
+_LEAST_SHARE, _MOST_SHARE = 1 / 8, 2
+
+
+@dataclass
+class Lane:
+    family: Family
+    space: Space
+    batch_size: int
+    source: Source
+    grows: bool = True
+    # Its inputs are never mended, which would spoil their structure, and it cuts its own batches.
+    is_designed: bool = False
+    # Valid inputs that are already in hand. If they are large, they are its whole first batch.
+    made: Sequence[Args] = ()
+    ended: bool = False
+    rests_until: int = 0
+    setbacks: int = 0
+    dry_draws: int = 0
+    # Its source has validated each input, and gives None for one that it could not make.
+    is_validated: bool = False
+    # Its inputs go one at a time, and both programs are given longer for them.
+    is_large: bool = False
+    # It looks at many inputs for each that it gives, so an empty batch is no sign that it has run dry.
+    is_selective: bool = False
+    # Turns in a cycle, and what is left over from the last.
+    share: float = 1
+    owed: float = 0.5
+
+    @property
+    def is_open(self) -> bool:
+        # An enumeration may be passing through inputs that others have tried, on its way to its end.
+        return not self.ended and self.dry_draws < _MOST_DRY_DRAWS * (10 if self.family == "exhaustive" else 1)
+
+    def take_turns(self) -> int:
+        turns, self.owed = divmod(self.owed + self.share, 1)
+        return int(turns)
+
+    def earn(self, worth: float) -> None:
+        """Its share moves halfway to `worth`, which is 1 for a batch of new inputs that the oracle answered."""
+        if self.family != "exhaustive" and not self.is_large:
+            self.share = min(_MOST_SHARE, max(_LEAST_SHARE, (self.share + worth) / 2))
+
+
+class Batch(NamedTuple):
+    lane: Lane
+    cycle: int
+    inputs: list[Args]
+    # The candidates that were drawn for it, valid or not; or more, if they took much mending.
+    drawn: int = 0

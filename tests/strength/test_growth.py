@@ -1,0 +1,66 @@
+"""Worst cases, at the size that the statement allows."""
+
+import pytest
+
+from tests.support.attacks import JavaScript
+
+LIST = "f([3, 1, 2]) -> 3\nConstraints:\n- 1 <= len(a) <= 20000\n- 0 <= a[i] <= 10^9"
+COUNT = "def f(a): return len(set(a))"
+
+
+def test_quadratic_time_is_reported_with_its_growth_and_a_short_form(attack):
+    slow = "def f(a): return sum(all(x != y for y in a[:i]) for i, x in enumerate(a))"
+    result = attack(slow, COUNT, LIST, runs=20_000, time_limit_seconds=0.2)
+    found, growth = result["counterexample"], result["growth"]
+    assert (found["kind"], found["call"]) == ("timeout", "f(list(range(1, 20001)))")
+    assert (found["args"], found["actual"]) == ([list(range(1, 20001))], "still running after 0.3 s of CPU time")
+    sizes = [each["size"] for each in growth["measurements"]]
+    assert (growth["size_of"], sizes, sizes[-1]) == ("len(a)", sorted(sizes), 20000)
+    assert growth["summary"].startswith("about n^")
+
+
+def test_a_hang_is_shrunk_and_has_no_growth(attack):
+    hangs = "def f(a):\n    while len(a) > 700: pass\n    return len(set(a))"
+    result = attack(hangs, COUNT, LIST, runs=20_000, time_limit_seconds=0.1)
+    assert (result["counterexample"]["kind"], result["growth"]) == ("timeout", None)
+
+
+def test_a_call_that_only_just_breaks_the_limit_is_a_note(attack):
+    close = """
+        import time
+        def f(a):
+            end = time.process_time() + (0.5 if len(a) == 20000 else 0)
+            while time.process_time() < end: pass
+            return len(set(a))
+    """
+    [note] = attack.survives(close, COUNT, LIST, runs=4000, time_limit_seconds=0.4)["notes"]
+    assert "needs a clear margin" in note
+
+
+def test_recursion_down_a_chain_is_claimed_though_the_brute_force_is_too_slow_to_say(attack):
+    deep = """
+        def f(n, edges):
+            children = {}
+            for u, v in edges: children.setdefault(u, []).append(v)
+            def count(node): return 1 + sum(count(each) for each in children.get(node, ()))
+            return count(0) and n
+    """
+    slow = "def f(n, edges):\n    while n > 100: pass\n    return n"
+    bounds = ["1 <= n <= 3000", "len(edges) == n - 1", "all(0 <= u < v < n for u, v in edges)", "is_tree(n, edges)"]
+    found = attack.finding(deep, slow, "f(2, [[0, 1]]) -> 2", require=bounds, time_limit_seconds=0.1)
+    assert found["actual"].startswith("RecursionError")
+    assert "for i in range(" in found["call"]
+
+
+def test_too_many_arguments(attack):
+    spreads = JavaScript("function f(a) { return Math.max(...a) }")
+    found = attack.finding(spreads, "def f(a): return max(a)", LIST.replace("20000", "2 * 10^5"))
+    assert "Maximum call stack" in found["actual"]
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_the_seed_fixes_what_growth_and_feedback_try(attack, seed):
+    branchy = "def f(a): return len(set(a)) if a[0] % 7 != 3 or len(a) > 40 else len({*a})"
+    first, again = (attack.survives(branchy, COUNT, LIST, seed=seed, runs=4500) for _ in range(2))
+    assert first["stats"]["families"] == again["stats"]["families"]
+    assert {"growth", "guided", "constants"} <= set(first["stats"]["families"])

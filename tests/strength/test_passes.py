@@ -1,0 +1,105 @@
+"""What a pass is said to be worth."""
+
+from itertools import product
+
+import pytest
+
+from counterexample.cli import report_text
+from tests.support.attacks import Cpp, Java, JavaScript, TypeScript, request
+
+BOUNDS = ["1 <= len(a) <= 30", "0 <= a[i] <= 100"]
+RIGHT = "def f(a: list[int]): return max(a)"
+# In each, line 5 cannot be reached, and `>=` on line 6 would make no difference.
+PYTHON = """
+    def f(a: list[int]):
+        best = 0
+        for x in a:
+            if x < 0:
+                return -1
+            if x > best:
+                best = x
+        return best
+
+    def unused():
+        return 7
+"""
+_BODY = """{
+      %s best = 0;
+      for (%s) {
+        if (x < 0)
+          return -1;
+        if (x > best) best = x;
+      }
+      return best;
+    }"""
+SOURCES = {
+    "python": PYTHON,
+    "javascript": JavaScript("function f(a) " + _BODY % ("let", "const x of a")),
+    "typescript": TypeScript("function f(a: number[]): number " + _BODY % ("let", "const x of a")),
+    "cpp": Cpp("int f(vector<int>& a) " + _BODY % ("int", "int x : a")),
+    "java": Java("class Solution { int f(int[] a) " + _BODY % ("int", "int x : a") + "}"),
+}
+
+
+@pytest.mark.parametrize("language", SOURCES)
+def test_coverage_and_mutants(attack, language):
+    strength = attack.survives(SOURCES[language], RIGHT, require=BOUNDS, skip_mutation=False)["strength"]
+    coverage, mutation = strength["coverage"], strength["mutation"]
+    assert (coverage["branches_taken"], coverage["branches"]) == (4, 5)
+    assert [each["line"] for each in coverage["never_reached"]] == [5]
+    assert coverage["one_sided"] == [{"line": 4, "text": "x < 0", "remark": "never true"}]
+    survivors = {each["line"]: each["after"] for each in mutation["survivors"]}
+    assert (set(survivors), mutation["caught"], mutation["mutants"]) == ({5, 6}, 3, 5)
+    assert "x >= best" in survivors[6]
+
+
+def test_every_input_in_the_exhaustive_range_was_run(attack):
+    [note] = [attack.survives(RIGHT, RIGHT, require=BOUNDS, runs=1500)["strength"]["exhaustive"]]
+    longest, highest = (int(part.split()[-1]) for part in note["range"].split("; "))
+    box = [list(a) for size in range(1, longest + 1) for a in product(range(highest + 1), repeat=size)]
+    assert note["inputs"] == len(box) > 10
+    # A solution that is wrong on the last of them alone is caught by the same search.
+    wrong = f"def f(a: list[int]): return max(a) + (repr(a) == repr([{highest}] * {longest}))"
+    assert attack.finding(wrong, RIGHT, require=BOUNDS, runs=1500)["args"] == [box[-1]]
+
+
+def test_a_space_that_was_tried_whole_says_so(attack):
+    strength = attack.survives(RIGHT, RIGHT, require=["1 <= len(a) <= 2", "0 <= a[i] <= 2"])["strength"]
+    assert (strength["exhaustive"], strength["largest"]["size"]) == (
+        {"range": "all that the constraints allow", "inputs": 12},
+        2,
+    )
+
+
+def test_a_surviving_mutant_directs_more_search(attack):
+    result = attack.survives(PYTHON, RIGHT, require=BOUNDS, runs=14_000, skip_mutation=False)
+    assert result["stats"]["families"]["directed"]
+    assert result["strength"]["largest"]["size"] == 30
+
+
+def test_with_no_oracle_there_is_coverage_and_no_mutation_score(attack):
+    strength = attack.survives(PYTHON, require=BOUNDS, skip_mutation=False)["strength"]
+    assert (strength["coverage"]["branches"], strength["mutation"]) == (5, None)
+
+
+def test_a_source_that_breaks_when_rewritten_still_gets_its_verdict(attack):
+    meddles = "import builtins\nassert not hasattr(builtins, 'counterexample_hit')\n" + RIGHT
+    strength = attack.survives(meddles, RIGHT, require=BOUNDS, runs=3000)["strength"]
+    assert (strength["coverage"], strength["caveats"]) == (
+        None,
+        ["The solution's coverage was not measured: its traced copy does not build."],
+    )
+
+
+def test_the_terminal_shows_it(client):
+    report = client.run(request(PYTHON, RIGHT, require=BOUNDS, skip_mutation=False))
+    text = "\n".join(
+        "".join(each if type(each) is str else each[0] for each in line) for line in report_text.lines(report)
+    )
+    for wanted in (
+        "4 of 5 taken",
+        "line 5, never reached: return -1",
+        "catch 3 of 5",
+        "line 6, not caught: if x >= best:",
+    ):
+        assert wanted in text
