@@ -102,6 +102,10 @@ class Reduction:
             if self._deaths_left <= 0 or self._large_candidates_left <= 0:
                 raise _Spent
             if is_same:
+                # Replies left unread cost both programs a new process, which is dearer than quick calls.
+                for actual, expected in results if not (best.resource or is_patient) else ():
+                    if isinstance(actual, Fault) or isinstance(expected, Fault):
+                        break
                 return args
         return None
 
