@@ -34,7 +34,7 @@ def test_a_branch_of_the_reference_guides_too(attack):
 
 
 def test_a_program_on_stdin_is_guided(attack):
-    problem = "Input\nThe only line contains an integer n (1 <= n <= 10^9).\n\nOutput\nPrint n.\n\nExample\nInput\n5\nOutput\n5\n"
+    problem = "Input\nOne integer n (1 <= n <= 10^9).\n\nOutput\nPrint n.\n\nExample\nInput\n5\nOutput\n5\n"
     wrong = "n = int(input())\nif 3 * n - 11 == 370370356:\n    n = 0\nprint(n)"
     assert attack.finding(wrong, "print(int(input()))", problem)["stdin"] == "123456789\n"
 
