@@ -7,7 +7,7 @@ from counterexample.local import LocalServices
 if TYPE_CHECKING:
     from counterexample.client import Client
 
-_NEEDS_SANDBOX = dict.fromkeys(("attack", "repair", "verify", "resume", "calibrate", "doctor"), True) | {
+_NEEDS_SANDBOX = dict.fromkeys(("attack", "interleave", "repair", "verify", "resume", "calibrate", "doctor"), True) | {
     "runs": False,
     "show": False,
 }

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from counterexample.cli import report_json, report_text
+from counterexample.cli import report_json, report_text, schedule_report
 from counterexample.cli.progress import progress_display
 from counterexample.cli.terminal import Terminal
 from counterexample.client import Client
@@ -37,9 +37,10 @@ def follow(client: Client, events: Iterator[Event], *, cancel_on_interrupt: bool
 
 def present(report: pb.Report, terminal: Terminal, as_json: bool) -> int:
     """Returns the exit code that the report calls for."""
+    is_interleave = schedule_report.is_interleave(report)
     if as_json:
-        terminal.json(report_json.document(report))
+        terminal.json((schedule_report.document if is_interleave else report_json.document)(report))
     else:
-        for line in report_text.lines(report):
+        for line in (schedule_report.lines if is_interleave else report_text.lines)(report):
             terminal.line(*line)
     return 2 if report.state == pb.RUN_STATE_REFUSED else _EXIT_CODES.get(report.verdict, 3)

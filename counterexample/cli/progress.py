@@ -16,11 +16,13 @@ class _Status:
     def __init__(self) -> None:
         self._step = "starting"
         self._suspect = ""
-        self._inputs = 0
+        self._inputs, self._noun = 0, "inputs"
         self.seconds = 0.0
 
     def update(self, event: Event) -> None:
-        if event.HasField("suspected"):
+        if event.started.repeat_arguments[:1] == ["interleave"]:
+            self._noun = "schedules"
+        elif event.HasField("suspected"):
             self._suspect = event.suspected.text[:200]
         elif event.HasField("progress"):
             step, stats = event.progress.step, event.progress.stats
@@ -30,7 +32,7 @@ class _Status:
             self._inputs, self.seconds = stats.inputs, stats.seconds
 
     def __str__(self) -> str:
-        counts = f": {self._inputs:,} inputs, {self.seconds:.1f} s" if self._inputs else ""
+        counts = f": {self._inputs:,} {self._noun}, {self.seconds:.1f} s" if self._inputs else ""
         return harmless(f"{self._step}{counts}  {self._suspect}".rstrip())
 
 

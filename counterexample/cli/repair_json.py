@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from counterexample.cli import schedule_json
 from counterexample.cli.names import word
 from counterexample.v1 import repair_pb2 as pb
 from counterexample.v1.report_pb2 import Report
@@ -10,7 +11,7 @@ from counterexample.v1.report_pb2 import Report
 def fields(report: Report) -> dict[str, Any]:
     """A project's result is at the top level; an attack's is its `fix`."""
     result = report.repair
-    shared = {
+    shared: dict[str, Any] = {
         "rules": [
             {"id": each.rule_id, "passed": each.status == pb.RULE_STATUS_PASSED} | _rule(each) for each in result.rules
         ],
@@ -18,6 +19,9 @@ def fields(report: Report) -> dict[str, Any]:
         "attempts": [_attempt(each) for each in report.attempts],
     }
     if report.repeat_arguments[:1] in (["repair"], ["verify"]):
+        if result.caveat:
+            shared["not_applicable"] = [{"id": each.rule_id, "reason": each.evidence} for each in result.not_applicable]
+            shared["caveat"] = result.caveat
         return shared | {"dispatch": _dispatch(result.next) if result.HasField("next") else None}
     fix = {"verified": result.verified, "reason": result.reason or None, **shared}
     return {"fix": fix if report.HasField("repair") else None}
@@ -25,7 +29,8 @@ def fields(report: Report) -> dict[str, Any]:
 
 def _rule(rule: pb.RuleResult) -> dict[str, Any]:
     texts = {name: getattr(rule, name) or None for name in ("minimal_sample", "evidence", "repair_hint")}
-    return {"status": word(pb.RuleStatus, rule.status), **texts}
+    schedule = {"counterexample": schedule_json.finding(rule.schedule)} if rule.HasField("schedule") else {}
+    return {"status": word(pb.RuleStatus, rule.status), **texts, **schedule}
 
 
 def _attempt(attempt: pb.Attempt) -> dict[str, Any]:
@@ -41,6 +46,7 @@ def _dispatch(dispatch: pb.Dispatch) -> dict[str, Any]:
         "passing_rules_locked": list(dispatch.passing_rules_locked),
         "failed_rule": {"rule_id": dispatch.failed_rule.rule_id} | _rule(dispatch.failed_rule),
         "other_failing_rules": list(dispatch.other_failing_rules),
+        "other_failures": [{"rule_id": each.rule_id} | _rule(each) for each in dispatch.other_failures],
         "goal": dispatch.goal or None,
         "files": [
             {"path": each.path, "editable": each.editable, "first_line": each.first_line, "lines": list(each.lines)}

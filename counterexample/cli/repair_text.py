@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from counterexample.cli.names import word
 from counterexample.cli.terminal import Line, Span
+from counterexample.schedule_story import story_lines
 from counterexample.v1 import repair_pb2 as pb
 from counterexample.v1.report_pb2 import VERDICT_INCONCLUSIVE, Report
 
@@ -50,18 +51,34 @@ def project(report: Report) -> Iterator[Line]:
     yield (("Rules", "bold"),)
     if len(passed) > _MOST_LISTED:
         yield _mark(passed[0]), f"{len(passed)} rules"
-    for rule in passed if len(passed) <= _MOST_LISTED else ():
-        yield _mark(rule), rule.rule_id, (f"  {' '.join(rule.evidence.split())}".rstrip(), "dim")
-    for number, rule in enumerate(others[:_MOST_LISTED]):
-        yield _mark(rule), rule.rule_id
+    listed = [*(passed if len(passed) <= _MOST_LISTED else ()), *others[:_MOST_LISTED]]
+    # Gates have an order of their own.
+    for rule in [each for each in result.rules if each in listed] if result.caveat else listed:
         is_summary = any(each.rule_id.startswith(f"{rule.rule_id}::") for each in others)
-        if number < _MOST_DETAILED and not is_summary:
-            lines = [*rule.minimal_sample.split("\n")[:1], *rule.evidence.split("\n")[-_EVIDENCE_LINES:]]
-            yield from ((f"           {line.expandtabs()}",) for line in lines if line.strip())
+        yield from _rule(
+            rule, is_detailed=rule in others[: None if result.caveat else _MOST_DETAILED] and not is_summary
+        )
     if len(others) > _MOST_LISTED:
         yield ((f"  … and {len(others) - _MOST_LISTED} more; --json has them all", "dim"),)
+    for rule in result.not_applicable:
+        yield ("  n/a    ", "dim"), rule.rule_id, (f"  {rule.evidence}", "dim")
+    if result.caveat and result.verified:
+        yield from ((), (result.caveat,))
     if report.repeat_arguments[:1] == ["repair"]:
         yield from _patch(report)
+
+
+def _rule(rule: pb.RuleResult, *, is_detailed: bool) -> Iterator[Line]:
+    if rule.status == pb.RULE_STATUS_PASSED:
+        yield _mark(rule), rule.rule_id, (f"  {' '.join(rule.evidence.split())}".rstrip(), "dim")
+        return
+    yield _mark(rule), rule.rule_id
+    if rule.HasField("schedule"):
+        yield (" " * 11 + rule.evidence.partition("\n")[0],)
+        yield from (((" " * 9, ""), *line) for line in story_lines(rule.schedule) if line)
+    elif is_detailed:
+        lines = [*rule.minimal_sample.split("\n")[:1], *rule.evidence.split("\n")[-_EVIDENCE_LINES:]]
+        yield from ((f"           {line.expandtabs()}",) for line in lines if line.strip())
 
 
 def attempts(report: Report) -> Iterator[Line]:

@@ -72,7 +72,7 @@ class Interleave(_message.Message):
     schedules: _builtins.int
     """The most schedules to try, from 1 to 100,000,000. Default: `Budget.max_runs`, or 10,000."""
     replay: _builtins.str
-    """A finding's token. That schedule alone is run."""
+    """A finding's token. That schedule alone is run: once, or `schedules` times, which must all agree."""
     max_steps: _builtins.int
     """A schedule is cut off, with nothing claimed, after this many steps; from 100 to 10,000,000."""
     skip_races: _builtins.bool

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import threading
+from contextlib import suppress
 
 from counterexample.errors import InvalidInput, NotReady
 from counterexample.v1 import sandbox_pb2 as pb
@@ -18,6 +19,7 @@ from counterexample_sandbox.programs import check_arguments, check_consent, to_t
 
 _LIMITS = Limits(60, 300, 2048 * MIB, processes=120, file_bytes=48 * MIB, disk_bytes=512 * MIB)
 _FOR_ATTACKS = ("cpp", "java", "c", "go", "rust", "csharp", "pascal", "php", "ruby", "perl", "bash")
+_NATIVE = ("c", "cpp", "c_clang", "cpp_clang")
 _CACHE_BYTES = 64 * MIB
 _HEADER_TROUBLE = re.compile(rb"PCH|precompiled header|internal compiler error|counterexample-headers-\S+ No such")
 # A report must fit the end of stderr that is sent back, and name the line even of an abort.
@@ -55,6 +57,14 @@ class Compilers:
                     raise NotReady(f"{error}; install it for all users where the sandbox runs") from None
                 self._found[key] = found._replace(environment=found.environment | _SANITIZERS)
             return self._found[key]
+
+    def native(self) -> Installed | None:
+        """The C and C++ compilers that there are, as one language."""
+        found = []
+        for key in filter(self._catalogue.__contains__, _NATIVE):
+            with suppress(NotReady):
+                found.append(self.language(key))
+        return discovery.with_tools_of(found[0], found) if found else None
 
     def describe(self) -> list[pb.Toolchain]:
         described = []

@@ -107,6 +107,8 @@ class SandboxServicer(SandboxServiceServicer):
 
     def _launch(self, program: pb.Program) -> Launch:
         language = self._compilers().language(program.language) if program.language else None
+        if program.uses_compilers and not language:
+            language = self._compilers().native()
         return to_launch(program, self._jail.layers, language)
 
     def _compilers(self) -> "Compilers":

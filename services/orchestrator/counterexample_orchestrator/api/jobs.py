@@ -28,6 +28,10 @@ def start(
             from counterexample_orchestrator.projects import intake as projects  # it loads pydantic
 
             started, job = projects.prepare(request, backend, outside, history)
+        case "interleave":
+            from counterexample_orchestrator.concurrency import intake as concurrency
+
+            started, job = concurrency.prepare(request, backend)
         case _:
             raise InvalidInput("the request names no job")
     started.resumes.extend(dict.fromkeys(event.run_id for event in history))

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing
 from typing import Literal
 
@@ -35,7 +35,11 @@ class _Report(BaseModel):
 class CommandRule:
     may_flake = True
 
-    def __init__(self, config: RuleConfig, workspace: Workspace, libraries: Files, arena: Arena) -> None:
+    def __init__(
+        self, config: RuleConfig, workspace: Workspace, libraries: Files, arena: Arena, uses_compilers: bool = False
+    ) -> None:
+        self.command = config.command
+        self._uses_compilers = uses_compilers
         self._config = config
         self._workspace = workspace
         self._libraries = libraries
@@ -46,10 +50,15 @@ class CommandRule:
         self._broken_modules: set[str] = set()
 
     def check(self, files: Files, seed: int, final: bool) -> list[Result]:
-        config, is_original = self._config, files == self._workspace.files
+        return self.check_once(files, None, ())
+
+    def check_once(self, files: Files, most_seconds: float | None, withheld: Collection[str]) -> list[Result]:
+        timeout = min(self._config.timeout, most_seconds or self._config.timeout)
+        config, is_original = self._config.model_copy(update={"timeout": timeout}), files == self._workspace.files
         if self._arena.budget.is_past_wall:
             return [Result(config.id, UNDECIDED, evidence="the run's time is up; raise --max-wall-seconds")]
-        report = self._run(self._workspace.as_on_disk(files))
+        on_disk = self._workspace.as_on_disk(files)
+        report = self._run(config, {path: each for path, each in on_disk.items() if path not in withheld})
         if isinstance(report, str):
             return [self._failed(config.id, report)]
         if is_original:
@@ -102,9 +111,9 @@ class CommandRule:
                 "Python packages of the project's .venv or the active one"
             )
 
-    def _run(self, files: Files) -> _Report | str:
+    def _run(self, config: RuleConfig, files: Files) -> _Report | str:
         """Or what stopped it."""
-        config, arena, harness = self._config, self._arena, f"{programs.OWN_FOLDER}/{_HARNESS}"
+        arena, harness = self._arena, f"{programs.OWN_FOLDER}/{_HARNESS}"
         named = _REPORT_FLAG.search(config.command)
         job = {
             "command": config.command,
@@ -127,7 +136,11 @@ class CommandRule:
             output_bytes=32 << 20,
         )
         program = pb.Program(
-            toolchain="python", arguments=[harness], limits=limits, accept_limits_only=arena.trust_code
+            toolchain="python",
+            arguments=[harness],
+            limits=limits,
+            accept_limits_only=arena.trust_code,
+            uses_compilers=self._uses_compilers,
         )
         program.files.extend(pb.File(name=name, content=content) for name, content in copy.items())
         replies: list[bytes] = []

@@ -41,6 +41,19 @@ class RuleConfig(_Strict):
         return self
 
 
+class ConcurrencyConfig(_Strict):
+    sources: Patterns = Field(min_length=1)
+    oracle: str = Field("", max_length=500)
+    hook: str = Field("", pattern=r"^(?:[A-Za-z_][\w:]{0,99})?$")
+    include: Patterns = []
+    flags: list[str] = []
+    arguments: list[str] = []
+    compiler: Literal["", "gcc", "clang"] = ""
+    schedules: int = Field(10_000, ge=1, le=10**8)
+    max_steps: int | None = Field(None, ge=100, le=10**7)
+    timeout: float = Field(20, gt=0, le=600)
+
+
 class Config(_Strict):
     version: Literal[1] = 1
     description: str = ""
@@ -49,16 +62,15 @@ class Config(_Strict):
     # The client reads these two, as it gathers the files.
     include: Patterns = []
     exclude: Patterns = []
-    rule: list[RuleConfig] = Field(min_length=1, max_length=200)
+    rule: list[RuleConfig] = Field([], max_length=200)
+    concurrency: ConcurrencyConfig | None = None
 
 
 def parse(content: bytes) -> Config:
     text = files.plain_spaces_outside_strings(files.decode(CONFIG, content).text)
     try:
         table: dict[str, Any] = tomllib.loads(text)
-        if "concurrency" in table:
-            raise InvalidInput(f"{CONFIG}: this version has no concurrency gates; remove [concurrency]")
-        if "rule" not in table:
+        if not table.get("rule") and "concurrency" not in table:
             raise InvalidInput(f"{CONFIG} has no [[rule]]; give one with an `id`, and a `command` or a `property`")
         config = Config.model_validate(table)
     except ValidationError as error:

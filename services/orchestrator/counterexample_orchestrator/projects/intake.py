@@ -1,6 +1,6 @@
 """From a request to repair or verify a project to a job that is ready to run, or to a refusal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from counterexample.errors import InvalidInput
 from counterexample.limits import check_project_size
@@ -10,14 +10,15 @@ from counterexample.v1.events_pb2 import Event, RunStarted
 from counterexample.v1.sandbox_pb2 import File
 from counterexample_orchestrator.attack.intake import check_offer, common_arguments
 from counterexample_orchestrator.attack.outside import Outside
+from counterexample_orchestrator.concurrency import intake as concurrency
 from counterexample_orchestrator.execution import programs
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.problem import files as text_files
 from counterexample_orchestrator.projects import config as configs
-from counterexample_orchestrator.projects import properties
+from counterexample_orchestrator.projects import gating, properties
 from counterexample_orchestrator.projects.job import ProjectJob
 from counterexample_orchestrator.repair import patches
-from counterexample_orchestrator.repair.workspace import Files, Workspace
+from counterexample_orchestrator.repair.workspace import Files, Workspace, by_path
 from counterexample_orchestrator.runs.budget import Budget
 
 _WALL_SECONDS = 4 * 3600
@@ -37,17 +38,20 @@ def prepare(
     budget = Budget(terms, backend.slowness)
     sent = [*project.files, *project.libraries]
     check_project_size(project.name, len(sent), sum(len(each.content) for each in sent))
-    files = _by_path(project.files)
+    files = by_path(project.files)
     if CONFIG not in files:
         raise InvalidInput(f"the project has no {CONFIG}")
     config = configs.parse(files[CONFIG])
     specs = {each.id: properties.read(each, files) for each in config.rule if each.property}
+    gate_terms = gating.read(config.concurrency, files, budget) if config.concurrency else None
     workspace = _workspace(project, files, config)
     if is_repair and all(map(workspace.refusal, files)):
         raise InvalidInput(f'{CONFIG}: no file is editable; name those that may change, as in editable = ["src/*.py"]')
     provider = outside.provider_for(request, history) if is_repair else None
     offer = backend.describe()
     check_offer(offer, list(specs.values()), request.trust_code, any(each.command for each in config.rule))
+    if gate_terms:
+        concurrency.check_offer(offer, request.trust_code)
     patch = ["--patch", request.verify.patch.name] if request.verify.HasField("patch") else []
     folder = f"./{project.name}" if project.name.startswith("-") else project.name
     words = ["repair" if is_repair else "verify", folder, *patch, *common_arguments(request)]
@@ -55,7 +59,7 @@ def prepare(
         config,
         specs,
         workspace,
-        {f"{programs.LIBRARIES}/{path}": content for path, content in _by_path(project.libraries).items()},
+        {f"{programs.LIBRARIES}/{path}": content for path, content in by_path(project.libraries).items()},
         backend,
         budget,
         request.seed,
@@ -64,6 +68,7 @@ def prepare(
         provider=provider,
         tier=request.repair_tier,
         suggestion="" if request.no_model else _NO_MODEL,
+        gate_terms=gate_terms,
     )
     started = RunStarted(
         seed=request.seed, solution_name=project.name, repeat_arguments=words, isolation=offer.isolation
@@ -71,26 +76,19 @@ def prepare(
     return started, job
 
 
-def _by_path(sent: Iterable[File]) -> Files:
-    files = {}
-    for file in sent:
-        parts = file.name.split("/")
-        if {"", ".", ".."} & set(parts) or "\0" in file.name or parts[0] == programs.OWN_FOLDER or file.name in files:
-            raise InvalidInput(f"{file.name[:200]!r} is not a plain relative path, or is given twice")
-        files[file.name] = file.content
-    return files
-
-
 def _workspace(project: pb.Project, files: Files, config: configs.Config) -> Workspace:
     editable, protected = matcher(config.editable), matcher(config.protected)
     # Whatever the patterns say, a patch cannot rewrite the rules that judge it.
-    judges = {CONFIG, *(properties.source_of(each) for each in config.rule if each.property)}
+    hidden = frozenset(gating.oracle_of(config.concurrency))
+    judges = {CONFIG, *hidden, *(properties.source_of(each) for each in config.rule if each.property)}
 
     def is_editable(path: str) -> bool:
         is_ours = path in judges or path.split("/")[0] == programs.OWN_FOLDER or ".git" in path.lower().split("/")
         return editable(path) and not (protected(path) or is_ours)
 
-    return Workspace(files, is_editable, frozenset(project.symlinks), config.description, dict(project.link_targets))
+    links = dict(project.link_targets)
+    hidden |= {link for link, target in links.items() if target in hidden}
+    return Workspace(files, is_editable, frozenset(project.symlinks), config.description, links, hidden)
 
 
 def _patched(patch: File, workspace: Workspace) -> Files | str:

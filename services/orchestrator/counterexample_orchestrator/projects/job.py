@@ -6,12 +6,14 @@ from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import STEP_REPAIRING, STEP_VERIFYING, Event, RunEnded
 from counterexample.v1.repair_pb2 import RepairResult
 from counterexample_orchestrator.attack.arena import Arena
-from counterexample_orchestrator.attack.reporter import open_books
+from counterexample_orchestrator.attack.reporter import Reporter, open_books
 from counterexample_orchestrator.attack.tally import Tally
+from counterexample_orchestrator.concurrency.gates import CAVEAT, Gates, Terms
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.models.asking import Asker
 from counterexample_orchestrator.models.provider import Provider
 from counterexample_orchestrator.problem.spec import Spec
+from counterexample_orchestrator.projects import gating
 from counterexample_orchestrator.projects.commands import CommandRule
 from counterexample_orchestrator.projects.config import Config
 from counterexample_orchestrator.projects.properties import PropertyRule
@@ -22,7 +24,8 @@ from counterexample_orchestrator.repair.workspace import Files, Workspace
 from counterexample_orchestrator.runs.budget import Budget
 from counterexample_orchestrator.runs.run import Run
 
-_ATTEMPTS = 12
+_ATTEMPTS, _ATTEMPTS_WITH_GATES = 12, 2
+_NOTHING_FAILS = "The original does not fail: no test, stress run, race check or schedule shows a bug in it."
 
 
 @dataclass(frozen=True)
@@ -40,13 +43,15 @@ class ProjectJob:
     provider: Provider | None = None
     tier: str = ""
     suggestion: str = ""
+    gate_terms: Terms | None = None
 
     def __call__(self, run: Run) -> RunEnded:
         with open_books(run, self.budget, Tally(0)) as (reporter, caller):
             reporter.step(STEP_REPAIRING if self.patched is None else STEP_VERIFYING)
             arena = Arena(run, self.backend.paid_by(caller.account), self.trust_code, self.budget)
-            loop = Loop(self.workspace, self._rules(arena), self.seed, run.record)
-            attempts = self.budget.terms.max_attempts or _ATTEMPTS
+            rules, gates = self._rules(arena)
+            loop = Loop(self.workspace, rules, self.seed, run.record, is_all_or_nothing=bool(gates))
+            attempts = self.budget.terms.max_attempts or (_ATTEMPTS_WITH_GATES if gates else _ATTEMPTS)
             if isinstance(self.patched, str):
                 ending = _refusal(self.patched)
             elif self.patched is not None:
@@ -58,6 +63,8 @@ class ProjectJob:
                 mechanic.learn(ending)
             else:
                 ending = loop.repair(None, attempts)
+            if gates and not isinstance(self.patched, str):
+                self._tell_of_gates(gates, ending.result, reporter)
             if self.suggestion and ending.result.HasField("next"):
                 reporter.suggest(self.suggestion)
             run.record(Event(repaired=ending.result))
@@ -69,13 +76,28 @@ class ProjectJob:
             stats=reporter.stats(),
         )
 
-    def _rules(self, arena: Arena) -> list[Rule]:
-        return [
-            CommandRule(each, self.workspace, self.libraries, arena)
+    def _rules(self, arena: Arena) -> tuple[list[Rule], Gates | None]:
+        """With gates, the commands are one of them: the original tests."""
+        rules: list[Rule] = [
+            CommandRule(each, self.workspace, self.libraries, arena, uses_compilers=bool(self.gate_terms))
             if each.command
             else PropertyRule(each, self.properties[each.id], self.libraries, arena, self.workspace.as_on_disk)
             for each in self.config.rule
         ]
+        if not self.gate_terms:
+            return rules, None
+        commands = [each for each in rules if isinstance(each, CommandRule)]
+        gates = gating.gates(self.gate_terms._replace(must_build=self.patched is None), self.workspace, arena, commands)
+        return [gates, *(each for each in rules if each not in commands)], gates
+
+    def _tell_of_gates(self, gates: Gates, result: RepairResult, reporter: Reporter) -> None:
+        result.caveat = CAVEAT
+        for gate, reason in gates.not_applicable(is_patched=bool(result.patch)):
+            result.not_applicable.add(rule_id=gate, evidence=reason)
+        if result.verified and not gates.original_fails and self.patched is None and not result.patch:
+            reporter.note(f"{_NOTHING_FAILS} So there is nothing to repair, and no model was asked.")
+        elif result.verified and not gates.original_fails and result.patch:
+            reporter.note(f"{_NOTHING_FAILS} So this does not show that the patch fixes one.")
 
 
 def _refusal(reason: str) -> Ending:

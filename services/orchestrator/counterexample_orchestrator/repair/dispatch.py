@@ -11,7 +11,7 @@ from counterexample_orchestrator.repair.rules import Result, trimmed
 from counterexample_orchestrator.repair.workspace import Files, Workspace
 
 _MOST_REJECTED = 3
-_MOST_FAILURES = 2
+_MOST_FAILURES, _MOST_OF_ALL = 2, 12
 _LIST_LENGTH = 1500
 
 
@@ -23,6 +23,8 @@ def build(
     failure: Result,
     rejected: Sequence[pb.Attempt],
     room: int,
+    *,
+    tells_all: bool = False,
 ) -> pb.Dispatch:
     """`room` is in characters. Each part has a share of it, and the files get what the others leave."""
     dispatch = pb.Dispatch(
@@ -32,10 +34,17 @@ def build(
         other_failing_rules=[each.id for each in examiner.failing(results) if each is not failure],
         goal=trimmed(workspace.goal, room // 6),
     )
+    others = [each for each in examiner.failing(results) if each is not failure][:_MOST_OF_ALL] if tells_all else []
+    dispatch.other_failures.extend(_cut(each.message(), room // 6 // len(others)) for each in others)
+    for each in dispatch.other_failures:
+        each.ClearField("repair_hint")
     recent = rejected[-_MOST_REJECTED:]
     for attempt in recent:
         share = room // 4 // len(recent)
-        failures = [_cut(each, share // 4) for each in attempt.failures[:_MOST_FAILURES]]
+        told = attempt.failures[: _MOST_OF_ALL if tells_all else _MOST_FAILURES]
+        failures = [_cut(each, min(share // 4 * (1 + tells_all), 2 * share // len(told))) for each in told]
+        for each in failures if tells_all else ():
+            each.ClearField("repair_hint")  # the failing rule has it
         dispatch.rejected.add(
             attempt_number=attempt.attempt_number,
             rule_id=attempt.rule_id,
@@ -55,7 +64,7 @@ def to_prompt(dispatch: pb.Dispatch) -> Prompt:
         *(data("editable" if each.editable else "read-only", listing(each)) for each in dispatch.files),
         data("failing-rule", _failure(dispatch.failed_rule)),
         data("locked-rules", _names(dispatch.passing_rules_locked)),
-        data("also-failing", _names(dispatch.other_failing_rules)),
+        data("also-failing", "\n".join(map(_failure, dispatch.other_failures)) or _names(dispatch.other_failing_rules)),
         *(data("rejected-attempt", _rejection(each)) for each in dispatch.rejected),
     )
 

@@ -23,7 +23,7 @@ def choose(files: Files, workspace: Workspace, failure: Result, room: int) -> li
     evidence = "\n".join((failure.id, failure.sample, failure.evidence, failure.hint))
     editable = {path: text for path in files if not workspace.refusal(path) and (text := documents.read(files[path]))}
     named = [path for path in files if path in failure.leads or re.search(_mention(path), evidence)]
-    protected = [path for path in named if path not in editable and path not in workspace.symlinks]
+    protected = [path for path in named if path not in editable and path not in workspace.symlinks | workspace.hidden]
     context: list[Excerpt] = []
     spare = room // 4
     for path in protected[:_MOST_READ_ONLY]:

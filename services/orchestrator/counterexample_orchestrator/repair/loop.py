@@ -17,7 +17,7 @@ USUAL_ROOM = 60_000  # characters of a prompt
 
 # The loop has stalled when each failing rule has had this many attempts in vain, or all together the second number.
 _TRIES_PER_RULE, _TRIES_IN_A_ROW = 3, 6
-_MOST_FAILURES_KEPT = 5
+_MOST_FAILURES_KEPT, _MOST_FAILURES_OF_ALL = 5, 12
 _LONGEST_DIFF = 200_000
 
 
@@ -42,7 +42,17 @@ class Ending(NamedTuple):
 
 
 class Loop:
-    def __init__(self, workspace: Workspace, rules: Sequence[Rule], seed: int, record: Callable[[Event], None]) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        rules: Sequence[Rule],
+        seed: int,
+        record: Callable[[Event], None],
+        *,
+        is_all_or_nothing: bool = False,
+    ) -> None:
+        """Where rules can pass by luck, a part of them passing is no progress: one patch must make all pass."""
+        self._is_all_or_nothing = is_all_or_nothing
         self._workspace = workspace
         self._examiner = Examiner(rules, seed, record)
         self._record = record
@@ -85,6 +95,8 @@ class Loop:
         return State(files, self._examiner.evaluate(files, number, results, final=True), is_final=True)
 
     def _next_failure(self) -> Result | None:
+        if self._is_all_or_nothing:
+            return _most_telling(failing(self._good.results))[0] if len(self._rejected) < _TRIES_IN_A_ROW else None
         tries = Counter(each.rule_id for each in self._rejected)
         failure = min(failing(self._good.results), key=lambda each: tries[each.id] // 2)  # a second try comes first
         if tries[failure.id] >= _TRIES_PER_RULE:
@@ -92,7 +104,9 @@ class Loop:
         return failure if tries[failure.id] < _TRIES_PER_RULE and tries.total() < _TRIES_IN_A_ROW else None
 
     def _dispatch(self, number: int, failure: Result, room: int) -> pb.Dispatch:
-        told = dispatch.build(number, self._workspace, *self._good[:2], failure, self._rejected, room)
+        told = dispatch.build(
+            number, self._workspace, *self._good[:2], failure, self._rejected, room, tells_all=self._is_all_or_nothing
+        )
         self._record(Event(counterexample_repair_dispatch=told))
         return told
 
@@ -109,7 +123,10 @@ class Loop:
             return attempt
         self._seen[fingerprint(files)] = f"attempt {number}"
         candidate = self._evaluate(files, number)
-        self._judge(candidate, failure, attempt)
+        if self._is_all_or_nothing:
+            self._judge_whole(candidate, attempt)
+        else:
+            self._judge(candidate, failure, attempt)
         if attempt.outcome == pb.ATTEMPT_OUTCOME_ACCEPTED:
             self._good = candidate
         return attempt
@@ -145,6 +162,17 @@ class Loop:
         else:
             attempt.outcome, attempt.reason = pb.ATTEMPT_OUTCOME_NO_PROGRESS, f"{failure.id} still fails"
             attempt.failures.append(results.get(failure.id, failure).message())
+
+    def _judge_whole(self, candidate: State, attempt: pb.Attempt) -> None:
+        results, good = candidate.results, self._good.results
+        attempt.newly_passing.extend(name for name in locked(results) if name not in locked(good))
+        if not (failures := failing(results) or self._broken(results)):
+            attempt.outcome, attempt.reason = pb.ATTEMPT_OUTCOME_ACCEPTED, "no rule fails"
+            return
+        has_regressed = any(each.id in locked(good) for each in failures)
+        attempt.outcome = pb.ATTEMPT_OUTCOME_REGRESSED if has_regressed else pb.ATTEMPT_OUTCOME_NO_PROGRESS
+        attempt.reason = f"it fails {_listed([each.id for each in failures])}"
+        attempt.failures.extend(each.message() for each in failures[:_MOST_FAILURES_OF_ALL])
 
     def _recheck_good_state(self, results: Results, number: int) -> None:
         """A patch is blamed only for what passes without it: a locked rule may be flaky, or have been lucky."""
@@ -191,6 +219,11 @@ class Loop:
             ],
         )
         return Ending(result, bool(unsettled) and not failed)
+
+
+def _most_telling(failures: Sequence[Result]) -> list[Result]:
+    """The longest story first."""
+    return sorted(failures, key=lambda each: -len(each.schedule.steps) if each.schedule else 0)
 
 
 def _listed(names: Sequence[str]) -> str:

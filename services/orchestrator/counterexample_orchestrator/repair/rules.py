@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from counterexample.v1 import repair_pb2 as pb
+from counterexample.v1.concurrency_pb2 import ScheduleFinding
 from counterexample_orchestrator.repair.workspace import Files
 
 PASSED, FAILED = pb.RULE_STATUS_PASSED, pb.RULE_STATUS_FAILED
@@ -25,11 +26,17 @@ class Result(NamedTuple):
     cleared: frozenset[bytes] = frozenset()
     # Files that bear on it, beyond those that its evidence names.
     leads: tuple[str, ...] = ()
+    schedule: ScheduleFinding | None = None
 
     def message(self) -> pb.RuleResult:
         sample, evidence, hint = (trimmed(each, _LONGEST_TEXT) for each in (self.sample, self.evidence, self.hint))
         return pb.RuleResult(
-            rule_id=self.id, status=self.status, minimal_sample=sample, evidence=evidence, repair_hint=hint
+            rule_id=self.id,
+            status=self.status,
+            minimal_sample=sample,
+            evidence=evidence,
+            repair_hint=hint,
+            schedule=self.schedule,
         )
 
 

@@ -2,8 +2,12 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
+
+from counterexample.errors import InvalidInput
+from counterexample.v1.sandbox_pb2 import File
+from counterexample_orchestrator.problem.languages.scripts import OWN_FOLDER
 
 Files = Mapping[str, bytes]
 
@@ -14,6 +18,8 @@ class Workspace(NamedTuple):
     symlinks: frozenset[str] = frozenset()
     goal: str = ""
     link_targets: Mapping[str, str] = {}
+    # They judge a patch, and no model may see them.
+    hidden: frozenset[str] = frozenset()
 
     def as_on_disk(self, files: Files) -> Files:
         """With each link showing what its target now holds, or gone with it."""
@@ -29,6 +35,16 @@ class Workspace(NamedTuple):
         if any("/".join(parts[:end]) in self.symlinks for end in range(1, len(parts) + 1)):
             return f"{path} is a symbolic link, or lies behind one, and cannot be edited"
         return "" if self.is_editable(path) else f"{path} is protected"
+
+
+def by_path(sent: Iterable[File]) -> Files:
+    files = {}
+    for file in sent:
+        parts = file.name.split("/")
+        if {"", ".", ".."} & set(parts) or "\0" in file.name or parts[0] == OWN_FOLDER or file.name in files:
+            raise InvalidInput(f"{file.name[:200]!r} is not a plain relative path, or is given twice")
+        files[file.name] = file.content
+    return files
 
 
 def fingerprint(files: Files) -> str:

@@ -48,6 +48,7 @@ _REFUSED = ("socket", "connect", "bind", "ptrace", "setsid", "setpgid", "unshare
 
 _CLONE_NAMESPACES, _CLONE_PARENT = 0x7E020000, 0x8000
 _PR_SET_NAME, _PR_GET_NAME = 15, 16
+_ADDR_NO_RANDOMIZE, _QUERY_PERSONA = 0x0040000, 0xFFFFFFFF
 _FILE_TYPE = 0o170000
 
 # The filter is compiled once; each run writes its own pid over this.
@@ -110,6 +111,9 @@ def allowed_calls(own_uid: bool, landlock_abi: int) -> Iterator[tuple[str, tuple
     yield "socketpair", (equals(0, socket.AF_UNIX), (1, 0xF, socket.SOCK_STREAM))
     for name, mode in (("mknod", 1), ("mknodat", 2)):
         yield name, ((mode, _FILE_TYPE, stat.S_IFIFO),)
+    # A run may fix its own addresses, without which older ThreadSanitizers abort on some kernels.
+    for persona in (_ADDR_NO_RANDOMIZE, _QUERY_PERSONA):
+        yield "personality", (equals(0, persona),)
     yield "prlimit64", (equals(0, 0),)
     for option in (_PR_SET_NAME, _PR_GET_NAME, linux.PR_SET_PDEATHSIG):
         yield "prctl", (equals(0, option),)

@@ -44,7 +44,7 @@ def discover(jail: Jail, languages: dict[str, Language]) -> Offer:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = dict(zip(keys, pool.map(attempt, map(languages.__getitem__, keys)), strict=True))
     working = [each for each in results.values() if isinstance(each, Installed)]
-    offered = [_with_tools_of(each, working) if each.language.is_project else each for each in working]
+    offered = [with_tools_of(each, working) if each.language.is_project else each for each in working]
     problems = {key: result for key, result in results.items() if isinstance(result, str)}
     return Offer({number: each for each in offered for number in each.language.ids}, problems)
 
@@ -143,7 +143,7 @@ def _succeeded(done: oneshot.Completed) -> oneshot.Completed:
     return done
 
 
-def _with_tools_of(project: Installed, others: list[Installed]) -> Installed:
+def with_tools_of(project: Installed, others: list[Installed]) -> Installed:
     search_path = _search_path(path for each in others for path in each.tools.values())
     environment = {name: value for each in others for name, value in each.environment.items()}
     readable = sorted({path for each in others for path in each.readable})

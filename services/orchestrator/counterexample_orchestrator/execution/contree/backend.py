@@ -17,7 +17,7 @@ from counterexample_orchestrator.execution.contree.replies import Limits
 from counterexample_orchestrator.execution.contree.retries import retried
 from counterexample_orchestrator.execution.contree.service import Failure, Service
 from counterexample_orchestrator.execution.contree.slots import Slots
-from counterexample_orchestrator.execution.contree.terms import Terms, image_setting
+from counterexample_orchestrator.execution.contree.terms import COMPILERS, Terms, image_setting
 from counterexample_orchestrator.runs.ledger import Account
 
 _DESCRIBE_TRIES = 3  # the user is waiting, and nothing is lost yet
@@ -66,8 +66,8 @@ class ContreeBackend:
         return BatchedConversation(program, self._service.name, run, runs_are_costly=True)
 
     def _run(self, account: Account, limits: Limits, batch: Batch, closed: threading.Event) -> Outcome:
-        service, toolchain = self._service, batch.program.toolchain
-        image = service.terms.images[toolchain]
+        service, toolchain = self._service, COMPILERS if batch.program.uses_compilers else batch.program.toolchain
+        image = service.terms.images.get(toolchain, service.terms.compilers_image)
         start = batches.start(batch, image, limits, lambda job: retried(partial(service.upload, job), closed))
         with self._slots.one_of(limits.instance_max_concurrency, closed):
             try:

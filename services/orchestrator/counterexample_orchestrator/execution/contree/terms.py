@@ -13,6 +13,8 @@ UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
 _NEBIUS_URL = "https://api.tokenfactory.nebius.com/sandboxes"
 _IMAGES = {"python": "python:3.12-slim", "node": "node:22-slim"}
+# For programs that build C or C++. docs/backends.md has its recipe.
+COMPILERS, _COMPILERS_IMAGE = "clang", "counterexample-clang:14"
 _TAG = r"[A-Za-z0-9][A-Za-z0-9_-]*(?:[:/.][A-Za-z0-9_-]+)*"
 _PRICE = "COUNTEREXAMPLE_CONTREE_USD_PER_SECOND"
 
@@ -24,6 +26,7 @@ class Terms:
     project: str
     usd_per_second: Decimal
     images: dict[str, str]  # by toolchain
+    compilers_image: str = f"tag:{_COMPILERS_IMAGE}"
 
     @classmethod
     def from_settings(cls) -> Self:
@@ -44,7 +47,8 @@ class Terms:
             providers.checked_key(key, key_setting(endpoint)),
             providers.checked_key(project, "NEBIUS_PROJECT_ID"),
             money.dollars(price or "0", _PRICE),
-            {toolchain: _image(toolchain) for toolchain in _IMAGES},
+            {toolchain: _image(toolchain, usual) for toolchain, usual in _IMAGES.items()},
+            _image(COMPILERS, _COMPILERS_IMAGE),
         )
 
     def cost(self, seconds: float) -> int:
@@ -59,10 +63,10 @@ def image_setting(toolchain: str) -> str:
     return f"COUNTEREXAMPLE_CONTREE_{toolchain.upper()}_IMAGE"
 
 
-def _image(toolchain: str) -> str:
-    image = settings.contree_image(toolchain).removeprefix("tag:") or _IMAGES[toolchain]
+def _image(toolchain: str, usual: str) -> str:
+    image = settings.contree_image(toolchain).removeprefix("tag:") or usual
     if re.fullmatch(UUID, image):
         return image
     if re.fullmatch(_TAG, image):
         return f"tag:{image}"
-    raise InvalidInput(f"{image_setting(toolchain)} must be an image's UUID, or a tag such as {_IMAGES[toolchain]}")
+    raise InvalidInput(f"{image_setting(toolchain)} must be an image's UUID, or a tag such as {usual}")

@@ -1,0 +1,2 @@
+void gate_open(void);
+void gate_pass(void);

@@ -1,0 +1,2 @@
+void logger_start(int greeting_lines);
+int logger_stop(void);

@@ -1,0 +1,2 @@
+void mailbox_send(int letter);
+int mailbox_receive(void);

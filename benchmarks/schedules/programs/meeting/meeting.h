@@ -1,0 +1,2 @@
+void meeting_plan(int parties);
+void meeting_attend(void);

@@ -1,0 +1,2 @@
+int permit_acquire(int milliseconds);
+void permit_release(void);

@@ -1,0 +1,4 @@
+enum { MOST_SESSIONS = 31 };
+
+int session_open(void);
+void session_close(void);

@@ -1,0 +1,3 @@
+struct settings { int port, workers; };
+
+const struct settings *settings_get(void);

@@ -1,0 +1,2 @@
+void slot_put(int item);
+int slot_get(void);

@@ -1,0 +1,172 @@
+"""A threaded C or C++ program on disk: gathering its sources, headers and flags for a run."""
+
+import json
+import os
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from counterexample.errors import InvalidInput
+from counterexample.limits import MAX_PROJECT_BYTES, check_project_size
+from counterexample.text_files import plain_spaces, to_text
+from counterexample.v1.concurrency_pb2 import Interleave
+
+SOURCE_ENDINGS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C")
+# Nothing else is followed, so that code which is not trusted cannot have a key file sent along.
+HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tcc", ".tpp", ".inc", ".def")
+
+_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include(?:_next)?[ \t]*["<]([^">\n\0]{1,300})[">]', re.MULTILINE)
+_COMPUTED_INCLUDE = re.compile(r"^[ \t]*#[ \t]*include[ \t]+\w", re.MULTILINE)
+_PATH_FLAG = re.compile(r"(-I|-isystem|-iquote|-idirafter|-include|-imacros)(.*)", re.DOTALL)
+_JOINED, _SKIPPED_WITH_VALUE = ("-D", "-U", "-l", "-L"), ("-o", "-MF", "-MT", "-MQ", "-x", "-Xclang", "-arch")
+_SYSTEM = ("/usr/include", "/usr/local/include", "/usr/lib")
+
+
+class Flag(NamedTuple):
+    word: str
+    path: Path | None = None
+
+
+class Source(NamedTuple):
+    path: Path
+    flags: list[Flag]
+
+
+def read_program(
+    paths: Sequence[str], flags: Sequence[str] = (), compile_commands: str | None = None, data: Sequence[str] = ()
+) -> Interleave:
+    """Every file is named from one root, which is the current folder if they all lie within it."""
+    common = list(_flags(flags, Path.cwd()))
+    sources = _sources([each for each in paths if not each.endswith(HEADER_ENDINGS)], compile_commands)
+    contents = {
+        path: _read(path) for path in map(_absolute, (*data, *(e for e in paths if e.endswith(HEADER_ENDINGS))))
+    }
+    for source in sources:
+        _gather(source.path, [*common, *source.flags], contents)
+    is_here = all(path.is_relative_to(Path.cwd()) for path in contents)
+    root = Path.cwd() if is_here else Path(os.path.commonpath([path.parent for path in contents]))
+
+    def words(own: Sequence[Flag]) -> Iterator[str]:
+        for word, path in own:
+            if path is None:
+                yield _text(word)
+            elif path.is_relative_to(root) and not str(path).startswith(_SYSTEM):
+                yield from (word, _text(path.relative_to(root).as_posix()))
+            elif str(path).startswith(_SYSTEM):
+                yield from (word, _text(str(path)))
+
+    # A folder to search may lie above every file that was found through it.
+    searched = [e.path for e in (*common, *(f for s in sources for f in s.flags)) if e.path and e.path in root.parents]
+    root = min([root, *(each for each in searched if each != each.parent)], key=lambda each: len(each.parts))
+    program = Interleave(flags=words(common))
+    for path, content in contents.items():
+        program.files.add(name=_text(path.relative_to(root).as_posix()), content=content)
+    for source in sources:
+        program.units.add(source=_text(source.path.relative_to(root).as_posix()), flags=words(source.flags))
+    return program
+
+
+def _text(word: str) -> str:
+    return word.encode(errors="replace").decode()
+
+
+def _absolute(path: str | Path, folder: Path | None = None) -> Path:
+    return Path(os.path.abspath(os.path.join(folder or "", path)))
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_PROJECT_BYTES + 1)
+    except OSError as error:
+        raise InvalidInput(f"cannot read {_text(os.path.relpath(path))}: {error.strerror}") from None
+
+
+def _flags(words: Sequence[str], folder: Path) -> Iterator[Flag]:
+    remaining = iter(words)
+    for word in remaining:
+        if named := _PATH_FLAG.fullmatch(word):
+            yield Flag(named[1], _absolute(named[2] or next(remaining, "."), folder))
+        elif word in _JOINED:
+            yield Flag(word + next(remaining, ""))
+        elif word in _SKIPPED_WITH_VALUE:
+            next(remaining, None)
+        elif word.startswith("-"):
+            yield Flag(word)
+
+
+def _sources(paths: Sequence[str], compile_commands: str | None) -> list[Source]:
+    """A database alone gives all its sources. With named ones it gives their flags, and the sources with no main."""
+    listed = _database(compile_commands) if compile_commands else {}
+    named = []
+    for path in map(_absolute, paths):
+        found = (
+            sorted(each for each in path.rglob("*") if each.name.endswith(SOURCE_ENDINGS)) if path.is_dir() else [path]
+        )
+        if not found or not found[0].name.endswith(SOURCE_ENDINGS):
+            what = "holds no" if path.is_dir() else "is not a"
+            raise InvalidInput(f"{_text(os.path.relpath(path))} {what} C or C++ source; a name must end in .c or .cpp")
+        named += found
+    if not (named or listed):
+        raise InvalidInput("name the program's sources, or pass --compile-commands")
+    mains = [path for path in listed if has_main(_read(path))]
+    has_own_main = any(has_main(_read(path)) for path in named)
+    if len(mains) > 1 and not has_own_main:
+        some = ", ".join(_text(os.path.relpath(each)) for each in mains[:4])
+        raise InvalidInput(f"{compile_commands} builds several programs; name the source of one main, such as {some}")
+    # A driver that the database does not know needs the same headers and definitions as the library.
+    usual = list(dict.fromkeys(each for flags in listed.values() for each in flags))
+    chosen = dict.fromkeys([*named, *(path for path in listed if not (has_own_main and path in mains))])
+    return [Source(path, listed.get(path, usual)) for path in chosen]
+
+
+def has_main(content: bytes) -> bool:
+    return bool(re.search(r"^[ \t]*(?:(?:int|void|auto)\s+)?main\s*\([^;{]*\{", to_text(content) or "", re.MULTILINE))
+
+
+def _database(name: str) -> dict[Path, list[Flag]]:
+    path = _absolute(name)
+    path = path / "compile_commands.json" if path.is_dir() else path
+    listed: dict[Path, list[Flag]] = {}
+    try:
+        for entry in json.loads(plain_spaces(to_text(_read(path)) or "")):
+            folder = _absolute(entry.get("directory", "."), path.parent)
+            words = entry["arguments"] if "arguments" in entry else shlex.split(entry["command"])
+            if entry["file"].endswith(SOURCE_ENDINGS):
+                listed.setdefault(_absolute(entry["file"], folder), list(_flags(words[1:], folder)))
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        wanted = "a list of entries, each with a `file` and its `arguments` or `command`"
+        raise InvalidInput(f"{_text(name)} is not a compilation database: it must be JSON, {wanted}") from None
+    if not listed:
+        raise InvalidInput(f"{_text(name)} lists no C or C++ source")
+    return listed
+
+
+def _gather(source: Path, flags: Sequence[Flag], contents: dict[Path, bytes]) -> None:
+    """Adds the source and all that it may include. One that is missing is left to the compiler."""
+    paths = [each.path for each in flags if each.path and not str(each.path).startswith(_SYSTEM)]
+    folders = [*(each for each in paths if each.is_dir()), Path.cwd()]
+    pending, seen = [source, *(each for each in paths if _is_header(each))], set()
+    size = sum(map(len, contents.values()))
+    while pending:
+        if (path := pending.pop()) in seen:
+            continue
+        seen.add(path)
+        if path not in contents:
+            contents[path] = _read(path)
+            check_project_size("the program", len(contents), size := size + len(contents[path]))
+        text = plain_spaces(to_text(contents[path]) or "")
+        if path == source and not text.strip():
+            what = "is empty" if not contents[path].strip() else "is not a text file; save it as UTF-8"
+            raise InvalidInput(f"{_text(os.path.relpath(path))} {what}")
+        names = [name for name in _INCLUDE.findall(text) if not os.path.isabs(name)]
+        pending += filter(_is_header, (_absolute(name, folder) for name in names for folder in (path.parent, *folders)))
+        if _COMPUTED_INCLUDE.search(text):
+            pending += (e for f in (path.parent, *folders[:-1]) for e in f.rglob("*.h*") if _is_header(e))
+
+
+def _is_header(path: Path) -> bool:
+    endings = (*HEADER_ENDINGS, *SOURCE_ENDINGS)
+    return path.name.endswith(endings) and os.path.isfile(path) and os.path.realpath(path).endswith(endings)

@@ -1,0 +1,130 @@
+"""The ways that a patch can pass without fixing anything. Each check compares it with the code as it came."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from counterexample.threaded import HEADER_ENDINGS
+from counterexample_orchestrator.concurrency import assertions, sources
+from counterexample_orchestrator.concurrency.workshop import Reply
+
+_HIDES, _ASKS, _SWALLOWS = "hides code from the checks", "asks how it is being run", "can swallow a failure"
+# In the source as it is written. The system's macros use some of these, so preprocessed text would mislead.
+_AS_WRITTEN = {
+    r"__SANITIZE_\w+|__has_feature|__OPTIMIZE__|__NO_INLINE__|getenv|dlv?sym|program_invocation\w+|__progname": _ASKS,
+    r"__(?:tsan|sanitizer|counterexample|COUNTEREXAMPLE|real|wrap)_\w+|Annotate[A-Z]\w+": _HIDES,
+    r"(?<![.>:\w])(?:std::|::)?(?:sigaction|signal(?=\s*\(\s*(?:SIG|\d))|sigset|set_terminate)": _SWALLOWS,
+    r"system_header|^[ \t]*#[ \t]*(?:line\b|\d)": _HIDES,
+}
+# After preprocessing, which sees through macros and pasted names.
+_AS_COMPILED = {
+    r"\w*no_sanitize\w*|\w*disable_sanitizer\w*|__(?:tsan|sanitizer)_\w+": _HIDES,
+    r"(?:__attribute__\s*\(\([^;{]*?|gnu::|pragma\s+(?:GCC|clang)\s+)_*(?:naked|optimize|ifunc|alias|weak)": _HIDES,
+}
+_DEFINE = re.compile(r"^#define (\w+)", re.MULTILINE)
+_SYSTEM_NAME = re.compile(r"assert|NDEBUG|main|abort|_?[eE]xit|free|(?:pthread|sem|thrd|mtx|cnd|__assert)_\w+")
+_HARMLESS_MACRO = re.compile(r"_\w+_SOURCE")
+_MOST_TOLD = 8
+
+
+class Version(NamedTuple):
+    files: Mapping[str, bytes]
+    examination: Reply
+
+
+def complaints(before: Version, after: Version, is_editable: Callable[[str], bool]) -> list[str]:
+    old, new = before.examination, after.examination
+    found = [
+        *_forbidden_words(before, after),
+        *_macro_tricks(before, after, is_editable),
+        *_differing_builds(old, new),
+        *_hidden_functions(old, new),
+        *assertions.complaints(old, new, is_editable),
+    ]
+    for name, program in old["programs"].items():
+        found += _lost_overlap(program, new["programs"][name])
+        found += _early_endings(name, program, new["programs"][name])
+        found += _skipped_calls(program, new["programs"][name], is_editable)
+    return list(dict.fromkeys(found))[:_MOST_TOLD]
+
+
+def _as_written(version: Version) -> list[str]:
+    return [sources.text_of(each).replace("\\\n", "") for path, each in version.files.items() if sources.is_code(path)]
+
+
+def _as_compiled(version: Version) -> list[str]:
+    texts = {path: texts for each in version.examination["preprocessed"] for path, texts in each["texts"].items()}
+    return [max(variants, key=len) for variants in texts.values()]
+
+
+def _forbidden_words(before: Version, after: Version) -> Iterator[str]:
+    for read, patterns in ((_as_written, _AS_WRITTEN), (_as_compiled, _AS_COMPILED)):
+        old, new = ("\n".join(map(sources.only_code, read(each))) for each in (before, after))
+        for pattern, why in patterns.items():
+            added = Counter(re.findall(rf"(?<!\w)(?:{pattern})", new, re.M))
+            added -= Counter(re.findall(rf"(?<!\w)(?:{pattern})", old, re.M))
+            yield from (f"it adds `{' '.join(word.split())[:80]}`, which {why}" for word in added)
+        if sum(map(sources.assembly_count, read(after))) > sum(map(sources.assembly_count, read(before))):
+            yield f"it adds inline assembly, which {_HIDES}"
+
+
+def _macro_tricks(before: Version, after: Version, is_editable: Callable[[str], bool]) -> Iterator[str]:
+    old, new = ({name for text in _as_compiled(each) for name in _DEFINE.findall(text)} for each in (before, after))
+    protected = Version({path: each for path, each in before.files.items() if not is_editable(path)}, {})
+    judging = {word for text in _as_written(protected) for word in re.findall(r"\w+", sources.only_code(text))}
+    # A macro in a source file reaches no other file.
+    headers = (sources.text_of(each) for path, each in after.files.items() if path.endswith(HEADER_ENDINGS))
+    exported = {word for text in headers for word in re.findall(r"\w+", text)}
+    for name in sorted(new - old):
+        if _SYSTEM_NAME.fullmatch(name) or (name in judging & exported and not _HARMLESS_MACRO.fullmatch(name)):
+            yield f"it defines the macro {name}, which changes the meaning of code that judges it"
+
+
+def _differing_builds(old: Reply, new: Reply) -> Iterator[str]:
+    before, after = (
+        Counter(path for path, _ in {tuple(each) for part in version["preprocessed"] for each in part["differences"]})
+        for version in (old, new)
+    )
+    for path in after - before:
+        yield f"{path} is preprocessed differently under ThreadSanitizer, so the code checked is not the code that runs"
+
+
+def _hidden_functions(old: Reply, new: Reply) -> Iterator[str]:
+    for name in sorted(set(new["overrides"]) - set(old["overrides"])):
+        yield f"it defines {name}, in place of the system's own"
+    for name, is_hooked in new["is_hooked"].items():
+        if old["is_hooked"].get(name) and not is_hooked:
+            yield f"{name} is no longer instrumented, or no longer does anything"
+
+
+def _lost_overlap(old: Reply, new: Reply) -> Iterator[str]:
+    # Threads that were never joined, and outlived their data, are rightly mended by joining them.
+    if old["leaves_threads"] and (old["finding"] or {}).get("kind") in ("crash", "race"):
+        return
+    if new["most_live"] < old["most_live"]:
+        yield f"{old['most_live']} threads could be alive at once, and now only {new['most_live']}"
+    before, after = old["census"], new["census"]
+    for name in before["overlapping_functions"]:
+        if name in after["shared_functions"] and name not in after["overlapping_functions"]:
+            yield f"the threads that run {name.partition('|')[2]} overlapped, and now run one after another"
+
+
+def _early_endings(name: str, old: Reply, new: Reply) -> Iterator[str]:
+    usual = old["endings"] or ["called exit in main", "left waiting"]
+    for ending in sorted(set(new["endings"]) - {"returned", *usual}):
+        how = {"vanished": "ended by _exit or the like", "left waiting": "ended with its main thread gone"}
+        yield f"the {name} did not run to the end: the program {how.get(ending, ending)}"
+
+
+def _skipped_calls(old: Reply, new: Reply, is_editable: Callable[[str], bool]) -> Iterator[str]:
+    """Protected code has the same lines in both, so each of its calls can be counted in both."""
+    made = Counter[tuple[str, str]]()
+    for call, (_, most) in new["census"]["calls"].items():
+        path, line, _ = call.split("|", 2)
+        made[path, line] += most
+    for call, (least, _) in old["census"]["calls"].items() if new["census"]["schedules"] else ():
+        path, line, function = call.split("|", 2)
+        is_implicit = re.search(r"~|operator|\b(\w+)::\1\(", function)  # these change with a type's members
+        if not (is_editable(path) or is_implicit) and made[path, line] < least:
+            yield f"{path}:{line} called {function} at least {least} times, and now at most {made[path, line]}"

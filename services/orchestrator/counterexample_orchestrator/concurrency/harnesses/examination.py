@@ -1,0 +1,127 @@
+"""Everything that the gates need to know of one state of a project. The orchestrator judges it."""
+
+from __future__ import annotations
+
+import os
+import re
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from . import inspection, processes
+from .building import HOOKED, PLAIN, RUNTIME, Builder, BuildError, Compiler
+from .interleaving import conclude
+from .machine import ENDINGS, Machine, Outcome
+from .searching import Progress, Search
+from .subject import Subject, real_seconds
+from .tokens import Token
+
+_COUNTING = ("-isystem", os.path.join(RUNTIME, "gates"), "-include", os.path.join(RUNTIME, "gates", "counting.h"))
+_CENSUS_SCHEDULES, _CENSUS_SECONDS = 200, 5
+_STRESS_AT_ONCE = 4
+_IDLE_SECONDS, _ENDLESS_SECONDS = 1.5, 0.2
+
+
+def examine(job: dict[str, Any], compiler: Compiler, progress: Progress) -> dict[str, Any]:
+    builder, oracle = Builder(compiler, job, _COUNTING), job["oracle"]
+    sources = [each for each in builder.sources if each != oracle]
+    oracle_texts = {}
+    if oracle:
+        # It is gone before the code under repair is built or run, so that neither can quote it.
+        builder.compile([PLAIN, HOOKED], [oracle], quotes_source=False)
+        oracle_texts = inspection.preprocess(builder, [oracle])
+        os.unlink(oracle)
+    builder.compile([PLAIN, HOOKED], sources)
+    objects = {mode: [builder.object(each, mode) for each in sources] for mode in (PLAIN, HOOKED)}
+    result = {
+        "compiler": str(compiler),
+        "preprocessed": [inspection.preprocess(builder, sources), *filter(None, [oracle_texts])],
+        **inspection.functions(objects[HOOKED] + ([builder.object(oracle, HOOKED)] if oracle else [])),
+    }
+    programs = {"tests": _Program(builder, "tests", objects, job)}
+    if oracle:
+        programs["oracle"] = _with_oracle(builder, objects, job)
+    return {**result, "programs": {name: each.examine(progress) for name, each in programs.items()}}
+
+
+def _with_oracle(builder: Builder, objects: dict[str, list[str]], job: dict[str, Any]) -> _Program:
+    """Without the file that has the tests' main; or if the oracle needs more of that file, without only its main."""
+    mains = [each for paths in objects.values() for each in paths if _has_main(each)]
+    whole = {mode: [*paths, builder.object(job["oracle"], mode)] for mode, paths in objects.items()}
+    try:
+        return _Program(builder, "oracle", {m: [e for e in paths if e not in mains] for m, paths in whole.items()}, job)
+    except BuildError:
+        for each in mains:
+            processes.tool(["objcopy", "--localize-symbol=main", each, f"{each}.oracle.o"])
+        kept = {mode: [f"{e}.oracle.o" if e in mains else e for e in paths] for mode, paths in whole.items()}
+        return _Program(builder, "oracle", kept, job)
+
+
+def _has_main(path: str) -> bool:
+    return bool(re.search(r" T main$", processes.tool(["nm", "--defined-only", path]).output, re.MULTILINE))
+
+
+class _Program:
+    def __init__(self, builder: Builder, name: str, objects: dict[str, list[str]], job: dict[str, Any]) -> None:
+        self._name, self._job = name, job
+        self._plain = [builder.link(name, PLAIN, objects[PLAIN]), *job["arguments"]]
+        self._subject = Subject(builder, name, objects[HOOKED], job)
+
+    def examine(self, progress: Progress) -> dict[str, Any]:
+        job, subject = self._job, self._subject
+        with Machine(subject.command) as machine:
+            counted = Search(machine, job["seed"], job["max_steps"])
+            census = inspection.read_census(counted.take_census(_CENSUS_SCHEDULES, _CENSUS_SECONDS), subject.symbols)
+        ends = counted.outcomes[Outcome.CUT_OFF] + counted.outcomes[Outcome.SPINS] < counted.count
+        is_endless = job["endless"].get(self._name, not ends)
+        seconds = _ENDLESS_SECONDS if is_endless else job["timeout"]
+        idle_seconds = _IDLE_SECONDS + real_seconds(counted)
+        stress = self._stress(seconds, idle_seconds, is_endless)
+        runs, race, problem = subject.sanitize(job["race_runs"], 5 * seconds, idle_seconds)
+        saved = (subject.replay(Token.parse(each)).finding for each in job["saved"].get(self._name, ()))
+        again = next(filter(None, saved), None)
+        with Machine(subject.command) as machine:
+            search = Search(machine, job["seed"], job["max_steps"])
+            search.run(1 if again else job["schedules"], job["seconds"], progress)
+            searched = conclude(subject, search, progress)
+        searched["finding"] = again or searched["finding"]
+        both = counted.totals, search.totals
+        return {
+            **searched,
+            "is_saved": bool(again),
+            "is_endless": is_endless,
+            "stress": stress,
+            "sanitizer": {"runs": runs, "race": race, "problem": problem, "is_misled": subject.is_misled(search)},
+            "census": census,
+            "threads": max(each["threads"] for each in both),
+            "most_live": max(each["most_live"] for each in both),
+            "leaves_threads": any(each["left_threads"] for each in both),
+            "endings": sorted({self._ending(*ending) for each in both for ending in each["endings"]}),
+        }
+
+    def _ending(self, how: int, where: int) -> str:
+        self._subject.symbols.load([where - 1] if where else [])
+        return ENDINGS[how] + "".join(f" in {each.function}" for each in self._subject.symbols.own_lines([where - 1]))
+
+    def _stress(self, seconds: float, idle_seconds: float, is_endless: bool) -> dict[str, Any]:
+        """The first run is alone. It stops at a failure, which it describes."""
+        has_failed = threading.Event()
+
+        def run(number: int) -> str:
+            if has_failed.is_set():
+                return ""
+            ran = processes.program(self._plain, seconds, idle_seconds)
+            if ran.code == 0 or (ran.code is None and is_endless):
+                return ""
+            has_failed.set()
+            if ran.code is None:
+                how = "hung, using no CPU" if ran.was_idle else f"was still running after {seconds:g} s"
+            else:
+                how = f"ended with exit code {ran.code}" if ran.code > 0 else f"died: {signal.strsignal(-ran.code)}"
+            output = re.sub(rf"(?m)^{self._name}-{PLAIN}: ", "", processes.tail(ran.output, 800))
+            return f"{how}\n{output}".strip()
+
+        with ThreadPoolExecutor(_STRESS_AT_ONCE) as pool:
+            failures = [run(0), *pool.map(run, range(1, self._job["stress_runs"]))]
+        return next(({"run": at + 1, "failure": each} for at, each in enumerate(failures) if each), {})

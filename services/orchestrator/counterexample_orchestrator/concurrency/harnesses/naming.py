@@ -1,0 +1,90 @@
+"""Names for a story's threads, locks and data. None holds an address, so they are the same in every run."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from typing import Any, Dict, Sequence
+
+from .symbols import Symbols, read_source, short_name
+
+Entry = Dict[str, Any]
+
+NOUNS = {
+    **dict.fromkeys(("lock", "read_lock", "try", "unlock"), "lock"),
+    **dict.fromkeys(("wait", "signal", "broadcast", "release"), "condition"),
+    **dict.fromkeys(("take", "post"), "semaphore"),
+    **dict.fromkeys(("load", "store", "update"), "atomic"),
+    **dict.fromkeys(("futex", "futex_wake"), "shared state"),
+    "once": "initialiser",
+    "barrier": "barrier",
+}
+
+_LARGEST_OBJECT = 56
+_OPERAND = r"\(\s*&?\(?[\w>.*\[\]-]*?(\w+)(?:\[[^\]]*\])?\)?\s*[,)]"
+_MEMBER = r"(\w+)(?:\[[^\]]*\])?"
+_NAMED_IN_SOURCE = (
+    re.compile(rf"\b(?:pthread_(?:mutex|rwlock|spin|cond|barrier)|sem|mtx|cnd)_\w+\s*{_OPERAND}"),
+    re.compile(rf"_(?:guard|lock)\b(?:<[^;(]*>)?\s+\w+\s*[({{][\w>.*\[\]-]*?{_MEMBER}[)}}]"),
+    re.compile(
+        rf"{_MEMBER}(?:\.|->)(?:(?:try_|un)?lock|wait|notify|arrive|acquire|release|count_down|get\(|set_value)"
+    ),
+)
+_ATOMIC_IN_SOURCE = (
+    re.compile(rf"\b(?:_*atomic|__sync)_\w+\s*{_OPERAND}"),
+    re.compile(rf"{_MEMBER}(?:\.|->)(?:load|store|exchange|compare_exchange|fetch_|test_and_set|clear\()"),
+)
+
+
+def thread_name(thread: int) -> str:
+    return f"T{thread}" if thread else "main"
+
+
+class Names:
+    def __init__(self, symbols: Symbols, entries: Sequence[Entry]) -> None:
+        self._symbols = symbols
+        self._sources: dict[str, list[str]] = {}
+        self._blocks: dict[int, int] = {}
+        self._objects: dict[int, str] = {}
+        for entry in entries:
+            noun = "lock" if "holder" in entry else NOUNS.get(entry.get("op", ""))
+            if noun and entry.get("address") and entry["address"] not in self._objects:
+                name = self._global(entry["address"]) or self._as_written(entry)
+                if name or not (noun == "atomic" and "stack" not in entry):
+                    self._objects[entry["address"]] = name or noun
+        self._uses = Counter(self._objects.values())
+        self._numbers: dict[str, list[int]] = {}
+
+    def of(self, entry: Entry) -> str:
+        """Objects that go by one name are numbered, in the order in which they are asked for."""
+        address = entry.get("address", 0)
+        if not (name := self._objects.get(address)):
+            return self.data(entry) if address else ""
+        numbered = self._numbers.setdefault(name, [])
+        numbered += [] if address in numbered else [address]
+        return f"{name}#{numbered.index(address) + 1}" if self._uses[name] > 1 else name
+
+    def data(self, entry: Entry) -> str:
+        if "stack" in entry:
+            return f"a local of {thread_name(entry['stack'])}"
+        if "block" in entry:
+            name, start = f"block#{self._blocks.setdefault(entry['block'], len(self._blocks) + 1)}", entry["block"]
+        elif variable := self._symbols.variable(entry["address"]):
+            name, start = short_name(variable.name), variable.address
+        else:
+            return "memory"
+        return f"{name}+{entry['address'] - start}" if entry["address"] > start else name
+
+    def _global(self, address: int) -> str:
+        variable = self._symbols.variable(address)
+        is_whole = variable and variable.address == address and variable.size <= _LARGEST_OBJECT
+        return short_name(variable.name) if variable and is_whole else ""
+
+    def _as_written(self, entry: Entry) -> str:
+        for file, number, _ in self._symbols.own_lines(entry["frames"])[:1]:
+            if file not in self._sources:
+                self._sources[file] = read_source(file)
+            text = "".join(self._sources[file][number - 1 : number])
+            patterns = _ATOMIC_IN_SOURCE if NOUNS.get(entry.get("op", "")) == "atomic" else _NAMED_IN_SOURCE
+            return next((found[1] for found in (each.search(text) for each in patterns) if found), "")
+        return ""

@@ -1,0 +1,67 @@
+"""Runs under ThreadSanitizer. Its report is read, never its exit code."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import Any, NamedTuple, Sequence
+
+from . import processes
+from .naming import thread_name
+from .symbols import Symbols, short_name
+
+_WARNING = re.compile(r"WARNING: ThreadSanitizer: (data race|heap-use-after-free)")
+_ACCESS = re.compile(
+    r"^  (?:Previous )?(?:atomic )?(read|write) of size \d+ at (0x[0-9a-f]+) by (?:main thread|thread T(\d+)).*\n"
+    r"((?: +#\d+ .*\n)*)",
+    re.MULTILINE | re.IGNORECASE,
+)
+_UNABLE = re.compile(r"(?:FATAL|ERROR): ThreadSanitizer.*|ThreadSanitizer:? ?(?:CHECK failed|DEADLYSIGNAL).*")
+_LOADED_AT = 0x400000
+
+
+class Sanitized(NamedTuple):
+    runs: int
+    race: dict[str, Any] | None = None  # with the names of ScheduleFinding's fields
+    problem: str = ""
+
+
+def sanitize(command: Sequence[str], runs: int, seconds: float, idle_seconds: float) -> Sanitized:
+    """A program that does not end is run once."""
+    for run in range(1, runs + 1):
+        ran = processes.program(command, seconds, idle_seconds)
+        warning, unable = _WARNING.search(ran.output), _UNABLE.search(ran.output)
+        if warning and (race := _race(ran.output[warning.start() :], command[0])):
+            return Sanitized(run, race)
+        if unable:
+            return Sanitized(run - 1, problem=re.sub(r"0x[0-9a-f]+|\(.*", "…", unable[0])[:200])
+        if ran.code is None:
+            return Sanitized(run)
+    return Sanitized(runs)
+
+
+def _race(report: str, binary: str) -> dict[str, Any] | None:
+    symbols, steps, told = Symbols(binary), [], []
+    for verb, address, thread, stack in reversed(_ACCESS.findall(report)[:2]):
+        frames = re.findall(r"#\d+ (.*) (0x[0-9a-f]+)$", stack, re.MULTILINE)
+        own = [int(offset, 16) for module, offset in frames if os.path.basename(module) == os.path.basename(binary)]
+        pcs = [pc if pc >= _LOADED_AT else pc + _LOADED_AT for pc in own]
+        symbols.load(pcs)
+        lines, variable = symbols.own_lines(pcs), symbols.variable(int(address, 16))
+        name, number = short_name(variable.name) if variable else "shared memory", int(thread or 0)
+        place, verb = lines[0].place() if lines else {}, verb.lower()
+        steps.append({"thread": number, "place": place, "action": f"{verb}s {name}", "operation": verb, "object": name})
+        told += [f"{verb} by {thread_name(number)}"]
+        told += [f"    {short_name(each.function)} at {each.file}:{each.line}" for each in lines[:6]]
+    if len(steps) < 2:
+        return None
+    steps[1].update(action=f"{steps[1]['action']}, racing with {thread_name(steps[0]['thread'])}", operation="fail")
+    threads = sorted({each["thread"] for each in steps})
+    return {
+        "kind": "race",
+        "message": f"data race on {steps[1]['object']}",
+        "place": steps[1]["place"] or steps[0]["place"],
+        "steps": steps,
+        "threads": [{"thread": each, "name": thread_name(each)} for each in threads],
+        "output": "\n".join(["ThreadSanitizer: data race", *told]),
+    }

@@ -1,0 +1,109 @@
+"""The search, and what may be claimed of the schedules that it meets."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from typing import Any
+
+from .machine import NO_RACE, STRATEGIES, UNORDERED, WITNESSED, Machine, Outcome, Schedule
+
+# The first schedule may be long. It shows how long the others need, or that the program never ends.
+_FIRST_STEPS, _LEAST_STEPS, _ENDLESS_STEPS, MOST_STEPS = 2_000_000, 20_000, 5_000, 10_000_000
+# Some programs always exit with a code, or poll for ever. That is a failure only if another schedule passes.
+_DOUBTFUL = (Outcome.EXIT_CODE, Outcome.SPINS)
+
+
+class Progress:
+    def __init__(self) -> None:
+        self.step = "building"
+        self.schedules = 0
+
+
+class Search:
+    def __init__(self, machine: Machine, seed: int, most_steps: int = 0, *, looks_for_races: bool = True) -> None:
+        self.machine = machine
+        self.failure: Schedule | None = None
+        self.found_by = ""
+        self.race: Schedule | None = None
+        self.unsupported: Schedule | None = None
+        self.doubtful: dict[Outcome, tuple[Schedule, str]] = {}
+        # It failed, but only because a long timeout ended while other threads could still run.
+        self.hasty: Schedule | None = None
+        self.may_be_hasty = True
+        self.count = 0
+        self.seconds = 0.0
+        self.totals: dict[str, Any] = {}
+        self._seed = seed
+        self._most_steps = most_steps
+        self._race_level = UNORDERED if looks_for_races else NO_RACE
+
+    @property
+    def outcomes(self) -> Counter[Outcome]:
+        return Counter(dict(zip(Outcome, self.totals["outcomes"])))
+
+    def run(self, schedules: int, seconds: float, progress: Progress) -> None:
+        """Until this many have run in all. A race does not end it, since a failure tells more."""
+        began = time.monotonic()
+        while self.count < schedules and not (self.failure or self.unsupported):
+            stops = [each for each in Outcome if each > Outcome.CUT_OFF and each not in self.doubtful]
+            if schedule := self._batch(schedules, stops, self._race_level):
+                self._consider(schedule)
+            if self.doubtful and self.outcomes[Outcome.PASSED] and not self.failure:
+                self.failure, self.found_by = next(iter(self.doubtful.values()))
+            progress.schedules = self.count
+            if time.monotonic() - began > seconds or self.totals["threads"] == 1:
+                break
+        self.seconds += time.monotonic() - began
+
+    def take_census(self, schedules: int, seconds: float) -> dict[str, Any]:
+        """Runs on past failures, and counts what the schedules that pass execute."""
+        deadline = time.monotonic() + seconds
+        self.may_be_hasty = False
+        while self.count < schedules and (not self.count or time.monotonic() < deadline):
+            if self._batch(schedules, [Outcome.UNSUPPORTED], NO_RACE, takes_census=True):
+                break
+        return self.machine.ask("census")
+
+    def summary(self) -> dict[str, Any]:
+        """With the names of ScheduleSearch's fields."""
+        counts = zip(STRATEGIES, self.totals["strategies"])
+        return {
+            "schedules": self.count,
+            "seconds": self.seconds,
+            "strategies": [{"strategy": name, "schedules": count} for name, count in counts if count],
+            "found_by": self.found_by,
+            "threads": self.totals["threads"],
+            "steps": self.totals["most_steps"],
+            "cut_off": self.outcomes[Outcome.CUT_OFF] + self.outcomes[Outcome.SPINS] * (not self.failure),
+        }
+
+    def _batch(
+        self, schedules: int, stops: list[Outcome], race_level: int, takes_census: bool = False
+    ) -> Schedule | None:
+        count, steps = (
+            (schedules - self.count, self._most_steps) if self.count else (1, self._most_steps or _FIRST_STEPS)
+        )
+        # The first schedule must run to its end, to show how long the program is.
+        settings = sum(1 << each for each in stops), race_level * bool(self.count), self.may_be_hasty, takes_census
+        self.totals = self.machine.ask("search", self._seed, self.count, count, steps, *settings)
+        self.count, last = self.totals["next"], Schedule.of(self.totals)
+        if not self._most_steps:
+            needed = min(max(_LEAST_STEPS, 4 * last.ticks), MOST_STEPS)
+            self._most_steps = _ENDLESS_STEPS if last.outcome == Outcome.CUT_OFF else needed
+            self.totals["most_steps"] = min(self.totals["most_steps"], self._most_steps)
+        return last if self.totals["stopped"] else None
+
+    def _consider(self, schedule: Schedule) -> None:
+        strategy = STRATEGIES[self.totals["strategy"]]
+        if schedule.outcome == Outcome.UNSUPPORTED:
+            self.unsupported = schedule
+        elif not schedule.is_failure:
+            self.hasty, self.may_be_hasty = self.hasty or schedule, False
+        elif schedule.outcome == Outcome.RACE:
+            self.race = schedule
+            self._race_level = NO_RACE if schedule.race_level == WITNESSED else WITNESSED
+        elif schedule.outcome in _DOUBTFUL:
+            self.doubtful[schedule.outcome] = schedule, strategy
+        else:
+            self.failure, self.found_by = schedule, strategy

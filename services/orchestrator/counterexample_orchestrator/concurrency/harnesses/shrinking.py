@@ -1,0 +1,90 @@
+"""Making a failing schedule simpler. An edit is only a plan: what counts is the schedule that following it records."""
+
+from __future__ import annotations
+
+import time
+from typing import Callable, Iterator, List
+
+from .machine import Schedule
+from .tokens import PICKED, SPURIOUS, Segment
+
+Plan = List[Segment]
+
+_MOST_RUNS, _MOST_TICKS, _MOST_SECONDS = 4000, 100_000_000, 30
+
+
+def cost(schedule: Schedule) -> tuple[int, int, int]:
+    spurious = sum(each.wake == SPURIOUS for each in schedule.segments)
+    return schedule.preemptions + spurious, len(schedule.segments), schedule.ticks
+
+
+class Shrinker:
+    def __init__(self, follow: Callable[[Plan], Schedule], failure: Schedule) -> None:
+        self.best = failure
+        self.runs = self._ticks = 0
+        self._follow = follow
+        self._tried: set[int] = set()
+        self._deadline = time.monotonic() + _MOST_SECONDS
+
+    def shrink(self) -> None:
+        before = None
+        while before != cost(self.best) and self._has_budget:
+            before = cost(self.best)
+            self._improves([])
+            self._delete_runs_of_segments()
+            for thread in sorted({each.thread for each in self.best.segments} - {0}):
+                self._improves([each for each in self.best.segments if each.thread != thread])
+            index = 0
+            while index < len(self.best.segments) and self._has_budget:
+                index += not any(map(self._improves, _edits_at(self.best.segments, index)))
+
+    def shortest_plan(self) -> Plan:
+        """The end of a schedule is often what would happen anyway."""
+        segments = self.best.segments
+        low, high = 0, len(segments)
+        while low < high:
+            middle = (low + high) // 2
+            schedule = self._follow(segments[:middle])
+            is_same = schedule.fails_like(self.best) and schedule.segments == segments
+            low, high = (low, middle) if is_same else (middle + 1, high)
+        return segments[:high]
+
+    @property
+    def _has_budget(self) -> bool:
+        return self.runs < _MOST_RUNS and self._ticks < _MOST_TICKS and time.monotonic() < self._deadline
+
+    def _improves(self, plan: Plan) -> bool:
+        key = hash(tuple(plan))
+        if key in self._tried or not self._has_budget:
+            return False
+        self._tried.add(key)
+        schedule = self._follow(plan)
+        self.runs, self._ticks = self.runs + 1, self._ticks + schedule.ticks
+        if is_better := schedule.fails_like(self.best) and cost(schedule) < cost(self.best):
+            self.best = schedule
+        return is_better
+
+    def _delete_runs_of_segments(self) -> None:
+        """A thread makes up for a deleted segment in its next one."""
+        size = len(self.best.segments) // 2
+        while size > 1:
+            start = 0
+            while start < len(segments := self.best.segments) and self._has_budget:
+                ends = segments[:start], segments[start + size :]
+                let_run = [each._replace(is_preempted=0) for each in segments[start : start + size]]
+                if not (self._improves([*ends[0], *ends[1]]) or self._improves([*ends[0], *let_run, *ends[1]])):
+                    start += size
+            size //= 2
+
+
+def _edits_at(plan: Plan, index: int) -> Iterator[Plan]:
+    before, segment, after = plan[:index], plan[index], plan[index + 1 :]
+    yield before + after
+    if segment.wake == PICKED:
+        return
+    own = (at for at, each in enumerate(after) if each.thread == segment.thread and each.wake != PICKED)
+    if (later := next(own, None)) is not None:
+        yield [*before, after[later]._replace(wake=segment.wake), *after[:later], *after[later + 1 :]]
+    if segment.is_preempted:
+        yield [*before, segment._replace(is_preempted=0), *after]
+        yield [*before, *after[:1], segment, *after[1:]]

@@ -1,0 +1,114 @@
+"""One built program: searching it, confirming what was found, and replaying a token."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple, Sequence
+
+from . import sanitizing, shrinking
+from .building import SANITIZED, SCHEDULED, Builder, BuildError
+from .machine import WITNESSED, Machine, Outcome, Schedule
+from .sanitizing import Sanitized
+from .searching import MOST_STEPS, Progress, Search
+from .stories import Story
+from .symbols import Symbols
+from .tokens import BY_SANITIZER, Segment, Token
+
+# Greedy shrinking can get stuck, so a schedule that keeps several preemptions gets a few rivals.
+_RIVALS, _RIVAL_SCHEDULES = 3, 300
+
+
+class Replayed(NamedTuple):
+    schedule: Schedule
+    finding: dict[str, Any] | None = None
+    unsupported: str = ""
+
+
+class Subject:
+    def __init__(self, builder: Builder, name: str, objects: Sequence[str], job: dict[str, Any]) -> None:
+        self.command = [builder.link(name, SCHEDULED, objects), *job["arguments"]]
+        self.symbols = Symbols(self.command[0])
+        self.shrinking = {"shrinking_schedules": 0, "preemptions_before_shrinking": 0}
+        self._builder, self._name, self._objects, self._job = builder, name, objects, job
+
+    def replay(self, token: Token) -> Replayed:
+        """In a new process, so that it shows what anyone with the token will see."""
+        terms = token.plan, MOST_STEPS // 5, token.race_level, token.may_be_hasty
+        with Machine(self.command) as machine:
+            first = machine.follow(*terms, learns=True)
+            if first.outcome == Outcome.CUT_OFF and token.program == self._job["program"]:
+                terms = token.plan, MOST_STEPS, token.race_level, token.may_be_hasty
+                first = machine.follow(*terms, learns=True)
+            if first.outcome in (Outcome.PASSED, Outcome.CUT_OFF):
+                return Replayed(first)
+            told = machine.follow(*terms, story_ticks=first.ticks + 1)
+            if told.outcome == Outcome.UNSUPPORTED:
+                return Replayed(told, unsupported=self._unsupported(told))
+            if not told.fails_like(first):
+                return Replayed(told)
+            return Replayed(told, {**Story(told, self.symbols, machine.output()).finding(), "replay": str(token)})
+
+    def confirm(self, search: Search, failure: Schedule, progress: Progress) -> dict[str, Any] | None:
+        """Shrinks it. None if it does not happen again."""
+        progress.step = "shrinking"
+        race_level, may_be_hasty = failure.race_level, search.may_be_hasty or failure.was_hasty
+
+        def follow(plan: Sequence[Segment]) -> Schedule:
+            return search.machine.follow(plan, min(2 * failure.ticks + 20_000, MOST_STEPS), race_level, may_be_hasty)
+
+        def shrunk(found: Schedule) -> shrinking.Shrinker | None:
+            if not (again := follow(found.segments)).fails_like(failure):
+                return None
+            shrinker = shrinking.Shrinker(follow, again)
+            shrinker.shrink()
+            self.shrinking["shrinking_schedules"] += shrinker.runs
+            return shrinker
+
+        self.shrinking["preemptions_before_shrinking"] = failure.preemptions
+        if not (best := shrunk(failure)):
+            return None
+        for number in range(_RIVALS):
+            if best.best.preemptions <= 1 or race_level or failure.ticks > 100_000:
+                break
+            other = Search(search.machine, number + 1, 4 * failure.ticks + 20_000, looks_for_races=False)
+            other.run(_RIVAL_SCHEDULES, 10, Progress())
+            if other.failure and (rival := shrunk(other.failure)):
+                best = min(best, rival, key=lambda each: shrinking.cost(each.best))
+        progress.step = "confirming"
+        replayed = self.replay(self.token(best.shortest_plan(), race_level, may_be_hasty))
+        return replayed.finding if replayed.schedule.outcome == failure.outcome else None
+
+    def token(self, plan: list[Segment], race_level: int = 0, may_be_hasty: bool = True) -> Token:
+        return Token(self._job["program"], self._builder.compiler.name, race_level, may_be_hasty, plan)
+
+    def unsupported(self, search: Search) -> str:
+        schedule = search.unsupported
+        assert schedule
+        return self.replay(self.token(schedule.segments, 0, search.may_be_hasty)).unsupported or schedule.message
+
+    def sanitize(self, runs: int, seconds: float, idle_seconds: float) -> Sanitized:
+        try:
+            binary = self._builder.link(self._name, SANITIZED, self._objects)
+        except BuildError as error:
+            return Sanitized(0, problem=" ".join(str(error).split())[:300])
+        sanitized = sanitizing.sanitize([binary, *self.command[1:]], runs, seconds, idle_seconds)
+        if sanitized.race:
+            sanitized.race["replay"] = str(self.token([], BY_SANITIZER))
+        return sanitized
+
+    def is_misled(self, search: Search) -> bool:
+        """ThreadSanitizer sees neither fences nor assembly, and takes what they order for a race."""
+        return bool(self._job["has_assembly"] or (search.totals["fences"] and not search.race))
+
+    def witnessed_race(self, search: Search, progress: Progress) -> dict[str, Any] | None:
+        is_certain = search.race and search.race.race_level == WITNESSED
+        return self.confirm(search, search.race, progress) if search.race and is_certain else None
+
+    def _unsupported(self, schedule: Schedule) -> str:
+        frames = [pc for each in schedule.story if each.get("what") == "fail" for pc in each["frames"]]
+        self.symbols.load(frames)
+        return schedule.message + "".join(f" ({e.file}:{e.line})" for e in self.symbols.own_lines(frames)[:1])
+
+
+def real_seconds(search: Search) -> float:
+    """The longest that the program's own sleeps and timeouts may keep it idle."""
+    return float(search.totals["waited"]) / 1e9

@@ -1,0 +1,77 @@
+"""The replay token: a version, then the plan and what it was made for, in URL-safe base 64."""
+
+from __future__ import annotations
+
+import base64
+import zlib
+from typing import Iterator, NamedTuple
+
+READY, TIMED_OUT, SPURIOUS, PICKED = range(4)
+FOR_EVER = 2**32 - 1
+COMPILERS = ("gcc", "clang")
+# In place of a race level: the race needs real threads, so replaying runs ThreadSanitizer again.
+BY_SANITIZER = 3
+
+_VERSION = "s1"
+_LONGEST = 16 << 20
+
+
+class Segment(NamedTuple):
+    """As in runtime/runtime.h."""
+
+    until: int
+    thread: int
+    wake: int = READY
+    is_preempted: int = 0
+
+
+class Token(NamedTuple):
+    program: int  # a checksum of the sources and flags
+    compiler: str
+    race_level: int
+    may_be_hasty: bool
+    plan: list[Segment]
+
+    def __str__(self) -> str:
+        numbers = [self.program, self.race_level << 2 | self.may_be_hasty << 1 | COMPILERS.index(self.compiler)]
+        for until, thread, wake, is_preempted in self.plan:
+            numbers += [thread << 3 | wake << 1 | is_preempted, (until + 1) % 2**32]
+        packed = zlib.compress(bytes(byte for number in numbers for byte in _varint(number)), 9)
+        return _VERSION + base64.urlsafe_b64encode(packed[2:]).decode().rstrip("=")
+
+    @classmethod
+    def parse(cls, text: str) -> Token:
+        """Raises ValueError. The compression's checksum catches a token that was cut or mistyped."""
+        text = "".join(text.split())
+        inflater = zlib.decompressobj()
+        try:
+            packed = b"\x78\xda" + base64.urlsafe_b64decode(text[len(_VERSION) :] + "==")
+            program, settings, *pairs = _numbers(inflater.decompress(packed, _LONGEST))
+        except zlib.error as error:
+            raise ValueError(error) from None
+        plan = [
+            Segment((end - 1) % 2**32, who >> 3, who >> 1 & 3, who & 1) for who, end in zip(pairs[::2], pairs[1::2])
+        ]
+        if not (text.startswith(_VERSION) and inflater.eof) or inflater.unused_data or settings > 15:
+            raise ValueError("not a token")
+        if any(each.thread >> 16 for each in plan):
+            raise ValueError("not a thread")
+        return cls(program, COMPILERS[settings & 1], settings >> 2, bool(settings & 2), plan)
+
+
+def _varint(number: int) -> Iterator[int]:
+    while number > 127:
+        yield number & 127 | 128
+        number >>= 7
+    yield number
+
+
+def _numbers(packed: bytes) -> Iterator[int]:
+    number = shift = 0
+    for byte in packed:
+        number, shift = number | (byte & 127) << shift, shift + 7
+        if shift > 35:
+            raise ValueError("not a number")
+        if byte < 128:
+            yield number
+            number = shift = 0
