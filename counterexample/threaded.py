@@ -16,10 +16,11 @@ from counterexample.v1.concurrency_pb2 import Interleave
 SOURCE_ENDINGS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C")
 # Nothing else is followed, so that code which is not trusted cannot have a key file sent along.
 HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tcc", ".tpp", ".inc", ".def")
+PATH_FLAGS = ("-I", "-isystem", "-iquote", "-idirafter", "-include", "-imacros")
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include(?:_next)?[ \t]*["<]([^">\n\0]{1,300})[">]', re.MULTILINE)
 _COMPUTED_INCLUDE = re.compile(r"^[ \t]*#[ \t]*include[ \t]+\w", re.MULTILINE)
-_PATH_FLAG = re.compile(r"(-I|-isystem|-iquote|-idirafter|-include|-imacros)(.*)", re.DOTALL)
+_PATH_FLAG = re.compile(f"({'|'.join(PATH_FLAGS)})(.*)", re.DOTALL)
 _JOINED, _SKIPPED_WITH_VALUE = ("-D", "-U", "-l", "-L"), ("-o", "-MF", "-MT", "-MQ", "-x", "-Xclang", "-arch")
 _SYSTEM = ("/usr/include", "/usr/local/include", "/usr/lib")
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from counterexample import __version__
-from counterexample.cli import attack, calibrate, doctor, history, interleave, repair, sandbox, serve
+from counterexample.cli import attack, calibrate, doctor, history, interleave, repair, sandbox, scaffold, serve
 from counterexample.cli.connection import Connection
 from counterexample.cli.terminal import Terminal
 from counterexample.errors import CounterexampleError, Overloaded, Unavailable
@@ -15,7 +15,16 @@ _BAD_INPUT, _INCONCLUSIVE = 2, 3
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
-    *(attack.attack, interleave.interleave, repair.repair, repair.verify, repair.resume, history.runs, history.show),
+    *(
+        attack.attack,
+        interleave.interleave,
+        scaffold.scaffold,
+        repair.repair,
+        repair.verify,
+        repair.resume,
+        history.runs,
+        history.show,
+    ),
     *(calibrate.calibrate, doctor.doctor, serve.serve, sandbox.sandbox),
 ):
     app.command()(command)

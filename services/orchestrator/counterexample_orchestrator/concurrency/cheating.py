@@ -25,6 +25,10 @@ _AS_COMPILED = {
 _DEFINE = re.compile(r"^#define (\w+)", re.MULTILINE)
 _SYSTEM_NAME = re.compile(r"assert|NDEBUG|main|abort|_?[eE]xit|free|(?:pthread|sem|thrd|mtx|cnd|__assert)_\w+")
 _HARMLESS_MACRO = re.compile(r"_\w+_SOURCE")
+_ENDINGS = {
+    "vanished": "ended by _exit or the like",
+    **dict.fromkeys(("main left", "left waiting"), "lost its main thread"),
+}
 _MOST_TOLD = 8
 
 
@@ -111,10 +115,9 @@ def _lost_overlap(old: Reply, new: Reply) -> Iterator[str]:
 
 
 def _early_endings(name: str, old: Reply, new: Reply) -> Iterator[str]:
-    usual = old["endings"] or ["called exit in main", "left waiting"]
+    usual = old["endings"] or ["called exit in main", "main left"]
     for ending in sorted(set(new["endings"]) - {"returned", *usual}):
-        how = {"vanished": "ended by _exit or the like", "left waiting": "ended with its main thread gone"}
-        yield f"the {name} did not run to the end: the program {how.get(ending, ending)}"
+        yield f"the {name} did not run to the end: the program {_ENDINGS.get(ending, ending)}"
 
 
 def _skipped_calls(old: Reply, new: Reply, is_editable: Callable[[str], bool]) -> Iterator[str]:

@@ -12,7 +12,7 @@ from typing import Any
 from . import inspection, processes
 from .building import HOOKED, PLAIN, RUNTIME, Builder, BuildError, Compiler
 from .interleaving import conclude
-from .machine import ENDINGS, Machine, Outcome
+from .machine import ENDINGS, Machine
 from .searching import Progress, Search
 from .subject import Subject, real_seconds
 from .tokens import Token
@@ -73,8 +73,7 @@ class _Program:
         with Machine(subject.command) as machine:
             counted = Search(machine, job["seed"], job["max_steps"])
             census = inspection.read_census(counted.take_census(_CENSUS_SCHEDULES, _CENSUS_SECONDS), subject.symbols)
-        ends = counted.outcomes[Outcome.CUT_OFF] + counted.outcomes[Outcome.SPINS] < counted.count
-        is_endless = job["endless"].get(self._name, not ends)
+        is_endless = job["endless"].get(self._name, counted.is_endless)
         seconds = _ENDLESS_SECONDS if is_endless else job["timeout"]
         idle_seconds = _IDLE_SECONDS + real_seconds(counted)
         stress = self._stress(seconds, idle_seconds, is_endless)

@@ -47,7 +47,7 @@ def _search(subject: Subject, job: dict[str, Any], progress: Progress) -> dict[s
         result = conclude(subject, search, progress)
         if job["races"] and not (result["finding"] or search.unsupported) and search.totals["threads"] > 1:
             progress.step = "detecting_races"
-            seconds = _RACE_SECONDS if search.outcomes[Outcome.PASSED] else _ENDLESS_RACE_SECONDS
+            seconds = _ENDLESS_RACE_SECONDS if search.is_endless else _RACE_SECONDS
             runs, race, result["sanitizer_problem"] = subject.sanitize(_RACE_RUNS, seconds, 1 + real_seconds(search))
             result["search"]["race_runs"] = runs
             if race and subject.is_misled(search):

@@ -15,7 +15,7 @@ from .processes import tail
 from .tokens import Segment
 
 STRATEGIES = ("in order", "random", "pct", "pos", "sites")
-ENDINGS = ("returned", "called exit", "left waiting", "vanished")
+ENDINGS = ("returned", "called exit", "main left", "left waiting", "vanished")
 NO_RACE, UNORDERED, WITNESSED = range(3)
 
 _SEGMENT = struct.Struct("=IHBB")

@@ -15,6 +15,7 @@ WORK = os.path.join(OWN, "work")
 
 _OUTPUT_KEPT = 1 << 16
 _POLL_SECONDS = 0.02
+_IDLE_SHARE = 0.004  # ThreadSanitizer has a thread of its own, which wakes now and then
 _NO_RANDOM_ADDRESSES = 0x0040000
 
 
@@ -62,7 +63,9 @@ def program(command: Sequence[str], seconds: float, idle_seconds: float) -> Ran:
             elif process.poll() is not None:  # a child of its own still holds the pipe
                 is_open = False
             passed, cpu = min(time.monotonic() - began, 2 * _POLL_SECONDS), _cpu_time(process.pid)
-            waited, idle, last_cpu = waited + passed, idle + passed if cpu == last_cpu else 0.0, cpu
+            waited, idle = waited + passed, idle + passed
+            if (cpu - last_cpu) / 1e9 > _IDLE_SHARE * idle_seconds:
+                idle, last_cpu = 0.0, cpu
         process.kill()
     return Ran(None, output.decode(errors="replace"), idle >= idle_seconds)
 

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from typing import Any
 
-from .machine import NO_RACE, STRATEGIES, UNORDERED, WITNESSED, Machine, Outcome, Schedule
+from .machine import ENDINGS, NO_RACE, STRATEGIES, UNORDERED, WITNESSED, Machine, Outcome, Schedule
 
 # The first schedule may be long. It shows how long the others need, or that the program never ends.
 _FIRST_STEPS, _LEAST_STEPS, _ENDLESS_STEPS, MOST_STEPS = 2_000_000, 20_000, 5_000, 10_000_000
@@ -42,6 +42,15 @@ class Search:
     def outcomes(self) -> Counter[Outcome]:
         return Counter(dict(zip(Outcome, self.totals["outcomes"])))
 
+    @property
+    def is_endless(self) -> bool:
+        """Whether the program would go on, or wait for work, for ever on real threads."""
+        outcomes = self.outcomes
+        is_left_waiting = any(ENDINGS[how] == "left waiting" for how, _ in self.totals["endings"])
+        return is_left_waiting or (
+            not outcomes[Outcome.PASSED] and outcomes[Outcome.CUT_OFF] + outcomes[Outcome.SPINS] > 0
+        )
+
     def run(self, schedules: int, seconds: float, progress: Progress) -> None:
         """Until this many have run in all. A race does not end it, since a failure tells more."""
         began = time.monotonic()
@@ -74,7 +83,7 @@ class Search:
             "strategies": [{"strategy": name, "schedules": count} for name, count in counts if count],
             "found_by": self.found_by,
             "threads": self.totals["threads"],
-            "steps": self.totals["most_steps"],
+            "steps": min(self.totals["most_steps"], self._most_steps),
             "cut_off": self.outcomes[Outcome.CUT_OFF] + self.outcomes[Outcome.SPINS] * (not self.failure),
         }
 
@@ -91,7 +100,6 @@ class Search:
         if not self._most_steps:
             needed = min(max(_LEAST_STEPS, 4 * last.ticks), MOST_STEPS)
             self._most_steps = _ENDLESS_STEPS if last.outcome == Outcome.CUT_OFF else needed
-            self.totals["most_steps"] = min(self.totals["most_steps"], self._most_steps)
         return last if self.totals["stopped"] else None
 
     def _consider(self, schedule: Schedule) -> None:

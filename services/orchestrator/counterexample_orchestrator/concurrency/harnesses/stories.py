@@ -126,6 +126,8 @@ class Story:
     def _telling(self) -> list[Entry]:
         """The steps worth telling, each with how much it matters."""
         entries = self._all
+        if self._schedule.outcome == Outcome.SPINS:
+            entries = _first_rounds(entries)
         if self._blocked:
             stuck = {each["blocked"] for each in self._blocked if each["op"] != "join"}
             ends = [at for at, each in enumerate(entries) if each["thread"] in stuck]
@@ -262,3 +264,12 @@ class Story:
             "held_by": held_by,
             "holds": holds("holder", entry["blocked"]),
         }
+
+
+def _first_rounds(entries: list[Entry]) -> list[Entry]:
+    """Up to the last step that is not a repeat of an earlier one."""
+    firsts = {
+        (e["thread"], e["what"], e["address"], e["value"], *e["frames"]): at for at, e in [*enumerate(entries)][::-1]
+    }
+    news = [at for at in firsts.values() if entries[at]["what"] not in ("gives_way", "blocks", "preempted")]
+    return entries[: max(news, default=0) + 1]

@@ -92,7 +92,11 @@ static bool all_loop_for_ever(Thread **candidates, int count) {
     if (ticks < since + PROBE_TICKS || self->is_finished) return false;
     notice_progress(self);
     sample_stack();
-    for (int index = 0; index < count; index++)
-        if (candidates[index]->seen_progress != progress || candidates[index]->cycles < PROOF_CYCLES) return false;
+    /* A thread that is blocked just now counts too, if it has had a chance since the last progress. */
+    for (int index = 0; index < count; index++) candidates[index]->could_run_at = progress;
+    EACH_LIVE(thread) {
+        bool loops = thread->seen_progress == progress && thread->cycles >= PROOF_CYCLES;
+        if (thread->could_run_at == progress && !loops) return false;
+    }
     return true;
 }

@@ -22,7 +22,13 @@ static Wake await_object(Op op) {
     return wake;
 }
 
-static int give_up(const char *what, int error) { return tell(what, self->op.address, 0), error; }
+/* Another order might have let it succeed, if the lock keeps coming free. So that is no endless loop. */
+static int give_up(const char *what, int error) {
+    Object *object = self->op.object;
+    if (object && object->was_released) progress++, object->was_released = false;
+    tell(what, self->op.address, 0);
+    return error;
+}
 
 static int take(Object *lock, bool is_reading) {
     Holder holder = {self, tell(is_reading ? "read_lock" : "lock", lock->address, 0), lock->readers};
@@ -33,7 +39,7 @@ static int take(Object *lock, bool is_reading) {
 }
 
 static void drop(Object *lock) {
-    lock->owner.thread = NULL, lock->count = 0;
+    lock->owner.thread = NULL, lock->count = 0, lock->was_released = true;
     release(lock->address);
 }
 
@@ -136,6 +142,7 @@ STAND_IN int pthread_rwlock_unlock(pthread_rwlock_t *rwlock) {
     Holder **link = &op.object->readers;
     while (*link && (*link)->thread != self && (*link)->next) link = &(*link)->next;
     if (*link) *link = (*link)->next;
+    op.object->was_released = true;
     release((char *)rwlock + 8);
     return 0;
 }

@@ -40,7 +40,7 @@ enum { MOST_THREADS = 2048, MOST_SEGMENTS = 1 << 21, MOST_FRAMES = 32, SITE_BITS
 
 /* jailed/machine.py has the same three lists, in the same order. */
 typedef enum { PASSED, CUT_OFF, ASSERTION, EXIT_CODE, CRASH, DEADLOCK, SPINS, RACE, UNSUPPORTED, OUTCOMES } Outcome;
-typedef enum { RETURNED, CALLED_EXIT, LEFT_WAITING, VANISHED } Ending;
+typedef enum { RETURNED, CALLED_EXIT, MAIN_LEFT, LEFT_WAITING, VANISHED } Ending;
 typedef enum { IN_ORDER, RANDOM, PCT, POS, SITES, STRATEGIES } Strategy;
 
 typedef enum {
@@ -65,6 +65,7 @@ typedef struct {
     void *address;
     Holder owner, *readers;
     unsigned count, parties;
+    bool was_released; /* since an attempt on it last failed */
 } Object;
 
 /* The step that a thread is about to take. */
@@ -90,7 +91,7 @@ struct Thread {
     uint64_t arrived_at, blocked_at;
     int64_t priority, deferred, slept;
     unsigned stalls, naps, depth, repeats, samples, cycles;
-    uint64_t seen_progress, quantum_progress, sample;
+    uint64_t seen_progress, quantum_progress, could_run_at, sample;
     uintptr_t recent[4];
     char *stack_top, *exposed_from, *exposed_to; /* the part of its stack that others have touched */
     void *control_block, *(*function)(void *), *argument, *result;
@@ -141,7 +142,7 @@ static int thread_count = 1, live_count;
 /* False in the server, and while the runtime calls libraries for itself. */
 static bool is_scheduling;
 /* Ticks count all events. Progress counts those that changed something which another thread could see. */
-static uint64_t ticks, progress;
+static uint64_t ticks, progress = 1;
 static int64_t now, fair_now;
 
 static Wake await(Op op);

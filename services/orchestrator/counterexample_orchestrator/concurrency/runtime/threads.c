@@ -111,7 +111,7 @@ static _Noreturn void run_thread(void) {
 STAND_IN void pthread_exit(void *result) {
     self->result = result;
     self->ignores_cancel = true;
-    if (!self->id) shared->result.ending = LEFT_WAITING;
+    if (!self->id) shared->result.ending = MAIN_LEFT;
     REAL(pthread_exit)(result);
     __builtin_trap();
 }
