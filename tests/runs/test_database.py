@@ -17,7 +17,6 @@ from counterexample.serving.database import open_database, upgrade
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import RunStarted
 from counterexample_orchestrator.runs import reports, schema
-from counterexample_orchestrator.runs.ledger import Ledger
 from counterexample_orchestrator.runs.store import Store
 
 RELEASED = Path(__file__).with_name("released")
@@ -85,7 +84,7 @@ def test_what_a_release_stored_opens_whole(home, dump):
     now = report_json.document(reports.fold(store.events(then["run"])))
     assert then.pop("stats").items() <= now["stats"].items()
     assert then.items() <= now.items()
-    assert Ledger(store.ledger.engine, 0, lambda: "2100-01-01").spent_today().nano_usd == 0
+    assert store.page(20, "")[0][-1].nano_usd == now["stats"]["nano_usd"]
 
 
 def test_the_migration_reads_from_older_events_what_new_runs_write_as_they_go(home, tmp_path_factory, monkeypatch):

@@ -21,9 +21,10 @@ class Example(NamedTuple):
     blurb: str
     # Of an attack: the solution, then any reference. Of a schedule search: the sources.
     files: tuple[str, ...] = ()
+    seconds: str = ""
 
     def form(self) -> AttackForm:
-        fields = {"problem": self._text("problem.md")}
+        fields = {"problem": self._text("problem.md"), "seconds": self.seconds}
         for role, name in zip(("solution", "reference"), self.files, strict=False):
             fields |= {role: self._text(name), f"{role}_language": name.rpartition(".")[2]}
         return AttackForm(**fields)
@@ -46,11 +47,15 @@ ATTACKS = _by_folder(
     Example("coin_change", "Greedy coins", "Broken, explained and fixed", ("greedy.py",)),
     Example("search_tree", "Search tree", "Checks only the children", ("children_only.py", "in_order.py")),
     Example("lit_cells", "Grid of lamps", "An index that wraps", ("wraps.py", "every_pair.py")),
-    Example("close_pairs", "Close pairs", "Right, but too slow", ("nested_loops.js", "two_pointers.py")),
+    Example("close_pairs", "Close pairs", "Right, but too slow", ("nested_loops.js", "two_pointers.py"), seconds="30"),
     Example("best_streak", "Best streak", "Correct, so it survives", ("running_sum.py", "every_slice.py")),
 )
-REPAIRS = _by_folder(Example("mesh", "A mesh with a hole", "Twelve rules, of which one fails. Replayed replies."))
-SCHEDULES = _by_folder()
+REPAIRS = _by_folder(Example("mesh", "A mesh with a hole", "Twelve rules, of which one fails"))
+SCHEDULES = {
+    "transfer": Example("threads", "Bank transfer", "Two locks, two orders", ("transfer.c",)),
+    "counter": Example("threads", "Counter", "A lost update", ("counter.cpp",)),
+    "mailbox": Example("threads", "Mailbox", "A wait with no loop", ("mailbox.c",)),
+}
 
 
 def pick(examples: dict[str, Example], name: str) -> Example:
@@ -59,24 +64,24 @@ def pick(examples: dict[str, Example], name: str) -> Example:
     return examples[name]
 
 
-def add_recording(asked: StartRunRequest, form: AttackForm, has_model: bool) -> None:
-    """An example's own replies. With no model they serve any solution to its problem, since an oracle fits all."""
-    for example in ATTACKS.values() if not (asked.attack.HasField("reference") or form.research) else ():
+def add_recording(asked: StartRunRequest, form: AttackForm) -> None:
+    """For a server with no model. An example's replies serve any solution to its problem, as its oracle fits all."""
+    for example in () if asked.attack.HasField("reference") else ATTACKS.values():
         original = example.form()
         if form.problem.split() == original.problem.split() and (recording := example.recording()):
-            is_unchanged = (form.solution, form.solution_language) == (original.solution, original.solution_language)
-            if is_unchanged:
+            asked.replay.CopyFrom(recording)
+            if (form.solution, form.solution_language) == (original.solution, original.solution_language):
                 asked.attack.solution.name = example.files[0]  # the recorded patch names it
-            if is_unchanged or not has_model:
-                asked.replay.CopyFrom(recording)
-                asked.attack.no_fix = not is_unchanged
+            else:
+                asked.attack.no_fix = True
 
 
-def repair_request(example: Example) -> StartRunRequest:
+def repair_request(example: Example, has_model: bool) -> StartRunRequest:
     root = _FOLDER / example.folder
     paths = sorted(each for each in root.rglob("*") if each.is_file() and "__pycache__" not in each.parts)
     files = [example.file(each.relative_to(root).as_posix()) for each in paths]
-    return StartRunRequest(repair=Repair(project=Project(name=example.folder, files=files)), replay=example.recording())
+    project = Project(name=example.folder, files=[each for each in files if each.name != _RECORDING])
+    return StartRunRequest(repair=Repair(project=project), replay=None if has_model else example.recording())
 
 
 def schedule_request(example: Example) -> StartRunRequest:

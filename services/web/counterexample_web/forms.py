@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple, Self
@@ -24,9 +25,10 @@ _FILES = ("problem", "solution", "reference", "checker")
 class Limits(NamedTuple):
     search_seconds: int
     call_seconds: int
+    memory_mib: int
 
 
-LOCAL_LIMITS, PUBLIC_LIMITS = Limits(3600, 60), Limits(30, 10)
+LOCAL_LIMITS, PUBLIC_LIMITS = Limits(3600, 60, 16_384), Limits(30, 10, 1024)
 
 
 class AttackForm(NamedTuple):
@@ -47,7 +49,10 @@ class AttackForm(NamedTuple):
     input_format: str = ""
     any_order: str = ""
     time_limit: str = ""
+    memory_limit: str = ""
     seconds: str = ""
+    inputs: str = ""
+    seed: str = ""
 
     @classmethod
     def from_fields(cls, fields: Mapping[str, str]) -> Self:
@@ -77,8 +82,11 @@ class AttackForm(NamedTuple):
             function=attack.function,
             requirements="\n".join(attack.requirements),
             waived="\n".join(attack.waived),
-            time_limit=f"{attack.time_limit_seconds:g}" if attack.HasField("time_limit_seconds") else "",
-            seconds=f"{request.budget.max_seconds:g}" if request.budget.HasField("max_seconds") else "",
+            time_limit=_shown(attack.time_limit_seconds),
+            memory_limit=_shown(attack.memory_limit_mib),
+            seconds=_shown(request.budget.max_seconds),
+            inputs=_shown(request.budget.max_runs),
+            seed=_shown(request.seed),
         )
 
     def to_request(self, limits: Limits) -> StartRunRequest:
@@ -95,9 +103,16 @@ class AttackForm(NamedTuple):
             waived=_lines(self.waived),
             research=bool(self.research),
             time_limit_seconds=_seconds(self.time_limit, "the time limit", limits.call_seconds),
+            memory_limit_mib=_whole(self.memory_limit, "the memory limit", limits.memory_mib),
         )
-        budget = Budget(max_seconds=_seconds(self.seconds, "the search time", limits.search_seconds))
-        return StartRunRequest(attack=attack, budget=budget, keep_request=True)
+        budget = Budget(
+            max_seconds=_seconds(self.seconds, "the search time", limits.search_seconds),
+            max_runs=_whole(self.inputs, "the number of inputs", 10**12),
+            max_call_seconds=limits.call_seconds,
+            max_memory_mib=limits.memory_mib,
+        )
+        seed = _whole(self.seed, "the seed", 10**18) or 0
+        return StartRunRequest(attack=attack, budget=budget, seed=seed, keep_request=True)
 
     def _spec(self) -> File | None:
         types = {}
@@ -123,6 +138,18 @@ def _program(stem: str, text: str, ending: str) -> File | None:
 
 def _lines(text: str) -> list[str]:
     return [line.strip() for line in text.split("\n") if plain_spaces(line).strip()]
+
+
+def _shown(number: float) -> str:
+    return str(number).removesuffix(".0") if number else ""
+
+
+def _whole(text: str, what: str, most: int) -> int | None:
+    if not (digits := re.sub(r"[\s,_]", "", text)):
+        return None
+    if not re.fullmatch("[0-9]{1,20}", digits) or int(digits) > most:
+        raise InvalidInput(f"{what} must be a whole number, at most {most:,}")
+    return int(digits)
 
 
 def _seconds(text: str, what: str, most: int) -> float | None:

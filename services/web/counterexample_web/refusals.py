@@ -56,6 +56,8 @@ def _explain(error: Exception) -> Refusal:
         case errors.NeedsConsent():
             reason = "The sandbox here can limit time and memory, but cannot keep code away from files or the network."
             remedy = "To attack code that you trust, start the server with counterexample serve --trust-my-code."
+            if "from_link" in request.form:
+                remedy = "So code that came in a link is never run. Read it, and if you trust it, paste it yourself."
             return Refusal(409, "This machine cannot isolate code", f"{reason} {remedy}")
         case errors.NotReady():
             return Refusal(409, "This server cannot run that", sentence(str(error)))

@@ -12,7 +12,8 @@ from counterexample.errors import InvalidInput
 from counterexample.limits import MAX_PROJECT_BYTES, MAX_PROJECT_FILES
 from counterexample.v1.sandbox_pb2 import File
 
-_CLUTTER = re.compile(r"\.(git|hg|svn|env|venv|tox|DS_Store|\w+_cache)|node_modules|__pycache__|__MACOSX")
+# Names that are left out, at any depth. The page uses this too, so as not to send them.
+CLUTTER = re.compile(r"\.(git|hg|svn|env|venv|tox|DS_Store|\w+_cache)|node_modules|__pycache__|__MACOSX")
 
 
 def unpack(uploads: Iterable[FileStorage]) -> tuple[str, list[File]]:
@@ -43,7 +44,7 @@ def _path(name: str) -> PurePosixPath:
 
 
 def _is_wanted(name: str) -> bool:
-    return not any(map(_CLUTTER.fullmatch, _path(name).parts))
+    return not any(map(CLUTTER.fullmatch, _path(name).parts))
 
 
 def _members(upload: FileStorage, room: int) -> Iterator[tuple[str, bytes]]:

@@ -30,8 +30,10 @@ def start() -> tuple[dict[str, str], int]:
     example, client, is_local = request.form.get("example"), visitors.as_visitor(), visitors.is_local()
     form = examples.pick(examples.ATTACKS, example).form() if example else AttackForm.from_fields(request.form)
     asked = form.to_request(LOCAL_LIMITS if is_local else PUBLIC_LIMITS)
-    asked.trust_code = is_local and site().config.trusts_local_code
-    examples.add_recording(asked, form, client.status().has_model)
+    # Consent to run one's own code with no isolation does not cover what came in a link.
+    asked.trust_code = is_local and site().config.trusts_local_code and "from_link" not in request.form
+    if not client.status().has_model:
+        examples.add_recording(asked, form)
     return {"url": url_for("runs.page", run_id=client.begin(asked))}, 201
 
 
@@ -54,7 +56,8 @@ def shared() -> str:
 @blueprint.post("/shared")
 def open_shared() -> dict[str, str]:
     share, status = sharing.unpack(request.form.get("fragment", "")), visitors.as_visitor().status()
-    form = AttackForm.from_request(StartRunRequest(attack=share.attack)) if share.attack.solution.content else None
+    again = StartRunRequest(attack=share.attack, seed=share.report.seed)
+    form = AttackForm.from_request(again) if share.attack.solution.content else None
     html = render_template(
         "parts/shared_report.html",
         result=Result(share.report, status, form, is_shared=True),

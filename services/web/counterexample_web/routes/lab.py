@@ -65,8 +65,9 @@ def runs() -> str:
         page=site().operator.page(wanted),
         chosen=chosen,
         jobs=_JOBS,
-        repairs=examples.REPAIRS.values(),
-        schedules=examples.SCHEDULES.values(),
+        clutter=uploads.CLUTTER.pattern,
+        repairs=examples.REPAIRS,
+        schedules=examples.SCHEDULES,
         status=site().operator.status(),
         has_token=bool(site().config.lab_token),
     )
@@ -84,7 +85,9 @@ def models() -> str:
 @blueprint.post("/repairs")
 def start_repair() -> tuple[dict[str, str], int]:
     if example := request.form.get("example"):
-        return _start(examples.repair_request(examples.pick(examples.REPAIRS, example)))
+        return _start(
+            examples.repair_request(examples.pick(examples.REPAIRS, example), site().operator.status().has_model)
+        )
     name, files = _uploaded()
     asked = StartRunRequest(repair=Repair(project=Project(name=name or "project", files=files)))
     if recording := request.files.get("recording"):

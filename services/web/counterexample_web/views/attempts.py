@@ -25,6 +25,10 @@ class Column:
     def title(self) -> str:
         return "As it came" if not self.number else f"Attempt {self.number}" if self.aimed_at else "Patched"
 
+    @property
+    def _was_kept(self) -> bool:
+        return bool(self.attempt and self.attempt.outcome == pb.ATTEMPT_OUTCOME_ACCEPTED)
+
     def state(self, rule: str) -> str:
         attempt, result = self.attempt, self.results.get(rule)
         broken = attempt.failures if attempt and attempt.outcome == pb.ATTEMPT_OUTCOME_REGRESSED else ()
@@ -33,7 +37,7 @@ class Column:
         if not result:
             return "not run"
         if result.status == pb.RULE_STATUS_PASSED:
-            return "locked" if rule in self.locked else "fixed" if self.aimed_at else "passes"
+            return "locked" if rule in self.locked else "fixed" if self._was_kept else "passes"
         return "regressed" if broken and rule in self.locked else _STATES.get(result.status, "undecided")
 
 

@@ -54,7 +54,7 @@ class Result(NamedTuple):
     @property
     def fixed_source(self) -> str:
         changes = self.report.repair.changes
-        return (to_text(changes[0].content) or "") if self.form and len(changes) == 1 else ""
+        return (to_text(changes[0].content) or "") if self.form and self.report.repair.verified and changes else ""
 
     def can_correct(self, constraint: pb.Constraint) -> bool:
         if not self.form or self.is_running:

@@ -11,7 +11,7 @@ from counterexample.v1.models_pb2 import ModelCall
 from counterexample_web.views import outcomes, wording
 from counterexample_web.views.wording import count, label
 
-_LONGEST_TEXT = 300
+_LONGEST_TEXT, _END_OF_A_CALL = 300, 36
 _NOT_IN_A_ROW = {
     "model_asked": ("prompt", "problem"),
     "model_called": ("prompt", "reply", "problem"),
@@ -76,9 +76,9 @@ class Trace:
             case "progress":
                 yield from self._advance(event.progress)
             case "suspected":
-                title = "A smaller input fails too" if self._suspect else "A suspect"
+                title = "A smaller suspect" if self._progress.step == events_pb2.STEP_SHRINKING else "A suspect"
                 self._suspect = event.suspected.text
-                yield Row(title, tone="warn", code=_short(self._suspect))
+                yield Row(title, tone="warn", code=_ends(self._suspect))
             case "model_asked":
                 call = event.model_asked
                 row = _call_row(call, is_pending=True)
@@ -142,7 +142,7 @@ def _plain_row(event: Event) -> Row | None:
         case "note":
             return Row("Noted", _short(wording.sentence(event.note)), "warn")
         case "found":
-            return Row("Confirmed in a fresh process", tone="bad", code=_short(event.found.call.text))
+            return Row("Confirmed in a fresh process", tone="bad", code=_ends(event.found.call.text))
         case "accepted":
             return Row(f"{wording.step(event.accepted.step)} accepted", "It passed its tests.", "good")
         case "learned":
@@ -153,7 +153,7 @@ def _plain_row(event: Event) -> Row | None:
             results = event.evaluated.results
             passed = sum(each.status == repair_pb2.RULE_STATUS_PASSED for each in results)
             detail = "With fresh seeds" if event.evaluated.final else ""
-            return Row(f"{passed} of {count(len(results), 'rule')} pass", detail)
+            return Row(f"Rules that pass: {passed} of {len(results)}", detail)
         case "attempted":
             attempt = event.attempted
             title = f"Attempt {attempt.attempt_number}: {label(attempt.outcome, repair_pb2.AttemptOutcome)}"
@@ -170,8 +170,8 @@ def _plain_row(event: Event) -> Row | None:
             return Row(f"Confirmed: {label(found.kind, concurrency_pb2.ScheduleFailure)}", _short(found.message), "bad")
         case "searched_schedules":
             search = event.searched_schedules
-            chips = [f"{each.strategy} {each.schedules:,}" for each in search.strategies]
-            return Row(f"Ran {count(search.schedules, 'schedule')}", chips=chips)
+            detail = f"The one that fails came from the strategy “{search.found_by}”." if search.found_by else ""
+            return Row(f"Ran {count(search.schedules, 'schedule')}", detail)
     return None
 
 
@@ -201,3 +201,8 @@ def _step_title(step: events_pb2.Step.ValueType) -> str:
 
 def _short(text: str) -> str:
     return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…"
+
+
+def _ends(call: str) -> str:
+    """The end of a long call says how many members it has."""
+    return call if len(call) <= 2 * _END_OF_A_CALL else f"{call[:_END_OF_A_CALL]}…{call[-_END_OF_A_CALL:]}"

@@ -1,0 +1,93 @@
+"""The web service as a process, and a real browser to look at it with."""
+
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.attacks import ROOT
+
+DESKTOP, PHONE = {"width": 1280, "height": 860}, {"width": 360, "height": 740}
+# So few inputs that a fix is attacked with them all, however busy the machine is.
+FEW_COINS = "len(coins) <= 2\nall(x <= 4 for x in coins)\namount <= 6"
+
+_PATIENCE_MS = 120_000  # the machine may be busy
+_AXE = ROOT / ".tools" / "node_modules" / "axe-core" / "axe.min.js"
+_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+_VIOLATIONS = """async (options) => (await axe.run(document, {...options, resultTypes: ["violations"]})).violations
+    .flatMap(({id, impact, nodes}) => nodes.map(({html}) => `${impact} ${id}: ${html.slice(0, 150)}`))"""
+
+
+class Web:
+    """It can be stopped, and started again on the same port."""
+
+    def __init__(self, orchestrator):
+        self._orchestrator, self._port = orchestrator, "0"
+
+    def __enter__(self):
+        flags = ["--child", "--trust-my-code", "--orchestrator", self._orchestrator, "--port", self._port]
+        command = [sys.executable, "-P", "-m", "counterexample_web", *flags]
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        self.url = self._process.stdout.readline().removeprefix("ready ").strip()
+        self._port = self.url.rpartition(":")[2]
+        return self
+
+    def __exit__(self, *_):
+        self._process.communicate()
+
+    @contextmanager
+    def stopped(self):
+        self.__exit__()
+        try:
+            yield
+        finally:
+            self.__enter__()
+
+
+@contextmanager
+def chromium():
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not path:
+        pytest.skip("Chromium is not installed")
+    expect.set_options(timeout=_PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=_FLAGS)
+
+
+@contextmanager
+def new_visitor(browser, url, **options):
+    """A page with no cookies. It fails the test on a script's error, a broken policy, or a request to elsewhere."""
+    options = {"viewport": DESKTOP, "reduced_motion": "reduce"} | options
+    with browser.new_context(base_url=url, permissions=["clipboard-read", "clipboard-write"], **options) as context:
+        context.set_default_timeout(_PATIENCE_MS)
+        page, faults = context.new_page(), []
+        page.on("pageerror", faults.append)
+        page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+        page.on("request", lambda request: request.url.startswith(url) or faults.append(request.url))
+        yield page
+        assert faults == []
+
+
+def audit(page, state):
+    """Axe finds nothing, in light or dark, and nothing is wider than a phone. SCREENSHOTS names a folder to fill."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(_AXE.read_text())
+    for look, scheme, size in (("dark", "dark", DESKTOP), ("light", "light", DESKTOP), ("phone", "light", PHONE)):
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size(size)
+        if folder := os.environ.get("SCREENSHOTS"):
+            page.screenshot(path=Path(folder, f"{state}-{look}.png"), full_page=not page.is_visible("dialog"))
+        if size is DESKTOP:
+            assert page.evaluate(_VIOLATIONS, {"runOnly": ["color-contrast"]} if scheme == "dark" else {}) == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    page.set_viewport_size(DESKTOP)

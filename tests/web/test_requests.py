@@ -1,0 +1,246 @@
+"""What the web service accepts and refuses, in front of the real orchestrator."""
+
+import io
+import json
+import re
+import socket
+import zipfile
+from contextlib import ExitStack
+from ipaddress import ip_network
+from itertools import islice
+
+import pytest
+
+from counterexample.errors import InvalidInput
+from counterexample.local import LocalServices
+from counterexample_web import examples, visitors
+from counterexample_web.app import create_app
+from counterexample_web.config import Config
+from counterexample_web.forms import LOCAL_LIMITS, AttackForm
+from counterexample_web.streams import MAX_STREAMS_PER_ADDRESS
+from tests.support.attacks import ROOT
+from tests.support.sandboxes import LIMITS_ONLY
+from tests.support.terminal import Cli
+from tests.support.web import FEW_COINS
+
+WRONG = {"solution": "def f(n: int): return abs(n)", "reference": "def f(n: int): return n"}
+PUBLIC = {"is_public": True, "hosts": ("app.example.com", ".example.net"), "proxies": (ip_network("10.0.0.0/8"),)}
+
+
+@pytest.fixture
+def app(services):
+    return lambda **config: create_app(Config(services.address, trusts_local_code=True, **config))
+
+
+def _finished(web, path="/runs", **fields):
+    started = web.post(path, data=fields)
+    assert started.status_code == 201, started.text
+    assert "Done: " in web.get(f"{started.json['url']}/events").text
+    return started.json["url"]
+
+
+def _news(stream):
+    return {int(number): json.loads(data) for number, data in re.findall(r"id: (\d+)\ndata: (.*)", stream)}
+
+
+@pytest.mark.parametrize(
+    ("config", "host", "status"),
+    [
+        *(({}, host, 200) for host in ("localhost:8000", "127.0.0.1", "[::1]:8000")),
+        *(({}, host, 400) for host in ("other.test", "localhost.other.test", "127.0.0.1.other.test", "192.0.2.1", "")),
+        *((PUBLIC, host, 200) for host in ("App.Example.com", "a.example.net:443", "192.0.2.1:8000")),
+        *((PUBLIC, host, 400) for host in ("example.com", "a.app.example.com", "notexample.net")),
+    ],
+)
+def test_it_answers_only_to_its_own_names(app, config, host, status):
+    web = app(**config).test_client()
+    response = web.get("/shared", environ_overrides={"HTTP_HOST": host})
+    assert response.status_code == status
+    assert "default-src 'none'; script-src 'self';" in response.headers["Content-Security-Policy"]
+    assert web.get("/healthz", headers={"Host": "balancer.internal"}).json == {"ready": True}
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        *(({"Sec-Fetch-Site": source}, 403) for source in ("cross-site", "same-site")),
+        *(({"Origin": origin}, 403) for origin in ("http://other.test", "http://localhost:1", "null")),
+        *((headers, 200) for headers in ({"Sec-Fetch-Site": "same-origin"}, {"Origin": "http://localhost"}, {})),
+    ],
+)
+def test_a_post_from_another_site_is_refused(app, headers, status):
+    assert app().test_client().post("/text", data="text", headers=headers).status_code == status
+
+
+@pytest.mark.parametrize(
+    ("config", "peer", "forwarded", "counted"),
+    [
+        ({}, "127.0.0.1", None, "127.0.0.1"),
+        ({}, "127.0.0.1", "192.0.2.1", "0.0.0.0"),
+        (PUBLIC, "192.0.2.9", "192.0.2.1", "192.0.2.9"),
+        (PUBLIC, "10.0.0.1", "192.0.2.66, 192.0.2.1:4711, 10.0.0.2", "192.0.2.1"),
+        (PUBLIC, "::ffff:10.0.0.1", "[2001:db8::1]:4711", "2001:db8::1"),
+        (PUBLIC, "10.0.0.1", "192.0.2.66, nonsense", "10.0.0.1"),
+        (PUBLIC, "10.0.0.1", "127.0.0.1", "0.0.0.0"),
+    ],
+)
+def test_a_forwarded_address_is_believed_only_from_our_proxies(app, config, peer, forwarded, counted):
+    headers = {"X-Forwarded-For": forwarded} if forwarded else {}
+    with app(**config).test_request_context(environ_base={"REMOTE_ADDR": peer}, headers=headers):
+        assert visitors.address() == counted
+
+
+def test_a_visitor_reaches_no_part_of_anothers_run_and_the_lab_is_closed(app):
+    run, stranger = _finished(app().test_client(), **WRONG), app(**PUBLIC).test_client()
+    for path in ("", "/result", "/events", "/share", "/files/counterexample.in"):
+        assert (app().test_client().get(run + path).status_code, stranger.get(run + path).status_code) == (200, 404)
+    assert stranger.post(f"{run}/cancel").status_code == 404
+    assert run not in stranger.get("/").text
+    stranger.set_cookie("counterexample_lab", "lab")
+    posts = [stranger.post(f"/lab/{path}", data={"token": ""}) for path in ("sign-in", "repairs", "schedules")]
+    behind_a_proxy = app().test_client().get("/lab", headers={"X-Forwarded-For": "192.0.2.1"})
+    assert {each.status_code for each in (*posts, stranger.get("/lab"), behind_a_proxy)} == {403}
+
+
+def test_a_new_token_signs_everyone_out(app):
+    first, second = (app(lab_token=token * 16).test_client() for token in "ab")
+    first.post("/lab/sign-in", data={"token": "a" * 16})
+    second.set_cookie("counterexample_lab", first.get_cookie("counterexample_lab").value)
+    assert (first.get("/lab").status_code, second.get("/lab").status_code) == (200, 403)
+
+
+@pytest.mark.parametrize(
+    ("fields", "status", "message"),
+    [
+        ({"solution": " \u00a0\n"}, 400, "Paste a solution"),
+        ({"problem": "é" * 600_000}, 400, "The problem is over the limit of 1 MiB"),
+        ({"problem": "x" * (6 << 20)}, 413, "may carry 5 MiB"),
+        ({"requirements": "n\n" * 101}, 400, "at most 100 lines"),
+        ({"solution_language": "../x"}, 400, "language must be one of"),
+        ({"seconds": "nan"}, 400, "at most 30"),
+        ({"seconds": "31"}, 400, "at most 30"),
+        ({"seed": "-1"}, 400, "must be a whole number"),
+        ({"problem": "Memory Limit: 8192 MiB"}, 409, "set a memory limit of 1024 or less"),
+        ({"problem": "time limit per test 20 seconds"}, 409, "set a time limit of 10 or less"),
+        ({"types": "n int"}, 400, "as in `nums: list[int]`"),
+        ({"example": "../mesh"}, 400, "no example"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_input_is_named(app, fields, status, message):
+    response = app(**PUBLIC).test_client().post("/runs", data=WRONG | fields)
+    assert (response.status_code, message in response.json["message"]) == (status, True), response.json
+
+
+def test_a_form_comes_back_as_it_was_typed():
+    typed = {name: f"{name}: é" for name in AttackForm._fields} | {
+        "time_limit": "0.5",
+        "seconds": "3",
+        "seed": "7",
+        "inputs": "9",
+    }
+    typed |= {"research": "on", "any_order": "on", "solution_language": "cpp", "memory_limit": "64"}
+    form = AttackForm(**typed | {"reference_language": "js", "checker_language": "py"})
+    assert AttackForm.from_request(form.to_request(LOCAL_LIMITS)) == form
+
+
+def test_a_stream_resumes_after_the_last_id_with_the_same_rows(app):
+    web = app().test_client()
+    run = _finished(web, **WRONG)
+    whole = _news(web.get(f"{run}/events").text)
+    rest = _news(web.get(f"{run}/events", headers={"Last-Event-ID": "3"}).text)
+    assert rest == {number: news for number, news in whole.items() if number > 3}
+    assert [news["ended"] for news in _news(web.get(f"{run}/events?after=9999").text).values()] == [True]
+
+
+def test_a_silent_run_has_heartbeats_and_streams_past_an_addresss_share_poll(app):
+    web = app(**PUBLIC, heartbeat_seconds=0.05).test_client()
+    web.environ_base["REMOTE_ADDR"] = "192.0.2.77"
+    run = web.post("/runs", data={"solution": "import time\ndef f(n: int): time.sleep(0.05)", "seconds": "30"})
+    events = f"{run.json['url']}/events?after=9999"
+    with ExitStack() as stack:
+        stack.callback(web.post, f"{run.json['url']}/cancel")
+        streams = [stack.enter_context(web.get(events)) for _ in range(MAX_STREAMS_PER_ADDRESS)]
+        assert list(islice(streams[0].response, 3)) == [b"event: heartbeat\ndata:\n\n"] * 3
+        assert web.get(events).text == "event: pause\ndata:\n\n"
+        streams[0].close()
+        assert b"heartbeat" in next(stack.enter_context(web.get(events)).response)
+
+
+def test_when_the_orchestrator_is_down_the_page_says_so_and_names_no_address(tmp_path):
+    web = create_app(Config(f"unix:{tmp_path}/gone")).test_client()
+    page = web.get("/", headers={"Accept": "text/html"})
+    assert (page.status_code, web.get("/healthz").status_code) == (503, 503)
+    assert ("The service is not answering" in page.text, "gone" in page.text) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "cheaply", "shown"),
+    [
+        ("coin_change", {"requirements": FEW_COINS}, "Attacked again with fresh"),
+        ("close_pairs", {"time_limit": "0.05"}, "How its time grows"),
+        ("best_streak", {"inputs": "300"}, "Planted bugs caught"),
+    ],
+)
+def test_the_examples_work_with_no_keys(app, name, cheaply, shown):
+    web, form = app().test_client(), examples.ATTACKS[name].form()
+    run = _finished(web, **form._asdict() | cheaply | {"seconds": "120"})
+    page = web.get(run).text
+    assert (shown in page, "Replayed" in page) == (True, name == "coin_change")
+
+
+def _zip(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return io.BytesIO(content.getvalue()), "project.zip"
+
+
+def test_a_zipped_project_is_run_without_its_clutter(app):
+    rules = 'editable = ["a.py"]\n[[rule]]\nid = "no_secret"\ncommand = "test -f a.py -a ! -e .env"\n'
+    files = {"p/counterexample.toml": rules, "p/a.py": "", "p/.env": "KEY=1", "__MACOSX/p/._a.py": ""}
+    web = app().test_client()
+    assert "Its one rule passes" in web.get(_finished(web, "/lab/repairs", files=_zip(files))).text
+
+
+@pytest.mark.parametrize(
+    ("upload", "message"),
+    [
+        (lambda: _zip({"../outside": ""}), "not a plain relative path"),
+        (lambda: _zip({"zeros": bytes(49 << 20)}), "unpacks to more than the limit"),
+        (lambda: (io.BytesIO(b"text"), "project.zip"), "cannot be read as a zip"),
+        (lambda: (io.BytesIO(b""), ""), "Choose some files"),
+        (lambda: (io.BytesIO(b"pass"), "a.py"), "has no counterexample.toml"),
+    ],
+)
+def test_a_bad_upload_is_named(app, upload, message):
+    assert message in app().test_client().post("/lab/repairs", data={"files": upload()}).json["message"]
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("WEB_HOSTS", "https://a.test"), ("TRUSTED_PROXIES", "proxy"), ("LAB_TOKEN", "short")]
+)
+def test_a_bad_setting_is_named(monkeypatch, name, value):
+    monkeypatch.setenv(f"COUNTEREXAMPLE_{name}", value)
+    with pytest.raises(InvalidInput, match=name):
+        Config.from_settings("", True, False)
+
+
+def test_serve_refuses_a_port_that_is_taken_and_to_be_public_without_isolation(tmp_path):
+    cli = Cli(ROOT, tmp_path)
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = cli("serve", "--grpc-port", "0", "--port", str(taken.getsockname()[1]))
+    assert (done.returncode, "choose another --port" in done.stderr) == (2, True)
+    cli.settings |= {"COUNTEREXAMPLE_JAIL_WITHOUT": LIMITS_ONLY, "COUNTEREXAMPLE_WEB_HOSTS": "a.test"}
+    done = cli("serve", "--grpc-port", "0", "--port", "0", "--trust-my-code")
+    assert (done.returncode, "this machine only" in done.stderr) == (2, True)
+
+
+def test_consent_to_run_without_isolation_covers_neither_links_nor_proxies(monkeypatch):
+    monkeypatch.setenv("COUNTEREXAMPLE_JAIL_WITHOUT", LIMITS_ONLY)
+    with LocalServices() as bare:
+        web = create_app(Config(bare.address, trusts_local_code=True)).test_client()
+        assert "came in a link is never run" in web.post("/runs", data=WRONG | {"from_link": "on"}).json["message"]
+        assert web.post("/runs", data=WRONG, headers={"Via": "1.1 proxy"}).status_code == 409
+        assert web.post("/runs", data=WRONG).status_code == 201

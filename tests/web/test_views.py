@@ -1,0 +1,86 @@
+"""How answers, drawings, diffs, costs and the trace are laid out."""
+
+import difflib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from counterexample.v1 import events_pb2
+from counterexample.v1 import report_pb2 as pb
+from counterexample.v1.events_pb2 import Event, Progress
+from counterexample.v1.models_pb2 import ModelCall, ModelPrice, Replayed
+from counterexample.values import to_message
+from counterexample_web.views import costs, diffs, drawings, findings
+from counterexample_web.views.trace import Trace, essential_events
+
+
+@pytest.mark.parametrize(
+    ("expected", "actual", "spec", "shown"),
+    [
+        ("[1, 25, 3]", "[1, 26, 4]", {}, "[1, «26», 4]"),
+        ("[1]", "[1, 2]", {}, "[1«,» 2]"),
+        ("True", "False", {}, "«False»"),
+        ("'abcdefgh'", "'abcdXfgh'", {}, "'abcd«X»fgh'"),
+        ("'a b'", "'a  b'", {}, "'a « »b'"),
+        ("[0.5, 2.0]", "[0.5000001, 3.0]", {"tolerance": 1e-6}, "[0.5000001, «3.0»]"),
+        ("YES\n1", "yes 2", {"any_case": True}, "yes «2»"),
+        ("[1, 2]", "[2, 3]", {"any_order": True}, "[2, 3]«»"),
+    ],
+)
+def test_the_first_difference_is_marked(expected, actual, spec, shown):
+    finding = pb.Finding(kind=pb.FAILURE_KIND_WRONG_ANSWER, expected=expected, actual=actual)
+    _, answer = findings.answers(pb.Report(finding=finding, spec=spec))
+    assert f"{answer.before}«{answer.marked}»{answer.after}" == shown
+
+
+@pytest.mark.parametrize(
+    ("hint", "value", "kinds"),
+    [
+        ("list[int]", [1, 2], ["list"]),
+        ("ListNode | None", [1, 2], ["chain"]),
+        ("TreeNode | None", [1, None, 2], ["tree"]),
+        ("list[list[int]]", [[1], [2, 3]], ["grid"]),
+        ("list[str]", ["#.", ".."], ["grid"]),
+        ("list[str]", ["a", "bc"], ["list"]),
+        *(("list[int]", value, []) for value in ([], list(range(100)), 7)),
+    ],
+)
+def test_an_argument_is_drawn_as_what_it_is(hint, value, kinds):
+    report = pb.Report(spec={"parameters": [{"type": hint}]}, finding={"call": {"args": [to_message(value)]}})
+    assert [each.kind for _, each in findings.arguments(report)] == kinds
+
+
+def test_a_tree_is_laid_out_in_order_and_by_level():
+    nodes = drawings.draw(["2", "1", "4", None, None, "3"], "TreeNode").nodes
+    names = {(node.x, node.y): node.cell.text for node in nodes}
+    assert [name for _, name in sorted(names.items())] == ["1", "2", "3", "4"]
+    assert {node.cell.text: names.get(node.parent) for node in nodes} == {"2": None, "1": "2", "4": "2", "3": "4"}
+
+
+_FILES = st.lists(st.sampled_from(["a", "b", "", "-- a", "++ b", "@@ -1 +1 @@"]), max_size=20)
+
+
+@given(_FILES, _FILES)
+def test_each_line_of_a_diff_has_its_number_in_its_own_file(old, new):
+    diff = list(difflib.unified_diff(old, new, "a/f", "b/f", lineterm=""))
+    numbered = [line for line in diffs.lines("\n".join(diff)) if line.number is not None]
+    assert all((old if line.kind == "removed" else new)[line.number - 1] == line.text for line in numbered)
+    assert len(numbered) == sum(not line.startswith("@@") for line in diff[2:])
+
+
+def test_only_a_replayed_call_is_priced_by_its_tier_and_no_price_is_made_up():
+    prices = [ModelPrice(tier="strong", input=3 * 10**9, cached=10**9), ModelPrice(tier="fast", input=10**9)]
+    live = ModelCall(tier="fast", input_tokens=10, cached_tokens=4, nano_usd=7)
+    replayed = ModelCall(tier="fast", input_tokens=10, replayed=Replayed())
+    assert [line[1:] for line in costs.compare([live, replayed], prices).lines] == [(7, 22_000), (10_000, 30_000)]
+    assert costs.compare([live], [])[1:] == (7, None)
+
+
+@given(st.lists(st.sampled_from([events_pb2.STEP_SEARCHING, events_pb2.STEP_SHRINKING]), max_size=12))
+def test_what_a_link_keeps_of_the_events_shows_the_same_trace(steps):
+    events = [
+        Event(sequence=at, progress=Progress(step=step, stats={"families": [{"family": "random", "inputs": at**2}]}))
+        for at, step in enumerate(steps, 1)
+    ]
+    assert Trace(essential_events(events)).rows == Trace(events).rows
