@@ -58,7 +58,11 @@ _ON_THEIR_OWN = {
 def main() -> None:
     usual = [*_ON_DATA, *_ON_DEBUGBENCH, *_ON_THE_SUITE, "shapes", "hard", "shrinking", *_ON_THEIR_OWN]
     every = [*usual, *_WITH_A_MODEL]
-    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks",
+        description=__doc__,
+        epilog="Threads have their own: python -m benchmarks.interleaving, and python -m benchmarks.gates.",
+    )
     parser.add_argument(
         "sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(every)}; default all that need no model"
     )

@@ -8,6 +8,15 @@ from hypothesis import strategies as st
 
 from counterexample_orchestrator.problem.values import Args
 
+# With no example, an attack keeps to positive numbers and non-empty lists where it can. These pass, and show the rest.
+_EXAMPLES = {
+    "reverse": ["[]", "[0, -1, 0]"],
+    "bound5": ["[], [1, 0, 1], [], [0, 1, 0, 0], []", "[1, 0, 1], [], [0, 1, 0, 0], [], [0, 1, 0, 1, 0]"],
+    "large union list": ["[]", "[[0, -1, 0], [], [0, -1, 0]]"],
+    "distinct": ["[]", "[0, -1, 0]"],
+    "deletion": ["[0, -1, 0], 1"],
+}
+
 
 class Challenge(NamedTuple):
     name: str
@@ -16,6 +25,10 @@ class Challenge(NamedTuple):
     requirements: list[str]
     strategy: st.SearchStrategy[Args]
     minimums: list[Args]  # all that the challenge accepts
+
+    @property
+    def statement(self) -> str:
+        return "".join(f"holds({args}) == True\n" for args in _EXAMPLES.get(self.name, ()))
 
     def source(self, claim: str) -> str:
         return f"def holds({self.parameters}) -> bool:\n    return {claim}\n"

@@ -92,6 +92,7 @@ def _by_an_attack(client: Client, challenge: Challenge, chosen_seed: int) -> Res
     attack = Attack(
         solution=File(name="solution.py", content=challenge.source(challenge.claim).encode()),
         reference=File(name="reference.py", content=challenge.source("True").encode()),
+        problem=File(name="problem.md", content=challenge.statement.encode()) if challenge.statement else None,
         requirements=challenge.requirements,
         afresh=True,
     )
