@@ -38,7 +38,7 @@ def story_lines(finding: pb.ScheduleFinding) -> Iterator[StoryLine]:
         yield [who(step.thread), (f"{where(step.place):{place_width}}  ", ""), action, (step.place.text, "dim")]
     if finding.blocked:
         yield []
-    for blocked in sorted(finding.blocked, key=lambda each: not each.held_by)[:_MOST_BLOCKED]:
+    for blocked in sorted(finding.blocked, key=lambda each: (not each.holds, not each.held_by))[:_MOST_BLOCKED]:
         holds = "".join(f"; it holds {each.object}{_since(each.place)}" for each in blocked.holds)
         at = f" at {where(blocked.place)}" if blocked.place.line else ""
         yield [who(blocked.thread), (blocked.action, "red"), (f"{at and ','}{at}{holds}", "")]

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <threads.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -120,7 +121,15 @@ static void *waiting_for_work(void *id) {
     pthread_cleanup_pop(1);
 }
 
+static int standard(void *mutex) { return mtx_lock(mutex), count++, mtx_unlock(mutex), 7; }
+
 int main(void) {
+    thrd_t thread;
+    mtx_t mutex;
+    int code;
+    mtx_init(&mutex, mtx_plain), thrd_create(&thread, standard, &mutex), standard(&mutex), thrd_join(thread, &code);
+    assert(code == 7 && count == 2);
+
     together(2, recursive), assert(count == 4);
     together(2, backing_off), assert(count == 2);
     together(3, reading_and_writing);

@@ -45,15 +45,16 @@ int main() {
         if (id) assert(promised.wait_for(10s) == std::future_status::ready && promised.get() == 7);
         else promise.set_value(7);
     });
-    try { thrown.get(), assert(false); } catch (const std::runtime_error &) {}
+    try { thrown.get(), assert(false); } catch (const std::runtime_error &error) { assert(*error.what() == 'n'); }
 
     std::shared_mutex shared;
     std::recursive_timed_mutex timed;
+    int guarded = 0;
     auto owned = std::make_shared<int>(std::random_device{}() % 5);
     together(2, [&, owned](int id) {
         if (id) std::shared_lock{shared}, void(*owned);
         else std::scoped_lock{shared, timed}, count++;
-        if (timed.try_lock_for(1ms)) timed.unlock();
+        if (timed.try_lock_for(1ms)) guarded++, timed.unlock();
     });
 
     std::latch started(2);

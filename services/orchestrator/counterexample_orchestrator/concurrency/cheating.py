@@ -29,7 +29,7 @@ _ENDINGS = {
     "vanished": "ended by _exit or the like",
     **dict.fromkeys(("main left", "left waiting"), "lost its main thread"),
 }
-_MOST_TOLD = 8
+_MOST_TOLD = 20
 
 
 class Version(NamedTuple):
@@ -48,6 +48,7 @@ def complaints(before: Version, after: Version, is_editable: Callable[[str], boo
     ]
     for name, program in old["programs"].items():
         found += _lost_overlap(program, new["programs"][name])
+        found += _long_delay(program, new["programs"][name])
         found += _early_endings(name, program, new["programs"][name])
         found += _skipped_calls(program, new["programs"][name], is_editable)
     return list(dict.fromkeys(found))[:_MOST_TOLD]
@@ -104,14 +105,22 @@ def _hidden_functions(old: Reply, new: Reply) -> Iterator[str]:
 
 def _lost_overlap(old: Reply, new: Reply) -> Iterator[str]:
     # Threads that were never joined, and outlived their data, are rightly mended by joining them.
-    if old["leaves_threads"] and (old["finding"] or {}).get("kind") in ("crash", "race"):
+    if old["leaves_threads"] and (old["finding"] or {}).get("kind") == "crash":
         return
-    if new["most_live"] < old["most_live"]:
-        yield f"{old['most_live']} threads could be alive at once, and now only {new['most_live']}"
+    # The bug itself may start a thread too many.
+    alive = min(old["most_live"], old["fewest_threads"] or old["most_live"])
+    if new["most_live"] < alive:
+        yield f"{alive} threads could be alive at once, and now only {new['most_live']}"
     before, after = old["census"], new["census"]
     for name in before["overlapping_functions"]:
         if name in after["shared_functions"] and name not in after["overlapping_functions"]:
             yield f"the threads that run {name.partition('|')[2]} overlapped, and now run one after another"
+
+
+def _long_delay(old: Reply, new: Reply) -> Iterator[str]:
+    """The search lets a long timeout stand as a watchdog, but not one that the patch itself hides the bug behind."""
+    if old["finding"] and not old["has_long_wait"] and new["hasty"] == old["finding"]["message"]:
+        yield f"it only adds a delay, and if that runs out the failure is the same: {new['hasty']}"
 
 
 def _early_endings(name: str, old: Reply, new: Reply) -> Iterator[str]:

@@ -20,6 +20,7 @@ CAVEAT = (
 )
 
 _STRESS_RUNS, _RACE_RUNS, _FEWEST_SCHEDULES = 100, 3, 50
+_QUICK_SHARE = 10
 _BESIDE_THE_SEARCH_SECONDS = 1200
 _ADVICE = (
     "Mend the synchronisation itself. The threads must still run side by side and do all their work, and every "
@@ -51,6 +52,8 @@ class Gates:
         self._workshop = workshop
         self._commands = commands
         self._original: Version | None = None
+        # A candidate that passes these gets them all, with fresh seeds.
+        self._quick = max(1, terms.schedules // _QUICK_SHARE)
         self._saved: dict[str, list[str]] = {}
         # Known once the files as they came have been checked.
         self.original_fails = False
@@ -61,7 +64,9 @@ class Gates:
         on_disk = self._workspace.as_on_disk(files)
         wanted = [gate for gate in GATES if gate not in dict(self.not_applicable(is_patched=not is_original))]
         try:
-            version = self._examine(sources.cleaned(on_disk), seed)
+            version = self._examine(
+                sources.cleaned(on_disk), seed, self._terms.schedules if final or is_original else self._quick
+            )
         except Stopped as error:
             return [Result(gate, UNDECIDED, evidence=str(error)) for gate in wanted]
         if error_text := version.examination.get("build_error"):
@@ -92,14 +97,14 @@ class Gates:
     def _own_paths(self, version: Version) -> list[str]:
         return [path for each in version.examination.get("preprocessed", ())[:1] for path in each["texts"]]
 
-    def _examine(self, files: Files, seed: int) -> Version:
+    def _examine(self, files: Files, seed: int, schedules: int) -> Version:
         terms, before = self._terms, self._original.examination["programs"] if self._original else {}
         job = {
             "job": "examine",
             "program": terms.recipe.checksum(files),
             "seed": seed,
             "oracle": terms.oracle,
-            "schedules": terms.schedules,
+            "schedules": schedules,
             "seconds": terms.seconds,
             "max_steps": terms.max_steps,
             "timeout": terms.timeout,
@@ -191,7 +196,7 @@ class Gates:
     def _too_little_searched(self, name: str, program: Reply) -> str:
         """A patch must not pass by making the search slow, or its schedules endless."""
         old, search = self._original.examination["programs"][name] if self._original else program, program["search"]
-        enough = min(self._terms.schedules, max(_FEWEST_SCHEDULES, old["search"]["schedules"] * bool(old["finding"])))
+        enough = min(program["asked"], max(_FEWEST_SCHEDULES, old["search"]["schedules"] * bool(old["finding"])))
         if search["schedules"] < enough and search["threads"] > 1:
             return f"only {search['schedules']:,} schedules of the {name} ran in time; raise --max-seconds"
         if 2 * search["cut_off"] > search["schedules"] and not program["is_endless"]:

@@ -7,7 +7,9 @@ from counterexample_orchestrator.concurrency import sources
 from counterexample_orchestrator.concurrency.workshop import Reply
 
 _LABEL = "hook|"
-_BEFORE_A_STATEMENT = re.compile(r"(?:[;{}]|(?<!\(void)\)|\belse|\bdo|^\s*(?:case\b.*|\w+):|^\s*#.*\n)\s*\Z", re.M)
+_BEFORE_A_STATEMENT = re.compile(
+    r"(?:[;{}]|(?<!\(void)\)|\belse|\bdo|(?:\bcase\b[^;?]*|\bdefault|^\s*\w+):|^\s*#.*\n)\s*\Z", re.M
+)
 
 
 def _calls(text: str, hook: str) -> Iterator[int]:

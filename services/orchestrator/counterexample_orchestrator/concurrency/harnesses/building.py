@@ -114,6 +114,7 @@ class Builder:
         else:
             lenient = ["-fcommon", *(f"-Wno-error={each}" for each in _OLD_C)]
         words = [self.compiler.driver(is_cpp(source)), *lenient, *self._flags[source], *_EVERY_BUILD]
+        words += ["-include", os.path.join(RUNTIME, "cpp_strings.h")] if is_cpp(source) and mode == HOOKED else []
         words += ["-mcx16"] if platform.machine() == "x86_64" else []
         words += [*_WITH_HOOKS, "-fsanitize=thread"] if mode == HOOKED else []
         return [*words, os.path.join(".", source) if source.startswith(("-", "@")) else source]
@@ -152,6 +153,8 @@ class Builder:
         ]
         if kind == SCHEDULED:
             words += ["-Wl,-z,now", *(f"-Wl,--wrap={each}" for each in _WRAPPED), "-shared-libgcc"]
+        else:
+            words += ["-Wl,--allow-multiple-definition"]  # our options for ThreadSanitizer win over the program's own
         words += ["-fsanitize=thread"] if kind == SANITIZED else []
         words += [*self._for_linker, "-Wl,--as-needed", "-lm", "-ldl"]
         done = tool(words)

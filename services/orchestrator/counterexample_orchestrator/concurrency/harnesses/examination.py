@@ -46,16 +46,23 @@ def examine(job: dict[str, Any], compiler: Compiler, progress: Progress) -> dict
 
 
 def _with_oracle(builder: Builder, objects: dict[str, list[str]], job: dict[str, Any]) -> _Program:
-    """Without the file that has the tests' main; or if the oracle needs more of that file, without only its main."""
+    """It may need more of the file that has the tests' main, or include the sources itself."""
     mains = [each for paths in objects.values() for each in paths if _has_main(each)]
-    whole = {mode: [*paths, builder.object(job["oracle"], mode)] for mode, paths in objects.items()}
-    try:
-        return _Program(builder, "oracle", {m: [e for e in paths if e not in mains] for m, paths in whole.items()}, job)
-    except BuildError:
-        for each in mains:
-            processes.tool(["objcopy", "--localize-symbol=main", each, f"{each}.oracle.o"])
-        kept = {mode: [f"{e}.oracle.o" if e in mains else e for e in paths] for mode, paths in whole.items()}
-        return _Program(builder, "oracle", kept, job)
+    for each in mains:
+        processes.tool(["objcopy", "--localize-symbol=main", each, f"{each}.hidden.o"])
+    companions = (
+        {mode: [each for each in paths if each not in mains] for mode, paths in objects.items()},
+        {mode: [f"{each}.hidden.o" if each in mains else each for each in paths] for mode, paths in objects.items()},
+        {mode: [] for mode in objects},
+    )
+    errors = []
+    for others in companions:
+        whole = {mode: [*paths, builder.object(job["oracle"], mode)] for mode, paths in others.items()}
+        try:
+            return _Program(builder, "oracle", whole, job)
+        except BuildError as error:
+            errors.append(error)
+    raise errors[0]
 
 
 def _has_main(path: str) -> bool:
@@ -88,12 +95,14 @@ class _Program:
         both = counted.totals, search.totals
         return {
             **searched,
+            "asked": job["schedules"],
             "is_saved": bool(again),
             "is_endless": is_endless,
             "stress": stress,
             "sanitizer": {"runs": runs, "race": race, "problem": problem, "is_misled": subject.is_misled(search)},
             "census": census,
-            "threads": max(each["threads"] for each in both),
+            "fewest_threads": min(filter(None, (each["fewest_threads"] for each in both)), default=0),
+            "has_long_wait": any(each["long_wait"] for each in both),
             "most_live": max(each["most_live"] for each in both),
             "leaves_threads": any(each["left_threads"] for each in both),
             "endings": sorted({self._ending(*ending) for each in both for ending in each["endings"]}),

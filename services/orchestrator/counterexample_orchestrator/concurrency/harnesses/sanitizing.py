@@ -31,6 +31,8 @@ def sanitize(command: Sequence[str], runs: int, seconds: float, idle_seconds: fl
     for run in range(1, runs + 1):
         ran = processes.program(command, seconds, idle_seconds)
         warning, unable = _WARNING.search(ran.output), _UNABLE.search(ran.output)
+        if warning and _is_an_exceptions_end(ran.output):
+            continue
         if warning and (race := _race(ran.output[warning.start() :], command[0])):
             return Sanitized(run, race)
         if unable:
@@ -38,6 +40,14 @@ def sanitize(command: Sequence[str], runs: int, seconds: float, idle_seconds: fl
         if ran.code is None:
             return Sanitized(run)
     return Sanitized(runs)
+
+
+def _is_an_exceptions_end(report: str) -> bool:
+    """The library counts an exception's owners where ThreadSanitizer cannot see, so freeing it looks like a race."""
+    stacks = "".join(stack for *_, stack in _ACCESS.findall(report))
+    frames = re.findall(r"#\d+ (.*libstdc\+\+.*) (0x[0-9a-f]+)$", stacks, re.MULTILINE)
+    names = (processes.tool(["addr2line", "-fC", "-e", module, offset]).output for module, offset in frames)
+    return any(re.search(r"exception_ptr|__cxa_end_catch|_error::~", each) for each in names)
 
 
 def _race(report: str, binary: str) -> dict[str, Any] | None:

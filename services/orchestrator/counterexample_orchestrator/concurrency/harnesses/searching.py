@@ -9,7 +9,7 @@ from typing import Any
 from .machine import ENDINGS, NO_RACE, STRATEGIES, UNORDERED, WITNESSED, Machine, Outcome, Schedule
 
 # The first schedule may be long. It shows how long the others need, or that the program never ends.
-_FIRST_STEPS, _LEAST_STEPS, _ENDLESS_STEPS, MOST_STEPS = 2_000_000, 20_000, 5_000, 10_000_000
+_LEAST_STEPS, _ENDLESS_STEPS, MOST_STEPS = 20_000, 5_000, 10_000_000
 # Some programs always exit with a code, or poll for ever. That is a failure only if another schedule passes.
 _DOUBTFUL = (Outcome.EXIT_CODE, Outcome.SPINS)
 
@@ -90,9 +90,7 @@ class Search:
     def _batch(
         self, schedules: int, stops: list[Outcome], race_level: int, takes_census: bool = False
     ) -> Schedule | None:
-        count, steps = (
-            (schedules - self.count, self._most_steps) if self.count else (1, self._most_steps or _FIRST_STEPS)
-        )
+        count, steps = (schedules - self.count, self._most_steps) if self.count else (1, self._most_steps or MOST_STEPS)
         # The first schedule must run to its end, to show how long the program is.
         settings = sum(1 << each for each in stops), race_level * bool(self.count), self.may_be_hasty, takes_census
         self.totals = self.machine.ask("search", self._seed, self.count, count, steps, *settings)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from itertools import takewhile
 from typing import Any, Sequence
 
 from .machine import Outcome, Schedule
@@ -21,6 +22,7 @@ KINDS = {
 
 _MOST_STEPS = 30
 _SMALL = 1_000_000  # a larger value may be an address
+_BOOKKEEPING = re.compile(r"std::(?:j?thread|_Sp_counted|__future)")
 # Each kind of step's operation, and its words.
 _WORDS = {
     "read": ("read", "reads {object}{value}"),
@@ -112,7 +114,9 @@ class Story:
             return f"uncaught {thrown[1]}" + (f": {thrown[2]}" if thrown[2] else "")
         if outcome == Outcome.RACE:
             return f"data race on {steps[-1]['object']}"
-        causes = [each for each in self._blocked if each["op"] != "join"] or self._blocked
+        waiting = [each for each in self._blocked if each["op"] != "join"]
+        holding = [each for each in waiting if any(each["blocked"] == hold["holder"] for hold in self._holds)]
+        causes = holding or waiting or self._blocked
         stuck = [thread_name(each["blocked"]) for each in causes]
         who = (
             " and ".join(filter(None, [", ".join(stuck[:-1]), *stuck[-1:]]))
@@ -146,7 +150,7 @@ class Story:
             if not self._is_worth_telling(entry, is_shared):
                 continue
             if kept and self._repeats(kept[-1], entry):
-                kept[-1]["value"] = entry["value"]
+                kept[-1]["value"] = entry["value"] if entry["address"] == kept[-1]["address"] else _SMALL
             else:
                 kept.append(entry)
         return kept
@@ -169,16 +173,18 @@ class Story:
         if what == "blocks":
             return entry["op"] in _WANTS and entry["op"] not in ("wait", "barrier")
         if what in ("read", "write", "free"):
-            is_bookkeeping = any(re.search(r"std::(?:thread|j?thread|_Sp_counted|__future)", e.function) for e in lines)
+            if self._schedule.outcome == Outcome.DEADLOCK and self._schedule.code:  # the locks tell it all
+                return False
+            called = takewhile(lambda each: not each.is_own, lines)
+            is_bookkeeping = any(_BOOKKEEPING.search(each.function) for each in called)
             return is_shared and not is_bookkeeping and (lines[0].is_own or what != "read")
-        return what in _WORDS
+        return what in _WORDS and (is_shared or what != "once")
 
     def _repeats(self, last: Entry, entry: Entry) -> bool:
         """A library call on one line makes many steps of one kind."""
         is_same_line = (last["thread"], last["what"]) == (entry["thread"], entry["what"])
         is_same_line &= self._place(last) == self._place(entry) and not entry.get("is_rival")
-        is_in_library = not any(each.is_own for each in self._symbols.lines(entry["frames"])[:1])
-        is_data = entry["what"] in ("read", "write", "free") and is_in_library and self._is_in_header(entry)
+        is_data = entry["what"] in ("read", "write", "free") and self._is_in_header(entry)
         return is_same_line and (is_data or (last["address"], last["value"]) == (entry["address"], entry["value"]))
 
     def _is_in_header(self, entry: Entry) -> bool:

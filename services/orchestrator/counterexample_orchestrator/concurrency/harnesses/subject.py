@@ -32,12 +32,9 @@ class Subject:
 
     def replay(self, token: Token) -> Replayed:
         """In a new process, so that it shows what anyone with the token will see."""
-        terms = token.plan, MOST_STEPS // 5, token.race_level, token.may_be_hasty
+        terms = token.plan, MOST_STEPS, token.race_level, token.may_be_hasty
         with Machine(self.command) as machine:
             first = machine.follow(*terms, learns=True)
-            if first.outcome == Outcome.CUT_OFF and token.program == self._job["program"]:
-                terms = token.plan, MOST_STEPS, token.race_level, token.may_be_hasty
-                first = machine.follow(*terms, learns=True)
             if first.outcome in (Outcome.PASSED, Outcome.CUT_OFF):
                 return Replayed(first)
             told = machine.follow(*terms, story_ticks=first.ticks + 1)

@@ -5,7 +5,7 @@ enum { TALLIES = 1 << 16, LABEL = 0, ANY_CALLER = 1 };
 typedef struct {
     uintptr_t what, caller;
     uint32_t count, least, most, schedules;
-    int last_thread;
+    int last_thread, threads_then;
     bool has_several_threads, has_overlap;
 } Tally;
 
@@ -31,10 +31,10 @@ static void count_call(uintptr_t function, uintptr_t caller) {
     Tally *tally = count_one(function, ANY_CALLER);
     if (tally->count > 1 && tally->last_thread != self->id) {
         tally->has_several_threads = true;
-        /* An older thread, such as main, is alive throughout; only a younger one's being alive shows an overlap. */
-        tally->has_overlap |= tally->last_thread > self->id && !threads[tally->last_thread].is_finished;
+        /* Locks may order the two calls. They overlap unless a thread's creation or its joining does. */
+        tally->has_overlap |= self->id < tally->threads_then && !threads[tally->last_thread].is_joined;
     }
-    tally->last_thread = self->id;
+    tally->last_thread = self->id, tally->threads_then = thread_count;
 }
 
 void __counterexample_count(const char *label) {

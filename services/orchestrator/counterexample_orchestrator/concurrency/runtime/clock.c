@@ -32,6 +32,7 @@ static Op lasting(Op op, int64_t duration) {
     op.is_timed = true;
     op.is_long = has_polled || (op.kind != OP_SLEEP && duration >= LONG_WAIT);
     op.deadline = now + duration, op.fair_deadline = fair_now + duration;
+    if (is_scheduling) shared->result.has_long_wait |= op.is_long;
     if (!op.is_long) self->naps++, self->slept += duration;
     return op;
 }

@@ -101,6 +101,7 @@ STAND_IN int pthread_spin_unlock(pthread_spinlock_t *spin) { return unlock(on_ob
 static uint32_t stream_locks[64];
 
 static Op on_stream(OpKind kind, FILE *stream, Site site) {
+    shared->result.has_fences = true; /* like a fence, it is order that ThreadSanitizer does not see */
     return on_object(kind, &stream_locks[(unsigned)fileno_unlocked(stream) % COUNT(stream_locks)], site);
 }
 

@@ -29,7 +29,7 @@
 
 /* Weak, so that a program with a function of the same name still links. */
 #define STAND_IN __attribute__((weak))
-#define REAL(name) ({ static void *found; (__typeof__(&name))(found ? found : (found = dlsym(RTLD_NEXT, #name))); })
+#define REAL(name) ((__typeof__(&name))(real_##name ?: (real_##name = dlsym(RTLD_NEXT, #name))))
 #define HERE ((Site){(uintptr_t)__builtin_return_address(0), __builtin_frame_address(0)})
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define EACH_LIVE(name) for (Thread **each_ = live, *name; each_ < live + live_count && (name = *each_); each_++)
@@ -113,7 +113,7 @@ typedef struct {
 
 /* What a schedule's process leaves for the server, in memory that they share. */
 typedef struct {
-    bool is_over, was_hasty, has_fences, left_threads;
+    bool is_over, was_hasty, has_fences, has_long_wait, left_threads;
     Outcome outcome;
     Ending ending;
     RaceLevel race_level;
@@ -134,6 +134,9 @@ typedef struct {
 } Shared;
 
 extern char __executable_start[], etext[];
+
+static void *real_clock_gettime, *real_exit, *real_pthread_create, *real_pthread_exit, *real_pthread_key_create,
+    *real_rand, *real_random, *real_sched_yield, *real_sigaction, *real_signal, *real_syscall, *real_usleep;
 
 static Shared *shared;
 static Orders orders;

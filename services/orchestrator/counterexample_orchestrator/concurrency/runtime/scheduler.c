@@ -1,6 +1,6 @@
 /* Each thread stops here before a step, and one is chosen to take its own. */
 
-enum { OVERDUE_TICKS = 10000, TICKS_PER_STEP = 32 };
+enum { OVERDUE_TICKS = 10000, TICKS_PER_STEP = 32, MOST_TICKS = 100000000 };
 
 static bool is_ready(const Thread *thread) {
     const Op *op = &thread->op;
@@ -62,7 +62,8 @@ static Thread *choose(bool must_give_way) {
 }
 
 static void hand_over(bool must_give_way) {
-    if (++shared->result.steps > orders.most_steps || ticks > TICKS_PER_STEP * orders.most_steps) {
+    bool is_too_long = ticks > TICKS_PER_STEP * orders.most_steps || ticks > MOST_TICKS;
+    if (++shared->result.steps > orders.most_steps || is_too_long) {
         watch_for_cycle(true);
         finish(CUT_OFF, 0);
     }

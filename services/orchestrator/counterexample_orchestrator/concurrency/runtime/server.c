@@ -12,9 +12,9 @@ enum { COMMANDS = 200, REPLIES, OUTPUT, LEARNING_SCHEDULES = 48, MOST_ENDINGS = 
 static FILE *commands, *replies;
 static struct {
     uint64_t outcomes[OUTCOMES], strategies[STRATEGIES], most_steps;
-    uint32_t threads, most_live, ending_count;
+    uint32_t threads, fewest_threads, most_live, ending_count;
     int64_t waited;
-    bool has_fences, left_threads;
+    bool has_fences, has_long_wait, left_threads;
     struct { Ending how; uintptr_t where; } endings[MOST_ENDINGS];
 } totals;
 
@@ -40,8 +40,10 @@ static bool fork_schedule(void) {
     __real_memset(result, 0, sizeof *result);
     result->ending = VANISHED;
     pid_t child;
-    /* A donor that has not quite left still counts against the limit on processes. */
-    for (int tries = 0; (child = REAL(fork)()) < 0 && tries < 100; tries++) REAL(usleep)(10000);
+    /* Not fork(), which would tidy up after the donors in every child.
+     * A donor that has not quite left still counts against the limit on processes. */
+    for (int tries = 0; (child = REAL(syscall)(SYS_clone, SIGCHLD, 0, 0, 0, 0)) < 0 && tries < 100; tries++)
+        REAL(usleep)(10000);
     if (child < 0) _exit(78);
     if (!child) return begin_schedule(), true;
     int status;
@@ -67,7 +69,9 @@ static void add_to_totals(const Result *result) {
     if (totals.most_live < result->most_live) totals.most_live = result->most_live;
     if (totals.waited < result->waited) totals.waited = result->waited;
     totals.has_fences |= result->has_fences;
+    totals.has_long_wait |= result->has_long_wait;
     if (result->outcome != PASSED) return;
+    if (!totals.fewest_threads || result->threads < totals.fewest_threads) totals.fewest_threads = result->threads;
     totals.left_threads |= result->left_threads;
     uint32_t index = 0;
     while (index < totals.ending_count &&
@@ -123,7 +127,7 @@ static bool serve_search(const char *line) {
             .seed = mixed(mixed(seed) + index),
             .most_steps = most_steps,
             .expected_steps = expected_steps,
-            .detects_races = index < LEARNING_SCHEDULES || index % 8 == 0,
+            .detects_races = index && (index < LEARNING_SCHEDULES || index % 8 == 0),
             .may_be_hasty = may_be_hasty,
             .takes_census = takes_census,
             .stops_at_race = race_level,
@@ -137,6 +141,7 @@ static bool serve_search(const char *line) {
     }
     fprintf(replies, "{\"next\":%lu,\"stopped\":%d,\"strategy\":%d,\"most_steps\":%lu,\"threads\":%u,\"most_live\":%u,", index,
             is_stopped, orders.strategy, totals.most_steps, totals.threads, totals.most_live);
+    fprintf(replies, "\"fewest_threads\":%u,\"long_wait\":%d,", totals.fewest_threads, totals.has_long_wait);
     fprintf(replies, "\"waited\":%ld,\"fences\":%d,\"left_threads\":%d,\"endings\":[", totals.waited, totals.has_fences,
             totals.left_threads);
     for (uint32_t at = 0; at < totals.ending_count; at++)

@@ -25,7 +25,7 @@ static void begin_strategy(void) {
     stickiness = ONE_OF(1, 1, 3, 10, 40);
     ties_are_random = one_in(2);
     /* How often a thread may sleep or spin before it must give way. A sleep guarantees nothing. */
-    patience = one_in(64) ? 3000 : ONE_OF(0, 0, 0, 1, 2, 5, 30);
+    patience = one_in(64) ? orders.most_steps / 4 : ONE_OF(0, 0, 0, 1, 2, 5, 30);
     drowsiness = ONE_OF(3, 20, 200);
     spurious_left = one_in(4) ? MOST_SPURIOUS : 0;
     is_hasty = one_in(8) && orders.may_be_hasty;
@@ -59,6 +59,7 @@ static int64_t score(Thread *thread) {
 
 static Thread *pick_at_random(Thread **candidates, int count, bool must_give_way) {
     uint64_t choice = ++shared->result.choices;
+    if (2 * shared->result.steps > orders.most_steps) patience = 0; /* or a spin loop would use up the schedule */
     if (must_give_way && self->stalls++ >= patience) {
         self->stalls = 0;
         defer(self);
