@@ -50,7 +50,7 @@ def _with_oracle(builder: Builder, objects: dict[str, list[str]], job: dict[str,
     mains = [each for paths in objects.values() for each in paths if _has_main(each)]
     for each in mains:
         processes.tool(["objcopy", "--localize-symbol=main", each, f"{each}.hidden.o"])
-    companions = (
+    companions: tuple[dict[str, list[str]], ...] = (
         {mode: [each for each in paths if each not in mains] for mode, paths in objects.items()},
         {mode: [f"{each}.hidden.o" if each in mains else each for each in paths] for mode, paths in objects.items()},
         {mode: [] for mode in objects},
