@@ -82,9 +82,9 @@ class Patterned:
                     value = self._value(domain, name, math.ceil(size * share))
                     made[name] = self._needle(value, self._haystack, name) if made else value
                     self._haystack, self._is_first = next(iter(made.values())), False
-            counts = _counts(space)
+            counts, made = _counts(space), made | _lengths_named(space, made)
             for name, domain in zip(space.names, space.domains, strict=True):
-                if name in counts and self._nodes and isinstance(domain, Integers):
+                if name in counts - made.keys() and self._nodes and isinstance(domain, Integers):
                     made[name] = self._nodes
                 elif name not in made:
                     made[name] = self._scalar(domain, name, size)
@@ -278,3 +278,16 @@ def _counts(space: Space) -> frozenset[str]:
     """The numbers that say how many nodes there are: those that a condition ties to a container."""
     containers = {name for name, domain in zip(space.names, space.domains, strict=True) if _capacity(domain)}
     return frozenset().union(*(each.names for each in space.conditions if each.names & containers)) - containers
+
+
+def _lengths_named(space: Space, containers: Mapping[str, Value]) -> dict[str, int]:
+    """For `len(edges) == n - 1` it is n that must follow, or mending would cut the edges to fit."""
+    numbers = {}
+    for relation in space.relations:
+        term, other = relation.term, relation.other
+        if term.is_length and relation.sign == "==" and other and other.place.parameter not in containers:
+            value = containers.get(term.place.parameter, ())
+            for _ in range(term.place.depth):
+                value = value[0] if type(value) in (list, tuple) and value else ()
+            numbers[other.place.parameter] = len(value) - relation.offset
+    return numbers
