@@ -1,6 +1,5 @@
 """The file of a model's replies that `--record` writes and `--replay` serves."""
 
-import hashlib
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from counterexample.digests import digest as digest
 from counterexample.errors import InvalidInput
 from counterexample.limits import MAX_FILE_BYTES, check_file_size
 from counterexample.text_files import read_bytes, to_text
@@ -62,12 +62,6 @@ class Recording(BaseModel):
 
     version: Literal[1]
     replies: list[Reply]
-
-
-def digest(*texts: str) -> str:
-    """Blind to spacing, which changes with how a file was saved."""
-    words = "\0".join(" ".join(text.split()) for text in texts)
-    return hashlib.sha256(words.encode(errors="replace")).hexdigest()[:16]
 
 
 def prompt_digest(prompt: pb.Prompt) -> str:

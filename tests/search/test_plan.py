@@ -89,3 +89,9 @@ def test_a_costly_requirement_cannot_stall_a_batch():
     spec = spec_of("a: list[int]", require=["len(a) <= 10**4", pairs])
     spent = [spec.shaped.steps_spent + spec.fair.steps_spent for _ in islice(Plan(spec, [], 0), 24)]
     assert max(later - earlier for earlier, later in pairwise(spent)) < 1_500_000
+
+
+@given(st.lists(st.tuples(st.lists(st.sampled_from(["", "a", ",{},", "\n"])), st.integers())))
+def test_a_batch_is_encoded_as_its_inputs_are(inputs):
+    domains = spec_of("a: list[str], n: int").allowed.domains
+    assert wire.batch_encoder(domains)(inputs) == list(map(wire.encode, inputs))

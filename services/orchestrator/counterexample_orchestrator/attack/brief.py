@@ -3,8 +3,8 @@
 import keyword
 from collections.abc import Sequence
 
+from counterexample.digests import digest
 from counterexample.errors import InvalidInput
-from counterexample.recordings import digest
 from counterexample.text_files import plain_spaces
 from counterexample.v1.models_pb2 import Fact, Prompt
 from counterexample.v1.report_pb2 import FailureKind, Finding

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from counterexample_orchestrator.attack.reach import Reach
 from counterexample_orchestrator.execution import programs, wire
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.execution.crews import Crew
@@ -52,6 +53,7 @@ class Duel:
     def __init__(self, backend: Backend, spec: Spec, trust_code: bool, watch: Callable[[], None]) -> None:
         self._spec = spec
         self._encode = wire.encoder([domains.TEXT] if spec.calling.stdin else spec.allowed.domains)
+        self._encode_all = wire.batch_encoder(spec.allowed.domains)
         self._beyond_the_oracle: set[int] = set()
         self._backend = backend
         self._trust_code = trust_code
@@ -63,7 +65,7 @@ class Duel:
         self._crews: dict[object, Crew] = {
             each: Crew(backend, each, watch) for each in self._runners if isinstance(each, Runner)
         }
-        self._reach = _Reach()
+        self._reach = Reach()
         self._deputy: Runner | None = None
         self._deputy_from = math.inf
         self._answered_after_all: set[int] = set()
@@ -83,6 +85,13 @@ class Duel:
         if self._spec.checked and not self._spec.checked.contains(args):
             self._beyond_the_oracle.add(hash(request))
         return request
+
+    def encode_all(self, inputs: Sequence[Args]) -> list[bytes]:
+        return (
+            list(map(self.encode, inputs))
+            if self._spec.calling.stdin or self._spec.checked
+            else self._encode_all(inputs)
+        )
 
     def is_for_the_oracle(self, request: bytes) -> bool:
         return bool(self.oracle) and hash(request) not in self._beyond_the_oracle
@@ -125,7 +134,7 @@ class Duel:
         self._deputy, self._deputy_from = (
             (self._runner(deputy.target), deputy.from_bytes) if deputy else (None, math.inf)
         )
-        self._reach = _Reach()
+        self._reach = Reach()
 
     def rests_on_the_deputy(self, request: bytes) -> bool:
         return len(request) >= self._deputy_from and hash(request) not in self._answered_after_all
@@ -245,22 +254,6 @@ class Duel:
 
     def _fresh(self, code: Harnessed) -> Runner:
         return Runner(self._backend, code, self._watch, patient=True)
-
-
-class _Reach:
-    """The sizes of the large inputs that the oracle answered and gave out on. Each of the latter costs a long wait."""
-
-    def __init__(self) -> None:
-        self._answered: list[int] = []
-        self._gave_out: list[int] = []
-
-    def noted(self, size: int, outcome: RawOutcome | None) -> RawOutcome | None:
-        if is_answer(outcome) or isinstance(outcome, Fault):
-            (self._answered if is_answer(outcome) else self._gave_out).append(size)
-        return outcome
-
-    def is_beyond(self, size: int) -> bool:
-        return sum(each <= 2 * size for each in self._gave_out) >= 2 + sum(2 * each >= size for each in self._answered)
 
 
 def gave_out(raw: RawOutcome | None) -> bool:

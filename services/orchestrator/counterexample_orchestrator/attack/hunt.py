@@ -25,7 +25,7 @@ _MOST_STRIKES = 3
 _SLOW_CLAIMS_PER_CYCLE = 3
 _MOST_SLOW_NOTES = 2
 _SMALL_BYTES = 100  # the brute force stays in charge of these, however slow on some
-_MOST_UNCHECKED = 20
+_MOST_UNCHECKED, _MOST_UNCHECKED_BYTES = 20, 8 << 20
 _UNINFORMATIVE = (b"=null", b'={"u"', b'={"o"')
 
 _log = logging.getLogger(__name__)
@@ -135,10 +135,10 @@ class Hunt:
         return pb.STOP_REASON_EXHAUSTED if is_complete else pb.STOP_REASON_NO_NEW_INPUTS
 
     def _work(self) -> Iterator[_Work]:
-        encode, tally = self._case.duel.encode, self._case.tally
+        tally = self._case.tally
         for batch in self.plan:
             self._case.reporter.watch()
-            encoded = zip(map(encode, batch.inputs), batch.inputs, strict=True)
+            encoded = zip(self._case.duel.encode_all(batch.inputs), batch.inputs, strict=True)
             fresh = {
                 request: args for request, args in encoded if tally.offered.add(request) and request not in tally.barred
             }
@@ -160,8 +160,7 @@ class Hunt:
             done += 1
             strikes += isinstance(odd.actual, Fault) or (isinstance(odd.expected, Fault) and not lane.is_large)
             if is_answer(odd.actual) and gave_out(odd.expected):
-                self.least_unchecked_bytes = min(self.least_unchecked_bytes, max(len(odd.request), _SMALL_BYTES))
-                self.unchecked = sorted([*self.unchecked, odd], key=lambda each: -len(each.request))[:_MOST_UNCHECKED]
+                self._keep_unchecked(odd)
             suspect = case.judge.examine(odd)
             if not suspect and isinstance(odd.actual, bytes) and is_answer(odd.actual):
                 self._passed.append((done - 1, odd.actual, odd.expected))
@@ -186,6 +185,15 @@ class Hunt:
             "cycle %d, %s: ran %d of %d inputs of up to %d bytes, with %d strikes",
             *(work.batch.cycle, lane.family, done, len(work.requests), max(map(len, work.requests)), strikes),
         )
+
+    def _keep_unchecked(self, trial: Trial) -> None:
+        self.least_unchecked_bytes = min(self.least_unchecked_bytes, max(len(trial.request), _SMALL_BYTES))
+        kept, room = [], _MOST_UNCHECKED_BYTES
+        for each in sorted([*self.unchecked, trial], key=lambda each: -len(each.request)):
+            if len(each.request) <= room or not kept:
+                kept.append(each)
+                room = max(room - len(each.request), _MOST_UNCHECKED_BYTES // 100)
+        self.unchecked = kept[:_MOST_UNCHECKED]
 
     def _take_stock(self, work: _Work) -> None:
         lane, has_oracle = work.batch.lane, bool(self._case.duel.oracle)

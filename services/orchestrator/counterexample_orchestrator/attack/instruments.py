@@ -99,7 +99,7 @@ class Instruments:
     def trace(self, inputs: Sequence[Args]) -> list[Trace | None]:
         """The solution's and the oracle's as one, in which a comparison is known by its place in the path."""
         case, programs = self._case, self._programs
-        requests = list(map(case.duel.encode, inputs))
+        requests = case.duel.encode_all(inputs)
         runnable = [request for request in requests if request not in case.tally.barred]
         for oracle in programs[1:]:
             if oracle.deaths > _MOST_DEATHS_OF_THE_ORACLE:

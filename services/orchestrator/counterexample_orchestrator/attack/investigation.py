@@ -11,6 +11,7 @@ from counterexample_orchestrator.attack.reduction import Reduction
 from counterexample_orchestrator.attack.timing import Timing
 from counterexample_orchestrator.execution.outcomes import Fault
 from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.search.fitting import fit
 
 _SHRINK_SECONDS = 5
 _MOST_NOTES = 5
@@ -74,7 +75,8 @@ class Investigator:
         elif suspect.doubt or suspect.resource:
             self._noted.update([_topic(suspect)] if suspect.doubt and suspect.kind != "timeout" else [])
             if self._timing and suspect.kind == "timeout" and not suspect.doubt:
-                self._timing.note_close_call(suspect.args, time.monotonic() - started)
+                with case.budget.overtime():
+                    self._timing.note_close_call(suspect.args, time.monotonic() - started)
             claim = None
         else:
             claim = self._look_at_order(suspect, history)
@@ -125,6 +127,7 @@ class Investigator:
                 _FAR_SMALLER * len(last.trial.request) < len(start.trial.request) or len(last.trial.request) < 1000
             )
             candidates = [last] if start.resource == "time" and not last.doubt and is_far_smaller else []
+            candidates = candidates if start.resource == "time" or start.doubt else self._levelled(start)
         else:
             candidates = [last, trail[len(trail) // 2]]
         for candidate in {each.trial.request: each for each in candidates if each is not start}.values():
@@ -132,6 +135,15 @@ class Investigator:
             if failure and failure.signature == start.signature and failure.doubt in (None, start.doubt):
                 return failure
         return start
+
+    def _levelled(self, start: Failure) -> list[Failure]:
+        """As long, and of one value, which is far easier to read and to type."""
+        case = self._case
+        level = (each[:1] * len(each) if type(each) in (list, str) else each for each in start.args)
+        args = fit(tuple(level), case.spec.narrowest_space(start.args))
+        if args is None or "…" not in case.spec.call_text(start.args):
+            return []
+        return [start._replace(trial=start.trial._replace(args=args, request=case.duel.encode(args), expected=None))]
 
     def _look_at_order(self, suspect: Failure, history: list[bytes]) -> Claim | None:
         case = self._case

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from counterexample.digests import digest
 from counterexample.errors import InvalidInput
-from counterexample.recordings import digest
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import STEP_SEARCHING, Event, RunEnded
 from counterexample_orchestrator.attack import messages, notes, oracle, vetting

@@ -12,7 +12,7 @@ from counterexample_orchestrator.attack.instruments import Instruments
 from counterexample_orchestrator.attack.mutation import Scoring
 from counterexample_orchestrator.attack.record import Record
 from counterexample_orchestrator.problem.surveys.model import Survey
-from counterexample_orchestrator.search import boxes, shapes
+from counterexample_orchestrator.search import boxes, sizes
 
 _TRACING_SECONDS, _TRACED_AT_ONCE = 2.0, 300
 # Each of the two rounds of scoring has this share of the search's time, within these bounds.
@@ -41,7 +41,7 @@ class Assessor:
     def strength(self, hunt: Hunt, is_exhausted: bool) -> pb.Strength:
         case, record, strength = self._case, hunt.record, pb.Strength()
         case.reporter.step(STEP_SCORING)
-        if record.largest is not None and shapes.counts_members(case.spec.allowed.domains):
+        if record.largest is not None and sizes.counts_members(case.spec.allowed.domains):
             strength.largest_size = record.largest_size
         if record.largest is not None:
             strength.largest_call = messages.text(case.spec.call_text(record.largest))

@@ -13,6 +13,7 @@ Values are JSON, with integers of any size and bare NaN and Infinity. An object 
 
 import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.domains import Choices, Domain, Fixed, Sequences
@@ -48,6 +49,22 @@ def encoder(parameters: Sequence[Domain]) -> Callable[[Args], bytes]:
             return encode(args)
 
     return encode_plain
+
+
+def batch_encoder(parameters: Sequence[Domain]) -> Callable[[Sequence[Args]], list[bytes]]:
+    """As `encoder`, for many. Starting the encoder takes longer than a small input does, so they go in one list."""
+    one, is_plain = encoder(parameters), not any(map(_needs_tags, parameters))
+
+    def encode_all(inputs: Sequence[Args]) -> list[bytes]:
+        parted: list[object] = [{}] * (2 * len(inputs) - 1)
+        parted[::2] = inputs
+        with suppress(ValueError):
+            # A string that happens to hold the divider makes too many.
+            if is_plain and len(lines := _dumps(parted).encode()[1:-1].split(b",{},")) == len(inputs):
+                return lines
+        return list(map(one, inputs))
+
+    return encode_all
 
 
 def encode(args: Args) -> bytes:

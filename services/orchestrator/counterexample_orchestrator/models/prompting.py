@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 from string import Template
 
-from counterexample.recordings import digest
+from counterexample.digests import digest
 from counterexample.v1.models_pb2 import Prompt
 
 _QUOTED_REPLY = 12_000

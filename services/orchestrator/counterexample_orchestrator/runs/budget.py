@@ -70,7 +70,7 @@ class Budget:
 
     def stop(self) -> None:
         """The search is over. What follows has only the run's own limit."""
-        self._paused_at = time.monotonic()
+        self._paused_at = self._paused_at or time.monotonic()
 
     def afresh(self) -> "Budget":
         """For another search in the same run, on the same terms."""

@@ -89,6 +89,9 @@ def _tuples(items: Sequence[Domain], weight: int) -> Iterator[tuple[Value, ...]]
     left, right = items[: len(items) // 2], items[len(items) // 2 :]
     least = int(max(0, weight - sum(map(_heaviest, right))))
     for share in range(least, int(min(weight, sum(map(_heaviest, left)))) + 1):
-        for first in _tuples(left, share):
-            for second in _tuples(right, weight - share):
+        seconds: list[tuple[Value, ...]] = []
+        for at, first in enumerate(_tuples(left, share)):
+            # Made once, and only as they are asked for: there may be more than would ever be wanted.
+            for second in seconds if at else _tuples(right, weight - share):
+                seconds += () if at else (second,)
                 yield first + second

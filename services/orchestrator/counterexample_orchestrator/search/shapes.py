@@ -6,52 +6,31 @@ A size counts the members of the largest argument, or is the number itself where
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
 from itertools import cycle, islice
 from random import Random
 from typing import Protocol, TypeVar
 
 from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.domains import (
-    Characters,
-    Choices,
     Domain,
     Fixed,
-    Floats,
     Integers,
     OneOf,
     Sequences,
 )
 from counterexample_orchestrator.problem.space import Space
 from counterexample_orchestrator.problem.values import Args, Value, build
-from counterexample_orchestrator.search import patterns, runs, structures
-from counterexample_orchestrator.search.conform import MAX_LENGTH, simplest
+from counterexample_orchestrator.search import patterns, runs, sizes, structures
+from counterexample_orchestrator.search.conform import simplest
 from counterexample_orchestrator.search.fitting import fit
 
-# Where nothing bounds a length.
-UNSTATED_LENGTH = 2000
-
-_UNSTATED_ROW = 5
-_MOST_ROWS, _MOST_DRAWN = 200_000, 2000
-_WIDEST_ROW = 4  # a list that is no longer than this is a record
+_MOST_DRAWN = 2000
 _Gene = TypeVar("_Gene")
 
 
 class Shape(Protocol):
     def at(self, size: int) -> Args | None:
         """None where the space allows no such input."""
-
-
-@lru_cache(maxsize=64)
-def largest_size(parameters: tuple[Domain, ...]) -> int:
-    """As far as the domains say, and as far as can be built."""
-    if most := max(map(_capacity, parameters), default=0):
-        return most
-    return max((min(each.high or 0, 2**64) for each in parameters if isinstance(each, Integers)), default=0)
-
-
-def counts_members(parameters: Sequence[Domain]) -> bool:
-    return any(map(_capacity, parameters))
 
 
 class Patterned:
@@ -77,12 +56,12 @@ class Patterned:
         self._rng, self._is_first, self._nodes = Random(self._seed), True, 0
         with suppress(TypeError):  # members that cannot be in a set
             for name, domain in zip(space.names, space.domains, strict=True):
-                if _capacity(domain):
+                if sizes.capacity(domain):
                     share = 1 if self._is_first else self._gene(name, "share", (1, 1, 1, 0.5, 0.5, 0.01))
                     value = self._value(domain, name, math.ceil(size * share))
                     made[name] = self._needle(value, self._haystack, name) if made else value
                     self._haystack, self._is_first = next(iter(made.values())), False
-            counts, made = _counts(space), made | _lengths_named(space, made)
+            counts, made = sizes.node_counts(space), made | sizes.lengths_named(space, made)
             for name, domain in zip(space.names, space.domains, strict=True):
                 if name in counts - made.keys() and self._nodes and isinstance(domain, Integers):
                     made[name] = self._nodes
@@ -101,14 +80,14 @@ class Patterned:
     def _value(self, domain: Domain, place: str, size: int) -> Value:
         match domain:
             case OneOf(options):
-                return self._value(max(options, key=_capacity), place, size)
+                return self._value(max(options, key=sizes.capacity), place, size)
             case Fixed(items):
                 return domain.build([self._value(item, f"{place}.{at}", size) for at, item in enumerate(items)])
-            case Sequences(element) if _is_nested(domain):
+            case Sequences(element) if sizes.is_nested(domain):
                 return build(domain.container, self._nested(domain, place, size))
             case Sequences(element):
                 contents = self._run(
-                    element, place, _clamp(size, domain), domain.distinct or domain.container in (set, dict)
+                    element, place, sizes.clamp_length(size, domain), domain.distinct or domain.container in (set, dict)
                 )
                 if domain.nodes == "tree":
                     growth = self._gene(place, "tree", ("right", "left", "zigzag", "full", "random"))
@@ -131,7 +110,7 @@ class Patterned:
         if not isinstance(domain, Integers):
             return self._run(domain, place, 2)[self._gene(place, "end", (0, 1))]
         low, high = domains.limits(domain)
-        top = max(1, largest_size(self._space.domains))
+        top = max(1, sizes.largest_size(self._space.domains))
         growing = size if high == math.inf else int(high) * size // top
         levels = {"growing": growing, "half": min(size, growing) // 2, "size": size, "zero": 0, "one": 1, "two": 2}
         levels |= {"high": size if high == math.inf else int(high), "low": -size if low == -math.inf else int(low)}
@@ -143,12 +122,12 @@ class Patterned:
 
     def _run(self, element: Domain, place: str, length: int, is_distinct: bool = False) -> list[Value]:
         """That many members, none of which grows with the size."""
-        if items := _fields(element):
+        if items := sizes.fields(element):
             return self._rows(element, items, place, length)
         if isinstance(element, OneOf):
             return self._phases(element.options, place, length)
         if isinstance(element, Sequences):  # a word, or a short list
-            return self._words(element, place, length, _clamp(_UNSTATED_ROW, element))
+            return self._words(element, place, length, sizes.clamp_length(sizes.UNSTATED_ROW, element))
         order = self._gene(place, "run", ("rising", "falling", "shuffled") if is_distinct else tuple(patterns.RUNS))
         order = "shuffled" if is_distinct and order not in ("rising", "falling") else order
         second = (
@@ -198,21 +177,21 @@ class Patterned:
 
     def _nested(self, domain: Sequences, place: str, size: int) -> list[Value]:
         element = domain.element
-        inner = max(1, _capacity(element, _UNSTATED_ROW if domain.max_length else 45))
+        inner = max(1, sizes.capacity(element, sizes.UNSTATED_ROW if domain.max_length else 45))
         aspect = self._gene(place, "aspect", ("square", "square", "tall", "wide"))
         width = min(inner, {"square": math.isqrt(size), "tall": min(4, size), "wide": size}[aspect])
-        height = max(1, _clamp(min(_MOST_ROWS, size // max(1, width)), domain))
+        height = max(1, sizes.clamp_length(min(sizes.MOST_ROWS, size // max(1, width)), domain))
         width = min(inner, max(1, size // height))
-        if isinstance(element, Sequences) and not (_is_nested(element) or element.nodes):
+        if isinstance(element, Sequences) and not (sizes.is_nested(element) or element.nodes):
             is_grid = domain.rectangular or self._gene(place, "is_grid", (False, element.container is not str))
-            width = _clamp(width, element)
+            width = sizes.clamp_length(width, element)
             return (self._grid if is_grid else self._words)(element, place, height, width)
         return [self._value(element, f"{place}[]", width)] * height
 
     def _grid(self, row: Sequences, place: str, height: int, width: int) -> list[Value]:
         picture = self._gene(place, "grid", (*patterns.GRIDS, "", "", "", ""))
         cell = row.element
-        if picture and not _fields(cell) and not isinstance(cell, OneOf):
+        if picture and not sizes.fields(cell) and not isinstance(cell, OneOf):
             cells = self._spelled(patterns.GRIDS[picture](height, width), cell, place)
         else:
             cells = self._run(cell, place, height * width)
@@ -234,60 +213,3 @@ class Patterned:
             return [build(word.container, stem[:each]) for each in lengths]
         ranks = patterns.RUNS[self._gene(place, "run", tuple(patterns.RUNS))](count, self._rng)
         return runs.numbered(ranks, stem, word)
-
-
-def _clamp(length: int, domain: Sequences) -> int:
-    return min(
-        MAX_LENGTH, max(domain.min_length, min(length, length if domain.max_length is None else domain.max_length))
-    )
-
-
-def _fields(element: Domain) -> Sequence[Domain]:
-    if isinstance(element, Sequences) and element.container is not str and not element.nodes:
-        is_record = element.min_length == element.max_length in range(2, _WIDEST_ROW + 1)
-        return [element.element] * element.min_length if is_record else ()
-    return element.items if isinstance(element, Fixed) else ()
-
-
-def _is_nested(domain: Sequences) -> bool:
-    """Whether its members have a size of their own."""
-    element = domain.element
-    is_calls = isinstance(element, OneOf) or domain.container is dict
-    return not is_calls and any(
-        _capacity(each) > 1 for each in _fields(element) or [element] if not domains.is_text(each) or each is element
-    )
-
-
-@lru_cache(maxsize=1024)
-def _capacity(domain: Domain, unstated: int = UNSTATED_LENGTH) -> int:
-    if not isinstance(domain, Sequences):
-        return max((_capacity(each, unstated) for each in domains.children(domain)), default=0)
-    length = max(domain.min_length, unstated) if domain.max_length is None else domain.max_length
-    cell = domains.nesting(domain)[-1]
-    is_light = isinstance(cell, Integers | Floats) or (
-        isinstance(cell, Characters | Choices) and len(domains.nesting(domain)) < 4
-    )
-    if _is_nested(domain):
-        length *= _capacity(domain.element, _UNSTATED_ROW if domain.max_length else 1)
-    is_light &= not _fields(domain.element) and not domain.nodes
-    return min(length, max(domain.min_length, MAX_LENGTH if is_light else _MOST_ROWS))
-
-
-@lru_cache(maxsize=64)
-def _counts(space: Space) -> frozenset[str]:
-    """The numbers that say how many nodes there are: those that a condition ties to a container."""
-    containers = {name for name, domain in zip(space.names, space.domains, strict=True) if _capacity(domain)}
-    return frozenset().union(*(each.names for each in space.conditions if each.names & containers)) - containers
-
-
-def _lengths_named(space: Space, containers: Mapping[str, Value]) -> dict[str, int]:
-    """For `len(edges) == n - 1` it is n that must follow, or mending would cut the edges to fit."""
-    numbers = {}
-    for relation in space.relations:
-        term, other = relation.term, relation.other
-        if term.is_length and relation.sign == "==" and other and other.place.parameter not in containers:
-            value = containers.get(term.place.parameter, ())
-            for _ in range(term.place.depth):
-                value = value[0] if type(value) in (list, tuple) and value else ()
-            numbers[other.place.parameter] = len(value) - relation.offset
-    return numbers

@@ -49,7 +49,7 @@ def untag(tagged: dict[str, Any]) -> Any:
     return int(contents, 16) if tag == "i" else {"t": tuple, "s": set, "m": dict}[tag](contents)
 
 
-loads = json.JSONDecoder(object_hook=untag).decode
+decode = json.JSONDecoder(object_hook=untag).raw_decode
 
 
 class ListNode:
@@ -206,6 +206,8 @@ def list_pieces(contents: list[Any]) -> Iterator[str]:
 
 def quickly(value: Any) -> str:
     """The encoding of a small scalar or a flat list, which most answers are; else nothing."""
+    if type(value) is bool or (type(value) is int and value.bit_length() < 64):
+        return str(value).lower()
     flat = value if type(value) is list else (value,)
     kinds = set(map(type, flat))
     if len(flat) > SLICE or not kinds <= SCALARS:
@@ -254,9 +256,10 @@ def describe(error: BaseException) -> str:
 
 
 def reply(text: str) -> None:
-    data = memoryview((text + "\n").encode())
-    while data:
-        data = data[write(REPLIES, data) :]
+    data = (text + "\n").encode()
+    sent = write(REPLIES, data)
+    while sent < len(data):
+        sent += write(REPLIES, memoryview(data)[sent:])
 
 
 def load(module_name: str = "solution", *, as_on_a_site: bool = False) -> dict[str, Any]:
@@ -321,7 +324,7 @@ def watch(function: Callable[..., Any], requests: Iterator[bytes], take_trace: C
     from time import process_time
 
     for request in requests:
-        args = loads(request.decode())
+        args = decode(request.decode())[0]
         started = process_time()
         with suppress(BaseException):
             plain(function(*args))
@@ -345,7 +348,7 @@ def main() -> None:
         watch(function, requests, vars(builtins)["counterexample_take"] if "traced" in settings else None)
         return
     for request in requests:
-        args = loads(request.decode())
+        args = decode(request.decode())[0]
         try:
             answer = plain(function(*args))
             text = quickly(answer)

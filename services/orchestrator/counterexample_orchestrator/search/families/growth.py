@@ -11,7 +11,7 @@ from typing import NamedTuple
 from counterexample_orchestrator.problem.expressions import Expression, Undefined
 from counterexample_orchestrator.problem.space import Space
 from counterexample_orchestrator.problem.values import Args, Value
-from counterexample_orchestrator.search import shapes
+from counterexample_orchestrator.search import sizes
 from counterexample_orchestrator.search.shapes import Patterned, Shape
 from counterexample_orchestrator.search.stretching import WAYS, Stretched
 
@@ -81,8 +81,8 @@ class Growth:
         self._spaces = spaces
         self._numbers = numbers
         self._models = models
-        self.counts_members = shapes.counts_members(spaces[0].domains)
-        tops = (shapes.largest_size(space.domains) for space in spaces)
+        self.counts_members = sizes.counts_members(spaces[0].domains)
+        tops = (sizes.largest_size(space.domains) for space in spaces)
         self._tops = {
             space: min(top, most) if self.counts_members else top for space, top in zip(spaces, tops, strict=True)
         }

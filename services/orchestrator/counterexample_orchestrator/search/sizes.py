@@ -1,0 +1,94 @@
+"""How large an input can be, and which of its parts grow."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from counterexample_orchestrator.problem import domains
+from counterexample_orchestrator.problem.domains import (
+    Characters,
+    Choices,
+    Domain,
+    Fixed,
+    Floats,
+    Integers,
+    OneOf,
+    Sequences,
+)
+from counterexample_orchestrator.problem.space import Space
+from counterexample_orchestrator.problem.values import Value
+from counterexample_orchestrator.search.conform import MAX_LENGTH
+
+# Where nothing bounds a length.
+UNSTATED_LENGTH, UNSTATED_ROW = 2000, 5
+MOST_ROWS = 200_000
+
+_WIDEST_ROW = 4  # a list that is no longer than this is a record
+
+
+@lru_cache(maxsize=64)
+def largest_size(parameters: tuple[Domain, ...]) -> int:
+    """As far as the domains say, and as far as can be built."""
+    if most := max(map(capacity, parameters), default=0):
+        return most
+    return max((min(each.high or 0, 2**64) for each in parameters if isinstance(each, Integers)), default=0)
+
+
+def counts_members(parameters: Sequence[Domain]) -> bool:
+    return any(map(capacity, parameters))
+
+
+def clamp_length(length: int, domain: Sequences) -> int:
+    return min(
+        MAX_LENGTH, max(domain.min_length, min(length, length if domain.max_length is None else domain.max_length))
+    )
+
+
+def fields(element: Domain) -> Sequence[Domain]:
+    if isinstance(element, Sequences) and element.container is not str and not element.nodes:
+        is_record = element.min_length == element.max_length in range(2, _WIDEST_ROW + 1)
+        return [element.element] * element.min_length if is_record else ()
+    return element.items if isinstance(element, Fixed) else ()
+
+
+def is_nested(domain: Sequences) -> bool:
+    """Whether its members have a size of their own."""
+    element = domain.element
+    is_calls = isinstance(element, OneOf) or domain.container is dict
+    return not is_calls and any(
+        capacity(each) > 1 for each in fields(element) or [element] if not domains.is_text(each) or each is element
+    )
+
+
+@lru_cache(maxsize=1024)
+def capacity(domain: Domain, unstated: int = UNSTATED_LENGTH) -> int:
+    if not isinstance(domain, Sequences):
+        return max((capacity(each, unstated) for each in domains.children(domain)), default=0)
+    length = max(domain.min_length, unstated) if domain.max_length is None else domain.max_length
+    cell = domains.nesting(domain)[-1]
+    is_light = isinstance(cell, Integers | Floats) or (
+        isinstance(cell, Characters | Choices) and len(domains.nesting(domain)) < 4
+    )
+    if is_nested(domain):
+        length *= capacity(domain.element, UNSTATED_ROW if domain.max_length else 1)
+    is_light &= not fields(domain.element) and not domain.nodes
+    return min(length, max(domain.min_length, MAX_LENGTH if is_light else MOST_ROWS))
+
+
+@lru_cache(maxsize=64)
+def node_counts(space: Space) -> frozenset[str]:
+    """The numbers that say how many nodes there are: those that a condition ties to a container."""
+    containers = {name for name, domain in zip(space.names, space.domains, strict=True) if capacity(domain)}
+    return frozenset().union(*(each.names for each in space.conditions if each.names & containers)) - containers
+
+
+def lengths_named(space: Space, containers: Mapping[str, Value]) -> dict[str, int]:
+    """For `len(edges) == n - 1` it is n that must follow, or mending would cut the edges to fit."""
+    numbers = {}
+    for relation in space.relations:
+        term, other = relation.term, relation.other
+        if term.is_length and relation.sign == "==" and other and other.place.parameter not in containers:
+            value = containers.get(term.place.parameter, ())
+            for _ in range(term.place.depth):
+                value = value[0] if type(value) in (list, tuple) and value else ()
+            numbers[other.place.parameter] = len(value) - relation.offset
+    return numbers
