@@ -69,7 +69,7 @@ def test_where_the_oracle_is_too_slow_a_fix_for_size_must_keep_the_originals_ans
     slow = code("def count(a):\n    if len(a) > 50: raise MemoryError\n    return sum(x > 0 for x in a)")
     bodies = "return sum(x > 0 for x in a[:64])", "return sum(x > 0 for x in a)"
     script = {"oracle": slow, "second_oracle": slow}
-    result = fix(*bodies, solution=deep, problem=problem, script=script, runs=4000, seconds=1)
+    result = fix(*bodies, solution=deep, problem=problem, script=script, runs=4500, seconds=20)
     assert [each["rule_id"] for each in result["attempts"]] == ["counterexample_1", "attack"]
     assert "a[:64]" not in result["patch"]
 

@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 
 from counterexample.traps import catalogue, find_calls
 from counterexample.traps.entries import _traps
+from counterexample_orchestrator.problem.expressions import Expression, parse
+from counterexample_orchestrator.search.clues import Clues
 
 TRAPS = list(catalogue().values())
 each_trap = pytest.mark.parametrize("trap", TRAPS, ids=lambda trap: trap.id)
@@ -19,13 +21,18 @@ def found(source, language):
     return [(call.trap.id.removeprefix(f"{language}-"), call.line) for call in find_calls(source, language)]
 
 
+def _is_a_number(expression):
+    return type(Expression(parse(expression), ()).evaluate({})) in (int, float)
+
+
 def traps_in(source, language):
     return [call.trap for call in find_calls(source, language)]
 
 
 @each_trap
 def test_an_entry_is_complete(trap):
-    assert all(trap)
+    assert all(value for name, value in trap._asdict().items() if name not in Clues._fields)
+    assert all(_is_a_number(each) for each in (*trap.numbers, *trap.lengths))
     assert trap.language in ("python", "javascript")
     assert trap.id.startswith(f"{trap.language}-")
     assert len(trap.query) < 400
