@@ -8,6 +8,7 @@ from counterexample.v1 import concurrency_pb2 as _concurrency_pb2
 from counterexample.v1 import models_pb2 as _models_pb2
 from counterexample.v1 import repair_pb2 as _repair_pb2
 from counterexample.v1 import report_pb2 as _report_pb2
+from counterexample.v1 import review_pb2 as _review_pb2
 from counterexample.v1 import sandbox_pb2 as _sandbox_pb2
 from counterexample.v1 import strength_pb2 as _strength_pb2
 from google.protobuf import descriptor as _descriptor
@@ -109,6 +110,7 @@ class Event(_message.Message):
     GREW_FIELD_NUMBER: _builtins.int
     FOUND_SCHEDULE_FIELD_NUMBER: _builtins.int
     SEARCHED_SCHEDULES_FIELD_NUMBER: _builtins.int
+    REVIEWED_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     sequence: _builtins.int
     """Counts from 1, with no gaps."""
@@ -160,6 +162,8 @@ class Event(_message.Message):
     def found_schedule(self) -> _concurrency_pb2.ScheduleFinding: ...
     @_builtins.property
     def searched_schedules(self) -> _concurrency_pb2.ScheduleSearch: ...
+    @_builtins.property
+    def reviewed(self) -> _review_pb2.ReviewedFunction: ...
     def __init__(
         self,
         *,
@@ -187,12 +191,13 @@ class Event(_message.Message):
         grew: _strength_pb2.Growth | None = ...,
         found_schedule: _concurrency_pb2.ScheduleFinding | None = ...,
         searched_schedules: _concurrency_pb2.ScheduleSearch | None = ...,
+        reviewed: _review_pb2.ReviewedFunction | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "assessed", b"assessed", "attempted", b"attempted", "counterexample_repair_dispatch", b"counterexample_repair_dispatch", "ended", b"ended", "evaluated", b"evaluated", "found", b"found", "found_schedule", b"found_schedule", "grew", b"grew", "kind", b"kind", "learned", b"learned", "model_asked", b"model_asked", "model_called", b"model_called", "note", b"note", "progress", b"progress", "repaired", b"repaired", "root_cause", b"root_cause", "searched_schedules", b"searched_schedules", "started", b"started", "suggestion", b"suggestion", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "assessed", b"assessed", "attempted", b"attempted", "counterexample_repair_dispatch", b"counterexample_repair_dispatch", "ended", b"ended", "evaluated", b"evaluated", "found", b"found", "found_schedule", b"found_schedule", "grew", b"grew", "kind", b"kind", "learned", b"learned", "model_asked", b"model_asked", "model_called", b"model_called", "note", b"note", "progress", b"progress", "repaired", b"repaired", "reviewed", b"reviewed", "root_cause", b"root_cause", "searched_schedules", b"searched_schedules", "started", b"started", "suggestion", b"suggestion", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "assessed", b"assessed", "attempted", b"attempted", "counterexample_repair_dispatch", b"counterexample_repair_dispatch", "ended", b"ended", "evaluated", b"evaluated", "found", b"found", "found_schedule", b"found_schedule", "grew", b"grew", "kind", b"kind", "learned", b"learned", "model_asked", b"model_asked", "model_called", b"model_called", "note", b"note", "progress", b"progress", "repaired", b"repaired", "root_cause", b"root_cause", "run_id", b"run_id", "searched_schedules", b"searched_schedules", "sequence", b"sequence", "started", b"started", "suggestion", b"suggestion", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "assessed", b"assessed", "attempted", b"attempted", "counterexample_repair_dispatch", b"counterexample_repair_dispatch", "ended", b"ended", "evaluated", b"evaluated", "found", b"found", "found_schedule", b"found_schedule", "grew", b"grew", "kind", b"kind", "learned", b"learned", "model_asked", b"model_asked", "model_called", b"model_called", "note", b"note", "progress", b"progress", "repaired", b"repaired", "reviewed", b"reviewed", "root_cause", b"root_cause", "run_id", b"run_id", "searched_schedules", b"searched_schedules", "sequence", b"sequence", "started", b"started", "suggestion", b"suggestion", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["started", "understood", "progress", "suspected", "note", "found", "ended", "model_called", "accepted", "learned", "suggestion", "root_cause", "model_asked", "evaluated", "counterexample_repair_dispatch", "attempted", "repaired", "assessed", "grew", "found_schedule", "searched_schedules"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["started", "understood", "progress", "suspected", "note", "found", "ended", "model_called", "accepted", "learned", "suggestion", "root_cause", "model_asked", "evaluated", "counterexample_repair_dispatch", "attempted", "repaired", "assessed", "grew", "found_schedule", "searched_schedules", "reviewed"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

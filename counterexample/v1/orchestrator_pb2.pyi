@@ -303,6 +303,76 @@ class Verify(_message.Message):
 Global___Verify: _TypeAlias = Verify  # noqa: Y015
 
 @_typing.final
+class Review(_message.Message):
+    """Attack the functions that a change touched. `Budget.max_seconds` is for all of them together, and `max_runs` for each."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROJECT_FIELD_NUMBER: _builtins.int
+    OLD_FILES_FIELD_NUMBER: _builtins.int
+    ADDED_FIELD_NUMBER: _builtins.int
+    CONFIG_FIELD_NUMBER: _builtins.int
+    BASE_FIELD_NUMBER: _builtins.int
+    ONLY_FIELD_NUMBER: _builtins.int
+    ACCEPT_FIELD_NUMBER: _builtins.int
+    NO_FIX_FIELD_NUMBER: _builtins.int
+    CHOSEN_BY_FIELD_NUMBER: _builtins.int
+    base: _builtins.str
+    """For reports only: what the change is measured from."""
+    no_fix: _builtins.bool
+    """Have no model repair a function."""
+    @_builtins.property
+    def project(self) -> Global___Project:
+        """The files after the change, with the installed Node.js packages that they use among them. It needs no
+        counterexample.toml.
+        """
+
+    @_builtins.property
+    def old_files(self) -> _containers.RepeatedCompositeFieldContainer[_sandbox_pb2.File]:
+        """The old content of each file that the change altered or removed. These count towards the project's limits."""
+
+    @_builtins.property
+    def added(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The paths in `project` that the change added."""
+
+    @_builtins.property
+    def config(self) -> _sandbox_pb2.File:
+        """The counterexample.toml whose [review] table applies. One among the project's files is never read."""
+
+    @_builtins.property
+    def only(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Review only these, each a pattern of paths with an optional ":FUNCTION"; at most 500."""
+
+    @_builtins.property
+    def accept(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As the config's `accept`, and added to it; at most 500."""
+
+    @_builtins.property
+    def chosen_by(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For reports only: the other arguments of `counterexample review` that chose the files, such as "--staged"."""
+
+    def __init__(
+        self,
+        *,
+        project: Global___Project | None = ...,
+        old_files: _abc.Iterable[_sandbox_pb2.File] | None = ...,
+        added: _abc.Iterable[_builtins.str] | None = ...,
+        config: _sandbox_pb2.File | None = ...,
+        base: _builtins.str = ...,
+        only: _abc.Iterable[_builtins.str] | None = ...,
+        accept: _abc.Iterable[_builtins.str] | None = ...,
+        no_fix: _builtins.bool = ...,
+        chosen_by: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["config", b"config", "project", b"project"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "added", b"added", "base", b"base", "chosen_by", b"chosen_by", "config", b"config", "no_fix", b"no_fix", "old_files", b"old_files", "only", b"only", "project", b"project"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Review: _TypeAlias = Review  # noqa: Y015
+
+@_typing.final
 class Budget(_message.Message):
     """What a run may use. A search that uses up its budget has survived."""
 
@@ -396,6 +466,7 @@ class StartRunRequest(_message.Message):
     REPAIR_FIELD_NUMBER: _builtins.int
     VERIFY_FIELD_NUMBER: _builtins.int
     INTERLEAVE_FIELD_NUMBER: _builtins.int
+    REVIEW_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     BUDGET_FIELD_NUMBER: _builtins.int
     TRUST_CODE_FIELD_NUMBER: _builtins.int
@@ -422,6 +493,8 @@ class StartRunRequest(_message.Message):
     @_builtins.property
     def interleave(self) -> _concurrency_pb2.Interleave: ...
     @_builtins.property
+    def review(self) -> Global___Review: ...
+    @_builtins.property
     def budget(self) -> Global___Budget: ...
     @_builtins.property
     def replay(self) -> _sandbox_pb2.File:
@@ -434,6 +507,7 @@ class StartRunRequest(_message.Message):
         repair: Global___Repair | None = ...,
         verify: Global___Verify | None = ...,
         interleave: _concurrency_pb2.Interleave | None = ...,
+        review: Global___Review | None = ...,
         seed: _builtins.int = ...,
         budget: Global___Budget | None = ...,
         trust_code: _builtins.bool = ...,
@@ -442,11 +516,11 @@ class StartRunRequest(_message.Message):
         repair_tier: _builtins.str = ...,
         keep_request: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "budget", b"budget", "interleave", b"interleave", "job", b"job", "repair", b"repair", "replay", b"replay", "verify", b"verify"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "budget", b"budget", "interleave", b"interleave", "job", b"job", "repair", b"repair", "replay", b"replay", "review", b"review", "verify", b"verify"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "budget", b"budget", "interleave", b"interleave", "job", b"job", "keep_request", b"keep_request", "no_model", b"no_model", "repair", b"repair", "repair_tier", b"repair_tier", "replay", b"replay", "seed", b"seed", "trust_code", b"trust_code", "verify", b"verify"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "budget", b"budget", "interleave", b"interleave", "job", b"job", "keep_request", b"keep_request", "no_model", b"no_model", "repair", b"repair", "repair_tier", b"repair_tier", "replay", b"replay", "review", b"review", "seed", b"seed", "trust_code", b"trust_code", "verify", b"verify"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_job: _TypeAlias = _typing.Literal["attack", "repair", "verify", "interleave"]  # noqa: Y015
+    _WhichOneofReturnType_job: _TypeAlias = _typing.Literal["attack", "repair", "verify", "interleave", "review"]  # noqa: Y015
     _WhichOneofArgType_job: _TypeAlias = _typing.Literal["job", b"job"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_job) -> _WhichOneofReturnType_job | None: ...
 
@@ -783,7 +857,7 @@ class RunSummary(_message.Message):
     verdict: _report_pb2.Verdict.ValueType
     solution_name: _builtins.str
     job: _builtins.str
-    """"attack", "repair", "verify" or "interleave"."""
+    """"attack", "repair", "verify", "interleave" or "review"."""
     replayed: _builtins.bool
     """A recording stood in for the model."""
     nano_usd: _builtins.int

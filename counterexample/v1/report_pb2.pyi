@@ -7,6 +7,7 @@ from collections import abc as _abc
 from counterexample.v1 import concurrency_pb2 as _concurrency_pb2
 from counterexample.v1 import models_pb2 as _models_pb2
 from counterexample.v1 import repair_pb2 as _repair_pb2
+from counterexample.v1 import review_pb2 as _review_pb2
 from counterexample.v1 import sandbox_pb2 as _sandbox_pb2
 from counterexample.v1 import strength_pb2 as _strength_pb2
 from google.protobuf import descriptor as _descriptor
@@ -677,6 +678,7 @@ class Report(_message.Message):
     GROWTH_FIELD_NUMBER: _builtins.int
     SCHEDULE_FINDING_FIELD_NUMBER: _builtins.int
     SCHEDULE_SEARCH_FIELD_NUMBER: _builtins.int
+    REVIEWED_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     state: Global___RunState.ValueType
     verdict: Global___Verdict.ValueType
@@ -745,6 +747,10 @@ class Report(_message.Message):
     def schedule_search(self) -> _concurrency_pb2.ScheduleSearch:
         """Set for every interleave job whose program was built."""
 
+    @_builtins.property
+    def reviewed(self) -> _containers.RepeatedCompositeFieldContainer[_review_pb2.ReviewedFunction]:
+        """Of a review: each function that the change touched, by path and line."""
+
     def __init__(
         self,
         *,
@@ -775,10 +781,11 @@ class Report(_message.Message):
         growth: _strength_pb2.Growth | None = ...,
         schedule_finding: _concurrency_pb2.ScheduleFinding | None = ...,
         schedule_search: _concurrency_pb2.ScheduleSearch | None = ...,
+        reviewed: _abc.Iterable[_review_pb2.ReviewedFunction] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["finding", b"finding", "growth", b"growth", "isolation", b"isolation", "repair", b"repair", "schedule_finding", b"schedule_finding", "schedule_search", b"schedule_search", "spec", b"spec", "started_at", b"started_at", "stats", b"stats", "strength", b"strength"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_checked", b"answers_checked", "attempts", b"attempts", "explanation", b"explanation", "facts", b"facts", "finding", b"finding", "growth", b"growth", "isolation", b"isolation", "model_calls", b"model_calls", "notes", b"notes", "proposals", b"proposals", "repair", b"repair", "repeat_arguments", b"repeat_arguments", "resumes", b"resumes", "root_cause", b"root_cause", "run_id", b"run_id", "schedule_finding", b"schedule_finding", "schedule_search", b"schedule_search", "seed", b"seed", "solution_name", b"solution_name", "spec", b"spec", "started_at", b"started_at", "state", b"state", "stats", b"stats", "stop_reason", b"stop_reason", "strength", b"strength", "suggestions", b"suggestions", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_checked", b"answers_checked", "attempts", b"attempts", "explanation", b"explanation", "facts", b"facts", "finding", b"finding", "growth", b"growth", "isolation", b"isolation", "model_calls", b"model_calls", "notes", b"notes", "proposals", b"proposals", "repair", b"repair", "repeat_arguments", b"repeat_arguments", "resumes", b"resumes", "reviewed", b"reviewed", "root_cause", b"root_cause", "run_id", b"run_id", "schedule_finding", b"schedule_finding", "schedule_search", b"schedule_search", "seed", b"seed", "solution_name", b"solution_name", "spec", b"spec", "started_at", b"started_at", "state", b"state", "stats", b"stats", "stop_reason", b"stop_reason", "strength", b"strength", "suggestions", b"suggestions", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -55,10 +55,13 @@ def fold(events: Iterable[Event]) -> Report:
                 report.schedule_finding.CopyFrom(event.found_schedule)
             case "searched_schedules":
                 report.schedule_search.CopyFrom(event.searched_schedules)
+            case "reviewed":
+                report.reviewed.append(event.reviewed)
             case "ended":
                 ended = event.ended
                 report.state, report.verdict, report.explanation = ended.state, ended.verdict, ended.explanation
                 report.stop_reason, report.answers_checked = ended.stop_reason, ended.answers_checked
                 if ended.HasField("stats"):
                     report.stats.CopyFrom(ended.stats)
+    report.reviewed.sort(key=lambda each: (each.path, each.line))
     return report
