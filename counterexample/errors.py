@@ -47,5 +47,11 @@ class RateLimited(Overloaded):
         self.retry_after = retry_after
 
 
+class QueueFull(Overloaded):
+    """Too many runs are waiting, in all or of this caller's. `retry_after` is in seconds."""
+
+    retry_after = 5
+
+
 class Unavailable(CounterexampleError):
     status = "UNAVAILABLE"

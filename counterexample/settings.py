@@ -4,7 +4,12 @@ Read by hand: pydantic-settings takes 0.2 s to import, which every command would
 """
 
 import os
+from contextlib import suppress
 from pathlib import Path
+
+from counterexample.errors import InvalidInput
+
+_LARGEST_PEM = 1 << 20
 
 
 def home() -> Path:
@@ -20,6 +25,35 @@ def database_url() -> str:
 
 def token() -> str:
     return os.environ.get("COUNTEREXAMPLE_TOKEN", "").strip()
+
+
+def token_for(service: str) -> str:
+    """What the orchestrator presents to "sandbox" or "research"."""
+    return os.environ.get(f"COUNTEREXAMPLE_{service.upper()}_TOKEN", "").strip() or token()
+
+
+def tls_file(part: str) -> bytes | None:
+    """The contents of "cert", "key" or "ca"."""
+    name = f"COUNTEREXAMPLE_TLS_{part.upper()}"
+    if not (path := os.environ.get(name, "").strip()):
+        return None
+    try:
+        with open(path, "rb") as file:
+            content = file.read(_LARGEST_PEM)
+    except OSError as error:
+        raise InvalidInput(f"cannot read {name}, {path}: {error.strerror}") from None
+    if b"-----BEGIN" not in content:
+        raise InvalidInput(f"{name} must name a PEM file, and {path} is not one")
+    return content
+
+
+def number(name: str, default: float, least: float, most: float) -> float:
+    """`name` is without its COUNTEREXAMPLE_."""
+    text = os.environ.get(f"COUNTEREXAMPLE_{name}", "").strip()
+    with suppress(ValueError):
+        if not text or least <= float(text) <= most:
+            return float(text or default)
+    raise InvalidInput(f"COUNTEREXAMPLE_{name} must be a number from {least:g} to {most:,g}, not {text[:40]!r}")
 
 
 def backend() -> str:
@@ -112,3 +146,7 @@ def tavily_url() -> str:
 
 def log_level() -> str:
     return os.environ.get("COUNTEREXAMPLE_LOG", "warning").upper()
+
+
+def log_format() -> str:
+    return os.environ.get("COUNTEREXAMPLE_LOG_FORMAT", "").strip().lower()

@@ -1,4 +1,6 @@
-"""Connections between our processes."""
+"""Connections between our processes. An address is unix:PATH, HOST:PORT, or tls://HOST:PORT."""
+
+from typing import NamedTuple
 
 import grpc
 
@@ -6,16 +8,50 @@ from counterexample import settings
 
 MESSAGE_BYTES = 64 << 20
 MESSAGE_LIMITS = [("grpc.max_receive_message_length", MESSAGE_BYTES), ("grpc.max_send_message_length", MESSAGE_BYTES)]
+# A cloud's front drops a connection that is silent for 90 s, and a peer that has vanished sends no reset.
+KEEPALIVE = [
+    ("grpc.keepalive_time_ms", 30_000),
+    ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.http2.ping_timeout_ms", 20_000),
+    ("grpc.http2.max_pings_without_data", 0),
+]
 # The metadata by which a gateway says on whose behalf it calls.
 OWNER_KEY, ADDRESS_KEY = "counterexample-owner", "counterexample-address"
+# The run that a call to the sandbox or the research service belongs to, for their logs.
+RUN_KEY = "counterexample-run"
+
+_TLS = "tls://"
+_RECONNECT = [("grpc.initial_reconnect_backoff_ms", 100), ("grpc.max_reconnect_backoff_ms", 1000)]
+
+
+class Dial(NamedTuple):
+    """The arguments of a channel, blocking or not."""
+
+    target: str
+    tls: grpc.ChannelCredentials | None
+    options: list[tuple[str, int]]
+
+
+def dial(address: str) -> Dial:
+    """TLS trusts the usual roots, or else only COUNTEREXAMPLE_TLS_CA."""
+    # No pings to a child process: a command that was suspended for a minute has not lost its services.
+    pings = [] if address.startswith("unix:") else KEEPALIVE
+    options = [*MESSAGE_LIMITS, *_RECONNECT, *pings, ("grpc.enable_http_proxy", 0)]
+    tls = grpc.ssl_channel_credentials(settings.tls_file("ca")) if address.startswith(_TLS) else None
+    return Dial(address.removeprefix(_TLS), tls, options)
 
 
 def open_channel(address: str) -> grpc.Channel:
-    reconnect = [("grpc.initial_reconnect_backoff_ms", 100), ("grpc.max_reconnect_backoff_ms", 1000)]
-    return grpc.insecure_channel(address, [*MESSAGE_LIMITS, *reconnect, ("grpc.enable_http_proxy", 0)])
+    target, tls, options = dial(address)
+    return grpc.secure_channel(target, tls, options) if tls else grpc.insecure_channel(target, options)
 
 
 def credentials(token: str | None = None) -> tuple[tuple[str, str], ...]:
     """Metadata for each call; by default from COUNTEREXAMPLE_TOKEN."""
     token = settings.token() if token is None else token
     return (("authorization", f"Bearer {token}"),) if token else ()
+
+
+def service_metadata(service: str, run_id: str = "") -> tuple[tuple[str, str], ...]:
+    """For the orchestrator's calls of "sandbox" or "research"."""
+    return (*credentials(settings.token_for(service)), *([(RUN_KEY, run_id)] if run_id else []))

@@ -33,7 +33,7 @@ def as_error(peer: str) -> Iterator[None]:
     try:
         yield
     except grpc.RpcError as error:
-        trailers = {each.key: str(each.value) for each in error.trailing_metadata() or ()}
+        trailers = {key: str(value) for key, value in error.trailing_metadata() or ()}  # type: ignore[attr-defined]
         if NeedsConsent.metadata in trailers.items():
             raise NeedsConsent(error.details()) from None
         if error.code().name == RateLimited.status and trailers.get(_RETRY_AFTER, "").isdecimal():

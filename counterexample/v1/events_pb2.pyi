@@ -110,6 +110,8 @@ class Event(_message.Message):
     GREW_FIELD_NUMBER: _builtins.int
     FOUND_SCHEDULE_FIELD_NUMBER: _builtins.int
     SEARCHED_SCHEDULES_FIELD_NUMBER: _builtins.int
+    QUEUED_FIELD_NUMBER: _builtins.int
+    RESTARTED_FIELD_NUMBER: _builtins.int
     REVIEWED_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     sequence: _builtins.int
@@ -163,6 +165,10 @@ class Event(_message.Message):
     @_builtins.property
     def searched_schedules(self) -> _concurrency_pb2.ScheduleSearch: ...
     @_builtins.property
+    def queued(self) -> Global___RunQueued: ...
+    @_builtins.property
+    def restarted(self) -> Global___RunRestarted: ...
+    @_builtins.property
     def reviewed(self) -> _review_pb2.ReviewedFunction: ...
     def __init__(
         self,
@@ -191,13 +197,15 @@ class Event(_message.Message):
         grew: _strength_pb2.Growth | None = ...,
         found_schedule: _concurrency_pb2.ScheduleFinding | None = ...,
         searched_schedules: _concurrency_pb2.ScheduleSearch | None = ...,
+        queued: Global___RunQueued | None = ...,
+        restarted: Global___RunRestarted | None = ...,
         reviewed: _review_pb2.ReviewedFunction | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "assessed", b"assessed", "attempted", b"attempted", "counterexample_repair_dispatch", b"counterexample_repair_dispatch", "ended", b"ended", "evaluated", b"evaluated", "found", b"found", "found_schedule", b"found_schedule", "grew", b"grew", "kind", b"kind", "learned", b"learned", "model_asked", b"model_asked", "model_called", b"model_called", "note", b"note", "progress", b"progress", "repaired", b"repaired", "reviewed", b"reviewed", "root_cause", b"root_cause", "searched_schedules", b"searched_schedules", "started", b"started", "suggestion", b"suggestion", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "assessed", b"assessed", "attempted", b"attempted", "counterexample_repair_dispatch", b"counterexample_repair_dispatch", "ended", b"ended", "evaluated", b"evaluated", "found", b"found", "found_schedule", b"found_schedule", "grew", b"grew", "kind", b"kind", "learned", b"learned", "model_asked", b"model_asked", "model_called", b"model_called", "note", b"note", "progress", b"progress", "queued", b"queued", "repaired", b"repaired", "restarted", b"restarted", "reviewed", b"reviewed", "root_cause", b"root_cause", "searched_schedules", b"searched_schedules", "started", b"started", "suggestion", b"suggestion", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "assessed", b"assessed", "attempted", b"attempted", "counterexample_repair_dispatch", b"counterexample_repair_dispatch", "ended", b"ended", "evaluated", b"evaluated", "found", b"found", "found_schedule", b"found_schedule", "grew", b"grew", "kind", b"kind", "learned", b"learned", "model_asked", b"model_asked", "model_called", b"model_called", "note", b"note", "progress", b"progress", "repaired", b"repaired", "reviewed", b"reviewed", "root_cause", b"root_cause", "run_id", b"run_id", "searched_schedules", b"searched_schedules", "sequence", b"sequence", "started", b"started", "suggestion", b"suggestion", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "assessed", b"assessed", "attempted", b"attempted", "counterexample_repair_dispatch", b"counterexample_repair_dispatch", "ended", b"ended", "evaluated", b"evaluated", "found", b"found", "found_schedule", b"found_schedule", "grew", b"grew", "kind", b"kind", "learned", b"learned", "model_asked", b"model_asked", "model_called", b"model_called", "note", b"note", "progress", b"progress", "queued", b"queued", "repaired", b"repaired", "restarted", b"restarted", "reviewed", b"reviewed", "root_cause", b"root_cause", "run_id", b"run_id", "searched_schedules", b"searched_schedules", "sequence", b"sequence", "started", b"started", "suggestion", b"suggestion", "suspected", b"suspected", "time", b"time", "understood", b"understood"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["started", "understood", "progress", "suspected", "note", "found", "ended", "model_called", "accepted", "learned", "suggestion", "root_cause", "model_asked", "evaluated", "counterexample_repair_dispatch", "attempted", "repaired", "assessed", "grew", "found_schedule", "searched_schedules", "reviewed"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["started", "understood", "progress", "suspected", "note", "found", "ended", "model_called", "accepted", "learned", "suggestion", "root_cause", "model_asked", "evaluated", "counterexample_repair_dispatch", "attempted", "repaired", "assessed", "grew", "found_schedule", "searched_schedules", "queued", "restarted", "reviewed"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -241,6 +249,53 @@ class RunStarted(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RunStarted: _TypeAlias = RunStarted  # noqa: Y015
+
+@_typing.final
+class RunQueued(_message.Message):
+    """The run has to wait its turn. Its budget's clocks start when it begins."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WAITING_FIELD_NUMBER: _builtins.int
+    waiting: _builtins.int
+    """The runs that were waiting when it was accepted. It may pass some, since callers take turns."""
+    def __init__(
+        self,
+        *,
+        waiting: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["waiting", b"waiting"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RunQueued: _TypeAlias = RunQueued  # noqa: Y015
+
+@_typing.final
+class RunRestarted(_message.Message):
+    """The run begins again under the same id, because its orchestrator or its sandbox was lost.
+
+    All that came between `started` and this is void, and will be said again as far as it holds. No paid call is made
+    twice: an earlier reply comes again as a `model_called` with `made_in_run` set.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REASON_FIELD_NUMBER: _builtins.int
+    reason: _builtins.str
+    def __init__(
+        self,
+        *,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RunRestarted: _TypeAlias = RunRestarted  # noqa: Y015
 
 @_typing.final
 class Progress(_message.Message):

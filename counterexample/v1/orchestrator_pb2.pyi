@@ -474,6 +474,7 @@ class StartRunRequest(_message.Message):
     REPLAY_FIELD_NUMBER: _builtins.int
     REPAIR_TIER_FIELD_NUMBER: _builtins.int
     KEEP_REQUEST_FIELD_NUMBER: _builtins.int
+    IDEMPOTENCY_KEY_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
     """Fixes the sequence of inputs, and so the finding."""
     trust_code: _builtins.bool
@@ -484,6 +485,11 @@ class StartRunRequest(_message.Message):
     """"strong" or "fast": repair with that tier whatever the router says, so as to measure it."""
     keep_request: _builtins.bool
     """Keep this request with the run, for GetRun to return. Otherwise it is dropped once the run has its verdict."""
+    idempotency_key: _builtins.str
+    """Up to 200 characters, such as a UUID. The same caller's request with the same key is the same run, for as long as
+    that is kept: its events are streamed from the first, and no rate limit counts it. If the rest of the request
+    differs, the call is INVALID_ARGUMENT.
+    """
     @_builtins.property
     def attack(self) -> Global___Attack: ...
     @_builtins.property
@@ -515,10 +521,11 @@ class StartRunRequest(_message.Message):
         replay: _sandbox_pb2.File | None = ...,
         repair_tier: _builtins.str = ...,
         keep_request: _builtins.bool = ...,
+        idempotency_key: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "budget", b"budget", "interleave", b"interleave", "job", b"job", "repair", b"repair", "replay", b"replay", "review", b"review", "verify", b"verify"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "budget", b"budget", "interleave", b"interleave", "job", b"job", "keep_request", b"keep_request", "no_model", b"no_model", "repair", b"repair", "repair_tier", b"repair_tier", "replay", b"replay", "review", b"review", "seed", b"seed", "trust_code", b"trust_code", "verify", b"verify"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "budget", b"budget", "idempotency_key", b"idempotency_key", "interleave", b"interleave", "job", b"job", "keep_request", b"keep_request", "no_model", b"no_model", "repair", b"repair", "repair_tier", b"repair_tier", "replay", b"replay", "review", b"review", "seed", b"seed", "trust_code", b"trust_code", "verify", b"verify"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_job: _TypeAlias = _typing.Literal["attack", "repair", "verify", "interleave", "review"]  # noqa: Y015
     _WhichOneofArgType_job: _TypeAlias = _typing.Literal["job", b"job"]  # noqa: Y015
@@ -534,7 +541,10 @@ class ResumeRunRequest(_message.Message):
 
     RUN_ID_FIELD_NUMBER: _builtins.int
     BUDGET_FIELD_NUMBER: _builtins.int
+    IDEMPOTENCY_KEY_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
+    idempotency_key: _builtins.str
+    """As in StartRunRequest."""
     @_builtins.property
     def budget(self) -> Global___Budget:
         """Limits set here replace the run's own. What it has spent still counts."""
@@ -544,10 +554,11 @@ class ResumeRunRequest(_message.Message):
         *,
         run_id: _builtins.str = ...,
         budget: Global___Budget | None = ...,
+        idempotency_key: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget", "idempotency_key", b"idempotency_key", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1012,6 +1023,7 @@ class GetStatusResponse(_message.Message):
     PRICES_FIELD_NUMBER: _builtins.int
     SPENT_TODAY_FIELD_NUMBER: _builtins.int
     DAILY_CAP_NANO_USD_FIELD_NUMBER: _builtins.int
+    TOKEN_FIELD_NUMBER: _builtins.int
     has_model: _builtins.bool
     can_research: _builtins.bool
     daily_cap_nano_usd: _builtins.int
@@ -1023,6 +1035,10 @@ class GetStatusResponse(_message.Message):
     def spent_today(self) -> _models_pb2.Spending:
         """These two are for the operator alone. The day starts at midnight UTC."""
 
+    @_builtins.property
+    def token(self) -> Global___Token:
+        """The API token that the call came with, if it came with one."""
+
     def __init__(
         self,
         *,
@@ -1031,10 +1047,11 @@ class GetStatusResponse(_message.Message):
         prices: _abc.Iterable[_models_pb2.ModelPrice] | None = ...,
         spent_today: _models_pb2.Spending | None = ...,
         daily_cap_nano_usd: _builtins.int = ...,
+        token: Global___Token | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["spent_today", b"spent_today"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["spent_today", b"spent_today", "token", b"token"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["can_research", b"can_research", "daily_cap_nano_usd", b"daily_cap_nano_usd", "has_model", b"has_model", "prices", b"prices", "spent_today", b"spent_today"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["can_research", b"can_research", "daily_cap_nano_usd", b"daily_cap_nano_usd", "has_model", b"has_model", "prices", b"prices", "spent_today", b"spent_today", "token", b"token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1112,3 +1129,248 @@ class GetOraclePromptResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetOraclePromptResponse: _TypeAlias = GetOraclePromptResponse  # noqa: Y015
+
+@_typing.final
+class DeleteRunRequest(_message.Message):
+    """Which run to delete."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["run_id", b"run_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteRunRequest: _TypeAlias = DeleteRunRequest  # noqa: Y015
+
+@_typing.final
+class DeleteRunResponse(_message.Message):
+    """What was deleted."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_IDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def run_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Whole ids, oldest first."""
+
+    def __init__(
+        self,
+        *,
+        run_ids: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["run_ids", b"run_ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteRunResponse: _TypeAlias = DeleteRunResponse  # noqa: Y015
+
+@_typing.final
+class Token(_message.Message):
+    """An API token, without its secret."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    RATE_LIMIT_FIELD_NUMBER: _builtins.int
+    DAILY_CAP_NANO_USD_FIELD_NUMBER: _builtins.int
+    SPENT_TODAY_NANO_USD_FIELD_NUMBER: _builtins.int
+    CREATED_AT_FIELD_NUMBER: _builtins.int
+    REVOKED_AT_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    name: _builtins.str
+    rate_limit: _builtins.str
+    """Such as "10/minute, 60/hour", or "off"."""
+    daily_cap_nano_usd: _builtins.int
+    """What its runs may spend in a UTC day. The server's daily cap holds as well."""
+    spent_today_nano_usd: _builtins.int
+    """Calls in progress count at their worst case."""
+    @_builtins.property
+    def created_at(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def revoked_at(self) -> _timestamp_pb2.Timestamp:
+        """Unset while it is in force."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        name: _builtins.str = ...,
+        rate_limit: _builtins.str = ...,
+        daily_cap_nano_usd: _builtins.int = ...,
+        spent_today_nano_usd: _builtins.int = ...,
+        created_at: _timestamp_pb2.Timestamp | None = ...,
+        revoked_at: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "revoked_at", b"revoked_at"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "daily_cap_nano_usd", b"daily_cap_nano_usd", "id", b"id", "name", b"name", "rate_limit", b"rate_limit", "revoked_at", b"revoked_at", "spent_today_nano_usd", b"spent_today_nano_usd"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Token: _TypeAlias = Token  # noqa: Y015
+
+@_typing.final
+class CreateTokenRequest(_message.Message):
+    """The terms of a new token."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    RATE_LIMIT_FIELD_NUMBER: _builtins.int
+    DAILY_CAP_NANO_USD_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Whose it is, in 1 to 100 printable characters. It need not be unique."""
+    rate_limit: _builtins.str
+    """Runs that it may start, by "second", "minute", "hour" or "day"; or "off". Default: "60/minute, 1000/hour"."""
+    daily_cap_nano_usd: _builtins.int
+    """At most the server's daily cap. Default: one dollar, or that cap if it is lower."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        rate_limit: _builtins.str = ...,
+        daily_cap_nano_usd: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_daily_cap_nano_usd", b"_daily_cap_nano_usd", "daily_cap_nano_usd", b"daily_cap_nano_usd"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_daily_cap_nano_usd", b"_daily_cap_nano_usd", "daily_cap_nano_usd", b"daily_cap_nano_usd", "name", b"name", "rate_limit", b"rate_limit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__daily_cap_nano_usd: _TypeAlias = _typing.Literal["daily_cap_nano_usd"]  # noqa: Y015
+    _WhichOneofArgType__daily_cap_nano_usd: _TypeAlias = _typing.Literal["_daily_cap_nano_usd", b"_daily_cap_nano_usd"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__daily_cap_nano_usd) -> _WhichOneofReturnType__daily_cap_nano_usd | None: ...
+
+Global___CreateTokenRequest: _TypeAlias = CreateTokenRequest  # noqa: Y015
+
+@_typing.final
+class CreateTokenResponse(_message.Message):
+    """The new token."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKEN_FIELD_NUMBER: _builtins.int
+    SECRET_FIELD_NUMBER: _builtins.int
+    secret: _builtins.str
+    """What a client sends as `authorization: Bearer SECRET`."""
+    @_builtins.property
+    def token(self) -> Global___Token: ...
+    def __init__(
+        self,
+        *,
+        token: Global___Token | None = ...,
+        secret: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["token", b"token"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["secret", b"secret", "token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateTokenResponse: _TypeAlias = CreateTokenResponse  # noqa: Y015
+
+@_typing.final
+class ListTokensRequest(_message.Message):
+    """Which page of tokens to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    page_size: _builtins.int
+    """Default 20; more than 1,000 counts as 1,000."""
+    page_token: _builtins.str
+    """From the previous response; empty for the first page."""
+    def __init__(
+        self,
+        *,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListTokensRequest: _TypeAlias = ListTokensRequest  # noqa: Y015
+
+@_typing.final
+class ListTokensResponse(_message.Message):
+    """A page of tokens."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKENS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def tokens(self) -> _containers.RepeatedCompositeFieldContainer[Global___Token]: ...
+    def __init__(
+        self,
+        *,
+        tokens: _abc.Iterable[Global___Token] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "tokens", b"tokens"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListTokensResponse: _TypeAlias = ListTokensResponse  # noqa: Y015
+
+@_typing.final
+class RevokeTokenRequest(_message.Message):
+    """Which token to revoke."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKEN_ID_FIELD_NUMBER: _builtins.int
+    token_id: _builtins.str
+    """Its whole id."""
+    def __init__(
+        self,
+        *,
+        token_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["token_id", b"token_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RevokeTokenRequest: _TypeAlias = RevokeTokenRequest  # noqa: Y015
+
+@_typing.final
+class RevokeTokenResponse(_message.Message):
+    """The token, revoked."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKEN_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def token(self) -> Global___Token: ...
+    def __init__(
+        self,
+        *,
+        token: Global___Token | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["token", b"token"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RevokeTokenResponse: _TypeAlias = RevokeTokenResponse  # noqa: Y015

@@ -30,13 +30,22 @@ class OrchestratorServiceStub:
 
     A request that is refused is an RPC error, whose message names the cause and the remedy. Once a run has begun,
     all that befalls it is in its events. Every call may return:
-    UNAUTHENTICATED  the server has a token, and the `authorization: Bearer` metadata does not match it.
-    UNAVAILABLE      the service or its database is down; retry later.
+    UNAUTHENTICATED     the `authorization: Bearer` metadata holds neither the server's own token nor an API token
+    that is in force.
+    RESOURCE_EXHAUSTED  the request is over 64 MiB.
+    DEADLINE_EXCEEDED   the client's deadline has passed. That ends the call, and never a run.
+    UNAVAILABLE         the service or its database is down, or is shutting down; retry, on any replica.
+    An error's details hold a google.rpc.ErrorInfo in the domain "counterexample", whose reason is one of INVALID_INPUT,
+    NOT_FOUND, NOT_READY, NEEDS_CONSENT, UNAUTHENTICATED, NOT_ALLOWED, OVERLOADED, RATE_LIMITED, QUEUE_FULL and
+    UNAVAILABLE. RATE_LIMITED and QUEUE_FULL come with a google.rpc.RetryInfo.
     Calls that name a run accept any unique prefix of its id, and may return:
     NOT_FOUND         no run has that id.
     INVALID_ARGUMENT  the id is empty, or the prefix fits several runs.
 
-    A gateway, such as the web page, says on whose behalf it calls, with two items of metadata:
+    A call with an API token sees only that token's runs, and has its rate limit and spending cap.
+
+    A gateway, such as the web page, has the server's own token. It says on whose behalf it calls, with two items of
+    metadata:
     counterexample-owner    a name of up to 100 characters. Runs that the call starts are that owner's, and the call
     sees no others: they are NOT_FOUND.
     counterexample-address  the IP address that the rate limit counts.
@@ -99,6 +108,26 @@ class OrchestratorServiceStub:
                 request_serializer=counterexample_dot_v1_dot_orchestrator__pb2.GetCalibrationRequest.SerializeToString,
                 response_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.GetCalibrationResponse.FromString,
                 _registered_method=True)
+        self.DeleteRun = channel.unary_unary(
+                '/counterexample.v1.OrchestratorService/DeleteRun',
+                request_serializer=counterexample_dot_v1_dot_orchestrator__pb2.DeleteRunRequest.SerializeToString,
+                response_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.DeleteRunResponse.FromString,
+                _registered_method=True)
+        self.CreateToken = channel.unary_unary(
+                '/counterexample.v1.OrchestratorService/CreateToken',
+                request_serializer=counterexample_dot_v1_dot_orchestrator__pb2.CreateTokenRequest.SerializeToString,
+                response_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.CreateTokenResponse.FromString,
+                _registered_method=True)
+        self.ListTokens = channel.unary_unary(
+                '/counterexample.v1.OrchestratorService/ListTokens',
+                request_serializer=counterexample_dot_v1_dot_orchestrator__pb2.ListTokensRequest.SerializeToString,
+                response_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.ListTokensResponse.FromString,
+                _registered_method=True)
+        self.RevokeToken = channel.unary_unary(
+                '/counterexample.v1.OrchestratorService/RevokeToken',
+                request_serializer=counterexample_dot_v1_dot_orchestrator__pb2.RevokeTokenRequest.SerializeToString,
+                response_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.RevokeTokenResponse.FromString,
+                _registered_method=True)
 
 
 class OrchestratorServiceServicer:
@@ -106,13 +135,22 @@ class OrchestratorServiceServicer:
 
     A request that is refused is an RPC error, whose message names the cause and the remedy. Once a run has begun,
     all that befalls it is in its events. Every call may return:
-    UNAUTHENTICATED  the server has a token, and the `authorization: Bearer` metadata does not match it.
-    UNAVAILABLE      the service or its database is down; retry later.
+    UNAUTHENTICATED     the `authorization: Bearer` metadata holds neither the server's own token nor an API token
+    that is in force.
+    RESOURCE_EXHAUSTED  the request is over 64 MiB.
+    DEADLINE_EXCEEDED   the client's deadline has passed. That ends the call, and never a run.
+    UNAVAILABLE         the service or its database is down, or is shutting down; retry, on any replica.
+    An error's details hold a google.rpc.ErrorInfo in the domain "counterexample", whose reason is one of INVALID_INPUT,
+    NOT_FOUND, NOT_READY, NEEDS_CONSENT, UNAUTHENTICATED, NOT_ALLOWED, OVERLOADED, RATE_LIMITED, QUEUE_FULL and
+    UNAVAILABLE. RATE_LIMITED and QUEUE_FULL come with a google.rpc.RetryInfo.
     Calls that name a run accept any unique prefix of its id, and may return:
     NOT_FOUND         no run has that id.
     INVALID_ARGUMENT  the id is empty, or the prefix fits several runs.
 
-    A gateway, such as the web page, says on whose behalf it calls, with two items of metadata:
+    A call with an API token sees only that token's runs, and has its rate limit and spending cap.
+
+    A gateway, such as the web page, has the server's own token. It says on whose behalf it calls, with two items of
+    metadata:
     counterexample-owner    a name of up to 100 characters. Runs that the call starts are that owner's, and the call
     sees no others: they are NOT_FOUND.
     counterexample-address  the IP address that the rate limit counts.
@@ -125,8 +163,8 @@ class OrchestratorServiceServicer:
         oversized file, or a budget out of range.
         FAILED_PRECONDITION  a toolchain is missing, or the sandbox is limits-only and `trust_code` is not set. The
         latter carries the trailing metadata `counterexample-needs: consent`.
-        RESOURCE_EXHAUSTED   32 runs are already in progress; retry later. Or the caller's rate limit is used up, and
-        the trailing metadata `retry-after` gives the seconds to wait.
+        RESOURCE_EXHAUSTED   the queue, or the caller's share of it, is full; retry later. Or the caller's rate limit
+        is used up, and the trailing metadata `retry-after` gives the seconds to wait.
         UNAVAILABLE          the sandbox is down.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -202,6 +240,42 @@ class OrchestratorServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def DeleteRun(self, request, context):
+        """Deletes a run with its files, events and counterexample, and with the runs that it carried on or that carried it
+        on. What they spent still counts towards the caps.
+        FAILED_PRECONDITION  it has not ended; cancel it first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateToken(self, request, context):
+        """Makes an API token. Only a hash is stored, so its secret is never shown again.
+        INVALID_ARGUMENT   a bad name, rate limit or cap.
+        PERMISSION_DENIED  the caller is not the operator.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListTokens(self, request, context):
+        """Lists API tokens, newest first, those that were revoked included.
+        INVALID_ARGUMENT   the page token did not come from this call.
+        PERMISSION_DENIED  the caller is not the operator.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RevokeToken(self, request, context):
+        """Revokes an API token on every replica, and cancels its runs. Revoking it again changes nothing.
+        NOT_FOUND          no token has that id.
+        PERMISSION_DENIED  the caller is not the operator.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_OrchestratorServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -255,6 +329,26 @@ def add_OrchestratorServiceServicer_to_server(servicer, server):
                     request_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.GetCalibrationRequest.FromString,
                     response_serializer=counterexample_dot_v1_dot_orchestrator__pb2.GetCalibrationResponse.SerializeToString,
             ),
+            'DeleteRun': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteRun,
+                    request_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.DeleteRunRequest.FromString,
+                    response_serializer=counterexample_dot_v1_dot_orchestrator__pb2.DeleteRunResponse.SerializeToString,
+            ),
+            'CreateToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateToken,
+                    request_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.CreateTokenRequest.FromString,
+                    response_serializer=counterexample_dot_v1_dot_orchestrator__pb2.CreateTokenResponse.SerializeToString,
+            ),
+            'ListTokens': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListTokens,
+                    request_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.ListTokensRequest.FromString,
+                    response_serializer=counterexample_dot_v1_dot_orchestrator__pb2.ListTokensResponse.SerializeToString,
+            ),
+            'RevokeToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.RevokeToken,
+                    request_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.RevokeTokenRequest.FromString,
+                    response_serializer=counterexample_dot_v1_dot_orchestrator__pb2.RevokeTokenResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'counterexample.v1.OrchestratorService', rpc_method_handlers)
@@ -268,13 +362,22 @@ class OrchestratorService:
 
     A request that is refused is an RPC error, whose message names the cause and the remedy. Once a run has begun,
     all that befalls it is in its events. Every call may return:
-    UNAUTHENTICATED  the server has a token, and the `authorization: Bearer` metadata does not match it.
-    UNAVAILABLE      the service or its database is down; retry later.
+    UNAUTHENTICATED     the `authorization: Bearer` metadata holds neither the server's own token nor an API token
+    that is in force.
+    RESOURCE_EXHAUSTED  the request is over 64 MiB.
+    DEADLINE_EXCEEDED   the client's deadline has passed. That ends the call, and never a run.
+    UNAVAILABLE         the service or its database is down, or is shutting down; retry, on any replica.
+    An error's details hold a google.rpc.ErrorInfo in the domain "counterexample", whose reason is one of INVALID_INPUT,
+    NOT_FOUND, NOT_READY, NEEDS_CONSENT, UNAUTHENTICATED, NOT_ALLOWED, OVERLOADED, RATE_LIMITED, QUEUE_FULL and
+    UNAVAILABLE. RATE_LIMITED and QUEUE_FULL come with a google.rpc.RetryInfo.
     Calls that name a run accept any unique prefix of its id, and may return:
     NOT_FOUND         no run has that id.
     INVALID_ARGUMENT  the id is empty, or the prefix fits several runs.
 
-    A gateway, such as the web page, says on whose behalf it calls, with two items of metadata:
+    A call with an API token sees only that token's runs, and has its rate limit and spending cap.
+
+    A gateway, such as the web page, has the server's own token. It says on whose behalf it calls, with two items of
+    metadata:
     counterexample-owner    a name of up to 100 characters. Runs that the call starts are that owner's, and the call
     sees no others: they are NOT_FOUND.
     counterexample-address  the IP address that the rate limit counts.
@@ -541,6 +644,114 @@ class OrchestratorService:
             '/counterexample.v1.OrchestratorService/GetCalibration',
             counterexample_dot_v1_dot_orchestrator__pb2.GetCalibrationRequest.SerializeToString,
             counterexample_dot_v1_dot_orchestrator__pb2.GetCalibrationResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteRun(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/counterexample.v1.OrchestratorService/DeleteRun',
+            counterexample_dot_v1_dot_orchestrator__pb2.DeleteRunRequest.SerializeToString,
+            counterexample_dot_v1_dot_orchestrator__pb2.DeleteRunResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/counterexample.v1.OrchestratorService/CreateToken',
+            counterexample_dot_v1_dot_orchestrator__pb2.CreateTokenRequest.SerializeToString,
+            counterexample_dot_v1_dot_orchestrator__pb2.CreateTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListTokens(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/counterexample.v1.OrchestratorService/ListTokens',
+            counterexample_dot_v1_dot_orchestrator__pb2.ListTokensRequest.SerializeToString,
+            counterexample_dot_v1_dot_orchestrator__pb2.ListTokensResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RevokeToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/counterexample.v1.OrchestratorService/RevokeToken',
+            counterexample_dot_v1_dot_orchestrator__pb2.RevokeTokenRequest.SerializeToString,
+            counterexample_dot_v1_dot_orchestrator__pb2.RevokeTokenResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -31,13 +31,22 @@ class OrchestratorServiceStub:
 
     A request that is refused is an RPC error, whose message names the cause and the remedy. Once a run has begun,
     all that befalls it is in its events. Every call may return:
-      UNAUTHENTICATED  the server has a token, and the `authorization: Bearer` metadata does not match it.
-      UNAVAILABLE      the service or its database is down; retry later.
+      UNAUTHENTICATED     the `authorization: Bearer` metadata holds neither the server's own token nor an API token
+                          that is in force.
+      RESOURCE_EXHAUSTED  the request is over 64 MiB.
+      DEADLINE_EXCEEDED   the client's deadline has passed. That ends the call, and never a run.
+      UNAVAILABLE         the service or its database is down, or is shutting down; retry, on any replica.
+    An error's details hold a google.rpc.ErrorInfo in the domain "counterexample", whose reason is one of INVALID_INPUT,
+    NOT_FOUND, NOT_READY, NEEDS_CONSENT, UNAUTHENTICATED, NOT_ALLOWED, OVERLOADED, RATE_LIMITED, QUEUE_FULL and
+    UNAVAILABLE. RATE_LIMITED and QUEUE_FULL come with a google.rpc.RetryInfo.
     Calls that name a run accept any unique prefix of its id, and may return:
       NOT_FOUND         no run has that id.
       INVALID_ARGUMENT  the id is empty, or the prefix fits several runs.
 
-    A gateway, such as the web page, says on whose behalf it calls, with two items of metadata:
+    A call with an API token sees only that token's runs, and has its rate limit and spending cap.
+
+    A gateway, such as the web page, has the server's own token. It says on whose behalf it calls, with two items of
+    metadata:
       counterexample-owner    a name of up to 100 characters. Runs that the call starts are that owner's, and the call
                               sees no others: they are NOT_FOUND.
       counterexample-address  the IP address that the rate limit counts.
@@ -54,8 +63,8 @@ class OrchestratorServiceStub:
                            oversized file, or a budget out of range.
       FAILED_PRECONDITION  a toolchain is missing, or the sandbox is limits-only and `trust_code` is not set. The
                            latter carries the trailing metadata `counterexample-needs: consent`.
-      RESOURCE_EXHAUSTED   32 runs are already in progress; retry later. Or the caller's rate limit is used up, and
-                           the trailing metadata `retry-after` gives the seconds to wait.
+      RESOURCE_EXHAUSTED   the queue, or the caller's share of it, is full; retry later. Or the caller's rate limit
+                           is used up, and the trailing metadata `retry-after` gives the seconds to wait.
       UNAVAILABLE          the sandbox is down.
     """
     ResumeRun: _grpc.UnaryStreamMultiCallable[_orchestrator_pb2.ResumeRunRequest, _orchestrator_pb2.ResumeRunResponse]
@@ -87,6 +96,26 @@ class OrchestratorServiceStub:
     """Returns what live repairs have measured, and the router's present choices.
       PERMISSION_DENIED  the caller is not the operator.
     """
+    DeleteRun: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.DeleteRunRequest, _orchestrator_pb2.DeleteRunResponse]
+    """Deletes a run with its files, events and counterexample, and with the runs that it carried on or that carried it
+    on. What they spent still counts towards the caps.
+      FAILED_PRECONDITION  it has not ended; cancel it first.
+    """
+    CreateToken: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.CreateTokenRequest, _orchestrator_pb2.CreateTokenResponse]
+    """Makes an API token. Only a hash is stored, so its secret is never shown again.
+      INVALID_ARGUMENT   a bad name, rate limit or cap.
+      PERMISSION_DENIED  the caller is not the operator.
+    """
+    ListTokens: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.ListTokensRequest, _orchestrator_pb2.ListTokensResponse]
+    """Lists API tokens, newest first, those that were revoked included.
+      INVALID_ARGUMENT   the page token did not come from this call.
+      PERMISSION_DENIED  the caller is not the operator.
+    """
+    RevokeToken: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.RevokeTokenRequest, _orchestrator_pb2.RevokeTokenResponse]
+    """Revokes an API token on every replica, and cancels its runs. Revoking it again changes nothing.
+      NOT_FOUND          no token has that id.
+      PERMISSION_DENIED  the caller is not the operator.
+    """
 
 @_typing.type_check_only
 class OrchestratorServiceAsyncStub(OrchestratorServiceStub):
@@ -94,13 +123,22 @@ class OrchestratorServiceAsyncStub(OrchestratorServiceStub):
 
     A request that is refused is an RPC error, whose message names the cause and the remedy. Once a run has begun,
     all that befalls it is in its events. Every call may return:
-      UNAUTHENTICATED  the server has a token, and the `authorization: Bearer` metadata does not match it.
-      UNAVAILABLE      the service or its database is down; retry later.
+      UNAUTHENTICATED     the `authorization: Bearer` metadata holds neither the server's own token nor an API token
+                          that is in force.
+      RESOURCE_EXHAUSTED  the request is over 64 MiB.
+      DEADLINE_EXCEEDED   the client's deadline has passed. That ends the call, and never a run.
+      UNAVAILABLE         the service or its database is down, or is shutting down; retry, on any replica.
+    An error's details hold a google.rpc.ErrorInfo in the domain "counterexample", whose reason is one of INVALID_INPUT,
+    NOT_FOUND, NOT_READY, NEEDS_CONSENT, UNAUTHENTICATED, NOT_ALLOWED, OVERLOADED, RATE_LIMITED, QUEUE_FULL and
+    UNAVAILABLE. RATE_LIMITED and QUEUE_FULL come with a google.rpc.RetryInfo.
     Calls that name a run accept any unique prefix of its id, and may return:
       NOT_FOUND         no run has that id.
       INVALID_ARGUMENT  the id is empty, or the prefix fits several runs.
 
-    A gateway, such as the web page, says on whose behalf it calls, with two items of metadata:
+    A call with an API token sees only that token's runs, and has its rate limit and spending cap.
+
+    A gateway, such as the web page, has the server's own token. It says on whose behalf it calls, with two items of
+    metadata:
       counterexample-owner    a name of up to 100 characters. Runs that the call starts are that owner's, and the call
                               sees no others: they are NOT_FOUND.
       counterexample-address  the IP address that the rate limit counts.
@@ -114,8 +152,8 @@ class OrchestratorServiceAsyncStub(OrchestratorServiceStub):
                            oversized file, or a budget out of range.
       FAILED_PRECONDITION  a toolchain is missing, or the sandbox is limits-only and `trust_code` is not set. The
                            latter carries the trailing metadata `counterexample-needs: consent`.
-      RESOURCE_EXHAUSTED   32 runs are already in progress; retry later. Or the caller's rate limit is used up, and
-                           the trailing metadata `retry-after` gives the seconds to wait.
+      RESOURCE_EXHAUSTED   the queue, or the caller's share of it, is full; retry later. Or the caller's rate limit
+                           is used up, and the trailing metadata `retry-after` gives the seconds to wait.
       UNAVAILABLE          the sandbox is down.
     """
     ResumeRun: _aio.UnaryStreamMultiCallable[_orchestrator_pb2.ResumeRunRequest, _orchestrator_pb2.ResumeRunResponse]  # type: ignore[assignment]
@@ -147,19 +185,48 @@ class OrchestratorServiceAsyncStub(OrchestratorServiceStub):
     """Returns what live repairs have measured, and the router's present choices.
       PERMISSION_DENIED  the caller is not the operator.
     """
+    DeleteRun: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.DeleteRunRequest, _orchestrator_pb2.DeleteRunResponse]  # type: ignore[assignment]
+    """Deletes a run with its files, events and counterexample, and with the runs that it carried on or that carried it
+    on. What they spent still counts towards the caps.
+      FAILED_PRECONDITION  it has not ended; cancel it first.
+    """
+    CreateToken: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.CreateTokenRequest, _orchestrator_pb2.CreateTokenResponse]  # type: ignore[assignment]
+    """Makes an API token. Only a hash is stored, so its secret is never shown again.
+      INVALID_ARGUMENT   a bad name, rate limit or cap.
+      PERMISSION_DENIED  the caller is not the operator.
+    """
+    ListTokens: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.ListTokensRequest, _orchestrator_pb2.ListTokensResponse]  # type: ignore[assignment]
+    """Lists API tokens, newest first, those that were revoked included.
+      INVALID_ARGUMENT   the page token did not come from this call.
+      PERMISSION_DENIED  the caller is not the operator.
+    """
+    RevokeToken: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.RevokeTokenRequest, _orchestrator_pb2.RevokeTokenResponse]  # type: ignore[assignment]
+    """Revokes an API token on every replica, and cancels its runs. Revoking it again changes nothing.
+      NOT_FOUND          no token has that id.
+      PERMISSION_DENIED  the caller is not the operator.
+    """
 
 class OrchestratorServiceServicer(metaclass=_abc_1.ABCMeta):
     """Starts runs and keeps their record.
 
     A request that is refused is an RPC error, whose message names the cause and the remedy. Once a run has begun,
     all that befalls it is in its events. Every call may return:
-      UNAUTHENTICATED  the server has a token, and the `authorization: Bearer` metadata does not match it.
-      UNAVAILABLE      the service or its database is down; retry later.
+      UNAUTHENTICATED     the `authorization: Bearer` metadata holds neither the server's own token nor an API token
+                          that is in force.
+      RESOURCE_EXHAUSTED  the request is over 64 MiB.
+      DEADLINE_EXCEEDED   the client's deadline has passed. That ends the call, and never a run.
+      UNAVAILABLE         the service or its database is down, or is shutting down; retry, on any replica.
+    An error's details hold a google.rpc.ErrorInfo in the domain "counterexample", whose reason is one of INVALID_INPUT,
+    NOT_FOUND, NOT_READY, NEEDS_CONSENT, UNAUTHENTICATED, NOT_ALLOWED, OVERLOADED, RATE_LIMITED, QUEUE_FULL and
+    UNAVAILABLE. RATE_LIMITED and QUEUE_FULL come with a google.rpc.RetryInfo.
     Calls that name a run accept any unique prefix of its id, and may return:
       NOT_FOUND         no run has that id.
       INVALID_ARGUMENT  the id is empty, or the prefix fits several runs.
 
-    A gateway, such as the web page, says on whose behalf it calls, with two items of metadata:
+    A call with an API token sees only that token's runs, and has its rate limit and spending cap.
+
+    A gateway, such as the web page, has the server's own token. It says on whose behalf it calls, with two items of
+    metadata:
       counterexample-owner    a name of up to 100 characters. Runs that the call starts are that owner's, and the call
                               sees no others: they are NOT_FOUND.
       counterexample-address  the IP address that the rate limit counts.
@@ -177,8 +244,8 @@ class OrchestratorServiceServicer(metaclass=_abc_1.ABCMeta):
                                oversized file, or a budget out of range.
           FAILED_PRECONDITION  a toolchain is missing, or the sandbox is limits-only and `trust_code` is not set. The
                                latter carries the trailing metadata `counterexample-needs: consent`.
-          RESOURCE_EXHAUSTED   32 runs are already in progress; retry later. Or the caller's rate limit is used up, and
-                               the trailing metadata `retry-after` gives the seconds to wait.
+          RESOURCE_EXHAUSTED   the queue, or the caller's share of it, is full; retry later. Or the caller's rate limit
+                               is used up, and the trailing metadata `retry-after` gives the seconds to wait.
           UNAVAILABLE          the sandbox is down.
         """
 
@@ -262,6 +329,50 @@ class OrchestratorServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_orchestrator_pb2.GetCalibrationResponse, _abc.Awaitable[_orchestrator_pb2.GetCalibrationResponse]]:
         """Returns what live repairs have measured, and the router's present choices.
+          PERMISSION_DENIED  the caller is not the operator.
+        """
+
+    @_abc_1.abstractmethod
+    def DeleteRun(
+        self,
+        request: _orchestrator_pb2.DeleteRunRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orchestrator_pb2.DeleteRunResponse, _abc.Awaitable[_orchestrator_pb2.DeleteRunResponse]]:
+        """Deletes a run with its files, events and counterexample, and with the runs that it carried on or that carried it
+        on. What they spent still counts towards the caps.
+          FAILED_PRECONDITION  it has not ended; cancel it first.
+        """
+
+    @_abc_1.abstractmethod
+    def CreateToken(
+        self,
+        request: _orchestrator_pb2.CreateTokenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orchestrator_pb2.CreateTokenResponse, _abc.Awaitable[_orchestrator_pb2.CreateTokenResponse]]:
+        """Makes an API token. Only a hash is stored, so its secret is never shown again.
+          INVALID_ARGUMENT   a bad name, rate limit or cap.
+          PERMISSION_DENIED  the caller is not the operator.
+        """
+
+    @_abc_1.abstractmethod
+    def ListTokens(
+        self,
+        request: _orchestrator_pb2.ListTokensRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orchestrator_pb2.ListTokensResponse, _abc.Awaitable[_orchestrator_pb2.ListTokensResponse]]:
+        """Lists API tokens, newest first, those that were revoked included.
+          INVALID_ARGUMENT   the page token did not come from this call.
+          PERMISSION_DENIED  the caller is not the operator.
+        """
+
+    @_abc_1.abstractmethod
+    def RevokeToken(
+        self,
+        request: _orchestrator_pb2.RevokeTokenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orchestrator_pb2.RevokeTokenResponse, _abc.Awaitable[_orchestrator_pb2.RevokeTokenResponse]]:
+        """Revokes an API token on every replica, and cancels its runs. Revoking it again changes nothing.
+          NOT_FOUND          no token has that id.
           PERMISSION_DENIED  the caller is not the operator.
         """
 

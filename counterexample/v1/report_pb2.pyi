@@ -78,6 +78,7 @@ class _RunStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RunState.Val
     DESCRIPTOR: _descriptor.EnumDescriptor
     RUN_STATE_UNSPECIFIED: _RunState.ValueType  # 0
     RUN_STATE_RUNNING: _RunState.ValueType  # 1
+    """Or waiting its turn."""
     RUN_STATE_FINISHED: _RunState.ValueType  # 2
     RUN_STATE_CANCELLED: _RunState.ValueType  # 3
     RUN_STATE_REFUSED: _RunState.ValueType  # 4
@@ -90,6 +91,7 @@ class RunState(_RunState, metaclass=_RunStateEnumTypeWrapper):
 
 RUN_STATE_UNSPECIFIED: RunState.ValueType  # 0
 RUN_STATE_RUNNING: RunState.ValueType  # 1
+"""Or waiting its turn."""
 RUN_STATE_FINISHED: RunState.ValueType  # 2
 RUN_STATE_CANCELLED: RunState.ValueType  # 3
 RUN_STATE_REFUSED: RunState.ValueType  # 4
@@ -679,6 +681,7 @@ class Report(_message.Message):
     SCHEDULE_FINDING_FIELD_NUMBER: _builtins.int
     SCHEDULE_SEARCH_FIELD_NUMBER: _builtins.int
     REVIEWED_FIELD_NUMBER: _builtins.int
+    RESTARTS_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     state: Global___RunState.ValueType
     verdict: Global___Verdict.ValueType
@@ -691,6 +694,8 @@ class Report(_message.Message):
     solution_name: _builtins.str
     root_cause: _builtins.str
     """A model's account of the finding, in two sentences. Unlike the finding, nothing has checked it."""
+    restarts: _builtins.int
+    """How often it began again, after losing its orchestrator or its sandbox."""
     @_builtins.property
     def finding(self) -> Global___Finding:
         """Set for VERDICT_COUNTEREXAMPLE and VERDICT_ORDER_DEPENDENT."""
@@ -782,10 +787,11 @@ class Report(_message.Message):
         schedule_finding: _concurrency_pb2.ScheduleFinding | None = ...,
         schedule_search: _concurrency_pb2.ScheduleSearch | None = ...,
         reviewed: _abc.Iterable[_review_pb2.ReviewedFunction] | None = ...,
+        restarts: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["finding", b"finding", "growth", b"growth", "isolation", b"isolation", "repair", b"repair", "schedule_finding", b"schedule_finding", "schedule_search", b"schedule_search", "spec", b"spec", "started_at", b"started_at", "stats", b"stats", "strength", b"strength"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_checked", b"answers_checked", "attempts", b"attempts", "explanation", b"explanation", "facts", b"facts", "finding", b"finding", "growth", b"growth", "isolation", b"isolation", "model_calls", b"model_calls", "notes", b"notes", "proposals", b"proposals", "repair", b"repair", "repeat_arguments", b"repeat_arguments", "resumes", b"resumes", "reviewed", b"reviewed", "root_cause", b"root_cause", "run_id", b"run_id", "schedule_finding", b"schedule_finding", "schedule_search", b"schedule_search", "seed", b"seed", "solution_name", b"solution_name", "spec", b"spec", "started_at", b"started_at", "state", b"state", "stats", b"stats", "stop_reason", b"stop_reason", "strength", b"strength", "suggestions", b"suggestions", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_checked", b"answers_checked", "attempts", b"attempts", "explanation", b"explanation", "facts", b"facts", "finding", b"finding", "growth", b"growth", "isolation", b"isolation", "model_calls", b"model_calls", "notes", b"notes", "proposals", b"proposals", "repair", b"repair", "repeat_arguments", b"repeat_arguments", "restarts", b"restarts", "resumes", b"resumes", "reviewed", b"reviewed", "root_cause", b"root_cause", "run_id", b"run_id", "schedule_finding", b"schedule_finding", "schedule_search", b"schedule_search", "seed", b"seed", "solution_name", b"solution_name", "spec", b"spec", "started_at", b"started_at", "state", b"state", "stats", b"stats", "stop_reason", b"stop_reason", "strength", b"strength", "suggestions", b"suggestions", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

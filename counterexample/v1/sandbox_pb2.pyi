@@ -261,6 +261,12 @@ class DescribeSandboxResponse(_message.Message):
     TOOLCHAINS_FIELD_NUMBER: _builtins.int
     MOST_LIMITS_FIELD_NUMBER: _builtins.int
     LANGUAGES_FIELD_NUMBER: _builtins.int
+    LOAD_FIELD_NUMBER: _builtins.int
+    DRAINING_FIELD_NUMBER: _builtins.int
+    load: _builtins.float
+    """The calls that are running something now, for each of its cores."""
+    draining: _builtins.bool
+    """It is about to stop. It still serves the work that has begun, and should be given no more."""
     @_builtins.property
     def isolation(self) -> Global___Isolation: ...
     @_builtins.property
@@ -280,10 +286,12 @@ class DescribeSandboxResponse(_message.Message):
         toolchains: _abc.Iterable[Global___Toolchain] | None = ...,
         most_limits: Global___Limits | None = ...,
         languages: _abc.Iterable[Global___Toolchain] | None = ...,
+        load: _builtins.float = ...,
+        draining: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["isolation", b"isolation", "most_limits", b"most_limits"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["isolation", b"isolation", "languages", b"languages", "most_limits", b"most_limits", "toolchains", b"toolchains"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["draining", b"draining", "isolation", b"isolation", "languages", b"languages", "load", b"load", "most_limits", b"most_limits", "toolchains", b"toolchains"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
