@@ -1,12 +1,15 @@
 """A client of the orchestrator. Every method raises a CounterexampleError that names the cause."""
 
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
 from copy import copy
-from typing import Self
+from typing import Self, TypeVar
 
 import grpc
 
+from counterexample.reconnecting import Following, Replicas, Retries, addresses, is_lost
 from counterexample.serving.channels import ADDRESS_KEY, OWNER_KEY, credentials, open_channel
 from counterexample.serving.statuses import as_error
 from counterexample.text_files import read_bytes
@@ -16,16 +19,29 @@ from counterexample.v1.orchestrator_pb2_grpc import OrchestratorServiceStub
 from counterexample.v1.report_pb2 import Report
 from counterexample.v1.sandbox_pb2 import File
 
-_CALL_SECONDS = 90
+CALL_SECONDS = 90
+Response = TypeVar("Response")
 
 
 class Client:
-    def __init__(self, address: str, token: str | None = None) -> None:
-        """`token` defaults to COUNTEREXAMPLE_TOKEN."""
-        self._channel = open_channel(address)
-        self._stub = OrchestratorServiceStub(self._channel)
+    def __init__(
+        self,
+        address: str | Sequence[str],
+        token: str | None = None,
+        *,
+        reconnect_seconds: float | None = None,
+        call_seconds: float = CALL_SECONDS,
+    ) -> None:
+        """`address` is HOST:PORT, tls://HOST:PORT or unix:PATH; or several, of replicas that share a database.
+
+        `token` defaults to COUNTEREXAMPLE_TOKEN. A broken stream is picked up where it stopped, if a server is back
+        within `reconnect_seconds`: by default 60, and 0 for a Unix socket. Any other call has `call_seconds`.
+        """
+        self._channels = {each: open_channel(each) for each in addresses(address)}
+        stubs = [(each, OrchestratorServiceStub(channel)) for each, channel in self._channels.items()]
+        self._replicas = Replicas(stubs, reconnect_seconds)
         self._metadata = credentials(token)
-        self._peer = "the orchestrator" if address.startswith("unix:") else f"the server at {address}"
+        self._call_seconds = call_seconds
 
     def __enter__(self) -> Self:
         return self
@@ -34,7 +50,9 @@ class Client:
         self.close()
 
     def close(self) -> None:
-        self._channel.close()
+        self._replicas.is_closed = True
+        for channel in self._channels.values():
+            channel.close()
 
     def on_behalf_of(self, owner: str, address: str) -> Self:
         """For a gateway: a client on the same connection that sees one owner's runs, and has one address's rate."""
@@ -43,65 +61,53 @@ class Client:
         return narrowed
 
     def begin(self, request: pb.StartRunRequest) -> str:
-        """Starts a run and returns its id, without following it."""
-        with as_error(self._peer):
-            stream = self._stub.StartRun(request, metadata=self._metadata)
-            try:
-                return next(stream).event.run_id
-            finally:
-                stream.cancel()
+        """Starts a run and returns its id, without following it or waiting out an outage."""
+        with closing(self._follow(Following(self._replicas, request, is_patient=False))) as events:
+            return next(events).run_id
 
     def run(self, request: pb.StartRunRequest) -> Report:
         """Starts a run and waits for its report."""
         *_, last = self.start(request)
-        return self.get(last.run_id)
+        return self._call("GetRun", pb.GetRunRequest(run_id=last.run_id), pb.GetRunResponse, is_patient=True).report
 
     def start(self, request: pb.StartRunRequest) -> Iterator[Event]:
-        with as_error(self._peer):
-            for response in self._stub.StartRun(request, metadata=self._metadata):
-                yield response.event
+        """A request with no idempotency key is sent with a new one, so reconnecting never starts a second run."""
+        yield from self._follow(Following(self._replicas, request))
 
     def resume(self, run_id: str, budget: pb.Budget | None = None) -> Iterator[Event]:
         """The events of a new run that carries this one on."""
-        with as_error(self._peer):
-            for response in self._stub.ResumeRun(
-                pb.ResumeRunRequest(run_id=run_id, budget=budget), metadata=self._metadata
-            ):
-                yield response.event
+        yield from self._follow(Following(self._replicas, pb.ResumeRunRequest(run_id=run_id, budget=budget)))
 
     def watch(self, run_id: str, after_sequence: int = 0, seconds: float | None = None) -> Iterator[Event]:
         """Given `seconds`, it stops then, even if the run goes on."""
         request = pb.WatchRunRequest(run_id=run_id, after_sequence=after_sequence)
-        with as_error(self._peer):
-            try:
-                for response in self._stub.WatchRun(request, seconds, self._metadata):
-                    yield response.event
-            except grpc.RpcError as error:
-                if seconds is None or error.code() != grpc.StatusCode.DEADLINE_EXCEEDED:
-                    raise
+        yield from self._follow(Following(self._replicas, request, seconds, is_patient=seconds is None))
 
     def events(self, run_id: str) -> Iterator[Event]:
         """Those so far. Unlike `watch`, it does not wait for a run to end."""
         request = pb.WatchRunRequest(run_id=run_id, stored_only=True)
-        with as_error(self._peer):
-            yield from (response.event for response in self._stub.WatchRun(request, metadata=self._metadata))
+        yield from self._follow(Following(self._replicas, request, is_patient=False))
 
     def cancel(self, run_id: str) -> Report:
-        with as_error(self._peer):
-            return self._stub.CancelRun(pb.CancelRunRequest(run_id=run_id), _CALL_SECONDS, self._metadata).report
+        return self._call("CancelRun", pb.CancelRunRequest(run_id=run_id), pb.CancelRunResponse).report
 
     def get(self, run_id: str) -> Report:
-        with as_error(self._peer):
-            return self._stub.GetRun(pb.GetRunRequest(run_id=run_id), _CALL_SECONDS, self._metadata).report
+        return self._call("GetRun", pb.GetRunRequest(run_id=run_id), pb.GetRunResponse).report
 
     def get_with_request(self, run_id: str) -> pb.GetRunResponse:
         """It has the request only if that asked to be kept."""
-        with as_error(self._peer):
-            return self._stub.GetRun(pb.GetRunRequest(run_id=run_id, with_request=True), _CALL_SECONDS, self._metadata)
+        found = self._call("GetRun", pb.GetRunRequest(run_id=run_id, with_request=True), pb.GetRunResponse)
+        if found.HasField("request"):
+            found.request.ClearField("idempotency_key")
+        return found
+
+    def delete(self, run_id: str) -> list[str]:
+        """Returns the ids of all that went: the run, and those that it carried on or that carried it on."""
+        request = pb.DeleteRunRequest(run_id=run_id)
+        return list(self._call("DeleteRun", request, pb.DeleteRunResponse, can_repeat=False).run_ids)
 
     def page(self, request: pb.ListRunsRequest) -> pb.ListRunsResponse:
-        with as_error(self._peer):
-            return self._stub.ListRuns(request, _CALL_SECONDS, self._metadata)
+        return self._call("ListRuns", request, pb.ListRunsResponse)
 
     def runs(self, page_size: int = 100) -> Iterator[pb.RunSummary]:
         """All of them, newest first, fetched a page at a time."""
@@ -113,22 +119,70 @@ class Client:
                 return
             request.page_token = page.next_page_token
 
+    def create_token(
+        self, name: str, rate_limit: str = "", daily_cap_nano_usd: int | None = None
+    ) -> pb.CreateTokenResponse:
+        request = pb.CreateTokenRequest(name=name, rate_limit=rate_limit, daily_cap_nano_usd=daily_cap_nano_usd)
+        return self._call("CreateToken", request, pb.CreateTokenResponse, can_repeat=False)
+
+    def tokens(self, page_size: int = 100) -> Iterator[pb.Token]:
+        """All of them, newest first, the revoked ones too."""
+        request = pb.ListTokensRequest(page_size=page_size)
+        while True:
+            page = self._call("ListTokens", request, pb.ListTokensResponse)
+            yield from page.tokens
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
+
+    def revoke_token(self, token_id: str) -> pb.Token:
+        return self._call("RevokeToken", pb.RevokeTokenRequest(token_id=token_id), pb.RevokeTokenResponse).token
+
     def oracle_prompt(self, attack: pb.Attack) -> str:
-        with as_error(self._peer):
-            request = pb.GetOraclePromptRequest(attack=attack)
-            return self._stub.GetOraclePrompt(request, _CALL_SECONDS, self._metadata).text
+        return self._call("GetOraclePrompt", pb.GetOraclePromptRequest(attack=attack), pb.GetOraclePromptResponse).text
 
     def calibration(self) -> pb.GetCalibrationResponse:
-        with as_error(self._peer):
-            return self._stub.GetCalibration(pb.GetCalibrationRequest(), _CALL_SECONDS, self._metadata)
+        return self._call("GetCalibration", pb.GetCalibrationRequest(), pb.GetCalibrationResponse)
 
     def status(self) -> pb.GetStatusResponse:
-        with as_error(self._peer):
-            return self._stub.GetStatus(pb.GetStatusRequest(), _CALL_SECONDS, self._metadata)
+        return self._call("GetStatus", pb.GetStatusRequest(), pb.GetStatusResponse)
 
     def diagnose(self) -> pb.DiagnoseResponse:
-        with as_error(self._peer):
-            return self._stub.Diagnose(pb.DiagnoseRequest(), _CALL_SECONDS, self._metadata)
+        return self._call("Diagnose", pb.DiagnoseRequest(), pb.DiagnoseResponse)
+
+    def _call(
+        self, method: str, request: object, _: type[Response], *, can_repeat: bool = True, is_patient: bool = False
+    ) -> Response:
+        retries = Retries(self._replicas, len(self._replicas) if can_repeat else 1, is_patient=is_patient)
+        with as_error(self._replicas.peer):
+            while True:
+                stub = self._replicas.stub
+                try:
+                    response: Response = getattr(stub, method)(request, self._call_seconds, self._metadata)
+                except grpc.RpcError as error:
+                    if not is_lost(error) or (pause := retries.pause(stub)) is None:
+                        raise
+                    time.sleep(pause)
+                else:
+                    retries.succeeded()
+                    return response
+
+    def _follow(self, following: Following) -> Generator[Event, None, None]:
+        with as_error(self._replicas.peer):
+            while True:
+                stub, (method, request, timeout), failure = self._replicas.stub, following.attempt(), None
+                stream = getattr(stub, method)(request, timeout, self._metadata)
+                try:
+                    for response in stream:
+                        following.saw(response.event)
+                        yield response.event
+                except grpc.RpcError as error:
+                    failure = error
+                finally:
+                    stream.cancel()
+                if (pause := following.pause(stub, failure)) is None:
+                    return
+                time.sleep(pause)
 
 
 def read_file(path: str | os.PathLike[str]) -> File:
