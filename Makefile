@@ -5,6 +5,8 @@ BIN := .venv/bin
 BUF := .tools/node_modules/.bin/buf
 AXE := .tools/node_modules/axe-core/axe.min.js
 NODE_TOOLS := @bufbuild/buf@1.76.0 axe-core@4.14.1
+# The released contracts, as a file, since a shallow clone or an archive has no history to compare with.
+RELEASED := proto/released.binpb
 UV := uv==0.13.15
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PINNED := --constraint constraints.txt --editable
@@ -31,6 +33,7 @@ lint: .venv/installed-dev $(AXE)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BUF) lint
+	$(BUF) breaking --against $(RELEASED)
 	$(BIN)/python scripts/stubs.py --check
 
 format: .venv/installed-dev
