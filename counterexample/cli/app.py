@@ -6,7 +6,18 @@ from typing import Annotated
 import typer
 
 from counterexample import __version__
-from counterexample.cli import attack, calibrate, doctor, history, interleave, repair, sandbox, scaffold, serve
+from counterexample.cli import (
+    attack,
+    calibrate,
+    doctor,
+    history,
+    interleave,
+    mcp,
+    repair,
+    sandbox,
+    scaffold,
+    serve,
+)
 from counterexample.cli.connection import Connection
 from counterexample.cli.terminal import Terminal
 from counterexample.errors import CounterexampleError, Overloaded, Unavailable
@@ -28,6 +39,7 @@ for command in (
     *(calibrate.calibrate, doctor.doctor, serve.serve, sandbox.sandbox),
 ):
     app.command()(command)
+app.command()(mcp.mcp)
 
 
 @app.callback(invoke_without_command=True)

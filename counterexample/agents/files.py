@@ -1,0 +1,42 @@
+"""The files that an agent names, or writes out in a call."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from counterexample.client import read_file
+from counterexample.errors import InvalidInput
+from counterexample.limits import check_file_size
+from counterexample.v1.sandbox_pb2 import File
+
+
+class Roots:
+    """Results quote their inputs, so an agent could otherwise read through us what its host keeps from it."""
+
+    def __init__(self, folders: Sequence[str]) -> None:
+        for folder in folders:
+            if not os.path.isdir(folder):
+                raise InvalidInput(f"--root {folder} is not a folder")
+        self._folders = [Path(each).resolve() for each in folders]
+
+    def check(self, path: str) -> str:
+        if not path or "\0" in path:
+            raise InvalidInput(f"{path[:200]!r} is not a path")
+        if not any(Path(os.path.realpath(path)).is_relative_to(each) for each in self._folders):
+            allowed = ", ".join(map(str, self._folders))
+            raise InvalidInput(f"{path} is outside {allowed}; pass its text instead, or start the server with --root")
+        if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
+            raise InvalidInput(f"{path} is neither a file nor a folder")
+        return path
+
+    def file(self, path: str, text: str, usual_name: str) -> File | None:
+        """With `text`, nothing is read, and `path` only names it."""
+        if text:
+            return written(path or usual_name, text)
+        return read_file(self.check(path)) if path else None
+
+
+def written(name: str, text: str) -> File:
+    content = text.encode(errors="replace")
+    check_file_size(name, len(content))
+    return File(name=name, content=content)

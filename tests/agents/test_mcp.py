@@ -1,0 +1,151 @@
+"""`counterexample mcp`, through the SDK's own client."""
+
+import json
+import os
+import sys
+from contextlib import closing
+
+import anyio
+import pytest
+from mcp import Client, StdioServerParameters
+
+from counterexample.agents.files import Roots
+from counterexample.agents.runner import Runner
+from counterexample.agents.server import create_server
+from counterexample.agents.tools import Tools
+from counterexample.v1.orchestrator_pb2 import StartRunRequest
+from counterexample.v1.report_pb2 import RUN_STATE_CANCELLED
+from tests.support.attacks import COINS, ROOT
+from tests.support.projects import ARITHMETIC, write
+
+SAME = "def f(n: int):\n    return n\n"
+
+
+@pytest.fixture
+def server(services, tmp_path, monkeypatch):
+    monkeypatch.chdir(write(tmp_path / "work", {"same.py": SAME}))
+    with closing(Runner(services.address, StartRunRequest(trust_code=True))) as runner:
+        yield create_server(Tools(runner, Roots([".", str(ROOT / "examples")])))
+
+
+@pytest.fixture
+def call(server):
+    async def once(tool, arguments):
+        async with Client(server) as agent:
+            result = await agent.call_tool(tool, arguments)
+        if result.is_error:
+            return result.content[0].text
+        assert json.loads(result.content[0].text) == result.structured_content
+        return result.structured_content
+
+    return lambda tool, **arguments: anyio.run(once, tool, arguments)
+
+
+def test_over_stdio_an_agent_breaks_a_solution_with_its_own_brute_force_and_no_key():
+    words = ["-m", "counterexample", "mcp", "--trust-my-code", "--root", str(COINS)]
+    command, progress = StdioServerParameters(command=sys.executable, args=words, env=dict(os.environ)), []
+
+    async def note(done, total, message):
+        progress.append((done, message))
+
+    async def session():
+        async with Client(command, mode="legacy") as agent:
+            given = {
+                "solution": "greedy.py",
+                "problem": "problem.md",
+                "reference_code": (COINS / "brute.py").read_text(),
+            }
+            return (await agent.list_tools()).tools, await agent.call_tool("attack", given, progress_callback=note)
+
+    tools, result = anyio.run(session)
+    assert [each.name for each in tools] == ["attack", "interleave", "verify"]
+    assert all(each.output_schema and each.annotations.read_only_hint for each in tools)
+    found = {"kind": "wrong_answer", "call": "solve([2, 3], 4)", "expected": "2", "actual": "-1"}
+    assert result.structured_content["counterexample"] == found
+    assert len(result.content[0].text) < 500
+    assert len(progress) > 1
+    assert [done for done, _ in progress] == list(range(len(progress)))
+
+
+def test_an_agents_generator_reaches_a_bug_that_the_search_alone_does_not(call):
+    task = {
+        "solution": "s.py",
+        "solution_code": "import zlib\ndef f(s):\n    return zlib.crc32(s.encode()) == 2218049374\n",
+        "reference_code": "def f(s):\n    return False\n",
+        "parameters": {"s": "str"},
+    }
+    assert call("attack", **task, max_seconds=0.2)["verdict"] == "survived"
+    pattern = {"name": "pattern", "args": {"s": {"kind": "repeat", "of": "'qzj'", "length": 17}}}
+    assert call("attack", **task, generators=[pattern])["counterexample"]["call"].count("qzj") == 5
+
+
+def test_a_brute_force_that_misses_the_examples_proves_nothing(call):
+    examples = [{"args": [n], "expected": n} for n in (1, 2)]
+    result = call("attack", solution="same.py", reference_code="def f(n):\n    return -n\n", examples=examples)
+    assert result["verdict"] == "oracle_unreliable"
+    assert "counterexample" not in result
+
+
+def test_a_result_stays_short_and_says_when_no_answer_was_checked(call):
+    result = call("attack", solution="s.py", solution_code="def f(n: int):\n    raise ValueError('x' * 10**5)\n")
+    assert (result["counterexample"]["kind"], result["answers_checked"]) == ("crash", False)
+    assert len(json.dumps(result)) < 2000
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "cause"),
+    [
+        ("attack", {"solution": "same.py", "brute_force": SAME}, "no argument 'brute_force'; it takes solution,"),
+        ("attack", {"solution": "gone.py"}, "cannot read gone.py"),
+        ("attack", {"solution": "same.py", "problem": "../canary.md"}, "../canary.md is outside"),
+        ("attack", {"solution": "same.py", "problem": "link.md"}, "link.md is outside"),
+        ("attack", {"solution": "pipe.py"}, "neither a file nor a folder"),
+        ("attack", {"solution": "s.py", "solution_code": "#" * (2 << 20)}, "over the limit of 1 MiB"),
+        ("attack", {"solution": "s.py", "solution_code": "def f(:"}, "s.py, line 1"),
+        ("attack", {"solution": "same.py", "generators": [{"name": "g", "args": {"n": {"kind": "?"}}}]}, "generators"),
+        ("attack", {"solution": "same.py", "max_seconds": 0}, "max_seconds"),
+        ("interleave", {"code": "int main() {}"}, "`sources` takes the one name"),
+        ("verify", {}, "has no counterexample.toml"),
+        ("verify", {"folder": ".."}, "is outside"),
+    ],
+)
+def test_bad_input_is_an_error_that_the_agent_can_mend(call, tmp_path, tool, arguments, cause):
+    os.symlink(write(tmp_path, {"canary.md": "canary"}) / "canary.md", "link.md")
+    os.mkfifo("pipe.py")
+    assert cause in call(tool, **arguments)
+
+
+def test_a_cancelled_call_stops_its_run(server, client):
+    async def session():
+        async with Client(server, mode="legacy") as agent:
+            with anyio.CancelScope() as scope:
+
+                async def give_up(done, total, message):
+                    if done:
+                        scope.cancel()
+
+                slow = {"solution": "slow.py", "solution_code": "import time\ndef f(n: int):\n    time.sleep(0.01)\n"}
+                await agent.call_tool("attack", slow | {"max_seconds": 600}, progress_callback=give_up)
+            run = next(each for each in client.runs() if each.solution_name == "slow.py")
+            return await anyio.to_thread.run_sync(lambda: list(client.watch(run.run_id, seconds=120)))
+
+    assert anyio.run(session)[-1].ended.state == RUN_STATE_CANCELLED
+
+
+def test_interleave_tells_the_story_of_a_deadlock(call):
+    result = call("interleave", sources=[str(ROOT / "examples/threads/transfer.c")], races=False)
+    found = result["counterexample"]
+    assert (found["kind"], found["file"].rpartition("/")[2]) == ("deadlock", "transfer.c")
+    assert found["replay"]
+    assert "holds" in found["story"]
+
+
+@pytest.mark.usefixtures("no_packages")
+def test_verify_reports_the_rules_that_a_patch_leaves_failing(call, tmp_path):
+    write(tmp_path / "work", ARITHMETIC)
+    patch = "--- a/src/ops.py\n+++ b/src/ops.py\n@@ -2 +2 @@\n-    return n + 2\n+    return n * 2\n"
+    result = call("verify", patch_text=patch)
+    assert (result["verdict"], result["passed"], result["not_passed"]) == ("rejected", 2, 1)
+    assert [(each["id"], each["sample"], each["hint"]) for each in result["failures"]] == [
+        ("negates", "negates(1)", "Mind negates.")
+    ]
