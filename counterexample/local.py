@@ -13,10 +13,12 @@ from counterexample.errors import InvalidInput, Unavailable
 # The sandbox runs strangers' code, so it is given these settings and no others: never a key.
 _SANDBOX_SETTINGS = (
     *("PATH", "HOME", "TMPDIR", "PYTHONPATH", "LD_LIBRARY_PATH", "COUNTEREXAMPLE_LOG", "COUNTEREXAMPLE_PYTHON"),
-    *("COUNTEREXAMPLE_NODE", "COUNTEREXAMPLE_JAIL_WITHOUT", "COUNTEREXAMPLE_LANDLOCK_ABI"),
+    *("COUNTEREXAMPLE_LOG_FORMAT", "COUNTEREXAMPLE_NODE", "COUNTEREXAMPLE_JAIL_WITHOUT", "COUNTEREXAMPLE_LANDLOCK_ABI"),
 )
 _NOT_FOR_RESEARCH = ("NEBIUS_", "COUNTEREXAMPLE_MODEL_", "COUNTEREXAMPLE_CONTREE_", "COUNTEREXAMPLE_JUDGE0_")
 _NOT_FOR_WEB = (*_NOT_FOR_RESEARCH, "TAVILY_", "COUNTEREXAMPLE_DATABASE_")
+# The web service alone needs the first, and the others are for services on other machines.
+_NOT_FOR_SERVICES = ("COUNTEREXAMPLE_GITHUB_", "COUNTEREXAMPLE_SANDBOX_TOKEN", "COUNTEREXAMPLE_RESEARCH_TOKEN")
 _LONGEST_TEMPORARY_FOLDER = 50  # a socket's whole path must fit in 104 bytes
 _STOP_SECONDS = 15
 
@@ -32,9 +34,10 @@ class LocalServices:
         listen = listen or f"unix:{self._folder}/orchestrator"
         research_address = f"unix:{self._folder}/research" if sandbox and settings.tavily_key() else ""
         flags = ["--listen", listen, "--sandbox", sandbox_address, "--research", research_address]
-        self._spawn("orchestrator", flags, dict(os.environ))
+        shared = {name: value for name, value in os.environ.items() if not name.startswith(_NOT_FOR_SERVICES)}
+        self._spawn("orchestrator", flags, shared)
         if research_address:
-            environment = {name: value for name, value in os.environ.items() if not name.startswith(_NOT_FOR_RESEARCH)}
+            environment = {name: value for name, value in shared.items() if not name.startswith(_NOT_FOR_RESEARCH)}
             self._spawn("research", ["--listen", research_address], environment)
         if sandbox and settings.backend() == "sandbox":
             environment = {name: os.environ[name] for name in _SANDBOX_SETTINGS if name in os.environ}

@@ -5,6 +5,7 @@ from unittest.mock import patch
 import pytest
 from hypothesis import HealthCheck, settings
 
+from benchmarks.cluster import Postgres, has_postgres
 from counterexample.client import Client
 from counterexample.local import LocalServices
 from tests.support.attacks import Attacker
@@ -70,6 +71,14 @@ def client(services):
 @pytest.fixture(scope="session")
 def attack(client):
     return Attacker(client)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not has_postgres():
+        pytest.skip("needs PostgreSQL's initdb")
+    with Postgres(durable=False) as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

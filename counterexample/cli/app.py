@@ -17,6 +17,7 @@ from counterexample.cli import (
     sandbox,
     scaffold,
     serve,
+    tokens,
 )
 from counterexample.cli.connection import Connection
 from counterexample.cli.terminal import Terminal
@@ -35,10 +36,13 @@ for command in (
         repair.resume,
         history.runs,
         history.show,
+        history.cancel,
+        history.delete,
     ),
     *(calibrate.calibrate, doctor.doctor, serve.serve, sandbox.sandbox),
 ):
     app.command()(command)
+app.add_typer(tokens.app, name="token")
 app.command()(mcp.mcp)
 
 

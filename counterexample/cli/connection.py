@@ -10,6 +10,9 @@ if TYPE_CHECKING:
 _NEEDS_SANDBOX = dict.fromkeys(("attack", "interleave", "repair", "verify", "resume", "calibrate", "doctor"), True) | {
     "runs": False,
     "show": False,
+    "cancel": False,
+    "delete": False,
+    "token": False,
 }
 
 

@@ -1,4 +1,4 @@
-"""`counterexample runs` and `counterexample show`."""
+"""`counterexample runs`, `show`, `delete` and `cancel`."""
 
 import sys
 from datetime import UTC
@@ -84,3 +84,25 @@ def show(
     if record:
         recording.save(record, client, report.run_id)
     exporting.save(export, report)
+
+
+def delete(
+    context: typer.Context, run: options.RunId, as_json: options.Json = False, server: options.Server = None
+) -> None:
+    """Delete a run for good, with its files and with the runs that it resumed or that resumed it."""
+    deleted, terminal = context.obj.client(server).delete(options.as_text(run)), Terminal(sys.stdout)
+    if as_json:
+        terminal.json({"deleted": deleted})
+    else:
+        terminal.line(f"Deleted {', '.join(deleted)}.")
+
+
+def cancel(
+    context: typer.Context, run: options.RunId, as_json: options.Json = False, server: options.Server = None
+) -> None:
+    """Stop a run that is waiting or in progress."""
+    report, terminal = context.obj.client(server).cancel(options.as_text(run)), Terminal(sys.stdout)
+    if as_json:
+        terminal.json({"run": report.run_id, "state": word(pb.RunState, report.state)})
+    else:
+        terminal.line(f"{report.run_id}  {word(pb.RunState, report.state)}")

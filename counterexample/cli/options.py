@@ -9,8 +9,8 @@ _LARGEST = 2**64 - 1
 
 
 def _address(text: str | None) -> str | None:
-    if text is not None and not re.fullmatch(r"unix:.+|(?:[\w.-]+|\[[0-9a-fA-F:]+\]):\d{1,5}", text):
-        raise typer.BadParameter("give it as HOST:PORT")
+    if text is not None and not re.fullmatch(r"unix:.+|(?:tls://)?(?:[\w.-]+|\[[0-9a-fA-F:]+\]):\d{1,5}", text):
+        raise typer.BadParameter("give it as HOST:PORT, or tls://HOST:PORT")
     return text
 
 

@@ -22,6 +22,10 @@ class _Status:
     def update(self, event: Event) -> None:
         if event.started.repeat_arguments[:1] == ["interleave"]:
             self._noun = "schedules"
+        elif event.HasField("queued"):
+            self._step = "waiting in the queue"
+        elif event.HasField("restarted"):
+            self._step, self._suspect, self._inputs = "starting again", "", 0
         elif event.HasField("suspected"):
             self._suspect = event.suspected.text[:200]
         elif event.HasField("progress"):

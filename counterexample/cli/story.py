@@ -29,6 +29,8 @@ def headline(event: Event) -> str:
     match event.WhichOneof("kind"):
         case "model_called":
             return "  ".join(model_text.call_cells(event.model_called))
+        case "restarted":
+            return f"beginning again, since {event.restarted.reason}"
         case "learned":
             return f"learned: {event.learned.claim} ({event.learned.url})"
         case "attempted":

@@ -3,21 +3,37 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
-from sqlalchemy import URL, Connection, Engine, MetaData, create_engine, event, inspect, make_url, text
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy import URL, Connection, Engine, Executable, MetaData, Row, create_engine, event, inspect, make_url, text
+from sqlalchemy.exc import DBAPIError, OperationalError, SQLAlchemyError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from counterexample import settings
 from counterexample.errors import Unavailable
 
+if TYPE_CHECKING:
+    import psycopg
+
+Result = TypeVar("Result")
+
 _BUSY_SECONDS = 30
+_OUTAGE_SECONDS, _RETRY_SECONDS = 300, 0.2
+_CONNECTIONS = 10  # kept open, and as many again at a peak
+# A server that has vanished is noticed within half a minute. The URL's own parameters come first.
+_LIBPQ = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 25_000}
 # SQLite's writers poll for its lock, so among a hundred threads some never get it. Each process queues its own.
 _TURNS = WeakKeyDictionary[Engine, AbstractContextManager[object]]()
+
+
+class DatabaseDown(Unavailable):
+    """PostgreSQL could not be reached. If the connection broke at the commit, the transaction may have taken effect."""
 
 
 class Format(NamedTuple):
@@ -55,15 +71,45 @@ def transaction(engine: Engine) -> Iterator[Connection]:
         with _TURNS.get(engine, nullcontext()), engine.begin() as connection:
             yield connection
     except SQLAlchemyError as error:
+        is_cut = isinstance(error, DBAPIError) and error.connection_invalidated
+        if is_postgres(engine) and (is_cut or isinstance(error, OperationalError | PoolTimeout)):
+            raise DatabaseDown("the database is out of reach; try again") from error
         raise Unavailable(f"the database failed: {getattr(error, 'orig', None) or type(error).__name__}") from error
 
 
-def upgrade(connection: Connection, stored: Format) -> None:
+def rows_of(engine: Engine, query: Executable) -> Sequence[Row[Any]]:
+    with transaction(engine) as connection:
+        return connection.execute(query).all()
+
+
+def patiently(action: Callable[[], Result]) -> Result:
+    """Waits out a restart of the database. `action` must be safe to repeat, even if it has taken effect."""
+    deadline = time.monotonic() + _OUTAGE_SECONDS
+    while True:
+        try:
+            return action()
+        except DatabaseDown:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(_RETRY_SECONDS)
+
+
+def is_postgres(database: Engine | Connection) -> bool:
+    return database.dialect.name == "postgresql"
+
+
+def lock(connection: Connection, name: str) -> None:
+    """Until the transaction ends. In SQLite a transaction that has written holds the only lock there is."""
+    if is_postgres(connection):
+        connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": zlib.crc32(name.encode())})
+
+
+def upgrade(connection: Connection, stored: Format, revision: str = "head") -> None:
     from alembic import command, config
 
     configuration = config.Config(attributes={"connection": connection, "version_table": stored.version_table})
     configuration.set_main_option("script_location", str(stored.migrations).replace("%", "%%"))
-    command.upgrade(configuration, "head")
+    command.upgrade(configuration, revision)
 
 
 def run_migrations() -> None:
@@ -81,6 +127,8 @@ def _default_url(stored: Format) -> URL:
 
 
 def _engine(url: URL) -> Engine:
+    if url.drivername in ("postgres", "postgresql", "postgresql+psycopg"):
+        return _postgres(url)
     if url.get_backend_name() != "sqlite":
         return create_engine(url, pool_pre_ping=True)
     if url.database in (None, "", ":memory:"):
@@ -88,6 +136,26 @@ def _engine(url: URL) -> Engine:
     engine = create_engine(url, connect_args={"timeout": _BUSY_SECONDS}, max_overflow=-1)
     event.listen(engine, "connect", _use_write_ahead_log)
     return engine
+
+
+def _postgres(url: URL) -> Engine:
+    if not (find_spec("psycopg") and find_spec("procrastinate")):
+        raise ValueError("PostgreSQL needs an extra: pip install 'counterexample[postgres]'")
+    engine = create_engine(
+        url.set(drivername="postgresql+psycopg"),
+        connect_args={name: value for name, value in _LIBPQ.items() if name not in url.query},
+        pool_pre_ping=True,
+        pool_size=_CONNECTIONS,
+        max_overflow=_CONNECTIONS,
+    )
+    event.listen(engine, "connect", _limit_idle_transactions)
+    return engine
+
+
+def _limit_idle_transactions(connection: "psycopg.Connection", _: object) -> None:
+    """Otherwise a replica that freezes while it holds a lock would stop all the others."""
+    connection.execute("SET idle_in_transaction_session_timeout = '30s'")
+    connection.commit()
 
 
 def _use_write_ahead_log(connection: sqlite3.Connection, _: object) -> None:
@@ -113,6 +181,7 @@ def _revision(connection: Connection, stored: Format) -> str | None:
 def _prepare(connection: Connection, stored: Format) -> None:
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql("BEGIN IMMEDIATE")  # another process may be doing the same
+    lock(connection, "schema")
     revision = _revision(connection, stored)
     if revision is None:
         # As Alembic would leave it, without the 0.8 s that importing Alembic takes.

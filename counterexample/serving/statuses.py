@@ -1,14 +1,17 @@
 """Our errors as gRPC statuses, and back."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NoReturn
 
 import grpc
 
-from counterexample.errors import CounterexampleError, NeedsConsent, RateLimited, Unavailable
+from counterexample.errors import CounterexampleError, NeedsConsent, QueueFull, RateLimited, Unavailable
 
 _DETAILS_LENGTH = 1500  # details travel in a header, and clients drop large ones
-_RETRY_AFTER = "retry-after"
+_RETRY_AFTER, _RICH_STATUS = "retry-after", "grpc-status-details-bin"
+_REASON = "counterexample-reason"  # as in the details, for clients that do not read those
 
 
 @contextmanager
@@ -17,14 +20,9 @@ def as_status(context: grpc.ServicerContext, *faults: type[Exception]) -> Iterat
     try:
         yield
     except CounterexampleError as error:
-        if isinstance(error, NeedsConsent):
-            context.set_trailing_metadata((NeedsConsent.metadata,))
-        if isinstance(error, RateLimited):
-            context.set_trailing_metadata(((_RETRY_AFTER, str(error.retry_after)),))
-        details = str(error).encode(errors="replace").decode()[:_DETAILS_LENGTH]
-        context.abort(grpc.StatusCode[error.status], details)
+        _abort(context, error)
     except faults as error:
-        context.abort(grpc.StatusCode.UNAVAILABLE, str(error)[:_DETAILS_LENGTH])
+        _abort(context, Unavailable(str(error)))
 
 
 @contextmanager
@@ -38,7 +36,34 @@ def as_error(peer: str) -> Iterator[None]:
             raise NeedsConsent(error.details()) from None
         if error.code().name == RateLimited.status and trailers.get(_RETRY_AFTER, "").isdecimal():
             raise RateLimited(error.details() or "", int(trailers[_RETRY_AFTER])) from None
+        if trailers.get(_REASON) == _reason(QueueFull):
+            raise QueueFull(error.details()) from None
         for kind in CounterexampleError.__subclasses__():
             if kind.status == error.code().name and kind is not Unavailable:
                 raise kind(error.details()) from None
         raise Unavailable(f"{peer} is unavailable: {error.details()}") from None
+
+
+def _abort(context: grpc.ServicerContext, error: CounterexampleError) -> NoReturn:
+    from google.rpc import error_details_pb2, status_pb2
+
+    code, reason = grpc.StatusCode[error.status], _reason(type(error))
+    # It travels twice, and one copy is percent-encoded, so the limit is on bytes.
+    message = str(error).encode(errors="replace")[:_DETAILS_LENGTH].decode(errors="ignore")
+    status = status_pb2.Status(code=code.value[0], message=message)
+    status.details.add().Pack(error_details_pb2.ErrorInfo(reason=reason, domain="counterexample"))
+    trailers: list[tuple[str, str | bytes]] = [(_REASON, reason)]
+    if isinstance(error, RateLimited | QueueFull):
+        status.details.add().Pack(error_details_pb2.RetryInfo(retry_delay={"seconds": error.retry_after}))
+    if isinstance(error, RateLimited):
+        trailers.append((_RETRY_AFTER, str(error.retry_after)))
+    if isinstance(error, NeedsConsent):
+        trailers.append(NeedsConsent.metadata)
+    context.set_trailing_metadata((*trailers, (_RICH_STATUS, status.SerializeToString())))
+    context.abort(code, message)
+
+
+def _reason(kind: type[CounterexampleError]) -> str:
+    """The name of the nearest public class, as INVALID_INPUT."""
+    public = next(each for each in kind.__mro__ if each.__module__ == CounterexampleError.__module__)
+    return re.sub("(?<=.)(?=[A-Z])", "_", public.__name__).upper()

@@ -80,12 +80,6 @@ def test_beyond_loopback_there_is_a_limit_by_default_and_an_ipv6_network_shares_
     assert {type(refusal(each)) for each in ("2001:db8:0:1::1", *[LOOPBACK] * 11)} == {errors.InvalidInput}
 
 
-@pytest.fixture
-def engine(tmp_path, monkeypatch):
-    monkeypatch.setenv("COUNTEREXAMPLE_HOME", str(tmp_path))
-    return open_database(schema.FORMAT)
-
-
 def _wait(limits, rates):
     try:
         limits.admit("meter", rates)

@@ -9,11 +9,12 @@ from pathlib import Path
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import create_engine
+from sqlalchemy import create_engine, inspect
 
 from counterexample.cli import report_json
 from counterexample.errors import Unavailable
-from counterexample.serving.database import open_database, upgrade
+from counterexample.serving import work_queue
+from counterexample.serving.database import is_postgres, open_database, upgrade
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import RunStarted
 from counterexample_orchestrator.runs import reports, schema
@@ -33,22 +34,58 @@ def _execute(home, script):
         connection.executescript(script)
 
 
-def test_the_migrations_build_what_a_new_database_starts_with(home):
-    with (
-        create_engine(f"sqlite:///{home}/migrated.db").begin() as migrated,
-        open_database(schema.FORMAT).connect() as created,
-    ):
-        upgrade(migrated, schema.FORMAT)
-        for context in map(MigrationContext.configure, (migrated, created)):
-            assert compare_metadata(context, schema.metadata) == []
-            assert context.get_current_revision() == schema.FORMAT.revisions[-1]
+@pytest.fixture(params=["sqlite", "postgresql"])
+def blank(request, home, monkeypatch):
+    """A database with no tables, of each kind."""
+    url = (
+        f"sqlite:///{home}/runs.db" if request.param == "sqlite" else request.getfixturevalue("postgres").new_database()
+    )
+    monkeypatch.setenv("COUNTEREXAMPLE_DATABASE_URL", url)
+    engine = create_engine(url.replace("postgresql:", "postgresql+psycopg:"))
+    yield engine
+    engine.dispose()
 
 
-@pytest.mark.usefixtures("home")
-def test_many_may_create_the_database_at_once():
+def _open_at_once():
+    def start(_):
+        engine = open_database(schema.FORMAT)
+        if is_postgres(engine):
+            work_queue.install(engine)
+        return Store(engine).create(RunStarted())
+
     with ThreadPoolExecutor(8) as pool:
-        ids = set(pool.map(lambda _: Store(open_database(schema.FORMAT)).create(RunStarted()), range(8)))
+        ids = set(pool.map(start, range(8)))
     assert {each.run_id for each in Store(open_database(schema.FORMAT)).page(20, "")[0]} == ids
+
+
+def _assert_is_current(engine):
+    with engine.connect() as connection:
+        ours = {"include_name": lambda name, *_: not (name or "").startswith("procrastinate")}
+        context = MigrationContext.configure(connection, opts=ours)
+        assert compare_metadata(context, schema.metadata) == []
+        assert context.get_current_revision() == schema.FORMAT.revisions[-1]
+
+
+def test_many_may_create_the_database_at_once(blank):
+    _open_at_once()
+    _assert_is_current(blank)
+
+
+def test_many_may_migrate_at_once_and_it_builds_what_a_new_database_starts_with(blank):
+    with blank.begin() as connection:
+        upgrade(connection, schema.FORMAT, "0001")
+    _open_at_once()
+    _assert_is_current(blank)
+
+
+def test_the_queues_tables_follow_a_newer_procrastinate(postgres, monkeypatch, tmp_path):
+    engine = create_engine(postgres.new_database().replace("postgresql:", "postgresql+psycopg:"))
+    work_queue.install(engine)
+    (tmp_path / "99.00.00_01_pre_more.sql").write_text("ALTER TABLE procrastinate_jobs ADD more text DEFAULT '100%';")
+    monkeypatch.setattr("procrastinate.schema.migrations_path", tmp_path)
+    for _ in range(2):
+        work_queue.install(engine)
+    assert "more" in [each["name"] for each in inspect(engine).get_columns("procrastinate_jobs")]
 
 
 def test_a_newer_format_is_refused(home):

@@ -10,21 +10,12 @@ from hypothesis import strategies as st
 
 from counterexample import money
 from counterexample.errors import InvalidInput
-from counterexample.serving.database import open_database
 from counterexample.v1.models_pb2 import Spending
 from counterexample_orchestrator.runs.ledger import Account, Ledger, Refused
-from counterexample_orchestrator.runs.schema import FORMAT
 from tests.support.coins import FINDING, GREEDY, PROBLEM, SCRIPT
 from tests.support.models import DROP
 
 _days = count()
-
-
-@pytest.fixture(scope="module")
-def engine(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("COUNTEREXAMPLE_HOME", str(tmp_path_factory.mktemp("ledger")))
-        return open_database(FORMAT)
 
 
 def _account(engine, cap, most=10**12):

@@ -1,8 +1,9 @@
 """The sandbox's gRPC face."""
 
+import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 import grpc
@@ -27,10 +28,22 @@ _REPORT_SECONDS = 0.1
 
 
 class SandboxServicer(SandboxServiceServicer):
-    def __init__(self, jail: Jail) -> None:
+    def __init__(
+        self, jail: Jail, calls: Callable[[], int] = lambda: 0, is_draining: Callable[[], bool] = lambda: False
+    ) -> None:
         self._jail = jail
+        self._calls = calls
+        self._is_draining = is_draining
+        self._cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._lock = threading.Lock()
         self._loaded_compilers: Compilers | None = None
+
+    def hindrance(self) -> str:
+        try:
+            _ = self._jail.layers  # which starts a new launcher if the last has died
+        except _FAULTS:
+            return "the jail's launcher does not start"
+        return ""
 
     def DescribeSandbox(
         self, request: pb.DescribeSandboxRequest, context: grpc.ServicerContext
@@ -44,7 +57,13 @@ class SandboxServicer(SandboxServiceServicer):
             )
             offered = [self._describe(name, request.probe_toolchains) for name in toolchains.NAMES]
             languages = self._compilers().describe() if request.probe_toolchains else []
-            return pb.DescribeSandboxResponse(isolation=isolation, toolchains=offered, languages=languages)
+            return pb.DescribeSandboxResponse(
+                isolation=isolation,
+                toolchains=offered,
+                languages=languages,
+                load=self._calls() / self._cores,
+                draining=self._is_draining(),
+            )
 
     def Run(self, request: pb.RunRequest, context: grpc.ServicerContext) -> pb.RunResponse:
         with as_status(context, *_FAULTS):

@@ -9,6 +9,7 @@ from counterexample.v1 import orchestrator_pb2 as pb
 from counterexample.v1.models_pb2 import ModelPrice
 from counterexample_orchestrator.attack.outside import Outside
 from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.execution.sandbox_pool import SandboxPool
 from counterexample_orchestrator.models.prices import price_list
 from counterexample_orchestrator.models.steps import DEFAULT_MODELS
 from counterexample_orchestrator.repair import router
@@ -19,7 +20,7 @@ from counterexample_orchestrator.runs.store import Store
 def diagnose(store: Store, backend: Backend, outside: Outside) -> pb.DiagnoseResponse:
     account = Account(store.ledger, f"doctor-{secrets.token_hex(6)}", money.DOLLAR)  # a back end may charge for a probe
     try:
-        offer = backend.paid_by(account).describe(probe=True)
+        offer = (backend if isinstance(backend, SandboxPool) else backend.paid_by(account)).describe(probe=True)
     finally:
         account.final_spending()
     try:
@@ -37,6 +38,17 @@ def diagnose(store: Store, backend: Backend, outside: Outside) -> pb.DiagnoseRes
         spent_today=store.ledger.spent_today(),
         daily_cap_nano_usd=store.ledger.daily_cap,
     )
+
+
+def can_run_code(backend: Backend) -> bool:
+    """Only our own sandboxes are watched: asking another back end may cost money."""
+    return not isinstance(backend, SandboxPool) or backend.is_up()
+
+
+def hindrance(store: Store, backend: Backend) -> str:
+    if not store.is_up():
+        return "the database is out of reach"
+    return "" if can_run_code(backend) else "no sandbox is up"
 
 
 def calibration(store: Store, outside: Outside) -> pb.GetCalibrationResponse:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from counterexample.errors import InvalidInput
-from counterexample.v1.events_pb2 import Event
+from counterexample.v1.events_pb2 import Event, RunStarted
 from counterexample.v1.orchestrator_pb2 import StartRunRequest
 from counterexample_orchestrator.attack import intake
 from counterexample_orchestrator.attack.outside import Outside
 from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.runs.idempotency import Fingerprint
 from counterexample_orchestrator.runs.supervisor import Job, Supervisor
 
 
@@ -18,8 +19,18 @@ def start(
     outside: Outside,
     history: Sequence[Event] = (),
     owner: str = "",
+    caller: str = "",
+    fingerprint: Fingerprint | None = None,
 ) -> str:
     """`history` is the events of the runs that this one resumes."""
+    started, job = prepare(request, backend, outside, history)
+    started.resumes.extend(dict.fromkeys(event.run_id for event in history))
+    return supervisor.start(started, job, request, owner, caller, fingerprint)
+
+
+def prepare(
+    request: StartRunRequest, backend: Backend, outside: Outside, history: Sequence[Event]
+) -> tuple[RunStarted, Job]:
     job: Job
     match request.WhichOneof("job"):
         case "attack":
@@ -34,5 +45,4 @@ def start(
             started, job = concurrency.prepare(request, backend)
         case _:
             raise InvalidInput("the request names no job")
-    started.resumes.extend(dict.fromkeys(event.run_id for event in history))
-    return supervisor.start(started, job, request, owner)
+    return started, job

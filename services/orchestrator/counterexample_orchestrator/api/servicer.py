@@ -1,21 +1,28 @@
 """The orchestrator's gRPC face: it translates and delegates, nothing else."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import grpc
 
+from counterexample.serving.logs import current_run
 from counterexample.serving.statuses import as_status
 from counterexample.v1 import orchestrator_pb2 as pb
+from counterexample.v1.events_pb2 import Event
 from counterexample.v1.orchestrator_pb2_grpc import OrchestratorServiceServicer
 from counterexample_orchestrator.api import jobs
 from counterexample_orchestrator.api.callers import Callers
-from counterexample_orchestrator.api.diagnosis import calibration, diagnose, status
+from counterexample_orchestrator.api.diagnosis import calibration, can_run_code, diagnose, hindrance, status
 from counterexample_orchestrator.attack import intake
 from counterexample_orchestrator.attack.outside import Outside
 from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.runs.idempotency import AlreadyStarted, take_fingerprint
+from counterexample_orchestrator.runs.identity import Identity
 from counterexample_orchestrator.runs.supervisor import Supervisor
 
 _USUAL_PAGE, _LARGEST_PAGE = 20, 1000
+
+# A request, the events of the runs that it carries on, and its owner.
+_Work = tuple[pb.StartRunRequest, Sequence[Event], str]
 
 
 class OrchestratorServicer(OrchestratorServiceServicer):
@@ -24,23 +31,33 @@ class OrchestratorServicer(OrchestratorServiceServicer):
         self._supervisor = supervisor
         self._store = supervisor.store
         self._backend = backend
-        self._callers = Callers()
+        self.callers = Callers(self._store.tokens)
+        supervisor.equip(
+            lambda request, history: jobs.prepare(request, backend, self._outside, history)[1],
+            lambda: can_run_code(backend),
+        )
+
+    def hindrance(self) -> str:
+        return hindrance(self._store, self._backend)
 
     def StartRun(self, request: pb.StartRunRequest, context: grpc.ServicerContext) -> Iterator[pb.StartRunResponse]:
         with as_status(context):
-            owner = self._admit(context)
-            run_id = jobs.start(request, self._supervisor, self._backend, self._outside, owner=owner)
+            identity = self.callers.identify(context)
+            request.trust_code &= not identity.token  # consent to an open sandbox is the operator's to give
+            run_id = self._start_once(request, identity, lambda: (request, (), identity.owner))
             for event in self._supervisor.follow(run_id, 0, context.is_active):
                 yield pb.StartRunResponse(event=event)
 
     def ResumeRun(self, request: pb.ResumeRunRequest, context: grpc.ServicerContext) -> Iterator[pb.ResumeRunResponse]:
         with as_status(context):
             earlier = self._find(request.run_id, context)
-            self._admit(context)
-            original, history = self._supervisor.unfinished(earlier)
-            original.budget.MergeFrom(request.budget)
-            owner = self._store.owner_of(earlier)
-            run_id = jobs.start(original, self._supervisor, self._backend, self._outside, history, owner)
+
+            def carried_on() -> _Work:
+                original, history = self._supervisor.unfinished(earlier)
+                original.budget.MergeFrom(request.budget)
+                return original, history, self._store.owner_of(earlier)
+
+            run_id = self._start_once(request, self.callers.identify(context), carried_on)
             for event in self._supervisor.follow(run_id, 0, context.is_active):
                 yield pb.ResumeRunResponse(event=event)
 
@@ -66,18 +83,21 @@ class OrchestratorServicer(OrchestratorServiceServicer):
 
     def ListRuns(self, request: pb.ListRunsRequest, context: grpc.ServicerContext) -> pb.ListRunsResponse:
         with as_status(context):
-            size, owner = min(request.page_size or _USUAL_PAGE, _LARGEST_PAGE), self._callers.identify(context).owner
+            size, owner = _page_size(request.page_size), self.callers.identify(context).owner
             runs, token = self._supervisor.page(size, request.page_token, request, owner)
             return pb.ListRunsResponse(runs=runs, next_page_token=token)
 
     def Diagnose(self, request: pb.DiagnoseRequest, context: grpc.ServicerContext) -> pb.DiagnoseResponse:
         with as_status(context):
-            self._callers.require_operator(context)
+            self.callers.require_operator(context)
             return diagnose(self._store, self._backend, self._outside)
 
     def GetStatus(self, request: pb.GetStatusRequest, context: grpc.ServicerContext) -> pb.GetStatusResponse:
         with as_status(context):
-            return status(self._store, self._outside, is_operator=not self._callers.identify(context).owner)
+            identity = self.callers.identify(context)
+            response = status(self._store, self._outside, is_operator=not identity.owner)
+            response.MergeFrom(pb.GetStatusResponse(token=identity.token))
+            return response
 
     def GetOraclePrompt(
         self, request: pb.GetOraclePromptRequest, context: grpc.ServicerContext
@@ -89,15 +109,51 @@ class OrchestratorServicer(OrchestratorServiceServicer):
         self, request: pb.GetCalibrationRequest, context: grpc.ServicerContext
     ) -> pb.GetCalibrationResponse:
         with as_status(context):
-            self._callers.require_operator(context)
+            self.callers.require_operator(context)
             return calibration(self._store, self._outside)
 
-    def _find(self, prefix: str, context: grpc.ServicerContext) -> str:
-        return self._store.resolve(prefix, self._callers.identify(context).owner)
+    def DeleteRun(self, request: pb.DeleteRunRequest, context: grpc.ServicerContext) -> pb.DeleteRunResponse:
+        with as_status(context):
+            return pb.DeleteRunResponse(run_ids=self._supervisor.delete(self._find(request.run_id, context)))
 
-    def _admit(self, context: grpc.ServicerContext) -> str:
-        """Returns the owner. A request counts even if it is then refused, since reading it is work too."""
-        identity = self._callers.identify(context)
-        if identity.meter:
-            self._store.rate_limits.admit(identity.meter, self._callers.rates)
-        return identity.owner
+    def CreateToken(self, request: pb.CreateTokenRequest, context: grpc.ServicerContext) -> pb.CreateTokenResponse:
+        with as_status(context):
+            self.callers.require_operator(context)
+            token, secret = self._store.tokens.create(request)
+            return pb.CreateTokenResponse(token=token, secret=secret)
+
+    def ListTokens(self, request: pb.ListTokensRequest, context: grpc.ServicerContext) -> pb.ListTokensResponse:
+        with as_status(context):
+            self.callers.require_operator(context)
+            tokens, more = self._store.tokens.page(_page_size(request.page_size), request.page_token)
+            return pb.ListTokensResponse(tokens=tokens, next_page_token=more)
+
+    def RevokeToken(self, request: pb.RevokeTokenRequest, context: grpc.ServicerContext) -> pb.RevokeTokenResponse:
+        with as_status(context):
+            self.callers.require_operator(context)
+            return pb.RevokeTokenResponse(token=self._store.tokens.revoke(request.token_id))
+
+    def _find(self, prefix: str, context: grpc.ServicerContext) -> str:
+        run_id = self._store.resolve(prefix, self.callers.identify(context).owner)
+        current_run.set(run_id)
+        return run_id
+
+    def _start_once(
+        self, asked: pb.StartRunRequest | pb.ResumeRunRequest, identity: Identity, work: Callable[[], _Work]
+    ) -> str:
+        """A request that is refused as bad input counts towards the rate, since reading it is work too."""
+        fingerprint = take_fingerprint(asked, identity.owner)
+        try:
+            self._store.check_is_new(fingerprint)
+            self._store.check_room(identity.caller, self._supervisor.capacity)
+            self._store.rate_limits.admit(identity.meter, self.callers.rates_of(identity))
+            request, history, owner = work()
+            terms = history, owner, identity.caller, fingerprint
+            return jobs.start(request, self._supervisor, self._backend, self._outside, *terms)
+        except AlreadyStarted as earlier:
+            current_run.set(earlier.run_id)
+            return earlier.run_id
+
+
+def _page_size(wanted: int) -> int:
+    return min(wanted or _USUAL_PAGE, _LARGEST_PAGE)

@@ -6,11 +6,17 @@ from counterexample import settings
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.execution.sandbox_backend import SandboxBackend
+from counterexample_orchestrator.execution.sandbox_pool import SandboxPool
 
 
 def chosen_backend(sandbox_address: str) -> Backend:
+    """`sandbox_address` may list several, with commas. A single Unix socket is a child, which no other can replace."""
     if settings.backend() == "sandbox":
-        return SandboxBackend(sandbox_address)
+        if sandbox_address.startswith("unix:") and ",unix:" not in sandbox_address:
+            return SandboxBackend(sandbox_address)
+        if not (addresses := sandbox_address.replace(",", " ").split()):
+            raise InvalidInput("--sandbox takes a sandbox's address, or several with commas between them")
+        return SandboxPool(addresses)
     if settings.backend() == "judge0":
         # Loaded only now: requests and pydantic would slow every start.
         from counterexample_orchestrator.execution.judge0.backend import Judge0Backend

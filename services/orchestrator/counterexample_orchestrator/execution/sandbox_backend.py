@@ -1,18 +1,25 @@
 """Our own sandbox, over gRPC."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from copy import copy
+from functools import partial
 from queue import SimpleQueue
 from typing import Self
 
 from counterexample.errors import Unavailable
-from counterexample.serving.channels import credentials, open_channel
+from counterexample.serving.channels import open_channel, service_metadata
 from counterexample.serving.statuses import as_error
 from counterexample.v1 import sandbox_pb2 as pb
 from counterexample.v1.sandbox_pb2_grpc import SandboxServiceStub
 from counterexample_orchestrator.runs.ledger import Account
 
-_PEER = "the sandbox"
+PEER = "the sandbox"
+
 _DESCRIBE_SECONDS = 60
+
+# Turns what goes wrong with a call into what the run is to see.
+Guarded = Callable[[], AbstractContextManager[None]]
 
 
 class SandboxBackend:
@@ -21,36 +28,44 @@ class SandboxBackend:
 
     def __init__(self, address: str) -> None:
         self._stub = SandboxServiceStub(open_channel(address))
+        self._metadata = service_metadata("sandbox")
+        self._guarded: Guarded = partial(as_error, PEER)
 
     def paid_by(self, account: Account) -> Self:
-        return self
+        return self.for_run(account.run_id, self._guarded)
 
-    def describe(self, *, probe: bool = False) -> pb.DescribeSandboxResponse:
+    def for_run(self, run_id: str, guarded: Guarded) -> Self:
+        backend = copy(self)
+        backend._metadata, backend._guarded = service_metadata("sandbox", run_id), guarded
+        return backend
+
+    def describe(self, *, probe: bool = False, seconds: float = _DESCRIBE_SECONDS) -> pb.DescribeSandboxResponse:
         request = pb.DescribeSandboxRequest(probe_toolchains=probe)
-        with as_error(_PEER):
-            return self._stub.DescribeSandbox(request, metadata=credentials(), timeout=_DESCRIBE_SECONDS)
+        with self._guarded():
+            return self._stub.DescribeSandbox(request, metadata=self._metadata, timeout=seconds)
 
     def compile(self, request: pb.CompileRequest) -> pb.CompileResponse:
-        with as_error(_PEER):
-            return self._stub.Compile(request, metadata=credentials())
+        with self._guarded():
+            return self._stub.Compile(request, metadata=self._metadata)
 
     def converse(self, program: pb.Program) -> "_Conversation":
-        return _Conversation(self._stub, program)
+        return _Conversation(self, program)
 
     def run(self, request: pb.RunRequest) -> pb.RunResponse:
-        with as_error(_PEER):
-            return self._stub.Run(request, metadata=credentials())
+        with self._guarded():
+            return self._stub.Run(request, metadata=self._metadata)
 
     def interact(self, request: pb.InteractRequest) -> "_Dialogues":
-        return _Dialogues(self._stub, request)
+        return _Dialogues(self, request)
 
 
 class _Dialogues:
-    def __init__(self, stub: SandboxServiceStub, request: pb.InteractRequest) -> None:
-        self._responses = stub.Interact(request, metadata=credentials())
+    def __init__(self, sandbox: SandboxBackend, request: pb.InteractRequest) -> None:
+        self._guarded = sandbox._guarded
+        self._responses = sandbox._stub.Interact(request, metadata=sandbox._metadata)
 
     def __iter__(self) -> Iterator[pb.InteractResponse]:
-        with as_error(_PEER):
+        with self._guarded():
             yield from self._responses
 
     def close(self) -> None:
@@ -58,20 +73,20 @@ class _Dialogues:
 
 
 class _Conversation:
-    def __init__(self, stub: SandboxServiceStub, program: pb.Program) -> None:
+    def __init__(self, sandbox: SandboxBackend, program: pb.Program) -> None:
+        self._guarded = sandbox._guarded
         self._outbox = SimpleQueue[pb.ConverseRequest | None]()
         self._outbox.put(pb.ConverseRequest(program=program))
-        self._responses = stub.Converse(iter(self._outbox.get, None), metadata=credentials())
+        self._responses = sandbox._stub.Converse(iter(self._outbox.get, None), metadata=sandbox._metadata)
 
     def send(self, exchange: pb.Exchange) -> None:
         self._outbox.put(pb.ConverseRequest(exchange=exchange))
 
     def receive(self) -> pb.ConverseResponse:
-        with as_error(_PEER):
-            response = next(self._responses, None)
-        if response is None:
-            raise Unavailable(f"{_PEER} broke off a run")
-        return response
+        with self._guarded():
+            if (response := next(self._responses, None)) is None:
+                raise Unavailable(f"{PEER} broke off a run")
+            return response
 
     def close(self) -> None:
         self._responses.cancel()

@@ -1,5 +1,6 @@
 """Where replies come from: a live server, or a recording."""
 
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +10,9 @@ from counterexample.v1 import models_pb2 as pb
 from counterexample.v1.events_pb2 import Event
 from counterexample_orchestrator.models.steps import Step
 from counterexample_orchestrator.runs.ledger import Account
-from counterexample_orchestrator.runs.run import Run
+from counterexample_orchestrator.runs.run import Interrupted, Run
+
+_POLL_SECONDS = 0.2
 
 
 class NoAnswer(Exception):
@@ -69,9 +72,12 @@ class Caller:
                 self._changed.notify_all()
 
     def hang_up(self, grace_seconds: float) -> None:
+        """While an interruption unwinds the run, it waits for every reply, since the next beginning will need them."""
         self._hung_up.set()
         self.account.close()
         with self._changed:
+            while self._in_flight and isinstance(sys.exception(), Interrupted) and not self._run.cancelled.is_set():
+                self._changed.wait(_POLL_SECONDS)
             self._changed.wait_for(lambda: not self._in_flight, grace_seconds)
             abandoned, self._in_flight = self._in_flight.values(), {}
             for call in abandoned:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextvars import copy_context
 from typing import TypeVar
 
 from counterexample_orchestrator.runs.budget import Budget, OutOfTime
@@ -22,7 +23,7 @@ def in_background(work: Callable[[], Result]) -> Future[Result]:
         except Exception as error:
             future.set_exception(error)
 
-    threading.Thread(target=carry_out, daemon=True).start()
+    threading.Thread(target=copy_context().run, args=(carry_out,), daemon=True).start()
     return future
 
 

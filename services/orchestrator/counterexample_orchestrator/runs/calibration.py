@@ -1,8 +1,10 @@
 """The outcomes and costs of live repairs, which the router reads."""
 
-from sqlalchemy import Engine, func, insert, select
+from functools import partial
 
-from counterexample.serving.database import transaction
+from sqlalchemy import Engine, delete, func, insert, select
+
+from counterexample.serving.database import patiently, rows_of, transaction
 from counterexample.v1.repair_pb2 import Calibration
 from counterexample_orchestrator.runs.schema import calibration
 
@@ -13,14 +15,18 @@ class CalibrationData:
 
     def add(self, run_id: str, kind: str, tier: str, model: str, verified: bool, nano_usd: int) -> None:
         row = {"run_id": run_id, "kind": kind, "tier": tier, "model": model}
-        with transaction(self._engine) as connection:
-            connection.execute(insert(calibration), {**row, "verified": int(verified), "nano_usd": nano_usd})
+
+        def write() -> None:
+            with transaction(self._engine) as connection:
+                connection.execute(delete(calibration).filter_by(run_id=run_id))  # a run that began again counts once
+                connection.execute(insert(calibration), {**row, "verified": int(verified), "nano_usd": nano_usd})
+
+        patiently(write)
 
     def summary(self) -> list[Calibration]:
         groups = calibration.c.kind, calibration.c.tier, calibration.c.model
         query = select(*groups, func.count(), func.sum(calibration.c.verified), func.sum(calibration.c.nano_usd))
-        with transaction(self._engine) as connection:
-            rows = connection.execute(query.group_by(*groups).order_by(*groups)).all()
+        rows = patiently(partial(rows_of, self._engine, query.group_by(*groups).order_by(*groups)))
         return [
             Calibration(kind=kind, tier=tier, model=model, repairs=repairs, verified=int(verified), nano_usd=int(cost))
             for kind, tier, model, repairs, verified, cost in rows

@@ -4,7 +4,7 @@ from hashlib import sha256
 
 from sqlalchemy import Engine, func, insert, select
 
-from counterexample.serving.database import transaction
+from counterexample.serving.database import patiently, transaction
 from counterexample.v1.report_pb2 import Call
 from counterexample.values import from_message, to_message
 from counterexample_orchestrator.problem.values import Args
@@ -14,13 +14,14 @@ _MOST_RECALLED = 20
 
 
 class Counterexamples:
-    def __init__(self, engine: Engine, owner: str = "") -> None:
+    def __init__(self, engine: Engine, owner: str = "", run_id: str | None = None) -> None:
         self._engine = engine
         self._owner = owner
+        self._run_id = run_id
 
-    def of(self, owner: str) -> "Counterexamples":
+    def of(self, owner: str, run_id: str | None = None) -> "Counterexamples":
         """Each owner has their own, since an input can give away what its owner was working on."""
-        return Counterexamples(self._engine, owner)
+        return Counterexamples(self._engine, owner, run_id)
 
     def remember(self, problem: str, solution: str, args: Args) -> None:
         row = {
@@ -28,18 +29,25 @@ class Counterexamples:
             "solution": solution,
             "payload": Call(args=map(to_message, args)).SerializeToString(),
         }
-        with transaction(self._engine) as connection:
-            if not connection.scalar(select(counterexamples.c.number).filter_by(**row).limit(1)):
-                connection.execute(insert(counterexamples), row)
+
+        def write() -> None:
+            with transaction(self._engine) as connection:
+                if not connection.scalar(select(counterexamples.c.number).filter_by(**row).limit(1)):
+                    connection.execute(insert(counterexamples), {**row, "run_id": self._run_id})
+
+        patiently(write)
 
     def recall(self, problem: str, solution: str) -> list[Args]:
         """Newest first. Only those from before this solution's own first, so that attacking it again ends the same."""
         column, problem = counterexamples.c, self._key(problem)
         query = select(column.payload).filter_by(problem=problem).order_by(column.number.desc()).limit(_MOST_RECALLED)
-        with transaction(self._engine) as connection:
-            own = connection.scalar(select(func.min(column.number)).filter_by(problem=problem, solution=solution))
-            payloads = connection.scalars(query.where(column.number < own) if own else query).all()
-        return [tuple(map(from_message, Call.FromString(each).args)) for each in payloads]
+
+        def read() -> list[bytes]:
+            with transaction(self._engine) as connection:
+                own = connection.scalar(select(func.min(column.number)).filter_by(problem=problem, solution=solution))
+                return list(connection.scalars(query.where(column.number < own) if own else query))
+
+        return [tuple(map(from_message, Call.FromString(each).args)) for each in patiently(read)]
 
     def _key(self, problem: str) -> str:
         return sha256(f"{self._owner}\0{problem}".encode()).hexdigest() if self._owner else problem

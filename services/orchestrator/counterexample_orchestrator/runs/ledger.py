@@ -5,7 +5,9 @@ So a crash at any point leaves the books too high and never too low, and needs n
 
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from typing import Literal, Self
 
 from sqlalchemy import ColumnElement, Connection, Engine, func, insert, select, text, update
@@ -13,9 +15,9 @@ from sqlalchemy import ColumnElement, Connection, Engine, func, insert, select, 
 from counterexample import money, settings
 from counterexample.errors import Overloaded
 from counterexample.limits import DAILY_CAP
-from counterexample.serving.database import transaction
+from counterexample.serving.database import DatabaseDown, patiently, transaction
 from counterexample.v1.models_pb2 import Spending
-from counterexample_orchestrator.runs.schema import charges, days
+from counterexample_orchestrator.runs.schema import charges, days, token_days, tokens
 
 Service = Literal["model", "research", "sandbox"]
 
@@ -23,6 +25,10 @@ _RESERVED, _SETTLED, _UNKNOWN = "reserved", "settled", "unknown"
 _POLL_SECONDS = 0.1
 # The same words in SQLite and PostgreSQL. It takes the day's lock, so reservations happen one at a time.
 _LOCK_DAY = text("INSERT INTO days VALUES (:day, 0) ON CONFLICT (day) DO UPDATE SET charged = days.charged")
+_ADD_FOR_TOKEN = text(
+    "INSERT INTO token_days VALUES (:token, :day, :amount) "
+    "ON CONFLICT (token, day) DO UPDATE SET charged = token_days.charged + excluded.charged"
+)
 
 
 class Refused(Overloaded):
@@ -51,14 +57,25 @@ class Ledger:
 class Account:
     """One run's share of the ledger. Safe to use from several threads."""
 
-    def __init__(self, ledger: Ledger, run_id: str, max_nano_usd: int, resumes: Sequence[str] = ()) -> None:
-        """What the runs that it resumes have spent counts too."""
+    def __init__(
+        self,
+        ledger: Ledger,
+        run_id: str,
+        max_nano_usd: int,
+        resumes: Sequence[str] = (),
+        token: str = "",
+        beginning: int = 1,
+    ) -> None:
+        """What the runs that it resumes have spent counts too. `token` is the id of the API token that pays."""
         self.run_id = run_id
+        self._token = token
+        self._suffix = f"@{beginning}" if beginning > 1 else ""
+        self._last_known = Spending()
         self._own = charges.c.run_id.in_([*resumes, run_id])
         self._ledger = ledger
         self._most = max_nano_usd
         self._closed = threading.Event()
-        self._has_charges = bool(resumes)
+        self._has_charges = bool(resumes) or beginning > 1
 
     def reserve(self, service: Service, call: str, worst_case: int) -> "Charge":
         """`call` names it within the run, and no name is permitted twice. Raises Refused.
@@ -67,8 +84,8 @@ class Account:
         """
         self._has_charges = True
         while not self._closed.is_set():
-            if day := self._try_to_reserve(service, call, worst_case):
-                return Charge(self._ledger.engine, self.run_id, call, day, worst_case)
+            if day := patiently(partial(self._try_to_reserve, service, call, worst_case, written=[])):
+                return Charge(self._ledger.engine, self.run_id, call + self._suffix, day, worst_case, self._token)
             self._closed.wait(_POLL_SECONDS)
         raise Refused("the run has ended")
 
@@ -77,43 +94,66 @@ class Account:
         self._closed.set()
 
     def spending(self) -> Spending:
-        if not self._has_charges:
-            return Spending()
-        with transaction(self._ledger.engine) as connection:
-            return _spending(connection, self._own)
+        """As last known, while the database is away."""
+        if self._has_charges:
+            with suppress(DatabaseDown), transaction(self._ledger.engine) as connection:
+                self._last_known = _spending(connection, self._own)
+        return self._last_known
 
     def final_spending(self) -> Spending:
         """Closes the account, and gives up on the calls still in progress."""
         self.close()
         if self._has_charges:
-            with transaction(self._ledger.engine) as connection:
-                give_up_on_calls(connection, self.run_id)
-        return self.spending()
+            patiently(self._give_up)
+        return self._last_known
 
-    def _try_to_reserve(self, service: Service, call: str, worst_case: int) -> str | None:
-        day = self._ledger.today()
+    def _give_up(self) -> None:
+        with transaction(self._ledger.engine) as connection:
+            give_up_on_calls(connection, self.run_id)
+            self._last_known = _spending(connection, self._own)
+
+    def _try_to_reserve(self, service: Service, call: str, worst_case: int, written: list[str]) -> str | None:
+        """`written` has the day of each earlier try that got as far as its commit, which may have taken effect."""
+        day, name = self._ledger.today(), call + self._suffix
         with transaction(self._ledger.engine) as connection:
             connection.execute(_LOCK_DAY, {"day": day})
-            was_paid = (charges.c.run_id == self.run_id) | (
-                charges.c.amount > 0
-            )  # an earlier run may have been refused
-            if connection.scalar(select(charges.c.state).where(self._own, charges.c.call == call, was_paid)):
+            if written and connection.scalar(select(charges.c.day).filter_by(run_id=self.run_id, call=name)):
+                return written[-1]
+            if connection.scalar(select(charges.c.state).where(self._own, self._is_repeat(service, call))):
                 raise Refused(f"the call {call} has been sent before, and is not sent again")
-            own = _spending(connection, self._own)
-            charged_today: int = connection.execute(select(days.c.charged).where(days.c.day == day)).scalar_one()
-            if worst_case and self._must_wait(worst_case, own, charged_today):
+            if worst_case and self._must_wait(connection, day, worst_case):
                 return None
-            row = {"run_id": self.run_id, "call": call, "day": day, "service": service, "state": _RESERVED}
+            row = {"run_id": self.run_id, "call": name, "day": day, "service": service, "state": _RESERVED}
             connection.execute(insert(charges), {**row, "worst_case": worst_case, "amount": worst_case})
-            _add(connection, day, worst_case)
+            _add(connection, day, self._token, worst_case)
+            written.append(day)
         return day
 
-    def _must_wait(self, worst_case: int, own: Spending, charged_today: int) -> bool:
+    def _is_repeat(self, service: Service, call: str) -> ColumnElement[bool]:
+        """An earlier run, or an earlier beginning of this one, may have been refused, and then it paid nothing."""
+        is_ours = charges.c.run_id == self.run_id
+        was_paid = (charges.c.amount > 0) & (
+            (charges.c.call == call) | charges.c.call.startswith(f"{call}@", autoescape=True)
+        )
+        # The events say whether a model was asked. A charge with no event was never sent, and must not bar the call.
+        return (is_ours & (charges.c.call == call + self._suffix)) | (
+            was_paid & ~is_ours if service == "model" else was_paid
+        )
+
+    def _must_wait(self, connection: Connection, day: str, worst_case: int) -> bool:
+        own = _spending(connection, self._own)
+        charged_today: int = connection.execute(select(days.c.charged).where(days.c.day == day)).scalar_one()
         daily = DAILY_CAP, "raise COUNTEREXAMPLE_DAILY_CAP_USD, or wait for midnight UTC"
-        limits = (
+        limits = [
             (self._most, own.nano_usd, "the run's budget", "raise --max-usd"),
             (self._ledger.daily_cap, charged_today, *daily),
-        )
+        ]
+        if self._token:
+            cap = connection.scalar(select(tokens.c.daily_cap).filter_by(id=self._token, revoked_at=None)) or 0
+            spent = connection.scalar(select(token_days.c.charged).filter_by(token=self._token, day=day)) or 0
+            limits.append(
+                (cap, spent, "the token's cap", "wait for midnight UTC, or ask for a token with a higher one")
+            )
         for most, charged, name, remedy in limits:
             if charged - own.reserved_nano_usd + worst_case > most:
                 raise Refused(
@@ -126,8 +166,9 @@ class Account:
 class Charge:
     """As a context manager: left without being settled, it is marked unknown, and its worst case stays charged."""
 
-    def __init__(self, engine: Engine, run_id: str, call: str, day: str, worst_case: int) -> None:
+    def __init__(self, engine: Engine, run_id: str, call: str, day: str, worst_case: int, token: str = "") -> None:
         self.amount = worst_case
+        self._token = token
         self._engine = engine
         self._row = charges.c.run_id == run_id, charges.c.call == call
         self._day = day
@@ -148,20 +189,28 @@ class Charge:
 
     def _close(self, state: str, amount: int) -> None:
         if self._is_open:
-            with transaction(self._engine) as connection:
-                _add(connection, self._day, amount - self.amount)
-                connection.execute(update(charges).where(*self._row), {"state": state, "amount": amount})
+            patiently(partial(self._write, state, amount))
             self.amount, self._is_open = amount, False
+
+    def _write(self, state: str, amount: int) -> None:
+        """The difference is from what is stored, so writing it twice does no harm."""
+        with transaction(self._engine) as connection:
+            connection.execute(_LOCK_DAY, {"day": self._day})
+            stored = connection.execute(select(charges.c.amount).where(*self._row)).scalar_one()
+            _add(connection, self._day, self._token, amount - stored)
+            connection.execute(update(charges).where(*self._row), {"state": state, "amount": amount})
 
 
 def give_up_on_calls(connection: Connection, run_id: str) -> None:
-    """For a run that has ended, however it did. A reply that still comes can settle its call."""
+    """For a run that has ended or was broken off. A reply that still comes can settle its call."""
     still_open = charges.c.run_id == run_id, charges.c.state == _RESERVED
     connection.execute(update(charges).where(*still_open), {"state": _UNKNOWN})
 
 
-def _add(connection: Connection, day: str, amount: int) -> None:
+def _add(connection: Connection, day: str, token: str, amount: int) -> None:
     connection.execute(update(days).where(days.c.day == day).values(charged=days.c.charged + amount))
+    if token:
+        connection.execute(_ADD_FOR_TOKEN, {"token": token, "day": day, "amount": amount})
 
 
 def _spending(connection: Connection, which: ColumnElement[bool]) -> Spending:

@@ -11,25 +11,32 @@ from counterexample.v1.orchestrator_pb2 import ListRunsRequest, RunSummary
 from counterexample_orchestrator.runs.schema import charges, runs
 
 _LONGEST_FILTER = 200
+_LAST_NUMBER = 2**31 - 1
 _COPIED = ("state", "verdict", "solution_name", "job", "replayed")
 
 
 def page_of_runs(
     engine: Engine, size: int, token: str, wanted: ListRunsRequest, owner: str
 ) -> tuple[list[RunSummary], str]:
-    if not re.fullmatch("[0-9]{0,9}", token):
-        raise InvalidInput("the page token did not come from ListRuns")
     charged = select(func.sum(charges.c.amount)).where(charges.c.run_id == runs.c.id).scalar_subquery()
     query = select(runs, charged.label("charged")).where(*_conditions(wanted, owner))
+    query = query.where(runs.c.number < page_start(token, "ListRuns"))
     query = query.order_by(runs.c.number.desc()).limit(size + 1)
     with transaction(engine) as connection:
-        rows = connection.execute(query.where(runs.c.number < int(token)) if token else query).all()
+        rows = connection.execute(query).all()
     summaries = []
     for row in rows[:size]:
         copied = {name: getattr(row, name) for name in _COPIED}
         summaries.append(RunSummary(run_id=row.id, nano_usd=int(row.charged or 0), **copied))
         summaries[-1].started_at.FromMicroseconds(round(row.started_at * 1e6))
     return summaries, str(rows[size - 1].number) if len(rows) > size else ""
+
+
+def page_start(token: str, method: str) -> int:
+    """The page holds the rows that are numbered below this."""
+    if not re.fullmatch("[0-9]{0,10}", token) or int(token or 0) > _LAST_NUMBER:
+        raise InvalidInput(f"the page token did not come from {method}")
+    return int(token or _LAST_NUMBER)
 
 
 def _conditions(wanted: ListRunsRequest, owner: str) -> Iterator[ColumnElement[bool]]:

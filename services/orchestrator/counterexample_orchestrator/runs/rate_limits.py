@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Engine, delete, text
+from sqlalchemy import Engine, delete, select, text, tuple_
 
 from counterexample.errors import InvalidInput, RateLimited
 from counterexample.serving.database import transaction
@@ -53,7 +53,9 @@ class RateLimits:
             return
         now, column = self._clock(), rate_windows.c
         with transaction(self._engine) as connection:
-            connection.execute(delete(rate_windows).where(column.ends_at <= now))
+            # Skipping what others have locked, so that no two replicas wait for each other.
+            over = select(column.meter, column.period).where(column.ends_at <= now).with_for_update(skip_locked=True)
+            connection.execute(delete(rate_windows).where(tuple_(column.meter, column.period).in_(over)))
         with transaction(self._engine) as connection:
             full = []
             for rate in sorted(rates, key=lambda each: each.period):  # rows are always locked in one order

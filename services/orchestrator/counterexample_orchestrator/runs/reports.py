@@ -7,7 +7,7 @@ from counterexample.v1.report_pb2 import RUN_STATE_RUNNING, Report
 
 
 def fold(events: Iterable[Event]) -> Report:
-    report = Report()
+    report, as_started = Report(), Report()
     for event in events:
         match event.WhichOneof("kind"):
             case "started":
@@ -22,6 +22,10 @@ def fold(events: Iterable[Event]) -> Report:
                     isolation=started.isolation,
                     resumes=started.resumes,
                 )
+                as_started.CopyFrom(report)
+            case "restarted":
+                as_started.restarts += 1
+                report.CopyFrom(as_started)
             case "understood":
                 report.spec.CopyFrom(event.understood)
             case "progress":

@@ -24,7 +24,7 @@ metadata = MetaData()
 FORMAT = Format(
     "runs",
     metadata,
-    ("0001", "0002", "0003", "0004", "0005"),
+    ("0001", "0002", "0003", "0004", "0005", "0006"),
     Path(__file__).parent / "migrations",
     "alembic_version",
     is_shared=True,
@@ -40,13 +40,14 @@ runs = Table(
     Column("solution_name", Text, nullable=False),
     Column("state", Integer, nullable=False),
     Column("verdict", Integer, nullable=False),
-    # These two are how orchestrators that share a database speak of a run in progress.
+    # These two are how orchestrators that share a database speak of a run in progress. The last beat is its end.
     Column("heartbeat_at", Float, nullable=False),
     Column("cancel_requested", Boolean, nullable=False),
     Column("owner", String(100), nullable=False, server_default=""),  # an Identity's
     Column("job", String(16), nullable=False, server_default=""),
     Column("replayed", Boolean, nullable=False, server_default=false()),
     Index("ix_runs_owner", "owner", "number"),
+    Index("ix_runs_state", "state"),
 )
 
 events = Table(
@@ -85,6 +86,8 @@ requests = Table(
     Column("resumes", String(32), unique=True),  # so that no run is carried on twice
     Column("payload", LargeBinary),  # a counterexample.v1.StartRunRequest
     Column("kept", LargeBinary),  # the same, if it asked to be kept for good
+    Column("idempotency_key", String(64), unique=True, index=True),  # these two are a Fingerprint
+    Column("digest", String(64)),
 )
 
 # How many runs each caller has started lately. A row is deleted once its window has ended.
@@ -133,4 +136,40 @@ counterexamples = Table(
     Column("problem", String(64), nullable=False, index=True),
     Column("solution", String(64), nullable=False),
     Column("payload", LargeBinary, nullable=False),  # a counterexample.v1.Call
+    Column("run_id", String(32), index=True),  # it is deleted with the run that found it; null before format 0006
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=True),
+    Column("id", String(32), nullable=False, unique=True),
+    Column("hash", String(64), nullable=False),
+    Column("name", Text, nullable=False),
+    Column("rate_limit", Text, nullable=False),
+    Column("daily_cap", BigInteger, nullable=False),
+    Column("created_at", Float, nullable=False),
+    Column("revoked_at", Float),
+)
+
+# Each token's part of `days`.
+token_days = Table(
+    "token_days",
+    metadata,
+    Column("token", String(32), primary_key=True),
+    Column("day", String(10), primary_key=True),
+    Column("charged", BigInteger, nullable=False),
+)
+
+# One row for each run that has not ended.
+places = Table(
+    "places",
+    metadata,
+    Column("run_id", String(32), ForeignKey("runs.id"), primary_key=True),
+    Column("caller", String(100), nullable=False),  # an Identity's
+    Column("lane", Integer, nullable=False),
+    Column("is_shared", Boolean, nullable=False),  # it has a job in Procrastinate, so it is never abandoned
+    Column("is_waiting", Boolean, nullable=False),
+    Column("beginnings", Integer, nullable=False),
+    Column("setback", Text),  # why it was last broken off, if its orchestrator lived to say
 )

@@ -6,31 +6,43 @@ import time
 from collections.abc import Collection
 from contextlib import suppress
 
-from sqlalchemy import Connection, Engine, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Engine, delete, func, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
-from counterexample.errors import InvalidInput, NotFound, NotReady
-from counterexample.serving.database import transaction
+from counterexample.errors import InvalidInput, NotFound, NotReady, Unavailable
+from counterexample.serving.database import lock, rows_of, transaction
 from counterexample.v1 import report_pb2
-from counterexample.v1.events_pb2 import Event, RunEnded, RunStarted
+from counterexample.v1.events_pb2 import Event, RunEnded, RunQueued, RunRestarted, RunStarted
 from counterexample.v1.models_pb2 import ModelUsage
 from counterexample.v1.orchestrator_pb2 import ListRunsRequest, RunSummary, StartRunRequest
 from counterexample_orchestrator.runs.calibration import CalibrationData
 from counterexample_orchestrator.runs.counterexamples import Counterexamples
+from counterexample_orchestrator.runs.deleting import delete_run, expire_runs
+from counterexample_orchestrator.runs.idempotency import Fingerprint, check_is_new
 from counterexample_orchestrator.runs.ledger import Ledger, give_up_on_calls
 from counterexample_orchestrator.runs.listing import page_of_runs
+from counterexample_orchestrator.runs.places import Capacity, Place, check_room, take_place
+from counterexample_orchestrator.runs.queues import Queue
 from counterexample_orchestrator.runs.rate_limits import RateLimits
-from counterexample_orchestrator.runs.schema import events, requests, runs
+from counterexample_orchestrator.runs.schema import events, places, requests, runs
+from counterexample_orchestrator.runs.tokens import Tokens
+from counterexample_orchestrator.runs.turns import Turn
 from counterexample_orchestrator.runs.usage import note_usage, usage_by_model
 
 # A run whose orchestrator has been silent for this long has lost it.
 ABANDONED_SECONDS = 20
 
+CANCELLED = RunEnded(
+    state=report_pb2.RUN_STATE_CANCELLED, verdict=report_pb2.VERDICT_INCONCLUSIVE, explanation="the run was cancelled"
+)
+
 _RUNNING = report_pb2.RUN_STATE_RUNNING
+_counted = events.alias()
+_LAST = select(func.max(_counted.c.sequence)).where(_counted.c.run_id == runs.c.id).scalar_subquery()
 
 
 class AlreadyEnded(Exception):
-    """Another orchestrator took the run for abandoned, and ended it."""
+    """Another orchestrator took the run for abandoned, and ended it or took it over."""
 
 
 class Store:
@@ -39,6 +51,7 @@ class Store:
         self.calibration = CalibrationData(engine)
         self.counterexamples = Counterexamples(engine)
         self.rate_limits = RateLimits(engine)
+        self.tokens = Tokens(engine, self.ledger)
         self._engine = engine
 
     @property
@@ -47,30 +60,73 @@ class Store:
         return (url.database or "") if url.get_backend_name() == "sqlite" else url.render_as_string()
 
     def create(self, started: RunStarted, request: StartRunRequest | None = None, owner: str = "") -> str:
-        """A run that keeps its request can be resumed."""
-        run_id, now = secrets.token_hex(6), time.time()
-        row = {
-            "id": run_id,
-            "started_at": now,
-            "solution_name": started.solution_name,
-            "state": _RUNNING,
-            "owner": owner,
-        }
-        if request:
-            row |= {"job": request.WhichOneof("job") or "", "replayed": request.HasField("replay")}
+        """A run that is in no queue. One that keeps its request can be resumed."""
         with transaction(self._engine) as connection:
-            connection.execute(insert(runs), {**row, "verdict": 0, "heartbeat_at": now, "cancel_requested": False})
-            _insert(connection, Event(run_id=run_id, sequence=1, started=started))
-            if request:
-                earlier = started.resumes[-1] if started.resumes else None
-                payload = request.SerializeToString()
-                stored = {"payload": payload, "kept": payload if request.keep_request else None}
-                try:
-                    connection.execute(insert(requests), {"run_id": run_id, "resumes": earlier, **stored})
-                except IntegrityError:
-                    raise NotReady(f"run {earlier} has just been resumed by someone else") from None
-                _forget_request(connection, earlier)
+            run_id = _insert_run(connection, started, request, owner)
+            _insert_request(connection, run_id, started, request, None)
         return run_id
+
+    def check_is_new(self, fingerprint: Fingerprint | None) -> None:
+        """Raises AlreadyStarted."""
+        if fingerprint:
+            with transaction(self._engine) as connection:
+                check_is_new(connection, fingerprint)
+
+    def check_room(self, caller: str, capacity: Capacity) -> None:
+        """For a quick refusal, before any work goes into the request."""
+        with transaction(self._engine) as connection:
+            check_room(connection, caller, capacity)
+
+    def accept(
+        self,
+        started: RunStarted,
+        request: StartRunRequest | None,
+        owner: str,
+        caller: str,
+        fingerprint: Fingerprint | None,
+        capacity: Capacity,
+        queue: Queue,
+        must_wait: bool,
+    ) -> Place:
+        """Stores the run, its place and its job, or none of them. Raises QueueFull or AlreadyStarted."""
+        with transaction(self._engine) as connection:
+            run_id = _insert_run(connection, started, request, owner)
+            lock(connection, "admission")
+            check_is_new(connection, fingerprint)
+            _insert_request(connection, run_id, started, request, fingerprint)
+            place = take_place(connection, run_id, caller, capacity, queue.is_shared)
+            if must_wait or place.waiting:
+                _insert(connection, Event(run_id=run_id, sequence=2, queued=RunQueued(waiting=place.waiting)))
+            queue.store(connection, place)
+        return place
+
+    def begin(self, run_id: str) -> Turn | None:
+        """None if the run has ended. Otherwise it is ours: whoever had it finds the next event's number taken."""
+        its_place = places.c.run_id == run_id
+        claim = update(places).where(its_place).values(is_waiting=False, beginnings=places.c.beginnings + 1)
+        first_event = (events.c.run_id == runs.c.id) & (events.c.sequence == 1)
+        about = select(runs, events.c.payload, _LAST.label("last")).join(events, first_event).where(runs.c.id == run_id)
+        with transaction(self._engine) as connection:
+            if not (place := connection.execute(claim.returning(places.c.beginnings, places.c.setback)).first()):
+                return None
+            run = connection.execute(about).one()
+            last, setback = run.last, place.setback or "its orchestrator was lost"
+            if place.beginnings > 1:
+                last += 1
+                _insert(connection, Event(run_id=run_id, sequence=last, restarted=RunRestarted(reason=setback)))
+                connection.execute(update(places).where(its_place), {"setback": None})
+                give_up_on_calls(connection, run_id)
+        resumes = list(Event.FromString(run.payload).started.resumes)
+        return Turn(place.beginnings, setback, run.owner, resumes, last, run.started_at, run.cancel_requested)
+
+    def set_back(self, run_id: str, beginning: int, reason: str) -> None:
+        """It waits again, unless it has already had another turn."""
+        with transaction(self._engine) as connection:
+            its_place = update(places).filter_by(run_id=run_id, beginnings=beginning)
+            connection.execute(its_place, {"is_waiting": True, "setback": reason})
+
+    def waiting(self) -> int:
+        return int(rows_of(self._engine, select(func.count()).where(places.c.is_waiting))[0][0])
 
     def last_resumption(self, run_id: str) -> tuple[str, StartRunRequest | None]:
         """Or the run itself; and its request, if it may still be resumed."""
@@ -94,23 +150,32 @@ class Store:
             return float(connection.execute(select(runs.c.heartbeat_at).where(runs.c.id == run_id)).scalar_one())
 
     def append(self, event: Event) -> None:
-        with transaction(self._engine) as connection:
-            try:
+        """Storing the same event again changes nothing."""
+        try:
+            with transaction(self._engine) as connection:
+                if event.HasField("ended"):
+                    _end(connection, event)
                 _insert(connection, event)
-            except IntegrityError:
-                raise AlreadyEnded from None
-            note_usage(connection, event)
-            if event.HasField("ended"):
-                ended = {"state": event.ended.state, "verdict": event.ended.verdict}
-                connection.execute(update(runs).where(runs.c.id == event.run_id), ended)
-                give_up_on_calls(connection, event.run_id)
-                if event.ended.verdict != report_pb2.VERDICT_INCONCLUSIVE:
-                    _forget_request(connection, event.run_id)
+                note_usage(connection, event)
+        except AlreadyEnded:
+            stored = select(events.c.payload).filter_by(run_id=event.run_id, sequence=event.sequence)
+            if [Event.FromString(payload) for (payload,) in rows_of(self._engine, stored)] != [event]:
+                raise
 
     def events(self, run_id: str, after: int = 0) -> list[Event]:
         query = select(events.c.payload).where(events.c.run_id == run_id, events.c.sequence > min(after, 2**31 - 1))
         with transaction(self._engine) as connection:
             return [Event.FromString(payload) for payload in connection.scalars(query.order_by(events.c.sequence))]
+
+    def history(self, run_id: str) -> list[Event]:
+        """The events of all that the run carried on, oldest first, and then its own."""
+        own = self.events(run_id)
+        return [*(event for earlier in own[0].started.resumes for event in self.events(earlier)), *own]
+
+    def progress(self, run_ids: Collection[str]) -> dict[str, tuple[int, bool]]:
+        """For each that exists: the number of its last event, and whether it has ended."""
+        rows = rows_of(self._engine, select(runs.c.id, _LAST, runs.c.state).where(runs.c.id.in_(run_ids)))
+        return {run_id: (last, state != _RUNNING) for run_id, last, state in rows}
 
     def has_ended(self, run_id: str) -> bool:
         with transaction(self._engine) as connection:
@@ -122,7 +187,9 @@ class Store:
             raise InvalidInput("the run id is empty")
         found: list[str] = []
         if re.fullmatch("[0-9a-f]{1,32}", prefix):
-            query = select(runs.c.id).where(runs.c.id.startswith(prefix)).limit(2)
+            query = (
+                select(runs.c.id).where(runs.c.id.between(prefix, prefix + "f" * 32)).limit(2)
+            )  # LIKE would use no index
             with transaction(self._engine) as connection:
                 found += connection.scalars(query.where(runs.c.owner == owner) if owner else query)
         if len(found) > 1:
@@ -140,38 +207,97 @@ class Store:
     def usage(self) -> list[ModelUsage]:
         return usage_by_model(self._engine)
 
+    def delete(self, run_id: str) -> list[str]:
+        return delete_run(self._engine, run_id)
+
+    def expire(self, ended_before: float) -> int:
+        return expire_runs(self._engine, ended_before)
+
+    def is_up(self) -> bool:
+        with suppress(Unavailable):
+            return bool(rows_of(self._engine, select(1)))
+        return False
+
     def request_cancel(self, run_id: str) -> None:
+        """A run that is waiting ends at once."""
         with transaction(self._engine) as connection:
             connection.execute(update(runs).where(runs.c.id == run_id), {"cancel_requested": True})
+        self._end_each(CANCELLED, runs.c.id.in_(select(places.c.run_id).filter_by(run_id=run_id, is_waiting=True)))
 
     def heartbeat(self, run_ids: Collection[str]) -> list[str]:
         """Says that these runs are alive, and returns those that someone has asked to cancel."""
         with transaction(self._engine) as connection:
-            connection.execute(update(runs).where(runs.c.id.in_(run_ids)), {"heartbeat_at": time.time()})
+            alive = update(runs).where(runs.c.id.in_(run_ids), runs.c.state == _RUNNING)
+            connection.execute(alive, {"heartbeat_at": time.time()})
             return list(connection.scalars(select(runs.c.id).where(runs.c.id.in_(run_ids), runs.c.cancel_requested)))
 
     def end_abandoned(self, spared: Collection[str], known_dead: str = "") -> None:
         is_silent = runs.c.heartbeat_at < time.time() - ABANDONED_SECONDS
-        silent = runs.c.state == _RUNNING, is_silent | (runs.c.id == known_dead)
-        last = select(func.max(events.c.sequence)).where(events.c.run_id == runs.c.id).scalar_subquery()
-        with transaction(self._engine) as connection:
-            abandoned = connection.execute(select(runs.c.id, last).where(*silent, runs.c.id.not_in(spared))).all()
+        will_be_taken_over = runs.c.id.in_(select(places.c.run_id).where(places.c.is_shared))
         ended = RunEnded(
             state=report_pb2.RUN_STATE_FAILED,
             verdict=report_pb2.VERDICT_INCONCLUSIVE,
             explanation="the orchestrator stopped before the run ended; `counterexample resume` carries it on",
         )
-        for run_id, sequence in abandoned:
+        self._end_each(ended, is_silent | (runs.c.id == known_dead), runs.c.id.not_in(spared), ~will_be_taken_over)
+
+    def _end_each(self, ended: RunEnded, *which: ColumnElement[bool]) -> None:
+        for run_id, sequence in rows_of(self._engine, select(runs.c.id, _LAST).where(runs.c.state == _RUNNING, *which)):
             with suppress(AlreadyEnded):
                 self.append(Event(run_id=run_id, sequence=sequence + 1, ended=ended))
 
 
-def _forget_request(connection: Connection, run_id: str | None) -> None:
+def _insert_run(connection: Connection, started: RunStarted, request: StartRunRequest | None, owner: str) -> str:
+    run_id, now = secrets.token_hex(6), time.time()
+    name = started.solution_name.replace("\0", "\N{REPLACEMENT CHARACTER}")  # PostgreSQL's text has no NUL
+    row = {"id": run_id, "started_at": now, "solution_name": name, "state": _RUNNING, "owner": owner}
+    if request:
+        row |= {"job": request.WhichOneof("job") or "", "replayed": request.HasField("replay")}
+    connection.execute(insert(runs), {**row, "verdict": 0, "heartbeat_at": now, "cancel_requested": False})
+    _insert(connection, Event(run_id=run_id, sequence=1, started=started))
+    return run_id
+
+
+def _insert_request(
+    connection: Connection,
+    run_id: str,
+    started: RunStarted,
+    request: StartRunRequest | None,
+    fingerprint: Fingerprint | None,
+) -> None:
+    if not request:
+        return
+    earlier, payload = started.resumes[-1] if started.resumes else None, request.SerializeToString()
+    row = {"run_id": run_id, "resumes": earlier, "payload": payload, "kept": payload if request.keep_request else None}
+    if earlier and not connection.scalar(select(runs.c.id).where(runs.c.id == earlier)):
+        raise NotFound(f"run {earlier} has just been deleted")
+    try:
+        connection.execute(insert(requests), row | (fingerprint._asdict() if fingerprint else {}))
+    except IntegrityError:
+        raise NotReady(f"run {earlier} has just been resumed by someone else") from None
+    if earlier:
+        _forget_request(connection, earlier)
+
+
+def _end(connection: Connection, event: Event) -> None:
+    connection.execute(delete(places).where(places.c.run_id == event.run_id))  # first, as `begin` locks it first
+    ended = {"state": event.ended.state, "verdict": event.ended.verdict, "heartbeat_at": time.time()}
+    connection.execute(update(runs).where(runs.c.id == event.run_id), ended)
+    give_up_on_calls(connection, event.run_id)
+    if event.ended.verdict != report_pb2.VERDICT_INCONCLUSIVE:
+        _forget_request(connection, event.run_id)
+
+
+def _forget_request(connection: Connection, run_id: str) -> None:
     """It may hold a whole project."""
     connection.execute(update(requests).where(requests.c.run_id == run_id), {"payload": None})
 
 
 def _insert(connection: Connection, event: Event) -> None:
-    event.time.GetCurrentTime()
+    if not event.HasField("time"):
+        event.time.GetCurrentTime()
     row = {"run_id": event.run_id, "sequence": event.sequence, "payload": event.SerializeToString()}
-    connection.execute(insert(events), row)
+    try:
+        connection.execute(insert(events), row)
+    except IntegrityError:
+        raise AlreadyEnded from None

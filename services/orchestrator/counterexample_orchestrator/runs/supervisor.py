@@ -1,73 +1,101 @@
-"""Gives each run a thread, and sees to it that every run ends with an `ended` event."""
+"""Queues runs, gives each a thread in its turn, and sees to it that every run ends with an `ended` event."""
 
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
-from counterexample.errors import CounterexampleError, InvalidInput, NotReady, Overloaded, Unavailable
+from counterexample.errors import CounterexampleError, InvalidInput, NotReady, Unavailable
+from counterexample.serving import logs, metrics
+from counterexample.serving.database import patiently
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import Event, RunEnded, RunStarted
 from counterexample.v1.orchestrator_pb2 import ListRunsRequest, RunSummary, StartRunRequest
 from counterexample_orchestrator.runs import reports
-from counterexample_orchestrator.runs.run import Cancelled, Run
-from counterexample_orchestrator.runs.store import AlreadyEnded, Store
-
-MAX_RUNS_AT_ONCE = 32
+from counterexample_orchestrator.runs.following import Followers
+from counterexample_orchestrator.runs.idempotency import Fingerprint
+from counterexample_orchestrator.runs.places import MAX_RUNS_AT_ONCE as MAX_RUNS_AT_ONCE
+from counterexample_orchestrator.runs.places import Capacity
+from counterexample_orchestrator.runs.queues import OwnQueue, Queue
+from counterexample_orchestrator.runs.run import Cancelled, Interrupted, Run
+from counterexample_orchestrator.runs.store import CANCELLED, AlreadyEnded, Store
+from counterexample_orchestrator.runs.turns import Turn
 
 _HEARTBEAT_SECONDS = 1.0
-_POLL_SECONDS = 0.2  # for a run that another process owns
 _CANCEL_SECONDS = 10
+_HAND_OVER_SECONDS = 25  # for replies that have been paid for to arrive
 _SILENT_SECONDS = 3.0  # a run that someone wants to resume is given up after this
+_FRESH_SECONDS = 0.5  # a job's clock starts when it is prepared, so one that has waited longer is prepared again
+_MOST_RESTARTS = 5  # or a run that kills its orchestrator or its sandbox would go on killing them
+
+_ENDED = metrics.Counter("runs_ended", "Runs that this replica has ended.", "state", "verdict")
+_RESTARTS = metrics.Counter("run_restarts", "Runs that began again here, after losing an orchestrator or a sandbox.")
+_WAITED = metrics.Timer("queue_seconds", "From a run's acceptance to its first beginning.")
+_TOOK = metrics.Timer("run_seconds", "From a run's acceptance to its end.")
 
 _log = logging.getLogger(__name__)
 
 Job = Callable[[Run], RunEnded]
+# From a stored request, and the events in which to look for replies that have been paid for.
+Prepare = Callable[[StartRunRequest, Sequence[Event]], Job]
 
 
 class Supervisor:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, queue: Queue | None = None) -> None:
+        """Raises InvalidInput for a bad setting."""
         self.store = store
+        self.capacity = Capacity.from_settings()
+        self._queue = queue or OwnQueue()
+        self._prepare: Prepare | None = None
+        self._can_work: Callable[[], bool] = lambda: True
         self._live: dict[str, Run] = {}
-        self._news = threading.Condition()
-        self._editions = 0
-        self._stopping = threading.Event()
+        # The runs in our own queue, waiting or not. No one else keeps them alive.
+        self._own: set[str] = set()
+        self._prepared: dict[str, tuple[Job, float]] = {}
+        self._changed = threading.Condition()
+        self._is_stopping = False
+        self._stopped = threading.Event()
+        self._followers = Followers(store, self._live, self._end_abandoned)
+        metrics.gauge("runs_running", "Runs in progress on this replica.", lambda: len(self._live))
+        metrics.gauge("runs_waiting", "Runs in the queue, on all replicas.", store.waiting)
+        self._queue.start(self.capacity.at_once, self._take_turn, self._is_able)
         threading.Thread(target=self._beat, daemon=True).start()
 
-    def start(self, started: RunStarted, job: Job, request: StartRunRequest | None = None, owner: str = "") -> str:
-        with self._news:
-            if self._stopping.is_set():
-                raise Unavailable("the orchestrator is shutting down")
-            if len(self._live) >= MAX_RUNS_AT_ONCE:
-                raise Overloaded(f"{MAX_RUNS_AT_ONCE} runs are already in progress; try again when one has ended")
-            run_id = self.store.create(started, request, owner)
-            run = Run(run_id, self.store, self._announce, list(started.resumes), owner)
-            self._live[run.id] = run
-        threading.Thread(target=self._carry_out, args=(run, job), daemon=True).start()
-        return run.id
+    def equip(self, prepare: Prepare, can_work: Callable[[], bool]) -> None:
+        """Without this, a run cannot begin again, and none is taken from a shared queue."""
+        self._prepare, self._can_work = prepare, can_work
+
+    def start(
+        self,
+        started: RunStarted,
+        job: Job,
+        request: StartRunRequest | None = None,
+        owner: str = "",
+        caller: str = "",
+        fingerprint: Fingerprint | None = None,
+    ) -> str:
+        """`caller` is whose share of the queue it takes. Raises QueueFull or AlreadyStarted."""
+        if self._is_stopping:
+            raise Unavailable("the orchestrator is shutting down")
+        is_full = len(self._live) >= self.capacity.at_once
+        place = self.store.accept(started, request, owner, caller, fingerprint, self.capacity, self._queue, is_full)
+        logs.current_run.set(place.run_id)
+        _log.info("run accepted", extra=logs.fields(waiting=place.waiting))
+        self._prepared[place.run_id] = job, time.monotonic()
+        if not self._queue.is_shared:
+            self._own.add(place.run_id)
+        self._queue.announce(place)
+        return place.run_id
 
     def follow(self, run_id: str, after: int, wanted: Callable[[], bool]) -> Iterator[Event]:
-        """The stored events, and then each new one, until the last or until they are no longer wanted."""
-        while wanted():
-            edition = self._editions
-            run = self._live.get(run_id)
-            is_over = not run and self._has_ended(run_id)
-            # Every run's news wakes every follower, and most have nothing to fetch.
-            for event in () if run and run.last_sequence <= after else self.store.events(run_id, after):
-                after, is_over = event.sequence, is_over or event.HasField("ended")
-                yield event
-            if is_over:
-                return
-            with self._news:
-                if edition == self._editions:
-                    self._news.wait(_POLL_SECONDS)
+        return self._followers.follow(run_id, after, wanted)
 
     def cancel(self, run_id: str) -> None:
         if run := self._live.get(run_id):
             run.cancelled.set()
-        else:
-            self.store.request_cancel(run_id)
+        self.store.request_cancel(run_id)
         deadline = time.monotonic() + _CANCEL_SECONDS
         for _ in self.follow(run_id, 0, lambda: time.monotonic() < deadline):
             pass
@@ -79,70 +107,182 @@ class Supervisor:
             # Should it be alive after all, its next event is refused, and that comes before any call is sent.
             beat = self.store.last_heartbeat(run_id)
             time.sleep(min(_SILENT_SECONDS, max(0.0, beat + _SILENT_SECONDS - time.time())))
-            if run_id in self._live or beat != self.store.last_heartbeat(run_id):
+            if beat == self.store.last_heartbeat(run_id):
+                self.store.end_abandoned(self._own.copy(), known_dead=run_id)
+            if not self.store.has_ended(run_id):
                 raise NotReady(f"run {run_id} is still going; follow it with `counterexample show {run_id} --wait`")
-            self.store.end_abandoned(list(self._live), known_dead=run_id)
         if not request:
             raise NotReady(f"run {run_id} has nothing left to resume; `counterexample show {run_id}` has its result")
-        own = self.store.events(run_id)
-        return request, [*(event for earlier in own[0].started.resumes for event in self.store.events(earlier)), *own]
+        return request, self.store.history(run_id)
 
     def report(self, run_id: str) -> pb.Report:
-        self.store.end_abandoned(list(self._live))
-        return reports.fold(self.store.events(run_id))
+        report = reports.fold(self.store.events(run_id))
+        if report.state == pb.RUN_STATE_RUNNING and run_id not in self._live and self._has_ended(run_id):
+            return reports.fold(self.store.events(run_id))
+        return report
 
     def page(
         self, size: int, token: str, wanted: ListRunsRequest | None = None, owner: str = ""
     ) -> tuple[list[RunSummary], str]:
-        self.store.end_abandoned(list(self._live))
+        self._end_abandoned()
         return self.store.page(size, token, wanted, owner)
 
-    def stop(self) -> None:
-        with self._news:
-            self._stopping.set()
+    def delete(self, run_id: str) -> list[str]:
+        self._end_abandoned()
+        return self.store.delete(run_id)
+
+    def stop(self, drain_seconds: float = 0) -> None:
+        """Runs that have not ended by then go back to a shared queue, or else are cancelled and can be resumed."""
+        self._is_stopping = True
+        self._queue.stop_taking()
+        with self._changed:
+            self._changed.wait_for(lambda: not self._live, drain_seconds)
+            self._stopped.set()
             for run in self._live.values():
-                run.cancelled.set()
-            self._news.wait_for(lambda: not self._live, _CANCEL_SECONDS)
+                self._break_off(run)
+            self._changed.wait_for(
+                lambda: not self._live, _HAND_OVER_SECONDS if self._queue.is_shared else _CANCEL_SECONDS
+            )
+        for run_id in self._own.copy():
+            with suppress(Unavailable):
+                self.store.request_cancel(run_id)
+                self._followers.publish(run_id, *self.store.progress([run_id]).get(run_id, (0, False)))
+        self._queue.close()
+        self._followers.close()
+
+    def _break_off(self, run: Run) -> None:
+        if self._queue.is_shared:
+            run.interruption = "its orchestrator was shut down"
+        else:
+            run.cancelled.set()
+
+    def _is_able(self) -> bool:
+        return (bool(self._prepare) or not self._queue.is_shared) and self._can_work()
 
     def _has_ended(self, run_id: str) -> bool:
-        self.store.end_abandoned(list(self._live))
+        self._end_abandoned()
         return self.store.has_ended(run_id)
 
-    def _carry_out(self, run: Run, job: Job) -> None:
-        try:
-            run.record(Event(ended=self._ending(run, job)))
-        except (AlreadyEnded, Unavailable) as error:
-            _log.error("the end of run %s could not be stored: %r", run.id, error)
-        finally:
-            with self._news:
-                del self._live[run.id]
-            self._announce()
+    def _end_abandoned(self) -> None:
+        self.store.end_abandoned(self._own.copy())
 
-    def _ending(self, run: Run, job: Job) -> RunEnded:
+    def _take_turn(self, run_id: str) -> bool:
+        """Returns False if the run is to wait for another turn."""
+        logs.current_run.set(run_id)
         try:
-            return job(run)
+            turn = patiently(partial(self.store.begin, run_id))
+            is_finished = not turn or self._carry_out(run_id, turn)
+        except AlreadyEnded:
+            _log.warning("another orchestrator has ended the run, or taken it over")
+            is_finished = False  # its next turn tells which
+        except Unavailable as error:
+            _log.error("the run could not be stored: %s", error)
+            is_finished = not self._queue.is_shared
+        if is_finished:
+            self._own.discard(run_id)
+            self._prepared.pop(run_id, None)
+        return is_finished
+
+    def _carry_out(self, run_id: str, turn: Turn) -> bool:
+        def announce() -> None:
+            self._followers.publish(run_id, run.last_sequence, run.has_ended)
+
+        terms = {"beginning": turn.beginning, "last_sequence": turn.last_sequence}
+        run = Run(run_id, self.store, announce, turn.resumes, turn.owner, **terms)
+        with self._changed:
+            self._live[run_id] = run
+            if self._stopped.is_set():
+                self._break_off(run)
+        try:
+            announce()
+            _note_beginning(turn)
+            ended = self._ending(run, turn)
+            run.record(Event(ended=ended))
+            _note_end(ended, turn)
+        except Interrupted as reason:
+            _log.warning("run interrupted", extra=logs.fields(reason=str(reason)))
+            run.close()
+            patiently(partial(self.store.set_back, run_id, turn.beginning, str(reason)))
+        finally:
+            with self._changed:
+                if self._live.get(run_id) is run:
+                    del self._live[run_id]
+                self._changed.notify_all()
+        return run.has_ended
+
+    def _ending(self, run: Run, turn: Turn) -> RunEnded:
+        try:
+            if turn.is_cancelled:
+                run.cancelled.set()
+            run.check()
+            return self._job(run.id, turn)(run)
+        except Interrupted:
+            if not run.cancelled.is_set():
+                raise
         except (Cancelled, AlreadyEnded):
-            state, explanation = pb.RUN_STATE_CANCELLED, "the run was cancelled"
+            pass
         except InvalidInput as error:
             return RunEnded(state=pb.RUN_STATE_REFUSED, explanation=str(error).encode(errors="replace").decode())
         except CounterexampleError as error:
-            state, explanation = pb.RUN_STATE_FAILED, str(error)
+            return _failure(run, str(error))
         except Exception as error:
-            _log.exception("run %s failed", run.id)
-            state, explanation = pb.RUN_STATE_FAILED, f"a fault in Counterexample ({type(error).__name__}); see its log"
-        # When all is being shut down, the sandbox may go first.
-        if run.cancelled.is_set():
-            state, explanation = pb.RUN_STATE_CANCELLED, "the run was cancelled"
-        return RunEnded(state=state, verdict=pb.VERDICT_INCONCLUSIVE, explanation=explanation)
+            _log.exception("run failed")
+            return _failure(run, f"a fault in Counterexample ({type(error).__name__}); see its log")
+        return CANCELLED
 
-    def _announce(self) -> None:
-        with self._news:
-            self._editions += 1
-            self._news.notify_all()
+    def _job(self, run_id: str, turn: Turn) -> Job:
+        if turn.beginning > 1 + _MOST_RESTARTS:
+            raise Unavailable(
+                f"the run was broken off {turn.beginning - 1} times, the last because {turn.setback}; "
+                "`counterexample resume` carries it on"
+            )
+        job, prepared_at = self._prepared.pop(run_id, (None, 0.0))
+        if job and turn.beginning == 1 and time.monotonic() - prepared_at < _FRESH_SECONDS:
+            return job
+        request = patiently(partial(self.store.last_resumption, run_id))[1]
+        if not (self._prepare and request):
+            return job or _cannot_begin_again
+        history = patiently(partial(self.store.history, run_id)) if turn.beginning > 1 or turn.resumes else []
+        try:
+            return self._prepare(request, history)
+        except Unavailable as error:
+            if self._can_work():
+                raise
+            raise Interrupted(str(error)) from None
 
     def _beat(self) -> None:
-        while not self._stopping.wait(_HEARTBEAT_SECONDS):
-            if live := dict(self._live):
+        while not self._stopped.wait(_HEARTBEAT_SECONDS):
+            live = self._live.copy()
+            if ours := self._own | live.keys():
                 with suppress(Unavailable):  # the run's own next event will report it
-                    for run_id in self.store.heartbeat(list(live)):
+                    for run_id in live.keys() & self.store.heartbeat(ours):
                         live[run_id].cancelled.set()
+            for run_id, (_, prepared_at) in self._prepared.copy().items() if self._prepare else ():
+                if time.monotonic() - prepared_at > _FRESH_SECONDS:
+                    self._prepared.pop(run_id, None)
+
+
+def _cannot_begin_again(run: Run) -> RunEnded:
+    raise Unavailable("the run was broken off, and its request was not kept")
+
+
+def _failure(run: Run, explanation: str) -> RunEnded:
+    if run.cancelled.is_set():  # when all is being shut down, the sandbox may go first
+        return CANCELLED
+    return RunEnded(state=pb.RUN_STATE_FAILED, verdict=pb.VERDICT_INCONCLUSIVE, explanation=explanation)
+
+
+def _note_beginning(turn: Turn) -> None:
+    if turn.beginning == 1:
+        _WAITED.observe(time.time() - turn.accepted_at)
+    else:
+        _RESTARTS.add()
+    _log.info("run began", extra=logs.fields(restarts=turn.beginning - 1))
+
+
+def _note_end(ended: RunEnded, turn: Turn) -> None:
+    state = pb.RunState.Name(ended.state).removeprefix("RUN_STATE_").lower()
+    verdict = pb.Verdict.Name(ended.verdict).removeprefix("VERDICT_").lower()
+    _ENDED.add(state, verdict)
+    _TOOK.observe(time.time() - turn.accepted_at)
+    _log.info("run ended", extra=logs.fields(state=state, verdict=verdict))

@@ -12,6 +12,7 @@ from counterexample.cli.terminal import Terminal
 from counterexample.errors import CounterexampleError, InvalidInput, Unavailable
 from counterexample.serving.database import open_database
 from counterexample.serving.lifecycle import start_logging
+from counterexample_sandbox.exposure import check_public
 from counterexample_sandbox.jail.client import Jail, JailError
 from counterexample_sandbox.jail.layers import Layers
 from counterexample_sandbox.judge0 import app, schema, settings
@@ -69,15 +70,13 @@ def _prepare(flags: argparse.Namespace) -> Server:
 
 
 def _check_tier(layers: Layers, is_public: bool, flags: argparse.Namespace) -> None:
-    if layers.tier == "limits_only" and is_public:
-        raise InvalidInput("the sandbox can only limit time and memory here, so it serves loopback only")
+    if is_public:
+        check_public(layers, flags.allow_same_uid)
     if layers.tier == "limits_only" and not flags.trust_my_code:
         raise InvalidInput(
             "the sandbox here can limit time and memory but cannot keep code away from your files or the network; "
             "if you trust all that will be submitted, pass --trust-my-code"
         )
-    if layers.tier == "same_uid" and is_public and not flags.allow_same_uid:
-        raise InvalidInput("runs would share the server's uid; start it as root, or pass --allow-same-uid")
 
 
 def _resolve(host: str, port: int) -> tuple[socket.AddressFamily, tuple[str, int]]:

@@ -1,0 +1,67 @@
+"""Who may join the queue, and where. Every run that has not ended has a place, so all replicas count alike."""
+
+import time
+from collections import Counter
+from typing import NamedTuple, Self
+
+from sqlalchemy import Connection, func, insert, select
+
+from counterexample import settings
+from counterexample.errors import QueueFull
+from counterexample_orchestrator.runs.schema import places
+
+MAX_RUNS_AT_ONCE = 32
+
+_EPOCH = 1_767_225_600  # 2026, so that a rank fits in Procrastinate's 32 bits
+_SECONDS_BEHIND = 10
+
+
+class Capacity(NamedTuple):
+    at_once: int  # on this replica; the rest count across all
+    at_once_for_a_caller: int
+    waiting: int
+    waiting_for_a_caller: int
+
+    @classmethod
+    def from_settings(cls) -> Self:
+        at_once = int(settings.number("RUNS_AT_ONCE", MAX_RUNS_AT_ONCE, 1, 1000))
+        waiting = int(settings.number("QUEUE_LIMIT", 256, 1, 10_000))
+        return cls(
+            at_once,
+            int(settings.number("RUNS_PER_CALLER", max(1, at_once // 2), 1, 100_000)),
+            waiting,
+            int(settings.number("QUEUE_PER_CALLER", max(1, waiting // 4), 1, 10_000)),
+        )
+
+
+class Place(NamedTuple):
+    run_id: str
+    # The lowest goes first: the time of arrival, plus a little for each unfinished run of the same caller. So a caller
+    # with few runs passes one with many, and yet no run waits for ever.
+    rank: int
+    # A caller has a few lanes, and each runs one run at a time. None for the operator, who may fill every slot.
+    lane: str | None
+    # The runs that were waiting before it.
+    waiting: int
+
+
+def check_room(connection: Connection, caller: str, capacity: Capacity) -> int:
+    """Returns how many runs are waiting. Raises QueueFull."""
+    query = select(func.count(), func.count().filter(places.c.caller == caller)).where(places.c.is_waiting)
+    waiting, own = connection.execute(query).one()
+    if own >= capacity.waiting_for_a_caller:
+        raise QueueFull(f"you already have {own:,} waiting, the most for one caller; try again when a run has ended")
+    if waiting >= capacity.waiting:
+        raise QueueFull(f"the queue is full, with {waiting:,} waiting; try again shortly")
+    return int(waiting)
+
+
+def take_place(connection: Connection, run_id: str, caller: str, capacity: Capacity, is_shared: bool) -> Place:
+    """Under the lock on admission. Raises QueueFull."""
+    waiting = check_room(connection, caller, capacity)
+    used = Counter(connection.scalars(select(places.c.lane).where(places.c.caller == caller)))
+    lane = min(range(min(capacity.at_once_for_a_caller, used.total() + 1)), key=used.__getitem__)
+    row = {"run_id": run_id, "caller": caller, "lane": lane, "is_shared": is_shared}
+    connection.execute(insert(places), {**row, "is_waiting": True, "beginnings": 0})
+    rank = int(time.time()) - _EPOCH + _SECONDS_BEHIND * used.total()
+    return Place(run_id, rank, f"{caller}/{lane}" if caller else None, waiting)

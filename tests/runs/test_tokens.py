@@ -1,0 +1,87 @@
+"""API tokens, idempotency keys, deletion and status details, over real gRPC."""
+
+import json
+
+import grpc
+import pytest
+from google.rpc import error_details_pb2, status_pb2
+
+from counterexample import errors
+from counterexample.cli.app import run as run_command
+from counterexample.cli.connection import Connection
+from counterexample.client import Client
+from counterexample.serving.channels import credentials, open_channel
+from counterexample.v1 import report_pb2 as pb
+from counterexample.v1.orchestrator_pb2 import StartRunRequest
+from counterexample.v1.orchestrator_pb2_grpc import OrchestratorServiceStub
+from tests.support.attacks import request
+from tests.support.coins import GREEDY, PROBLEM, SCRIPT
+
+RIGHT, WRONG = "def f(n: int): return n", "def f(n: int): return abs(n)"
+
+
+def test_a_token_reaches_its_own_runs_and_nothing_else(services, client):
+    ada, bob = (client.create_token(name) for name in ("ada", "bob"))
+    with Client(services.address, ada.secret) as hers, Client(services.address, bob.secret) as his:
+        run_id = hers.begin(request(RIGHT, RIGHT, runs=10**9, seconds=120))
+        assert ([each.run_id for each in hers.runs()], list(his.runs())) == ([run_id], [])
+        assert (hers.status().token, hers.status().daily_cap_nano_usd) == (ada.token, 0)
+        for reach in (his.get, his.cancel, his.delete, his.watch, his.resume):
+            with pytest.raises(errors.NotFound):
+                next(reach(run_id))
+        posing = his.on_behalf_of(f"token:{ada.token.id}", "127.0.0.1")
+        for ask in (his.diagnose, lambda: his.create_token("more"), lambda: list(his.tokens()), posing.status):
+            with pytest.raises(errors.NotAllowed):
+                ask()
+        with pytest.raises(errors.NotAllowed):
+            his.revoke_token(ada.token.id)
+        client.revoke_token(ada.token.id)
+        with pytest.raises(errors.Unauthenticated, match="revoked"):
+            hers.get(run_id)
+    assert list(client.watch(run_id))[-1].ended.state == pb.RUN_STATE_CANCELLED
+
+
+def test_a_repeated_key_is_the_same_run_and_a_refusal_has_standard_details(services, client):
+    secret, asked = client.create_token("once", "1/day").secret, request(WRONG, RIGHT)
+    asked.idempotency_key = "first"
+    with Client(services.address, secret) as holder, open_channel(services.address) as channel:
+        assert list(holder.start(asked)) == list(holder.start(asked))
+        with pytest.raises(grpc.RpcError) as refusal:
+            next(OrchestratorServiceStub(channel).StartRun(StartRunRequest(), metadata=credentials(secret)))
+        [run] = holder.runs()
+        assert (holder.delete(run.run_id[:8]), list(holder.runs())) == ([run.run_id], [])
+    status = status_pb2.Status.FromString(dict(refusal.value.trailing_metadata())["grpc-status-details-bin"])
+    info, retry = error_details_pb2.ErrorInfo(), error_details_pb2.RetryInfo()
+    assert [status.details[0].Unpack(info), status.details[1].Unpack(retry)] == [True, True]
+    assert (refusal.value.code(), status.code) == (grpc.StatusCode.RESOURCE_EXHAUSTED, 8)
+    assert (info.reason, 80_000 < retry.retry_delay.seconds <= 86_400) == ("RATE_LIMITED", True)
+
+
+def test_a_tokens_cap_stops_its_paid_calls(model, model_services, model_client):
+    model.script(**SCRIPT)
+    with Client(model_services.address, model_client.create_token("poor", daily_cap_nano_usd=1000).secret) as poor:
+        report = poor.run(request(GREEDY, None, PROBLEM, runs=20))
+    assert (model.requests, report.verdict) == ([], pb.VERDICT_INCONCLUSIVE)
+    assert "the token's cap" in report.explanation
+
+
+@pytest.mark.parametrize(
+    ("terms", "words"),
+    [((" ",), "name"), (("a\x1b",), "name"), (("a", "5/week"), "takes rates"), (("a", "", 2**64 - 1), "at most")],
+)
+def test_bad_terms_are_named(client, terms, words):
+    with pytest.raises(errors.InvalidInput, match=words):
+        client.create_token(*terms)
+
+
+def test_the_commands_create_list_and_revoke(services, monkeypatch, capsys):
+    def command(*words):
+        monkeypatch.setattr("sys.argv", ["counterexample", "token", *words, "--server", services.address])
+        return run_command(Connection()), capsys.readouterr().out
+
+    secret = command("create", "Zoë's laptop", "--rate", "3/hour", "--cap-usd", "0.25")[1].strip()
+    newest = json.loads(command("list", "--json")[1])["tokens"][0]
+    assert (newest["name"], newest["rate_limit"], newest["daily_cap_usd"]) == ("Zoë's laptop", "3/hour", 0.25)
+    assert secret.startswith(f"cx_{newest['id']}_")
+    assert command("revoke", newest["id"]) == (0, f"{newest['id']}  Zoë's laptop: revoked\n")
+    assert command("revoke", "nothing") == (2, "")
