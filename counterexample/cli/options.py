@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 _LARGEST = 2**64 - 1
+_HOST = r"(?:tls://)?(?:[\w.-]+|\[[0-9a-fA-F:]+\]):\d{1,5}"
 
 
 def _address(text: str | None) -> str | None:
-    if text is not None and not re.fullmatch(r"unix:.+|(?:tls://)?(?:[\w.-]+|\[[0-9a-fA-F:]+\]):\d{1,5}", text):
+    if text is not None and not re.fullmatch(f"unix:.+|{_HOST}(?:,{_HOST})*", text):
         raise typer.BadParameter("give it as HOST:PORT, or tls://HOST:PORT")
     return text
 

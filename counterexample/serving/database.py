@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
-from sqlalchemy import URL, Connection, Engine, Executable, MetaData, Row, create_engine, event, inspect, make_url, text
+from sqlalchemy import URL, Connection, Engine, Executable, MetaData, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import DBAPIError, OperationalError, SQLAlchemyError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
@@ -77,7 +77,7 @@ def transaction(engine: Engine) -> Iterator[Connection]:
         raise Unavailable(f"the database failed: {getattr(error, 'orig', None) or type(error).__name__}") from error
 
 
-def rows_of(engine: Engine, query: Executable) -> Sequence[Row[Any]]:
+def rows_of(engine: Engine, query: Executable) -> Sequence[Any]:
     with transaction(engine) as connection:
         return connection.execute(query).all()
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import grpc
 
@@ -31,7 +31,8 @@ def as_error(peer: str) -> Iterator[None]:
     try:
         yield
     except grpc.RpcError as error:
-        trailers = {key: str(value) for key, value in error.trailing_metadata() or ()}  # type: ignore[attr-defined]
+        pairs: Any = error.trailing_metadata() or ()  # named tuples, or from grpc.aio plain ones
+        trailers = {key: str(value) for key, value in pairs}
         if NeedsConsent.metadata in trailers.items():
             raise NeedsConsent(error.details()) from None
         if error.code().name == RateLimited.status and trailers.get(_RETRY_AFTER, "").isdecimal():

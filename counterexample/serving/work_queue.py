@@ -102,7 +102,9 @@ class WorkQueue:
                 except Exception as error:
                     if self._in_touch_since:
                         _log.warning(
-                            "the queue is out of reach: %s", error, exc_info=not isinstance(error, Unavailable)
+                            "the queue is out of reach: %s",
+                            getattr(error.__cause__, "orig", error),
+                            exc_info=not isinstance(error, Unavailable),
                         )
                     self._beat_at = self._in_touch_since = 0.0
                 self._news.wait(_POLL_SECONDS)

@@ -2,7 +2,7 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 
 import pytest
 
@@ -103,6 +103,16 @@ def test_the_queue_and_each_callers_share_of_it_are_bounded_exactly(replica):
     one.supervisor.cancel(accepted[0])
     assert (one.supervisor.report(accepted[0]).state, one.began) == (pb.RUN_STATE_CANCELLED, [])
     assert isinstance(attempt("greedy"), str)
+
+
+def test_a_dead_orchestrators_places_are_freed_unless_another_can_take_them(replica, engine):
+    dead, alive = replica(QUEUE_LIMIT=1), replica()
+    dead.can_work = alive.can_work = False
+    dead.start(1)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("counterexample_orchestrator.runs.store.ABANDONED_SECONDS", -60)
+        with pytest.raises(errors.QueueFull) if is_postgres(engine) else nullcontext():
+            alive.supervisor.check_room("")
 
 
 def test_requests_with_one_key_are_one_run_even_at_once(replica):

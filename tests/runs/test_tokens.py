@@ -10,9 +10,9 @@ from counterexample import errors
 from counterexample.cli.app import run as run_command
 from counterexample.cli.connection import Connection
 from counterexample.client import Client
-from counterexample.serving.channels import credentials, open_channel
+from counterexample.serving.channels import MESSAGE_BYTES, credentials, open_channel
 from counterexample.v1 import report_pb2 as pb
-from counterexample.v1.orchestrator_pb2 import StartRunRequest
+from counterexample.v1.orchestrator_pb2 import StartRunRequest, WatchRunRequest
 from counterexample.v1.orchestrator_pb2_grpc import OrchestratorServiceStub
 from tests.support.attacks import request
 from tests.support.coins import GREEDY, PROBLEM, SCRIPT
@@ -55,6 +55,17 @@ def test_a_repeated_key_is_the_same_run_and_a_refusal_has_standard_details(servi
     assert [status.details[0].Unpack(info), status.details[1].Unpack(retry)] == [True, True]
     assert (refusal.value.code(), status.code) == (grpc.StatusCode.RESOURCE_EXHAUSTED, 8)
     assert (info.reason, 80_000 < retry.retry_delay.seconds <= 86_400) == ("RATE_LIMITED", True)
+
+
+def test_a_deadline_ends_the_call_and_not_the_run_and_a_huge_message_is_refused(services, client):
+    run_id = client.begin(request(RIGHT, RIGHT, runs=10**9, seconds=120))
+    with grpc.insecure_channel(services.address) as channel:
+        stub = OrchestratorServiceStub(channel)
+        with pytest.raises(grpc.RpcError, match="DEADLINE_EXCEEDED"):
+            list(stub.WatchRun(WatchRunRequest(run_id=run_id), timeout=0.1))
+        assert client.cancel(run_id).state == pb.RUN_STATE_CANCELLED
+        with pytest.raises(grpc.RpcError, match="RESOURCE_EXHAUSTED"):
+            next(stub.StartRun(StartRunRequest(replay={"content": bytes(MESSAGE_BYTES)})))
 
 
 def test_a_tokens_cap_stops_its_paid_calls(model, model_services, model_client):

@@ -145,7 +145,7 @@ class OrchestratorServicer(OrchestratorServiceServicer):
         fingerprint = take_fingerprint(asked, identity.owner)
         try:
             self._store.check_is_new(fingerprint)
-            self._store.check_room(identity.caller, self._supervisor.capacity)
+            self._supervisor.check_room(identity.caller)
             self._store.rate_limits.admit(identity.meter, self.callers.rates_of(identity))
             request, history, owner = work()
             terms = history, owner, identity.caller, fingerprint

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
-from counterexample.errors import CounterexampleError, InvalidInput, NotReady, Unavailable
+from counterexample.errors import CounterexampleError, InvalidInput, NotReady, QueueFull, Unavailable
 from counterexample.serving import logs, metrics
 from counterexample.serving.database import patiently
 from counterexample.v1 import report_pb2 as pb
@@ -66,6 +66,14 @@ class Supervisor:
     def equip(self, prepare: Prepare, can_work: Callable[[], bool]) -> None:
         """Without this, a run cannot begin again, and none is taken from a shared queue."""
         self._prepare, self._can_work = prepare, can_work
+
+    def check_room(self, caller: str) -> None:
+        """Raises QueueFull."""
+        try:
+            self.store.check_room(caller, self.capacity)
+        except QueueFull:
+            self._end_abandoned()  # the places may be a dead orchestrator's
+            self.store.check_room(caller, self.capacity)
 
     def start(
         self,

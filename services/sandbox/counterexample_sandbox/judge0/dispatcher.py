@@ -21,7 +21,7 @@ from counterexample_sandbox.judge0.store import INPUTS, OWN_INPUTS, Store
 from counterexample_sandbox.judge0.submissions import Result, Status, Submission
 from counterexample_sandbox.languages.builds import Build
 
-_CALLBACK_THREADS = 16
+CALLBACK_THREADS = 16
 _CHORES_SECONDS = 1.0
 _RETRY_SECONDS = 0.5
 _TRIES = 3
@@ -51,7 +51,6 @@ class Dispatcher:
         self._store = store
         self._judge = judge
         self._destinations = destinations
-        self._seats = Seats(store.lock_file)
         self._waiting = deque[Job]()
         self._callbacks = Queue[str]()
         self._admission = threading.Lock()
@@ -64,13 +63,13 @@ class Dispatcher:
         return len(self._waiting)
 
     def start(self) -> None:
+        self._seats = Seats(self._store.lock_file)
         self._take_over(self._seats.ours)
-        for loop in [self._work] * self._settings.count + [self._call_back] * _CALLBACK_THREADS + [self._do_chores]:
+        for loop in [self._work] * self._settings.count + [self._call_back] * CALLBACK_THREADS + [self._do_chores]:
             threading.Thread(target=loop, daemon=True).start()
 
     def check_room(self, jobs: int) -> None:
-        # A job that an idle worker is about to take is not waiting.
-        if max(0, self.waiting - (self._settings.count - self.working)) + jobs > self._settings.max_queue_size:
+        if not self._has_room(self.waiting, jobs):
             raise Overloaded("queue is full")
 
     def submit(self, groups: Sequence[Sequence[Submission]]) -> list[Job]:
@@ -81,6 +80,9 @@ class Dispatcher:
             self._store.add(groups, self._seats.ours)
             self._enqueue(jobs)
         return jobs
+
+    def wait_for(self, job: Job) -> None:
+        job.done.wait()
 
     def begin_draining(self) -> None:
         self._is_draining.set()
@@ -93,6 +95,10 @@ class Dispatcher:
     def stop(self) -> None:
         """No result is stored after this: a run that the shutdown kills must run again, and not be blamed."""
         self._stopped.set()
+
+    def _has_room(self, waiting: int, jobs: int) -> bool:
+        # A job that an idle worker is about to take is not waiting.
+        return max(0, waiting - (self._settings.count - self.working)) + jobs <= self._settings.max_queue_size
 
     def _enqueue(self, jobs: list[Job]) -> None:
         with self._changed:
@@ -120,9 +126,9 @@ class Dispatcher:
     def _take_a_turn(self, job: Job) -> None:
         """A job of many inputs goes to the back of the queue now and then, so that it holds up no other."""
         prepared, program, began = None, None, time.monotonic()
-        while job.left and not (self._waiting and time.monotonic() - began > _TURN_SECONDS):
+        while job.left and not (time.monotonic() - began > _TURN_SECONDS and self.waiting):
             token = job.left[0]
-            self.running.add(token)
+            self._begin(token)
             try:
                 wanted = OWN_INPUTS if program else INPUTS  # the source and its archive are read once
                 if submission := self._persistently(partial(self._store.get, token, wanted)):
@@ -132,6 +138,9 @@ class Dispatcher:
             finally:
                 self.running.discard(token)
             job.left.popleft()
+
+    def _begin(self, token: str) -> None:
+        self.running.add(token)
 
     def _judge_fairly(self, submission: Submission, prepared: Build | Result | None) -> Build | Result | None:
         """Tries again after a fault of ours, and after a SIGTERM that was meant for the server and reached the run."""
@@ -155,34 +164,41 @@ class Dispatcher:
 
     def _finish(self, submission: Submission) -> None:
         submission.finished_at = time.time()
-        self._persistently(partial(self._store.finish, submission))
+        self._store_result(submission)
         self.failed += submission.result.status is Status.INTERNAL_ERROR
+
+    def _store_result(self, submission: Submission) -> None:
+        self._persistently(partial(self._store.finish, submission))
         if submission.callback_state:
             self._callbacks.put(submission.token)
 
     def _call_back(self) -> None:
-        terms = self._destinations, self._settings.callbacks_max_tries, self._settings.callbacks_timeout
         while True:
-            token = self._callbacks.get()
-            try:
-                if submission := self._persistently(partial(self._store.get, token, fields.DEFAULT)):
-                    self._persistently(partial(self._store.called_back, token, callbacks.deliver(submission, *terms)))
-            except Exception:
-                _log.exception("the callback of %s failed", token)
-            submission = None
+            self._deliver(self._callbacks.get())
             self._callbacks.task_done()
+
+    def _deliver(self, token: str) -> None:
+        terms = self._destinations, self._settings.callbacks_max_tries, self._settings.callbacks_timeout
+        try:
+            if submission := self._persistently(partial(self._store.get, token, fields.DEFAULT)):
+                self._persistently(partial(self._store.called_back, token, callbacks.deliver(submission, *terms)))
+        except Exception:
+            _log.exception("the callback of %s failed", token)
 
     def _do_chores(self) -> None:
         while not self._stopped.is_set():
             try:
-                for seat in self._store.seats_with_work():
-                    with self._seats.if_vacant(seat) as is_vacant:
-                        if is_vacant:
-                            self._take_over(seat)
+                self._adopt_orphans()
                 self._store.expire(time.time() - self._settings.counterexample_keep_seconds)
             except Exception as error:
                 _log.error("%r", error)
             self._stopped.wait(_CHORES_SECONDS)
+
+    def _adopt_orphans(self) -> None:
+        for seat in self._store.seats_with_work():
+            with self._seats.if_vacant(seat) as is_vacant:
+                if is_vacant:
+                    self._take_over(seat)
 
     def _take_over(self, seat: int) -> None:
         for (_, has_run), rows in groupby(self._store.take_over(seat, self._seats.ours), lambda row: (row[0], row[2])):

@@ -2,8 +2,8 @@
 
 import re
 import threading
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,10 +22,9 @@ from sqlalchemy import (
     select,
     update,
 )
-from sqlalchemy.exc import SQLAlchemyError
 
 from counterexample import settings
-from counterexample.errors import Unavailable
+from counterexample.serving.database import transaction
 from counterexample_sandbox.judge0.schema import programs, submissions
 from counterexample_sandbox.judge0.submissions import Options, Program, Result, Status, Submission
 
@@ -40,6 +39,10 @@ _EXPIRED_AT_ONCE = 500
 # Built once: building a statement takes longer than running it.
 _ADD_PROGRAM, _ADD = insert(programs).returning(programs.c.number), insert(submissions)
 _CHANGE = update(submissions).where(submissions.c.token == bindparam("wanted"))
+_CHANGE_UNFINISHED = _CHANGE.where(submissions.c.finished_at.is_(None))
+
+# More work for the same transaction.
+Also = Callable[[Connection], None] | None
 
 
 class Counts(NamedTuple):
@@ -55,7 +58,7 @@ class Store:
         self._engine = engine
         self._file = Path(engine.url.database or "") if engine.dialect.name == "sqlite" else None
         # SQLite makes a second writer sleep and try again, which is slower than waiting in turn.
-        self._lock = threading.Lock()
+        self._lock: AbstractContextManager[object] = threading.Lock() if self._file else nullcontext()
 
     @property
     def lock_file(self) -> Path:
@@ -66,9 +69,12 @@ class Store:
 
     @property
     def size_bytes(self) -> int:
-        return sum(each.stat().st_size for each in self._file.parent.glob(f"{self._file.name}*")) if self._file else 0
+        if self._file:
+            return sum(each.stat().st_size for each in self._file.parent.glob(f"{self._file.name}*"))
+        with self._transaction() as connection:
+            return int(connection.execute(select(func.pg_database_size(func.current_database()))).scalar_one())
 
-    def add(self, groups: Sequence[Sequence[Submission]], seat: int) -> None:
+    def add(self, groups: Sequence[Sequence[Submission]], seat: int, also: Also = None) -> None:
         """All or none. The submissions of a group share their program."""
         with self._transaction() as connection:
             for group in groups:
@@ -80,6 +86,8 @@ class Store:
                     for each in group
                 ]
                 connection.execute(_ADD, [row | shared for row in rows])
+            if also:
+                also(connection)
 
     def get(self, token: str, wanted: Collection[str]) -> Submission | None:
         """Of the large fields, only those that are `wanted` are read."""
@@ -95,14 +103,28 @@ class Store:
         with self._transaction() as connection:
             return list(connection.scalars(query)), connection.scalar(select(func.count(submissions.c.number))) or 0
 
-    def finish(self, submission: Submission) -> None:
+    def unfinished(self, tokens: Sequence[str]) -> list[str]:
+        query = select(submissions.c.token).where(submissions.c.token.in_(tokens), submissions.c.finished_at.is_(None))
+        with self._transaction() as connection:
+            return list(connection.scalars(query.order_by(submissions.c.number)))
+
+    def mark_processing(self, token: str) -> None:
+        with self._transaction() as connection:
+            connection.execute(_CHANGE_UNFINISHED, {"wanted": token, "status": Status.PROCESSING.value})
+
+    def finish(self, submission: Submission, also: Also = None) -> None:
+        """The first result stands, should two servers both run it."""
         result = submission.result._asdict()
         changes = {name: result.pop(name) for name in ("status", *_OUTPUTS)}
         changes |= {"result": result, "finished_at": submission.finished_at}
-        self._change(submission.token, changes if submission.callback_state else changes | {"seat": None})
+        changes |= {} if submission.callback_state else {"seat": None}
+        with self._transaction() as connection:
+            if connection.execute(_CHANGE_UNFINISHED, {"wanted": submission.token, **changes}).rowcount and also:
+                also(connection)
 
     def called_back(self, token: str, state: str) -> None:
-        self._change(token, {"callback_state": state, "seat": None})
+        with self._transaction() as connection:
+            connection.execute(_CHANGE, {"wanted": token, "callback_state": state, "seat": None})
 
     def remove(self, token: str) -> None:
         self._remove(submissions.c.token == token)
@@ -128,19 +150,17 @@ class Store:
         return [(program, token, finished_at is not None) for program, token, finished_at in rows]
 
     def counts(self) -> Counts:
-        day, total = cast(submissions.c.created_at / _DAY, Integer), func.count()
+        days = submissions.c.created_at / _DAY
+        # A cast cuts off in SQLite, which may have no floor, and rounds in PostgreSQL.
+        day, total = cast(days if self._file else func.floor(days), Integer).label("day"), func.count()
         language = programs.c.language_id
         languages = select(language, func.max(programs.c.language_name), total).select_from(submissions.join(programs))
         with self._transaction() as connection:
             return Counts(
-                dict(connection.execute(select(day, total).group_by(day)).tuples().all()),
+                dict(connection.execute(select(day, total).group_by("day")).tuples().all()),
                 list(connection.execute(languages.group_by(language)).tuples()),
                 dict(connection.execute(select(submissions.c.status, total).group_by("status")).tuples().all()),
             )
-
-    def _change(self, token: str, changes: dict[str, Any]) -> None:
-        with self._transaction() as connection:
-            connection.execute(_CHANGE, {"wanted": token, **changes})
 
     def _remove(self, condition: Any) -> bool:
         in_use = select(submissions.c.number).where(submissions.c.program == programs.c.number).exists()
@@ -154,11 +174,8 @@ class Store:
 
     @contextmanager
     def _transaction(self) -> Iterator[Connection]:
-        try:
-            with self._lock, self._engine.begin() as connection:
-                yield connection
-        except SQLAlchemyError as error:
-            raise Unavailable(f"the database failed: {getattr(error, 'orig', None) or type(error).__name__}") from None
+        with self._lock, transaction(self._engine) as connection:
+            yield connection
 
 
 @lru_cache

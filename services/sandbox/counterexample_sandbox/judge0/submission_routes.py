@@ -52,7 +52,7 @@ class SubmissionRoutes:
         [job] = self._dispatcher.submit([[submission]])
         if names is None:
             return {"token": submission.token}, 201
-        job.done.wait()
+        self._dispatcher.wait_for(job)
         try:
             return fields.render(self._find(submission.token, names), names, is_on("base64_encoded")), 201
         except UnicodeDecodeError:
@@ -106,7 +106,7 @@ class SubmissionRoutes:
         tokens = [{"token": token} for token in job.tokens]
         if names is None:
             return {"submissions": tokens}, 201
-        job.done.wait()
+        self._dispatcher.wait_for(job)
         try:
             return self._listing(job.tokens, names), 201
         except UnicodeDecodeError:
