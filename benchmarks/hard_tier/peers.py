@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -19,8 +20,9 @@ from benchmarks.hard_tier.bugs import Bug
 from benchmarks.hard_tier.calling import spec_of
 from counterexample_orchestrator.problem.values import Args
 
-# CrossHair counts CPU time, and so takes longer than its budget on a busy machine.
-_PATIENCE = 5
+# CrossHair looks at its budget only between paths, and may never return from one. So it is stopped after this many
+# budgets of CPU time; the wall clock is only a backstop, since the machine may be busy.
+_CPU_PATIENCE, _WALL_PATIENCE = 2, 10
 # An illegal path is abandoned. Were it to return, CrossHair would spend its time comparing lists that are too long.
 _PAIR = """
 import copy
@@ -99,11 +101,14 @@ def _copy_of(bug: Bug) -> Iterator[Path]:
 
 def _run(module: list[str], folder: Path, seconds: float, stdin: str = "") -> tuple[str, str]:
     """What it printed, and what went wrong if anything did."""
-    command, limit = [sys.executable, "-m", *module], _PATIENCE * seconds + 30
+    cpu, limit = round(_CPU_PATIENCE * seconds) + 5, _WALL_PATIENCE * seconds + 30
+    command = ["prlimit", f"--cpu={cpu}", sys.executable, "-m", *module]
     try:
         done = subprocess.run(command, input=stdin, cwd=folder, capture_output=True, text=True, timeout=limit)
     except subprocess.TimeoutExpired:
         return "", f"still running after {limit:g} s"
+    if done.returncode == -signal.SIGKILL and not done.stdout:
+        return "", f"still running after {cpu} s of CPU time"
     if done.returncode and not done.stdout:
         return "", f"it failed: {done.stderr.strip().rpartition(chr(10))[2][:200]}"
     return done.stdout, ""
