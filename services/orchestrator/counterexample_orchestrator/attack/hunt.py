@@ -188,7 +188,7 @@ class Hunt:
 
     def _keep_unchecked(self, trial: Trial) -> None:
         self.least_unchecked_bytes = min(self.least_unchecked_bytes, max(len(trial.request), _SMALL_BYTES))
-        kept, room = [], _MOST_UNCHECKED_BYTES
+        kept, room = list[Trial](), _MOST_UNCHECKED_BYTES
         for each in sorted([*self.unchecked, trial], key=lambda each: -len(each.request)):
             if len(each.request) <= room or not kept:
                 kept.append(each)
