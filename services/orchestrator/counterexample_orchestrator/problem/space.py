@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from operator import call
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem import domains, expressions, facts, rows
@@ -49,15 +50,14 @@ class Space:
         self._has_nodes = any(map(domains.has_nodes, self.domains))
 
     def contains(self, args: Args) -> bool:
-        for check, value in zip(self.checks, args, strict=True):
-            if not check(value):
-                return False
-        return not self.conditions or self.meets_conditions(args)
+        if len(args) != len(self.checks):
+            raise ValueError(f"{len(args)} arguments for {len(self.checks)} parameters")
+        return all(map(call, self.checks, args)) and (not self.conditions or self.meets_conditions(args))
 
     @property
     def steps_spent(self) -> int:
         """On checking inputs so far. Callers bound their work by this, which unlike the clock is repeatable."""
-        return sum(condition.steps_spent for condition in self.conditions)
+        return sum(condition.steps_spent for condition in self.conditions) if self.conditions else 0
 
     def meets_conditions(self, args: Args) -> bool:
         variables = self.variables(args)

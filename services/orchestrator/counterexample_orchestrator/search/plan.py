@@ -152,7 +152,7 @@ class Plan:
             self.has_given_inputs = True
             return Batch(lane, cycle, list(made), len(made))
         wanted = lane.batch_size * (min(cycle + 1, _MOST_GROWTH) if lane.grows and not lane.setbacks else 1)
-        if lane.family not in ("examples", "guided"):
+        if is_rationed := lane.family not in ("examples", "guided"):
             wanted = max(
                 1, min(wanted // self._thinning, _PARTS_PER_BATCH // (1 + sum(map(_fewest_parts, lane.space.domains))))
             )
@@ -167,7 +167,7 @@ class Plan:
                 inputs.append(args)
                 if args is not candidate:  # it may have grown, as when a number says how many edges there must be
                     last_step -= _STEPS_PER_MENDED_PART * sum(len(each) for each in args if type(each) is list)
-            if lane.family not in ("examples", "guided") and lane.space.steps_spent > last_step:
+            if is_rationed and lane.space.steps_spent > last_step:
                 wanted = drawn
                 if not inputs:
                     self.rest(Batch(lane, cycle, []))
