@@ -24,7 +24,8 @@ _QUICK_SHARE = 10
 _BESIDE_THE_SEARCH_SECONDS = 1200
 _ADVICE = (
     "Mend the synchronisation itself. The threads must still run side by side and do all their work, and every "
-    "assertion{} must stay and still run. Sleeps, assembly, sanitizer attributes and signal handlers are refused."
+    "assertion{} must stay and still run. Memory must still be freed, and the constants that tests use must keep their "
+    "values. A sleep mends nothing, and assembly, sanitizer attributes and signal handlers are refused."
 )
 
 # The project's own commands, given the files and whether the program has been seen to hang.
