@@ -103,6 +103,11 @@ class InterleaveJob:
                 "The token was made for other sources, so its schedule was followed only as far as it fits. "
                 "To check a fix, also search again without --replay."
             )
+        if reply["finding"] and search.threads == 1:
+            yield (
+                "It fails before it starts a thread, so no schedule is the cause. If it needs arguments or files, pass "
+                "--arg or --data. Its standard input is empty, and it can write only in its own folder."
+            )
         if reply["finding"]:
             return
         if search.threads == 1 and not search.unsupported:
@@ -122,8 +127,8 @@ class InterleaveJob:
         if race := reply.get("doubtful_race"):
             place = "{file}:{line}".format(**race["place"]) if race["place"] else "an unknown line"
             yield (
-                f"ThreadSanitizer reports a {race['message']} at {place}. That is not claimed: the program uses fences "
-                "or assembly, which it cannot see, and no schedule showed the race."
+                f"ThreadSanitizer reports a {race['message']} at {place}. That is not claimed: the program uses "
+                "fences, assembly or `_at_thread_exit`, which it cannot see, and no schedule showed the race."
             )
 
 

@@ -7,7 +7,7 @@ from counterexample.text_files import to_text
 from counterexample.threaded import HEADER_ENDINGS, SOURCE_ENDINGS
 from counterexample_orchestrator.problem.files import plain_spaces_outside_strings
 
-__all__ = ["SOURCE_ENDINGS", "assembly_count", "cleaned", "is_code", "only_code", "text_of"]
+__all__ = ["SOURCE_ENDINGS", "assembly_count", "cleaned", "has_unseen_order", "is_code", "only_code", "text_of"]
 
 _NOT_CODE = re.compile(
     r'//(?:\\\n|[^\n])*|/\*.*?\*/|R"(\w{0,16})\(.*?\)\1"|"(?:\\.|[^"\\\n])*"|(?<![0-9a-fA-F])\'(?:\\.|[^\'\\\n])*\'',
@@ -45,3 +45,9 @@ def only_code(text: str) -> str:
 def assembly_count(text: str) -> int:
     code = only_code(text)
     return sum(code[found.start()] != " " for found in _ASSEMBLY.finditer(text))
+
+
+def has_unseen_order(content: bytes) -> bool:
+    """Order that ThreadSanitizer cannot see: made by assembly, or by libstdc++ as a thread ends."""
+    text = text_of(content)
+    return bool(assembly_count(text) or re.search(r"(?:value|exception|ready)_at_thread_exit", only_code(text)))

@@ -75,7 +75,7 @@ class Workshop(NamedTuple):
             "units": [{"source": each.source, "flags": list(each.flags)} for each in recipe.units],
             "flags": list(recipe.flags),
             "arguments": list(recipe.arguments),
-            "has_assembly": any(sources.assembly_count(sources.text_of(files[e])) for e in files if sources.is_code(e)),
+            "has_unseen_order": any(sources.has_unseen_order(files[e]) for e in files if sources.is_code(e)),
         }  # fmt: skip
         with closing(self.backend.converse(self._program(files, seconds))) as conversation:
             for request, limit in ((load, _LOAD_SECONDS), (whole, seconds / 2)):

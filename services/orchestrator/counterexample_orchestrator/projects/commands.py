@@ -23,6 +23,13 @@ _NOT_FOUND = 127
 _REPORT_FLAG = re.compile(r"--junit-?xml[= ]['\"]?([^\s'\"]+)")
 # Source that a command rewrites is tampering. Data that it rewrites may be its own output.
 _SOURCE = re.compile(r".*\.(?:py|[cm]?js|ts|c|h|cc|cpp|hpp|java|go|rs|rb|sh|toml|ini|cfg)|(?:.*/)?Makefile")
+# A jail with no uid of its own has no chmod. The linker keeps an empty file that it finds, and so its mode.
+_LINKER_FOLDER = f"{programs.OWN_FOLDER}/linker"
+_LINKER = b"""#!/bin/sh
+for word; do [ "$last" = -o ] && made=$word; last=$word; done
+[ "${made:=a.out}" = /dev/null ] || { rm -f -- "$made"; cp -- "$0" "$made" && : >"$made"; }
+exec ld "$@"
+"""
 
 
 class _Report(BaseModel):
@@ -125,6 +132,9 @@ class CommandRule:
         }
         memory, seconds = (config.memory_limit or _MEMORY_MIB) << 20, config.timeout + 30
         copy = {**files, **self._libraries, harness: programs.harness_source(_HARNESS)}
+        if self._uses_compilers:
+            copy[f"{_LINKER_FOLDER}/ld"] = _LINKER
+            job["command"] = f'export COMPILER_PATH="$PWD/{_LINKER_FOLDER}"; {config.command}'
         limits = pb.Limits(
             cpu_seconds=86_400,
             wall_seconds=2 * seconds,

@@ -20,7 +20,10 @@ SCHEDULED, SANITIZED = "scheduled", "sanitized"
 
 _DRIVERS = {"gcc": ("gcc", "g++"), "clang": ("clang", "clang++")}
 _RUNTIME_FLAGS = ("-std=gnu11", "-O1", "-w", "-fexceptions", "-fno-builtin", "-fno-pie", "-U_FORTIFY_SOURCE")
-_WRAPPED = ("main", "memcpy", "memmove", "memset", "strlen", "strcmp", "strcpy")
+_WRAPPED = (
+    *("main", "memcpy", "memmove", "memset", "memcmp", "strlen", "strdup", "strcmp", "strcpy", "strncpy"),
+    *("puts", "fputs", "printf", "fprintf"),
+)
 # They would defeat the hooks, our linking, or the assertions.
 _DROPPED = re.compile(r"-(?:f(?:no-)?sanitize.*|flto.*|Werror.*|static.*|shared|s|c|pie|f(?:PIE|pie|PIC|pic)|g.*|M.*)")
 _FOR_LINKER = re.compile(r"-l.+|-L.+|-Wl,.+")
@@ -157,9 +160,9 @@ class Builder:
             words += ["-Wl,--allow-multiple-definition"]  # our options for ThreadSanitizer win over the program's own
         words += ["-fsanitize=thread"] if kind == SANITIZED else []
         words += [*self._for_linker, "-Wl,--as-needed", "-lm", "-ldl"]
-        done = tool(words)
+        done = _link(words, target)
         if done.code and "__atomic_" in done.output:
-            done = tool([*words, "-latomic"])
+            done = _link([*words, "-latomic"], target)
         if done.code and re.search(r"undefined reference to .(?:__real_)?main'", done.output):
             raise BuildError("the sources have no main; add a test program, or make one with `counterexample scaffold`")
         if done.code:
@@ -175,6 +178,12 @@ class Builder:
                 if _CPP20.search(file.read()):
                     return ["gnu++2a", "gnu++17"]
         return ["gnu++17", "gnu++2a", "gnu++14"]
+
+
+def _link(command: Sequence[str], target: str) -> Ran:
+    """A jail with no uid of its own has no chmod. The linker keeps an empty file that it finds, and so its mode."""
+    os.close(os.open(target, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o700))
+    return tool(command)
 
 
 def _complaint(done: Ran) -> str:

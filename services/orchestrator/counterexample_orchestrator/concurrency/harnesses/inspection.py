@@ -67,7 +67,8 @@ def read_census(census: dict[str, Any], symbols: Symbols) -> dict[str, Any]:
     symbols.load(pc - 1 for each in calls for pc in (each["what"], each["caller"]) if pc != _ANY_CALLER)
     labels: dict[str, list[int]] = {}
     counts: dict[str, list[int]] = {}
-    several, overlapping = set(), set()
+    several, overlapping, off_main, repeated = set(), set(), set(), set()
+    callees: dict[str, set[str]] = defaultdict(set)
     for tally in tallies:
         callee, caller = (symbols.lines([tally[end] - 1]) for end in ("what", "caller"))
         if tally["caller"] == _LABEL:
@@ -78,8 +79,11 @@ def read_census(census: dict[str, Any], symbols: Symbols) -> dict[str, Any]:
             name = f"{callee[-1].file}|{callee[-1].function}"
             several |= {name} if tally["several"] else set()
             overlapping |= {name} if tally["overlap"] else set()
+            off_main |= {name} if tally["off_main"] else set()
+            repeated |= {name} if tally["least"] > 1 else set()
             continue
         elif caller and caller[0].is_own:
+            callees[caller[0].file].add(callee[-1].file)
             total = counts.setdefault(f"{caller[0].file}|{caller[0].line}|{callee[-1].function}", [0, 0])
         else:
             continue
@@ -90,4 +94,7 @@ def read_census(census: dict[str, Any], symbols: Symbols) -> dict[str, Any]:
         "calls": counts,
         "shared_functions": sorted(several),
         "overlapping_functions": sorted(overlapping),
+        "functions_off_main": sorted(off_main),
+        "repeated_functions": sorted(repeated),
+        "called_files": {path: sorted(each) for path, each in callees.items()},
     }

@@ -36,7 +36,7 @@ def _replay(subject: Subject, token: Token, times: int) -> dict[str, Any]:
     others = (subject.replay(token) for _ in range(times - 1))
     if any((each.schedule.segments, each.finding) != (schedule.segments, finding) for each in others):
         return {"search": {"schedules": times}, "finding": None, "unrepeatable": schedule.message or "a replay"}
-    search = {"schedules": times, "cut_off": int(schedule.outcome == Outcome.CUT_OFF)}
+    search = {"schedules": times, "cut_off": int(not finding and schedule.outcome in (Outcome.CUT_OFF, Outcome.SPINS))}
     return {"search": {**search, "unsupported": [unsupported] if unsupported else []}, "finding": finding}
 
 

@@ -17,6 +17,7 @@ from .tokens import Segment
 STRATEGIES = ("in order", "random", "pct", "pos", "sites")
 ENDINGS = ("returned", "called exit", "main left", "left waiting", "vanished")
 NO_RACE, UNORDERED, WITNESSED = range(3)
+MOST_STEPS = 10_000_000
 
 _SEGMENT = struct.Struct("=IHBB")
 
@@ -31,6 +32,7 @@ class Outcome(IntEnum):
     SPINS = 6
     RACE = 7
     UNSUPPORTED = 8
+    IDLE = 9  # main has left, and the others wait for work
 
 
 class Broken(Exception):
@@ -47,6 +49,7 @@ class Schedule(NamedTuple):
     ticks: int
     race_level: int
     was_hasty: bool
+    had_fast_clock: bool
     story: list[dict[str, Any]]
 
     @classmethod
@@ -61,6 +64,7 @@ class Schedule(NamedTuple):
             reply["ticks"],
             reply["race_level"],
             bool(reply["hasty"]),
+            bool(reply["fast_clock"]),
             reply["story"],
         )
 
@@ -71,6 +75,18 @@ class Schedule(NamedTuple):
             return False
         is_memory_error = self.outcome == Outcome.CRASH and self.code != signal.SIGABRT
         return not self.was_hasty or is_memory_error or (self.outcome == Outcome.DEADLOCK and bool(self.code))
+
+    @property
+    def lingers(self) -> bool:
+        """It goes on as an endless service might. Of deadlocks, only one that was played out has a message."""
+        return self.outcome in (Outcome.SPINS, Outcome.IDLE) or (
+            self.outcome == Outcome.DEADLOCK and bool(self.message)
+        )
+
+    @property
+    def room(self) -> int:
+        """Steps enough for a schedule like it."""
+        return min(2 * self.ticks + 20_000, MOST_STEPS)
 
     def fails_like(self, other: Schedule) -> bool:
         return self.is_failure and (self.outcome, self.signature) == (other.outcome, other.signature)
@@ -110,10 +126,23 @@ class Machine:
         *,
         learns: bool = False,
         story_ticks: int = 0,
+        idle_rounds: int = 0,
     ) -> Schedule:
         """A story tells only the accesses that a run which `learns` has seen two threads share."""
-        settings = most_steps, race_level, learns, may_be_hasty, story_ticks, len(plan)
-        return Schedule.of(self.ask("follow", *settings, payload=b"".join(_SEGMENT.pack(*each) for each in plan)))
+        schedule = self._follow(plan, most_steps, race_level, learns, may_be_hasty, False, idle_rounds, story_ticks)
+        return self.judged(schedule, may_be_hasty, idle_rounds)
+
+    def judged(self, schedule: Schedule, may_be_hasty: bool, idle_rounds: int = 0) -> Schedule:
+        """A failure is hasty too if it needs the clock to have run fast, past a deadline that a loop was watching."""
+        hasty = schedule._replace(was_hasty=True)
+        if not (schedule.had_fast_clock and schedule.is_failure) or hasty.is_failure:
+            return schedule
+        settings = schedule.room, schedule.race_level, False, may_be_hasty, True, idle_rounds, 0
+        return schedule if self._follow(schedule.segments, *settings).fails_like(schedule) else hasty
+
+    def _follow(self, plan: Sequence[Segment], *settings: int) -> Schedule:
+        packed = b"".join(_SEGMENT.pack(*each) for each in plan)
+        return Schedule.of(self.ask("follow", *settings, len(plan), payload=packed))
 
     def output(self) -> str:
         """What the program printed while its story was told."""

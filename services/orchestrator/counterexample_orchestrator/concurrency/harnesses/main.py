@@ -30,6 +30,8 @@ def _answer(work: Future[dict[str, Any]], progress: Progress | None) -> None:
         reply = {"build_error": str(error)}
     except Broken as error:
         reply = {"broken": str(error)}
+    except OSError as error:
+        reply = {"broken": f"the search could not run in the sandbox: {error}"}
     with open(REPLIES, "wb", closefd=False) as replies:
         replies.write(json.dumps(reply).encode() + b"\n")
 

@@ -58,7 +58,7 @@ class Names:
     def of(self, entry: Entry) -> str:
         """Objects that go by one name are numbered, in the order in which they are asked for."""
         address = entry.get("address", 0)
-        if not (name := self._objects.get(address)):
+        if entry.get("what") == "free" or not (name := self._objects.get(address)):
             return self.data(entry) if address else ""
         numbered = self._numbers.setdefault(name, [])
         numbered += [] if address in numbered else [address]

@@ -31,7 +31,7 @@ def sanitize(command: Sequence[str], runs: int, seconds: float, idle_seconds: fl
     for run in range(1, runs + 1):
         ran = processes.program(command, seconds, idle_seconds)
         warning, unable = _WARNING.search(ran.output), _UNABLE.search(ran.output)
-        if warning and _is_an_exceptions_end(ran.output):
+        if warning and (_is_inside_libc(ran.output) or _is_an_exceptions_end(ran.output)):
             continue
         if warning and (race := _race(ran.output[warning.start() :], command[0])):
             return Sanitized(run, race)
@@ -40,6 +40,12 @@ def sanitize(command: Sequence[str], runs: int, seconds: float, idle_seconds: fl
         if ran.code is None:
             return Sanitized(run)
     return Sanitized(runs)
+
+
+def _is_inside_libc(report: str) -> bool:
+    """It sees the C library allocate and copy for itself, as mktime does, but not the locks that it holds."""
+    callers = [re.search(r"#1 .*/libc[.-]", stack) for *_, stack in _ACCESS.findall(report)[:2]]
+    return len(callers) == 2 and all(callers)
 
 
 def _is_an_exceptions_end(report: str) -> bool:

@@ -6,12 +6,15 @@ import time
 from collections import Counter
 from typing import Any
 
-from .machine import ENDINGS, NO_RACE, STRATEGIES, UNORDERED, WITNESSED, Machine, Outcome, Schedule
+from .machine import MOST_STEPS, NO_RACE, STRATEGIES, UNORDERED, WITNESSED, Machine, Outcome, Schedule
 
 # The first schedule may be long. It shows how long the others need, or that the program never ends.
-_LEAST_STEPS, _ENDLESS_STEPS, MOST_STEPS = 20_000, 5_000, 10_000_000
-# Some programs always exit with a code, or poll for ever. That is a failure only if another schedule passes.
-_DOUBTFUL = (Outcome.EXIT_CODE, Outcome.SPINS)
+_LEAST_STEPS, _ENDLESS_STEPS = 20_000, 5_000
+# Some programs always exit with a code, poll, or wait for work. That is a failure only if another schedule passes.
+_DOUBTFUL = (Outcome.EXIT_CODE, Outcome.SPINS, Outcome.IDLE)
+# Where a program can end in _LEAST_STEPS, schedules that do not are played out until timers alone have run this often.
+IDLE_ROUNDS = 30_000
+_MOST_PLAYED_OUT, _PLAYED_OUT_STEPS = 20, 2_000_000
 
 
 class Progress:
@@ -31,6 +34,7 @@ class Search:
         # It failed, but only because a long timeout ended while other threads could still run.
         self.hasty: Schedule | None = None
         self.may_be_hasty = True
+        self._plays_left = _MOST_PLAYED_OUT
         self.count = 0
         self.seconds = 0.0
         self.totals: dict[str, Any] = {}
@@ -46,18 +50,18 @@ class Search:
     def is_endless(self) -> bool:
         """Whether the program would go on, or wait for work, for ever on real threads."""
         outcomes = self.outcomes
-        is_left_waiting = any(ENDINGS[how] == "left waiting" for how, _ in self.totals["endings"])
-        return is_left_waiting or (
-            not outcomes[Outcome.PASSED] and outcomes[Outcome.CUT_OFF] + outcomes[Outcome.SPINS] > 0
-        )
+        unending = outcomes[Outcome.CUT_OFF] + outcomes[Outcome.SPINS] + outcomes[Outcome.IDLE]
+        return bool(unending and not outcomes[Outcome.PASSED])
 
     def run(self, schedules: int, seconds: float, progress: Progress) -> None:
         """Until this many have run in all. A race does not end it, since a failure tells more."""
         began = time.monotonic()
         while self.count < schedules and not (self.failure or self.unsupported):
             stops = [each for each in Outcome if each > Outcome.CUT_OFF and each not in self.doubtful]
+            if self.count and self.outcomes[Outcome.PASSED] and self._plays_left and self._most_steps <= _LEAST_STEPS:
+                stops.append(Outcome.CUT_OFF)
             if schedule := self._batch(schedules, stops, self._race_level):
-                self._consider(schedule)
+                self._consider(self.machine.judged(schedule, self.may_be_hasty))
             if self.doubtful and self.outcomes[Outcome.PASSED] and not self.failure:
                 self.failure, self.found_by = next(iter(self.doubtful.values()))
             progress.schedules = self.count
@@ -104,8 +108,11 @@ class Search:
         strategy = STRATEGIES[self.totals["strategy"]]
         if schedule.outcome == Outcome.UNSUPPORTED:
             self.unsupported = schedule
+        elif schedule.outcome == Outcome.CUT_OFF:
+            self._play_out(schedule, strategy)
         elif not schedule.is_failure:
-            self.hasty, self.may_be_hasty = self.hasty or schedule, False
+            self.hasty = self.hasty or (None if schedule.outcome == Outcome.IDLE else schedule)
+            self.may_be_hasty = False
         elif schedule.outcome == Outcome.RACE:
             self.race = schedule
             self._race_level = NO_RACE if schedule.race_level == WITNESSED else WITNESSED
@@ -113,3 +120,9 @@ class Search:
             self.doubtful[schedule.outcome] = schedule, strategy
         else:
             self.failure, self.found_by = schedule, strategy
+
+    def _play_out(self, cut: Schedule, strategy: str) -> None:
+        ended = self.machine.follow(cut.segments, _PLAYED_OUT_STEPS, NO_RACE, False, idle_rounds=IDLE_ROUNDS)
+        self._plays_left = 0 if ended.outcome == Outcome.CUT_OFF else self._plays_left - 1
+        if ended.is_failure and ended.lingers and not cut.was_hasty:
+            self.failure, self.found_by = ended, strategy

@@ -17,6 +17,7 @@ KINDS = {
     Outcome.CRASH: "crash",
     Outcome.DEADLOCK: "deadlock",
     Outcome.SPINS: "deadlock",
+    Outcome.IDLE: "deadlock",
     Outcome.RACE: "race",
 }
 
@@ -123,9 +124,11 @@ class Story:
             if len(stuck) <= 5
             else f"{len(stuck)} threads"
         )
-        if outcome == Outcome.SPINS:
-            return f"{who} can never go on: nothing will end the loop"
-        return f"{who} can never go on" if outcome == Outcome.DEADLOCK else message
+        if KINDS[outcome] != "deadlock":
+            return message
+        if message:  # it was played out
+            return f"{who} did not go on, though {message} and other schedules end"
+        return f"{who} can never go on" + ": nothing will end the loop" * (outcome == Outcome.SPINS)
 
     def _telling(self) -> list[Entry]:
         """The steps worth telling, each with how much it matters."""

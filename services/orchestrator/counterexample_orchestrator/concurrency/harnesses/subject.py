@@ -6,15 +6,16 @@ from typing import Any, NamedTuple, Sequence
 
 from . import sanitizing, shrinking
 from .building import SANITIZED, SCHEDULED, Builder, BuildError
-from .machine import WITNESSED, Machine, Outcome, Schedule
+from .machine import MOST_STEPS, WITNESSED, Machine, Outcome, Schedule
 from .sanitizing import Sanitized
-from .searching import MOST_STEPS, Progress, Search
+from .searching import IDLE_ROUNDS, Progress, Search
 from .stories import Story
 from .symbols import Symbols
 from .tokens import BY_SANITIZER, Segment, Token
 
 # Greedy shrinking can get stuck, so a schedule that keeps several preemptions gets a few rivals.
 _RIVALS, _RIVAL_SCHEDULES = 3, 300
+_SHRINKING_ROUNDS = 2000  # the token is then held to all of IDLE_ROUNDS
 
 
 class Replayed(NamedTuple):
@@ -33,11 +34,12 @@ class Subject:
     def replay(self, token: Token) -> Replayed:
         """In a new process, so that it shows what anyone with the token will see."""
         terms = token.plan, MOST_STEPS, token.race_level, token.may_be_hasty
+        rounds = IDLE_ROUNDS * token.must_end
         with Machine(self.command) as machine:
-            first = machine.follow(*terms, learns=True)
-            if first.outcome in (Outcome.PASSED, Outcome.CUT_OFF):
+            first = machine.follow(*terms, learns=True, idle_rounds=rounds)
+            if first.outcome in (Outcome.PASSED, Outcome.CUT_OFF) or (first.lingers and not token.must_end):
                 return Replayed(first)
-            told = machine.follow(*terms, story_ticks=first.ticks + 1)
+            told = machine.follow(*terms, story_ticks=first.ticks + 1, idle_rounds=rounds)
             if told.outcome == Outcome.UNSUPPORTED:
                 return Replayed(told, unsupported=self._unsupported(told))
             if not told.fails_like(first):
@@ -48,9 +50,10 @@ class Subject:
         """Shrinks it. None if it does not happen again."""
         progress.step = "shrinking"
         race_level, may_be_hasty = failure.race_level, search.may_be_hasty or failure.was_hasty
+        may_be_hasty, rounds = may_be_hasty and not failure.lingers, _SHRINKING_ROUNDS * failure.lingers
 
         def follow(plan: Sequence[Segment]) -> Schedule:
-            return search.machine.follow(plan, min(2 * failure.ticks + 20_000, MOST_STEPS), race_level, may_be_hasty)
+            return search.machine.follow(plan, failure.room, race_level, may_be_hasty, idle_rounds=rounds)
 
         def shrunk(found: Schedule) -> shrinking.Shrinker | None:
             if not (again := follow(found.segments)).fails_like(failure):
@@ -64,14 +67,15 @@ class Subject:
         if not (best := shrunk(failure)):
             return None
         for number in range(_RIVALS):
-            if best.best.preemptions <= 1 or race_level or failure.ticks > 100_000:
+            if best.best.preemptions <= 1 or race_level or failure.lingers or failure.ticks > 100_000:
                 break
             other = Search(search.machine, number + 1, 4 * failure.ticks + 20_000, looks_for_races=False)
             other.run(_RIVAL_SCHEDULES, 10, Progress())
             if other.failure and (rival := shrunk(other.failure)):
                 best = min(best, rival, key=lambda each: shrinking.cost(each.best))
         progress.step = "confirming"
-        replayed = self.replay(self.token(best.shortest_plan(), race_level, may_be_hasty))
+        token = self.token(best.shortest_plan(), race_level, may_be_hasty)
+        replayed = self.replay(token._replace(must_end=failure.lingers))
         return replayed.finding if replayed.schedule.outcome == failure.outcome else None
 
     def token(self, plan: list[Segment], race_level: int = 0, may_be_hasty: bool = True) -> Token:
@@ -94,7 +98,7 @@ class Subject:
 
     def is_misled(self, search: Search) -> bool:
         """ThreadSanitizer sees neither fences nor assembly, and takes what they order for a race."""
-        return bool(self._job["has_assembly"] or (search.totals["fences"] and not search.race))
+        return bool(self._job["has_unseen_order"] or (search.totals["fences"] and not search.race))
 
     def witnessed_race(self, search: Search, progress: Progress) -> dict[str, Any] | None:
         is_certain = search.race and search.race.race_level == WITNESSED

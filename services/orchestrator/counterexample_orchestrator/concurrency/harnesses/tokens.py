@@ -31,9 +31,11 @@ class Token(NamedTuple):
     race_level: int
     may_be_hasty: bool
     plan: list[Segment]
+    must_end: bool = False  # other schedules do, so to poll, idle or run on timers for ever is its failure
 
     def __str__(self) -> str:
-        numbers = [self.program, self.race_level << 2 | self.may_be_hasty << 1 | COMPILERS.index(self.compiler)]
+        settings = self.must_end << 4 | self.race_level << 2 | self.may_be_hasty << 1
+        numbers = [self.program, settings | COMPILERS.index(self.compiler)]
         for until, thread, wake, is_preempted in self.plan:
             numbers += [thread << 3 | wake << 1 | is_preempted, (until + 1) % 2**32]
         packed = zlib.compress(bytes(byte for number in numbers for byte in _varint(number)), 9)
@@ -52,11 +54,11 @@ class Token(NamedTuple):
         plan = [
             Segment((end - 1) % 2**32, who >> 3, who >> 1 & 3, who & 1) for who, end in zip(pairs[::2], pairs[1::2])
         ]
-        if not (text.startswith(_VERSION) and inflater.eof) or inflater.unused_data or settings > 15:
+        if not (text.startswith(_VERSION) and inflater.eof) or inflater.unused_data or settings > 31:
             raise ValueError("not a token")
         if any(each.thread >> 16 for each in plan):
             raise ValueError("not a thread")
-        return cls(program, COMPILERS[settings & 1], settings >> 2, bool(settings & 2), plan)
+        return cls(program, COMPILERS[settings & 1], settings >> 2 & 3, bool(settings & 2), plan, bool(settings & 16))
 
 
 def _varint(number: int) -> Iterator[int]:

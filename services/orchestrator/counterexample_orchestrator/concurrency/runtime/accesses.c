@@ -22,7 +22,8 @@ static void access_memory(const void *address, size_t size, OpKind kind, Site si
     if (!is_scheduling) return;
     count_event();
     bool may_race = has_site(shared->racy_sites, site_number(site.pc)) && !orders.has_plan && live_count > 1;
-    if (may_race || self->events >= self->stop_at) {
+    /* A library that frees may hold a real lock of its own, on which the next thread would block the whole process. */
+    if ((may_race || self->events >= self->stop_at) && (kind != OP_FREE || is_in_program(site.pc))) {
         self->op = (Op){.kind = kind, .site = site, .address = address};
         take_turn();
     }
@@ -32,7 +33,7 @@ static void access_memory(const void *address, size_t size, OpKind kind, Site si
         if (orders.story_ticks) tell_access(address, size, kind, site);
         return;
     }
-    progress += kind != OP_READ;
+    if (kind != OP_READ) progress++, self->has_written = true;
     if (orders.detects_races) check_for_race(address, size, kind, site.pc);
     if (orders.story_ticks) tell_access(address, size, kind, site);
 }
@@ -68,38 +69,6 @@ void __tsan_func_exit(void) {
     self->depth -= is_scheduling;
 }
 
-static void access_ranges(void *to, const void *from, size_t size, Site site) {
-    if (size && from) access_memory(from, size, OP_READ, site);
-    if (size) access_memory(to, size, OP_WRITE, site);
-    unseen_write.address = NULL;
-}
-
-#define COPYING(prefix) \
-    void *prefix##memcpy(void *to, const void *from, size_t size) { \
-        return access_ranges(to, from, size, HERE), __real_memcpy(to, from, size); \
-    } \
-    void *prefix##memmove(void *to, const void *from, size_t size) { \
-        return access_ranges(to, from, size, HERE), __real_memmove(to, from, size); \
-    } \
-    void *prefix##memset(void *to, int byte, size_t size) { \
-        return access_ranges(to, NULL, size, HERE), __real_memset(to, byte, size); \
-    }
-COPYING(__wrap_)
-COPYING(__tsan_)
-
-size_t __real_strlen(const char *);
-int __real_strcmp(const char *, const char *);
-char *__real_strcpy(char *, const char *);
-
-size_t __wrap_strlen(const char *text) { return access_memory(text, 1, OP_READ, HERE), __real_strlen(text); }
-char *__wrap_strcpy(char *to, const char *from) { return access_ranges(to, from, 1, HERE), __real_strcpy(to, from); }
-
-int __wrap_strcmp(const char *one, const char *other) {
-    access_memory(one, 1, OP_READ, HERE);
-    access_memory(other, 1, OP_READ, HERE);
-    return __real_strcmp(one, other);
-}
-
 static void before_atomic(const volatile void *address, OpKind kind, Site site) {
     await((Op){.kind = kind, .site = site, .address = (const void *)address});
     check_not_freed((const void *)address, site.pc);
@@ -108,7 +77,7 @@ static void before_atomic(const volatile void *address, OpKind kind, Site site) 
 static void after_atomic(const volatile void *where, size_t size, OpKind kind, int order, bool has_changed) {
     const void *address = (const void *)where;
     if (!is_scheduling) return;
-    progress += has_changed;
+    if (has_changed) progress++, self->has_written = true;
     order &= 0x7fff; /* gcc adds flags above */
     if (kind != OP_STORE) order_atomic(address, OP_LOAD, order);
     if (is_exposed(address, size) && orders.detects_races) check_for_race(address, size, kind, self->op.site.pc);

@@ -1,4 +1,4 @@
-/* How often each call, assertion and hook runs in a schedule that passes, for the gates to compare. */
+/* How often each call, assertion, hook and free runs in a schedule that passes, for the gates to compare. */
 
 enum { TALLIES = 1 << 16, LABEL = 0, ANY_CALLER = 1 };
 
@@ -6,7 +6,7 @@ typedef struct {
     uintptr_t what, caller;
     uint32_t count, least, most, schedules;
     int last_thread, threads_then;
-    bool has_several_threads, has_overlap;
+    bool has_several_threads, has_overlap, has_left_main;
 } Tally;
 
 static struct { uint32_t size, schedules; uint16_t used[TALLIES / 2]; Tally tallies[TALLIES]; } *census;
@@ -34,6 +34,7 @@ static void count_call(uintptr_t function, uintptr_t caller) {
         /* Locks may order the two calls. They overlap unless a thread's creation or its joining does. */
         tally->has_overlap |= self->id < tally->threads_then && !threads[tally->last_thread].is_joined;
     }
+    tally->has_left_main |= self->id != 0;
     tally->last_thread = self->id, tally->threads_then = thread_count;
 }
 
@@ -41,7 +42,11 @@ void __counterexample_count(const char *label) {
     if (orders.takes_census) count_one((uintptr_t)label, LABEL);
 }
 
-static void close_census(bool has_passed) {
+static void close_census(const Result *result) {
+    bool has_passed = result->outcome == PASSED || result->outcome == IDLE || result->outcome == CUT_OFF;
+    static const char freed[] = "heap|freed", kept[] = "heap|kept";
+    count_one((uintptr_t)freed, LABEL)->count = result->freed;
+    count_one((uintptr_t)kept, LABEL)->count = result->allocated - result->freed;
     census->schedules += has_passed;
     for (uint32_t index = 0; index < census->size; index++) {
         Tally *tally = &census->tallies[census->used[index]];

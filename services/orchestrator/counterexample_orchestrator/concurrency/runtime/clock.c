@@ -2,6 +2,9 @@
  *
  * A sleep or a short timeout may end at any step. A long timeout is more often a test's watchdog than a race, so it
  * waits until nothing else can run; and so does a thread that has already polled for a long time.
+ *
+ * Waits that end early make the clock run fast, which can also expire a watchdog. So a failure that saw a fast clock is
+ * tried again with a fair one, on which no other thread's haste shows.
  */
 
 #define EPOCH (1700000000 * SECOND)
@@ -13,12 +16,19 @@ static int64_t epoch_of(clockid_t clock) {
     return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE ? EPOCH : 1000 * SECOND;
 }
 
+static int64_t own_time(void) {
+    return !orders.has_fair_clock ? now : fair_now > self->known_time ? fair_now : self->known_time;
+}
+
 /* Each reading takes longer than the last, so that a loop which watches the clock comes to an end. */
 static int64_t read_clock(clockid_t clock) {
     static unsigned readings;
     progress++;
-    now += (int64_t)1000 << (readings < 320 ? readings++ / 32 : 10);
-    return epoch_of(clock) + now;
+    int64_t cost = orders.has_fair_clock && current_segment ? 1000 : 1000 << (readings < 320 ? readings++ / 32 : 10);
+    self->known_time = own_time() + cost;
+    now += cost;
+    if (is_scheduling && now - fair_now >= LONG_WAIT / 2) shared->result.has_fast_clock = true;
+    return epoch_of(clock) + self->known_time;
 }
 
 static int64_t nanoseconds(const struct timespec *time) {
@@ -29,22 +39,35 @@ static Op lasting(Op op, int64_t duration) {
     duration = duration < 0 ? 0 : duration;
     if (duration > LONGEST_WAIT) return op; /* as good as for ever */
     bool has_polled = self->naps >= MOST_NAPS || (self->naps >= POLLING_NAPS && self->slept >= LONG_WAIT / 2);
+    has_polled |= op.kind == OP_SLEEP && self->polled >= LONG_WAIT / 2;
     op.is_timed = true;
     op.is_long = has_polled || (op.kind != OP_SLEEP && duration >= LONG_WAIT);
-    op.deadline = now + duration, op.fair_deadline = fair_now + duration;
+    op.deadline = own_time() + duration, op.fair_deadline = fair_now + duration;
     if (is_scheduling) shared->result.has_long_wait |= op.is_long;
     if (!op.is_long) self->naps++, self->slept += duration;
     return op;
 }
 
-/* With no deadline, the step is left as it is. */
+/* With no deadline, the step is left as it is. A timeout is as long as its thread meant it, however often it wakes. */
 static Op until(Op op, clockid_t clock, const struct timespec *deadline) {
-    return deadline ? lasting(op, nanoseconds(deadline) - epoch_of(clock) - now) : op;
+    if (!deadline) return op;
+    int64_t end = nanoseconds(deadline) - epoch_of(clock);
+    if (end == self->long_deadline) op.is_timed = op.is_long = true, op.fair_deadline = self->long_fair_deadline;
+    else op = lasting(op, end - self->known_time);
+    if (op.is_long) self->long_deadline = end, self->long_fair_deadline = op.fair_deadline;
+    op.deadline = end;
+    return op;
 }
 
 static int sleep_for(int64_t duration, Site site) {
     Op op = {.kind = OP_SLEEP, .site = site, .is_cancellable = true};
-    await(lasting(op, duration < LONGEST_WAIT ? duration : LONGEST_WAIT));
+    /* It is polling if it comes back to one sleep with nothing done. */
+    uintptr_t nap_site = signature_here(site.pc);
+    if (self->has_written || self->nap_site != nap_site) self->polled = 0;
+    self->has_written = false, self->nap_site = nap_site;
+    duration = duration < LONGEST_WAIT ? duration : LONGEST_WAIT;
+    await(lasting(op, duration));
+    self->polled += duration;
     tell_step(0);
     return 0;
 }
@@ -54,7 +77,7 @@ STAND_IN int usleep(useconds_t microseconds) { return sleep_for(microseconds * (
 STAND_IN int nanosleep(const struct timespec *time, struct timespec *left) { return sleep_for(nanoseconds(time), HERE); }
 
 STAND_IN int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, struct timespec *left) {
-    return sleep_for(nanoseconds(time) - (flags & TIMER_ABSTIME ? epoch_of(clock) + now : 0), HERE);
+    return sleep_for(nanoseconds(time) - (flags & TIMER_ABSTIME ? epoch_of(clock) + own_time() : 0), HERE);
 }
 
 STAND_IN int sched_yield(void) {

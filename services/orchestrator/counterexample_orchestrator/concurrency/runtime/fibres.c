@@ -68,6 +68,7 @@ static void prepare_fibres(void) {
     has_wrfsbase = getauxval(AT_HWCAP2) & 2;
 #endif
     self->control_block = thread_pointer();
+    self->has_run = true; /* a global's constructor may start threads before main */
     handles[0] = pthread_self();
     recruit_donors(2); /* from now on the libraries know that there are threads */
 }

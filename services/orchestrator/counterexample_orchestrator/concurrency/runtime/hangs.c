@@ -1,6 +1,7 @@
 /* Deadlocks, and loops that can never end. */
 
 enum { MOST_OBJECTS = 1 << 22, CYCLE_TICKS = 4000, PROBE_TICKS = 1000, PROOF_CYCLES = 40, SPIN_REPEATS = 3 };
+enum { PATIENT_ROUNDS = 1000 };
 
 static Object *objects;
 static uint32_t object_count = 1;
@@ -56,6 +57,22 @@ static void watch_for_cycle(bool is_last_chance) {
     }
     if (!cycle.thread && is_in_cycle(self))
         cycle.thread = self, cycle.since = ticks, cycle.preemptions = shared->result.preemptions;
+}
+
+/* A thread on a timer, such as a heartbeat, keeps a program going when all else is stuck. So a schedule that was cut off
+ * can be played out in order, unrecorded. It hangs if nothing but timers can run, `idle_rounds` times over. After
+ * PATIENT_ROUNDS the timers take turns, so that a fast one cannot use up the rounds while a slow one would end it. */
+static void count_round(bool is_idle) {
+    if (!play_out.has_begun) {
+        play_out.has_begun = true, play_out.was_hasty = shared->result.was_hasty;
+        recording->until = self->events;
+    }
+    if ((play_out.rounds += is_idle) < orders.idle_rounds) return;
+    const Thread *awaited = threads;
+    for (int hops = live_count; hops-- && awaited->op.kind == OP_JOIN && !awaited->op.is_timed;) awaited = awaited->op.target;
+    shared->result.was_hasty = play_out.was_hasty;
+    snprintf(shared->result.message, sizeof shared->result.message, "timers ran %u times more", orders.idle_rounds);
+    hang(awaited->is_finished || awaited->op.is_timed ? SPINS : DEADLOCK);
 }
 
 static void notice_progress(Thread *thread) {

@@ -42,6 +42,7 @@ static void *allocate(size_t size, size_t alignment) {
     if (start + size > HEAP_BYTES || block_count == MOST_BLOCKS) finish(CUT_OFF, 0);
     heap_used = start + size;
     blocks[block_count++] = (Block){heap + start, size};
+    shared->result.allocated++;
     return heap + start;
 }
 
@@ -52,6 +53,7 @@ static void deallocate(void *address, Site site) {
     access_memory(address, block->size, OP_FREE, site);
     if (*granule_of(address)) fail(CRASH, signature_here(site.pc), address, "double free");
     __real_memset(granule_of(address), 1, rounded_up(block->size ?: 1, GRANULE) / GRANULE);
+    shared->result.freed++;
     if (block->size >= RETURNED_BYTES) {
         size_t page = getpagesize();
         char *first = (char *)rounded_up((uintptr_t)address, page);

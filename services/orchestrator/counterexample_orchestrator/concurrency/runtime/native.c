@@ -1,9 +1,12 @@
 /* Linked into the builds that run on real threads: the plain one, and ThreadSanitizer's. */
 #define _GNU_SOURCE
+#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -19,6 +22,10 @@ void __counterexample_count(const char *label) { (void)label; }
 
 /* Real threads cannot say that they are idle, so they get a moment. */
 void counterexample_settle(void) { usleep(20000); }
+
+#include "libraries.c"
+
+static __attribute__((constructor(101))) void prepare(void) { fill_locale_tables(); }
 
 /* ThreadSanitizer does not know the rest, and would report what they protect. So they call what it does know. */
 

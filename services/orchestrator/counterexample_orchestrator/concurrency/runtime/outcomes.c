@@ -8,7 +8,7 @@ static _Noreturn void finish(Outcome outcome, uintptr_t signature) {
     result->ticks = ticks;
     result->waited = now;
     for (int id = 1; id < thread_count; id++) result->left_threads |= !threads[id].is_joined;
-    for (uint32_t index = result->segment_count; index--;) {
+    for (uint32_t index = play_out.has_begun ? 0 : result->segment_count; index--;) {
         if (shared->segments[index].wake == PICKED) continue;
         shared->segments[index].until = self->events + 1;
         break;

@@ -38,8 +38,8 @@ enum { MOST_THREADS = 2048, MOST_SEGMENTS = 1 << 21, MOST_FRAMES = 32, SITE_BITS
 #define STACK_BYTES ((size_t)8 << 20)
 #define SECOND ((int64_t)1000000000)
 
-/* jailed/machine.py has the same three lists, in the same order. */
-typedef enum { PASSED, CUT_OFF, ASSERTION, EXIT_CODE, CRASH, DEADLOCK, SPINS, RACE, UNSUPPORTED, OUTCOMES } Outcome;
+/* harnesses/machine.py has the same three lists, in the same order. */
+typedef enum { PASSED, CUT_OFF, ASSERTION, EXIT_CODE, CRASH, DEADLOCK, SPINS, RACE, UNSUPPORTED, IDLE, OUTCOMES } Outcome;
 typedef enum { RETURNED, CALLED_EXIT, MAIN_LEFT, LEFT_WAITING, VANISHED } Ending;
 typedef enum { IN_ORDER, RANDOM, PCT, POS, SITES, STRATEGIES } Strategy;
 
@@ -86,10 +86,15 @@ struct Thread {
     Op op;
     int id;
     bool is_finished, is_detached, is_joined, is_woken, is_stalled, is_cancelled, ignores_cancel, has_run;
+    bool has_written; /* to memory that others can see, since it last slept */
     Wake wake;
     uint32_t events, stop_at, quantum_end;
     uint64_t arrived_at, blocked_at;
-    int64_t priority, deferred, slept;
+    int64_t priority, deferred, slept, polled;
+    int64_t known_time; /* the latest that it has read from the clock, or waited until */
+    int64_t long_deadline, long_fair_deadline;
+    uintptr_t nap_site;
+    char name[16];
     unsigned stalls, naps, depth, repeats, samples, cycles;
     uint64_t seen_progress, quantum_progress, could_run_at, sample;
     uintptr_t recent[4];
@@ -107,20 +112,21 @@ typedef struct { uint32_t until; uint16_t thread; uint8_t wake, is_preempted; } 
 typedef struct {
     Strategy strategy;
     uint64_t seed, most_steps, expected_steps, story_ticks;
-    bool has_plan, detects_races, may_be_hasty, takes_census;
+    uint32_t idle_rounds; /* see hangs.c */
+    bool has_plan, detects_races, may_be_hasty, takes_census, has_fair_clock;
     RaceLevel stops_at_race;
 } Orders;
 
 /* What a schedule's process leaves for the server, in memory that they share. */
 typedef struct {
-    bool is_over, was_hasty, has_fences, has_long_wait, left_threads;
+    bool is_over, was_hasty, has_fences, has_long_wait, has_fast_clock, left_threads;
     Outcome outcome;
     Ending ending;
     RaceLevel race_level;
     int code;
     uintptr_t ended_at, signature;
     uint64_t steps, choices, ticks;
-    uint32_t threads, most_live, preemptions, segment_count;
+    uint32_t threads, most_live, preemptions, segment_count, allocated, freed;
     int64_t waited;
     size_t text_size;
     char message[600];
@@ -147,6 +153,7 @@ static bool is_scheduling;
 /* Ticks count all events. Progress counts those that changed something which another thread could see. */
 static uint64_t ticks, progress = 1;
 static int64_t now, fair_now;
+static struct { bool has_begun, was_hasty; uint32_t rounds; } play_out;
 
 static Wake await(Op op);
 static bool is_ready(const Thread *thread);
@@ -167,7 +174,7 @@ static bool has_site(const uint8_t *sites, uint32_t number) { return sites[numbe
 static void add_site(uint8_t *sites, uint32_t number) { sites[number / 8] |= 1 << number % 8; }
 static uint32_t context_of(const Thread *thread) { return thread->contexts[thread->depth % COUNT(thread->contexts)]; }
 
-/* The linker sends the program's calls of these through accesses.c. The runtime's own must not go there. */
+/* The linker sends the program's calls of these through strings.c. The runtime's own must not go there. */
 void *__real_memcpy(void *, const void *, size_t);
 void *__real_memmove(void *, const void *, size_t);
 void *__real_memset(void *, int, size_t);

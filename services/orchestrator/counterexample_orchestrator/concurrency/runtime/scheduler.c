@@ -17,10 +17,10 @@ static bool is_ready(const Thread *thread) {
 }
 
 static _Noreturn void end_with_nothing_to_run(void) {
-    /* Once main has left, threads that only wait for work are no deadlock. */
+    /* Once main has left, threads that only wait for work are no deadlock, unless another schedule lets them end. */
     if (!threads[0].is_finished || anyone_wants_lock()) hang(DEADLOCK);
     shared->result.ending = LEFT_WAITING;
-    finish(PASSED, 0);
+    hang(IDLE);
 }
 
 /* Fair time passes only while no thread has anything to do. To end a long wait ahead of it is hasty. */
@@ -28,6 +28,7 @@ static void time_out(Thread *thread, bool is_fair) {
     if (is_fair && fair_now < thread->op.fair_deadline) fair_now = thread->op.fair_deadline;
     if (!is_fair && thread->op.is_long) shared->result.was_hasty = true;
     if (now < thread->op.deadline) now = thread->op.deadline;
+    if (thread->known_time < thread->op.deadline) thread->known_time = thread->op.deadline;
 }
 
 static Thread *choose(bool must_give_way) {
@@ -42,7 +43,8 @@ static Thread *choose(bool must_give_way) {
         }
         if (op->is_timed && (!earliest || op->fair_deadline < earliest->op.fair_deadline)) earliest = thread;
         bool is_overdue = op->is_timed && op->kind != OP_SETTLE && ticks > thread->blocked_at + OVERDUE_TICKS;
-        if ((thread->wake = op->early ?: is_overdue && orders.may_be_hasty ? TIMED_OUT : READY))
+        bool may_expire = (is_overdue && orders.may_be_hasty) || (op->is_timed && play_out.rounds > PATIENT_ROUNDS);
+        if ((thread->wake = op->early ?: may_expire ? TIMED_OUT : READY))
             candidates[count++] = thread;
         else if (op->is_timed && !thread->cycles && (!earliest_long || op->deadline < earliest_long->op.deadline))
             earliest_long = thread;
@@ -52,6 +54,7 @@ static Thread *choose(bool must_give_way) {
 
     bool is_looping = all_loop_for_ever(candidates, count);
     Thread *next = orders.has_plan ? follow_plan(must_give_way) : NULL;
+    if (!next && orders.idle_rounds) count_round(!ready);
     if (!next && is_looping) {
         if (!earliest_long) hang(SPINS);
         next = earliest_long, next->wake = TIMED_OUT;
@@ -72,9 +75,9 @@ static void hand_over(bool must_give_way) {
     Wake wake = next->op.kind == OP_SLEEP ? READY : next->wake;
     if (next != self || wake != READY) {
         bool is_preempted = !self->is_finished && is_ready(self) && !self->is_stalled;
-        shared->result.preemptions += is_preempted;
+        shared->result.preemptions += is_preempted && !play_out.has_begun;
         if (next != self) tell_switch(is_preempted);
-        record_turn(next, wake, is_preempted);
+        if (!play_out.has_begun) record_turn(next, wake, is_preempted);
         next->quantum_end = next->events + QUANTUM, next->quantum_progress = progress;
     }
     next->stop_at = next_stop(next);

@@ -1,8 +1,8 @@
 /* The fork server. It takes over before the program's constructors, and gives each schedule a fresh process.
  *
- * jailed/machine.py sends it one command a line, and each gets one line of JSON back:
+ * harnesses/machine.py sends it one command a line, and each gets one line of JSON back:
  *   search SEED FIRST COUNT MOST_STEPS STOP_ON RACE_LEVEL MAY_BE_HASTY CENSUS   (STOP_ON has a bit for each outcome)
- *   follow MOST_STEPS RACE_LEVEL DETECTS_RACES MAY_BE_HASTY STORY_TICKS SEGMENTS, and then the segments as bytes
+ *   follow MOST_STEPS RACE_LEVEL DETECTS_RACES MAY_BE_HASTY FAIR_CLOCK IDLE_ROUNDS STORY_TICKS SEGMENTS, then their bytes
  *   census
  */
 
@@ -23,7 +23,7 @@ static void begin_schedule(void) {
     if (orders.story_ticks) dup2(OUTPUT, 1), dup2(OUTPUT, 2);
     if (orders.story_ticks) setvbuf(stdout, buffer, _IOLBF, sizeof buffer);
     REAL(syscall)(SYS_setitimer, ITIMER_REAL, &(struct itimerval){{1, 0}, {1, 0}}, NULL);
-    now = 0;
+    now = self->known_time = 0;
     begin_strategy();
     add_live(self);
     if (orders.detects_races) advance(self);
@@ -69,8 +69,8 @@ static void add_to_totals(const Result *result) {
     if (totals.most_live < result->most_live) totals.most_live = result->most_live;
     if (totals.waited < result->waited) totals.waited = result->waited;
     totals.has_fences |= result->has_fences;
-    totals.has_long_wait |= result->has_long_wait;
-    if (result->outcome != PASSED) return;
+    totals.has_long_wait |= result->has_long_wait || result->has_fast_clock;
+    if (result->outcome != PASSED && result->outcome != IDLE) return;
     if (!totals.fewest_threads || result->threads < totals.fewest_threads) totals.fewest_threads = result->threads;
     totals.left_threads |= result->left_threads;
     uint32_t index = 0;
@@ -104,7 +104,8 @@ static void reply_result(bool with_segments) {
     fprintf(replies, "\"story\":[%.*s{}],", (int)result->text_size, shared->text);
     fprintf(replies, "\"outcome\":%d,\"signature\":%lu,\"code\":%d,\"steps\":%lu,\"ticks\":%lu,\"preemptions\":%u,",
             result->outcome, result->signature, result->code, result->steps, result->ticks, result->preemptions);
-    fprintf(replies, "\"race_level\":%d,\"hasty\":%d}\n", result->race_level, result->was_hasty);
+    fprintf(replies, "\"race_level\":%d,\"hasty\":%d,\"fast_clock\":%d}\n", result->race_level, result->was_hasty,
+            result->has_fast_clock);
 }
 
 static int64_t real_time(void) {
@@ -136,7 +137,7 @@ static bool serve_search(const char *line) {
         const Result *result = &shared->result;
         if (result->choices) expected_steps = (3 * (expected_steps ?: result->choices) + result->choices + 3) / 4;
         add_to_totals(result);
-        if (takes_census) close_census(result->outcome == PASSED || result->outcome == CUT_OFF);
+        if (takes_census) close_census(result);
         is_stopped = stop_on >> result->outcome & 1;
     }
     fprintf(replies, "{\"next\":%lu,\"stopped\":%d,\"strategy\":%d,\"most_steps\":%lu,\"threads\":%u,\"most_live\":%u,", index,
@@ -154,12 +155,12 @@ static bool serve_search(const char *line) {
 }
 
 static bool serve_follow(const char *line) {
-    unsigned race_level, detects_races, may_be_hasty, count;
+    unsigned race_level, detects_races, may_be_hasty, has_fair_clock, count;
     orders = (Orders){.has_plan = true};
-    sscanf(line, "follow %lu %u %u %u %lu %u", &orders.most_steps, &race_level, &detects_races, &may_be_hasty,
-           &orders.story_ticks, &count);
+    sscanf(line, "follow %lu %u %u %u %u %u %lu %u", &orders.most_steps, &race_level, &detects_races, &may_be_hasty,
+           &has_fair_clock, &orders.idle_rounds, &orders.story_ticks, &count);
     orders.stops_at_race = race_level, orders.detects_races = detects_races || race_level;
-    orders.may_be_hasty = may_be_hasty;
+    orders.may_be_hasty = may_be_hasty, orders.has_fair_clock = has_fair_clock;
     if (count > MOST_SEGMENTS || fread(plan, sizeof *plan, count, commands) != count) _exit(78);
     next_segment = plan, plan_end = plan + count;
     if (fork_schedule()) return true;
@@ -176,6 +177,7 @@ static void serve_census(void) {
         const char *label = tally->caller == LABEL ? (const char *)tally->what : "";
         fputs(index ? ",{" : "{", replies);
         reply_hex("label", label, strnlen(label, 2000));
+        fprintf(replies, "\"off_main\":%d,", tally->has_left_main);
         fprintf(replies, "\"what\":%lu,\"caller\":%lu,\"least\":%u,\"most\":%u,\"several\":%d,\"overlap\":%d}", tally->what,
                 tally->caller, tally->schedules == census->schedules && tally->most ? tally->least : 0, tally->most,
                 tally->has_several_threads, tally->has_overlap);
@@ -203,6 +205,7 @@ static __attribute__((constructor(101))) void serve(void) {
     /* What each schedule would otherwise do again, or do at a different point. */
     REAL(exit), REAL(pthread_exit), REAL(syscall), REAL(rand), REAL(random), REAL(pthread_key_create), REAL(signal);
     current_frames();
+    fill_locale_tables();
     prepare_fibres();
     install_handlers();
     plan = reserve(MOST_SEGMENTS * sizeof *plan);

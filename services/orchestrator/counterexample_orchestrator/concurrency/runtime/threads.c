@@ -33,6 +33,7 @@ STAND_IN int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
     thread->function = function, thread->argument = argument;
     thread->is_detached = detachment == PTHREAD_CREATE_DETACHED;
     thread->priority = random_priority();
+    thread->known_time = own_time();
     thread->contexts[0] = site_number((uintptr_t)function) + context_of(self) * 31;
     *handle = handles[thread->id];
     add_live(thread);
@@ -178,9 +179,36 @@ STAND_IN int pthread_setcanceltype(int type, int *old) {
 }
 
 /* These would reach for a kernel thread that is not there. */
-STAND_IN int pthread_setname_np(pthread_t handle, const char *name) { return 0; }
-STAND_IN int pthread_setaffinity_np(pthread_t handle, size_t size, const cpu_set_t *cpus) { return 0; }
 STAND_IN int pthread_setschedparam(pthread_t handle, int policy, const struct sched_param *parameters) { return 0; }
+STAND_IN int pthread_setschedprio(pthread_t handle, int priority) { return 0; }
+
+STAND_IN int pthread_getaffinity_np(pthread_t handle, size_t size, cpu_set_t *cpus) {
+    return sched_getaffinity(0, size, cpus) ? errno : 0;
+}
+
+STAND_IN int pthread_getschedparam(pthread_t handle, int *policy, struct sched_param *parameters) {
+    return *policy = SCHED_OTHER, parameters->sched_priority = 0;
+}
+
+STAND_IN int pthread_setname_np(pthread_t handle, const char *name) {
+    Thread *thread = thread_of(handle);
+    if (!thread) return ESRCH;
+    if (strnlen(name, sizeof thread->name) == sizeof thread->name) return ERANGE;
+    return stpcpy(thread->name, name), 0;
+}
+
+STAND_IN int pthread_getname_np(pthread_t handle, char *name, size_t size) {
+    Thread *thread = thread_of(handle);
+    return !thread ? ESRCH : size < sizeof thread->name ? ERANGE : (stpcpy(name, thread->name), 0);
+}
+
+STAND_IN int pthread_getattr_np(pthread_t handle, pthread_attr_t *attributes) {
+    Thread *thread = thread_of(handle);
+    if (!thread) return ESRCH;
+    pthread_attr_init(attributes);
+    if (thread->is_detached) pthread_attr_setdetachstate(attributes, PTHREAD_CREATE_DETACHED);
+    return pthread_attr_setstack(attributes, stack_top_of(thread) - STACK_BYTES, STACK_BYTES);
+}
 
 /* For a driver: returns once the other threads have ended or only wait for work. */
 void counterexample_settle(void) {
