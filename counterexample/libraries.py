@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from counterexample.v1.sandbox_pb2 import File
 
 _IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
+_TOP_MODULE = re.compile(r'^"?([^/.\n]+)[^\n]*\.(?:py|so)"?,', re.MULTILINE)
 _OURSELVES = "counterexample"
 
 
@@ -52,7 +53,9 @@ def _is_own(root: Path) -> bool:
 
 
 def _offers(distribution: Distribution) -> set[str]:
-    modules = {each.parts[0].split(".")[0] for each in distribution.files or () if each.suffix in (".py", ".so")}
+    # `files` makes a path of every line, which for a whole virtualenv takes seconds.
+    listing = distribution.read_text("RECORD") or "".join(f"{each},\n" for each in distribution.files or ())
+    modules = set(_TOP_MODULE.findall(listing))
     return modules | {each.name for each in distribution.entry_points if each.group == "console_scripts"}
 
 
