@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -18,12 +19,15 @@ FEW_COINS = "len(coins) <= 2\nall(x <= 4 for x in coins)\namount <= 6"
 
 _PATIENCE_MS = 120_000  # the machine may be busy
 _AXE = ROOT / ".tools" / "node_modules" / "axe-core" / "axe.min.js"
+# The shell is Chromium without its toolbars, which cost more to start than our pages do.
+_BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 _FLAGS = [
     "--disable-gpu",
     "--disable-quic",
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+_OPENER = build_opener(ProxyHandler({}))
 _VIOLATIONS = """async (options) => (await axe.run(document, {...options, resultTypes: ["violations"]})).violations
     .flatMap(({id, impact, nodes}) => nodes.map(({html}) => `${impact} ${id}: ${html.slice(0, 150)}`))"""
 
@@ -54,9 +58,13 @@ class Web:
             self.__enter__()
 
 
+def open_stream(url):
+    return _OPENER.open(url, timeout=_PATIENCE_MS / 1000)
+
+
 @contextmanager
 def chromium():
-    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    path = next(filter(None, map(shutil.which, _BROWSERS)), None)
     if not path:
         pytest.skip("Chromium is not installed")
     expect.set_options(timeout=_PATIENCE_MS)

@@ -2,7 +2,6 @@
 
 import json
 import re
-import socket
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -15,17 +14,19 @@ from playwright.sync_api import expect
 from sqlalchemy import create_engine
 
 from counterexample_orchestrator.runs.ledger import Account, Ledger
+from counterexample_web import examples
 from tests.support import coins
 from tests.support.attacks import ROOT
 from tests.support.models import FakeModels, code, generators
 from tests.support.projects import ARITHMETIC, edit, write
 from tests.support.tavily import FakeTavily
 from tests.support.terminal import Cli
-from tests.support.web import FEW_COINS, Web, audit, chromium, new_visitor
+from tests.support.web import FEW_COINS, PHONE, Web, audit, chromium, new_visitor, open_stream
 
 LAB_TOKEN = "the-token-of-the-lab"
 MARKUP = "</textarea></pre><img src=x id=injected onerror=alert(1)><script>alert(2)</script>"
 RIGHT, WRONG = "def f(n: int): return n", "def f(n: int): return abs(n)"
+SLEEPY = "import time\ndef f(n: int): time.sleep(0.005)"
 
 _addresses = (f"203.0.113.{host}" for host in count(1))
 
@@ -222,9 +223,29 @@ def test_a_constraint_is_corrected_in_place_and_a_pass_is_only_evidence(visit, l
     expect(page.locator("#counterexample")).to_have_text("f(-1)")
 
 
+def test_a_programs_input_format_is_corrected_in_place(visit, laptop):
+    page = visit(laptop)
+    _attack(page, solution="assert len(input().split()) == 2", input_format="a")
+    page.get_by_label("The input's format").fill("a b c")
+    _launch(page, "text=Attack with these")
+    expect(page.locator("#counterexample")).to_have_text(re.compile(r"^\d \d \d\s*$"))
+    page.get_by_role("button", name="Edit the code").click()
+    expect(page.locator("#solution")).to_be_focused()
+
+
+def test_a_timeout_shows_its_growth_curve(visit, laptop):
+    page, form = visit(laptop), examples.ATTACKS["close_pairs"].form()
+    page.goto(page.request.post("/runs", form=form._replace(time_limit="0.05", seconds="120")._asdict()).json()["url"])
+    _await_end(page)
+    chart = page.get_by_role("region", name="How its time grows").get_by_role("img")
+    expect(chart).to_have_accessible_name(re.compile(r"against len\(heights\): (\d+ ms at [\d,]+, ){2,}over 50 ms at"))
+    expect(page.locator("#result")).not_to_contain_text("Replayed")
+    audit(page, "timeout")
+
+
 def test_a_run_is_picked_up_after_a_reload_and_a_restart_and_can_be_cancelled(visit, laptop):
     page = visit(laptop)
-    _fill(page, solution="import time\ndef f(n: int): time.sleep(0.005)", seconds="600")
+    _fill(page, solution=SLEEPY, seconds="600")
     _launch(page)
     inputs = page.locator("[data-stage=inputs]")
 
@@ -240,20 +261,25 @@ def test_a_run_is_picked_up_after_a_reload_and_a_restart_and_can_be_cancelled(vi
     await_more_inputs()
     expect(page.locator("#connection")).to_be_empty()
 
-    run, address = urlsplit(page.url).path, urlsplit(laptop.url)
-    with ExitStack() as stack:
-        streams = [stack.enter_context(socket.create_connection((address.hostname, address.port))) for _ in range(100)]
-        for stream in streams:
-            stream.sendall(f"GET {run}/events HTTP/1.1\r\nHost: {address.netloc}\r\n\r\n".encode())
-        assert all(b"event: heartbeat\n" in stack.enter_context(each.makefile("rb")) for each in streams)
-        expect(visit(laptop).locator("#solution")).to_be_visible()
-
     page.get_by_role("button", name="Cancel").click()
     expect(page.locator("h1")).to_have_text("Stopped before a verdict")
     followed = page.locator("#trace").inner_text()
     page.reload()
     assert page.locator("#trace").inner_text() == followed
     audit(page, "cancelled")
+
+
+def test_a_hundred_open_streams_do_not_block_a_new_page_load(visit, laptop, client):
+    page = visit(laptop)
+    started = page.request.post("/runs", form={"solution": SLEEPY, "seconds": "600"}).json()["url"]
+    with ExitStack() as stack:
+        streams = [stack.enter_context(open_stream(f"{laptop.url}{started}/events?after=9999")) for _ in range(100)]
+        assert all(b"event: heartbeat\n" in each for each in streams)
+        _launch(page, ".brand")
+        expect(page.locator(".recent .badge").first).to_have_text("Running")
+        client.cancel(started.rpartition("/")[2])
+        # Each is told of the end, so it was open all the while.
+        assert all(b"Done: cancelled" in each.read() for each in streams)
 
 
 def test_markup_in_every_field_stays_text(visit, public):
@@ -356,6 +382,7 @@ def test_the_lab_needs_its_token_and_shows_a_repair_as_a_grid(visit, public, tmp
         ["fails", "fails", "passes", "fixed"],
         ["passes", "locked", "regressed", "locked"],
     ]
+    expect(page.locator("#trace li", has_text="Checked for flaky rules")).to_contain_text("1 of 1 pass")
     audit(page, "repair")
     page.get_by_role("button", name="regressed").click()
     expect(page.locator("dialog")).to_contain_text(re.compile(r"keeps\(1\).*Patch.*return 0.*breaks things", re.S))
@@ -365,7 +392,7 @@ def test_the_lab_needs_its_token_and_shows_a_repair_as_a_grid(visit, public, tmp
     audit(page, "lab")
     page.get_by_label("Outcome").select_option("Verified")
     _launch(page, "button:text-is('Filter')")
-    expect(page.locator(".runs tbody tr")).to_have_text([re.compile(r"<i>sums.*Verified.*repair.*\$0.0075", re.S)])
+    expect(page.locator(".runs tbody tr")).to_have_text([re.compile(r"<i>sums.*Verified.*Repair.*\$0.0075", re.S)])
     _launch(page, "text=Models and spend")
     expect(page.locator(".usage tr", has_text="Ultra")).to_contain_text(re.compile(r"\d+%, \d of \d.*\$0.0025", re.S))
     expect(page.locator(".route").first).to_contain_text(re.compile("strong.*20 live repairs", re.S))
@@ -376,7 +403,7 @@ def test_the_lab_needs_its_token_and_shows_a_repair_as_a_grid(visit, public, tmp
 
 def test_a_failing_schedule_is_drawn_as_thread_lanes(visit, laptop, tmp_path):
     source = (ROOT / "examples" / "threads" / "transfer.c").read_text()
-    (tmp_path / "<img id=injected>.c").write_text(source)
+    (tmp_path / "<img id=injected>.c").write_text(source, encoding="utf-16", newline="\r\n")
     page = visit(laptop, "/lab")
     starter = page.get_by_role("region", name="Search thread schedules")
     starter.get_by_text("Use your own files").click()
@@ -389,3 +416,7 @@ def test_a_failing_schedule_is_drawn_as_thread_lanes(visit, laptop, tmp_path):
     expect(stuck).to_have_text([re.compile(r"wants .*<img id=injected>\.c:\d+", re.S)] * 2)
     expect(page.locator(".preemption")).to_have_count(1)
     audit(page, "schedule")
+    widths = page.locator(".lanes thead th[class]").evaluate_all("all => all.map(each => each.offsetWidth)")
+    assert max(widths) - min(widths) <= 2
+    page.set_viewport_size(PHONE)
+    assert page.locator(".scrolls:has(.lanes)").evaluate("lanes => lanes.scrollWidth <= lanes.clientWidth")

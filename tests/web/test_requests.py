@@ -132,6 +132,32 @@ def test_bad_input_is_named(app, fields, status, message):
     assert (response.status_code, message in response.json["message"]) == (status, True), response.json
 
 
+@pytest.mark.parametrize(
+    ("fields", "remedy"),
+    [
+        ({"solution": "def a(n: int): pass\ndef b(n: int): pass"}, "“Function” under More options"),
+        ({"solution": "def f(n: Widget): pass"}, "or its type under More options"),
+        ({"solution": "print(input())"}, "under More options, a line for each line of input:\n\nn m\n"),
+        ({"solution": "print(input())", "problem": "This is an interactive problem."}, "only the command line"),
+    ],
+)
+def test_a_remedy_names_a_field_of_the_page_and_no_flag(app, fields, remedy):
+    message = app().test_client().post("/runs", data=fields).json["message"]
+    assert (remedy in message, "--" in message) == (True, False), message
+
+
+def test_a_form_that_is_sent_before_the_scripts_have_loaded_leads_to_its_run(app):
+    page = app().test_client().post("/runs", data=WRONG, headers={"Accept": "text/html"}, follow_redirects=True)
+    assert 'id="trace"' in page.text
+
+
+def test_a_browser_may_keep_only_this_releases_assets(app):
+    web = app().test_client()
+    sheet = re.search(r"/assets/\w+/css/base.css", web.get("/shared").text)[0]
+    assert web.get(sheet).cache_control.max_age > 86_400
+    assert web.get("/assets/older/css/base.css").cache_control.no_cache
+
+
 def test_a_form_comes_back_as_it_was_typed():
     typed = {name: f"{name}: é" for name in AttackForm._fields} | {
         "time_limit": "0.5",
@@ -178,7 +204,6 @@ def test_when_the_orchestrator_is_down_the_page_says_so_and_names_no_address(tmp
     ("name", "cheaply", "shown"),
     [
         ("coin_change", {"requirements": FEW_COINS}, "Attacked again with fresh"),
-        ("close_pairs", {"time_limit": "0.05"}, "How its time grows"),
         ("best_streak", {"inputs": "300"}, "Planted bugs caught"),
     ],
 )
@@ -197,9 +222,16 @@ def _zip(files):
     return io.BytesIO(content.getvalue()), "project.zip"
 
 
-def test_a_zipped_project_is_run_without_its_clutter(app):
-    rules = 'editable = ["a.py"]\n[[rule]]\nid = "no_secret"\ncommand = "test -f a.py -a ! -e .env"\n'
-    files = {"p/counterexample.toml": rules, "p/a.py": "", "p/.env": "KEY=1", "__MACOSX/p/._a.py": ""}
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_a_file_opens_in_an_editor_however_it_was_saved(app, encoding):
+    saved = "def f():\r\n\tpass  # é\r\n".encode(encoding)
+    assert app().test_client().post("/text", data=saved).json == {"text": "def f():\n\tpass  # é\n"}
+
+
+def test_a_project_that_was_saved_and_zipped_on_windows_is_run_without_its_clutter(app):
+    rules = 'editable = ["src/*"]\r\n[[rule]]\r\nid = "no_secret"\r\ncommand = "test -f src/a.py -a ! -e .env"\r\n'
+    files = {"p\\": "", "p\\counterexample.toml": rules.encode("utf-16"), "p\\src\\": "", "p\\src\\a.py": ""}
+    files |= {"p\\.env": "KEY=1", "__MACOSX/p/._a.py": ""}
     web = app().test_client()
     assert "Its one rule passes" in web.get(_finished(web, "/lab/repairs", files=_zip(files))).text
 

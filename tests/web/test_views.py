@@ -10,8 +10,9 @@ from counterexample.v1 import events_pb2
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import Event, Progress
 from counterexample.v1.models_pb2 import ModelCall, ModelPrice, Replayed
+from counterexample.v1.strength_pb2 import Growth
 from counterexample.values import to_message
-from counterexample_web.views import costs, diffs, drawings, findings
+from counterexample_web.views import costs, diffs, drawings, findings, growth
 from counterexample_web.views.trace import Trace, essential_events
 
 
@@ -67,6 +68,13 @@ def test_each_line_of_a_diff_has_its_number_in_its_own_file(old, new):
     numbered = [line for line in diffs.lines("\n".join(diff)) if line.number is not None]
     assert all((old if line.kind == "removed" else new)[line.number - 1] == line.text for line in numbered)
     assert len(numbered) == sum(not line.startswith("@@") for line in diff[2:])
+
+
+def test_the_trend_meets_the_limit_where_the_measured_power_would():
+    finished = [{"size": size, "seconds": (size / 1000) ** 2} for size in (10, 20, 100)]
+    chart = growth.chart(Growth(measurements=[*finished, {"size": 100_000, "seconds": 1, "was_stopped": True}]), 1)
+    assert chart.trend[0] == chart.points[2][:2]
+    assert chart.trend[-1] == ((growth.LEFT + growth.RIGHT) / 2, chart.limit_y)  # 1,000 is halfway
 
 
 def test_only_a_replayed_call_is_priced_by_its_tier_and_no_price_is_made_up():

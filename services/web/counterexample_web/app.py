@@ -5,7 +5,7 @@ from werkzeug.exceptions import HTTPException
 
 from counterexample.errors import CounterexampleError
 from counterexample.limits import MAX_FILE_BYTES
-from counterexample_web import guards, refusals, templating, visitors
+from counterexample_web import assets, guards, refusals, templating, visitors
 from counterexample_web.config import Config
 from counterexample_web.routes import attacks, lab, runs
 from counterexample_web.site import Site, site
@@ -25,6 +25,7 @@ def create_app(config: Config) -> Flask:
         app.register_error_handler(kind, refusals.answer)
     for routes in (attacks, runs, lab):
         app.register_blueprint(routes.blueprint)
+    app.add_url_rule("/assets/<digest>/<path:name>", "asset", assets.serve)
     app.add_url_rule("/healthz", "health", _health)
     return app
 

@@ -8,12 +8,13 @@ from counterexample.export import data, standalone
 from counterexample.export.case import Case, language_of
 from counterexample.v1.orchestrator_pb2 import GetRunResponse
 
-_TESTS = {"python": ("test_solution.py", "pytest test"), "javascript": ("solution.test.mjs", "node --test file")}
+_TESTS = {"python": ("test_solution.py", "pytest test"), "javascript": ("solution.test.mjs", "Node test")}
 
 
 class Export(NamedTuple):
     label: str
     make: Callable[[], str]
+    is_test: bool = False
 
 
 def offered(run: GetRunResponse) -> dict[str, Export]:
@@ -23,7 +24,9 @@ def offered(run: GetRunResponse) -> dict[str, Export]:
         language, source = language_of(report.solution_name), run.request.attack.solution.content
         if language and not report.spec.is_interactive:
             name, label = _TESTS[language]
-            exports[name] = Export(label, lambda: standalone.compose(Case(report), Path(name), language, source).text)
+            exports[name] = Export(
+                label, lambda: standalone.compose(Case(report), Path(name), language, source).text, is_test=True
+            )
         exports["counterexample.in"] = Export("Input", lambda: data.input_text(Case(report)))
         if report.finding.HasField("expected_value") and not report.spec.is_interactive:
             exports["counterexample.ans"] = Export("Answer", lambda: data.answer_text(Case(report)) or "")

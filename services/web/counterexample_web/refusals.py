@@ -9,6 +9,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from counterexample import errors
 from counterexample_web.views.wording import count, sentence
+from counterexample_web.visitors import wants_a_page
 
 _log = logging.getLogger(__name__)
 _TITLES = {403: "Not allowed", 404: "There is nothing here", 500: "Something went wrong on our side"}
@@ -22,7 +23,7 @@ class Refusal(NamedTuple):
 
 def answer(error: Exception) -> Response:
     refusal = _explain(error)
-    if request.accept_mimetypes.best_match(("application/json", "text/html")) == "text/html":
+    if wants_a_page():
         response = make_response(render_template("refusal.html", refusal=refusal))
     else:
         response = jsonify(title=refusal.title, message=refusal.message)

@@ -6,7 +6,7 @@ from jinja2 import Environment, StrictUndefined
 
 from counterexample import money
 from counterexample.v1 import concurrency_pb2, repair_pb2, report_pb2
-from counterexample_web import forms, visitors
+from counterexample_web import assets, forms, visitors
 from counterexample_web.views import costs, diffs, findings, growth, outcomes, wording
 
 
@@ -31,6 +31,7 @@ def prepare(environment: Environment) -> None:
         "concurrency_pb": concurrency_pb2,
         "languages": forms.LANGUAGES,
         "is_local": visitors.is_local,
+        "assets": assets,
         "wording": wording,
         "outcomes": outcomes,
         "costs": costs,

@@ -50,7 +50,9 @@ def _is_wanted(name: str) -> bool:
 def _members(upload: FileStorage, room: int) -> Iterator[tuple[str, bytes]]:
     try:
         with ZipFile(upload.stream) as archive:
-            members = [each for each in archive.infolist() if not each.is_dir() and _is_wanted(each.filename)]
+            # PowerShell ends a folder's name with a backslash.
+            files = (each for each in archive.infolist() if not each.filename.endswith(("/", "\\")))
+            members = [each for each in files if _is_wanted(each.filename)]
             if len(members) > MAX_PROJECT_FILES or sum(each.file_size for each in members) > room:
                 limit = f"{MAX_PROJECT_FILES:,} files and {MAX_PROJECT_BYTES >> 20} MiB"
                 raise InvalidInput(f"{upload.filename} unpacks to more than the limit of {limit}")

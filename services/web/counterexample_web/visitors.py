@@ -24,6 +24,11 @@ def is_local() -> bool:
     return not (site().config.is_public or any(name in request.headers for name in _SIGNS_OF_A_PROXY))
 
 
+def wants_a_page() -> bool:
+    """The browser itself asks, and not a script."""
+    return request.accept_mimetypes.best_match(("application/json", "text/html")) == "text/html"
+
+
 def address() -> str:
     """Each proxy adds its peer at the right, so the first hop from there that is no proxy of ours is the visitor."""
     proxies, found = site().config.proxies, parse_address(request.remote_addr or "")

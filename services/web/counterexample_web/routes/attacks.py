@@ -1,6 +1,6 @@
 """The attack page, starting an attack, and opening a share link."""
 
-from flask import Blueprint, render_template, request, url_for
+from flask import Blueprint, render_template, request
 
 from counterexample.errors import InvalidInput
 from counterexample.limits import MAX_FILE_BYTES, check_file_size
@@ -8,6 +8,7 @@ from counterexample.text_files import to_text
 from counterexample.v1.orchestrator_pb2 import ListRunsRequest, StartRunRequest
 from counterexample_web import examples, sharing, visitors
 from counterexample_web.forms import LOCAL_LIMITS, PUBLIC_LIMITS, AttackForm
+from counterexample_web.routes.runs import Started, started
 from counterexample_web.site import site
 from counterexample_web.views.result import Result
 from counterexample_web.views.trace import Trace
@@ -26,15 +27,17 @@ def home() -> str:
 
 
 @blueprint.post("/runs")
-def start() -> tuple[dict[str, str], int]:
+def start() -> Started:
     example, client, is_local = request.form.get("example"), visitors.as_visitor(), visitors.is_local()
     form = examples.pick(examples.ATTACKS, example).form() if example else AttackForm.from_fields(request.form)
     asked = form.to_request(LOCAL_LIMITS if is_local else PUBLIC_LIMITS)
+    if example:
+        asked.attack.solution.name = examples.ATTACKS[example].files[0]
     # Consent to run one's own code with no isolation does not cover what came in a link.
     asked.trust_code = is_local and site().config.trusts_local_code and "from_link" not in request.form
     if not client.status().has_model:
         examples.add_recording(asked, form)
-    return {"url": url_for("runs.page", run_id=client.begin(asked))}, 201
+    return started(client.begin(asked))
 
 
 @blueprint.post("/text")

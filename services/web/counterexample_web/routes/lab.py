@@ -11,6 +11,7 @@ from counterexample.v1.concurrency_pb2 import Interleave
 from counterexample.v1.orchestrator_pb2 import ListRunsRequest, Project, Repair, StartRunRequest
 from counterexample.v1.sandbox_pb2 import File
 from counterexample_web import examples, uploads, visitors
+from counterexample_web.routes.runs import Started, started
 from counterexample_web.site import site
 from counterexample_web.views import outcomes
 
@@ -18,7 +19,6 @@ blueprint = Blueprint("lab", __name__, url_prefix="/lab")
 
 _PAGE = 25
 _MAX_UPLOAD_BYTES = MAX_PROJECT_BYTES + 4 * MAX_FILE_BYTES  # with a recording, and each part's heading
-_JOBS = {"attack": "Attacks", "repair": "Repairs", "verify": "Verifications", "interleave": "Schedule searches"}
 _REPLAYED = {"live": False, "replayed": True}
 
 
@@ -64,7 +64,6 @@ def runs() -> str:
         "lab/runs.html",
         page=site().operator.page(wanted),
         chosen=chosen,
-        jobs=_JOBS,
         clutter=uploads.CLUTTER.pattern,
         repairs=examples.REPAIRS,
         schedules=examples.SCHEDULES,
@@ -83,7 +82,7 @@ def models() -> str:
 
 
 @blueprint.post("/repairs")
-def start_repair() -> tuple[dict[str, str], int]:
+def start_repair() -> Started:
     if example := request.form.get("example"):
         return _start(
             examples.repair_request(examples.pick(examples.REPAIRS, example), site().operator.status().has_model)
@@ -96,7 +95,7 @@ def start_repair() -> tuple[dict[str, str], int]:
 
 
 @blueprint.post("/schedules")
-def start_schedule_search() -> tuple[dict[str, str], int]:
+def start_schedule_search() -> Started:
     if example := request.form.get("example"):
         return _start(examples.schedule_request(examples.pick(examples.SCHEDULES, example)))
     try:
@@ -110,9 +109,9 @@ def _uploaded() -> tuple[str, list[File]]:
     return uploads.unpack(chain(request.files.getlist("files"), request.files.getlist("folder")))
 
 
-def _start(asked: StartRunRequest) -> tuple[dict[str, str], int]:
+def _start(asked: StartRunRequest) -> Started:
     asked.trust_code = visitors.is_local() and site().config.trusts_local_code
-    return {"url": url_for("runs.page", run_id=site().operator.begin(asked))}, 201
+    return started(site().operator.begin(asked))
 
 
 def _gate(was_wrong: bool) -> Response:

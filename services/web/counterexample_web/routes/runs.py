@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from flask import Blueprint, Response, abort, get_template_attribute, render_template, request
+from flask import Blueprint, Response, abort, get_template_attribute, render_template, request, url_for
 
 from counterexample.client import Client
 from counterexample.errors import InvalidInput
@@ -17,6 +17,14 @@ from counterexample_web.views.result import Result
 from counterexample_web.views.trace import Trace
 
 blueprint = Blueprint("runs", __name__, url_prefix="/runs/<run_id>")
+
+Started = tuple[dict[str, str], int, dict[str, str]]
+
+
+def started(run_id: str) -> Started:
+    """A form that was sent before the page's scripts had loaded is led to its run too."""
+    url = url_for("runs.page", run_id=run_id)
+    return {"url": url}, 303 if visitors.wants_a_page() else 201, {"Location": url}
 
 
 @blueprint.get("")

@@ -50,12 +50,12 @@ class Grid:
         self.rules = list(dict.fromkeys(rule for column in self.columns.values() for rule in column.results))
 
     def rows(self) -> list[tuple[int, str]]:
-        """Of too many, those that always passed are left out first."""
+        """Those that always passed come last, and so are the first to be left out."""
 
         def is_dull(row: tuple[int, str]) -> bool:
             return all(column.state(row[1]) in ("passes", "locked", "not run") for column in self.columns.values())
 
-        return sorted(sorted(enumerate(self.rules), key=is_dull)[:MOST_ROWS])
+        return sorted(enumerate(self.rules), key=is_dull)[:MOST_ROWS]
 
     def _add(self, event: Event) -> None:
         match event.WhichOneof("kind"):

@@ -9,10 +9,8 @@ from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.orchestrator_pb2 import GetStatusResponse
 from counterexample_web.exports import Export
 from counterexample_web.forms import AttackForm
-from counterexample_web.views import outcomes
+from counterexample_web.views import outcomes, wording
 from counterexample_web.views.attempts import Grid
-
-_JOBS = {"attack": "Attack", "repair": "Repair", "verify": "Verification", "interleave": "Schedule search"}
 
 
 class Result(NamedTuple):
@@ -30,7 +28,7 @@ class Result(NamedTuple):
 
     @property
     def job(self) -> str:
-        return _JOBS.get("".join(self.report.repeat_arguments[:1]), "Attack")
+        return wording.JOBS.get("".join(self.report.repeat_arguments[:1]), "Attack")
 
     @property
     def is_running(self) -> bool:
@@ -49,7 +47,8 @@ class Result(NamedTuple):
     @property
     def tips(self) -> list[str]:
         """Without those on how to get a reference, which the page gives in its own words."""
-        return [each for each in self.report.suggestions if "_API_KEY, or" not in each and "--print-" not in each]
+        signs = ("_API_KEY, or", "--print-", *(() if self.status.has_model else ("A model can write",)))
+        return [each for each in self.report.suggestions if not any(sign in each for sign in signs)]
 
     @property
     def fixed_source(self) -> str:

@@ -12,6 +12,15 @@ from counterexample_web.views import outcomes, wording
 from counterexample_web.views.wording import count, label
 
 _LONGEST_TEXT, _END_OF_A_CALL = 300, 36
+_STEPS = {
+    events_pb2.STEP_LOADING: "Loading the code",
+    events_pb2.STEP_RESEARCHING: "Researching the web",
+    events_pb2.STEP_UNDERSTANDING: "Working out the constraints",
+    events_pb2.STEP_WRITING_ORACLE: "Preparing a reference",
+    events_pb2.STEP_WRITING_CHECKER: "Preparing a checker",
+    events_pb2.STEP_SCORING: "Measuring the pass's strength",
+    events_pb2.STEP_BUILDING: "Compiling",
+}
 _NOT_IN_A_ROW = {
     "model_asked": ("prompt", "problem"),
     "model_called": ("prompt", "reply", "problem"),
@@ -44,7 +53,9 @@ class Trace:
         self._progress = Progress()
         self._step_row: Row | None = None
         self._before_step = report_pb2.Stats()
-        self._suspect = ""
+        self._suspect = self._reading = ""
+        self._has_finding = False
+        self._attempt = 0
         self._calls: dict[tuple[str, int], str] = {}  # the rows of those that await a reply
         for event in events:
             self.add(event)
@@ -54,6 +65,7 @@ class Trace:
         now = event.time.seconds * 10**9 + event.time.nanos
         self._started_at = now if self._started_at is None else self._started_at
         self.sequence, self.has_ended = event.sequence, event.HasField("ended")
+        self._has_finding |= event.HasField("found")
         changed = list(self._rows_for(event))
         for row in changed:
             row.id = row.id or f"row-{event.sequence}"
@@ -65,7 +77,7 @@ class Trace:
         """Where the run is now."""
         stats = self._progress.stats
         return {
-            "step": _step_title(self._progress.step),
+            "step": self._title(self._progress.step),
             "inputs": f"{stats.inputs:,}",
             "spent": money.show(stats.spending.nano_usd),
             "suspect": _short(self._suspect),
@@ -75,6 +87,13 @@ class Trace:
         match event.WhichOneof("kind"):
             case "progress":
                 yield from self._advance(event.progress)
+            case "understood":
+                earlier, self._reading = self._reading, _reading(event.understood)
+                if self._reading != earlier:
+                    yield Row("Added what the model read" if earlier else "Read the problem", self._reading)
+            case "evaluated":
+                yield _rules_row(event.evaluated, is_earlier=event.evaluated.attempt_number < self._attempt)
+                self._attempt = max(self._attempt, event.evaluated.attempt_number)
             case "suspected":
                 title = "A smaller suspect" if self._progress.step == events_pb2.STEP_SHRINKING else "A suspect"
                 self._suspect = event.suspected.text
@@ -104,9 +123,17 @@ class Trace:
             self._step_row.chips = chips
             yield self._step_row
         if progress.step != self._progress.step:
-            self._step_row, self._before_step = Row(_step_title(progress.step), tone="step"), progress.stats
-            yield self._step_row
+            row = Row(self._title(progress.step), tone="step")
+            # A short search of schedules ends before it has reported its step.
+            self._step_row = None if progress.step == events_pb2.STEP_BUILDING else row
+            self._before_step = progress.stats
+            yield row
         self._progress = progress
+
+    def _title(self, step: events_pb2.Step.ValueType) -> str:
+        if self._has_finding and step == events_pb2.STEP_SEARCHING:
+            return "Attacking the fix"
+        return _STEPS.get(step) or label(step, events_pb2.Step).capitalize() or "Starting"
 
 
 def essential_events(events: Sequence[Event]) -> Iterator[Event]:
@@ -135,25 +162,16 @@ def _plain_row(event: Event) -> Row | None:
     match event.WhichOneof("kind"):
         case "started":
             return Row("Started", f"Seed {event.started.seed}; sandbox: {wording.sandbox(event.started.isolation)}")
-        case "understood":
-            spec = event.understood
-            read = {"parameter": len(spec.parameters), "constraint": len(spec.constraints), "example": spec.examples}
-            return Row("Read the problem", ", ".join(count(number, noun) for noun, number in read.items()))
         case "note":
             return Row("Noted", _short(wording.sentence(event.note)), "warn")
         case "found":
             return Row("Confirmed in a fresh process", tone="bad", code=_ends(event.found.call.text))
         case "accepted":
-            return Row(f"{wording.step(event.accepted.step)} accepted", "It passed its tests.", "good")
+            return Row(f"Accepted the {wording.program(event.accepted.step)}", "It passed its tests.", "good")
         case "learned":
             return Row("Learned from the web", _short(event.learned.claim), "model", url=event.learned.url)
         case "root_cause":
             return Row("Explained the failure")
-        case "evaluated":
-            results = event.evaluated.results
-            passed = sum(each.status == repair_pb2.RULE_STATUS_PASSED for each in results)
-            detail = "With fresh seeds" if event.evaluated.final else ""
-            return Row(f"Rules that pass: {passed} of {len(results)}", detail)
         case "attempted":
             attempt = event.attempted
             title = f"Attempt {attempt.attempt_number}: {label(attempt.outcome, repair_pb2.AttemptOutcome)}"
@@ -161,10 +179,10 @@ def _plain_row(event: Event) -> Row | None:
             return Row(title, _short(wording.sentence(attempt.reason)), tone)
         case "repaired":
             return Row("Verified", tone="good") if event.repaired.verified else Row("Not verified", tone="warn")
-        case "assessed":
-            return Row("Measured the pass's strength")
+        case "assessed" if (mutation := event.assessed.mutation).mutants:
+            return Row(f"Caught {mutation.caught} of {count(mutation.mutants, 'planted bug')}")
         case "grew":
-            return Row("Timed it at growing sizes", wording.sentence(event.grew.summary))
+            return Row("Timed it at growing sizes", wording.sentence(wording.powers(event.grew.summary)))
         case "found_schedule":
             found = event.found_schedule
             return Row(f"Confirmed: {label(found.kind, concurrency_pb2.ScheduleFailure)}", _short(found.message), "bad")
@@ -173,6 +191,14 @@ def _plain_row(event: Event) -> Row | None:
             detail = f"The one that fails came from the strategy “{search.found_by}”." if search.found_by else ""
             return Row(f"Ran {count(search.schedules, 'schedule')}", detail)
     return None
+
+
+def _rules_row(evaluation: repair_pb2.Evaluation, is_earlier: bool) -> Row:
+    passed = sum(each.status == repair_pb2.RULE_STATUS_PASSED for each in evaluation.results)
+    score = f"{passed} of {len(evaluation.results)}"
+    if is_earlier:
+        return Row("Checked for flaky rules", f"Without the patch, {score} pass.")
+    return Row(f"Rules that pass: {score}", "With fresh seeds." if evaluation.final else "")
 
 
 def _call_row(call: ModelCall, is_pending: bool) -> Row:
@@ -186,17 +212,18 @@ def _call_row(call: ModelCall, is_pending: bool) -> Row:
     why = f"{call.tier.capitalize()} model: {call.reason}" if call.reason else ""
     detail = " ".join(wording.sentence(each) for each in (why, call.error) if each)
     tone = "warn" if call.error else "model"
-    return Row(wording.step(call.step, call.attempt), _short(detail), tone, chips=chips, is_replayed=is_replayed)
+    return Row(wording.task(call.step, call.attempt), _short(detail), tone, chips=chips, is_replayed=is_replayed)
+
+
+def _reading(spec: report_pb2.Spec) -> str:
+    read = {"parameter": len(spec.parameters), "constraint": len(spec.constraints), "example": spec.examples}
+    return ", ".join(count(number, noun) for noun, number in read.items())
 
 
 def _counted_since(before: report_pb2.Stats, now: report_pb2.Stats) -> list[str]:
     had = {each.family: each.inputs for each in before.families}
     gains = {each.family: each.inputs - had.get(each.family, 0) for each in now.families}
     return [f"{family.replace('_', ' ')} {gain:,}" for family, gain in gains.items() if gain > 0]
-
-
-def _step_title(step: events_pb2.Step.ValueType) -> str:
-    return label(step, events_pb2.Step).capitalize() or "Starting"
 
 
 def _short(text: str) -> str:

@@ -6,6 +6,9 @@ from typing import Any
 from counterexample.cli.names import word
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1 import sandbox_pb2
+from counterexample_web.views.remedies import for_the_page
+
+JOBS = {"attack": "Attack", "repair": "Repair", "verify": "Verification", "interleave": "Schedule search"}
 
 _SOURCES = {
     pb.SOURCE_STATEMENT: "from the statement",
@@ -18,22 +21,13 @@ _SOURCES = {
     pb.SOURCE_MODEL: "read by a model",
     pb.SOURCE_CITATION: "cited",
 }
-_FORCES = {pb.FORCE_ASSUMED: "assumed, ", pb.FORCE_PREFERRED: "tried first but not required, "}
-# The orchestrator's remedies name flags. Where the page has a field for one, it names that.
-_FIELDS = {
-    r"pass --checker FILE": "add a checker under More options",
-    r"pass --problem FILE": "paste the problem",
-    r"(pass|use|with|give) --function( NAME)?": r"\1 “Function” under More options",
-    r"(with|by) --require\b": r"\1 a constraint of your own",
-    r"([Rr]aise) --max-seconds": r"\1 the search time under More options",
-    r"([Rr]aise) --max-runs": r"\1 the number of inputs under More options",
-    r", or bound a slow reference with --reference-require": "",
-    r"pass --(time|memory)-limit": r"under More options, set a \1 limit of",
-    r"put `any_order = true` in a --spec file": "tick “Answers may come in any order” under More options",
-    r"Give it as `input` in a --spec file": "Give it under More options",
-    r"--research(?=,| looks)": "“Research the web”",
-    r"replies\.json has no reply for problem .{0,200}; record one with --record": "the recording has no reply for this",
-    r"; raise COUNTEREXAMPLE_DAILY_CAP_USD, or wait for midnight UTC": "",
+_FORCES = {pb.FORCE_ASSUMED: "; only assumed", pb.FORCE_PREFERRED: "; tried first, but not required"}
+_TASKS = {
+    "understand": "Read the statement",
+    "generators": "Design inputs",
+    "research": "Sum up the web pages",
+    "explain": "Explain the bug",
+    "repair": "Propose a fix",
 }
 
 
@@ -49,10 +43,13 @@ def duration(seconds: float) -> str:
 
 def sentence(text: str) -> str:
     """A message of the orchestrator's. Its first word stays as it is if that may be a name."""
-    for flag, field in _FIELDS.items():
-        text = re.sub(flag, field, text)
+    text = for_the_page(text)
     text = text[0].upper() + text[1:] if re.match(r"[a-z]+ ", text) else text
     return f"{text}." if text and "\n" not in text and text[-1] not in ".?!…" else text
+
+
+def powers(text: str) -> str:
+    return text.replace("n^2", "n²").replace("n^3", "n³") if re.fullmatch(r".*n\^[23]", text) else text
 
 
 def label(number: int, enum: Any) -> str:
@@ -69,11 +66,19 @@ def source(number: pb.Source.ValueType) -> str:
 
 
 def origin(constraint: pb.Constraint) -> str:
-    return _FORCES.get(constraint.force, "") + source(constraint.source)
+    return source(constraint.source) + _FORCES.get(constraint.force, "")
 
 
-def step(name: str, attempt: int = 1) -> str:
-    return name.replace("_", " ").capitalize() + (f", attempt {attempt}" if attempt > 1 else "")
+def program(step: str) -> str:
+    """What a model writes in that step. The form calls an oracle a reference."""
+    return step.replace("_", " ").replace("oracle", "reference")
+
+
+def task(step: str, attempt: int = 1) -> str:
+    """What a model is asked to do."""
+    is_program = step.endswith(("oracle", "checker"))
+    name = f"Write a {program(step)}" if is_program else _TASKS.get(step, step.replace("_", " ").capitalize())
+    return name + (f", attempt {attempt}" if attempt > 1 else "")
 
 
 def model(name: str) -> str:

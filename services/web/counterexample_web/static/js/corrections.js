@@ -19,6 +19,8 @@ export function correctConstraints(list, button) {
       if (now) requirements.add(now);
     }
   }
+  const format = list.querySelector("textarea");
+  if (format && format.value !== format.defaultValue) fields.set("input_format", format.value);
   for (const [name, lines] of Object.entries({ requirements, waived, types })) fields.set(name, [...lines].join("\n"));
   startRun(list, fields, button, form.getAttribute("action"));
 }

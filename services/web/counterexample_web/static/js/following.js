@@ -84,6 +84,8 @@ export function followRun(address, after) {
 
   document.addEventListener("visibilitychange", connect);
   addEventListener("online", connect);
+  const trace = document.getElementById("trace");
+  trace.scrollTop = trace.scrollHeight;
   connect();
 }
 

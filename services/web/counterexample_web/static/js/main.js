@@ -31,8 +31,9 @@ const actions = {
   },
   reveal(button) {
     const field = document.getElementById(button.dataset.reveal);
-    field.closest("details").open = true;
-    field.focus();
+    field.closest("details")?.toggleAttribute("open", true);
+    field.focus({ preventScroll: true });
+    field.closest(".editor").scrollIntoView({ block: "center" });
   },
   remove(button) {
     const field = button.parentElement.querySelector("input");

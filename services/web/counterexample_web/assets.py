@@ -1,0 +1,29 @@
+"""Style sheets, scripts and pictures, at addresses that change when they do, so that a browser asks for each once."""
+
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+from flask import Response, send_from_directory
+
+_FOLDER = Path(__file__).with_name("static")
+_YEAR = 365 * 86_400
+
+
+def address(name: str) -> str:
+    return f"/assets/{_digest()}/{name}"
+
+
+@cache
+def scripts() -> list[str]:
+    return sorted(address(f"js/{each.name}") for each in _FOLDER.glob("js/*.js"))
+
+
+def serve(digest: str, name: str) -> Response:
+    """During an upgrade, a page may come from another release. What it is given then must not be kept."""
+    return send_from_directory(_FOLDER, name, max_age=_YEAR if digest == _digest() else None)
+
+
+@cache
+def _digest() -> str:
+    return sha256(b"".join(each.read_bytes() for each in sorted(_FOLDER.rglob("*.*")))).hexdigest()[:12]
