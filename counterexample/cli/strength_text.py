@@ -8,7 +8,7 @@ from counterexample.v1.report_pb2 import Report
 
 _MOST_LISTED = 5
 _MOST_MEASUREMENTS = 5
-_LONGEST_CALL = 90
+_LONGEST_CALL = 100
 
 
 def growth(report: Report) -> Iterator[Line]:
@@ -30,11 +30,12 @@ def strength(report: Report) -> Iterator[Line]:
         call = (
             found.largest_call if len(found.largest_call) <= _LONGEST_CALL else f"{found.largest_call[:_LONGEST_CALL]}…"
         )
-        yield _row("largest", f"{found.largest_size:,} members: {call}" if found.largest_size else call)
+        yield _row("largest", f"size {found.largest_size:,}: {call}" if found.largest_size else call)
     if found.exhausted_range:
-        yield _row("exhaustive", f"{found.exhausted_range} ({found.exhausted_inputs:,} inputs)")
+        yield _row("exhaustive", f"{found.exhausted_range} ({_counted(found.exhausted_inputs, 'legal input')})")
     if found.HasField("mutation"):
-        yield _row("mutants", f"these inputs catch {found.mutation.caught} of {found.mutation.mutants} small slips")
+        slips = _counted(found.mutation.mutants, "deliberate slip")
+        yield _row("mutants", f"these inputs catch {found.mutation.caught} of {slips}")
         yield from _listed([(each.line, "not caught", each.after) for each in found.mutation.survivors])
     yield from ((("  " + each, "dim"),) for each in found.caveats)
 
@@ -50,6 +51,10 @@ def _listed(lines: Sequence[tuple[int, str, str]]) -> Iterator[Line]:
         yield *_row("", f"line {number}, {remark}: "), (text, "cyan")
     if len(lines) > _MOST_LISTED:
         yield _row("", f"… {len(lines) - _MOST_LISTED} more; --json has them")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _row(label: str, text: str) -> Line:

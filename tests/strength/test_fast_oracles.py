@@ -1,12 +1,13 @@
 """A model's fast oracle checks what the brute force cannot, and is never trusted alone."""
 
+from tests.strength.families import only
 from tests.support.models import code, generators
 
 PROBLEM = """
     Return the sum of `a`.
     f([3, 1, 2]) -> 6
     Constraints:
-    - 1 <= len(a) <= 3000
+    - 1 <= len(a) <= 1200
     - 0 <= a[i] <= 1000
 """
 BRUTE = "def f(a):\n    while len(a) > 500: pass\n    return sum(a)"
@@ -15,13 +16,13 @@ WRONG_WHEN_LARGE = "def f(a): return sum(a) + (len(a) * len(a) > 999_999)"
 GENERATORS = generators(one={"a": "[7]"})
 
 
-def _attack(model, model_attack, solution, first, second):
+def _attack(model, model_attack, solution, first, second, runs=200):
     model.script(generators=GENERATORS, fast_oracle=[code(each) for each in first], second_fast_oracle=code(second))
-    return model_attack(solution, BRUTE, PROBLEM, runs=7000, time_limit_seconds=0.1)
+    return model_attack(solution, BRUTE, PROBLEM, runs=runs, time_limit_seconds=0.05, **only("growth"))
 
 
 def test_two_fast_oracles_convict_where_the_brute_force_gives_out(model, model_attack):
-    result = _attack(model, model_attack, WRONG_WHEN_LARGE, ["def f(a): return sum(a[:3])", RIGHT], RIGHT)
+    result = _attack(model, model_attack, WRONG_WHEN_LARGE, ["def f(a): return sum(a[:3])", RIGHT], RIGHT, runs=7000)
     assert result["counterexample"]["call"] == "f([0] * 1000)"
     assert "two fast oracles" in result["notes"][-1]
     assert set(result["proposals"]) == {"fast_oracle", "second_fast_oracle"}

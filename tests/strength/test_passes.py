@@ -5,6 +5,7 @@ from itertools import product
 import pytest
 
 from counterexample.cli import report_text
+from tests.strength.families import only
 from tests.support.attacks import Cpp, Java, JavaScript, TypeScript, request
 
 BOUNDS = ["1 <= len(a) <= 30", "0 <= a[i] <= 100"]
@@ -35,7 +36,9 @@ _BODY = """{
 SOURCES = {
     "python": PYTHON,
     "javascript": JavaScript("function f(a) " + _BODY % ("let", "const x of a")),
-    "typescript": TypeScript("function f(a: number[]): number " + _BODY % ("let", "const x of a")),
+    "typescript": TypeScript(
+        "function f(a: number[]): number " + _BODY % ("let", "const x of a") + " enum Unused { A }"
+    ),
     "cpp": Cpp("int f(vector<int>& a) " + _BODY % ("int", "int x : a")),
     "java": Java("class Solution { int f(int[] a) " + _BODY % ("int", "int x : a") + "}"),
 }
@@ -89,6 +92,43 @@ def test_a_source_that_breaks_when_rewritten_still_gets_its_verdict(attack):
         None,
         ["The solution's coverage was not measured: its traced copy does not build."],
     )
+
+
+def test_a_cache_that_the_search_filled_hides_no_line(attack):
+    cached = """
+        from functools import cache
+        @cache
+        def f(n: int):
+            if n < 0: return -1
+            return f(n - 1) + 1 if n else 0
+    """
+    coverage = attack.survives(cached, require=["0 <= n <= 100"])["strength"]["coverage"]
+    assert coverage["never_reached"] == [{"line": 4, "text": "return -1"}]
+    assert [each["text"] for each in coverage["one_sided"]] == ["n < 0"]
+
+
+def test_an_input_on_which_the_solution_is_slow_catches_no_harmless_slip(attack):
+    slow = """
+        import time
+        def f(n: int):
+            end = time.process_time_ns().__add__(200_000_000 if n in {1000} else int())
+            while end.__gt__(time.process_time_ns()): pass
+            return n if n > 5 else n
+    """
+    options = {"require": ["0 <= n <= 1000"], "runs": 2, "skip_mutation": False, **only("growth")}
+    strength = attack.survives(slow, "def f(n): return n", **options)["strength"]
+    assert (strength["largest"]["call"], strength["mutation"]["caught"], strength["mutation"]["mutants"]) == (
+        "f(1000)",
+        0,
+        2,
+    )
+
+
+def test_it_says_where_answers_stopped_being_checked(attack):
+    options = {"require": BOUNDS, "reference_requirements": ["len(a) <= 5"], **only("random")}
+    strength = attack.survives(RIGHT, RIGHT, runs=1500, **options)["strength"]
+    assert strength["largest"]["size"] > 10
+    assert strength["caveats"][0].startswith("The oracle answered up to size 5;")
 
 
 def test_the_terminal_shows_it(client):

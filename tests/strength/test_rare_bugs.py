@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.strength.families import only
 from tests.support.attacks import Cpp, Java, JavaScript
 
 WIDE = ["-10**9 <= a <= 10**9", "-10**9 <= b <= 10**9"]
@@ -10,7 +11,11 @@ ZERO = "def f(a: int, b: int): return 0"
 DERIVED = {
     "python": "def f(a: int, b: int): return int(7 * a + 3 == 86419749 and a - 5 * b == 11111108)",
     "javascript": JavaScript("function f(a, b) { return 7 * a + 3 === 86419749 && a - 5 * b === 11111108 ? 1 : 0 }"),
-    "cpp": Cpp("int f(int a, int b) { if (7LL * a + 3 == 86419749 && a - 5LL * b == 11111108) return 1; return 0; }"),
+    # A constant that is declared but never defined has no address to trace it by.
+    "cpp": Cpp("""
+        struct Key { static const int FIRST = 86419749; };
+        int f(int a, int b) { if (7LL * a + 3 == Key::FIRST && a - 5LL * b == 11111108) return 1; return 0; }
+    """),
     "java": Java(
         "class Solution { int f(int a, int b) { return 7L * a + 3 == 86419749 && a - 5L * b == 11111108 ? 1 : 0; } }"
     ),
@@ -36,7 +41,7 @@ def test_a_branch_of_the_reference_guides_too(attack):
 def test_a_program_on_stdin_is_guided(attack):
     problem = "Input\nOne integer n (1 <= n <= 10^9).\n\nOutput\nPrint n.\n\nExample\nInput\n5\nOutput\n5\n"
     wrong = "n = int(input())\nif 3 * n - 11 == 370370356:\n    n = 0\nprint(n)"
-    assert attack.finding(wrong, "print(int(input()))", problem)["stdin"] == "123456789\n"
+    assert attack.finding(wrong, "print(int(input()))", problem, **only("random", "guided"))["stdin"] == "123456789\n"
 
 
 def test_a_word_is_spelled_out_one_comparison_at_a_time(attack):
@@ -57,7 +62,7 @@ def test_a_sum_is_spread_over_members_that_cannot_reach_it_alone(attack):
 
 def test_a_constant_becomes_a_length(attack):
     wrong = "def f(a: list[int]): return sum(a[:1500])"
-    result = attack(wrong, "def f(a): return sum(a)", require=["len(a) <= 5000"], runs=20_000, skip_families=["growth"])
+    result = attack(wrong, "def f(a): return sum(a)", require=["len(a) <= 5000"], runs=20_000, **only("constants"))
     assert (len(result["counterexample"]["args"][0]), result["stats"]["found_by"]) == (1501, "constants")
 
 

@@ -201,9 +201,10 @@ class Hunt:
         chosen = self.record.sample(useful or self._passed, lane)
         sample = [Trial(work.inputs[at], work.requests[at], actual, expected) for at, actual, expected in chosen]
         self.record.keep(sample, lane)
-        if self._passed:
-            longest = max((at for at, *_ in self._passed), key=lambda at: len(work.requests[at]))
-            self.record.measure(work.inputs[longest], work.requests[longest])
+        for largest, passed in ((self.record.largest, self._passed), (self.record.largest_checked, useful)):
+            if passed:
+                longest = max([each[0] for each in passed], key=lambda at: len(work.requests[at]))
+                largest.measure(work.inputs[longest], work.requests[longest])
         self.plan.reward(work.batch, len(useful), [each.args for each in sample] if useful else ())
 
     def _agreements(

@@ -40,9 +40,10 @@ class Traced:
         return self._runner is not None
 
     def load(self) -> None:
-        """Rewriting can break a source in ways that only its compiler sees."""
+        """In a fresh process, whose caches hide no code. Rewriting can break a source in ways that only show here."""
         try:
             if self._runner:
+                self._runner.close()
                 self._runner.start()
                 self._runner.await_load()
         except InvalidInput:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from counterexample_orchestrator.attack.duel import Trial
 from counterexample_orchestrator.attack.tally import Tally
-from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.problem.values import Args, Value
 from counterexample_orchestrator.search.lanes import Lane
 from counterexample_orchestrator.search.stretching import size_of
 
@@ -18,17 +18,28 @@ _SMALL_BYTES = 2000
 _Member = TypeVar("_Member")
 
 
+class Largest:
+    def __init__(self) -> None:
+        self.args: Args | None = None
+        self.request = b""
+        self.size = 0
+
+    def measure(self, args: Args, request: bytes) -> None:
+        # A member takes at least a byte, and seldom more than twenty.
+        if 20 * len(request) >= len(self.request) and (size := size_of(tuple(map(_without_gaps, args)))) > self.size:
+            self.args, self.request, self.size = args, request, size
+
+
 class Record:
     def __init__(self, tally: Tally, *, is_thin: bool) -> None:
         """`is_thin`: each input takes a process, so fewer are kept."""
         self.small: list[Trial] = []
         self.large: list[Trial] = []
-        self.largest: Args | None = None
-        self.largest_size = 0
+        # That the solution answered, and that the oracle did too.
+        self.largest, self.largest_checked = Largest(), Largest()
         self._tally = tally
         self._thinning = _THINNING if is_thin else 1
         self._aimed = 0
-        self._longest_request = 0
         self._not_run: set[int] = set()
 
     def await_runs(self, requests: Iterable[bytes]) -> None:
@@ -61,10 +72,10 @@ class Record:
             ):
                 self.large.append(trial)
 
-    def measure(self, args: Args, request: bytes) -> None:
-        # A member takes at least a byte, and seldom more than twenty.
-        if 20 * len(request) >= self._longest_request and (size := size_of(args)) > self.largest_size:
-            self.largest, self.largest_size, self._longest_request = args, size, len(request)
+
+def _without_gaps(value: Value) -> Value:
+    """A tree's missing children are not members."""
+    return [each for each in value if each is not None] if type(value) is list and None in value else value
 
 
 def _is_aimed(lane: Lane) -> bool:

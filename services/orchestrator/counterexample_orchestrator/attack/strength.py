@@ -1,7 +1,9 @@
 """What a pass is worth: what the inputs reached, how large and how thorough they were, and what they would catch."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from itertools import groupby
 
 from counterexample.v1 import strength_pb2 as pb
 from counterexample.v1.events_pb2 import STEP_SCORING, STEP_SEARCHING
@@ -11,14 +13,15 @@ from counterexample_orchestrator.attack.hunt import Hunt
 from counterexample_orchestrator.attack.instruments import Instruments
 from counterexample_orchestrator.attack.mutation import Scoring
 from counterexample_orchestrator.attack.record import Record
-from counterexample_orchestrator.problem.surveys.model import Survey
+from counterexample_orchestrator.problem.surveys.model import Span, Survey
+from counterexample_orchestrator.problem.values import Args
 from counterexample_orchestrator.search import boxes, sizes
 
 _TRACING_SECONDS, _TRACED_AT_ONCE = 2.0, 300
 # Each of the two rounds of scoring has this share of the search's time, within these bounds.
 _SCORING_SHARE, _SCORING_SECONDS = 0.3, (2.0, 30.0)
 _CYCLES_BEFORE_SCORING = 3
-_MOST_LINES = 50
+_MOST_LINES, _LONGEST_LINE = 50, 200
 
 
 class Assessor:
@@ -41,21 +44,36 @@ class Assessor:
     def strength(self, hunt: Hunt, is_exhausted: bool) -> pb.Strength:
         case, record, strength = self._case, hunt.record, pb.Strength()
         case.reporter.step(STEP_SCORING)
-        if record.largest is not None and sizes.counts_members(case.spec.allowed.domains):
-            strength.largest_size = record.largest_size
-        if record.largest is not None:
-            strength.largest_call = messages.text(case.spec.call_text(record.largest))
+        self._add_largest(strength, record)
         if is_exhausted:
             strength.exhausted_range, strength.exhausted_inputs = "all that the constraints allow", case.tally.inputs
         elif case.tally.offered.is_exact and not case.spec.calling.is_opaque:
             with suppress(boxes.NoBox):
-                box = boxes.largest(case.spec.fair, lambda args: record.was_run(case.duel.encode(args)))
-                strength.exhausted_range, strength.exhausted_inputs = messages.text(box.description), box.inputs
-        self._add_coverage(strength, record)
+                self._add_box(strength, lambda args: record.was_run(case.duel.encode(args)))
+        self._add_coverage(strength, hunt)
         self._add_mutation(strength, record)
         return strength
 
-    def _add_coverage(self, strength: pb.Strength, record: Record) -> None:
+    def _add_largest(self, strength: pb.Strength, record: Record) -> None:
+        spec, largest, checked = self._case.spec, record.largest, record.largest_checked
+        if largest.args is None:
+            return
+        strength.largest_call = messages.text(spec.call_text(largest.args))
+        if sizes.counts_members(spec.allowed.domains):
+            strength.largest_size = largest.size
+        if 0 < checked.size <= largest.size / 2:
+            strength.caveats.append(
+                f"The oracle answered up to size {checked.size:,}; larger inputs tested only crashes, time and memory."
+            )
+
+    def _add_box(self, strength: pb.Strength, was_run: Callable[[Args], bool]) -> None:
+        spec = self._case.spec
+        box = boxes.largest(spec.fair, was_run)
+        strength.exhausted_range, strength.exhausted_inputs = messages.text(box.description), box.inputs
+        if any(spec.allowed.contains(args) and not was_run(args) for args in box.left_out):
+            strength.caveats.append("The exhaustive range leaves out inputs that break what the examples suggest.")
+
+    def _add_coverage(self, strength: pb.Strength, hunt: Hunt) -> None:
         if not self._instruments.can_trace:
             strength.caveats.append("Coverage needs the `guided` family, our own sandbox, and no interactor.")
             return
@@ -65,9 +83,7 @@ class Assessor:
             why = "its traced copy does not build" if traced.source else "its language, or its size, rules that out"
             strength.caveats.append(f"The solution's coverage was not measured: {why}.")
             return
-        survey, small = traced.source.survey, [each.request for each in record.small]
-        batches = [small[at : at + _TRACED_AT_ONCE] for at in range(0, len(small), _TRACED_AT_ONCE)]
-        batches += sorted(([each.request] for each in record.large), key=lambda batch: len(batch[0]))
+        survey, batches = traced.source.survey, self._worth_tracing(hunt)
         unseen, deadline, count = set(range(survey.counters)), time.monotonic() + _TRACING_SECONDS, 0
         for batch in batches:
             if unseen and time.monotonic() < deadline:
@@ -78,7 +94,16 @@ class Assessor:
             return
         strength.coverage.CopyFrom(_coverage(survey, unseen, self._case))
         if unseen and count < self._case.tally.inputs:
-            strength.caveats.append(f"Coverage is that of the {count:,} inputs that were traced.")
+            strength.caveats.append(f"Coverage was measured on {count:,} of the {self._case.tally.inputs:,} inputs.")
+
+    def _worth_tracing(self, hunt: Hunt) -> list[list[bytes]]:
+        """In batches. The sample alone may lack the one input that reached a line."""
+        record = hunt.record
+        telling = filter(record.was_run, self._case.duel.encode_all(hunt.plan.seekers.discoveries))
+        small = list(dict.fromkeys([*telling, *(each.request for each in record.small)]))
+        large = {record.largest.request, *(each.request for each in record.large)} - {b"", *small}
+        batches = [small[at : at + _TRACED_AT_ONCE] for at in range(0, len(small), _TRACED_AT_ONCE)]
+        return batches + [[each] for each in sorted(large, key=lambda request: (len(request), request))]
 
     def _add_mutation(self, strength: pb.Strength, record: Record) -> None:
         if not (scoring := self._score(record)):
@@ -87,7 +112,9 @@ class Assessor:
         if scoring.do_not_build:
             strength.caveats.append("No mutant was run: the copy that holds them does not build.")
         elif unscored := len(scoring.changes) - mutation.mutants:
-            strength.caveats.append(f"There was no time to run {unscored} more of the mutants.")
+            strength.caveats.append(f"{unscored} of {len(scoring.changes)} slips were not tried; raise --max-seconds.")
+        elif unfinished := scoring.unfinished(record):
+            strength.caveats.append(f"{unfinished} of the slips not caught met only some inputs; raise --max-seconds.")
         if mutation.mutants:
             strength.mutation.CopyFrom(mutation)
 
@@ -96,7 +123,7 @@ class Assessor:
 
         case = self._case
         if not self._scoring and self._mutates and (source := source_of(case.duel.solution.code)):
-            self._scoring = Scoring(self._instruments.backend, case, source, self._seed)
+            self._scoring = Scoring(self._instruments, case, source, self._seed)
         if self._scoring:
             case.reporter.step(STEP_SCORING)
             least, most = _SCORING_SECONDS
@@ -105,20 +132,25 @@ class Assessor:
 
 
 def _coverage(survey: Survey, unseen: set[int], case: Case) -> pb.Coverage:
-    def line(number: int, remark: str = "") -> pb.SourceLine:
-        return pb.SourceLine(line=number, text=messages.text(case.judge.line_text(number)), remark=remark)
+    def written(span: Span) -> str:
+        return messages.text(" ".join(survey.source[span.start : span.end].decode().split())[:_LONGEST_LINE])
+
+    def unreached(statement: Span) -> pb.SourceLine:
+        """Of `if x: return 1`, it may be only the second half."""
+        text = written(statement) if survey.before(statement).strip() else case.judge.line_text(statement.line)
+        return pb.SourceLine(line=statement.line, text=messages.text(text))
 
     first = len(survey.blocks)
-    missed = {number for at, block in enumerate(survey.blocks) if at in unseen for number in block.lines}
+    missed = sorted(each for at, block in enumerate(survey.blocks) if at in unseen for each in block.statements)
+    first_on_each_line = [next(spans) for _, spans in groupby(missed, key=lambda span: span.line)]
     one_sided = []
     for at, span in enumerate(survey.conditions):
         never = [word for side, word in enumerate(("true", "false")) if first + 2 * at + side in unseen]
         if len(never) == 1:
-            written = " ".join(survey.source[span.start : span.end].decode().split())[:200]
-            one_sided.append(pb.SourceLine(line=span.line, text=messages.text(written), remark=f"never {never[0]}"))
+            one_sided.append(pb.SourceLine(line=span.line, text=written(span), remark=f"never {never[0]}"))
     return pb.Coverage(
         branches=1 + 2 * len(survey.conditions),
         branches_taken=1 + sum(at not in unseen for at in range(first, survey.counters)),
-        never_reached=map(line, sorted(missed)[:_MOST_LINES]),
+        never_reached=map(unreached, first_on_each_line[:_MOST_LINES]),
         one_sided=sorted(one_sided, key=lambda each: each.line)[:_MOST_LINES],
     )

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 
 from counterexample.v1 import strength_pb2 as pb
 from counterexample_orchestrator.attack import notes
@@ -18,7 +18,7 @@ _SECONDS, _LONGEST_CALL = 2.5, 0.6
 _SHORTEST_CALL = 0.002
 _POINTS_FITTED = 4
 _MOST_CLOSE_CALLS = 2
-_STEEPEST_POWER, _LARGEST_IF_EXPONENTIAL = 4.5, 2000
+_FLATTEST_POWER, _STEEPEST_POWER, _LARGEST_IF_EXPONENTIAL = 0.25, 4.5, 2000
 
 
 class Timing:
@@ -41,7 +41,9 @@ class Timing:
         # Exponential code would not have come so far. Some of the sizes must have lacked what makes the input slow.
         if power > _STEEPEST_POWER and last.size > _LARGEST_IF_EXPONENTIAL:
             return None
-        if power * math.log(whole / last.size) < math.log(spec.time_limit / 3 / last.seconds):
+        if power < _FLATTEST_POWER or power * math.log(whole / last.size) < math.log(
+            spec.time_limit / 3 / last.seconds
+        ):
             return None
         stopped = pb.Measurement(size=whole, seconds=spec.time_limit, was_stopped=True)
         return pb.Growth(measurements=[*points, stopped], summary=_summary(power), size_of=_counted(self._case, args))
@@ -72,6 +74,9 @@ def _measurements(shape: Shape, whole: int, instruments: Instruments) -> list[pb
         smaller = shape.at(size)
         seconds = 0.0 if smaller is None else instruments.time(smaller, _LONGEST_CALL, plain=True)
         deadline = min(deadline, time.monotonic() + _SECONDS)  # from the first call, which may wait for a compiler
+        # Where the time leaps from nothing to this, every larger size would be stopped.
+        is_leap = not points and 2 < low < _LARGEST_IF_EXPONENTIAL and (seconds or 0) > _LONGEST_CALL / 5
+        seconds = None if is_leap else seconds
         low, high = (low, size) if seconds is None else (size, high)
         if seconds is not None:
             points = [*points, pb.Measurement(size=size, seconds=seconds)] if seconds >= _SHORTEST_CALL else []
@@ -88,8 +93,11 @@ def _summary(power: float) -> str:
 
 
 def _counted(case: Case, args: Args) -> str:
+    """The argument that `size_of` measures."""
     name, value = max(
         zip(case.spec.allowed.names, args, strict=True),
-        key=lambda pair: (type(pair[1]) is not int, size_of((pair[1],))),
+        key=lambda pair: (isinstance(pair[1], Sized), size_of((pair[1],))),
     )
-    return name if type(value) is int else f"len({name})" if size_of((value,)) == len(value) else f"the cells of {name}"
+    if not isinstance(value, Sized):
+        return name
+    return f"len({name})" if size_of((value,)) == len(value) else f"the cells of {name}"

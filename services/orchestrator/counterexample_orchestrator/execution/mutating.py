@@ -6,6 +6,7 @@ from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.execution.programs import Harnessed
 from counterexample_orchestrator.execution.variants import Source, Wrap, with_files
 from counterexample_orchestrator.problem.surveys.model import Change, Span
+from counterexample_orchestrator.problem.values import Language
 
 _CHOICE_FILE = "counterexample-mutant"
 _CPP_SWITCH = f"""#include <cstdio>
@@ -45,6 +46,13 @@ class Mutants:
             else:
                 wraps.append(Wrap(change.token, f"{{ if ({switch} != {number}) ", " }"))
         return source.rewritten(source.wrapped(wraps, _CPP_SWITCH if source.language == "cpp" else ""))
+
+
+def is_well_typed(change: Change, language: Language) -> bool:
+    """Almost surely. Java's `char c = 0` takes only a constant, and a C++ class may have `<` without `<=`."""
+    if language == "java":
+        return bool(change.expression) and not change.replacement.isdigit()
+    return change.replacement not in ("<", "<=", ">", ">=", "+", "-", "*")
 
 
 def changed(source: bytes, change: Change, within: Span) -> bytes:

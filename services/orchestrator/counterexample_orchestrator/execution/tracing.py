@@ -83,5 +83,5 @@ def _probes(source: Source) -> Iterator[Wrap]:
 def _hit(source: Source, block: Block, call: str) -> Wrap:
     if source.language != "python":
         return Wrap(block.first, f"{{{call};", "}") if block.is_bare else Wrap(block.first, f"{call};")
-    indentation = source.survey.source[: block.first.start].rpartition(b"\n")[2].decode()
+    indentation = source.survey.before(block.first).decode()
     return Wrap(block.first, f"{call}; " if block.is_bare else f"{call}\n{indentation}")

@@ -21,6 +21,8 @@ class NoBox(Exception):
 class Box(NamedTuple):
     description: str
     inputs: int
+    # Those within it that the space does not have.
+    left_out: list[Args]
 
 
 def largest(space: Space, was_run: Callable[[Args], bool]) -> Box:
@@ -31,10 +33,11 @@ def largest(space: Space, was_run: Callable[[Args], bool]) -> Box:
         for side in (side for side in (1, 0) if not is_stuck[side]):
             wider = [each + (1 + each // 4) * (at == side) for at, each in enumerate(reach)]
             inside = tuple(_restricted(domain, *wider) for domain in space.domains)
-            legal, is_whole = 0, inside != last
+            legal, left_out, is_whole = 0, list[Args](), inside != last
             for args in enumeration.in_order(Fixed(inside)) if is_whole else ():
                 left, is_legal = left - 1, space.contains(args)
                 legal += is_legal
+                left_out += [] if is_legal else [args]
                 if left < 0 or (is_legal and not was_run(args)):
                     is_whole = False
                     break
@@ -44,7 +47,7 @@ def largest(space: Space, was_run: Callable[[Args], bool]) -> Box:
                 described = (
                     each for name, domain in zip(space.names, inside, strict=True) for each in _said(name, domain)
                 )
-                best = Box("; ".join(described), legal)
+                best = Box("; ".join(described), legal, left_out)
     if not best or best.inputs < 2:
         raise NoBox
     return best

@@ -97,6 +97,11 @@ class Seekers:
         self._doubtful, self._directed.ended = list(counters), not counters
 
     @property
+    def discoveries(self) -> list[Args]:
+        """The inputs that reached something new. Some may never have been run."""
+        return [each.args for each in self._guide.corpus.entries] if self._aids.tracer else []
+
+    @property
     def calls_are_costly(self) -> bool:
         entries = self._guide.corpus.entries if self._aids.tracer else []
         return sum(each.trace.steps > _COSTLY_STEPS for each in entries) > len(entries) / 2

@@ -50,16 +50,8 @@ static struct Printer {
 } printer;
 #endif
 
-template <class T>
-using IsNumber = typename std::is_arithmetic<typename std::decay<T>::type>::type;
-
-template <class T>
-void note(int site, const T& value, bool is_left, std::true_type) {
-    if (is_left) sites[site].left = value;
-    else compare(sites[site], value, std::is_same<T, char>::value);
-}
-template <class T>
-void note(int, const T&, bool, std::false_type) {}
+template <class T, bool wanted>
+using IfNumber = typename std::enable_if<std::is_arithmetic<typename std::decay<T>::type>::value == wanted, T>::type;
 
 }  // namespace counterexample_tracing
 
@@ -72,14 +64,21 @@ static bool counterexample_test(int counter, bool value) {
     return value;
 }
 
+// A number is taken by value: a bit-field, or a constant that is declared but never defined, has no address.
 template <class T>
-T&& counterexample_left(int site, T&& value) {
-    counterexample_tracing::note(site, value, true, counterexample_tracing::IsNumber<T>());
-    return static_cast<T&&>(value);
+counterexample_tracing::IfNumber<T, true> counterexample_left(int site, T value) {
+    counterexample_tracing::sites[site].left = value;
+    return value;
 }
 
 template <class T>
-T&& counterexample_right(int site, T&& value) {
-    counterexample_tracing::note(site, value, false, counterexample_tracing::IsNumber<T>());
-    return static_cast<T&&>(value);
+counterexample_tracing::IfNumber<T, true> counterexample_right(int site, T value) {
+    counterexample_tracing::compare(counterexample_tracing::sites[site], value, std::is_same<T, char>::value);
+    return value;
 }
+
+template <class T>
+counterexample_tracing::IfNumber<T, false>&& counterexample_left(int, T&& value) { return static_cast<T&&>(value); }
+
+template <class T>
+counterexample_tracing::IfNumber<T, false>&& counterexample_right(int, T&& value) { return static_cast<T&&>(value); }

@@ -36,6 +36,8 @@ _UNTOUCHED = (
 _AT_COMPILE_TIME = re.compile(
     r"(?:\w+\s+){0,3}(?:constexpr|consteval|constinit)\b|(?:static\s+)?(?:const|final)\s[^=]*=\s*\d"
 )
+# What stands in for a TypeScript enum is none of the user's code.
+_ERASED_ENUM = re.compile(rb"\{ let last\$ = ")
 _NO_PROBE = re.compile(r"""(?:super|this)\s*\(|["']use |;""")
 _FIRST_INCLUDE = re.compile(rb"^[ \t]*#[ \t]*include[ \t]*<bits/stdc\+\+\.h>.*\n|\A#!.*\n", re.MULTILINE)
 
@@ -81,7 +83,7 @@ class _Surveyor:
                 self.visit(body, is_running=True)
             return
         sign = text(node.child_by_field_name("operator"))
-        passes_on = node.type in _PARENTHESES or sign in ("&&", "||", "!")
+        passes_on = node.type in _PARENTHESES or sign in ("&&", "||", "!", "and", "or", "not")
         if is_running:
             self._note_statements(node)
             self._note_changes(node, sign)
@@ -95,8 +97,10 @@ class _Surveyor:
                 self.visit(child, is_inside, is_test or (is_condition and passes_on), skips_main)
 
     def _is_fixed(self, node: Node) -> bool:
+        if not self._is_compiled:
+            return node.type == "statement_block" and bool(_ERASED_ENUM.match(self.found.source, node.start_byte))
         is_declared = node.type.endswith(("declaration", "function_definition", "if_statement"))
-        return self._is_compiled and is_declared and bool(_AT_COMPILE_TIME.match(text(node)[:200]))
+        return is_declared and bool(_AT_COMPILE_TIME.match(text(node)[:200]))
 
     def _note_statements(self, node: Node) -> None:
         # A macro that stands for a loop does not parse, and a probe could come between it and its body.
@@ -104,13 +108,13 @@ class _Surveyor:
         if node.type in _WITH_BODIES:
             header = node.child_by_field_name("initializer"), node.child_by_field_name("init")
             bare = (each for each in statements if each.type not in _BLOCKS and each not in header)
-            self.found.blocks += [Block(_span(each), [_span(each).line], True) for each in bare]
+            self.found.blocks += [Block([_span(each)], True) for each in bare]
         elif node.type in (*_BLOCKS, *_CASES, "program"):
             block = None
             for statement in statements:
                 if not block:
-                    self.found.blocks.append(block := Block(_span(statement), []))
-                block.lines.append(_span(statement).line)
+                    self.found.blocks.append(block := Block([]))
+                block.statements.append(_span(statement))
                 block = None if statement.type in _BRANCHING else block
 
     def _note_changes(self, node: Node, sign: str) -> None:

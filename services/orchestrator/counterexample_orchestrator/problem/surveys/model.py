@@ -37,10 +37,13 @@ class Span(NamedTuple):
 class Block(NamedTuple):
     """Statements that run one after another."""
 
-    first: Span
-    lines: list[int]
+    statements: list[Span]
     # In Python, it shares a line with what precedes it. Elsewhere, it is a body without braces.
     is_bare: bool = False
+
+    @property
+    def first(self) -> Span:
+        return self.statements[0]
 
 
 class Comparison(NamedTuple):
@@ -71,8 +74,9 @@ class Survey:
         """One for each block, and then two for each condition."""
         return len(self.blocks) + 2 * len(self.conditions)
 
-    def line_text(self, line: int) -> str:
-        return self.source.split(b"\n")[line - 1].decode(errors="replace").strip()
+    def before(self, span: Span) -> bytes:
+        """What precedes it on its line."""
+        return self.source[self.source.rfind(b"\n", 0, span.start) + 1 : span.start]
 
 
 class Trace(NamedTuple):

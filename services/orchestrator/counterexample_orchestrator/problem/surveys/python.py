@@ -28,11 +28,9 @@ def survey(source: str, entry: str) -> Survey:
     if not entry:
         surveyor.statements([each for each in body if each not in futures])
         return surveyor.found
-    units = [(each, getattr(each, "name", ""), _mentions(each)) for each in body]
+    units = [(each, _defined_name(each), _mentions(each)) for each in body]
     for unit in model.reachable(units, entry):
-        for member in unit.body if isinstance(unit, ast.ClassDef) else [unit]:
-            if isinstance(member, _FUNCTIONS):
-                surveyor.statements(member.body)
+        surveyor.functions(unit)
     return surveyor.found
 
 
@@ -50,6 +48,16 @@ class _Surveyor:
             for child in ast.iter_child_nodes(node):
                 self.gather_constants(child)
 
+    def functions(self, node: ast.AST) -> None:
+        """The bodies of those within it. The rest runs as the file loads."""
+        if isinstance(node, _FUNCTIONS):
+            self.statements(node.body)
+        elif isinstance(node, ast.Lambda):
+            self._visit(node.body)
+        elif not isinstance(node, _UNTOUCHED):
+            for child in ast.iter_child_nodes(node):
+                self.functions(child)
+
     def statements(self, body: Sequence[ast.stmt]) -> None:
         block = None
         for statement in body:
@@ -57,9 +65,8 @@ class _Surveyor:
             is_definition = isinstance(statement, (*_FUNCTIONS, ast.ClassDef))
             if not (is_definition or _is_remark(statement) or _ELIF.match(self.found.source, span.start)):
                 if not block:
-                    is_bare = bool(self.found.source[self.starts[span.line - 1] : span.start].strip())
-                    self.found.blocks.append(block := Block(span, [], is_bare))
-                block.lines.append(span.line)
+                    self.found.blocks.append(block := Block([], is_bare=bool(self.found.before(span).strip())))
+                block.statements.append(span)
             if isinstance(statement, ast.Break | ast.Continue):
                 self.found.changes.append(Change(span, "pass", None))
             self._visit(statement)
@@ -122,6 +129,13 @@ def _number(node: ast.AST) -> Value:
 
 def _is_remark(node: ast.AST) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def _defined_name(node: ast.stmt) -> str:
+    match node:
+        case ast.Assign([ast.Name(name)], ast.Lambda()):
+            return name
+    return getattr(node, "name", "")
 
 
 def _mentions(node: ast.AST) -> set[str]:
