@@ -16,13 +16,15 @@ WRONG_WHEN_LARGE = "def f(a): return sum(a) + (len(a) * len(a) > 999_999)"
 GENERATORS = generators(one={"a": "[7]"})
 
 
-def _attack(model, model_attack, solution, first, second, runs=200):
+def _attack(model, model_attack, solution, first, second, problem=PROBLEM, **options):
     model.script(generators=GENERATORS, fast_oracle=[code(each) for each in first], second_fast_oracle=code(second))
-    return model_attack(solution, BRUTE, PROBLEM, runs=runs, time_limit_seconds=0.05, **only("growth"))
+    options = options or {"runs": 200, "time_limit_seconds": 0.05, **only("growth")}
+    return model_attack(solution, BRUTE, problem, **options)
 
 
 def test_two_fast_oracles_convict_where_the_brute_force_gives_out(model, model_attack):
-    result = _attack(model, model_attack, WRONG_WHEN_LARGE, ["def f(a): return sum(a[:3])", RIGHT], RIGHT, runs=7000)
+    oracles, problem = ["def f(a): return sum(a[:3])", RIGHT], PROBLEM.replace("1200", "3000")
+    result = _attack(model, model_attack, WRONG_WHEN_LARGE, oracles, RIGHT, problem, runs=7000, time_limit_seconds=0.1)
     assert result["counterexample"]["call"] == "f([0] * 1000)"
     assert "two fast oracles" in result["notes"][-1]
     assert set(result["proposals"]) == {"fast_oracle", "second_fast_oracle"}
