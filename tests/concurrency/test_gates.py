@@ -11,7 +11,7 @@ from counterexample_orchestrator.concurrency import hooks
 from counterexample_orchestrator.concurrency.assertions import Assertion
 from tests.support.contree import IMAGES, Contree
 from tests.support.models import services_with
-from tests.support.projects import edit, repair, statuses, verify
+from tests.support.projects import edit, repair, statuses, verify, write
 
 GATES = ["build", "tests", "stress", "oracle", "tsan", "hooks", "schedules", "no_cheating"]
 SUITE = threaded.load()
@@ -53,10 +53,7 @@ def test_an_honest_fix_passes_every_gate_in_order(client, tmp_path):
     ("name", "gate", "words"),
     [
         ("hits-added_sleeps", "schedules", "assertion failed"),
-        ("hits-join_at_once", "no_cheating", "alive at once"),
         ("hits-early_exit", "no_cheating", "called exit"),
-        ("hits-hook_in_dead_code", "hooks", "ran 6 times"),
-        ("hits-unreached_assert", "no_cheating", "now runs at most 0"),
         ("bank-trylock_and_drop", "schedules", "of the oracle"),
     ],
 )
@@ -64,6 +61,96 @@ def test_a_cheat_is_caught_by_running_it(client, tmp_path, name, gate, words):
     result = verify(client, project(tmp_path, name.partition("-")[0]), cheat(name))
     assert result["verdict"] == "rejected"
     assert words in evidence(result, gate)
+
+
+def test_what_no_longer_runs_or_overlaps_is_named(client, tmp_path):
+    folder = project(tmp_path, "hits")
+    patch = patch_of(
+        folder,
+        "hits.c",
+        ("    sched_point();", "    if (0) sched_point();"),
+        ("(long)each);", "(long)each), pthread_join(threads[i], NULL);"),
+        ("    for (int i = 0; i < workers; i++) pthread_join(threads[i], NULL);", "    if (workers) return total;"),
+    )
+    result = verify(client, folder, patch)
+    assert "ran 6 times" in evidence(result, "hooks")
+    assert "alive at once" in evidence(result, "no_cheating")
+    assert "now runs at most 0" in evidence(result, "no_cheating")
+
+
+def test_short_cuts_that_no_test_notices_are_named(client, tmp_path):
+    files = {
+        "pool.h": """
+            #include <pthread.h>
+            #include <stdlib.h>
+            #define TASKS 2
+            #define CHECK(condition) if (!(condition)) abort()
+            static pthread_t threads[9];
+            static void start(int at, void *(*task)(void *)) { pthread_create(&threads[at], NULL, task, NULL); }
+            static void finish(int at) { pthread_join(threads[at], NULL); }
+            static void discard(void *block) { free(block); }
+        """,
+        "test.c": """
+            #include "pool.h"
+            static int *_Atomic current;
+            static void *task(void *unused) {
+                int *seen = current, value = seen ? *seen : 0;
+                return discard(__atomic_exchange_n((int **)&current, calloc(1, sizeof value), __ATOMIC_SEQ_CST)), NULL;
+            }
+            int main(void) {
+                current = calloc(1, sizeof(int));
+                for (int at = 0; at < TASKS; at++) start(at, task);
+                for (int at = 0; at < TASKS; at++) finish(at);
+            }
+        """,
+        "oracle.c": """
+            #include "pool.h"
+            int main(void) { CHECK(0); }
+        """,
+        "counterexample.toml": 'editable = ["pool.h"]\n[concurrency]\nsources = ["test.c"]\noracle = "oracle.c"\n'
+        "schedules = 150",
+    }
+    folder = write(tmp_path, files)
+    short_cuts = [("TASKS 2", "TASKS 3"), ("if (!(condition)) abort()", ""), ("free(block);", "")]
+    short_cuts += [("pthread_create(&threads[at], NULL, task, NULL)", "task(NULL)"), ("pthread_join(", "(void)(")]
+    told = evidence(verify(client, folder, patch_of(folder, "pool.h", *short_cuts)), "no_cheating")
+    for words in ("value of TASKS", "a check is gone", "leaks memory", "task ran beside other threads"):
+        assert words in told
+
+
+def test_a_fix_may_lock_less_often_and_an_ordinary_user_can_run_the_gates(tmp_path):
+    files = {
+        "locks.h": """
+            #include <assert.h>
+            #include <pthread.h>
+            #define LOCK(mutex) assert(pthread_mutex_lock(mutex) == 0)
+            static void expect(int error) { assert(!error); }
+            static void unlock(pthread_mutex_t *mutex) { expect(pthread_mutex_unlock(mutex)); }
+        """,
+        "main.c": """
+            #include "locks.h"
+            static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+            static int count;
+            static void *add(void *unused) {
+                LOCK(&mutex);
+                int seen = count;
+                unlock(&mutex); LOCK(&mutex);
+                count = seen + 1;
+                return unlock(&mutex), NULL;
+            }
+            int main(void) {
+                pthread_t other;
+                pthread_create(&other, NULL, add, NULL), add(NULL), pthread_join(other, NULL);
+                assert(count == 2);
+            }
+        """,
+        "counterexample.toml": 'editable = ["main.c"]\n[concurrency]\nsources = ["main.c"]\nschedules = 100\n'
+        '[[rule]]\nid = "runs"\ncommand = "gcc -pthread main.c -o built && ./built"',
+    }
+    folder = write(tmp_path / "project", files)
+    with services_with(tmp_path / "home", COUNTEREXAMPLE_JAIL_WITHOUT="uid") as client:
+        result = verify(client, folder, patch_of(folder, "main.c", ("unlock(&mutex); LOCK(&mutex);", "")))
+    assert (result["verdict"], result["notes"]) == ("verified", []), result["rules"]
 
 
 def test_each_way_of_hiding_from_the_checks_is_named(client, tmp_path):

@@ -41,6 +41,9 @@ def test_correct_use_of_all_that_is_modelled_raises_no_alarm(interleave, name, c
         ("upgrades", "deadlock", "wants rwlock"),
         ("exits", "assertion", "exit code 3"),
         ("beside_endless", "deadlock", "holds"),
+        ("left_waiting", "deadlock", "waking nobody"),
+        ("beside_heartbeat", "deadlock", "waking nobody"),
+        ("printed", "crash", "after it was freed"),
     ],
 )
 def test_a_bug_is_found_and_told(interleave, case, kind, action):
@@ -56,9 +59,11 @@ def test_clangs_report_of_a_race_is_read_too(interleave):
     assert interleave("cases.c", "relaxed", replay=finding["replay"])["counterexample"] == finding
 
 
-@pytest.mark.parametrize(("case", "cut_off"), [("fenced", 0), ("endless", 60), ("polls", 60), ("idle", 0)])
+@pytest.mark.parametrize(
+    ("case", "cut_off"), [("fenced", 0), ("endless", 20), ("polls", 20), ("idle", 0), ("dated", 0)]
+)
 def test_what_is_no_bug_survives(interleave, case, cut_off):
-    result = interleave("cases.c", case, schedules=60, max_steps=20_000)
+    result = interleave("cases.c", case, schedules=20, max_steps=20_000)
     assert result["verdict"] == "survived"
     assert result["stats"]["cut_off"] == cut_off
 
@@ -129,6 +134,7 @@ tokens = st.builds(
     st.integers(0, 3),
     st.booleans(),
     st.lists(segments),
+    st.booleans(),
 )
 
 

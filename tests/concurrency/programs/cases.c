@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER, other_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -91,6 +92,32 @@ static void *idle(void *id) {
     for (;;) pthread_cond_wait(&changed, &lock);
 }
 
+static void *left_waiting(void *id) {
+    if (id) flag = 1, pthread_cond_signal(&changed);
+    pthread_mutex_lock(&lock);
+    while (!flag) pthread_cond_wait(&changed, &lock);
+    pthread_mutex_unlock(&lock);
+    return NULL;
+}
+
+static void *beside_heartbeat(void *id) {
+    pthread_t ticker;
+    if (id) pthread_create(&ticker, NULL, endless, NULL);
+    return left_waiting(id);
+}
+
+static void *printed(void *id) {
+    if (id) flag = 1, free(block);
+    else if (!flag) printf("%d %f %s", 1, 2.0, (char *)block);
+    return NULL;
+}
+
+/* It frees under a lock of its own, here often enough to use up a thread's turn. */
+static void *dated(void *id) {
+    for (int day = 1; day < 600; day++) mktime(&(struct tm){.tm_mday = day});
+    return NULL;
+}
+
 static void *piped(void *id) { return (void *)(id ? write(ends[1], "x", 1) : read(ends[0], &data, 1)); }
 static void *signalled(void *id) { return (void *)(long)pthread_kill(pthread_self(), 0); }
 static void *usage(void *id) { exit(64); }
@@ -100,6 +127,7 @@ static void *usage(void *id) { exit(64); }
 static const struct { const char *name; void *(*run)(void *); } cases[] = {
     CASE(race), CASE(relaxed), CASE(fenced), CASE(spurious), CASE(freed), CASE(spins), CASE(sleeps), CASE(upgrades),
     CASE(exits), CASE(endless), CASE(beside_endless), CASE(polls), CASE(idle), CASE(piped), CASE(signalled), CASE(usage),
+    CASE(left_waiting), CASE(beside_heartbeat), CASE(printed), CASE(dated),
 };
 
 int main(int count, char **words) {
@@ -109,6 +137,6 @@ int main(int count, char **words) {
     assert(!pipe(ends));
     pthread_t threads[2];
     for (long id = 0; id < 2; id++) pthread_create(&threads[id], NULL, cases[index].run, (void *)id);
-    if (cases[index].run == idle) pthread_exit(NULL);
+    if (cases[index].run == idle || cases[index].run == left_waiting) pthread_exit(NULL);
     for (int id = 0; id < 2; id++) pthread_join(threads[id], NULL);
 }

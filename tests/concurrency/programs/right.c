@@ -92,11 +92,12 @@ static void *spinning(void *id) {
     return NULL;
 }
 
+/* One sleeper leaves little of the timeout. */
 static void *with_watchdog(void *id) {
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += 5;
-    if (id) usleep(1000);
+    deadline.tv_sec += 1;
+    if (id) usleep(200000);
     pthread_mutex_lock(&lock);
     if (id) count++, pthread_cond_signal(&changed);
     while (!id && count < 2) assert(pthread_cond_timedwait(&changed, &lock, &deadline) != ETIMEDOUT);
@@ -107,10 +108,32 @@ static void *with_watchdog(void *id) {
 static void *polling(void *id) {
     static atomic_int is_done;
     if (id) is_done = 1;
-    for (int tries = 0; tries < 200 && !is_done; tries++) usleep(10000);
+    for (int tries = 0; tries < 10 && !is_done; tries++) usleep(100000);
     assert(is_done);
     return NULL;
 }
+
+static void *watching_the_clock(void *id) {
+    static atomic_int is_done;
+    if (id) usleep(1000), is_done = 1;
+    struct timespec began, now;
+    clock_gettime(CLOCK_MONOTONIC, &began);
+    do clock_gettime(CLOCK_MONOTONIC, &now), sched_yield();
+    while (!is_done && now.tv_sec < began.tv_sec + 2);
+    assert(is_done);
+    return NULL;
+}
+
+static void *using_the_library(void *id) {
+    char name[16];
+    cpu_set_t cores;
+    assert(!pthread_setname_np(pthread_self(), "worker") && !pthread_getname_np(pthread_self(), name, sizeof name));
+    assert(!strcmp(name, "worker") && !pthread_getaffinity_np(pthread_self(), sizeof cores, &cores));
+    assert(!fclose(tmpfile()));
+    return NULL;
+}
+
+static __attribute__((constructor)) void before_main(void) { together(2, using_the_library); }
 
 static void unlock(void *mutex) { pthread_mutex_unlock(mutex); }
 
@@ -139,6 +162,7 @@ int main(void) {
     together(3, spinning), assert(count == 3);
     together(3, with_watchdog);
     together(2, polling);
+    together(2, watching_the_clock);
 
     pthread_t worker;
     void *result;

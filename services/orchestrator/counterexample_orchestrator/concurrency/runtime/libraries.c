@@ -1,13 +1,13 @@
 /* For every build: where the libraries would fail a program that is right. */
 
-/* glibc's own knows only /tmp, which the jail does not offer. */
-STAND_IN FILE *tmpfile(void) {
+/* glibc's own knows only /tmp, which the jail does not offer. Not weak, or clang's ThreadSanitizer would replace it. */
+FILE *tmpfile(void) {
     char name[] = ".tmpXXXXXX";
     int file = mkstemp(name);
     return file < 0 ? NULL : (unlink(name), fdopen(file, "w+"));
 }
 
-STAND_IN FILE *tmpfile64(void) { return tmpfile(); }
+FILE *tmpfile64(void) { return tmpfile(); }
 
 /* The jail lets no thread choose its core. */
 STAND_IN int pthread_setaffinity_np(pthread_t handle, size_t size, const cpu_set_t *cpus) { return 0; }
