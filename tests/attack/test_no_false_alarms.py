@@ -158,3 +158,17 @@ def test_a_default_time_limit_that_the_reference_breaks_too_gets_a_margin(attack
     """Asleep, a call gets twice the limit of 2 s."""
     slow = "import time\ndef f(n: int):\n    if n > 99: time.sleep(4.5)\n    return n"
     attack.survives(slow, slow, require=["n in (1, 100)"])
+
+
+def test_where_both_give_out_a_promise_that_was_not_read_may_be_why(attack):
+    hungry = "def f(n: int):\n    return len(bytearray(1 << 40 if n > 50 else n))"
+    problem = """
+        Input: n = 2
+        Output: 2
+
+        Constraints:
+        - 1 <= n <= 60
+        - The test cases are generated such that there are fewer than 150 combinations.
+    """
+    assert "not understood" in attack.survives(hungry, hungry, problem)["notes"][0]
+    assert attack.finding(hungry, hungry, problem, require=["n <= 60"])["kind"] == "memory"

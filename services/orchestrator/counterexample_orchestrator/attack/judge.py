@@ -48,6 +48,7 @@ class Doubt(Enum):
     NO_ANSWER = auto()
     UNSTATED_SIZE = auto()
     BOTH_GIVE_OUT = auto()
+    UNREAD_CONSTRAINT = auto()
     REJECTS_INPUT = auto()
     GUESSED_TYPE = auto()
     ANSWER_DOES_NOT_FIT = auto()
@@ -175,13 +176,15 @@ class Judge:
     def _may_be_a_second_answer(self, expected: Value, actual: Value) -> bool:
         """The statement promises exactly one, as for a pair of indices, and nothing here can hold an input to that."""
         spec = self._spec
-        is_held = (
-            spec.tools.checker
-            or spec.oracle_is_proposed
-            or any(each.source in ("flag", "spec_file") for each in spec.allowed.constraints)
-        )
+        is_held = spec.tools.checker or self._promises_are_restated
         is_alike = not expected or (isinstance(expected, list | tuple) and _length(expected) == _length(actual))
         return is_alike and not is_held and any(map(promises_one_answer, spec.not_understood))
+
+    @property
+    def _promises_are_restated(self) -> bool:
+        """A model or the user has had the chance to say, as constraints, what we could not read."""
+        spec = self._spec
+        return spec.oracle_is_proposed or any(each.source in ("flag", "spec_file") for each in spec.allowed.constraints)
 
     def _machine_doubt(self, args: Args, oracle: Outcome | None) -> Doubt | None:
         returns = domains.nesting(self._spec.solution.function.returns or domains.Unknown())[-1]
@@ -225,6 +228,9 @@ class Judge:
             is_claimable = actual.resource in _KINDS or is_too_deep
             if actual.resource and (self._both_hang_on_small_inputs or not is_claimable):
                 doubt = doubt or Doubt.BOTH_GIVE_OUT
+            # As in "there are fewer than 150 combinations", which may be all that keeps the work small.
+            if actual.resource and spec.not_understood and not (spec.is_vouched_for or self._promises_are_restated):
+                doubt = doubt or Doubt.UNREAD_CONSTRAINT
         elif actual.resource:
             doubt = doubt or (None if spec.size_is_allowed(args) else Doubt.UNSTATED_SIZE)
         elif oracle is None or spec.oracle_is_proposed:  # a model's oracle may just not look at its input

@@ -13,6 +13,10 @@ _REASONS = {
     Doubt.UNSTATED_SIZE: "no stated bound allows an input of this size; if it is legal, state the bound with --require",
     Doubt.NO_ANSWER: "the reference ends without an answer, and nothing says that None is one",
     Doubt.BOTH_GIVE_OUT: "the reference gives out on it too",
+    Doubt.UNREAD_CONSTRAINT: (
+        "the reference gives out on it too, and it may break a constraint that was not understood; "
+        "state that with --require"
+    ),
     Doubt.REJECTS_INPUT: "the solution rejects it on purpose; a reference would show whether it should",
     Doubt.NOT_UNIQUE: "the statement promises exactly one answer, and this input may not have; pass --checker FILE",
     Doubt.ANSWER_DOES_NOT_FIT: "the right answer does not fit the solution's return type, so the input may be illegal",
