@@ -4,6 +4,7 @@ The product never sees them. It reads the statement.
 """
 
 import ast
+import re
 import string
 from collections.abc import Callable, Mapping, Sequence
 from random import Random
@@ -103,7 +104,8 @@ def _of_any_length(
 
 
 _ALPHABETS = {"LOWERCASE": string.ascii_lowercase, "UPPERCASE": string.ascii_uppercase, "DIGITS": string.digits}
-_WORDS = {each.__name__: each for each in (integers, floats, choice, text, lists, row, grid)} | _ALPHABETS
+_WORDS = {each.__name__: each for each in (integers, floats, choice, text, lists, row, grid)}
+_CALL_OF_A_WORD = re.compile(rf"\b({'|'.join(_WORDS)})\(")
 
 
 def _guard(bound: ast.expr, value: str) -> str:
@@ -137,7 +139,8 @@ class Bounds(NamedTuple):
     also: str = "True"
 
     def of(self, name: str, earlier: Mapping[str, Any]) -> Bound:
-        bound: Bound = eval(self.parameters[name], {**_WORDS, **earlier})
+        source = _CALL_OF_A_WORD.sub(r"_words['\1'](", self.parameters[name])  # a parameter may be named `grid` too
+        bound: Bound = eval(source, {"_words": _WORDS, **_ALPHABETS, **earlier})
         return bound
 
     def build(self, pick: Callable[[Bound], Any]) -> tuple[Any, ...]:
