@@ -37,6 +37,11 @@ def test_a_bound_may_depend_on_an_earlier_parameter():
     assert not any(map(bounds.is_legal, [([[0, 5]], 2), ([[5, 0]], 1), ([[0]], 1), ([[0, 5]] * 3, 1)]))
 
 
+def test_a_parameter_may_have_the_name_of_a_bound():
+    bounds = Bounds({"text": "text('a', 2, 2)", "word": "text('b', len(text), len(text))"})
+    assert bounds.small(Random(0)) == ("aa", "bb")
+
+
 def test_validation_tells_a_hard_bug_from_an_easy_one_and_from_none(tmp_path):
     bug = bugs.read(shutil.copytree(bugs.HARD / "total_modulo", tmp_path / "copy"))._replace(largest=())
     with calling.sandbox() as backend:
