@@ -3,31 +3,31 @@ PYTHON ?= $(firstword $(shell for each in python3 python3.14 python3.13 python3.
 	$$each -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$each && break; done))
 BIN := .venv/bin
 BUF := .tools/node_modules/.bin/buf
-AXE := .tools/node_modules/axe-core/axe.min.js
-NODE_TOOLS := @bufbuild/buf@1.76.0 axe-core@4.14.1
+TOOLS := .tools/node_modules/@grpc/grpc-js/package.json
+NODE_TOOLS := @bufbuild/buf@1.76.0 @grpc/grpc-js@1.14.7 @grpc/proto-loader@0.8.1 axe-core@4.14.1
 # The released contracts, as a file, since a shallow clone or an archive has no history to compare with.
 RELEASED := proto/released.binpb
 UV := uv==0.13.15
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PINNED := --constraint constraints.txt --editable
 
-.PHONY: demo test pytest lint format stubs bench bench-live bench-weak clean
+.PHONY: demo test pytest lint format stubs deploy try-images bench bench-live bench-weak clean
 
 # Exit 1 means that the bug was found. The example is ours, so it may run in any tier.
 demo: .venv/installed
 	cd examples/coin_change && ../../$(BIN)/counterexample attack greedy.py \
 		--problem problem.md --replay replies.json --trust-my-code $(FLAGS); test $$? -eq 1
 
-test: .venv/installed-dev $(AXE)
+test: .venv/installed-dev $(TOOLS)
 	@$(MAKE) --no-print-directory --jobs 2 lint pytest
 
 # The tests start hundreds of processes, which would each compile the source where Python may not save bytecode.
 # Three workers even on two cores, since many tests wait for a limit. A file stays on one, with its servers and builds.
-pytest: .venv/installed-dev $(AXE)
+pytest: .venv/installed-dev $(TOOLS)
 	$(BIN)/python -m compileall -q counterexample services benchmarks/*.py
 	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
-lint: .venv/installed-dev $(AXE)
+lint: .venv/installed-dev $(TOOLS)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -42,6 +42,18 @@ format: .venv/installed-dev
 
 stubs: .venv/installed-dev
 	$(BIN)/python scripts/stubs.py
+
+deploy: .venv/installed-deploy
+	$(BIN)/counterexample deploy up $(FLAGS)
+
+# The secrets of both compose files. It is never made again, since the database has its password.
+infra/.env:
+	@umask 077; for name in DATABASE_PASSWORD OPERATOR_TOKEN SANDBOX_TOKEN RESEARCH_TOKEN LAB_TOKEN JUDGE0_TOKEN; do \
+		echo "COUNTEREXAMPLE_$$name=$$(od -An -N24 -tx1 /dev/urandom | tr -d ' \n')"; done > $@
+
+# Minutes, and root. It needs no Docker engine and no image registry.
+try-images: .venv/installed-dev
+	$(BIN)/python scripts/try_images.py $(FLAGS)
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks --data "$(DATA)" $(ONLY) $(if $(BUDGET),--seconds $(BUDGET))
@@ -64,12 +76,16 @@ $(BIN)/pip:
 	$(PIP) $(PINNED) .
 	@touch $@
 
+.venv/installed-deploy: pyproject.toml constraints.txt | $(BIN)/pip
+	$(PIP) $(PINNED) '.[deploy]'
+	@touch $@ .venv/installed
+
 # uv takes a tenth of pip's time, but reads none of its settings, so pip takes over where uv fails.
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	($(PIP) $(UV) && $(BIN)/uv pip install --quiet --system-certs --compile-bytecode --python $(BIN)/python $(PINNED) '.[dev]') \
 		|| $(PIP) $(PINNED) '.[dev]'
-	@touch $@ .venv/installed
+	@touch $@ .venv/installed .venv/installed-deploy
 
-# One command, since a second would prune the first's packages. So where axe is, buf is too.
-$(AXE):
+# One command, since a second would prune the first's packages. So where one is, the rest are too.
+$(TOOLS):
 	npm install --silent --no-save --prefix .tools $(NODE_TOOLS)

@@ -32,7 +32,7 @@ class Client:
         reconnect_seconds: float | None = None,
         call_seconds: float = CALL_SECONDS,
     ) -> None:
-        """`address` is HOST:PORT, tls://HOST:PORT or unix:PATH; or several, of replicas that share a database.
+        """`address` is HOST:PORT, tls://HOST:PORT or unix:PATH; or those of several replicas, in a list or with commas.
 
         `token` defaults to COUNTEREXAMPLE_TOKEN. A broken stream is picked up where it stopped, if a server is back
         within `reconnect_seconds`: by default 60, and 0 for a Unix socket. Any other call has `call_seconds`.

@@ -30,7 +30,10 @@ def is_lost(error: grpc.RpcError) -> bool:
 
 
 def addresses(address: str | Sequence[str]) -> list[str]:
-    if not (found := [address] if isinstance(address, str) else list(address)):
+    if isinstance(address, str):
+        # In gRPC's own forms a comma is part of the address.
+        address = [address] if address.startswith(("unix:", "ipv4:", "ipv6:")) else address.split(",")
+    if not (found := [each.strip() for each in address if each.strip()]):
         raise InvalidInput("a client needs at least one address")
     return found
 

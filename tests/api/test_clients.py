@@ -17,7 +17,7 @@ from counterexample.client import Client
 from counterexample.reconnecting import Following, Replicas
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import Event, RunEnded
-from counterexample.v1.orchestrator_pb2 import StartRunRequest
+from counterexample.v1.orchestrator_pb2 import ListRunsRequest, StartRunRequest
 from tests.support.attacks import request
 from tests.support.fronts import Front
 from tests.support.sandboxes import eventually
@@ -114,8 +114,21 @@ def test_a_stream_outlasts_an_outage_and_a_second_break(connect, front, services
     assert seen[-1].ended.state == pb.RUN_STATE_CANCELLED
 
 
+def test_a_start_whose_answer_is_lost_is_one_run(connect, front, client):
+    asked = request(WRONG, RIGHT)
+    asked.attack.solution.name = f"lost_{front.address.rpartition(':')[2]}.py"
+    listing = ListRunsRequest(name_contains=asked.attack.solution.name)
+    with connect(front.address) as far, ThreadPoolExecutor() as pool:
+        far.status()
+        front.loses_replies = True
+        report = pool.submit(far.run, asked)
+        eventually(lambda: client.page(listing).runs)
+        front.cut()
+        assert [report.result().run_id] == [each.run_id for each in client.page(listing).runs]
+
+
 def test_another_replica_takes_over_streams_and_calls(connect, front, services, client):
-    with Front(services.address) as other, connect([front.address, other.address]) as far:
+    with Front(services.address) as other, connect(f"{front.address},{other.address}") as far:
         stream = far.start(_endless())
         first = next(stream)
         assert not other.connections

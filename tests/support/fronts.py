@@ -42,7 +42,7 @@ def _await(coroutine):
 
 
 class Front:
-    def __init__(self, backend=None, tls=None):
+    def __init__(self, backend=None, tls=None, protocol="h2"):
         """`backend` is unix:PATH or 127.0.0.1:PORT; while it is None, connections are closed at once."""
         self.backend = backend
         self.loses_replies = False
@@ -51,7 +51,7 @@ class Front:
         context = tls and ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         if context:
             context.load_cert_chain(*tls)
-            context.set_alpn_protocols(["h2", "http/1.1"])
+            context.set_alpn_protocols([protocol])
         self._server = _await(asyncio.start_server(self._serve, "127.0.0.1", 0, ssl=context))
         self.address = f"127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
 
@@ -87,8 +87,8 @@ class Front:
                 self._writers |= writers
                 await asyncio.gather(self._pass(reader, requests), self._pass(replies, writer, is_reply=True))
         self._writers -= writers
-        for each in writers:
-            each.close()
+        if len(writers) == 1:  # closing TLS politely would keep the client waiting
+            writer.transport.abort()
 
     async def _pass(self, reader, writer, is_reply=False):
         with suppress(OSError):
