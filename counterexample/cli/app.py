@@ -9,6 +9,7 @@ from counterexample import __version__
 from counterexample.cli import (
     attack,
     calibrate,
+    deploy,
     doctor,
     history,
     interleave,
@@ -43,6 +44,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(tokens.app, name="token")
+app.add_typer(deploy.app, name="deploy")
 app.command()(mcp.mcp)
 
 

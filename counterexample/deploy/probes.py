@@ -1,0 +1,76 @@
+"""Asking a deployed service, over its public URL, whether it is ready."""
+
+import os
+from typing import Any, NamedTuple
+
+import requests
+from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
+from grpc_health.v1.health_pb2_grpc import HealthStub
+
+from counterexample.deploy.record import Record
+from counterexample.deploy.services import Role
+from counterexample.errors import CounterexampleError, Unavailable
+from counterexample.serving.channels import credentials, open_channel
+from counterexample.serving.providers import endpoint
+from counterexample.serving.statuses import as_error
+from counterexample.v1.sandbox_pb2 import DescribeSandboxRequest, Tier
+from counterexample.v1.sandbox_pb2_grpc import SandboxServiceStub
+
+_SECONDS = 15
+
+
+class Isolation(NamedTuple):
+    tier: str
+    gaps: list[str]
+
+
+def private_ca() -> str:
+    return os.environ.get("COUNTEREXAMPLE_TLS_CA", "").strip()
+
+
+def judge0_header(record: Record) -> str:
+    return record.settings.get("AUTHN_HEADER", "X-Auth-Token")
+
+
+def probe(record: Record, role: Role, address: str) -> Isolation | None:
+    """Raises Unavailable unless it is ready. A sandbox says what isolation it has found on its machine."""
+    if role == Role.WEB:
+        fetch("GET", f"{address}/healthz")
+        return None
+    if role == Role.JUDGE0:
+        found = fetch("GET", f"{address}/isolation", {judge0_header(record): record.judge0_token})
+        return Isolation(found["tier"], found["gaps"])
+    try:
+        with open_channel(address) as channel, as_error(address):
+            if HealthStub(channel).Check(HealthCheckRequest(), _SECONDS).status != HealthCheckResponse.SERVING:
+                raise Unavailable("it cannot reach its database or any sandbox, or it is stopping")
+            if role != Role.SANDBOX:
+                return None
+            describe = SandboxServiceStub(channel).DescribeSandbox
+            isolation = describe(DescribeSandboxRequest(), _SECONDS, credentials(record.sandbox_token)).isolation
+    except CounterexampleError as error:  # a front with nothing behind it may answer with any status
+        raise Unavailable(str(error)) from None
+    return Isolation(Tier.Name(isolation.tier).removeprefix("TIER_").lower(), list(isolation.gaps))
+
+
+def fetch(method: str, url: str, headers: dict[str, str] | None = None, body: object = None) -> Any:
+    """The JSON of a successful answer."""
+    response = ask(method, url, headers, body)
+    try:
+        if response.status_code < 300:
+            return response.json()
+    except ValueError:
+        raise Unavailable(f"{url} did not answer with JSON") from None
+    raise Unavailable(f"{url} answered with status {response.status_code}")
+
+
+def ask(method: str, url: str, headers: dict[str, str] | None = None, body: object = None) -> requests.Response:
+    with requests.Session() as session:
+        session.trust_env = not endpoint(url, "an endpoint's URL").is_loopback
+        try:
+            verify = private_ca() or True
+            return session.request(
+                method, url, headers=headers, json=body, timeout=_SECONDS, verify=verify, allow_redirects=False
+            )
+        except OSError as error:
+            raise Unavailable(f"{url} cannot be reached: {error}") from None

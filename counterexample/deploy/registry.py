@@ -1,0 +1,76 @@
+"""The container registry. Endpoints pull from one in their own project with no credentials."""
+
+from collections.abc import Callable
+
+from nebius.api.nebius.registry import v1 as api
+
+from counterexample.deploy.cloud import Cloud
+from counterexample.deploy.images import Engine, Sources
+from counterexample.deploy.steps import UNKNOWN, Action, Journal, Step
+from counterexample.errors import InvalidInput
+
+_PREFIX = "counterexample-"
+
+
+class Registries:
+    def __init__(self, cloud: Cloud) -> None:
+        self._cloud = cloud
+        self._registries = api.RegistryServiceClient(cloud.sdk)
+
+    def ensure(self, journal: Journal, chosen_id: str) -> api.Registry | None:
+        """None only in a plan."""
+        cloud = self._cloud
+        found = (each for each in self._all() if each.metadata.name == cloud.name)
+        if registry := self._get(chosen_id) if chosen_id else next(found, None):
+            if registry.metadata.parent_id != cloud.project_id:
+                raise InvalidInput(
+                    f"the registry {chosen_id} is in another project, so endpoints could not pull from it"
+                )
+            action = Action.KEEP if cloud.made(registry) else Action.ADOPT
+            journal.takes(Step(action, "registry", registry.metadata.name))
+            return registry
+        if not journal.takes(Step(Action.CREATE, "registry", cloud.name)):
+            return None
+        spec = api.RegistrySpec(description="Images of Counterexample")
+        request = api.CreateRegistryRequest(metadata=cloud.metadata(cloud.name), spec=spec)
+        return self._get(cloud.change("create the registry", self._registries.create(request)))
+
+    def publish(
+        self,
+        journal: Journal,
+        registry: api.Registry | None,
+        sources: Sources,
+        image: str,
+        engine: Callable[[], Engine],
+    ) -> str:
+        """Returns the image's full name."""
+        tag = sources.tag(image)
+        name = f"{_PREFIX}{image}:{tag}"
+        reference = f"{self._address(registry)}/{name}" if registry else UNKNOWN
+        is_there = registry and any(tag in each.tags for each in self._artifacts(registry))
+        if journal.takes(Step(Action.KEEP if is_there else Action.PUSH, "image", name)):
+            engine().publish(sources, image, reference, self._cloud.token)
+        return reference
+
+    def delete_ours(self, journal: Journal) -> None:
+        for registry in self._cloud.ours(self._all()):
+            if any(each.tags and _PREFIX not in each.name for each in self._artifacts(registry)):
+                journal.takes(Step(Action.KEEP, "registry", registry.metadata.name, "it holds someone else's images"))
+            elif journal.takes(Step(Action.DELETE, "registry", registry.metadata.name, "with its images")):
+                request = api.DeleteRegistryRequest(id=registry.metadata.id, force=True)
+                self._cloud.change("delete the registry", self._registries.delete(request))
+
+    def _address(self, registry: api.Registry) -> str:
+        host = registry.status.registry_fqdn or f"cr.{self._cloud.region}.nebius.cloud"
+        return f"{host}/{registry.metadata.id.removeprefix('registry-')}"
+
+    def _artifacts(self, registry: api.Registry) -> list[api.Artifact]:
+        listing = api.ArtifactServiceClient(self._cloud.sdk).list
+        return self._cloud.listed("images", listing, api.ListArtifactsRequest, registry.metadata.id)
+
+    def _get(self, registry_id: str) -> api.Registry:
+        reading = self._registries.get(api.GetRegistryRequest(id=registry_id))
+        return self._cloud.call(f"read the registry {registry_id}", reading)
+
+    def _all(self) -> list[api.Registry]:
+        return self._cloud.listed("registries", self._registries.list, api.ListRegistriesRequest)

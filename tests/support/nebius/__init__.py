@@ -1,0 +1,1 @@
+"""Nebius AI Cloud on loopback, for the real SDK to call."""
