@@ -49,7 +49,7 @@ def read_project(folder: str) -> Project:
     is_excluded = matcher(_strings(settings, "exclude"))
     project, size = Project(name=folder.encode(errors="replace").decode()), 0
     try:
-        for path in _paths(root, _strings(settings, "include"), is_excluded):
+        for path in paths_in(root, _strings(settings, "include"), is_excluded):
             file = root / path
             if file.is_symlink():
                 project.symlinks.append(path)
@@ -114,7 +114,7 @@ def _strings(settings: dict[str, Any], key: str) -> list[str]:
     return [each for each in given if isinstance(each, str)] if isinstance(given, list) else []
 
 
-def _paths(root: Path, include: list[str], is_excluded: Callable[[str], bool]) -> Iterator[str]:
+def paths_in(root: Path, include: list[str], is_excluded: Callable[[str], bool]) -> Iterator[str]:
     is_included, ignored = matcher(include), _ignored_by_git(root)
     wanted_below = [each.split("*")[0] for each in include]
     for folder, folders, names in os.walk(root):

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from counterexample.client import Client
 
 _NEEDS_SANDBOX = dict.fromkeys(("attack", "interleave", "repair", "verify", "resume", "calibrate", "doctor"), True) | {
+    "review": True,
     "runs": False,
     "show": False,
     "cancel": False,

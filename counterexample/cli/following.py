@@ -38,9 +38,26 @@ def follow(client: Client, events: Iterator[Event], *, cancel_on_interrupt: bool
 def present(report: pb.Report, terminal: Terminal, as_json: bool) -> int:
     """Returns the exit code that the report calls for."""
     is_interleave = schedule_report.is_interleave(report)
-    if as_json:
+    if report.repeat_arguments[:1] == ["review"]:
+        _present_review(report, terminal, as_json)
+    elif as_json:
         terminal.json((schedule_report.document if is_interleave else report_json.document)(report))
     else:
         for line in (schedule_report.lines if is_interleave else report_text.lines)(report):
             terminal.line(*line)
+    return exit_code(report)
+
+
+def exit_code(report: pb.Report) -> int:
     return 2 if report.state == pb.RUN_STATE_REFUSED else _EXIT_CODES.get(report.verdict, 3)
+
+
+def _present_review(report: pb.Report, terminal: Terminal, as_json: bool) -> None:
+    from counterexample.cli import review_text
+    from counterexample.review import formats
+
+    if as_json:
+        terminal.json(formats.as_json(report))
+    else:
+        for line in review_text.lines(report):
+            terminal.line(*line)

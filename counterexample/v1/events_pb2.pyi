@@ -169,7 +169,9 @@ class Event(_message.Message):
     @_builtins.property
     def restarted(self) -> Global___RunRestarted: ...
     @_builtins.property
-    def reviewed(self) -> _review_pb2.ReviewedFunction: ...
+    def reviewed(self) -> _review_pb2.ReviewedFunction:
+        """A later one for the same function, with its fix, replaces an earlier one."""
+
     def __init__(
         self,
         *,

@@ -308,6 +308,26 @@ class Review(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class OraclesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     PROJECT_FIELD_NUMBER: _builtins.int
     OLD_FILES_FIELD_NUMBER: _builtins.int
     ADDED_FIELD_NUMBER: _builtins.int
@@ -317,6 +337,7 @@ class Review(_message.Message):
     ACCEPT_FIELD_NUMBER: _builtins.int
     NO_FIX_FIELD_NUMBER: _builtins.int
     CHOSEN_BY_FIELD_NUMBER: _builtins.int
+    ORACLES_FIELD_NUMBER: _builtins.int
     base: _builtins.str
     """For reports only: what the change is measured from."""
     no_fix: _builtins.bool
@@ -351,6 +372,13 @@ class Review(_message.Message):
     def chosen_by(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """For reports only: the other arguments of `counterexample review` that chose the files, such as "--staged"."""
 
+    @_builtins.property
+    def oracles(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Brute forces that the caller trusts, by "PATH:FUNCTION"; at most 100, of 1 MiB in all. Each is source in its
+        function's language that defines `oracle` with the same parameters, a method's object first. It takes the place of
+        the old version and of a model's oracle, and raises to reject an input.
+        """
+
     def __init__(
         self,
         *,
@@ -363,10 +391,11 @@ class Review(_message.Message):
         accept: _abc.Iterable[_builtins.str] | None = ...,
         no_fix: _builtins.bool = ...,
         chosen_by: _abc.Iterable[_builtins.str] | None = ...,
+        oracles: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["config", b"config", "project", b"project"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "added", b"added", "base", b"base", "chosen_by", b"chosen_by", "config", b"config", "no_fix", b"no_fix", "old_files", b"old_files", "only", b"only", "project", b"project"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "added", b"added", "base", b"base", "chosen_by", b"chosen_by", "config", b"config", "no_fix", b"no_fix", "old_files", b"old_files", "only", b"only", "oracles", b"oracles", "project", b"project"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -95,18 +95,26 @@ class _ReviewFindingKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Rev
     DESCRIPTOR: _descriptor.EnumDescriptor
     REVIEW_FINDING_KIND_UNSPECIFIED: _ReviewFindingKind.ValueType  # 0
     REVIEW_FINDING_KIND_BEHAVIOUR_CHANGED: _ReviewFindingKind.ValueType  # 1
-    """The old version returns, and the new one returns something else, raises or hangs. The change may be meant."""
+    """The old version returns, and the new one returns something else, raises or hangs; or the old one refuses
+    the input with a `raise` or `throw` of its own, and the new one returns. The change may be meant.
+    """
     REVIEW_FINDING_KIND_CONTRADICTS_DOCSTRING: _ReviewFindingKind.ValueType  # 2
-    """It disagrees with an example in its docstring, or with two oracles that a model wrote from the docstring."""
+    """It disagrees with an example in its docstring, with two oracles that a model wrote from the docstring, or with
+    the caller's own oracle.
+    """
 
 class ReviewFindingKind(_ReviewFindingKind, metaclass=_ReviewFindingKindEnumTypeWrapper):
     """What a finding claims."""
 
 REVIEW_FINDING_KIND_UNSPECIFIED: ReviewFindingKind.ValueType  # 0
 REVIEW_FINDING_KIND_BEHAVIOUR_CHANGED: ReviewFindingKind.ValueType  # 1
-"""The old version returns, and the new one returns something else, raises or hangs. The change may be meant."""
+"""The old version returns, and the new one returns something else, raises or hangs; or the old one refuses
+the input with a `raise` or `throw` of its own, and the new one returns. The change may be meant.
+"""
 REVIEW_FINDING_KIND_CONTRADICTS_DOCSTRING: ReviewFindingKind.ValueType  # 2
-"""It disagrees with an example in its docstring, or with two oracles that a model wrote from the docstring."""
+"""It disagrees with an example in its docstring, with two oracles that a model wrote from the docstring, or with
+the caller's own oracle.
+"""
 Global___ReviewFindingKind: _TypeAlias = ReviewFindingKind  # noqa: Y015
 
 @_typing.final
@@ -244,7 +252,7 @@ class ReviewedFunction(_message.Message):
     detail: _builtins.str
     """For SKIPPED, the cause and any remedy. Otherwise what was seen and not claimed, if anything."""
     oracle: _builtins.str
-    """"old version" or "docstring". Empty for SKIPPED."""
+    """"old version", "docstring" or "given oracle". Empty for SKIPPED."""
     inputs: _builtins.int
     """Distinct inputs that it was run on."""
     answers_compared: _builtins.int

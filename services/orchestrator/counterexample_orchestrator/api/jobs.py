@@ -43,6 +43,10 @@ def prepare(
             from counterexample_orchestrator.concurrency import intake as concurrency
 
             started, job = concurrency.prepare(request, backend)
+        case "review":
+            from counterexample_orchestrator.review import intake as review
+
+            started, job = review.prepare(request, backend, outside, history)
         case _:
             raise InvalidInput("the request names no job")
     return started, job

@@ -64,6 +64,7 @@ class Config(_Strict):
     exclude: Patterns = []
     rule: list[RuleConfig] = Field([], max_length=200)
     concurrency: ConcurrencyConfig | None = None
+    review: dict[str, Any] = {}  # a review reads it
 
 
 def parse(content: bytes) -> Config:

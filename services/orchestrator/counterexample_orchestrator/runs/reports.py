@@ -4,10 +4,12 @@ from collections.abc import Iterable
 
 from counterexample.v1.events_pb2 import Event
 from counterexample.v1.report_pb2 import RUN_STATE_RUNNING, Report
+from counterexample.v1.review_pb2 import ReviewedFunction
 
 
 def fold(events: Iterable[Event]) -> Report:
     report, as_started = Report(), Report()
+    reviewed: dict[tuple[str, int, str], ReviewedFunction] = {}
     for event in events:
         match event.WhichOneof("kind"):
             case "started":
@@ -24,6 +26,7 @@ def fold(events: Iterable[Event]) -> Report:
                 )
                 as_started.CopyFrom(report)
             case "restarted":
+                reviewed.clear()
                 as_started.restarts += 1
                 report.CopyFrom(as_started)
             case "understood":
@@ -60,12 +63,12 @@ def fold(events: Iterable[Event]) -> Report:
             case "searched_schedules":
                 report.schedule_search.CopyFrom(event.searched_schedules)
             case "reviewed":
-                report.reviewed.append(event.reviewed)
+                reviewed[event.reviewed.path, event.reviewed.line, event.reviewed.function] = event.reviewed
             case "ended":
                 ended = event.ended
                 report.state, report.verdict, report.explanation = ended.state, ended.verdict, ended.explanation
                 report.stop_reason, report.answers_checked = ended.stop_reason, ended.answers_checked
                 if ended.HasField("stats"):
                     report.stats.CopyFrom(ended.stats)
-    report.reviewed.sort(key=lambda each: (each.path, each.line))
+    report.reviewed.extend(reviewed[key] for key in sorted(reviewed))
     return report

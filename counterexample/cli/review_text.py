@@ -1,0 +1,55 @@
+"""A review's report, for a terminal."""
+
+import json
+import shlex
+from collections.abc import Iterator
+
+from counterexample import money
+from counterexample.cli.terminal import Line
+from counterexample.review import wording
+from counterexample.v1 import review_pb2 as pb
+from counterexample.v1.report_pb2 import VERDICT_COUNTEREXAMPLE, VERDICT_SURVIVED, Report
+
+_STYLES = {VERDICT_COUNTEREXAMPLE: "bold red", VERDICT_SURVIVED: "bold green"}
+
+
+def lines(report: Report) -> Iterator[Line]:
+    findings = wording.findings(report)
+    for finding in findings:
+        yield from _finding(finding)
+    for each in wording.survivors(report):
+        detail = f"; {each.detail}" if each.detail else ""
+        yield ("survived", "green"), f"  {each.path}:{each.line} {each.function}: {wording.strength(each)}{detail}"
+    for each in wording.skipped(report):
+        yield (
+            ("skipped ", "yellow"),
+            f"  {each.path}:{each.line} {each.function}: {wording.reason(each)}; {each.detail}",
+        )
+    if len(report.reviewed) > len(findings):
+        yield ()
+    yield ((wording.summary(report), _STYLES.get(report.verdict, "bold yellow")),)
+    if report.explanation:
+        yield (f"No verdict: {report.explanation}.",)
+    yield from ((each,) for each in (*report.notes, *report.suggestions))
+    if entries := [each.accept for each in findings if each.accept]:
+        yield ()
+        yield ("To accept a change that is meant, add its line to counterexample.toml:",)
+        yield from (("  [review]",), ("  accept = [",))
+        yield from ((f"    {json.dumps(each, ensure_ascii=False)},",) for each in entries)
+        yield ("  ]",)
+    if report.reviewed:
+        stats, again = report.stats, shlex.join(["counterexample", *report.repeat_arguments])
+        cost = f", ${money.digits(stats.spending.nano_usd)}" if stats.spending.nano_usd else ""
+        yield ()
+        yield ((f"{stats.inputs:,} inputs in {stats.seconds:.1f} s{cost}. Run {report.run_id}; repeat it with", "dim"),)
+        yield ((f"  {again}", "dim"),)
+
+
+def _finding(finding: pb.ReviewFinding) -> Iterator[Line]:
+    yield f"{finding.path}:{finding.line}: ", (wording.headline(finding), "bold red")
+    for label, text in wording.evidence(finding):
+        yield f"  {label + ':':9} ", (text, "bold" if label == "call" else "")
+    if finding.HasField("fix"):
+        yield ("  This fix survived a fresh attack:",)
+        yield from ((f"    {line.expandtabs(4)}",) for line in finding.fix.patch.splitlines()[2:])
+    yield ()

@@ -1,0 +1,96 @@
+"""Reading a git repository. Only plumbing is used, so no filter, hook or monitor that it configures is run."""
+
+import os
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from counterexample.errors import InvalidInput, NotReady
+
+_SECONDS = 120
+_LINK, _SUBMODULE = "120000", "160000"
+
+
+class Blob(NamedTuple):
+    id: str
+    is_link: bool
+
+
+class Repository:
+    def __init__(self, folder: str | Path) -> None:
+        self.root = Path(folder)
+        if not self.root.is_dir():
+            raise InvalidInput(f"{folder} is not a folder")
+        top = self._git("rev-parse", "--show-toplevel", failure="a review needs a git repository")
+        self.root = Path(os.fsdecode(top).removesuffix("\n"))
+
+    def commit(self, ref: str) -> str:
+        if "\0" in ref or not (found := self._try("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")):
+            raise InvalidInput(
+                f"{ref[:100]!r} names no commit here; give a branch, a tag or a hash that has been fetched"
+            )
+        return found
+
+    @property
+    def has_commits(self) -> bool:
+        return bool(self._try("rev-parse", "--verify", "HEAD"))
+
+    def fork_point(self, base: str, head: str) -> str:
+        """What the base has gained since then is no part of the change. A shallow clone may not reach it."""
+        return self._try("merge-base", base, head) or base
+
+    def tree(self, commit: str) -> dict[str, Blob]:
+        rows = (each.split("\t", 1) for each in self._listed("ls-tree", "-r", "-z", "--full-tree", commit))
+        return _blobs((path, *about.split()[::2]) for about, path in rows)
+
+    def index(self) -> dict[str, Blob]:
+        rows = (each.split("\t", 1) for each in self._listed("ls-files", "-z", "--stage"))
+        return _blobs((path, *about.split()[:2]) for about, path in rows)
+
+    def working_paths(self) -> list[str]:
+        """Tracked or not, but for what git ignores. A submodule is listed as its folder."""
+        return sorted(set(self._listed("ls-files", "-z", "--cached", "--others", "--exclude-standard")))
+
+    def sizes(self, blobs: Iterable[Blob]) -> dict[str, int]:
+        listed = self._git("cat-file", "--batch-check", given="".join(f"{each.id}\n" for each in blobs))
+        return {row[0]: int(row[2]) for row in map(str.split, listed.decode().splitlines()) if len(row) == 3}
+
+    def contents(self, blobs: Iterable[Blob]) -> dict[str, bytes]:
+        """By id."""
+        output = self._git("cat-file", "--batch", given="".join(f"{each.id}\n" for each in blobs))
+        found, at = {}, 0
+        while at < len(output):
+            end = output.index(b"\n", at)
+            name, _, *size = output[at:end].decode().split()
+            at = end + 1
+            if size:
+                found[name] = output[at : at + int(size[0])]
+                at += int(size[0]) + 1
+        return found
+
+    def _listed(self, *arguments: str) -> list[str]:
+        return [each for each in os.fsdecode(self._git(*arguments)).split("\0") if each]
+
+    def _try(self, *arguments: str) -> str:
+        try:
+            return self._git(*arguments).decode().strip()
+        except InvalidInput:
+            return ""
+
+    def _git(self, *arguments: str, given: str = "", failure: str = "git cannot read the repository") -> bytes:
+        command = ["git", "-c", "core.fsmonitor=false", *arguments]
+        try:
+            done = subprocess.run(command, cwd=self.root, input=given.encode(), capture_output=True, timeout=_SECONDS)
+        except FileNotFoundError:
+            raise NotReady("a review needs git; install it") from None
+        except subprocess.TimeoutExpired:
+            raise InvalidInput(f"{failure}: `git {arguments[0]}` took over {_SECONDS} s") from None
+        if done.returncode:
+            said = done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
+            raise InvalidInput(f"{failure}: {said[:300]}")
+        return done.stdout
+
+
+def _blobs(rows: Iterable[tuple[str, ...]]) -> dict[str, Blob]:
+    return {path: Blob(name, mode == _LINK) for path, mode, name in rows if mode != _SUBMODULE}

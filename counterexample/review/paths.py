@@ -1,0 +1,24 @@
+"""What a file is to a review, by its path."""
+
+import re
+from pathlib import PurePosixPath
+
+_LANGUAGES = {
+    ".py": "python",
+    **dict.fromkeys((".js", ".mjs", ".cjs"), "javascript"),
+    **dict.fromkeys((".ts", ".mts", ".cts"), "typescript"),
+}
+_TEST = re.compile(
+    r"(?:^|/)(?:tests?|__tests__)/|(?:^|/)(?:test_[^/]*|[^/]*_test|tests?|conftest)\.py$"
+    r"|(?:^|[/._-])(?:test|spec)\.[cm]?[jt]sx?$"
+)
+_NOT_WRITTEN_HERE = re.compile(r"(?:^|/)node_modules/|\.d\.[cm]?ts$|\.min\.js$")
+
+
+def language_of(path: str) -> str:
+    """Empty for what is not source of the project's own."""
+    return "" if _NOT_WRITTEN_HERE.search(path) else _LANGUAGES.get(PurePosixPath(path).suffix, "")
+
+
+def is_test(path: str) -> bool:
+    return bool(_TEST.search(path))

@@ -1,0 +1,116 @@
+"""Runs in the jail: a result as its callers can see it. review/results.py describes the forms."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping, Set
+from contextlib import suppress
+from enum import Enum
+from itertools import islice
+from types import FunctionType, ModuleType
+from typing import Any
+
+MOST_PARTS, DEEPEST, MOST_YIELDED, LONGEST_TEXT = 5000, 20, 100, 100_000
+WRITTEN_BY_REPR = ("datetime", "decimal", "fractions", "pathlib", "uuid", "ipaddress", "re", "zoneinfo")
+
+
+class TooLarge(Exception):
+    pass
+
+
+def describe(value: Any) -> Any:
+    if hasattr(type(value), "__await__") or hasattr(type(value), "__anext__"):
+        import asyncio
+
+        return ["awaited", Describer().whole(asyncio.run(awaited(value)))]
+    return Describer().whole(value)
+
+
+async def awaited(value: Any) -> Any:
+    if not hasattr(value, "__anext__"):
+        return await value
+    items = []
+    async for each in value:
+        items.append(each)
+        if len(items) == MOST_YIELDED:
+            break
+    return iter(items)
+
+
+class Describer:
+    def __init__(self) -> None:
+        self.room = MOST_PARTS
+        self.open: list[int] = []
+
+    def whole(self, value: Any) -> Any:
+        try:
+            return self.part(value)
+        except TooLarge:
+            return ["opaque", "a very large value"]
+
+    def part(self, value: Any) -> Any:
+        self.room -= 1
+        kind = type(value)
+        if self.room < 0 or len(self.open) > DEEPEST or (kind in (str, bytes) and len(value) > LONGEST_TEXT):
+            raise TooLarge
+        if kind is int and value.bit_length() > 10_000:
+            return ["written", f"<an integer of {value.bit_length():,} bits>", str(hash(value))]
+        if value is None or kind in (int, str, float, bool):
+            return value
+        if id(value) in self.open:
+            return ["opaque", "itself"]
+        self.open.append(id(value))
+        try:
+            return self.compound(value, kind)
+        finally:
+            self.open.pop()
+
+    def compound(self, value: Any, kind: type) -> Any:
+        if isinstance(value, Enum):
+            return ["written", f"{kind.__name__}.{value.name}", repr(value.value)]
+        for plain in (int, float, str):
+            if isinstance(value, plain):
+                return self.part(str.__str__(value) if isinstance(value, str) else plain(value))
+        if isinstance(value, (list, tuple)):
+            return ["list" if isinstance(value, list) else "tuple", list(map(self.part, value))]
+        if isinstance(value, Mapping):
+            entries = [[self.part(key), self.part(each)] for key, each in value.items()]
+            return ["map", sorted(entries, key=lambda entry: json.dumps(entry[0]))]
+        if isinstance(value, Set):
+            return ["set", sorted(map(self.part, value), key=json.dumps)]
+        if isinstance(value, (bytes, bytearray, complex, slice)) or kind.__module__.split(".")[0] in WRITTEN_BY_REPR:
+            text = repr(value)
+            return ["written", text, str(value.normalize() + 0) if kind.__name__ == "Decimal" else text]
+        if isinstance(value, type):
+            return ["written", repr(value), value.__name__]
+        if hasattr(kind, "__next__"):
+            return ["iterator", list(map(self.part, islice(value, MOST_YIELDED)))]
+        if isinstance(value, (FunctionType, ModuleType)) or (kind.__module__ == "functools" and callable(value)):
+            return ["opaque", "a function"]
+        if hasattr(kind, "tolist"):
+            return ["object", kind.__name__, {"@.tolist()": self.part(value.tolist())}]
+        return ["object", kind.__name__, self.views(value, kind)]
+
+    def views(self, value: Any, kind: type) -> dict[str, Any]:
+        """Private attributes are left out, so that renaming one changes nothing."""
+        own = [each for each in kind.__mro__ if each.__module__.split(".")[0] not in ("builtins", "pydantic")]
+        names = [*getattr(value, "__dict__", ())]
+        for members in map(vars, own):
+            names += [
+                name
+                for name, each in members.items()
+                if type(each).__name__.endswith(("property", "member_descriptor"))
+            ]
+        views = {}
+        for name in dict.fromkeys(names):
+            with suppress(AttributeError, ValueError, TypeError, LookupError, ArithmeticError, RuntimeError):
+                if not name.startswith("_") and name.isidentifier():
+                    views[f"@.{name}"] = self.part(getattr(value, name))
+        if isinstance(value, BaseException):
+            views["str(@)"] = str(value)
+        elif not views and hasattr(kind, "__iter__"):
+            views["list(@)"] = ["list", list(map(self.part, islice(value, MOST_YIELDED)))]
+        elif not views and not re.search(r" at 0x[0-9a-f]+", text := str(value)):
+            views["str(@)"] = self.part(text)
+        return views

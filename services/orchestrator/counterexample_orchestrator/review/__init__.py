@@ -1,0 +1,1 @@
+"""The review job: the functions that a change touched, each attacked inside its project."""

@@ -1,0 +1,161 @@
+"""From a suspect to a claim, or to nothing: confirm it alone, shrink it, and have other jails bear it out."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from counterexample_orchestrator.problem.space import Space
+from counterexample_orchestrator.problem.values import Args, extents
+from counterexample_orchestrator.review.calling import Texts
+from counterexample_orchestrator.review.duel import Difference, Duel, Trial
+from counterexample_orchestrator.review.jails import Pace
+from counterexample_orchestrator.review.results import EFFECTS, Outcome
+from counterexample_orchestrator.search import order
+from counterexample_orchestrator.search.shrinker import shrink
+
+# CPU seconds for a call while searching, and for one that is to be blamed for hanging.
+PROBE, LIMIT = 0.03, 1.0
+
+_SHRINK_SECONDS = 5
+_MOST_HANGS = 8
+_SMALL_PARTS, _SMALL_NUMBER = 60, 30
+_MOST_REPLAYS = 3
+_STEADY_SAMPLE = 60
+
+
+class Unsteady(Exception):
+    pass
+
+
+class Claim(NamedTuple):
+    texts: Texts
+    difference: Difference
+    args: Args | None = None
+    # The calls to make first, in the same process.
+    earlier: tuple[Texts, ...] = ()
+
+
+class Confirmer:
+    def __init__(self, duel: Duel, space: Space, upholds: Callable[[Trial], bool] | None) -> None:
+        self.saw_effect = False
+        self.remark = ""
+        self._duel = duel
+        self._space = space
+        self._upholds = upholds or (lambda _: True)
+        self._replays = 0
+
+    def is_worth_it(self, trial: Trial, args: Args | None) -> bool:
+        """Running out of time, memory or stack counts only on a small input, since nothing states a bound."""
+        difference = self._duel.difference(trial)
+        if not difference or not difference.actual.ran_out or args is None or _is_small(args):
+            return bool(difference)
+        if difference.actual.state == "raised":
+            self.remark = (
+                self.remark or f"on a large input it now {difference.actual.told(self._duel.calling.language)}"
+            )
+        return False
+
+    def investigate(self, trials: Sequence[Trial], args: Args | None, probe: float) -> Claim | None:
+        """`trials` are the calls that one process made, the suspect last. Raises Unsteady."""
+        suspect = trials[-1]
+        first = self._duel.difference(suspect)
+        assert first
+        for party in (self._duel.oracle, self._duel.function):
+            party.witness.start()
+        # A hang is shrunk first, since each confirmation takes the whole limit.
+        is_hang = first.actual.state == "slow" and self._hangs(suspect.texts, probe)
+        if not is_hang and not self._shows([suspect.texts], first):
+            claim = None if first.actual.ran_out or self.saw_effect else self._after_other_calls(trials, first)
+            return claim and self._borne_out(claim, trials)
+        claims = [Claim(suspect.texts, first, args)]
+        if args:
+            claims[:0] = self._shrunk(args, first, probe)[-1:]
+        return next(filter(None, (self._borne_out(each, trials) for each in claims)), None)
+
+    def _hangs(self, texts: Texts, probe: float) -> bool:
+        return any(self._is_like(each, "slow") for each in self._duel.run([texts], Pace(probe)))
+
+    def _is_like(self, trial: Trial, state: str) -> bool:
+        return bool((found := self._duel.difference(trial)) and found.actual.state == state and self._upholds(trial))
+
+    def _shows(self, inputs: Sequence[Texts], like: Difference) -> Trial | None:
+        """The last of these calls, made in a fresh process, if it differs in the same way."""
+        trials = self._duel.run(inputs, Pace(LIMIT, 10 * LIMIT, watched=like.actual.state != "slow"))
+        if len(trials) < len(inputs):
+            return None
+        last = trials[-1]
+        self.saw_effect |= any(Outcome.read(each).state in EFFECTS for each in (*last.expected, *last.actual))
+        found = self._duel.difference(last)
+        return last if found and found.signature == like.signature and self._upholds(last) else None
+
+    def _after_other_calls(self, trials: Sequence[Trial], like: Difference) -> Claim | None:
+        """As when a cache has the wrong key."""
+        self._replays += 1
+        *earlier, last = [each.texts for each in trials]
+        if self._replays > _MOST_REPLAYS or not earlier or not self._shows([*earlier, last], like):
+            return None
+        while len(earlier) > 1:
+            halves = earlier[: len(earlier) // 2], earlier[len(earlier) // 2 :]
+            if not (half := next((each for each in halves if self._shows([*each, last], like)), None)):
+                break
+            earlier = half
+        return Claim(last, like, None, tuple(earlier))
+
+    def _shrunk(self, start: Args, like: Difference, probe: float) -> list[Claim]:
+        duel, deadline = self._duel, time.monotonic() + _SHRINK_SECONDS
+        trail, hangs = list[Claim](), 0
+        is_hang = like.actual.state == "slow"
+
+        def first_failing(candidates: list[Args]) -> Args | None:
+            nonlocal hangs
+            if hangs > _MOST_HANGS or time.monotonic() > deadline:
+                raise TimeoutError
+            inputs = list(map(duel.calling.write, candidates))
+            for args, trial in zip(candidates, duel.run(inputs, Pace(probe, watched=self.saw_effect)), strict=False):
+                hangs += "slow" in (Outcome.read(trial.actual[0]).state, Outcome.read(trial.expected[0]).state)
+                found = duel.difference(trial)
+                # Alone too, or shrinking could slide to an input that needs the calls before it.
+                if (
+                    found
+                    and found.signature == like.signature
+                    and (self._upholds(trial) if is_hang else self._shows([trial.texts], like))
+                ):
+                    trail.append(Claim(trial.texts, found, args))
+                    return args
+            return None
+
+        try:
+            for _ in shrink(start, self._space, first_failing):
+                pass
+        except TimeoutError:
+            self.remark = "" if is_hang else "shrinking was cut short, so a simpler input may show it too"
+        return trail
+
+    def _borne_out(self, claim: Claim, trials: Sequence[Trial]) -> Claim | None:
+        """Other jails have other addresses, hashes and folders, and were started at another time."""
+        duel, inputs = self._duel, [*claim.earlier, claim.texts]
+        if not (own := self._shows(inputs, claim.difference)):
+            return None
+        difference = duel.difference(own)
+        assert difference
+        if difference.actual.state == "slow":
+            return claim._replace(difference=difference)
+        again = duel.run(inputs, Pace(LIMIT, 2 * LIMIT), to_witness=True)[len(inputs) - 1 :]
+        # On one small input, two orders of hashes may well agree.
+        sample = [each.texts for each in trials if each.expected[0][0] == "="][-_STEADY_SAMPLE:]
+        here, there = (duel.run(sample, Pace(PROBE, 0.3), to_witness=each) for each in (False, True))
+        for one, other in (
+            *zip([own], again, strict=False),
+            *(() if self.saw_effect else zip(here, there, strict=False)),
+        ):
+            if not (
+                duel.agree(one.texts, one.expected, other.expected) and duel.agree(one.texts, one.actual, other.actual)
+            ):
+                call = duel.calling.script(one.texts, duel.function.form, ())[1]
+                raise Unsteady(f"{call[:200]} gives different results in different processes")
+        found = duel.difference(again[0]) if again else None
+        return claim._replace(difference=difference) if found and found.signature == difference.signature else None
+
+
+def _is_small(args: Args) -> bool:
+    return order.size(args) <= _SMALL_PARTS and all(each.magnitude <= _SMALL_NUMBER for each in extents(args))

@@ -1,0 +1,158 @@
+"""The project's modules as the harness loads them: without types, and with imports and exports listed beside them.
+
+An entry of the manifest has `resolved`, the project's file for each specifier; and for an ES module,
+`imports` as [name, specifier, its name there], `exports` as [name, expression], `stars`, and `loads` in order.
+"""
+
+import json
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from tree_sitter import Node
+
+from counterexample.review.paths import language_of
+from counterexample_orchestrator.problem.files import TextFile
+from counterexample_orchestrator.problem.signatures.syntax import Edit, descendants, edited, replace, text
+from counterexample_orchestrator.review.javascript import syntax
+from counterexample_orchestrator.review.outlines import text_of
+
+SPECIFIER = re.compile(r"""\b(?:from|import|require)\s{0,9}\(?\s{0,9}["']([^"'\n]{1,200})["']""")
+
+_ENDINGS = ("", ".ts", ".js", ".mts", ".mjs", ".cts", ".cjs", "/index.ts", "/index.js", "/index.mjs")
+_JSON_EXTRAS = re.compile(r'("(?:\\.|[^"\\])*")|//.*|/\*[\s\S]*?\*/|,(?=\s*[}\]])')
+_TYPES = ("interface_declaration", "type_alias_declaration", "ambient_declaration", "function_signature")
+
+
+class Resolver:
+    """As Node.js and bundlers do: endings, index files, tsconfig's `paths`, and the packages of a workspace."""
+
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        self._files = files
+
+    def resolve(self, specifier: str, importer: str) -> str | None:
+        folder = posixpath.dirname(importer)
+        places = (
+            [posixpath.join(folder, specifier)] if specifier.startswith(".") else self._aliased(specifier, importer)
+        )
+        for place in map(posixpath.normpath, places):
+            # TypeScript's imports name the files that it would be compiled to.
+            for each in (re.sub(r"\.([cm]?)js$", r".\1ts", place), *(place + ending for ending in _ENDINGS)):
+                if (path := each.removeprefix("./")) in self._files and language_of(path):
+                    return path
+        return None
+
+    def _aliased(self, specifier: str, importer: str) -> Iterator[str]:
+        for folder, name, settings in self._settings:
+            with suppress(AttributeError, TypeError):
+                if name == "package.json" and settings.get("name") == specifier:
+                    yield from (posixpath.join(folder, each) for each in ("src", settings.get("main", "."), "."))
+                options = settings.get("compilerOptions", {}) if importer.startswith(folder) else {}
+                base = posixpath.join(folder, options.get("baseUrl", "."))
+                for pattern, targets in options.get("paths", {}).items():
+                    if match := re.fullmatch(re.escape(pattern).replace(r"\*", "(.*)", 1), specifier):
+                        yield from (
+                            posixpath.join(base, each.replace("*", "".join(match.groups()))) for each in targets
+                        )
+                yield from [posixpath.join(base, specifier)] if "baseUrl" in options else ()
+
+    @cached_property
+    def _settings(self) -> list[tuple[str, str, Any]]:
+        found = []
+        for path in sorted(self._files, key=len, reverse=True):
+            folder, name = posixpath.split(path)
+            if re.fullmatch(r"package\.json|[jt]sconfig.*\.json", name) and "node_modules" not in folder:
+                with suppress(ValueError, RecursionError):
+                    found.append((folder, name, json.loads(_JSON_EXTRAS.sub(r"\1", text_of(self._files, path)))))
+        return found
+
+
+@dataclass
+class Links:
+    imports: list[tuple[str, str, str]] = field(default_factory=list)
+    exports: list[tuple[str, str]] = field(default_factory=list)
+    stars: list[str] = field(default_factory=list)
+    loads: list[str] = field(default_factory=list)
+    is_module: bool = False
+
+
+def links_of(root: Node) -> tuple[Links, list[Edit]]:
+    """And the edits that take them out of the source."""
+    links, edits = Links(), list[Edit]()
+    for node in syntax.parts(root):
+        source = node.child_by_field_name("source")
+        if node.type == "import_statement" and source:
+            links.is_module = True
+            links.imports += bindings_of(node)
+            is_for_types = "type" in syntax.marks(node)
+            links.loads += [] if is_for_types else [text(source)[1:-1]]
+            edits.append(replace(node, ";"))
+        elif node.type == "export_statement" and "=" not in syntax.marks(node):
+            links.is_module = True
+            edits += _export(node, links)
+    for node in descendants(root) if links.is_module and re.search(rb"import\s*[.(]", root.text or b"") else ():
+        if text(node) == "import.meta" and node.child_count:
+            edits.append(replace(node, "meta$"))
+        elif node.type == "import" and node.parent and node.parent.type == "call_expression":
+            edits.append(replace(node, "(async (name) => require(name))"))
+    return links, edits
+
+
+def bindings_of(statement: Node) -> Iterator[tuple[str, str, str]]:
+    specifier = text(statement.child_by_field_name("source"))[1:-1]
+    for node in descendants(statement):
+        names = [text(each).strip("'\"") for each in node.named_children if each.type in ("identifier", "string")]
+        if node.type == "import_specifier":
+            name = text(node.child_by_field_name("name")).strip("'\"")
+            yield text(node.child_by_field_name("alias")) or name, specifier, name
+        elif node.type in ("import_clause", "namespace_import") and names:
+            yield names[0], specifier, "default" if node.type == "import_clause" else "*"
+
+
+def _export(node: Node, links: Links) -> Iterator[Edit]:
+    field, specifier = node.child_by_field_name, text(node.child_by_field_name("source"))[1:-1]
+    is_default = "default" in syntax.marks(node)
+    if declaration := field("declaration"):
+        variables = [each for each in declaration.named_children if each.type == "variable_declarator"]
+        names = [name for each in variables or [declaration] for name in re.findall(r"[\w$]+", syntax.name_of(each))]
+        if declaration.type not in _TYPES:
+            links.exports += [("default" if is_default else name, name) for name in names]
+        yield Edit(node.start_byte, declaration.start_byte, ";")
+        return
+    if value := field("value"):
+        links.exports.append(("default", "default$"))
+        yield from (
+            Edit(node.start_byte, value.start_byte, ";const default$ = "),
+            Edit(node.end_byte, node.end_byte, ";"),
+        )
+        return
+    yield replace(node, ";")
+    listed = [each for each in descendants(node) if each.type in ("export_specifier", "namespace_export")]
+    if specifier and not listed and "*" in syntax.marks(node):
+        links.stars.append(specifier)
+    for each in listed:
+        name = syntax.name_of(each) or "*"
+        exported = text(each.child_by_field_name("alias") or each.named_children[-1]) if each.named_children else name
+        local = f"export${len(links.imports)}" if specifier else name
+        links.imports += [(local, specifier, name)] if specifier else []
+        links.exports.append((exported.strip("'\""), local))
+
+
+def script_of(file: TextFile, root: Node) -> tuple[str, Links]:
+    """Raises InvalidInput for what needs a compiler."""
+    links, edits = links_of(root)
+    source = edited(file.text, edits)
+    if language_of(file.name) == "typescript":
+        from counterexample_orchestrator.problem.signatures.typescript import to_javascript
+        from counterexample_orchestrator.problem.signatures.typescript_modules import values_used
+
+        # As with tsc, an import that only types use is dropped.
+        used = values_used(root)
+        for_types = {each[1] for each in links.imports} - {each[1] for each in links.imports if each[0] in used}
+        links.loads = [each for each in links.loads if each not in for_types]
+        source = to_javascript(file._replace(text=source))
+    return source, links

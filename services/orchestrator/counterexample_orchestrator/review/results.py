@@ -1,0 +1,174 @@
+"""What became of a call, and where two results differ.
+
+A harness describes a value as JSON. Numbers, strings and null stand for themselves, and all else is a list:
+
+    ["list" | "tuple" | "set" | "iterator", [value, ...]]     ["map" | "record", [[key, value], ...]]
+    ["object", class, {view: value}]    where a view is an expression such as `@.total`
+    ["written", source, what it compares by]    ["awaited", value]    ["opaque", what]    which differs from nothing
+"""
+
+import math
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from counterexample_orchestrator.review import shapes
+
+Described = Any
+
+# What stopped a call from being judged.
+EFFECTS = ("clock", "random", "network", "system", "missing")
+
+_TOLERANCE, _LENIENT_TOLERANCE = 1e-9, 1e-6
+_SEQUENCES = ("list", "tuple", "iterator")
+
+
+class Outcome(NamedTuple):
+    """`state` is "returned", "raised", an effect, or "slow", "blocked", "died" or "unbuilt"."""
+
+    state: str
+    value: Described = None
+    # The error's class and its bases.
+    kinds: tuple[str, ...] = ()
+    message: str = ""
+    is_deliberate: bool = False
+
+    @classmethod
+    def read(cls, raw: Any) -> "Outcome":
+        match raw:
+            case ["=", value]:
+                return cls("returned", value)
+            case ["!", [str(), *_] as kinds, str(message), bool(is_deliberate)]:
+                return cls("raised", None, tuple(kinds), message, is_deliberate)
+            case ["?", str(state), str(message)] if state not in ("returned", "raised"):
+                return cls(state, message=message)
+        return cls("died")
+
+    @property
+    def ran_out(self) -> bool:
+        """Of time, memory or stack, which comes with size."""
+        is_range = "RangeError" in self.kinds and self.message.startswith(("Maximum call", "Invalid"))
+        return self.state in ("slow", "died") or is_range or bool({"RecursionError", "MemoryError"} & {*self.kinds})
+
+    def told(self, language: str) -> str:
+        if self.state == "returned":
+            return render(self.value, language)
+        if self.state == "raised":
+            said = f"{self.kinds[0]}: {self.message}".removeprefix("throw: ").removesuffix(": ")
+            return f"{'raises' if language == 'python' else 'throws'} {said}"
+        return {"slow": "does not return", "died": "ends its process"}.get(self.state, self.message or self.state)
+
+
+class Gap(NamedTuple):
+    """The place where two values part. `view` is an expression in which `@` stands for the whole."""
+
+    view: str
+    expected: Described
+
+
+class Comparer(NamedTuple):
+    language: str
+    # An oracle that was written apart may give a list for a tuple, and round in its own way.
+    is_lenient: bool = False
+    # The largest float among the arguments. Rounding errors are relative to that, where digits cancel.
+    scale: float = 1
+    # Classes that the change renamed or removed, and views such as `@.total` that have a review of their own.
+    gone: Collection[str] = ()
+
+    def gap(self, old: Described, new: Described, view: str = "@") -> Gap | None:
+        kinds = [each[0] if type(each) is list else "" for each in (old, new)]
+        if "opaque" in kinds:
+            return None
+        if self.is_lenient and kinds.count("awaited") == 1:
+            return self.gap(old[1], new, view) if kinds[0] == "awaited" else self.gap(old, new[1], view)
+        if kinds[0] != kinds[1] and not (self.is_lenient and {*kinds} <= {*_SEQUENCES}):
+            return Gap(view, old)
+        match kinds[0]:
+            case "":
+                return None if self._is_same_scalar(old, new) else Gap(view, old)
+            case "written":
+                return None if old[2] == new[2] else Gap(view, old)
+            case "awaited":
+                return self.gap(old[1], new[1], view.replace("@", "asyncio.run(@)" if self._is_python else "(await @)"))
+            case "object":
+                if old[1] != new[1] and old[1] not in self.gone:
+                    return Gap(view, old)
+                # An attribute that only one has was added or renamed, which breaks no result.
+                pairs = [
+                    (name.replace("@", view), each, new[2][name])
+                    for name, each in old[2].items()
+                    if name in new[2] and name not in self.gone
+                ]
+            case _:
+                return self._gap_inside(old, new, view)
+        return next(filter(None, (self.gap(one, other, inner) for inner, one, other in pairs)), None)
+
+    def _gap_inside(self, old: Described, new: Described, view: str) -> Gap | None:
+        kind, ones, others = old[0], old[1], new[1]
+        if kind == "iterator":
+            view = f"list(islice({view}, {len(ones) + 1}))" if self._is_python else f"[...{view}]"
+        whole = Gap(view, ["list", ones] if kind == "iterator" else old)
+        if len(ones) != len(others):
+            return whole
+        for at, (one, other) in enumerate(zip(ones, others, strict=True)):
+            if kind in ("map", "record"):
+                if self.gap(one[0], other[0]):
+                    return whole
+                key = render(one[0], self.language)
+                inner = self.gap(
+                    one[1], other[1], f"{view}[{key}]" if self._is_python or kind == "record" else f"{view}.get({key})"
+                )
+            else:
+                inner = self.gap(one, other, f"{view}[{at}]")
+            if inner:
+                return whole if kind == "set" or is_literal(whole.expected, self.language) else inner
+        return None
+
+    @property
+    def _is_python(self) -> bool:
+        return self.language == "python"
+
+    def _is_same_scalar(self, old: Described, new: Described) -> bool:
+        if old == new or not all(type(each) in (int, float) for each in (old, new)):
+            return bool(old == new)
+        if type(old) is int and type(new) is int:
+            return False
+        tolerance = _LENIENT_TOLERANCE if self.is_lenient else _TOLERANCE
+        try:
+            return (old != old and new != new) or math.isclose(old, new, rel_tol=tolerance, abs_tol=1e-12 * self.scale)
+        except OverflowError:
+            return False
+
+
+def is_literal(value: Described, language: str) -> bool:
+    """Whether `render` gives source that compares equal to it exactly."""
+    if type(value) is not list:
+        return type(value) is not float or (math.isfinite(value) and len(repr(value)) < 10)
+    if value[0] in ("map", "record"):
+        return all(is_literal(each, language) for pair in value[1] for each in pair)
+    if value[0] == "written":
+        return language != "python" or value[1].startswith(("b'", 'b"'))
+    return value[0] in ("list", "tuple", "set") and all(is_literal(each, language) for each in value[1])
+
+
+def render(value: Described, language: str) -> str:
+    if type(value) is not list:
+        return shapes.literal(value, language)
+    kind, contents, is_python = value[0], value[1], language == "python"
+    if kind in ("written", "opaque"):
+        return str(contents) if kind == "written" else f"<{contents}>"
+    if kind == "awaited":
+        return render(contents, language)
+    if kind == "object":
+        views = ((name.removeprefix("@."), render(each, language)) for name, each in value[2].items())
+        return f"{contents}({', '.join(text if '@' in name else f'{name}={text}' for name, text in views)})"
+    if kind in ("map", "record"):
+        pairs = [(render(key, language), render(each, language)) for key, each in contents]
+        if is_python or kind == "record":
+            return "{" + ", ".join(shapes.entry(*pair, language) for pair in pairs) + "}"
+        return f"new Map([{', '.join(f'[{key}, {each}]' for key, each in pairs)}])"
+    inside = ", ".join(render(each, language) for each in contents)
+    if kind == "set":
+        return f"new Set([{inside}])" if not is_python else f"{{{inside}}}" if contents else "set()"
+    if kind == "iterator":
+        return f"iter([{inside}])" if is_python else f"[{inside}].values()"
+    return f"({inside}{',' * (len(contents) == 1)})" if kind == "tuple" else f"[{inside}]"
