@@ -2,6 +2,7 @@
 # From the repository's root: docker build --file infra/sandbox.Dockerfile .
 ARG BASE=docker.io/library/debian:12.11-slim
 
+# The same stage as in services.Dockerfile, so that it is built once for both.
 FROM ${BASE} AS build
 RUN apt-get update && apt-get install --yes --no-install-recommends python3-venv
 COPY pyproject.toml constraints.txt README.md /source/
@@ -9,7 +10,7 @@ COPY counterexample /source/counterexample
 COPY examples /source/examples
 COPY services /source/services
 RUN python3 -m venv /opt/counterexample \
-    && /opt/counterexample/bin/pip install --no-cache-dir --constraint /source/constraints.txt '/source[postgres]'
+    && /opt/counterexample/bin/pip install --no-cache-dir --constraint /source/constraints.txt '/source[contree,postgres]'
 
 FROM ${BASE}
 # The slim image has no folder for manual pages, which Java's packages expect.

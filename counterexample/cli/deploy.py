@@ -181,9 +181,9 @@ def _opened(name: str, project: str, wait: float) -> Iterator["Deployment"]:
 
 def _take_settings(record: "Record", given: list[str]) -> None:
     from counterexample.deploy.database import PASSWORD_SETTING
-    from counterexample.deploy.services import USUAL_SETTINGS, check_setting
+    from counterexample.deploy.services import check_setting, usual_settings
 
-    usual = () if record.choices.sandbox_only else USUAL_SETTINGS
+    usual = usual_settings(record.choices)
     values = {name: os.environ[name] for name in usual if os.environ.get(name, "").strip()}
     for each in given:
         name, equals, value = each.partition("=")

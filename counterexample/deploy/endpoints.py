@@ -127,7 +127,10 @@ class Endpoints:
         logs = f"`nebius ai endpoint logs {endpoint.metadata.id}` shows what it printed"
         journal.say(f"wait for {name}")
         if pending := self._pending.pop(name, None):
-            cloud.finish(f"bring up the endpoint {name}", pending)
+            try:
+                cloud.finish(f"bring up the endpoint {name}", pending)
+            except Unavailable as error:
+                raise Unavailable(f"{error}\n{logs}") from None
 
         def complaint() -> str:
             return f"the endpoint {name} {problem}\n{logs}"

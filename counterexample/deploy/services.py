@@ -6,16 +6,16 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from counterexample.deploy import images
-from counterexample.deploy.choices import size
+from counterexample.deploy.choices import Choices, size
 from counterexample.deploy.record import Record
 from counterexample.errors import InvalidInput
 
-# Taken from the environment of `up` without being asked for.
-USUAL_SETTINGS = ("NEBIUS_API_KEY", "TAVILY_API_KEY", "COUNTEREXAMPLE_DAILY_CAP_USD")
+_USUAL = ("NEBIUS_API_KEY", "TAVILY_API_KEY", "COUNTEREXAMPLE_DAILY_CAP_USD")
+_GITHUB_APP = tuple(f"COUNTEREXAMPLE_GITHUB_{each}" for each in ("APP_ID", "API_URL", "PRIVATE_KEY", "WEBHOOK_SECRET"))
 _OUR_SETTINGS = re.compile(r"COUNTEREXAMPLE_(TOKEN|(SANDBOX|RESEARCH|LAB)_TOKEN|DATABASE_URL|TLS_\w+)|NEBIUS_IAM_TOKEN")
 _FOR_ALL = ("COUNTEREXAMPLE_LOG", "COUNTEREXAMPLE_DRAIN_SECONDS")
 _FOR_RESEARCH = ("TAVILY_", "COUNTEREXAMPLE_TAVILY_")
-_FOR_WEB = ("COUNTEREXAMPLE_WEB_HOSTS", "COUNTEREXAMPLE_TRUSTED_PROXIES", "COUNTEREXAMPLE_GITHUB_")
+_FOR_WEB = ("COUNTEREXAMPLE_WEB_HOSTS", "COUNTEREXAMPLE_TRUSTED_PROXIES", *_GITHUB_APP)
 _NEVER_FOR_A_SANDBOX = (
     *_FOR_RESEARCH,
     *_FOR_WEB,
@@ -55,6 +55,11 @@ def check_setting(name: str) -> None:
         raise InvalidInput("--set takes NAME=VALUE or NAME, with a variable's name in upper case")
     if _OUR_SETTINGS.fullmatch(name):
         raise InvalidInput(f"{name} is the deployment's own to set; leave it out of --set")
+
+
+def usual_settings(choices: Choices) -> tuple[str, ...]:
+    """Those that are taken from the environment of `up` without being named."""
+    return () if choices.sandbox_only else (*_USUAL, *(_GITHUB_APP if choices.web else ()))
 
 
 def images_of(record: Record) -> list[str]:

@@ -176,13 +176,13 @@ def test_down_spares_another_deployment_and_images_that_are_not_ours(deploy, neb
     assert other.keys() < nebius.resources.keys()
 
 
-@pytest.mark.parametrize("is_readable", [True, False])
-def test_a_lack_of_cpu_quota_is_named(deploy, nebius, is_readable):
-    nebius.cpu_quota, nebius.shows_quota = 0, is_readable
+@pytest.mark.parametrize("told_by", ["quota", "call", "operation"])
+def test_a_lack_of_cpu_quota_is_named(deploy, nebius, told_by):
+    nebius.cpu_quota, nebius.shows_quota, nebius.refuses_late = 0, told_by == "quota", told_by == "operation"
     refusal = deploy("up", "--sandbox-only", expect=2).err
     assert "not enough CPU quota in eu-west1" in refusal
     assert "A new account has none in some regions" in refusal
-    assert bool(nebius.changes) != is_readable
+    assert bool(nebius.changes) == (told_by != "quota")
 
 
 def test_an_endpoint_that_failed_before_it_was_published_is_replaced(deploy, nebius):

@@ -28,6 +28,7 @@ class Server(grpc.GenericRpcHandler):
         self.resources = {}
         self.changes = []  # (method, request)
         self.after_change = lambda method: None
+        self.refuses_late = False  # the call is accepted, and its operation fails
         self.bugs = []
         self._numbers = itertools.count(1)
         self._answers = {}
@@ -75,7 +76,7 @@ class Server(grpc.GenericRpcHandler):
         )
 
     def operation_get(self, request):
-        return {"id": request.id, "resource_id": self._operations[request.id], "status": {}}
+        return {"id": request.id, **self._operations[request.id]}
 
     def _serve(self, method, request, context):
         headers = dict(context.invocation_metadata())
@@ -103,8 +104,15 @@ class Server(grpc.GenericRpcHandler):
             return own(request) if own else self.find(request.id, kind)
         if key not in self._answers:
             name = f"{kind}/{method.name}"
-            self._operations[operation := self.new_id("operation")] = own(request)
-            self._answers[key] = {"id": operation, "resource_id": self._operations[operation]}
+            try:
+                outcome = {"resource_id": own(request), "status": {}}
+            except Refusal as refusal:
+                if not self.refuses_late:
+                    raise
+                outcome = {"resource_id": "", "status": contracts.message("google.rpc.Status")}
+                outcome["status"].ParseFromString(refusal.status.SerializeToString())
+            self._operations[operation := self.new_id("operation")] = outcome
+            self._answers[key] = {"id": operation, "resource_id": outcome["resource_id"]}
             self.changes.append((name, request))
             self.after_change(name)
         return self._answers[key]
