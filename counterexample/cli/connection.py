@@ -31,7 +31,7 @@ class Connection:
         from counterexample.client import Client
 
         if server:
-            return Client(server if server.startswith("unix:") else server.split(","))
+            return Client(server)
         self._services = self._services or LocalServices()
         return Client(self._services.address)
 

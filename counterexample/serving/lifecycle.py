@@ -24,6 +24,7 @@ from counterexample.serving.logs import start_logging as start_logging
 
 _LOOPBACK = ("unix:", "127.0.0.1:", "localhost:", "[::1]:")
 _HOST_AND_PORT = re.compile(r"(?:[\w.-]+|\[[0-9a-fA-F:.]+\]):([0-9]{1,5})")
+_SIGNAL_SECONDS = 0.5
 _SHORTEST_TOKEN = 16
 _USUAL_DRAIN_SECONDS = 20
 
@@ -101,7 +102,9 @@ class Lifecycle:
         raise SystemExit(1)
 
     def wait(self) -> None:
-        self._stopping.wait()
+        # A signal that lands on another thread does not wake this one, which alone can run its handler.
+        while not self._stopping.wait(_SIGNAL_SECONDS):
+            pass
 
     def _require_token(self) -> None:
         for address in filter(None, (self.address, self.flags.metrics)):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import count
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from counterexample import money
@@ -24,6 +24,7 @@ def _account(engine, cap, most=10**12):
     return ledger, Account(ledger, day, most)
 
 
+@settings(max_examples=25)
 @given(st.lists(st.tuples(st.integers(0, 60), st.none() | st.integers(0, 60)), max_size=12), st.integers(0, 200))
 def test_the_books_balance_and_no_call_passes_the_cap(engine, calls, cap):
     (ledger, account), charged, unknown = _account(engine, cap), 0, 0

@@ -13,6 +13,7 @@ from counterexample.v1.models_pb2 import ModelCall, ModelPrice, Replayed
 from counterexample.v1.strength_pb2 import Growth
 from counterexample.values import to_message
 from counterexample_web.views import costs, diffs, drawings, findings, growth
+from counterexample_web.views.attempts import Grid
 from counterexample_web.views.trace import Trace, essential_events
 
 
@@ -92,3 +93,20 @@ def test_what_a_link_keeps_of_the_events_shows_the_same_trace(steps):
         for at, step in enumerate(steps, 1)
     ]
     assert Trace(essential_events(events)).rows == Trace(events).rows
+
+
+def test_a_wait_and_a_restart_are_rows_and_the_restart_voids_what_came_before():
+    trace = Trace([Event(sequence=2, queued={"waiting": 3})])
+    assert trace.stage()["step"] == "Waiting in the queue"
+    events = [
+        Event(sequence=3, found={}),
+        Event(sequence=4, attempted={"attempt_number": 1}),
+        Event(sequence=5, model_asked=ModelCall(step="repair", attempt=2)),
+        Event(sequence=6, restarted={"reason": "its sandbox was lost"}),
+        Event(sequence=7, progress=Progress(step=events_pb2.STEP_SEARCHING)),
+    ]
+    for event in events:
+        trace.add(event)
+    assert (trace.stage()["step"], trace.rows["row-5"].detail) == ("Searching", "The reply was lost.")
+    assert "its sandbox was lost" in trace.rows["row-6"].detail
+    assert (list(Grid(events[:2]).columns), Grid(events).columns) == ([1], {})

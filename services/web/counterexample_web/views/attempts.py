@@ -69,6 +69,8 @@ class Grid:
                 column.locked, column.aimed_at = frozenset(dispatch.passing_rules_locked), dispatch.failed_rule.rule_id
             case "model_called" if event.model_called.step == "repair":
                 self._column(event.model_called.attempt).call = event.model_called
+            case "restarted":
+                self.columns.clear()
             case "attempted":
                 self._column(event.attempted.attempt_number).attempt = event.attempted
             case "repaired" if event.repaired.HasField("next"):  # it was dispatched to no one

@@ -54,7 +54,7 @@ class Trace:
         self._step_row: Row | None = None
         self._before_step = report_pb2.Stats()
         self._suspect = self._reading = ""
-        self._has_finding = False
+        self._has_finding = self._is_queued = False
         self._attempt = 0
         self._calls: dict[tuple[str, int], str] = {}  # the rows of those that await a reply
         for event in events:
@@ -65,6 +65,7 @@ class Trace:
         now = event.time.seconds * 10**9 + event.time.nanos
         self._started_at = now if self._started_at is None else self._started_at
         self.sequence, self.has_ended = event.sequence, event.HasField("ended")
+        self._is_queued = False
         self._has_finding |= event.HasField("found")
         changed = list(self._rows_for(event))
         for row in changed:
@@ -77,7 +78,7 @@ class Trace:
         """Where the run is now."""
         stats = self._progress.stats
         return {
-            "step": self._title(self._progress.step),
+            "step": "Waiting in the queue" if self._is_queued else self._title(self._progress.step),
             "inputs": f"{stats.inputs:,}",
             "spent": money.show(stats.spending.nano_usd),
             "suspect": _short(self._suspect),
@@ -108,6 +109,12 @@ class Trace:
                 row = _call_row(call, is_pending=False)
                 row.id = self._calls.pop((call.step, call.attempt), "")
                 yield row
+            case "queued":
+                self._is_queued = True
+                yield Row("Waiting in the queue", "The server is busy. The search's time has not started.")
+            case "restarted":
+                yield from self._begin_again()
+                yield Row("Beginning again", f"Since {event.restarted.reason}. Nothing is paid for twice.", tone="warn")
             case "ended":
                 ended = event.ended
                 if ended.HasField("stats"):
@@ -116,6 +123,12 @@ class Trace:
                 yield Row(f"Done: {outcome.title.lower()}", tone=outcome.tone)
             case _:
                 yield from filter(None, [_plain_row(event)])
+
+    def _begin_again(self) -> Iterator[Row]:
+        for row_id in self._calls.values():
+            yield Row(self.rows[row_id].title, "The reply was lost.", tone="warn", id=row_id)
+        self._progress, self._step_row, self._calls = Progress(), None, {}
+        self._suspect, self._has_finding, self._attempt = "", False, 0
 
     def _advance(self, progress: Progress) -> Iterator[Row]:
         """What has been counted since the last report belongs to the step that was then going on."""
