@@ -15,9 +15,11 @@ from counterexample.agents.runner import Runner
 from counterexample.errors import InvalidInput
 from counterexample.headers import local_headers
 from counterexample.projects import read_project
+from counterexample.review import changes
+from counterexample.review.git import Repository
 from counterexample.threaded import read_program
 from counterexample.v1.concurrency_pb2 import Interleave
-from counterexample.v1.orchestrator_pb2 import Attack, Budget, StartRunRequest, Verify
+from counterexample.v1.orchestrator_pb2 import Attack, Budget, Review, StartRunRequest, Verify
 
 _GENERATORS = """Families of inputs, for structures that random ones miss.
 Each is {"name": TEXT, "let": {NAME: VALUE}, "args": {PARAMETER: VALUE}}, and `let` is optional.
@@ -30,6 +32,8 @@ graph(nodes, edges, direction: undirected|directed|acyclic, connected).
 Trees and graphs also take first, relabel, weight, and form: edges|adjacency|parents.
 Example: {"name": "runs", "args": {"n": {"kind": "int", "min": 1, "max": 50},
 "xs": {"kind": "list", "length": "n", "item": "i // 3"}}}"""
+_ORACLES = """Your own brute forces, by "PATH:FUNCTION", to compare with in place of the old version. Each is source in
+that function's language, and defines `oracle` with the same parameters. It raises on an input that is not legal."""
 
 Seed = Annotated[int, Field(ge=0, lt=2**53, description="The same seed gives the same result.")]
 Seconds = Annotated[float, Field(gt=0, le=3600, description="How long to search.")]
@@ -107,6 +111,27 @@ class Tools:
         job.headers.extend(await run_sync(local_headers, on_disk))
         request = _request(seed, max_seconds, attack=job, no_model=job.HasField("reference"))
         return _answer(results.of_attack(await self._runner.run(request, context.report_progress)))
+
+    async def review(
+        self,
+        context: Context,
+        *,
+        folder: Annotated[str, Field(description="A git repository.")] = ".",
+        base: Annotated[str, Field(description="A branch or commit. HEAD reviews what is not committed.")] = "HEAD",
+        only: Annotated[Words, Field(description='Patterns of paths, each with an optional function: "src/a.py:f".')],
+        accept: Annotated[Words, Field(description="Changes of behaviour that are meant, as findings name them.")],
+        oracles: Annotated[dict[str, str], Field(default_factory=dict, description=_ORACLES)],
+        max_seconds: Annotated[float | None, Field(gt=0, le=3600, description="For all functions together.")] = None,
+        seed: Seed = 0,
+    ) -> Annotated[CallToolResult, results.ReviewResult]:
+        """Attack the Python, JavaScript and TypeScript functions that have changed since `base`, inside their project.
+        Each is compared with its old version, so nothing need be supplied. `behaviour_changed` gives the smallest input
+        on which they differ: fix it, or `accept` it if it is meant. For a new function, give `oracles`."""
+        repository = await run_sync(Repository, self._roots.check(folder))
+        job = await run_sync(changes.from_repository, self._roots.check(str(repository.root)), base)
+        job.MergeFrom(Review(only=only, accept=accept, oracles=oracles, no_fix=True))
+        request = _request(seed, max_seconds, review=job, no_model=bool(oracles))
+        return _answer(results.of_review(await self._runner.run(request, context.report_progress)))
 
     async def interleave(
         self,

@@ -17,6 +17,7 @@ from counterexample.v1.orchestrator_pb2 import StartRunRequest
 from counterexample.v1.report_pb2 import RUN_STATE_CANCELLED
 from tests.support.attacks import COINS, ROOT
 from tests.support.projects import ARITHMETIC, write
+from tests.support.reviews import commit, git
 
 SAME = "def f(n: int):\n    return n\n"
 
@@ -58,7 +59,7 @@ def test_over_stdio_an_agent_breaks_a_solution_with_its_own_brute_force_and_no_k
             return (await agent.list_tools()).tools, await agent.call_tool("attack", given, progress_callback=note)
 
     tools, result = anyio.run(session)
-    assert [each.name for each in tools] == ["attack", "interleave", "verify"]
+    assert [each.name for each in tools] == ["attack", "review", "interleave", "verify"]
     assert all(each.output_schema and each.annotations.read_only_hint for each in tools)
     found = {"kind": "wrong_answer", "call": "solve([2, 3], 4)", "expected": "2", "actual": "-1"}
     assert result.structured_content["counterexample"] == found
@@ -105,6 +106,7 @@ def test_a_result_stays_short_and_says_when_no_answer_was_checked(call):
         ("attack", {"solution": "same.py", "generators": [{"name": "g", "args": {"n": {"kind": "?"}}}]}, "generators"),
         ("attack", {"solution": "same.py", "max_seconds": 0}, "max_seconds"),
         ("interleave", {"code": "int main() {}"}, "`sources` takes the one name"),
+        ("review", {}, "needs a git repository"),
         ("verify", {}, "has no counterexample.toml"),
         ("verify", {"folder": ".."}, "is outside"),
     ],
@@ -130,6 +132,22 @@ def test_a_cancelled_call_stops_its_run(server, client):
             return await anyio.to_thread.run_sync(lambda: list(client.watch(run.run_id, seconds=120)))
 
     assert anyio.run(session)[-1].ended.state == RUN_STATE_CANCELLED
+
+
+def test_review_finds_an_uncommitted_change_of_behaviour_until_it_is_accepted(call, tmp_path):
+    git(".", "init")
+    commit(".")
+    write(tmp_path / "work", {"same.py": SAME.replace("return n", "return abs(n)")})
+    [found] = call("review")["findings"]
+    assert (found["kind"], found["call"], found["expected"], found["actual"]) == (
+        "behaviour_changed",
+        "f(-1)",
+        "-1",
+        "1",
+    )
+    assert call("review", accept=[found["accept"]])["verdict"] == "survived"
+    [found] = call("review", oracles={"same.py:f": "def oracle(n):\n    return max(n, 0)\n"})["findings"]
+    assert (found["call"], found["expected"], found["actual"]) == ("f(-1)", "0", "1")
 
 
 def test_interleave_tells_the_story_of_a_deadlock(call):
