@@ -11,6 +11,7 @@ from counterexample.cli import (
     calibrate,
     deploy,
     doctor,
+    github,
     history,
     interleave,
     mcp,
@@ -48,6 +49,7 @@ for command in (
 app.add_typer(tokens.app, name="token")
 app.add_typer(deploy.app, name="deploy")
 app.command()(mcp.mcp)
+app.add_typer(github.app, name="github")
 
 
 @app.callback(invoke_without_command=True)

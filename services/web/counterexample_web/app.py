@@ -7,7 +7,7 @@ from counterexample.errors import CounterexampleError
 from counterexample.limits import MAX_FILE_BYTES
 from counterexample_web import assets, guards, refusals, templating, visitors
 from counterexample_web.config import Config
-from counterexample_web.routes import attacks, lab, runs
+from counterexample_web.routes import attacks, github, lab, runs
 from counterexample_web.site import Site, site
 
 _MAX_POST_BYTES = 5 * MAX_FILE_BYTES  # a problem, three programs, and the rest of the form
@@ -26,6 +26,7 @@ def create_app(config: Config) -> Flask:
     for routes in (attacks, runs, lab):
         app.register_blueprint(routes.blueprint)
     app.add_url_rule("/assets/<digest>/<path:name>", "asset", assets.serve)
+    github.register(app)
     app.add_url_rule("/healthz", "health", _health)
     return app
 

@@ -1,0 +1,1 @@
+"""Checking a pull request: all that the GitHub Action and the GitHub App share."""

@@ -1,0 +1,47 @@
+"""What was found in a pull request, and what that means for its check."""
+
+from dataclasses import dataclass, field
+
+from counterexample.v1 import report_pb2 as pb
+from counterexample.v1.repair_pb2 import RULE_STATUS_FAILED, RuleResult
+from counterexample.v1.review_pb2 import REVIEW_OUTCOME_SKIPPED, ReviewFinding
+
+
+@dataclass
+class Outcome:
+    head: str
+    review: pb.Report | None = None
+    rules: pb.Report | None = None
+    # The rules that fail without the pull request too.
+    failed_before: set[str] = field(default_factory=set)
+    # As in `jobs.Rules`.
+    kept: list[str] = field(default_factory=list)
+    shifted: set[str] = field(default_factory=set)
+    # Why a part could not be done.
+    troubles: list[str] = field(default_factory=list)
+
+    @property
+    def findings(self) -> list[ReviewFinding]:
+        return [each.finding for each in self.review.reviewed if each.HasField("finding")] if self.review else []
+
+    @property
+    def attacked(self) -> int:
+        return sum(each.outcome != REVIEW_OUTCOME_SKIPPED for each in self.review.reviewed) if self.review else 0
+
+    @property
+    def results(self) -> list[RuleResult]:
+        return list(self.rules.repair.rules) if self.rules else []
+
+    @property
+    def failures(self) -> list[RuleResult]:
+        return [each for each in self.results if each.status == RULE_STATUS_FAILED]
+
+    @property
+    def conclusion(self) -> str:
+        """GitHub lets `neutral` merge. So a pull request that kept its judge from working gets `action_required`."""
+        if self.findings or (self.rules and self.rules.verdict == pb.VERDICT_REJECTED):
+            return "failure"
+        if self.troubles or (self.rules and self.rules.verdict != pb.VERDICT_VERIFIED):
+            return "action_required"
+        is_whole = self.review and self.review.verdict == pb.VERDICT_SURVIVED and not self.kept
+        return "success" if is_whole and (self.attacked or self.rules) else "neutral"

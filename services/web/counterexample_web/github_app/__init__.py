@@ -1,0 +1,1 @@
+"""The GitHub App: its settings, and the work that its webhook queues."""
