@@ -104,13 +104,18 @@ def outcome(function: Callable[..., Any], call: Call) -> tuple[str, Any]:
         signal.setitimer(signal.ITIMER_PROF, 0)
 
 
+def same(one: object, other: object) -> bool:
+    """A value may hold itself, or a NaN."""
+    return repr(one) == repr(other) or ("..." not in repr(one) and one == other)
+
+
 def witness(module: ModuleType, source: str, name: str, known: list[tuple[Call, tuple[str, Any]]]) -> str:
     """A call on which the edited function differs, if there is one."""
     members = dict(vars(module))
     try:
         exec(f"from __future__ import annotations\n{source}", vars(module))
         for call, expected in known:
-            if (actual := outcome(getattr(module, name), call)) != expected and repr(actual) != repr(expected):
+            if not same(actual := outcome(getattr(module, name), call), expected):
                 return f"{call}: {expected}, then {actual}"[:300]
         return ""
     finally:
@@ -123,7 +128,7 @@ def label(module: ModuleType, node: edits.Function, calls: list[Call], seed: int
     known = [(each, outcome(function, each)) for each in calls]
     known += [(each, found) for each in neighbours(calls, rng) if (found := outcome(function, each))[0] == "returns"]
     known = [
-        (each, found) for each, found in known if found != ("raises", "_Hang") and outcome(function, each) == found
+        (each, found) for each, found in known if found != ("raises", "_Hang") and same(outcome(function, each), found)
     ]
     shown = partial(witness, module, name=node.name, known=known)
     tried = ((source, shown(source)) for source in map(ast.unparse, islice(edits.slips(node, rng), _SLIPS_TRIED)))

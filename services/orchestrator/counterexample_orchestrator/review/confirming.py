@@ -16,7 +16,7 @@ from counterexample_orchestrator.search.shrinker import shrink
 # CPU seconds for a call while searching, and for one that is to be blamed for hanging.
 PROBE, LIMIT = 0.03, 1.0
 
-_SHRINK_SECONDS = 5
+_SHRINK_SECONDS, _SHRINK_BATCH = 5, 200
 _MOST_HANGS = 8
 _SMALL_PARTS, _SMALL_NUMBER = 60, 30
 _MOST_REPLAYS = 3
@@ -43,6 +43,7 @@ class Confirmer:
         self._space = space
         self._upholds = upholds or (lambda _: True)
         self._replays = 0
+        self._answered: set[Texts] = set()
 
     def is_worth_it(self, trial: Trial, args: Args | None) -> bool:
         """Running out of time, memory or stack counts only on a small input, since nothing states a bound."""
@@ -55,28 +56,33 @@ class Confirmer:
             )
         return False
 
-    def investigate(self, trials: Sequence[Trial], args: Args | None, probe: float) -> Claim | None:
-        """`trials` are the calls that one process made, the suspect last. Raises Unsteady."""
-        suspect = trials[-1]
+    def investigate(self, trials: Sequence[Trial], at: int, args: Args | None, probe: float) -> Claim | None:
+        """`trials` are the calls that one process made, with the suspect at `at`. Raises Unsteady."""
+        suspect = trials[at]
+        self._answered.clear()
+        self._remember(trials)
         first = self._duel.difference(suspect)
         assert first
         for party in (self._duel.oracle, self._duel.function):
             party.witness.start()
-        # A hang is shrunk first, since each confirmation takes the whole limit.
-        is_hang = first.actual.state == "slow" and self._hangs(suspect.texts, probe)
-        if not is_hang and not self._shows([suspect.texts], first):
-            claim = None if first.actual.ran_out or self.saw_effect else self._after_other_calls(trials, first)
-            return claim and self._borne_out(claim, trials)
+        if first.actual.state == "slow":  # it is shrunk first, since each confirmation takes the whole limit
+            if not self._hangs(suspect.texts, probe):
+                return None
+        elif not self._shows([suspect.texts], first):
+            is_settled = first.actual.ran_out or self.saw_effect
+            claim = None if is_settled else self._after_other_calls(trials[: at + 1], first)
+            return claim and self._borne_out(claim)
         claims = [Claim(suspect.texts, first, args)]
         if args:
-            claims[:0] = self._shrunk(args, first, probe)[-1:]
-        return next(filter(None, (self._borne_out(each, trials) for each in claims)), None)
+            # Shrinking may have slid to an input that needs the calls before it.
+            trail = self._shrunk(args, first, probe)
+            claims[:0] = [trail[-1], trail[len(trail) // 2]][: len(trail)] if trail else []
+        return next(filter(None, map(self._borne_out, claims)), None)
 
     def _hangs(self, texts: Texts, probe: float) -> bool:
-        return any(self._is_like(each, "slow") for each in self._duel.run([texts], Pace(probe)))
-
-    def _is_like(self, trial: Trial, state: str) -> bool:
-        return bool((found := self._duel.difference(trial)) and found.actual.state == state and self._upholds(trial))
+        """Where even the oracle needs a long probe, breaking the limit is no hang."""
+        trials = self._duel.run([texts], Pace(probe)) if probe <= PROBE else []
+        return any((found := self._duel.difference(each)) and found.actual.state == "slow" for each in trials)
 
     def _shows(self, inputs: Sequence[Texts], like: Difference) -> Trial | None:
         """The last of these calls, made in a fresh process, if it differs in the same way."""
@@ -111,27 +117,23 @@ class Confirmer:
             if hangs > _MOST_HANGS or time.monotonic() > deadline:
                 raise TimeoutError
             inputs = list(map(duel.calling.write, candidates))
-            for args, trial in zip(candidates, duel.run(inputs, Pace(probe, watched=self.saw_effect)), strict=False):
+            self._remember(trials := duel.run(inputs, Pace(probe, watched=self.saw_effect)))
+            for args, trial in zip(candidates, trials, strict=False):
                 hangs += "slow" in (Outcome.read(trial.actual[0]).state, Outcome.read(trial.expected[0]).state)
                 found = duel.difference(trial)
-                # Alone too, or shrinking could slide to an input that needs the calls before it.
-                if (
-                    found
-                    and found.signature == like.signature
-                    and (self._upholds(trial) if is_hang else self._shows([trial.texts], like))
-                ):
+                if found and found.signature == like.signature and self._upholds(trial):
                     trail.append(Claim(trial.texts, found, args))
                     return args
             return None
 
         try:
-            for _ in shrink(start, self._space, first_failing):
+            for _ in shrink(start, self._space, first_failing, batch_size=_SHRINK_BATCH):
                 pass
         except TimeoutError:
             self.remark = "" if is_hang else "shrinking was cut short, so a simpler input may show it too"
         return trail
 
-    def _borne_out(self, claim: Claim, trials: Sequence[Trial]) -> Claim | None:
+    def _borne_out(self, claim: Claim) -> Claim | None:
         """Other jails have other addresses, hashes and folders, and were started at another time."""
         duel, inputs = self._duel, [*claim.earlier, claim.texts]
         if not (own := self._shows(inputs, claim.difference)):
@@ -141,20 +143,23 @@ class Confirmer:
         if difference.actual.state == "slow":
             return claim._replace(difference=difference)
         again = duel.run(inputs, Pace(LIMIT, 2 * LIMIT), to_witness=True)[len(inputs) - 1 :]
+        self._check_steady([own], again)
         # On one small input, two orders of hashes may well agree.
-        sample = [each.texts for each in trials if each.expected[0][0] == "="][-_STEADY_SAMPLE:]
-        here, there = (duel.run(sample, Pace(PROBE, 0.3), to_witness=each) for each in (False, True))
-        for one, other in (
-            *zip([own], again, strict=False),
-            *(() if self.saw_effect else zip(here, there, strict=False)),
-        ):
-            if not (
-                duel.agree(one.texts, one.expected, other.expected) and duel.agree(one.texts, one.actual, other.actual)
-            ):
-                call = duel.calling.script(one.texts, duel.function.form, ())[1]
-                raise Unsteady(f"{call[:200]} gives different results in different processes")
+        sample = sorted(self._answered, key=lambda texts: (sum(map(len, texts)), texts))[-_STEADY_SAMPLE:]
+        pace = Pace(PROBE, 0.3, watched=self.saw_effect)
+        self._check_steady(duel.run(sample, pace), duel.run(sample, pace, to_witness=True))
         found = duel.difference(again[0]) if again else None
         return claim._replace(difference=difference) if found and found.signature == difference.signature else None
+
+    def _check_steady(self, here: Sequence[Trial], there: Sequence[Trial]) -> None:
+        duel = self._duel
+        for one, other in zip(here, there, strict=False):
+            if not all(duel.agree(one.texts, *pair) for pair in zip(one[1:], other[1:], strict=True)):
+                call = duel.calling.script(one.texts, duel.function.form, ())[1]
+                raise Unsteady(f"{call[:200]} gives different results in different processes")
+
+    def _remember(self, trials: Sequence[Trial]) -> None:
+        self._answered.update(each.texts for each in trials if each.expected[0][0] == "=")
 
 
 def _is_small(args: Args) -> bool:

@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from counterexample.v1 import review_pb2 as pb
@@ -22,7 +23,7 @@ _LONGEST_LIST = 150
 _WATCHED_INPUTS = 200
 _SLOW_PROBE = 0.5
 _MOSTLY = 0.9
-_MOST_FAILED_CONFIRMATIONS = 6
+_MOST_SUSPECTS = 6  # of one batch
 # An example that cannot be shrunk waits this long for an input that can.
 _INPUTS_FOR_A_SMALLER_ONE = 1500
 _TRACE_SLOTS = 512
@@ -66,7 +67,6 @@ class Hunt:
         self._seen: set[Texts] = set()
         self._unjudged = Counter[str]()
         self._first: dict[str, Outcome] = {}
-        self._failed_confirmations = 0
         self._remark = ""
 
     def run(self) -> Claim | None:
@@ -111,7 +111,7 @@ class Hunt:
                 plan.rest(batch)
             if self.inputs >= most or (self.inputs and self.seconds > self._allowance.seconds):
                 return fallback
-        self.is_exhausted = True
+        self.is_exhausted = self.seconds <= self._allowance.seconds
         return fallback
 
     def _timed(self, batches: Iterator[Batch]) -> Iterator[Batch]:
@@ -149,20 +149,22 @@ class Hunt:
                 suspects.append(at)
         self.inputs, self.compared = self.inputs + len(trials), self.compared + len(useful)
         self._tally.count(family, len(trials), len(useful), len(trials) - len(useful))
+        claim = self._confirm(trials, suspects, fresh)
+        if not claim:
+            self._check_worth(is_over=False)
         if hangs and self.compared <= 1:  # it may be slow on any input
             self._probe = _SLOW_PROBE
-        for at in suspects:
-            if self._failed_confirmations < _MOST_FAILED_CONFIRMATIONS and self._confirmer.is_worth_it(
-                trials[at], fresh[inputs[at]]
-            ):
-                if claim := self._confirmer.investigate(trials[: at + 1], fresh[inputs[at]], self._probe):
-                    return claim, [], False
-                self._failed_confirmations += not self._confirmer.saw_effect
-                if self._confirmer.saw_effect and not is_watched:
-                    break
-        self._failed_confirmations = 0
-        self._check_worth(is_over=False)
-        return None, [each for each in useful if each is not None], hangs > 1
+        return claim, [each for each in useful if each is not None], hangs > 1
+
+    def _confirm(self, trials: list[Trial], suspects: list[int], fresh: dict[Texts, Args | None]) -> Claim | None:
+        confirmer = self._confirmer
+        worthy = (at for at in suspects if confirmer.is_worth_it(trials[at], fresh[trials[at].texts]))
+        for at in islice(worthy, _MOST_SUSPECTS):
+            started = time.monotonic()
+            if claim := confirmer.investigate(trials, at, fresh[trials[at].texts], self._probe):
+                return claim
+            self.seconds += min(time.monotonic() - started, PROBE)  # most of a long wait is for a model
+        return None
 
     def _note_unjudged(self, trial: Trial) -> str:
         expected, actual = Outcome.read(trial.expected[0]), Outcome.read(trial.actual[0])
@@ -188,7 +190,7 @@ class Hunt:
             if not self._unjudged:
                 raise Skipped(pb.SKIP_REASON_NO_ARGUMENTS, "no input meets its requirements")
             state = self._unjudged.most_common(1)[0][0]
-            who = "its old version" if self._duel.is_against_old_version else "its oracle"
+            who = "it" if state == "slow" else "its old version" if self._duel.is_against_old_version else "its oracle"
             what = "its arguments could not be built" if state == "unbuilt" else f"{who} answered no input"
             said = self._first[state].told(self._duel.calling.language)
             raise Skipped(pb.SKIP_REASON_NO_ARGUMENTS, f"{what}: {said}")

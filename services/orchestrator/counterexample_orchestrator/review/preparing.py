@@ -28,6 +28,7 @@ from counterexample_orchestrator.review.subjects import Subject
 
 _MOST_STEPS = 8
 _MOST_CODE = 30_000
+_LATE_IMPORT = re.compile(r"^[ \t]+(?:from|import) (\w[\w.]*)(?: import| as|$)", re.MULTILINE)
 _QUOTED = re.compile(r"""(["'`])([^"'`\\\n]{1,30})\1""")
 
 
@@ -172,7 +173,8 @@ def _own(definition: Definition, copy: Copy) -> Imports:
 def _target(definition: Definition, copy: Copy, imports: Imports, oracle: str = "") -> dict[str, Any]:
     module, roots = copy.version.place(definition)
     place = {"path": definition.path, "module": module, "roots": roots, "function": definition.name}
-    return place | {"imports": imports, "oracle": oracle}
+    late = _LATE_IMPORT.findall(definition.text) if definition.path.endswith(".py") else []
+    return place | {"imports": imports, "oracle": oracle, "imported_late": late}
 
 
 def _spec(subject: Subject, calling: Calling, required: Sequence[str], code: str, old_code: str) -> Spec:
@@ -181,6 +183,8 @@ def _spec(subject: Subject, calling: Calling, required: Sequence[str], code: str
     try:
         space = Space(types, list(requirements.read(required, "spec_file", types)))
     except InvalidInput as error:
+        if not required:
+            raise Skipped(pb.SKIP_REASON_NO_ARGUMENTS, "its hints allow no value") from None
         raise InvalidInput(f"{CONFIG}, [review.require], {subject.key}: {error}") from None
     ending = {"python": "py", "javascript": "js", "typescript": "ts"}[subject.language]
     new, old = (

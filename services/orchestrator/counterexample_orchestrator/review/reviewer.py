@@ -1,5 +1,6 @@
 """Each function's turn: against its old version if it has one, and else against its docstring."""
 
+import logging
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -32,6 +33,8 @@ _MOST_CALLERS = 3
 _FIX_SECONDS = 10
 # Enough to see whether it can be judged at all, before an oracle is paid for.
 _GLANCE = Allowance(250, 0.5, 0)
+
+_log = logging.getLogger(__name__)
 
 
 class Setting(NamedTuple):
@@ -118,6 +121,12 @@ class Reviewer:
 
             reason = pb.SKIP_REASON_NO_ORACLE if isinstance(error, NoGoodAnswer) else pb.SKIP_REASON_BUDGET
             self._skip(subject, Skipped(reason, f"no oracle could be had: {error}"))
+        except (TypeError, LookupError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
+            # Types and replies come from the project's own code, and one odd function must not cost the others.
+            _log.exception("run %s could not review a function", self._setting.run.id)
+            fault = f"a fault in Counterexample ({type(error).__name__}) at {subject.key}; see its log"
+            self._skip(subject, Skipped(pb.SKIP_REASON_NO_ARGUMENTS, fault))
+            self.shortfalls.append(fault)
         if result.outcome:
             self._setting.run.record(Event(reviewed=result))
 

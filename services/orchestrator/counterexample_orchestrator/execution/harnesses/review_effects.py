@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import random
 import sys
+from collections.abc import Callable
 from typing import Any
 
 NETWORK_FAMILIES = (2, 10, 30)  # AF_INET, and AF_INET6 on Linux and macOS
@@ -26,8 +27,8 @@ class Stopped(BaseException):
     pass
 
 
-def install() -> None:
-    sys.addaudithook(on_audit)
+def install(on_import: Callable[[], object]) -> None:
+    sys.addaudithook(lambda event, arguments: on_import() if event == "import" else on_audit(event, arguments))
 
 
 def begin(is_watched: bool) -> None:

@@ -75,6 +75,9 @@ def namespace_of(encoded: str) -> dict[str, Any]:
     module = load(target["module"], "")
     if os.path.abspath(module.__file__ or "") != os.path.abspath(target["path"]):
         raise NotLoaded(f"its name, {target['module']}, is another module's")
+    for name in target.get("imported_late", ()):  # or every fork would import it again
+        with suppress(Exception):
+            importlib.import_module(name)
     names = {}
     for name, place in target["imports"].items():
         try:
@@ -154,7 +157,8 @@ def work(scripts: list[list[str]], names: dict[str, Any], request: dict[str, Any
         signal.signal(number, signal.SIG_DFL)
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_DATA, (MOST_DATA_BYTES, MOST_DATA_BYTES))
-    effects.install()
+    # A call is not blamed for the time that its imports take.
+    effects.install(lambda: signal.setitimer(signal.ITIMER_PROF, max(request["seconds"], FIRST_CALL_SECONDS)))
     act, seconds = trace if request["traced"] else play, max(request["seconds"], FIRST_CALL_SECONDS)
     with open(out, "wb") as replies:
         for script in scripts:
