@@ -96,7 +96,7 @@ class _ReviewFindingKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Rev
     REVIEW_FINDING_KIND_UNSPECIFIED: _ReviewFindingKind.ValueType  # 0
     REVIEW_FINDING_KIND_BEHAVIOUR_CHANGED: _ReviewFindingKind.ValueType  # 1
     """The old version returns, and the new one returns something else, raises or hangs; or the old one refuses
-    the input with a `raise` or `throw` of its own, and the new one returns. The change may be meant.
+    the input with a `raise` or `throw` of its own, and the new one does not. The change may be meant.
     """
     REVIEW_FINDING_KIND_CONTRADICTS_DOCSTRING: _ReviewFindingKind.ValueType  # 2
     """It disagrees with an example in its docstring, with two oracles that a model wrote from the docstring, or with
@@ -109,7 +109,7 @@ class ReviewFindingKind(_ReviewFindingKind, metaclass=_ReviewFindingKindEnumType
 REVIEW_FINDING_KIND_UNSPECIFIED: ReviewFindingKind.ValueType  # 0
 REVIEW_FINDING_KIND_BEHAVIOUR_CHANGED: ReviewFindingKind.ValueType  # 1
 """The old version returns, and the new one returns something else, raises or hangs; or the old one refuses
-the input with a `raise` or `throw` of its own, and the new one returns. The change may be meant.
+the input with a `raise` or `throw` of its own, and the new one does not. The change may be meant.
 """
 REVIEW_FINDING_KIND_CONTRADICTS_DOCSTRING: ReviewFindingKind.ValueType  # 2
 """It disagrees with an example in its docstring, with two oracles that a model wrote from the docstring, or with

@@ -5,6 +5,8 @@ from unittest.mock import patch
 
 import pytest
 
+from counterexample_web.app import create_app
+from counterexample_web.config import Config
 from tests.support.projects import write
 from tests.support.reviews import review, sides
 
@@ -102,6 +104,21 @@ PROJECT = {
         def port(address, fallback):
             host, _, number = address.partition("://example.org:")
             return int(number) «→% 10 »if number.isdigit() else fallback["port"]
+
+        def joined(left, right):
+            return "<" + «left + right→right + left»
+
+        def padded(text: str, **style):
+            '''
+            >>> padded("a", fill="-")
+            'a-'
+            '''
+            return text + style.get("«fill→filler»", "")
+
+        def least(numbers: list[int]) -> int:
+            «if not numbers:
+                raise ValueError("empty")
+            →»return sorted(numbers)[0]
 
         class Stack:
             def __init__(self, limit: int):
@@ -229,6 +246,8 @@ def reviewed(client):
         ("countdown", "countdown(1)", "-1", "does not return"),
         ("evens", "evens([0])", "iter([0])", "iter([])"),
         ("doubled", "doubled(0)", "0", "2"),
+        ("padded", "padded('', fill='a')", "'a'", "''"),
+        ("least", "least([])", "raises ValueError: empty", "raises IndexError: list index out of range"),
         ("taxed", "taxed(1)", "20", "25"),
         ("Stack.half", "Stack.half(-1)", "-1", "0"),
         ("documented", "documented(3)", "6", "5"),
@@ -255,6 +274,10 @@ def test_a_method_is_judged_by_what_the_object_does_next(reviewed):
 
 def test_a_change_that_needs_an_earlier_call_shows_it(reviewed):
     assert reviewed.told("label")[0].count("label(") == 2
+
+
+def test_where_a_guess_at_a_type_fails_others_are_tried(reviewed):
+    assert reviewed.told("joined")[0].startswith("joined('")
 
 
 def test_arguments_with_no_hints_come_from_the_tests(reviewed):
@@ -314,3 +337,11 @@ def test_each_regression_test_passes_before_the_change_and_fails_after(reviewed,
                     test()
             else:
                 test()
+
+
+def test_the_web_page_lists_and_shows_a_review(reviewed, services):
+    web, run = create_app(Config(services.address)).test_client(), reviewed.report.run_id
+    assert run in web.get("/lab?job=review").text
+    page = web.get(f"/runs/{run}").text
+    assert "clamp: behaviour changed" in page
+    assert "it uses datetime.now" in page

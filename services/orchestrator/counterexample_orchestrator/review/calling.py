@@ -131,11 +131,13 @@ class Evidence(NamedTuple):
     code: str
     # Parameters that a requirement names, and that are therefore always passed.
     required: Collection[str] = ()
+    # A parameter that nothing tells of gets every usual type, and the old version sorts them out.
+    guesses_widely: bool = False
 
 
 def calling_of(definition: Definition, language: str, evidence: Evidence) -> Calling:
     """Raises CannotCall."""
-    signature, shaper = evidence.signature, Shaper(language, evidence.code)
+    signature, shaper = evidence.signature, Shaper(language, evidence.code, guesses_widely=evidence.guesses_widely)
     parameters = signature["parameters"]
     rows = [(usage, row) for usage in evidence.usages if (row := _row(usage.call, parameters)) is not None]
     has_receiver = signature["kind"] in ("method", "property")

@@ -46,9 +46,10 @@ class Confirmer:
         self._answered: set[Texts] = set()
 
     def is_worth_it(self, trial: Trial, args: Args | None) -> bool:
-        """Running out of time, memory or stack counts only on a small input, since nothing states a bound."""
+        """Running out of time, memory or stack counts only on an example or a small input: nothing states a bound."""
         difference = self._duel.difference(trial)
-        if not difference or not difference.actual.ran_out or args is None or _is_small(args):
+        is_modest = args is None or _is_small(args) or any(args == each.args for each in self._duel.calling.examples)
+        if not difference or not difference.actual.ran_out or is_modest:
             return bool(difference)
         if difference.actual.state == "raised":
             self.remark = (

@@ -37,11 +37,12 @@ _MOST_WRITTEN, _LONGEST_FIXED = 40, 4
 
 
 class Shaper:
-    def __init__(self, language: str, code: str) -> None:
+    def __init__(self, language: str, code: str, *, guesses_widely: bool = False) -> None:
         """`code` is the function's, and that of what it uses."""
         self.has_guessed = False
         self._language = language
         self._code = code
+        self._guesses_widely = guesses_widely
         self._specials = ("nan", "inf", "-inf") if _NOT_FINITE.search(code) else ()
         self._integers = Integers() if language == "python" else Integers(-MAX_SAFE_INTEGER, MAX_SAFE_INTEGER)
 
@@ -54,6 +55,8 @@ class Shaper:
         if shape or parameter["optional"] or parameter["type"] not in (UNKNOWN, ["any"]):
             return shape
         self.has_guessed = True
+        if self._guesses_widely:
+            return shapes.either(map(self._of_guess, (domains.TEXT, Integers(), Sequences(Integers()))))
         guess = guesses.from_name_and_use(parameter["name"], self._code)
         return self._of_guess(guess) if guess else None
 

@@ -10,7 +10,7 @@ from counterexample_orchestrator.review.jails import Jail, Pace, Result
 from counterexample_orchestrator.review.results import Comparer, Gap, Outcome
 
 _FLOAT = re.compile(r"(?<![\w.])\d+(?:\.\d+(?:e[-+]?\d+)?|e[-+]?\d+)")
-_OF_A_WRONG_TYPE = {"TypeError", "AttributeError"}
+OF_A_WRONG_TYPE = {"TypeError", "AttributeError"}
 
 
 class Party(NamedTuple):
@@ -90,15 +90,22 @@ class Duel:
         scale = max([1.0, *(min(float(each), 1e300) for text in texts for each in _FLOAT.findall(text))])
         return Comparer(self.calling.language, not self.is_against_old_version, scale, self.gone)
 
+    def _drops_check(self, refusal: Outcome, actual: Outcome) -> bool:
+        """Another refusal is no finding, since two checks may only have changed places."""
+        is_crash = actual.state == "raised" and not (actual.is_deliberate or actual.ran_out)
+        is_of_type = not OF_A_WRONG_TYPE.isdisjoint(actual.kinds) and self.calling.is_guessed
+        is_other = refusal.kinds[0] not in actual.kinds and "AssertionError" not in actual.kinds
+        return actual.state == "returned" or (is_crash and is_other and not is_of_type)
+
     def _difference(self, trial: Trial) -> Difference | None:
         expected, actual = Outcome.read(trial.expected[0]), Outcome.read(trial.actual[0])
         if expected.state == "raised":  # an accident of the old version is nothing to keep
-            is_dropped_check = self.is_against_old_version and expected.is_deliberate and actual.state == "returned"
-            return Difference("", expected, actual) if is_dropped_check else None
+            is_check = self.is_against_old_version and expected.is_deliberate
+            return Difference("", expected, actual) if is_check and self._drops_check(expected, actual) else None
         if expected.state != "returned" or actual.state not in ("returned", "raised", "slow", "died"):
             return None
         if actual.state != "returned":
-            is_our_guess = self.calling.is_guessed and not _OF_A_WRONG_TYPE.isdisjoint(actual.kinds)
+            is_our_guess = self.calling.is_guessed and not OF_A_WRONG_TYPE.isdisjoint(actual.kinds)
             is_refusal = actual.is_deliberate and not self.is_against_old_version
             return None if is_our_guess or is_refusal else Difference("", expected, actual)
         comparer = self.comparer(trial.texts)

@@ -86,11 +86,10 @@ def _whole(value: Described, language: str) -> Gap:
 def _python_check(claim: Claim, call: str) -> list[str]:
     expected = claim.difference.expected
     if expected.state == "raised":
-        kind = next((each for each in expected.kinds if hasattr(builtins, each)), "Exception")
-        return [
-            f"with pytest.raises({kind}):",
-            f"    {_whole(claim.difference.actual.value, 'python').view.replace('@', call, 1)}",
-        ]
+        name, made = expected.kinds[0], _whole(claim.difference.actual.value, "python").view.replace("@", call, 1)
+        if hasattr(builtins, name):
+            return [f"with pytest.raises({name}):", f"    {made}"]
+        return ["with pytest.raises(Exception) as raised:", f"    {made}", f"assert raised.type.__name__ == {name!r}"]
     before, subject, value = _checked(claim, call, "python")
     source = render(value, "python")
     if value is None or type(value) is bool:
@@ -119,8 +118,9 @@ def _python_check(claim: Claim, call: str) -> list[str]:
 
 
 def _script_check(claim: Claim, call: str) -> list[str]:
-    if claim.difference.expected.state == "raised":
-        return [f"await assert.rejects(async () => {call});"]
+    if (expected := claim.difference.expected).state == "raised":
+        check = f", (error) => error.constructor.name === {json.dumps(expected.kinds[0])}"
+        return [f"await assert.rejects(async () => {call}{check * (expected.kinds != ('throw',))});"]
     before, subject, value = _checked(claim, call, "javascript")
     if is_literal(value, "javascript") or type(value) is float:
         return [*before, f"assert.deepEqual({subject}, {render(value, 'javascript')});"]

@@ -14,13 +14,14 @@ from counterexample_orchestrator.problem.surveys.model import Trace
 from counterexample_orchestrator.problem.values import Args
 from counterexample_orchestrator.review.calling import Texts
 from counterexample_orchestrator.review.confirming import PROBE, Claim, Confirmer, Unsteady
-from counterexample_orchestrator.review.duel import Duel, Trial
+from counterexample_orchestrator.review.duel import OF_A_WRONG_TYPE, Duel, Trial
 from counterexample_orchestrator.review.jails import Pace
 from counterexample_orchestrator.review.results import EFFECTS, Outcome
 from counterexample_orchestrator.search.plan import Aids, Batch, Family, Plan
 
 _LONGEST_LIST = 150
 _WATCHED_INPUTS = 200
+_MOST_IN_VAIN = 1000  # before a guess at the types is given up
 _SLOW_PROBE = 0.5
 _MOSTLY = 0.9
 _MOST_SUSPECTS = 6  # of one batch
@@ -64,6 +65,8 @@ class Hunt:
         self._tally = tally
         self._confirmer = Confirmer(duel, spec.allowed, upholds)
         self._probe = PROBE
+        # Inputs that the oracle failed on as on a value of the wrong type.
+        self.misfits = 0
         self._seen: set[Texts] = set()
         self._unjudged = Counter[str]()
         self._first: dict[str, Outcome] = {}
@@ -152,7 +155,8 @@ class Hunt:
         claim = self._confirm(trials, suspects, fresh)
         if not claim:
             self._check_worth(is_over=False)
-        if hangs and self.compared <= 1:  # it may be slow on any input
+        if self.compared <= 1 and any(Outcome.read(each.expected[0]).state == "slow" for each in trials):
+            # It may be slow on any input.
             self._probe = _SLOW_PROBE
         return claim, [each for each in useful if each is not None], hangs > 1
 
@@ -170,6 +174,7 @@ class Hunt:
         expected, actual = Outcome.read(trial.expected[0]), Outcome.read(trial.actual[0])
         cause = actual if actual.state in EFFECTS or expected.state == "returned" else expected
         self._unjudged[cause.state] += 1
+        self.misfits += not OF_A_WRONG_TYPE.isdisjoint(expected.kinds)
         self._first.setdefault(cause.state, cause)
         if expected.is_deliberate and actual.state == "raised" and expected.kinds[0] not in actual.kinds:
             is_old = self._duel.is_against_old_version
@@ -185,6 +190,7 @@ class Hunt:
         count = sum(self._unjudged[each] for each in _REASONS)
         if (is_over or count > _WATCHED_INPUTS) and count > _MOSTLY * (count + self.compared):
             raise Skipped(_REASONS[state], self._first[state].message or "it waits for something that never comes")
+        is_over |= not self.compared and self.inputs > _MOST_IN_VAIN and self._duel.calling.is_guessed
         # A new function that fails on every input is for its oracle to judge.
         if is_over and not self.compared and not (self._duel.is_against_itself and "raised" in self._unjudged):
             if not self._unjudged:

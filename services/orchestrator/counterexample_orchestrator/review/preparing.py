@@ -19,6 +19,7 @@ from counterexample_orchestrator.problem.spec import Parameter, Spec
 from counterexample_orchestrator.review import calling as callings
 from counterexample_orchestrator.review.calling import Calling, CannotCall, Evidence, Form, Signature
 from counterexample_orchestrator.review.confirming import LIMIT
+from counterexample_orchestrator.review.descriptions import UNKNOWN
 from counterexample_orchestrator.review.duel import Duel, Party
 from counterexample_orchestrator.review.hunt import Skipped
 from counterexample_orchestrator.review.jails import MEMORY_MIB, NotLoaded
@@ -63,7 +64,9 @@ class Prepared:
         return Duel(self.calling, function._replace(jail=copy.witness, witness=copy.jail), function, False)
 
 
-def prepare(subject: Subject, old_side: Side, new_side: Side, required: Sequence[str]) -> Prepared:
+def prepare(
+    subject: Subject, old_side: Side, new_side: Side, required: Sequence[str], *, guesses_widely: bool = False
+) -> Prepared:
     """With the subject's old version, the inputs are those that fit it. Raises Skipped or Incomparable."""
     new, old, language = subject.new, subject.old, subject.language
     copy, old_copy = new_side.of(new.path), old_side.of(new.path)
@@ -78,8 +81,9 @@ def prepare(subject: Subject, old_side: Side, new_side: Side, required: Sequence
         }
         code = "\n\n".join(each.text for each in copy.version.outline(new.path).used_by(new))[:_MOST_CODE]
         evidence = _evidence(subject, old_copy, copy, first, imports)._replace(
-            other=before and after, code=code, required=words_in(" ".join(required))
+            other=before and after, code=code, required=words_in(" ".join(required)), guesses_widely=guesses_widely
         )
+        _add_keywords([each for each in (before, after) if each], evidence)
         calling = callings.calling_of(new, language, evidence)
         form = callings.form_of(new, after, calling, first)
         old_form = old and before and callings.form_of(old, before, calling, first)
@@ -155,6 +159,14 @@ def _evidence(subject: Subject, old_copy: Copy, copy: Copy, signature: Signature
             for each in usages
         ]
     return Evidence(signature, None, usages, constructions, imports, "")
+
+
+def _add_keywords(signatures: Sequence[Signature], evidence: Evidence) -> None:
+    """Those that the tests pass to `**kwargs` become parameters."""
+    used = dict.fromkeys(label for usage in evidence.usages for label in usage.call.labels if label)
+    for parameters in (each["parameters"] for each in signatures if each.get("takes_keywords")):
+        extra = [name for name in used if all(each["name"] != name for each in parameters)]
+        parameters += [{"name": name, "type": UNKNOWN, "passing": "keyword", "optional": True} for name in extra]
 
 
 def _tests_differ(old: Copy, new: Copy) -> bool:

@@ -3,7 +3,7 @@
 import logging
 from collections import deque
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from counterexample.review.wording import counted
@@ -144,8 +144,7 @@ class Reviewer:
             raise Skipped(pb.SKIP_REASON_CONFIGURED, "it is listed under `skip`")
         if self._has_old_oracle(subject):
             try:
-                prepared = self._prepare(subject)
-                self._hunt(prepared, "old version")
+                self._against_old_version(subject)
                 return
             except Incomparable as error:
                 why = str(error)
@@ -160,9 +159,27 @@ class Reviewer:
         if self._setting.budget.is_past_wall:
             raise Skipped(pb.SKIP_REASON_BUDGET, "the review's time was used up; raise --max-wall-seconds")
 
-    def _prepare(self, subject: Subject) -> Prepared:
-        setting = self._setting
-        return prepare(subject, setting.old, setting.new, setting.config.requirements(subject))
+    def _against_old_version(self, subject: Subject) -> None:
+        try:
+            hunt = self._hunt(self._prepare(subject), "old version")
+        except Skipped as error:
+            if not (error.reason == pb.SKIP_REASON_NO_ARGUMENTS and self._with_other_types(subject)):
+                raise
+        else:
+            if hunt.misfits > hunt.inputs / 4 and not self.results[subject.key].HasField("finding"):
+                self._with_other_types(subject)
+
+    def _with_other_types(self, subject: Subject) -> bool:
+        """Where a guess at a type was plainly wrong. Whether that gave an outcome."""
+        with suppress(Skipped):
+            if (prepared := self._prepare(subject, guesses_widely=True)).calling.is_guessed:
+                self._hunt(prepared, "old version")
+                return True
+        return False
+
+    def _prepare(self, subject: Subject, *, guesses_widely: bool = False) -> Prepared:
+        setting, required = self._setting, self._setting.config.requirements(subject)
+        return prepare(subject, setting.old, setting.new, required, guesses_widely=guesses_widely)
 
     def _add_callers(self, subject: Subject) -> None:
         """What cannot be compared itself may show through the functions beside it that call it."""
@@ -205,7 +222,7 @@ class Reviewer:
         authors = authors or oracles.Authors(prepared, setting.asker, setting.run)
         self._hunt(prepared, "docstring", authors.first(), authors)
 
-    def _hunt(self, prepared: Prepared, label: str, oracle: str = "", authors: "oracles.Authors | None" = None) -> None:
+    def _hunt(self, prepared: Prepared, label: str, oracle: str = "", authors: "oracles.Authors | None" = None) -> Hunt:
         setting, result = self._setting, self.results[prepared.subject.key]
         setting.reporter.step(STEP_SEARCHING)
         share = self._seconds_left / (1 + len(self._queue) + len(self._documented))
@@ -221,7 +238,8 @@ class Reviewer:
         finally:
             # One that overruns its share takes nothing from the others.
             self._seconds_left -= min(hunt.seconds, share)
-            result.inputs, result.answers_compared = hunt.inputs, hunt.compared
+            result.inputs += hunt.inputs
+            result.answers_compared += hunt.compared
         disputed = (
             "its two oracles disagree on some inputs, which were not judged" if authors and authors.dissents else ""
         )
@@ -229,6 +247,7 @@ class Reviewer:
         self._conclude(prepared, claim, label)
         if claim:
             self._broken.append((prepared, claim, oracle, authors))
+        return hunt
 
     def _conclude(self, prepared: Prepared, claim: Claim | None, label: str) -> None:
         result = self.results[prepared.subject.key]

@@ -8,7 +8,13 @@ from counterexample.v1 import report_pb2 as pb
 from counterexample.v1 import sandbox_pb2
 from counterexample_web.views.remedies import for_the_page
 
-JOBS = {"attack": "Attack", "repair": "Repair", "verify": "Verification", "interleave": "Schedule search"}
+JOBS = {
+    "attack": "Attack",
+    "repair": "Repair",
+    "verify": "Verification",
+    "interleave": "Schedule search",
+    "review": "Review",
+}
 
 _SOURCES = {
     pb.SOURCE_STATEMENT: "from the statement",

@@ -45,6 +45,8 @@ def describe(module: Any, name: str, steps: list[str]) -> dict[str, Any]:
         owner = getattr(owner, part)
     found = inspect.getattr_static(owner, member)
     described: dict[str, Any] = {"kind": "function", "imports": reader.imports}
+    code = getattr(inspect.unwrap(getattr(owner, member)), "__code__", None)
+    described["takes_keywords"] = bool(code and code.co_flags & inspect.CO_VARKEYWORDS)
     if not owner_name or isinstance(found, (staticmethod, classmethod)):
         return {**described, "parameters": reader.parameters(getattr(owner, member))}
     if member in ("__init__", "__new__", "__post_init__"):
