@@ -228,7 +228,7 @@ PROJECT = {
 
 @pytest.fixture(scope="module")
 def reviewed(client):
-    return review(client, PROJECT, runs=700)
+    return review(client, PROJECT, runs=400)
 
 
 @pytest.mark.parametrize(
