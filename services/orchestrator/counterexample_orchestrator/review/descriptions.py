@@ -33,6 +33,7 @@ NEVER: Description = ["never"]
 _BYTES = Scalar(Sequences(Characters(domains.PRINTABLE + "\n\0\x7f\x80\xc3\xa9\xff"), str), "bytes")
 _FRACTIONS = re.compile(r"Math\.(?:round|trunc)|toFixed|toPrecision|isInteger|\d\.\d")
 _NOT_FINITE = re.compile(r"\b(?:is_?nan|isinf|isfinite|nan|inf|infinity)\b", re.IGNORECASE)
+_USUAL: tuple[Domain, ...] = (domains.TEXT, Integers(), Sequences(Integers()))
 _MOST_WRITTEN, _LONGEST_FIXED = 40, 4
 
 
@@ -56,7 +57,7 @@ class Shaper:
             return shape
         self.has_guessed = True
         if self._guesses_widely:
-            return shapes.either(map(self._of_guess, (domains.TEXT, Integers(), Sequences(Integers()))))
+            return shapes.either(map(self._of_guess, _USUAL))
         guess = guesses.from_name_and_use(parameter["name"], self._code)
         return self._of_guess(guess) if guess else None
 
