@@ -17,12 +17,14 @@ from typing import Any, Self
 import psutil
 
 _PATIENCE_SECONDS = 120
+_NOBODY = 65534
 
 
 class Postgres:
     def __init__(self, *, durable: bool = True) -> None:
         self._folder = Path(tempfile.mkdtemp(prefix="counterexample-postgres-", dir="/tmp"))
-        self._user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
+        # It refuses to run as root. Popen's own `user` would fork, which is not safe beside gRPC's threads.
+        self._as_user = ["setpriv", f"--reuid={_NOBODY}", f"--regid={_NOBODY}", "--clear-groups"] * (os.geteuid() == 0)
         self._password = os.urandom(12).hex()
         self._options = [] if durable else ["-c", "fsync=off", "-c", "shared_buffers=16MB"]
         self._names = count()
@@ -32,11 +34,11 @@ class Postgres:
     def __enter__(self) -> Self:
         (self._folder / "password").write_text(self._password)
         (self._folder / "password").chmod(0o644)
-        if self._user:
-            shutil.chown(self._folder, self._user)
+        if self._as_user:
+            os.chown(self._folder, _NOBODY, _NOBODY)
         flags = ["-D", "data", "-U", "owner", "--pwfile=password", "-A", "password", "-E", "UTF8", "--no-locale", "-N"]
         subprocess.run(
-            [_program("initdb"), *flags], cwd=self._folder, user=self._user, check=True, stdout=subprocess.DEVNULL
+            [*self._as_user, _program("initdb"), *flags], cwd=self._folder, check=True, stdout=subprocess.DEVNULL
         )
         self.start()
         return self
@@ -50,7 +52,7 @@ class Postgres:
 
         command = [_program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", str(self._port), "-k", ""]
         with (self._folder / "log").open("a") as log:
-            self.process = subprocess.Popen([*command, *self._options], cwd=self._folder, user=self._user, stderr=log)
+            self.process = subprocess.Popen([*self._as_user, *command, *self._options], cwd=self._folder, stderr=log)
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while self.process.poll() is None and time.monotonic() < deadline:
             with suppress(psycopg.OperationalError):
