@@ -34,10 +34,10 @@ def score(seconds: float | None, seed: int, names: Sequence[str], parts: Sequenc
     if "peers" in parts and not find_spec("crosshair"):
         raise SystemExit("the peers need CrossHair: pip install -e '.[bench]' -c constraints.txt")
     times: Times = {}
-    if "bugs" in parts:
-        yield from _ours(chosen, seconds, seed, times.setdefault(_US, {}))
     if "peers" in parts:
         yield from _theirs([bug for bug in chosen if bug.is_python], seconds, seed, times)
+    if "bugs" in parts:
+        yield from _ours(chosen, seconds, seed, times.setdefault(_US, {}))
     yield from _totals(chosen, times)
     for part in (each for each in ("twins", "busy") if each in parts):
         with busy_cores() if part == "busy" else nullcontext():
