@@ -42,7 +42,8 @@ def probe(record: Record, role: Role, address: str) -> Isolation | None:
         return Isolation(found["tier"], found["gaps"])
     try:
         with open_channel(address) as channel, as_error(address):
-            if HealthStub(channel).Check(HealthCheckRequest(), _SECONDS).status != HealthCheckResponse.SERVING:
+            health: Any = HealthStub(channel)  # its type stubs leave out the methods
+            if health.Check(HealthCheckRequest(), _SECONDS).status != HealthCheckResponse.SERVING:
                 raise Unavailable("it cannot reach its database or any sandbox, or it is stopping")
             if role != Role.SANDBOX:
                 return None
