@@ -108,6 +108,7 @@ def measure() -> Outcome:
             },
             "COUNTEREXAMPLE_HOME": home,
             "COUNTEREXAMPLE_DAILY_CAP_USD": CAP,
+            "COUNTEREXAMPLE_QUEUE_PER_CALLER": str(RUNS),
             "COUNTEREXAMPLE_MODEL_URL": f"http://127.0.0.1:{server.server_port}/v1",
         }
         _, sandbox = start_service(stack, settings, "sandbox")
