@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from counterexample.export.literals import Code
+from counterexample.python_syntax import parse_expression
 
 _BUILDERS = {"ListNode": "linked", "TreeNode": "tree"}
 
@@ -24,7 +25,7 @@ def with_nodes(value: Any, hint: str, build: Callable[[str, Any], str]) -> Any:
                     return [convert(each, member) for each in value]
         return value
 
-    return convert(value, ast.parse(hint, mode="eval").body) if any(name in hint for name in _BUILDERS) else value
+    return convert(value, parse_expression(hint)) if any(name in hint for name in _BUILDERS) else value
 
 
 def with_bigints(value: Any) -> Any:

@@ -1,11 +1,11 @@
 """What the solution's file adds to a report. Without the file, a test holds every helper that it might need."""
 
-import ast
 import re
 import warnings
 from contextlib import suppress
 
 from counterexample.errors import InvalidInput
+from counterexample.python_syntax import parse_module
 from counterexample.text_files import encoding_of, read_bytes, to_text
 
 
@@ -31,7 +31,7 @@ class Hints:
         """False for a file that was pasted or saved in a way that Python itself rejects."""
         try:
             with warnings.catch_warnings(action="ignore"):
-                ast.parse(self._content)
+                parse_module(self._content)
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return False
         return True

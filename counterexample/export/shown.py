@@ -5,6 +5,8 @@ import math
 import re
 from typing import Any
 
+from counterexample.python_syntax import parse_expression
+
 _MOST_REPEATS = 10_000_000
 _STRING_OR_NEW = re.compile(r"""("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')|\bnew """)
 _WORDS = {"null": None, "undefined": None, "true": True, "false": False}
@@ -17,7 +19,7 @@ class NotWhole(Exception):
 
 def read(text: str) -> Any:
     try:
-        return _value(ast.parse(_STRING_OR_NEW.sub(r"\1", text), mode="eval").body)
+        return _value(parse_expression(_STRING_OR_NEW.sub(r"\1", text)))
     except (SyntaxError, ValueError, TypeError, KeyError, RecursionError, MemoryError):
         raise NotWhole from None
 

@@ -4,6 +4,7 @@ import ast
 import warnings
 from collections.abc import Container, Iterator
 
+from counterexample.python_syntax import parse_module
 from counterexample.traps.patterns import NO_SHAPES, Call, Shapes, string_shapes
 
 # A stray backslash in the user's docstring is not ours to warn about.
@@ -22,7 +23,7 @@ _MOST_STARRED_MODULES = 32  # each is tried for every call
 
 def calls(source: str, wanted: Container[str]) -> Iterator[Call]:
     try:
-        nodes = list(ast.walk(ast.parse(source, "<solution>")))
+        nodes = list(ast.walk(parse_module(source, "<solution>")))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return
     names = _Names(nodes, wanted)

@@ -7,6 +7,7 @@ from contextlib import ExitStack, suppress
 from typing import Protocol
 
 from counterexample.errors import InvalidInput
+from counterexample.python_syntax import parse_module
 from counterexample_orchestrator.attack.brief import CHECKER_FUNCTION
 from counterexample_orchestrator.execution import outcomes, programs, wire
 from counterexample_orchestrator.execution.backend import Backend
@@ -182,7 +183,7 @@ def _refuse_copied_examples(source: str, spec: Spec) -> None:
     `op == "add"` is no such thing. It takes a whole list, or every argument of several with a word among them.
     """
     compared: list[Value] = []
-    functions = [each for each in ast.parse(source).body if isinstance(each, ast.FunctionDef)]
+    functions = [each for each in parse_module(source).body if isinstance(each, ast.FunctionDef)]
     for node in (each for function in functions for each in ast.walk(function)):
         if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Eq):
             for side in (node.left, *node.comparators):

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from counterexample.errors import InvalidInput
+from counterexample.python_syntax import parse_expression
 from counterexample_orchestrator.problem import arrangements, domains, graphs
 from counterexample_orchestrator.problem.values import Value, layers, members
 
@@ -143,7 +144,7 @@ def parse(text: str) -> ast.expr:
     if len(text) > MAX_LENGTH:
         raise InvalidInput(f"it is longer than {MAX_LENGTH:,} characters")
     try:
-        tree = ast.parse(text.strip(), mode="eval").body
+        tree = parse_expression(text.strip())
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise InvalidInput("it is not a Python-style expression") from None
     if sum(isinstance(each, ast.expr) for each in ast.walk(tree)) > _MAX_NODES:

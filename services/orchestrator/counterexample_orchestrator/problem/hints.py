@@ -4,6 +4,7 @@ import ast
 import re
 
 from counterexample.errors import InvalidInput
+from counterexample.python_syntax import parse_expression
 from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.domains import Choices, Domain, Fixed, Floats, Integers, Sequences, Unknown
 
@@ -30,7 +31,7 @@ class UnsupportedHint(InvalidInput):
 
 def from_python(hint: str, aliases: dict[str, str] | None = None) -> Domain:
     try:
-        return _read(ast.parse(hint.strip(), mode="eval").body, aliases or {})
+        return _read(parse_expression(hint.strip()), aliases or {})
     except (SyntaxError, ValueError, RecursionError):
         raise UnsupportedHint(hint) from None
 

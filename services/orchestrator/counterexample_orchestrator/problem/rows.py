@@ -6,6 +6,7 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import NamedTuple
 
+from counterexample.python_syntax import parse_expression
 from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.domains import Choices, Domain, Fixed, Sequences
 from counterexample_orchestrator.problem.values import Value
@@ -28,7 +29,7 @@ class Rows(NamedTuple):
         """Says of each of them what `expression` says of the fields, which are named from the first on."""
         row = "entry" if self.tag is None else "call"
         renamer = _Renamer(self, "", list(fields), lambda position: f"{row}[{position}]")
-        claim = ast.unparse(renamer.visit(ast.parse(expression, mode="eval"))).replace(" ** ", "**")
+        claim = ast.unparse(renamer.visit(parse_expression(expression))).replace(" ** ", "**")
         return (
             f"all({claim} for {row} in {self.parameter}{'' if self.tag is None else f' if {row}[0] == {self.tag!r}'})"
         )

@@ -1,6 +1,5 @@
 """A counterexample's parts: its arguments drawn, and its two answers with their first difference marked."""
 
-import ast
 import json
 import math
 import re
@@ -8,6 +7,7 @@ from contextlib import suppress
 from itertools import zip_longest
 from typing import NamedTuple
 
+from counterexample.python_syntax import parse_literal
 from counterexample.v1 import report_pb2 as pb
 from counterexample_web.views.drawings import Drawing, Shape, draw, first_difference
 
@@ -121,7 +121,7 @@ def _from_message(value: pb.Value) -> Shape:
 
 
 def _from_text(text: str) -> Shape:
-    for read in (json.loads, ast.literal_eval) if len(text) <= _LONGEST_DRAWN and text[:1] in "[(" else ():
+    for read in (json.loads, parse_literal) if len(text) <= _LONGEST_DRAWN and text[:1] in "[(" else ():
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError, OverflowError):
             return _from_value(read(text), 0)
     return None

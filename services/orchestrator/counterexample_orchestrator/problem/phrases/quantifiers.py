@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
+from counterexample.python_syntax import parse_expression
 from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.domains import Domain, Fixed, Sequences
 from counterexample_orchestrator.problem.phrases.vocabulary import NotUnderstood
@@ -88,7 +89,7 @@ class _Typed(ast.NodeTransformer):
         if not loops:
             raise NotUnderstood
         whole = re.fullmatch(rf"for {re.escape(claim)} in (\w+)", loops)
-        return ast.parse(f"{function}({whole[1] if whole else f'{claim} {loops}'})", mode="eval").body
+        return parse_expression(f"{function}({whole[1] if whole else f'{claim} {loops}'})")
 
     def _number(self, node: ast.expr) -> ast.expr:
         """`0 <= nums <= 9` is about the members."""

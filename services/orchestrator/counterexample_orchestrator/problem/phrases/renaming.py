@@ -5,6 +5,7 @@ import keyword
 import re
 from collections.abc import Sequence
 
+from counterexample.python_syntax import parse_expression
 from counterexample_orchestrator.problem.phrases.quantifiers import tidy
 from counterexample_orchestrator.problem.phrases.vocabulary import QUOTED
 from counterexample_orchestrator.problem.signatures.choice import spelling
@@ -36,7 +37,7 @@ def rename(expression: str, names: dict[str, str]) -> str:
     if all(old == new for old, new in names.items()):
         return expression
     try:
-        tree = ast.parse(expression, mode="eval")
+        tree = parse_expression(expression)
     except SyntaxError:
         return expression
     functions = {id(node.func) for node in ast.walk(tree) if isinstance(node, ast.Call)}

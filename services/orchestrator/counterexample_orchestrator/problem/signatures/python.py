@@ -7,6 +7,7 @@ import warnings
 from itertools import accumulate
 
 from counterexample.errors import InvalidInput
+from counterexample.python_syntax import parse_module
 from counterexample_orchestrator.problem import hints
 from counterexample_orchestrator.problem.domains import NOTHING, Domain
 from counterexample_orchestrator.problem.files import TextFile, plain_spaces_outside_strings
@@ -97,7 +98,7 @@ def _statement(node: ast.stmt, line_starts: list[int]) -> Statement:
 
 def _tree(file: TextFile) -> ast.Module:
     try:
-        tree = ast.parse(file.text, "<solution>")
+        tree = parse_module(file.text, "<solution>")
         compile(tree, "<solution>", "exec", dont_inherit=True)  # some errors, a stray `return` for one, come only now
     except SyntaxError as error:
         place = f", line {error.lineno}" if error.lineno else ""

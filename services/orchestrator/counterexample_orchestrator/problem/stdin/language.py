@@ -6,6 +6,7 @@ from textwrap import dedent
 from typing import NamedTuple, cast
 
 from counterexample.errors import InvalidInput
+from counterexample.python_syntax import parse_expression
 from counterexample.text_files import plain_spaces
 from counterexample_orchestrator.problem.stdin import layout
 from counterexample_orchestrator.problem.stdin.layout import ANY, Block, Field, Kind, Line, Repeat
@@ -157,7 +158,7 @@ def arithmetic(text: str) -> str | None:
     """As an expression, if it is one of whole numbers and names: `2n-1` gives `2 * n - 1`."""
     text = re.sub("/+", "//", re.sub(r"\b(\d+) ?(?=[A-Za-z(])", r"\1*", text.strip()).replace("^", "**"))
     try:
-        tree = ast.parse(text, mode="eval").body if len(text) <= 60 and text.isascii() else None
+        tree = parse_expression(text) if len(text) <= 60 and text.isascii() else None
     except (SyntaxError, ValueError):
         return None
     if tree and all(

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
+from counterexample.python_syntax import parse_module
 from counterexample_orchestrator.problem.surveys import model
 from counterexample_orchestrator.problem.surveys.model import Block, Change, Comparison, Span, Survey
 from counterexample_orchestrator.problem.values import Value, is_number
@@ -19,7 +20,7 @@ _UNTOUCHED = (ast.JoinedStr, ast.pattern, ast.arguments, ast.Raise, ast.Assert)
 
 
 def survey(source: str, entry: str) -> Survey:
-    tree = ast.parse(source)
+    tree = parse_module(source)
     surveyor = _Surveyor(source.encode())
     surveyor.gather_constants(tree)
     body = tree.body
