@@ -197,6 +197,8 @@ def speed(played: Round) -> Iterator[str]:
     count, waits = len(played.results), statistics.quantiles([each.seconds for each in played.results], n=100)
     verdicts = Counter(word(pb.Verdict, each.report.verdict) or each.report.explanation for each in played.results)
     yield f"{count} attacks in {played.seconds:.0f} s, {count / played.seconds:.2f} a second: {dict(verdicts)}"
+    for report in (each.report for each in played.results if each.report.verdict == pb.VERDICT_INCONCLUSIVE):
+        yield f"  {report.solution_name} is inconclusive: {report.explanation} {' '.join(report.notes)}"
     yield f"latency p50 {waits[49]:.1f} s, p95 {waits[94]:.1f} s, p99 {waits[98]:.1f} s"
     if played.cpu:
         yield "CPU for each: " + ", ".join(f"{name} {1000 * used / count:.0f} ms" for name, used in played.cpu.items())

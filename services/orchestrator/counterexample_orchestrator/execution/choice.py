@@ -24,7 +24,9 @@ def chosen_backend(sandbox_address: str) -> Backend:
         return Judge0Backend.from_settings()
     if settings.backend() == "contree":
         if not find_spec("contree_client"):
-            raise InvalidInput("COUNTEREXAMPLE_BACKEND=contree needs an extra: pip install 'counterexample[contree]'")
+            raise InvalidInput(
+                "COUNTEREXAMPLE_BACKEND=contree needs an extra; in a clone, run pip install '.[contree]'"
+            )
         from counterexample_orchestrator.execution.contree.backend import ContreeBackend
 
         return ContreeBackend.from_settings()
