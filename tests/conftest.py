@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 from unittest.mock import patch
@@ -16,6 +17,9 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# Each worker imports every SDK, and by default the collector goes through them all again and again.
+gc.set_threshold(50_000)
 
 # A shell's background job ignores SIGINT, and so would every process that a test starts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
