@@ -15,9 +15,14 @@ import grpc
 import pytest
 
 from counterexample.serving.channels import credentials, open_channel
+from counterexample.serving.database import open_database
 from counterexample.traps import catalogue
 from counterexample.v1 import research_pb2 as pb
 from counterexample.v1.research_pb2_grpc import ResearchServiceStub
+from counterexample_orchestrator.attack.research import Researcher
+from counterexample_orchestrator.runs.ledger import Account, Ledger
+from counterexample_orchestrator.runs.schema import FORMAT
+from tests.support.sandboxes import eventually
 from tests.support.tavily import DRIP, DROP, HANG, FakeTavily, Reply
 
 TOKEN = "the-services-token"
@@ -54,7 +59,7 @@ class Service:
             self.process = start(own | settings, log)
         state, _, address = self.process.stdout.readline().strip().partition(" ")
         assert state == "ready", address
-        self.channel = open_channel(address)
+        self.address, self.channel = address, open_channel(address)
         self.stub = ResearchServiceStub(self.channel)
 
     def __enter__(self):
@@ -222,6 +227,16 @@ def test_the_token_is_checked(service, tavily):
     with pytest.raises(grpc.RpcError) as refusal:
         service.ask(ROUND, token="another")
     assert (refusal.value.code(), tavily.requests) == (grpc.StatusCode.UNAUTHENTICATED, [])
+
+
+@pytest.mark.parametrize("budget", [0, 10**9])
+def test_the_orchestrator_presents_this_services_token_and_names_its_run(service, monkeypatch, budget):
+    monkeypatch.setenv("COUNTEREXAMPLE_TOKEN", "the-operators-token")
+    monkeypatch.setenv("COUNTEREXAMPLE_RESEARCH_TOKEN", TOKEN)
+    account = Account(Ledger(open_database(FORMAT), 10**12), f"run-{budget}", budget)
+    [result] = Researcher(service.address).look_up([ROUND], account)
+    assert bool(result.pages) == bool(budget)
+    assert eventually(lambda: f'run="{account.run_id}"' in service.log.read_text())
 
 
 @pytest.mark.parametrize(

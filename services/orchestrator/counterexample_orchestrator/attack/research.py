@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from counterexample.errors import CounterexampleError, Unavailable
-from counterexample.serving.channels import credentials, open_channel
+from counterexample.serving.channels import open_channel, service_metadata
 from counterexample.serving.statuses import as_error
 from counterexample.text_files import plain_spaces
 from counterexample.traps import TrapCall, catalogue
@@ -61,13 +61,13 @@ class Researcher:
         try:
             charge = account.reserve("research", "research", credits * NANO_USD_PER_CREDIT)
         except Refused as refusal:
-            cached = self._ask(wanted, 0).results
+            cached = self._ask(wanted, 0, account.run_id).results
             for result in cached:
                 result.problem = "" if result.cached else str(refusal)
             return list(cached)
         with charge:
             try:
-                response = self._ask(wanted, credits)
+                response = self._ask(wanted, credits, account.run_id)
             except CounterexampleError as error:
                 if not isinstance(error, Unavailable):
                     charge.settle(0)
@@ -76,10 +76,10 @@ class Researcher:
             (charge.mark_unknown if response.unknown_credits else charge.settle)(spent)
         return list(response.results)
 
-    def _ask(self, wanted: Sequence[pb.Topic], credits: int) -> pb.ResearchResponse:
+    def _ask(self, wanted: Sequence[pb.Topic], credits: int, run_id: str) -> pb.ResearchResponse:
         request = pb.ResearchRequest(topics=wanted, allowed_credits=credits)
         with as_error("the research service"):
-            return self._stub.Research(request, _CALL_SECONDS, credentials(), wait_for_ready=False)
+            return self._stub.Research(request, _CALL_SECONDS, service_metadata("research", run_id))
 
 
 def _opening_words(submission: Submission) -> str:
