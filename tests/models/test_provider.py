@@ -54,6 +54,18 @@ def line(server):
     return Line()
 
 
+def test_a_call_that_is_reserved_as_its_run_breaks_off_is_neither_sent_nor_charged(server, line, monkeypatch):
+    def overtaken(*terms, reserve=line.account.reserve):
+        charge = reserve(*terms)
+        line.hang_up(0)
+        return charge
+
+    monkeypatch.setattr(line.account, "reserve", overtaken)
+    with pytest.raises(NoAnswer, match="has ended"):
+        line.ask()
+    assert (server.requests, line.calls, line.account.spending().nano_usd) == ([], [], 0)
+
+
 def test_the_strong_model_reasons_and_the_fast_one_does_not(server, line):
     assert (line.ask().model, line.ask(steps.UNDERSTAND, form=ANY_JSON).model) == (ULTRA, SUPER)
     strong, fast = (each.body for each in server.requests)

@@ -104,7 +104,7 @@ class LiveProvider:
             # Reserved for each try, so that nothing is held, or left unknown, during the pauses between them.
             with caller.account.reserve("model", f"{name}/{next(tries)}", worst_case) as charge:
                 call.nano_usd, call.error, started = worst_case, "", time.monotonic()
-                with caller.sending(call):
+                with caller.sending(call, unsent=partial(charge.settle, 0)):
                     try:
                         _take(self._server.complete(request, f"{caller.account.run_id}/{name}"), call, model, charge)
                     except Rejected as error:

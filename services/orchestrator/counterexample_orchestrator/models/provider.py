@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple, Protocol
 
@@ -57,10 +57,13 @@ class Caller:
         self._run.record(Event(model_called=call))
 
     @contextmanager
-    def sending(self, call: pb.ModelCall) -> Iterator[None]:
+    def sending(self, call: pb.ModelCall, unsent: Callable[[], None] = lambda: None) -> Iterator[None]:
         """Records `call` before it is sent, and as it stands at the end; or as it is now, if the run ends first."""
         ticket = object()
         with self._changed:
+            if self._hung_up.is_set():  # nothing would keep its reply, so the next beginning would pay for it again
+                unsent()
+                raise NoAnswer("the run has ended")
             self._run.record(Event(model_asked=call))
             self._in_flight[ticket] = pb.ModelCall.FromString(call.SerializeToString())
         try:
