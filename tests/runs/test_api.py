@@ -75,10 +75,12 @@ def test_a_request_with_no_job_is_invalid(client):
         client.run(StartRunRequest())
 
 
-def test_with_no_sandbox_nothing_runs():
-    with LocalServices(sandbox=False) as alone, Client(alone.address) as client:  # noqa: SIM117
-        with pytest.raises(errors.Unavailable, match="sandbox"):
-            client.run(request(WRONG, RIGHT))
+def test_with_no_sandbox_nothing_runs_and_no_rate_is_used_up(client):
+    secret = client.create_token("patient", "1/day").secret
+    with LocalServices(sandbox=False) as alone, Client(alone.address, secret) as holder:
+        for _ in range(2):
+            with pytest.raises(errors.Unavailable, match="sandbox"):
+                holder.run(request(WRONG, RIGHT))
 
 
 def _health_and_names(channel, service):

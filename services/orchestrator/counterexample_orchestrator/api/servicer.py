@@ -1,9 +1,11 @@
 """The orchestrator's gRPC face: it translates and delegates, nothing else."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 import grpc
 
+from counterexample.errors import QueueFull, Unavailable
 from counterexample.serving.logs import current_run
 from counterexample.serving.statuses import as_status
 from counterexample.v1 import orchestrator_pb2 as pb
@@ -141,18 +143,29 @@ class OrchestratorServicer(OrchestratorServiceServicer):
     def _start_once(
         self, asked: pb.StartRunRequest | pb.ResumeRunRequest, identity: Identity, work: Callable[[], _Work]
     ) -> str:
-        """A request that is refused as bad input counts towards the rate, since reading it is work too."""
         fingerprint = take_fingerprint(asked, identity.owner)
         try:
             self._store.check_is_new(fingerprint)
             self._supervisor.check_room(identity.caller)
-            self._store.rate_limits.admit(identity.meter, self.callers.rates_of(identity))
-            request, history, owner = work()
-            terms = history, owner, identity.caller, fingerprint
-            return jobs.start(request, self._supervisor, self._backend, self._outside, *terms)
+            with self._counted(identity):
+                request, history, owner = work()
+                terms = history, owner, identity.caller, fingerprint
+                return jobs.start(request, self._supervisor, self._backend, self._outside, *terms)
         except AlreadyStarted as earlier:
             current_run.set(earlier.run_id)
             return earlier.run_id
+
+    @contextmanager
+    def _counted(self, identity: Identity) -> Iterator[None]:
+        """Bad input counts towards the rate, since reading it is work too. What a client is to send again does not."""
+        rates = self.callers.rates_of(identity)
+        self._store.rate_limits.admit(identity.meter, rates)
+        try:
+            yield
+        except (Unavailable, QueueFull, AlreadyStarted):
+            with suppress(Unavailable):
+                self._store.rate_limits.give_back(identity.meter, rates)
+            raise
 
 
 def _page_size(wanted: int) -> int:

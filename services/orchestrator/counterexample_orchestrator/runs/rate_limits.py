@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Engine, delete, select, text, tuple_
+from sqlalchemy import Engine, delete, select, text, tuple_, update
 
 from counterexample.errors import InvalidInput, RateLimited
 from counterexample.serving.database import transaction
@@ -70,3 +70,10 @@ class RateLimits:
                     f"the limit of {rate.runs:,} run{'s' * (rate.runs > 1)} per {rate.period} is used up",
                     max(1, math.ceil(ends_at - now)),
                 )
+
+    def give_back(self, meter: str, rates: Sequence[Rate]) -> None:
+        """Undoes `admit`."""
+        for rate in rates:
+            window = update(rate_windows).filter_by(meter=meter, period=rate.period).where(rate_windows.c.used > 0)
+            with transaction(self._engine) as connection:
+                connection.execute(window.values(used=rate_windows.c.used - 1))
