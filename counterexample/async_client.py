@@ -82,10 +82,7 @@ class AsyncClient:
         return (await self._call("GetRun", pb.GetRunRequest(run_id=run_id), pb.GetRunResponse)).report
 
     async def get_with_request(self, run_id: str) -> pb.GetRunResponse:
-        found = await self._call("GetRun", pb.GetRunRequest(run_id=run_id, with_request=True), pb.GetRunResponse)
-        if found.HasField("request"):
-            found.request.ClearField("idempotency_key")
-        return found
+        return await self._call("GetRun", pb.GetRunRequest(run_id=run_id, with_request=True), pb.GetRunResponse)
 
     async def delete(self, run_id: str) -> list[str]:
         request = pb.DeleteRunRequest(run_id=run_id)

@@ -96,10 +96,7 @@ class Client:
 
     def get_with_request(self, run_id: str) -> pb.GetRunResponse:
         """It has the request only if that asked to be kept."""
-        found = self._call("GetRun", pb.GetRunRequest(run_id=run_id, with_request=True), pb.GetRunResponse)
-        if found.HasField("request"):
-            found.request.ClearField("idempotency_key")
-        return found
+        return self._call("GetRun", pb.GetRunRequest(run_id=run_id, with_request=True), pb.GetRunResponse)
 
     def delete(self, run_id: str) -> list[str]:
         """Returns the ids of all that went: the run, and those that it carried on or that carried it on."""
