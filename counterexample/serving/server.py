@@ -45,7 +45,7 @@ def start_server(
     is_tcp = not life.address.startswith("unix:")
     server = grpc.server(
         ThreadPoolExecutor(_THREADS),
-        interceptors=[traffic, *([Guard(settings.token(), admit)] if settings.token() else [])],
+        interceptors=[traffic, *([Guard(settings.token(), admit, _THREADS // 4)] if settings.token() else [])],
         options=[*_OPTIONS, *(KEEPALIVE if is_tcp else [])],
         maximum_concurrent_rpcs=_THREADS,
     )
