@@ -22,6 +22,7 @@ from counterexample.errors import CounterexampleError, NotFound, NotReady, Unava
 
 _RECORD_KEY = "RECORD"
 _UNTIL_ASKED = "until down --delete-data"
+_NEW = (Action.CREATE, Action.REPLACE)
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ class Deployment:
         """Without `delete_data` the database stays, and with it its network and the record that opens it."""
         for endpoint in reversed(self._endpoints.ours()):
             self._endpoints.delete(journal, endpoint)
-        self._registries.delete_ours(journal)
+        self._registries.delete_ours(journal, self._endpoints.images_of_others())
         clusters = self._databases.ours()
         for cluster in clusters:
             if delete_data:
@@ -148,9 +149,12 @@ class Deployment:
         wanted = services.Services(record, self.cloud.region, self._databases.url(journal, record, cluster_id))
         current = self._bring_up(journal, record, wanted, images, place.subnet_id)
         proofs = [] if journal.is_plan else self._prove(journal, record, current)
-        record.current = [each.metadata.name for each in current]
+        in_service, record.current = record.current, [each.metadata.name for each in current]
         self._save_quietly(journal, record)
-        self._settle_old(journal, record, cluster_id, retire=rollout.retire_old)
+        # No client can have moved to an address that is only now given out.
+        is_planned = any(each.kind == "endpoint" and each.action in _NEW for each in journal.steps)
+        spared = in_service if is_planned or not set(in_service).issuperset(record.current) else []
+        self._settle_old(journal, record, cluster_id, lambda name: rollout.retire_old and name not in spared)
         return proofs
 
     def _bring_up(
@@ -184,13 +188,13 @@ class Deployment:
         self._save_quietly(journal, record)
         return [smoke.attack(record, each) for each in addresses]
 
-    def _settle_old(self, journal: Journal, record: Record, cluster_id: str, *, retire: bool) -> None:
+    def _settle_old(self, journal: Journal, record: Record, cluster_id: str, retires: Callable[[str], bool]) -> None:
         replaced = {each.name for each in journal.steps if each.action == Action.REPLACE}
         for endpoint in reversed(self._endpoints.ours()):
             name = endpoint.metadata.name
             if name in record.current or (journal.is_plan and name.rpartition("-")[0] in replaced):
                 continue
-            if retire:
+            if retires(name):
                 self._endpoints.delete(journal, endpoint)
             else:
                 journal.takes(

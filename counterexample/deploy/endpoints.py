@@ -80,9 +80,11 @@ class Endpoints:
 
     def ours(self) -> list[api.Endpoint]:
         """Callees first."""
-        found: list[api.Endpoint] = self._cloud.listed("endpoints", self._endpoints.list, api.ListEndpointsRequest)
-        ours = [each for each in self._cloud.ours(found) if each.metadata.labels.get(_ROLE_LABEL) in list(Role)]
+        ours = [each for each in self._cloud.ours(self._all()) if each.metadata.labels.get(_ROLE_LABEL) in list(Role)]
         return sorted(ours, key=lambda each: (list(Role).index(role(each)), each.metadata.name))
+
+    def images_of_others(self) -> list[str]:
+        return [each.spec.image for each in self._all() if not self._cloud.made(each)]
 
     def begin(
         self, journal: Journal, kind: Role, number: int, spec: api.EndpointSpec, published: Collection[str]
@@ -172,6 +174,9 @@ class Endpoints:
                 self._cloud.change(f"delete the endpoint {name}", self._endpoints.delete(request))
             for _ in self._cloud.tries(lambda: f"the endpoint {name} is still being deleted"):
                 self._get(endpoint)
+
+    def _all(self) -> list[api.Endpoint]:
+        return self._cloud.listed("endpoints", self._endpoints.list, api.ListEndpointsRequest)
 
     def _get(self, endpoint: api.Endpoint) -> api.Endpoint:
         reading = self._endpoints.get(api.GetEndpointRequest(id=endpoint.metadata.id))

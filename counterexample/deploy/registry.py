@@ -1,15 +1,17 @@
 """The container registry. Endpoints pull from one in their own project with no credentials."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 
 from nebius.api.nebius.registry import v1 as api
 
 from counterexample.deploy.cloud import Cloud
-from counterexample.deploy.images import Engine, Sources
+from counterexample.deploy.images import SANDBOX, SERVICES, Engine, Sources
 from counterexample.deploy.steps import UNKNOWN, Action, Journal, Step
 from counterexample.errors import InvalidInput
 
 _PREFIX = "counterexample-"
+_OUR_IMAGES = (_PREFIX + SANDBOX, _PREFIX + SERVICES)
 
 
 class Registries:
@@ -52,9 +54,12 @@ class Registries:
             engine().publish(sources, image, reference, self._cloud.token)
         return reference
 
-    def delete_ours(self, journal: Journal) -> None:
+    def delete_ours(self, journal: Journal, images_in_use: Sequence[str]) -> None:
         for registry in self._cloud.ours(self._all()):
-            if any(each.tags and _PREFIX not in each.name for each in self._artifacts(registry)):
+            # A name may have the registry's id before it, and a tag or a digest after it.
+            names = {re.sub(r".*/|[:@].*", "", each.name) for each in self._artifacts(registry) if each.tags}
+            is_needed = any(each.startswith(f"{self._address(registry)}/") for each in images_in_use)
+            if is_needed or not names.issubset(_OUR_IMAGES):
                 journal.takes(Step(Action.KEEP, "registry", registry.metadata.name, "it holds someone else's images"))
             elif journal.takes(Step(Action.DELETE, "registry", registry.metadata.name, "with its images")):
                 request = api.DeleteRegistryRequest(id=registry.metadata.id, force=True)

@@ -98,9 +98,9 @@ def test_an_upgrade_keeps_the_old_until_told(deploy, nebius, source):
     scaled = deploy("up", "--orchestrators", 2, "--json")
     assert first < _addresses(scaled)
     (source / "counterexample" / "client.py").write_text("# changed\n")
-    plan = deploy("plan", "--json")
+    plan = deploy("plan", "--retire-old", "--json")
     assert (_actions(plan, "endpoint"), _actions(plan, "old endpoint")) == (["create"] * 3, ["keep"] * 3)
-    upgraded = deploy("up", "--json")
+    upgraded = deploy("up", "--retire-old", "--json")  # no client can have moved yet
     assert _addresses(upgraded, current=False) == _addresses(scaled)
     assert upgraded.json["monthly_usd"] == plan.json["monthly_usd"] > scaled.json["monthly_usd"]
     assert "--retire-old" in deploy("status").out
@@ -166,14 +166,18 @@ def test_what_is_adopted_is_never_stopped_or_deleted(deploy, nebius, monkeypatch
 
 
 def test_down_spares_another_deployment_and_images_that_are_not_ours(deploy, nebius):
-    deploy("up", "--sandbox-only", "--name", "judge-b")
-    other = dict(nebius.resources)
+    _theirs(nebius)
     deploy("up", "--sandbox-only", "--name", "judge")
-    with (nebius.folder / "pushed").open("a") as pushed:
-        pushed.write(f"{nebius.pushed[-1].rpartition('/')[0]}/their-app:1\n")
+    first, (registry,) = dict(nebius.resources), nebius.all("Registry")
+    deploy("up", "--sandbox-only", "--name", "judge-b", "--registry", registry.metadata.id)
+    other = nebius.resources.keys() - first.keys()
     assert "someone else's images" in deploy("down", "--delete-data", "--name", "judge").out
-    assert [each.DESCRIPTOR.name for key, each in nebius.resources.items() if key not in other] == ["Registry"]
-    assert other.keys() < nebius.resources.keys()
+    assert other < nebius.resources.keys()
+    deploy("down", "--delete-data", "--name", "judge-b")
+    with (nebius.folder / "pushed").open("a") as pushed:
+        pushed.write(f"{nebius.pushed[-1].rpartition('/')[0]}/counterexample-notes:1\n")
+    assert "someone else's images" in deploy("down", "--delete-data", "--name", "judge").out
+    assert _counts(nebius) == {"Network": 1, "Subnet": 1, "Registry": 1}
 
 
 @pytest.mark.parametrize("told_by", ["quota", "call", "operation"])
