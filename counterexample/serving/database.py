@@ -5,14 +5,14 @@ import threading
 import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 from sqlalchemy import URL, Connection, Engine, Executable, MetaData, create_engine, event, inspect, make_url, text
-from sqlalchemy.exc import DBAPIError, OperationalError, SQLAlchemyError
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError, SQLAlchemyError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from counterexample import settings
@@ -52,7 +52,7 @@ def open_database(stored: Format) -> Engine:
     """Raises Unavailable, naming the cause."""
     where = "COUNTEREXAMPLE_DATABASE_URL" if settings.database_url() else str(settings.home())
     try:
-        engine = _engine(make_url(settings.database_url()) if settings.database_url() else _default_url(stored))
+        engine = _engine(_parsed(settings.database_url()) if settings.database_url() else _default_url(stored))
         with engine.connect() as connection:
             if _revision(connection, stored) != stored.revisions[-1]:
                 _prepare(connection, stored)
@@ -119,6 +119,15 @@ def run_migrations() -> None:
     context.configure(**context.config.attributes, render_as_batch=True)
     with context.begin_transaction():
         context.run_migrations()
+
+
+def _parsed(setting: str) -> URL:
+    """The libraries' errors would quote a part of the password that was taken for the host or the port."""
+    with suppress(ArgumentError, ValueError):
+        url = make_url(setting)
+        if not url.host or "@" not in f"{url.host}{url.database}":
+            return url
+    raise ValueError("it takes postgresql://USER:PASSWORD@HOST/NAME, with %40 for an @ in a part, or sqlite:///FILE")
 
 
 def _default_url(stored: Format) -> URL:

@@ -95,6 +95,15 @@ def test_a_newer_format_is_refused(home):
         open_database(schema.FORMAT)
 
 
+@pytest.mark.parametrize("url", ["postgresql://me:hunter2/runs", "postgresql://me:a@hunter2@127.0.0.1/runs", "hunter2"])
+def test_a_malformed_url_is_named_and_not_quoted(url, monkeypatch):
+    monkeypatch.setenv("COUNTEREXAMPLE_DATABASE_URL", url)
+    monkeypatch.setattr("counterexample.serving.database.create_engine", None)  # no host may be looked up
+    with pytest.raises(Unavailable, match="USER:PASSWORD@HOST") as refusal:
+        open_database(schema.FORMAT)
+    assert "hunter2" not in str(refusal.value)
+
+
 def test_a_damaged_file_is_reported_and_left_alone(home):
     (home / "runs.db").write_text("not a database" * 100)
     with pytest.raises(Unavailable, match="COUNTEREXAMPLE_HOME"):
