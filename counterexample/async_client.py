@@ -10,7 +10,7 @@ import grpc
 
 from counterexample.client import CALL_SECONDS, Response
 from counterexample.reconnecting import Following, Replicas, Retries, addresses, is_lost
-from counterexample.serving.channels import ADDRESS_KEY, OWNER_KEY, credentials, dial
+from counterexample.serving.channels import credentials, dial, on_behalf
 from counterexample.serving.statuses import as_error
 from counterexample.v1 import orchestrator_pb2 as pb
 from counterexample.v1.events_pb2 import Event
@@ -48,7 +48,7 @@ class AsyncClient:
 
     def on_behalf_of(self, owner: str, address: str) -> Self:
         narrowed = copy(self)
-        narrowed._metadata = (*self._metadata, (OWNER_KEY, owner), (ADDRESS_KEY, address))
+        narrowed._metadata = (*self._metadata, *on_behalf(owner, address))
         return narrowed
 
     async def begin(self, request: pb.StartRunRequest) -> str:

@@ -10,7 +10,7 @@ from typing import Self, TypeVar
 import grpc
 
 from counterexample.reconnecting import Following, Replicas, Retries, addresses, is_lost
-from counterexample.serving.channels import ADDRESS_KEY, OWNER_KEY, credentials, open_channel
+from counterexample.serving.channels import credentials, on_behalf, open_channel
 from counterexample.serving.statuses import as_error
 from counterexample.text_files import read_bytes
 from counterexample.v1 import orchestrator_pb2 as pb
@@ -57,7 +57,7 @@ class Client:
     def on_behalf_of(self, owner: str, address: str) -> Self:
         """For a gateway: a client on the same connection that sees one owner's runs, and has one address's rate."""
         narrowed = copy(self)
-        narrowed._metadata = (*self._metadata, (OWNER_KEY, owner), (ADDRESS_KEY, address))
+        narrowed._metadata = (*self._metadata, *on_behalf(owner, address))
         return narrowed
 
     def begin(self, request: pb.StartRunRequest) -> str:

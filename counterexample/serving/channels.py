@@ -1,10 +1,12 @@
 """Connections between our processes. An address is unix:PATH, HOST:PORT, or tls://HOST:PORT."""
 
+import re
 from typing import NamedTuple
 
 import grpc
 
 from counterexample import settings
+from counterexample.errors import InvalidInput
 
 MESSAGE_BYTES = 64 << 20
 MESSAGE_LIMITS = [("grpc.max_receive_message_length", MESSAGE_BYTES), ("grpc.max_send_message_length", MESSAGE_BYTES)]
@@ -34,6 +36,10 @@ class Dial(NamedTuple):
 
 def dial(address: str) -> Dial:
     """TLS trusts the usual roots, or else only COUNTEREXAMPLE_TLS_CA."""
+    # gRPC would take a URL for a host's name, and would wrap a port that is too large round to another.
+    port = re.fullmatch(r"(?!unix).*:([0-9]{1,20})", address)
+    if address.startswith(("http://", "https://")) or (port and int(port[1]) >= 1 << 16):
+        raise InvalidInput(f"an address is HOST:PORT or tls://HOST:PORT, with a port up to 65535; not {address[:80]!r}")
     # No pings to a child process: a command that was suspended for a minute has not lost its services.
     pings = [] if address.startswith("unix:") else KEEPALIVE
     options = [*MESSAGE_LIMITS, *_RECONNECT, *pings, ("grpc.enable_http_proxy", 0)]
@@ -48,10 +54,27 @@ def open_channel(address: str) -> grpc.Channel:
 
 def credentials(token: str | None = None) -> tuple[tuple[str, str], ...]:
     """Metadata for each call; by default from COUNTEREXAMPLE_TOKEN."""
-    token = settings.token() if token is None else token
-    return (("authorization", f"Bearer {token}"),) if token else ()
+    setting = "COUNTEREXAMPLE_TOKEN" if token is None else "the token"
+    return _bearer(settings.token() if token is None else token, setting)
+
+
+def on_behalf(owner: str, address: str) -> tuple[tuple[str, str], ...]:
+    """A gateway's metadata."""
+    return (OWNER_KEY, sendable(owner, "the owner")), (ADDRESS_KEY, sendable(address, "the address"))
 
 
 def service_metadata(service: str, run_id: str = "") -> tuple[tuple[str, str], ...]:
     """For the orchestrator's calls of "sandbox" or "research"."""
-    return (*credentials(settings.token_for(service)), *([(RUN_KEY, run_id)] if run_id else []))
+    token = _bearer(settings.token_for(service), f"COUNTEREXAMPLE_{service.upper()}_TOKEN")
+    return (*token, *([(RUN_KEY, run_id)] if run_id else []))
+
+
+def sendable(value: str, what: str) -> str:
+    """gRPC would report any other as a server that is out of reach."""
+    if not (value.isascii() and value.isprintable()):
+        raise InvalidInput(f"{what} holds a character that cannot be sent; keep to printable ASCII")
+    return value
+
+
+def _bearer(token: str, what: str) -> tuple[tuple[str, str], ...]:
+    return (("authorization", f"Bearer {sendable(token.strip(), what)}"),) if token.strip() else ()

@@ -12,6 +12,15 @@ from counterexample.errors import CounterexampleError, NeedsConsent, QueueFull, 
 _DETAILS_LENGTH = 1500  # details travel in a header, and clients drop large ones
 _RETRY_AFTER, _RICH_STATUS = "retry-after", "grpc-status-details-bin"
 _REASON = "counterexample-reason"  # as in the details, for clients that do not read those
+# By gRPC's own words, which name only the symptom.
+_REMEDIES = {
+    "WRONG_VERSION_NUMBER": "it does not speak TLS, so leave out tls://",
+    "CERTIFICATE_VERIFY_FAILED": "to trust its certificate, name the authority's PEM file in COUNTEREXAMPLE_TLS_CA",
+    "^(?!.*(tls://|unix:|andshake)).*failed to connect.*(Socket closed|reset by peer)": (
+        "if it speaks TLS, put tls:// before its address"
+    ),
+    "Method not found": "that address is another service's, or an older release's",
+}
 
 
 @contextmanager
@@ -42,7 +51,9 @@ def as_error(peer: str) -> Iterator[None]:
         for kind in CounterexampleError.__subclasses__():
             if kind.status == error.code().name and kind is not Unavailable:
                 raise kind(error.details()) from None
-        raise Unavailable(f"{peer} is unavailable: {error.details()}") from None
+        details = error.details() or ""
+        remedy = next((f"; {text}" for sign, text in _REMEDIES.items() if re.search(sign, f"{peer}: {details}")), "")
+        raise Unavailable(f"{peer} is unavailable: {details}{remedy}") from None
 
 
 def _abort(context: grpc.ServicerContext, error: CounterexampleError) -> NoReturn:

@@ -97,6 +97,20 @@ def test_runs_and_errors(connect, services):
             client.get("f" * 20)
 
 
+def test_what_cannot_be_dialled_or_sent_is_named(connect, services):
+    for address, token, words in [
+        ("https://127.0.0.1", "", "tls://HOST:PORT"),
+        ("127.0.0.1:65536", "", "up to 65535"),
+        (services.address, "\N{LEFT DOUBLE QUOTATION MARK}pasted", "the token holds"),
+    ]:
+        with pytest.raises(errors.InvalidInput, match=words), connect(address, token):
+            pass
+    with connect(services.address, "read from a file\n") as client:
+        assert client.status().daily_cap_nano_usd
+        with pytest.raises(errors.InvalidInput, match="the owner holds"):
+            client.on_behalf_of("Zoë", "127.0.0.1")
+
+
 def test_a_stream_outlasts_an_outage_and_a_second_break(connect, front, services, client):
     with connect(front.address) as far, ThreadPoolExecutor() as pool:
         stream = far.start(_endless())

@@ -8,6 +8,8 @@ import sys
 
 import pytest
 
+from counterexample.client import Client
+from counterexample.errors import Unavailable
 from tests.support.attacks import COINS, ROOT
 from tests.support.fronts import Front, certificate
 from tests.support.programs import TOOLS_PATH, needs
@@ -39,6 +41,13 @@ def test_each_example_finds_the_bug(command, environment):
     done = subprocess.run(command, cwd=COINS, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "solve([2, 3], 4)" in done.stdout
+
+
+def test_a_mistake_about_tls_is_named(environment, services):
+    with Front(services.address) as plain:
+        for address, words in ((environment["SERVER"], "COUNTEREXAMPLE_TLS_CA"), (plain.address, "leave out tls://")):
+            with Client(f"tls://{address}") as client, pytest.raises(Unavailable, match=words):
+                client.status()
 
 
 def test_renumbering_a_released_field_is_caught(tmp_path):

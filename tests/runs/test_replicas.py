@@ -116,12 +116,13 @@ def test_every_port_wants_tls_and_its_own_token(cluster):
     secret = cluster.client.create_token("ci").secret
     with Client(cluster.addresses[1], secret) as holder:
         assert holder.status().token.name == "ci"
-    for address, token, error in (
-        (cluster.addresses[0], "", errors.Unauthenticated),
-        (cluster.addresses[0], SANDBOX, errors.Unauthenticated),
-        (cluster.replicas[0].address, OPERATOR, errors.Unavailable),
+    for address, token, error, words in (
+        (cluster.addresses[0], "", errors.Unauthenticated, "needs a token"),
+        (cluster.addresses[0], SANDBOX, errors.Unauthenticated, "needs a token"),
+        (cluster.replicas[0].address, OPERATOR, errors.Unavailable, "put tls:// before"),
+        (f"tls://{cluster.sandboxes[0].address}", SANDBOX, errors.Unavailable, "another service's"),
     ):
-        with Client(address, token) as stranger, pytest.raises(error):
+        with Client(address, token) as stranger, pytest.raises(error, match=words):
             stranger.status()
     with open_channel(f"tls://{cluster.sandboxes[0].address}") as channel:
         for token in (secret, OPERATOR):
