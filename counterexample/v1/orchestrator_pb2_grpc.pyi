@@ -33,7 +33,7 @@ class OrchestratorServiceStub:
     all that befalls it is in its events. Every call may return:
       UNAUTHENTICATED     the `authorization: Bearer` metadata holds neither the server's own token nor an API token
                           that is in force.
-      RESOURCE_EXHAUSTED  the request is over 64 MiB.
+      RESOURCE_EXHAUSTED  the request is over 64 MiB, or the API token already has 512 calls open on this replica.
       DEADLINE_EXCEEDED   the client's deadline has passed. That ends the call, and never a run.
       UNAVAILABLE         the service or its database is down, or is shutting down; retry, on any replica.
     An error's details hold a google.rpc.ErrorInfo in the domain "counterexample", whose reason is one of INVALID_INPUT,
@@ -125,7 +125,7 @@ class OrchestratorServiceAsyncStub(OrchestratorServiceStub):
     all that befalls it is in its events. Every call may return:
       UNAUTHENTICATED     the `authorization: Bearer` metadata holds neither the server's own token nor an API token
                           that is in force.
-      RESOURCE_EXHAUSTED  the request is over 64 MiB.
+      RESOURCE_EXHAUSTED  the request is over 64 MiB, or the API token already has 512 calls open on this replica.
       DEADLINE_EXCEEDED   the client's deadline has passed. That ends the call, and never a run.
       UNAVAILABLE         the service or its database is down, or is shutting down; retry, on any replica.
     An error's details hold a google.rpc.ErrorInfo in the domain "counterexample", whose reason is one of INVALID_INPUT,
@@ -213,7 +213,7 @@ class OrchestratorServiceServicer(metaclass=_abc_1.ABCMeta):
     all that befalls it is in its events. Every call may return:
       UNAUTHENTICATED     the `authorization: Bearer` metadata holds neither the server's own token nor an API token
                           that is in force.
-      RESOURCE_EXHAUSTED  the request is over 64 MiB.
+      RESOURCE_EXHAUSTED  the request is over 64 MiB, or the API token already has 512 calls open on this replica.
       DEADLINE_EXCEEDED   the client's deadline has passed. That ends the call, and never a run.
       UNAVAILABLE         the service or its database is down, or is shutting down; retry, on any replica.
     An error's details hold a google.rpc.ErrorInfo in the domain "counterexample", whose reason is one of INVALID_INPUT,
