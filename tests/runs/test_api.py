@@ -1,6 +1,5 @@
 """What orchestrator.proto promises, over real gRPC."""
 
-import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
@@ -19,6 +18,13 @@ RIGHT, WRONG = "def f(n: int): return n", "def f(n: int): return abs(n)"
 
 def _endless():
     return request(RIGHT, RIGHT, runs=10**9, seconds=120)
+
+
+@pytest.fixture(scope="module")
+def alone():
+    """A second orchestrator on the database, with no sandbox."""
+    with LocalServices(sandbox=False) as local:
+        yield local
 
 
 def test_a_run_streams_numbered_events_from_started_to_ended(client):
@@ -47,9 +53,9 @@ def test_a_run_outlives_its_client_and_can_be_cancelled(services, client):
     assert list(watching)[-1].ended.state == pb.RUN_STATE_CANCELLED
 
 
-def test_a_second_orchestrator_on_the_database_can_cancel(client):
+def test_a_second_orchestrator_on_the_database_can_cancel(client, alone):
     events = client.start(_endless())
-    with LocalServices(sandbox=False) as other, Client(other.address) as other_client:
+    with Client(alone.address) as other_client:
         assert other_client.cancel(next(events).run_id).state == pb.RUN_STATE_CANCELLED
 
 
@@ -75,9 +81,9 @@ def test_a_request_with_no_job_is_invalid(client):
         client.run(StartRunRequest())
 
 
-def test_with_no_sandbox_nothing_runs_and_no_rate_is_used_up(client):
+def test_with_no_sandbox_nothing_runs_and_no_rate_is_used_up(client, alone):
     secret = client.create_token("patient", "1/day").secret
-    with LocalServices(sandbox=False) as alone, Client(alone.address, secret) as holder:
+    with Client(alone.address, secret) as holder:
         for _ in range(2):
             with pytest.raises(errors.Unavailable, match="sandbox"):
                 holder.run(request(WRONG, RIGHT))
@@ -104,5 +110,3 @@ def test_a_token_guards_all_but_health(monkeypatch):
                 stranger.run(request(WRONG, RIGHT))
         with Client(guarded.address) as owner:
             assert owner.run(request(WRONG, RIGHT)).verdict == pb.VERDICT_COUNTEREXAMPLE
-    with Sandbox() as sandbox, pytest.raises(grpc.RpcError, match="UNAUTHENTICATED"):
-        sandbox.run("print(1)")

@@ -26,15 +26,14 @@ def test_a_token_reaches_its_own_runs_and_nothing_else(services, client):
         run_id = hers.begin(request(RIGHT, RIGHT, runs=10**9, seconds=120))
         assert ([each.run_id for each in hers.runs()], list(his.runs())) == ([run_id], [])
         assert (hers.status().token, hers.status().daily_cap_nano_usd) == (ada.token, 0)
-        for reach in (his.get, his.cancel, his.delete, his.watch, his.resume):
+        for reach in (his.get, his.get_with_request, his.cancel, his.delete, his.watch, his.events, his.resume):
             with pytest.raises(errors.NotFound):
                 next(reach(run_id))
         posing = his.on_behalf_of(f"token:{ada.token.id}", "127.0.0.1")
-        for ask in (his.diagnose, lambda: his.create_token("more"), lambda: list(his.tokens()), posing.status):
+        managing = lambda: his.create_token("more"), lambda: list(his.tokens()), lambda: his.revoke_token(ada.token.id)
+        for ask in (his.diagnose, his.calibration, *managing, posing.status):
             with pytest.raises(errors.NotAllowed):
                 ask()
-        with pytest.raises(errors.NotAllowed):
-            his.revoke_token(ada.token.id)
         client.revoke_token(ada.token.id)
         with pytest.raises(errors.Unauthenticated, match="revoked"):
             hers.get(run_id)
