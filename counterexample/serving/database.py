@@ -149,7 +149,7 @@ def _engine(url: URL) -> Engine:
 
 def _postgres(url: URL) -> Engine:
     if not (find_spec("psycopg") and find_spec("procrastinate")):
-        raise ValueError("PostgreSQL needs an extra: pip install 'counterexample[postgres]'")
+        raise ValueError("PostgreSQL needs an extra; in a clone, run pip install '.[postgres]'")
     engine = create_engine(
         url.set(drivername="postgresql+psycopg"),
         connect_args={name: value for name, value in _LIBPQ.items() if name not in url.query},
