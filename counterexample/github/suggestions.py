@@ -10,7 +10,7 @@ from github.PullRequest import PullRequest
 
 from counterexample.github.outcome import Outcome
 from counterexample.github.wording import MAX_BYTES, clip
-from counterexample.review.markdown import code_span
+from counterexample.review.markdown import TOO_MANY_TICKS, code_span
 from counterexample.v1.review_pb2 import ReviewFinding
 
 _MARK = "<!-- counterexample:suggestion "
@@ -21,7 +21,7 @@ _HUNK = re.compile(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 def update(pull: PullRequest, outcome: Outcome, is_ours: Callable[[NamedUser | Organization], bool]) -> None:
     """Leaves exactly those that were verified on this head."""
     fixed = [each for each in outcome.findings if each.HasField("fix")][:_MOST]
-    wanted = {_body(each, outcome.head): each for each in fixed}
+    wanted = {_body(each, outcome.head): each for each in fixed if not TOO_MANY_TICKS.search(each.fix.replacement)}
     for comment in [each for each in pull.get_review_comments() if each.body.startswith(_MARK) and is_ours(each.user)]:
         if wanted.pop(comment.body, None) is None:
             comment.delete()

@@ -4,13 +4,13 @@ from typing import Any
 
 from counterexample.cli import report_json
 from counterexample.cli.names import word
-from counterexample.review.markdown import as_markdown, finding_markdown
+from counterexample.review.markdown import as_markdown
 from counterexample.review.sarif import as_sarif
 from counterexample.review.wording import findings, headline, message, skipped
 from counterexample.v1 import review_pb2 as pb
 from counterexample.v1.report_pb2 import Report
 
-__all__ = ["as_json", "as_markdown", "as_sarif", "finding_markdown", "findings", "headline", "message", "skipped"]
+__all__ = ["as_json", "as_markdown", "as_sarif", "findings", "headline", "message", "skipped"]
 
 _OF_EVERY_JOB = ("explanation", "notes", "suggestions", "model_calls", "isolation", "run", "state", "seed", "repeat")
 

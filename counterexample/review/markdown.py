@@ -8,25 +8,28 @@ from counterexample.review import wording
 from counterexample.v1 import review_pb2 as pb
 from counterexample.v1.report_pb2 import Report
 
+# GitHub knows no code span of over 80 backticks, and ends any block at 255. Longer runs are written as escapes.
+TOO_MANY_TICKS = re.compile("`{40,}")
+
 _LEFT_OUT = "{} left out for want of room."
 
 
 def code_span(text: str) -> str:
     """On one line. It is not fit for a table's cell, which a `|` would end."""
-    text = harmless(text)
+    text = _with_short_runs(harmless(text))
     ticks = "`" * (_longest_run(text) + 1)
     padding = " " * ("`" in text or text != text.strip() or not text)
     return f"{ticks}{padding}{text}{padding}{ticks}"
 
 
 def code_block(text: str, language: str = "") -> str:
+    text = _with_short_runs(text)
     lines = ["\t".join(map(harmless, line.split("\t"))) for line in text.removesuffix("\n").split("\n")]
     fence = "`" * max(3, _longest_run(text) + 1)
     return "\n".join([fence + re.sub(r"\W", "", language), *lines, fence])
 
 
-def finding_markdown(finding: pb.ReviewFinding, *, suggestion: bool = False) -> str:
-    """With `suggestion`, the fix is one for a comment on its own lines."""
+def _finding(finding: pb.ReviewFinding) -> str:
     parts = [
         f"### {code_span(finding.function)}: {wording.claim(finding)}",
         code_span(f"{finding.path}:{finding.line}"),
@@ -43,8 +46,7 @@ def finding_markdown(finding: pb.ReviewFinding, *, suggestion: bool = False) -> 
             "</details>",
         ]
     if finding.HasField("fix"):
-        fix = code_block(finding.fix.replacement, "suggestion") if suggestion else code_block(finding.fix.patch, "diff")
-        parts += ["This fix survived a fresh attack:", fix]
+        parts += ["This fix survived a fresh attack:", code_block(finding.fix.patch, "diff")]
     return "\n\n".join(parts)
 
 
@@ -52,7 +54,7 @@ def as_markdown(report: Report, *, most_characters: int | None = None) -> str:
     """Sections that do not fit are left out whole, and counted."""
     sections = [
         *([code_block(report.explanation, "text")] if report.explanation else ()),
-        *map(finding_markdown, wording.findings(report)),
+        *map(_finding, wording.findings(report)),
         _listing("Skipped", [(each, wording.reason(each)) for each in wording.skipped(report)]),
         _listing("Survived", [(each, wording.strength(each)) for each in wording.survivors(report)]),
         *(code_block(each, "text") for each in report.notes),
@@ -76,6 +78,10 @@ def _listing(title: str, rows: list[tuple[pb.ReviewedFunction, str]]) -> str:
     return (
         "\n".join([f"<details><summary>{title}: {len(rows)}</summary>", "", *lines, "", "</details>"]) if rows else ""
     )
+
+
+def _with_short_runs(text: str) -> str:
+    return TOO_MANY_TICKS.sub(lambda run: r"\x60" * len(run[0]), text)
 
 
 def _longest_run(text: str) -> int:

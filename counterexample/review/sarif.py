@@ -78,5 +78,5 @@ def _artifact(path: str) -> dict[str, str]:
 
 
 def _message(text: str) -> dict[str, str]:
-    """`[text](target)` would be a link."""
-    return {"text": text.replace("](", "] (")}
+    """`[text](target)` would be a link, and `{0}` a placeholder."""
+    return {"text": text.replace("](", "] (").replace("{", "{{").replace("}", "}}")}

@@ -120,6 +120,7 @@ def test_a_verified_fix_is_suggested_once_on_lines_of_the_diff_and_withdrawn_lat
         return review_pb2.ReviewFix(first_line=first, last_line=last, replacement=f"\tx = '```{first}'\n")
 
     findings = [finding(fix=fix(4, 6)), finding(fix=fix(5, 5)), finding(fix=fix(7, 20)), finding()]
+    findings.append(finding(fix=review_pb2.ReviewFix(first_line=5, last_line=5, replacement="`" * 300 + "\n")))
     for _ in range(2):
         publish(found(*findings))
         several, one = github.review_comments.values()

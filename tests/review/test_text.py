@@ -48,6 +48,15 @@ def test_a_project_s_text_stays_in_code(text):
     assert not any("\x1b" in each.content for each in leaves)
 
 
+def test_no_fence_is_longer_than_github_reads():
+    assert "`" * 81 not in formats.as_markdown(report_quoting("`" * 300))
+
+
+def test_sarif_takes_no_value_for_a_placeholder():
+    (result,) = formats.as_sarif(report_quoting("{0}"))["runs"][0]["results"]
+    assert result["message"]["text"].format().endswith(" {0}")
+
+
 def test_markdown_that_is_too_long_loses_whole_sections():
     text = formats.as_markdown(report_quoting("x" * 100, findings=20), most_characters=3000)
     assert len(text) <= 3000
