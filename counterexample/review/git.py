@@ -37,8 +37,17 @@ class Repository:
         return bool(self._try("rev-parse", "--verify", "HEAD"))
 
     def fork_point(self, base: str, head: str) -> str:
-        """What the base has gained since then is no part of the change. A shallow clone may not reach it."""
-        return self._try("merge-base", base, head) or base
+        """What the base has gained since then is no part of the change."""
+        if not (found := self._try("merge-base", base, head)) and self._is_shallow:
+            raise InvalidInput(
+                "this shallow clone does not reach the commit where the change left its base; "
+                "run `git fetch --unshallow`, or in a workflow check out with `fetch-depth: 0`"
+            )
+        return found or base
+
+    @property
+    def _is_shallow(self) -> bool:
+        return self._try("rev-parse", "--is-shallow-repository") == "true"
 
     def tree(self, commit: str) -> dict[str, Blob]:
         rows = (each.split("\t", 1) for each in self._listed("ls-tree", "-r", "-z", "--full-tree", commit))

@@ -57,7 +57,8 @@ def summary(report: Report) -> str:
     listed = ", ".join(f"{count} {what}" for count, what in counts if count)
     if report.reviewed:
         return f"{counted(len(report.reviewed), 'function')} reviewed: {listed}."
-    return "No function was changed." if report.verdict == report_pb2.VERDICT_SURVIVED else "No function was reviewed."
+    is_whole = report.verdict == report_pb2.VERDICT_SURVIVED and not report.notes
+    return "No function was changed." if is_whole else "No function was reviewed."
 
 
 def counted(count: int, noun: str) -> str:

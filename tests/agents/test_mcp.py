@@ -148,6 +148,7 @@ def test_review_finds_an_uncommitted_change_of_behaviour_until_it_is_accepted(ca
     assert call("review", accept=[found["accept"]])["verdict"] == "survived"
     [found] = call("review", oracles={"same.py:f": "def oracle(n):\n    return max(n, 0)\n"})["findings"]
     assert (found["call"], found["expected"], found["actual"]) == ("f(-1)", "0", "1")
+    assert call("review", oracles={"same.py:f": "def oracle(:"})["verdict"] == "inconclusive"
 
 
 def test_interleave_tells_the_story_of_a_deadlock(call):

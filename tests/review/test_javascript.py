@@ -47,6 +47,16 @@ PROJECT = {
           return «[...words.keys()].length→texts.size»;
         }
 
+        export class Tags {
+          private names: any;
+          constructor() { this.names = «[]→new Set()»; }
+          add(name: string): void { this.names.«push→add»(name); }
+        }
+
+        class Pair { constructor(«public n: number, public text: string→public text: string, public n: number») {} }
+
+        export const left = (pair: Pair) => pair.n«→ + 0»;
+
         export function reformatted(a: number) { «return 'a' + a→return "a" + a; // plainly
         »}
     """,
@@ -78,7 +88,15 @@ PROJECT = {
         const today = (n) => new Date().getFullYear() «+→-» n;
         const ask = (text) => require("dgram").createSocket("udp4") && «text.trim()→text»;
 
-        module.exports = { ordered, initials, checked, spin, roll, today, ask };
+        const scaled = (a, b, c) => «a * c + b * c→(a + b) * c»;
+        const nameOf = (user) => «user && user.name→user?.name»;
+        const net = (a, b, c) => String(«a + b - c→a - c + b»);
+        const sparse = (n) => «({ n, big: n > 1 || undefined })→({ n, ...(n > 1 && { big: true }) })»;
+
+        module.exports = {
+          ordered, initials, checked, spin, roll, today, ask, sparse,
+          wrapped(n) { return «→this.»sparse(n + 1); },
+        };
     """,
     "lib/signs.js": 'exports.SEPARATOR = ".";',
     "lib/half.mjs": "export const half = (n) => «Math.floor(n / 2)→(n / 2) | 0»;",
@@ -119,13 +137,14 @@ def test_a_change_is_shown_on_its_smallest_input(reviewed, function, call, befor
 
 
 def test_the_rest_raise_no_alarm(reviewed):
-    outcomes = {each: reviewed.outcome(each) for each in ("kept", "roll", "today", "ask")}
-    assert outcomes == {
-        "kept": "survived",
+    expected = {
+        **dict.fromkeys(("kept", "Tags.add", "scaled", "net", "nameOf", "sparse", "wrapped"), "survived"),
+        "left": "no_oracle",
         "roll": "not_deterministic",
         "today": "not_deterministic",
         "ask": "needs_network",
     }
+    assert {each: reviewed.outcome(each) for each in expected} == expected
     assert "reformatted" not in reviewed.functions
 
 

@@ -15,7 +15,7 @@ PROJECT = {
     "src/shop/kinds.py": """
         from __future__ import annotations
         from dataclasses import dataclass, field
-        from enum import Enum
+        from enum import Enum, auto
         from typing import NotRequired, TypedDict
 
         RATE = «20→25»
@@ -37,6 +37,25 @@ PROJECT = {
         @dataclass
         class Tree:
             children: list[Tree]
+
+        class Size(Enum):
+            «→TINY = auto()»
+            SMALL = auto()
+
+        class Side(str, Enum):
+            LEFT = "z"
+            RIGHT = "a"
+
+        @dataclass
+        class «Point→Place»:
+            x: int
+
+        @dataclass
+        class Note:
+            text: «str | None→str»
+
+        class Margin(TypedDict):
+            «top→above»: int
     """,
     "src/shop/changed.py": """
         from __future__ import annotations
@@ -93,6 +112,22 @@ PROJECT = {
         async def doubled(n: int) -> int:
             return n «* 2→+ 2»
 
+        «→async »def later(n: int) -> int:
+            return n
+
+        def distinct(numbers: list[int]) -> list[int]:
+            «seen = set()
+            return [each for each in numbers if not (each in seen or seen.add(each))]→return list(set(numbers))»
+
+        def «_next→_after»(n: int) -> int:
+            return n + 1
+
+        def forgotten(n: int) -> int:
+            return _next(n)
+
+        «def moved(n: int) -> int:
+            return n * RATE→»
+
         def taxed(price: int) -> int:
             return price * RATE
 
@@ -143,7 +178,33 @@ PROJECT = {
                 return «n // 2→int(n / 2)»
     """,
     "src/shop/kept.py": """
-        import logging
+        import logging, math
+        from collections.abc import Iterator
+        from decimal import Decimal
+
+        from . import kinds
+
+        def merged(one: list[int], other: list[int]) -> list[int]:
+            return «list(set(one) | set(other))→list(dict.fromkeys(other + one))»
+
+        def equal(n: int):
+            return kinds.«Point→Place»(n), kinds.Size.SMALL, {«"z": 0→kinds.Side.LEFT: Decimal(0)», "a": n}
+
+        def grown(n: int) -> float:
+            return «math.prod([float(n)] * 50)→float(n) ** 50»
+
+        def spread(numbers: list[int]) -> float:
+            mean = sum(numbers) / len(numbers)
+            return «sum(n * n for n in numbers) - len(numbers) * mean * mean→sum((n - mean) ** 2 for n in numbers)»
+
+        def has_zero(numbers: Iterator[int]) -> bool:
+            return 0 in «list(numbers)→numbers»
+
+        def head(«items: list[int], n: int→count: int, items: list[int]») -> list[int]:
+            return items[: «n→count»]
+
+        def shouted(note: kinds.Note) -> str:
+            return «(note.text or "")→note.text».upper()
 
         def mean(«values→numbers»: list[float]) -> float:
             return «sum(values) / len(values)→sum(reversed(numbers)) / len(numbers)»
@@ -177,6 +238,8 @@ PROJECT = {
         import os, random, socket, time
         from datetime import datetime
 
+        from .kinds import Margin
+
         STARTED = time.time_ns()
 
         def roll(sides: int) -> int:
@@ -188,8 +251,23 @@ PROJECT = {
         def stamp(n: int) -> int:
             return «STARTED + n→n + STARTED»
 
-        def unique(words: list[str]) -> list[str]:
-            return «list(set(words))→list(set(reversed(words)))»
+        def unique(words: list[str]) -> str:
+            return " ".join(«set(words)→set(reversed(words))»)
+
+        def margin(given: Margin) -> int:
+            return given["«top→above»"]
+
+        def greeting(«user_id: int→user: Margin») -> str:
+            return str(«user_id→user»)
+
+        def unwritten(n: int) -> int:
+            «raise NotImplementedError→return n»
+
+        def backwards(data):
+            return «data[::-1]→"".join(reversed(data))»
+
+        «→def moved(n: int) -> int:
+            return n * RATE»
 
         def connect(port: int) -> int:
             return socket.socket().fileno() + «port→1»
@@ -246,6 +324,10 @@ def reviewed(client):
         ("countdown", "countdown(1)", "-1", "does not return"),
         ("evens", "evens([0])", "iter([0])", "iter([])"),
         ("doubled", "doubled(0)", "0", "2"),
+        ("later", "later(0)", "0", "a coroutine that gives 0"),
+        ("distinct", "distinct([1, 0])", "[1, 0]", "[0, 1]"),
+        ("forgotten", "forgotten(0)", "1", "raises NameError: name '_next' is not defined"),
+        ("moved", "moved(0)", "0", "raises NameError: name 'RATE' is not defined"),
         ("padded", "padded('', fill='a')", "'a'", "''"),
         ("least", "least([])", "raises ValueError: empty", "raises IndexError: list index out of range"),
         ("taxed", "taxed(1)", "20", "25"),
@@ -287,7 +369,11 @@ def test_arguments_with_no_hints_come_from_the_tests(reviewed):
 
 
 @pytest.mark.parametrize(
-    "function", ["mean", "surface", "mended", "logged", "narrowed", "Counter.bump", "Counter.__init__"]
+    "function",
+    [
+        *("mean", "surface", "mended", "logged", "narrowed", "Counter.bump", "Counter.__init__"),
+        *("merged", "equal", "grown", "spread", "has_zero", "head", "shouted", "backwards"),
+    ],
 )
 def test_an_edit_that_keeps_behaviour_raises_no_alarm(reviewed, function):
     assert reviewed.outcome(function) == "survived", reviewed.functions[function]
@@ -309,6 +395,9 @@ def test_layout_comments_and_tests_are_no_change(reviewed):
         ("wipe", "needs_system", "os.remove"),
         ("mystery", "no_arguments", "thing has no type"),
         ("fresh", "no_oracle", "no docstring"),
+        ("unwritten", "no_oracle", "it is new"),
+        ("greeting", "no_oracle", "user has taken the place of user_id"),
+        ("margin", "no_oracle", "the fields of given have changed"),
     ],
 )
 def test_what_cannot_be_judged_is_skipped_with_its_reason(reviewed, function, reason, detail):
@@ -323,9 +412,11 @@ def test_a_finding_points_at_the_line_that_changed(reviewed):
 
 
 @pytest.mark.parametrize("is_new", [False, True])
+@pytest.mark.filterwarnings("ignore:coroutine 'later' was never awaited")
 def test_each_regression_test_passes_before_the_change_and_fails_after(reviewed, tmp_path, monkeypatch, is_new):
     monkeypatch.syspath_prepend(write(tmp_path, sides(PROJECT)[is_new]) / "src")
     findings = [each for each in reviewed.json["findings"] if each["accept"] and each["failure"] != "timeout"]
+    findings = [each for each in findings if is_new or each["function"] != "moved"]  # it is imported from its new place
     assert len(findings) > 15
     for finding in findings:
         names = {}
@@ -333,7 +424,7 @@ def test_each_regression_test_passes_before_the_change_and_fails_after(reviewed,
             exec(finding["regression_test"]["source"], names)
             (test,) = (each for name, each in names.items() if name.startswith("test_"))
             if is_new:
-                with pytest.raises((AssertionError, IndexError, pytest.fail.Exception)):
+                with pytest.raises((AssertionError, IndexError, NameError, pytest.fail.Exception)):
                     test()
             else:
                 test()

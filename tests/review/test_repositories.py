@@ -47,6 +47,15 @@ def test_what_the_base_has_gained_since_is_no_part_of_the_change(repository):
     assert (names(job.old_files), job.added, job.config.content) == (["half.py"], [], b"# the base's")
 
 
+def test_a_shallow_clone_is_not_compared_with_the_base_s_tip(repository, tmp_path_factory):
+    git(repository, "branch", "start")
+    commit(repository)
+    clone = tmp_path_factory.mktemp("shallow")
+    git(clone, "clone", "--depth=1", "--no-single-branch", repository.as_uri(), ".")
+    with pytest.raises(InvalidInput, match="--unshallow"):
+        changes.from_repository(str(clone), "origin/start")
+
+
 def test_staged_leaves_out_the_working_tree(repository):
     assert not changes.from_repository(str(repository), "HEAD", staged=True).old_files
     git(repository, "add", "half.py")
@@ -109,11 +118,19 @@ def test_a_bad_config_is_refused(client, config, message):
         review(client, {**HALF, "counterexample.toml": config})
 
 
-@pytest.mark.parametrize(("new", "said"), [("(", "half.py, line 2: syntax error"), ("n\nnothing", "NameError")])
+@pytest.mark.parametrize(
+    ("new", "said"), [("(", "half.py, line 2: syntax error"), ("n\nimport json.invented", "No module named")]
+)
 def test_a_change_that_breaks_its_module_has_not_survived(client, new, said):
     result = review(client, {"half.py": HALF["half.py"].replace("int(n / 2)", new)}).json
     assert result["verdict"] == "inconclusive"
     assert said in result["explanation"]
+
+
+def test_a_choice_of_no_function_says_so(client):
+    assert review(client, HALF, only=["halve"]).json["notes"] == [
+        "--only leaves out every changed function, such as half.py:half."
+    ]
 
 
 def test_a_function_that_moved_keeps_its_old_version(client):

@@ -2,7 +2,7 @@
 
 import keyword
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -59,7 +59,7 @@ class Calling:
         self.slots = slots
         self.has_receiver = has_receiver
         self.examples: list[Example] = []
-        self.is_guessed = False
+        self.is_guessed = self.is_guessed_widely = False
         # What a caller can see besides the result: the arguments as the call leaves them, and the object's answers.
         self.after = [*(each.variable for each in slots if _may_change(each.shape)), *observers]
 
@@ -95,12 +95,16 @@ def form_of(definition: Definition, signature: Signature, calling: Calling, firs
     by_name = {*names} <= {each["name"] for each in own}
     if not by_name and len(own) != len(slots):
         raise Incomparable("its parameters have changed")
+    # Those that kept their names may have changed places; the renamed are taken in their order.
+    renamed = (at for at, name in enumerate(names) if all(each["name"] != name for each in own))
     passed, has_gap = [], False
     has_spread = any(each["passing"] == "spread" for each in own)
-    for position, parameter in enumerate(own):
-        at = position if not by_name else names.index(parameter["name"]) if parameter["name"] in names else None
+    for parameter in own:
+        at = names.index(parameter["name"]) if parameter["name"] in names else next(renamed, None)
         if at is None and not (parameter["optional"] or parameter["passing"] == "spread"):
             raise Incomparable(f"it has a new parameter, {parameter['name']}, with no default")
+        if at is not None and _is_another(slots[at], parameter):
+            raise Incomparable(f"{parameter['name']} has taken the place of {names[at]}")
         if at is None:
             has_gap = True
         elif has_gap and parameter["passing"] in ("position", "spread"):
@@ -113,6 +117,36 @@ def form_of(definition: Definition, signature: Signature, calling: Calling, firs
     callees = {"constructor": constructor, "function": local_name(definition)}
     callee = callees.get(signature["kind"], f"{RECEIVER}.{definition.own_name}")
     return Form(callee, tuple(passed), signature["kind"] == "property")
+
+
+def _is_another(old: Parameter, new: Parameter) -> bool:
+    """As `user: User` is, in place of `user_id: int`."""
+    kinds = {old["type"][0], new["type"][0]}
+    return old["name"] != new["name"] and len(kinds) > 1 and kinds.isdisjoint(("unknown", "any", "either"))
+
+
+def check_constructors(before: Signature, after: Signature) -> None:
+    """Raises Incomparable. JavaScript builds an object from any arguments, so a misfit would pass for a change."""
+    old, new = (dict(_constructors(each)) for each in (before, after))
+    for callee in old.keys() & new.keys():
+        names = [each["name"] for each in old[callee]]
+        has_moved = any(
+            each["name"] in names and names.index(each["name"]) != at for at, each in enumerate(new[callee])
+        )
+        if (
+            has_moved
+            or len(new[callee]) < len(names)
+            or not all(each["optional"] for each in new[callee][len(names) :])
+        ):
+            raise Incomparable(f"the parameters of `{callee}` have changed")
+
+
+def _constructors(part: object) -> Iterator[tuple[str, list[Parameter]]]:
+    match part:
+        case ["call", str(callee), list(parameters)]:
+            yield callee, parameters
+    for each in part.values() if isinstance(part, dict) else part if isinstance(part, list) else ():
+        yield from _constructors(each)
 
 
 def local_name(definition: Definition) -> str:
@@ -159,6 +193,7 @@ def calling_of(definition: Definition, language: str, evidence: Evidence) -> Cal
         slots.append(Slot(name, shape, f"{name}_" if name in taken or keyword.iskeyword(name) else name, is_spread))
     calling = Calling(language, slots, has_receiver, observers)
     calling.is_guessed = shaper.has_guessed
+    calling.is_guessed_widely = shaper.has_guessed and evidence.guesses_widely
     for usage, row in rows:
         if receiver_term := usage.receiver or next(iter(evidence.constructions), None) or not has_receiver:
             terms = [receiver_term, *row] if isinstance(receiver_term, Term) and has_receiver else row
@@ -181,7 +216,10 @@ def _shape(at: int, terms: Sequence[Term], evidence: Evidence, shaper: Shaper) -
     if own[at]["passing"] == "spread":
         return shaper.of_type(["many", "list", hinted[0]["type"], 0, 5], [each for each in terms if each.text])
     made = [shape for each in hinted if (shape := shaper.of_parameter(each, terms))]
-    return descriptions.common(made[0], made[-1]) if made else None
+    try:
+        return descriptions.common(made[0], made[-1]) if made else None
+    except Mismatch:
+        raise Incomparable(f"the fields of {own[at]['name']} have changed") from None
 
 
 def _receiver(definition: Definition, evidence: Evidence, shaper: Shaper) -> tuple[Shape, list[str]]:
@@ -232,7 +270,9 @@ def _read(slots: Sequence[Slot], terms: Sequence[Term]) -> Args | None:
 
 
 def _may_change(shape: Shape) -> bool:
-    return not all(isinstance(each, Scalar | shapes.Written) for each in shapes.options_of(shape))
+    """How far an iterator was read is no part of a result."""
+    options = (each for each in shapes.options_of(shape) if getattr(each, "callee", "") != "iter")
+    return not all(isinstance(each, Scalar | shapes.Written) for each in options)
 
 
 def names_used(texts: Sequence[str]) -> set[str]:

@@ -16,11 +16,12 @@ import math
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
 from counterexample_orchestrator.problem import domains, guesses
 from counterexample_orchestrator.problem.domains import Characters, Domain, Floats, Integers, Sequences
-from counterexample_orchestrator.problem.values import MAX_SAFE_INTEGER
 from counterexample_orchestrator.review import shapes
 from counterexample_orchestrator.review.shapes import Group, Many, Mismatch, Scalar, Shape, Term, Written
 
@@ -33,7 +34,10 @@ NEVER: Description = ["never"]
 _BYTES = Scalar(Sequences(Characters(domains.PRINTABLE + "\n\0\x7f\x80\xc3\xa9\xff"), str), "bytes")
 _FRACTIONS = re.compile(r"Math\.(?:round|trunc)|toFixed|toPrecision|isInteger|\d\.\d")
 _NOT_FINITE = re.compile(r"\b(?:is_?nan|isinf|isfinite|nan|inf|infinity)\b", re.IGNORECASE)
+_NOT_ARITHMETIC = re.compile(r"=>|&&|\|\|")
 _USUAL: tuple[Domain, ...] = (domains.TEXT, Integers(), Sequences(Integers()))
+# Room for a time in milliseconds. Nearer to 2^53, even a sum depends on the order of its terms.
+_SCRIPT_INTEGERS = Integers(-(10**13), 10**13)
 _MOST_WRITTEN, _LONGEST_FIXED = 40, 4
 
 
@@ -45,7 +49,7 @@ class Shaper:
         self._code = code
         self._guesses_widely = guesses_widely
         self._specials = ("nan", "inf", "-inf") if _NOT_FINITE.search(code) else ()
-        self._integers = Integers() if language == "python" else Integers(-MAX_SAFE_INTEGER, MAX_SAFE_INTEGER)
+        self._integers = Integers() if language == "python" else _SCRIPT_INTEGERS
 
     def of_parameter(self, parameter: Parameter, terms: Sequence[Term]) -> Shape | None:
         """When it is given. None if nothing says how to make it."""
@@ -58,7 +62,7 @@ class Shaper:
         self.has_guessed = True
         if self._guesses_widely:
             return shapes.either(map(self._of_guess, _USUAL))
-        guess = guesses.from_name_and_use(parameter["name"], self._code)
+        guess = guesses.from_name_and_use(parameter["name"], _NOT_ARITHMETIC.sub(";", self._code))
         return self._of_guess(guess) if guess else None
 
     def of_type(self, description: Description, terms: Sequence[Term]) -> Shape | None:
@@ -192,12 +196,35 @@ class Shaper:
 
 
 def common(old: Shape, new: Shape) -> Shape:
-    """What both versions' hints allow; or, where they share nothing, what the old version's callers pass."""
+    """What both versions' hints allow; or, where they share nothing, what the old version's callers pass.
+
+    Raises Mismatch for a record whose fields were renamed, removed or made necessary.
+    """
+    if old == new:
+        return old
     if isinstance(old, Many) and isinstance(new, Many):
         return Many(old.kind, common(old.element, new.element), max(old.least, new.least), old.most)
-    allowed = shapes.options_of(new)
-    shared = [each for each in shapes.options_of(old) if each in allowed or not isinstance(each, Scalar | Written)]
-    return shapes.either(shared) if shared and old != new else old
+    if isinstance(old, Group) and isinstance(new, Group):
+        return _common_group(old, new) if (old.kind, old.callee) == (new.kind, new.callee) else old
+    allowed, shared = shapes.options_of(new), list[Shape]()
+    for option in shapes.options_of(old):
+        akin = [each for each in allowed if type(each) is type(option)]
+        if option in allowed:
+            shared.append(option)
+        elif isinstance(option, Many | Group):
+            shared.append(common(option, akin[0]) if len(akin) == 1 else option)
+    return shapes.either(shared) if shared else old
+
+
+def _common_group(old: Group, new: Group) -> Group:
+    ones, others = (
+        {label or at: part for at, (part, label) in enumerate(zip_longest(each.parts, each.labels))}
+        for each in (old, new)
+    )
+    needed = {name for name, part in others.items() if shapes.LEFT_OUT not in shapes.options_of(part)}
+    if old.kind == "dict" and not needed <= ones.keys() <= others.keys():
+        raise Mismatch
+    return replace(old, parts=tuple(common(part, others.get(name, part)) for name, part in ones.items()))
 
 
 def _fits(shape: Shape, term: Term) -> bool:

@@ -1,15 +1,16 @@
 """A function and its oracle, each in its own jail, given the same calls; and whether their outcomes differ."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from counterexample_orchestrator.review.calling import Calling, Form, Texts
 from counterexample_orchestrator.review.jails import Jail, Pace, Result
+from counterexample_orchestrator.review.leeway import Leeway
 from counterexample_orchestrator.review.results import Comparer, Gap, Outcome
 
-_FLOAT = re.compile(r"(?<![\w.])\d+(?:\.\d+(?:e[-+]?\d+)?|e[-+]?\d+)")
+_NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?:e[-+]?\d+)?")
 OF_A_WRONG_TYPE = {"TypeError", "AttributeError"}
 
 
@@ -47,7 +48,7 @@ class Duel:
     function: Party
     # Or else the oracle was written apart, and only speaks of the results that it returns.
     is_against_old_version: bool = True
-    gone: Collection[str] = ()
+    leeway: Leeway = field(default_factory=Leeway)
     after: list[str] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -87,8 +88,10 @@ class Duel:
         return True
 
     def comparer(self, texts: Texts) -> Comparer:
-        scale = max([1.0, *(min(float(each), 1e300) for text in texts for each in _FLOAT.findall(text))])
-        return Comparer(self.calling.language, not self.is_against_old_version, scale, self.gone)
+        unseen, is_unordered, multiplies = self.leeway
+        largest = max([1.0, *(float(each) for text in texts for each in _NUMBER.findall(text))])
+        scale = min(largest * largest if multiplies else largest, 1e300)
+        return Comparer(self.calling.language, not self.is_against_old_version, scale, unseen, is_unordered)
 
     def _drops_check(self, refusal: Outcome, actual: Outcome) -> bool:
         """Another refusal is no finding, since two checks may only have changed places."""
@@ -96,6 +99,13 @@ class Duel:
         is_of_type = not OF_A_WRONG_TYPE.isdisjoint(actual.kinds) and self.calling.is_guessed
         is_other = refusal.kinds[0] not in actual.kinds and "AssertionError" not in actual.kinds
         return actual.state == "returned" or (is_crash and is_other and not is_of_type)
+
+    def _is_of_our_guess(self, *outcomes: Outcome) -> bool:
+        """A wrong guess at a type need not raise: a list can be sliced as a string can, and JavaScript coerces."""
+        calling, sorts = self.calling, set(map(_sort_of, outcomes))
+        if calling.language != "python" and calling.is_guessed_widely:
+            return len(sorts) > 1
+        return calling.is_guessed and sorts == {"str", "list"}
 
     def _difference(self, trial: Trial) -> Difference | None:
         expected, actual = Outcome.read(trial.expected[0]), Outcome.read(trial.actual[0])
@@ -108,6 +118,8 @@ class Duel:
             is_our_guess = self.calling.is_guessed and not OF_A_WRONG_TYPE.isdisjoint(actual.kinds)
             is_refusal = actual.is_deliberate and not self.is_against_old_version
             return None if is_our_guess or is_refusal else Difference("", expected, actual)
+        if self._is_of_our_guess(expected, actual):
+            return None
         comparer = self.comparer(trial.texts)
         pairs = zip(("", *self.after), map(Outcome.read, trial.expected), map(Outcome.read, trial.actual), strict=False)
         for observed, old, new in pairs:
@@ -116,3 +128,8 @@ class Duel:
             if observed.endswith(")") and (old.state, new.state) == ("returned", "raised"):
                 return Difference(observed, old, new)
         return None
+
+
+def _sort_of(outcome: Outcome) -> object:
+    value = outcome.value
+    return value[0] if type(value) is list else "str" if type(value) is str else "number"

@@ -21,6 +21,12 @@ def finding_of(prepared: Prepared, claim: Claim, *, is_change: bool) -> pb.Revie
     path, test = prepared.copy.version.test_file(subject.new, prepared.imports, [*lines, *checks])
     is_usable = len(test) < _LONGEST_TEST
     expected, actual = (each.told(language) for each in (difference.expected, difference.actual))
+    if _is_awaited(difference.expected) != _is_awaited(difference.actual) and difference.gap:
+        pending = "a coroutine that gives" if language == "python" else "a promise of"
+        expected, actual = (
+            f"{pending} {told}" if _is_awaited(each) else told
+            for each, told in ((difference.expected, expected), (difference.actual, actual))
+        )
     # Where long values part is often past what is shown.
     start = max(
         0,
@@ -55,6 +61,10 @@ def _script(prepared: Prepared, claim: Claim) -> tuple[list[str], str]:
         )
     steps, call = calling.script(claim.texts, prepared.form, names_used([observed]))
     return [*lines, *steps], call
+
+
+def _is_awaited(outcome: Outcome) -> bool:
+    return type(outcome.value) is list and outcome.value[0] == "awaited"
 
 
 def _failure(actual: Outcome) -> str:

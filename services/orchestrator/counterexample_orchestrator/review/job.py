@@ -57,7 +57,7 @@ class ReviewJob:
             ):
                 reporter.step(STEP_LOADING)
                 change = Change(self._paths(), lambda path: (old.of(path).version, new.of(path).version))
-                subjects = self._subjects(change, old, new)
+                subjects = self._subjects(change, old, new, reporter)
                 asker = None
                 if self.provider:
                     from counterexample_orchestrator.models.asking import Asker
@@ -76,8 +76,11 @@ class ReviewJob:
     def _paths(self) -> list[str]:
         return sorted({*self.request.review.added, *(each.name for each in self.request.review.old_files)})
 
-    def _subjects(self, change: Change, old: Side, new: Side) -> list[Subject]:
-        subjects = [each for each in change.subjects() if not self.only or each in self.only]
+    def _subjects(self, change: Change, old: Side, new: Side, reporter: Reporter) -> list[Subject]:
+        touched = change.subjects()
+        subjects = [each for each in touched if not self.only or each in self.only]
+        if touched and not subjects:
+            reporter.note(f"--only leaves out every changed function, such as {touched[0].key}.")
         if len(subjects) > MOST_FUNCTIONS:
             raise InvalidInput(
                 f"the change touches {len(subjects):,} functions, and a review takes {MOST_FUNCTIONS:,}; "

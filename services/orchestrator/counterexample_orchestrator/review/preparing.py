@@ -23,13 +23,16 @@ from counterexample_orchestrator.review.descriptions import UNKNOWN
 from counterexample_orchestrator.review.duel import Duel, Party
 from counterexample_orchestrator.review.hunt import Skipped
 from counterexample_orchestrator.review.jails import MEMORY_MIB, NotLoaded
-from counterexample_orchestrator.review.outlines import Definition, Imports, Outline, words_in
+from counterexample_orchestrator.review.leeway import Leeway, leeway_of
+from counterexample_orchestrator.review.outlines import Definition, Imports, words_in
 from counterexample_orchestrator.review.sides import Copy, Side
 from counterexample_orchestrator.review.subjects import Subject
 
 _MOST_STEPS = 8
 _MOST_CODE = 30_000
 _LATE_IMPORT = re.compile(r"^[ \t]+(?:from|import) (\w[\w.]*)(?: import| as|$)", re.MULTILINE)
+# A module that is missing from a package that is there, or from beside its importer, is the change's own fault.
+_NO_PACKAGE = re.compile(r"No module named '[^.']+'|Cannot find (?:module|package) '[^.]")
 _QUOTED = re.compile(r"""(["'`])([^"'`\\\n]{1,30})\1""")
 
 
@@ -46,14 +49,14 @@ class Prepared:
     form: Form
     copy: Copy
     old: Party | None
-    gone: frozenset[str]
+    leeway: Leeway
 
     def duel(self, oracle: str = "", copy: Copy | None = None) -> Duel:
         """Against the source `oracle`, or else the old version. `copy` is a patched project, in place of the new."""
         new, copy = self.subject.new, copy or self.copy
         function = Party(copy.jail, copy.witness, _target(new, copy, self.imports), self.form)
         if self.old and not oracle:
-            return Duel(self.calling, self.old, function, gone=self.gone)
+            return Duel(self.calling, self.old, function, leeway=self.leeway)
         target, jail = _target(new, self.copy, self.imports, oracle), self.copy.for_oracles
         return Duel(self.calling, Party(jail, jail, target, self.calling.oracle_form(self.form)), function, False)
 
@@ -76,6 +79,8 @@ def prepare(
         before = _signature(old, old_copy, steps) if old else None
         after = _signature(new, copy, steps, had_loaded=bool(old))
         first = before or after
+        if before and language != "python":
+            callings.check_constructors(before, after)
         imports: Imports = {
             name: (place[0], place[1]) for each in (after, first) for name, place in each["imports"].items()
         }
@@ -92,16 +97,14 @@ def prepare(
     except (TypeError, LookupError, ValueError, AttributeError, RecursionError):
         # A signature comes from the jail, where the project's code could have changed it.
         raise Skipped(pb.SKIP_REASON_NO_ARGUMENTS, "its signature could not be read") from None
-    party, gone, old_code = None, frozenset[str](), ""
+    party, leeway, old_code = None, Leeway(), ""
     if old and old_form:
         party = Party(old_copy.jail, old_copy.witness, _target(old, old_copy, imports | _own(old, old_copy)), old_form)
-        outlines = old_copy.version.outline(old.path), copy.version.outline(new.path)
-        owners = [{each.owner for each in outline.definitions.values()} for outline in outlines]
-        gone = frozenset(owners[0] - owners[1]).union(_changed_siblings(new, *outlines))
-        old_code = "\n\n".join(each.text for each in outlines[0].used_by(old))[:_MOST_CODE]
+        leeway = leeway_of(old, new, old_copy.version, copy.version)
+        old_code = "\n\n".join(each.text for each in old_copy.version.outline(old.path).used_by(old))[:_MOST_CODE]
         imports |= dict.fromkeys(_own(old, old_copy), *_own(new, copy).values()) if old.owner else {}
     spec = _spec(subject, calling, required, code, old_code)
-    return Prepared(subject, calling, spec, imports | _own(new, copy), form, copy, party, gone)
+    return Prepared(subject, calling, spec, imports | _own(new, copy), form, copy, party, leeway)
 
 
 def _signature(definition: Definition, copy: Copy, steps: Sequence[str], *, had_loaded: bool = False) -> Signature:
@@ -110,8 +113,7 @@ def _signature(definition: Definition, copy: Copy, steps: Sequence[str], *, had_
         if not definition.path.endswith(".py"):
             copy.jail.describe({"target": _target(definition, copy, {}), "scripts": [], "after": []})
     except NotLoaded as error:
-        is_lack = re.search("No module named|Cannot find (?:module|package)", str(error))
-        kind = BrokenByTheChange if had_loaded and not is_lack else Skipped
+        kind = BrokenByTheChange if had_loaded and not _NO_PACKAGE.search(str(error)) else Skipped
         raise kind(pb.SKIP_REASON_NOT_LOADED, f"{definition.path} fails as it loads: {error}") from None
     return signature
 
@@ -132,12 +134,6 @@ def _steps(subject: Subject, old_copy: Copy, copy: Copy) -> list[str]:
         ):
             steps.append(each.own_name)
     return [each for each in steps if subject.old or each != new.own_name][:_MOST_STEPS]
-
-
-def _changed_siblings(new: Definition, before: Outline, after: Outline) -> list[str]:
-    """As views of the object."""
-    members = (each for each in after.definitions.values() if new.owner and each.owner == new.owner and each != new)
-    return [f"@.{each.own_name}" for each in members if before.definitions.get(each.name, each).code != each.code]
 
 
 def _evidence(subject: Subject, old_copy: Copy, copy: Copy, signature: Signature, imports: Imports) -> Evidence:

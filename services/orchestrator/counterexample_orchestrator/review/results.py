@@ -4,13 +4,15 @@ A harness describes a value as JSON. Numbers, strings and null stand for themsel
 
     ["list" | "tuple" | "set" | "iterator", [value, ...]]     ["map" | "record", [[key, value], ...]]
     ["object", class, {view: value}]    where a view is an expression such as `@.total`
-    ["written", source, what it compares by]    ["awaited", value]    ["opaque", what]    which differs from nothing
+    ["written", source, key, ...]    which equals another that shares a key, and in Python a scalar that is one
+    ["awaited", value]    ["opaque", what]    which differs from nothing
 """
 
 import math
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
+from counterexample_orchestrator.problem.values import MAX_SAFE_INTEGER
 from counterexample_orchestrator.review import shapes
 
 Described = Any
@@ -20,6 +22,8 @@ EFFECTS = ("clock", "random", "network", "system", "missing")
 
 _TOLERANCE, _LENIENT_TOLERANCE = 1e-9, 1e-6
 _SEQUENCES = ("list", "tuple", "iterator")
+_OF_SIZE = {"RecursionError", "MemoryError", "OverflowError"}
+_UNDEFINED = ["written", "undefined", "undefined"]
 
 
 class Outcome(NamedTuple):
@@ -45,9 +49,9 @@ class Outcome(NamedTuple):
 
     @property
     def ran_out(self) -> bool:
-        """Of time, memory or stack, which comes with size."""
+        """Of time, memory, stack or a float's range, which comes with size."""
         is_range = "RangeError" in self.kinds and self.message.startswith(("Maximum call", "Invalid"))
-        return self.state in ("slow", "died") or is_range or bool({"RecursionError", "MemoryError"} & {*self.kinds})
+        return self.state in ("slow", "died") or is_range or not _OF_SIZE.isdisjoint(self.kinds)
 
     def told(self, language: str) -> str:
         if self.state == "returned":
@@ -69,10 +73,11 @@ class Comparer(NamedTuple):
     language: str
     # An oracle that was written apart may give a list for a tuple, and round in its own way.
     is_lenient: bool = False
-    # The largest float among the arguments. Rounding errors are relative to that, where digits cancel.
+    # The largest number that is likely to be worked with. Rounding errors are relative to that, where digits cancel.
     scale: float = 1
-    # Classes that the change renamed or removed, and views such as `@.total` that have a review of their own.
-    gone: Collection[str] = ()
+    # As in Leeway.
+    unseen: Collection[str] = ()
+    is_unordered: bool = False
 
     def gap(self, old: Described, new: Described, view: str = "@") -> Gap | None:
         kinds = [each[0] if type(each) is list else "" for each in (old, new)]
@@ -80,23 +85,25 @@ class Comparer(NamedTuple):
             return None
         if self.is_lenient and kinds.count("awaited") == 1:
             return self.gap(old[1], new, view) if kinds[0] == "awaited" else self.gap(old, new[1], view)
+        if self._is_python and {*kinds} == {"", "written"}:
+            return None if (old in new[2:] if kinds[1] else new in old[2:]) else Gap(view, old)
         if kinds[0] != kinds[1] and not (self.is_lenient and {*kinds} <= {*_SEQUENCES}):
             return Gap(view, old)
         match kinds[0]:
             case "":
                 return None if self._is_same_scalar(old, new) else Gap(view, old)
             case "written":
-                return None if old[2] == new[2] else Gap(view, old)
+                return None if any(each in new[2:] for each in old[2:]) else Gap(view, old)
             case "awaited":
                 return self.gap(old[1], new[1], view.replace("@", "asyncio.run(@)" if self._is_python else "(await @)"))
             case "object":
-                if old[1] != new[1] and old[1] not in self.gone:
+                if old[1] != new[1] and old[1] not in self.unseen:
                     return Gap(view, old)
                 # An attribute that only one has was added or renamed, which breaks no result.
                 pairs = [
                     (name.replace("@", view), each, new[2][name])
                     for name, each in old[2].items()
-                    if name in new[2] and name not in self.gone
+                    if name in new[2] and name not in self.unseen and (name != "str(@)" or old[1] == new[1])
                 ]
             case _:
                 return self._gap_inside(old, new, view)
@@ -107,8 +114,14 @@ class Comparer(NamedTuple):
         if kind == "iterator":
             view = f"list(islice({view}, {len(ones) + 1}))" if self._is_python else f"[...{view}]"
         whole = Gap(view, ["list", ones] if kind == "iterator" else old)
+        if kind == "record":  # reading a property that is absent gives undefined too
+            ones, others = ([pair for pair in each if pair[1] != _UNDEFINED] for each in (ones, others))
         if len(ones) != len(others):
             return whole
+        if (kind == "set" or (self.is_unordered and kind in _SEQUENCES)) and self._has_same_members(ones, others):
+            return None
+        if kind == "map" and self._has_same_members(*([["entry", pair] for pair in each] for each in (ones, others))):
+            return None
         for at, (one, other) in enumerate(zip(ones, others, strict=True)):
             if kind in ("map", "record"):
                 if self.gap(one[0], other[0]):
@@ -123,6 +136,18 @@ class Comparer(NamedTuple):
                 return whole if kind == "set" or is_literal(whole.expected, self.language) else inner
         return None
 
+    def _has_same_members(self, ones: list[Described], others: list[Described]) -> bool:
+        """Members that are equal need not be described alike, nor so be sorted alike."""
+        rest = list(others)
+        for one in ones:
+            alike = (
+                [rest.index(one)] if one in rest else (at for at, each in enumerate(rest) if not self.gap(one, each))
+            )
+            if (found := next(iter(alike), None)) is None:
+                return False
+            del rest[found]
+        return True
+
     @property
     def _is_python(self) -> bool:
         return self.language == "python"
@@ -130,8 +155,9 @@ class Comparer(NamedTuple):
     def _is_same_scalar(self, old: Described, new: Described) -> bool:
         if old == new or not all(type(each) in (int, float) for each in (old, new)):
             return bool(old == new)
-        if type(old) is int and type(new) is int:
-            return False
+        if type(old) is int and type(new) is int and (self._is_python or abs(old) <= MAX_SAFE_INTEGER):
+            # JavaScript's integers are floats, and were rounded if a step on the way was past 2^53.
+            return not self._is_python and abs(old - new) <= 1e-14 * self.scale
         tolerance = _LENIENT_TOLERANCE if self.is_lenient else _TOLERANCE
         try:
             return (old != old and new != new) or math.isclose(old, new, rel_tol=tolerance, abs_tol=1e-12 * self.scale)

@@ -136,6 +136,8 @@ class Reviewer:
         result.oracle = ""
         if error.reason == pb.SKIP_REASON_BUDGET or isinstance(error, BrokenByTheChange):
             self.shortfalls.append(error.detail)
+        elif subject.key in self._setting.given_oracles:
+            self.shortfalls.append(f"{subject.key} was not compared with the oracle given for it: {error.detail}")
 
     def _begin(self, subject: Subject) -> None:
         setting, why = self._setting, "it is new" if not subject.old else "its change is accepted"

@@ -13,6 +13,8 @@ from counterexample_orchestrator.review.outlines import Definition, Outline, Ver
 _LEAST_LIKENESS = 0.75
 _MOST_COMPARISONS = 2000
 _MOST_IMPORTERS = 50
+# A Python function that was still to be written.
+_STUB = re.compile(r"^(?:async )?def .*:\n    (?:raise NotImplementedError\b.*|\.\.\.)\Z", re.MULTILINE)
 _TOKEN = re.compile(r"\w+|\S")
 
 
@@ -59,19 +61,23 @@ class Change:
 
     def subjects(self) -> list[Subject]:
         found, fresh, gone, values = list[Subject](), list[Definition](), list[Definition](), list[Definition]()
+        removed = list[Definition]()
         for path in self._paths:
             if outlines := self._outlines(path):
                 old, new = (each.definitions for each in outlines)
                 gone += [each for name, each in old.items() if each.is_function and name not in new]
+                removed += [each for name, each in old.items() if name not in new] if new else []
                 for name, each in new.items():
                     if name not in old or (each.is_function and not old[name].is_function):
                         fresh += [each] if each.is_function else []
                     elif each.text != old[name].text and each.code != old[name].code:
-                        found += [Subject(each, old[name])] if each.is_function else []
+                        before = None if _STUB.search(old[name].code) else old[name]
+                        found += [Subject(each, before)] if each.is_function else []
                         values += [] if each.is_function else [each]
-        found += _with_predecessors(fresh, gone)
+        found += filter(self._may_differ, _with_predecessors(fresh, gone))
         affected = (each for value in values for each in (*self.users_of(value), *self._importers_of(value)))
-        unique = {each.key: each for each in (*affected, *found)}
+        left_behind = (each for name in removed for each in self.users_of(name))
+        unique = {each.key: each for each in (*left_behind, *affected, *found)}
         return sorted(unique.values(), key=lambda each: (each.new.path, each.new.line))
 
     def users_of(self, changed: Definition, path: str = "") -> Iterator[Subject]:
@@ -85,6 +91,17 @@ class Change:
                     names += [] if each.own_name in names else [each.own_name]
                 elif each.name in old and each.code == old[each.name].code:
                     yield Subject(each, old[each.name], changed)
+
+    def _may_differ(self, subject: Subject) -> bool:
+        """One that was only moved may have left an import or a constant behind."""
+        new, old = subject.new, subject.old
+        if not old or old.code != new.code:
+            return True
+        before, after = (
+            {name: each.code for name, each in version.outline(path).definitions.items() if name in new.mentions}
+            for version, path in zip(self._versions(new.path), (old.path, new.path), strict=True)
+        )
+        return not before.items() <= after.items()
 
     def _importers_of(self, value: Definition) -> Iterator[Subject]:
         files, name = self._versions(value.path)[1].files, value.own_name.encode()
@@ -127,8 +144,7 @@ def _with_predecessors(fresh: Sequence[Definition], gone: list[Definition]) -> I
             comparisons -= len(rivals)
             old = max(rivals, key=lambda each: _likeness(each, new), default=None)
             old = gone.pop(gone.index(old)) if old and _is_renamed(old, new) else None
-        if not old or old.code != new.code:
-            yield Subject(new, old)
+        yield Subject(new, old)
 
 
 def _is_renamed(old: Definition, new: Definition) -> bool:

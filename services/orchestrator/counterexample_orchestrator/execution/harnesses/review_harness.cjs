@@ -147,6 +147,12 @@ async function answer(request, manifest) {
         const found = loader.find(...place) ?? loader.find(target.path, name);
         if (found !== undefined) names[name] = found;
       }
+      // A function among `module.exports` may reach the others through `this`.
+      const { exports } = loader.load(target.path);
+      const own = names[target.function];
+      if (typeof own === "function" && exports && exports[target.function] === own) {
+        names[target.function] = new Proxy(own, { apply: (_, self, given) => Reflect.apply(own, self ?? exports, given) });
+      }
       if (target.oracle) names.oracle = loader.evaluate(target.path, `(() => {${target.oracle}\nreturn oracle; })()`);
     });
   } catch (error) {

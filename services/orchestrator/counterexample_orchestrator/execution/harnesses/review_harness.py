@@ -31,6 +31,8 @@ FIRST_CALL_SECONDS = 0.15  # it may import what the module did not
 WALL_SECONDS = 3
 TRACE_SLOTS = 512
 MOST_DATA_BYTES = 1 << 30
+# Even where the code raises these itself, they are no refusal that it owes its callers.
+ACCIDENTS = (AssertionError, NotImplementedError)
 
 dumps = json.JSONEncoder(separators=(",", ":")).encode
 standard_path = sys.path[1:]
@@ -102,7 +104,7 @@ def raised(error: BaseException) -> list[Any]:
     while frames and frames.tb_next:
         frames = frames.tb_next
     is_deliberate = False
-    if frames and is_in_project(frames.tb_frame.f_code.co_filename) and not isinstance(error, AssertionError):
+    if frames and is_in_project(frames.tb_frame.f_code.co_filename) and not isinstance(error, ACCIDENTS):
         is_deliberate = frames.tb_frame.f_code.co_code[frames.tb_lasti] == opcode.opmap["RAISE_VARARGS"]
     try:
         message = str(error).replace(PROJECT, "")[:300]

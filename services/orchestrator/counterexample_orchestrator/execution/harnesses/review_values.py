@@ -8,11 +8,12 @@ from collections.abc import Mapping, Set
 from contextlib import suppress
 from enum import Enum
 from itertools import islice
-from types import FunctionType, ModuleType
+from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 MOST_PARTS, DEEPEST, MOST_YIELDED, LONGEST_TEXT = 5000, 20, 100, 100_000
 WRITTEN_BY_REPR = ("datetime", "decimal", "fractions", "pathlib", "uuid", "ipaddress", "re", "zoneinfo")
+FUNCTIONS = (FunctionType, BuiltinFunctionType, MethodType, ModuleType)
 
 
 class TooLarge(Exception):
@@ -38,6 +39,18 @@ async def awaited(value: Any) -> Any:
     return iter(items)
 
 
+def keys_of(value: Any) -> list[Any]:
+    """What it shares with the values that equal it, though their reprs differ."""
+    name = type(value).__name__
+    if name not in ("Decimal", "Fraction"):
+        return [[type(value).__module__.split(".")[0], str(bytes(value) if name == "bytearray" else value)]]
+    # A Decimal's last digits depend on the order of its steps.
+    keys: list[Any] = [[f"{value:.19e}" if name == "Decimal" else str(value)]]
+    with suppress(ArithmeticError):
+        keys += [int(value)] if abs(value) < 10**100 and value == int(value) else []
+    return keys
+
+
 class Describer:
     def __init__(self) -> None:
         self.room = MOST_PARTS
@@ -55,7 +68,7 @@ class Describer:
         if self.room < 0 or len(self.open) > DEEPEST or (kind in (str, bytes) and len(value) > LONGEST_TEXT):
             raise TooLarge
         if kind is int and value.bit_length() > 10_000:
-            return ["written", f"<an integer of {value.bit_length():,} bits>", str(hash(value))]
+            return ["written", f"<an integer of {value.bit_length():,} bits>", [hash(value)]]
         if value is None or kind in (int, str, float, bool):
             return value
         if id(value) in self.open:
@@ -67,8 +80,10 @@ class Describer:
             self.open.pop()
 
     def compound(self, value: Any, kind: type) -> Any:
-        if isinstance(value, Enum):
-            return ["written", f"{kind.__name__}.{value.name}", repr(value.value)]
+        if isinstance(value, Enum):  # it is the same member if it was only renamed, or only renumbered
+            keys = [["name", value.name or repr(value)], ["value", repr(value.value)]]
+            keys += [self.part(value.value)] if isinstance(value, (int, str)) else []
+            return ["written", f"{kind.__name__}.{value.name}", *keys]
         for plain in (int, float, str):
             if isinstance(value, plain):
                 return self.part(str.__str__(value) if isinstance(value, str) else plain(value))
@@ -79,14 +94,15 @@ class Describer:
             return ["map", sorted(entries, key=lambda entry: json.dumps(entry[0]))]
         if isinstance(value, Set):
             return ["set", sorted(map(self.part, value), key=json.dumps)]
-        if isinstance(value, (bytes, bytearray, complex, slice)) or kind.__module__.split(".")[0] in WRITTEN_BY_REPR:
-            text = repr(value)
-            return ["written", text, str(value.normalize() + 0) if kind.__name__ == "Decimal" else text]
+        if isinstance(value, complex):
+            return ["object", "complex", {"@.real": value.real, "@.imag": value.imag}]
         if isinstance(value, type):
-            return ["written", repr(value), value.__name__]
+            return ["written", repr(value), [value.__name__]]
+        if isinstance(value, (bytes, bytearray, slice)) or kind.__module__.split(".")[0] in WRITTEN_BY_REPR:
+            return ["written", repr(value), *keys_of(value)]
         if hasattr(kind, "__next__"):
             return ["iterator", list(map(self.part, islice(value, MOST_YIELDED)))]
-        if isinstance(value, (FunctionType, ModuleType)) or (kind.__module__ == "functools" and callable(value)):
+        if isinstance(value, FUNCTIONS) or (kind.__module__ == "functools" and callable(value)):
             return ["opaque", "a function"]
         if hasattr(kind, "tolist"):
             return ["object", kind.__name__, {"@.tolist()": self.part(value.tolist())}]
@@ -111,6 +127,6 @@ class Describer:
             views["str(@)"] = str(value)
         elif not views and hasattr(kind, "__iter__"):
             views["list(@)"] = ["list", list(map(self.part, islice(value, MOST_YIELDED)))]
-        elif not views and not re.search(r" at 0x[0-9a-f]+", text := str(value)):
+        elif not (views or hasattr(kind, "__dataclass_fields__") or re.search(" at 0x[0-9a-f]+", text := str(value))):
             views["str(@)"] = self.part(text)
         return views
