@@ -119,7 +119,12 @@ def test_a_bad_config_is_refused(client, config, message):
 
 
 @pytest.mark.parametrize(
-    ("new", "said"), [("(", "half.py, line 2: syntax error"), ("n\nimport json.invented", "No module named")]
+    ("new", "said"),
+    [
+        ("(", "half.py, line 2: syntax error"),
+        ("n\nimport json.invented", "No module named"),
+        ("n # \0", "not a text file"),
+    ],
 )
 def test_a_change_that_breaks_its_module_has_not_survived(client, new, said):
     result = review(client, {"half.py": HALF["half.py"].replace("int(n / 2)", new)}).json

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from counterexample.digests import digest
 from counterexample.errors import InvalidInput
 from counterexample.review.paths import is_test, language_of
+from counterexample.text_files import to_text
 from counterexample_orchestrator.review.outlines import Definition, Outline, Version
 
 _LEAST_LIKENESS = 0.75
@@ -119,6 +120,8 @@ class Change:
     def _outlines(self, path: str) -> tuple[Outline, Outline] | None:
         old, new = self._versions(path)
         try:
+            if to_text(new.files.get(path, b"")) is None:
+                raise InvalidInput(f"{path} is not a text file; save it as UTF-8, with no NUL")
             after = new.outline(path)
         except InvalidInput as error:
             self.unreadable += [str(error)] if path in self._paths and str(error) not in self.unreadable else []
