@@ -32,8 +32,8 @@ graph(nodes, edges, direction: undirected|directed|acyclic, connected).
 Trees and graphs also take first, relabel, weight, and form: edges|adjacency|parents.
 Example: {"name": "runs", "args": {"n": {"kind": "int", "min": 1, "max": 50},
 "xs": {"kind": "list", "length": "n", "item": "i // 3"}}}"""
-_ORACLES = """Your own brute forces, by "PATH:FUNCTION", to compare with in place of the old version. Each is source in
-that function's language, and defines `oracle` with the same parameters. It raises on an input that is not legal."""
+_ORACLES = """Your own brute forces, by "PATH:FUNCTION", to compare with in place of the old version. Each is Python, or
+else JavaScript without types, and defines `oracle` with the same parameters. It raises on an input that is not legal."""
 
 Seed = Annotated[int, Field(ge=0, lt=2**53, description="The same seed gives the same result.")]
 Seconds = Annotated[float, Field(gt=0, le=3600, description="How long to search.")]
@@ -149,6 +149,8 @@ class Tools:
     ) -> Annotated[CallToolResult, results.InterleaveResult]:
         """Find a thread schedule under which a C or C++ test program fails an assertion, crashes, deadlocks or races.
         Returns the shrunk schedule, step by step. After a fix, search again: a replay tests only the old schedule."""
+        if not (sources or code):
+            raise InvalidInput("name the program's files in `sources`")
         if not code:
             job = await run_sync(read_program, [self._roots.check(each) for each in sources], flags)
         elif len(sources) == 1:

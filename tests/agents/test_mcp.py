@@ -106,6 +106,7 @@ def test_a_result_stays_short_and_says_when_no_answer_was_checked(call):
         ("attack", {"solution": "same.py", "generators": [{"name": "g", "args": {"n": {"kind": "?"}}}]}, "generators"),
         ("attack", {"solution": "same.py", "max_seconds": 0}, "max_seconds"),
         ("interleave", {"code": "int main() {}"}, "`sources` takes the one name"),
+        ("interleave", {}, "files in `sources`"),
         ("review", {}, "needs a git repository"),
         ("verify", {}, "has no counterexample.toml"),
         ("verify", {"folder": ".."}, "is outside"),
@@ -148,7 +149,9 @@ def test_review_finds_an_uncommitted_change_of_behaviour_until_it_is_accepted(ca
     assert call("review", accept=[found["accept"]])["verdict"] == "survived"
     [found] = call("review", oracles={"same.py:f": "def oracle(n):\n    return max(n, 0)\n"})["findings"]
     assert (found["call"], found["expected"], found["actual"]) == ("f(-1)", "0", "1")
-    assert call("review", oracles={"same.py:f": "def oracle(:"})["verdict"] == "inconclusive"
+    misnamed = call("review", oracles={"same.py:f": SAME})
+    assert misnamed["verdict"] == "inconclusive"
+    assert "no function named `oracle`" in misnamed["explanation"]
 
 
 def test_interleave_tells_the_story_of_a_deadlock(call):

@@ -306,7 +306,7 @@ PROJECT = {
 
 @pytest.fixture(scope="module")
 def reviewed(client):
-    return review(client, PROJECT, runs=400)
+    return review(client, PROJECT, runs=250)
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,7 @@ class ReviewJob:
                 "choose some with --only, or a nearer --base"
             )
         if stray := self.request.review.oracles.keys() - {each.key for each in subjects}:
-            raise InvalidInput(f"an oracle was given for {min(stray)[:200]}, which the change does not touch")
+            raise InvalidInput(f"an oracle was given for {min(stray)[:200]}, which is no changed PATH:FUNCTION")
         old.entries += [each.old for each in subjects if each.old]
         new.entries += [each.new for each in subjects]
         return subjects

@@ -90,6 +90,8 @@ def namespace_of(encoded: str) -> dict[str, Any]:
         own = {**vars(module), "__name__": "oracle"}
         own.pop(target["function"], None)
         exec(compile(target["oracle"], "<oracle>", "exec", dont_inherit=True), own)
+        if "oracle" not in own:
+            raise NotLoaded("the oracle's source defines no function named `oracle`")
         names["oracle"] = own["oracle"]
     return names
 
