@@ -33,7 +33,7 @@ Trees and graphs also take first, relabel, weight, and form: edges|adjacency|par
 Example: {"name": "runs", "args": {"n": {"kind": "int", "min": 1, "max": 50},
 "xs": {"kind": "list", "length": "n", "item": "i // 3"}}}"""
 _ORACLES = """Your own brute forces, by "PATH:FUNCTION", to compare with in place of the old version. Each is Python, or
-else JavaScript without types, and defines `oracle` with the same parameters. It raises on an input that is not legal."""
+else plain JavaScript, and defines `oracle` with the same parameters. It raises on an input that is not legal."""
 
 Seed = Annotated[int, Field(ge=0, lt=2**53, description="The same seed gives the same result.")]
 Seconds = Annotated[float, Field(gt=0, le=3600, description="How long to search.")]

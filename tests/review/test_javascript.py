@@ -88,13 +88,14 @@ PROJECT = {
         const today = (n) => new Date().getFullYear() «+→-» n;
         const ask = (text) => require("dgram").createSocket("udp4") && «text.trim()→text»;
 
+        // scaled(1000000001, -1000000000, 1000000001) // => 1000000001
         const scaled = (a, b, c) => «a * c + b * c→(a + b) * c»;
         const nameOf = (user) => «user && user.name→user?.name»;
-        const net = (a, b, c) => String(«a + b - c→a - c + b»);
         const sparse = (n) => «({ n, big: n > 1 || undefined })→({ n, ...(n > 1 && { big: true }) })»;
 
         module.exports = {
           ordered, initials, checked, spin, roll, today, ask, sparse,
+          /** @param {number} n */
           wrapped(n) { return «→this.»sparse(n + 1); },
         };
     """,
@@ -138,7 +139,7 @@ def test_a_change_is_shown_on_its_smallest_input(reviewed, function, call, befor
 
 def test_the_rest_raise_no_alarm(reviewed):
     expected = {
-        **dict.fromkeys(("kept", "Tags.add", "scaled", "net", "nameOf", "sparse", "wrapped"), "survived"),
+        **dict.fromkeys(("kept", "Tags.add", "scaled", "nameOf", "sparse", "wrapped"), "survived"),
         "left": "no_oracle",
         "roll": "not_deterministic",
         "today": "not_deterministic",

@@ -191,9 +191,10 @@ PROJECT = {
             return kinds.«Point→Place»(n), kinds.Size.SMALL, {«"z": 0→kinds.Side.LEFT: Decimal(0)», "a": n}
 
         def grown(n: int) -> float:
-            return «math.prod([float(n)] * 50)→float(n) ** 50»
+            return «math.prod([float(n)] * 200)→float(n) ** 200»
 
         def spread(numbers: list[int]) -> float:
+            '''>>> spread([1000000, 1000000, 1000001])'''
             mean = sum(numbers) / len(numbers)
             return «sum(n * n for n in numbers) - len(numbers) * mean * mean→sum((n - mean) ** 2 for n in numbers)»
 
