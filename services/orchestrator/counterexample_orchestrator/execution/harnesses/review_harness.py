@@ -31,6 +31,8 @@ FIRST_CALL_SECONDS = 0.15  # it may import what the module did not
 WALL_SECONDS = 3
 TRACE_SLOTS = 512
 MOST_DATA_BYTES = 1 << 30
+# Even where the code raises these itself, they are no refusal that it owes its callers.
+ACCIDENTS = (AssertionError, NotImplementedError)
 
 dumps = json.JSONEncoder(separators=(",", ":")).encode
 standard_path = sys.path[1:]
@@ -88,6 +90,8 @@ def namespace_of(encoded: str) -> dict[str, Any]:
         own = {**vars(module), "__name__": "oracle"}
         own.pop(target["function"], None)
         exec(compile(target["oracle"], "<oracle>", "exec", dont_inherit=True), own)
+        if "oracle" not in own:
+            raise NotLoaded("the oracle's source defines no function named `oracle`")
         names["oracle"] = own["oracle"]
     return names
 
@@ -102,7 +106,7 @@ def raised(error: BaseException) -> list[Any]:
     while frames and frames.tb_next:
         frames = frames.tb_next
     is_deliberate = False
-    if frames and is_in_project(frames.tb_frame.f_code.co_filename) and not isinstance(error, AssertionError):
+    if frames and is_in_project(frames.tb_frame.f_code.co_filename) and not isinstance(error, ACCIDENTS):
         is_deliberate = frames.tb_frame.f_code.co_code[frames.tb_lasti] == opcode.opmap["RAISE_VARARGS"]
     try:
         message = str(error).replace(PROJECT, "")[:300]
