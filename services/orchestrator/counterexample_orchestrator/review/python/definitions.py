@@ -8,6 +8,7 @@ from functools import partial
 from textwrap import dedent
 
 from counterexample.errors import InvalidInput
+from counterexample.python_syntax import parse_module
 from counterexample_orchestrator.review.outlines import Definition
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -16,7 +17,7 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 def parse(path: str, text: str) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
+            return parse_module(text)
     except SyntaxError as error:
         raise InvalidInput(f"{path}, line {error.lineno}: syntax error: {error.msg}") from None
     except (ValueError, RecursionError, MemoryError):

@@ -14,6 +14,7 @@ from itertools import islice, product
 from typing import Any
 
 from counterexample.errors import InvalidInput
+from counterexample.python_syntax import parse_expression
 from counterexample_orchestrator.review.outlines import Imports, Usage
 from counterexample_orchestrator.review.python.definitions import Function, parse
 from counterexample_orchestrator.review.shapes import Kind, Term
@@ -141,7 +142,7 @@ def documented(documentation: str, imports: Imports) -> Caller:
                 is_checked = body and not example.options and "..." not in example.want
                 with suppress(ValueError, TypeError, SyntaxError):
                     if is_checked and isinstance(last := body[-1], ast.Expr):
-                        ast.literal_eval(wanted := ast.parse(example.want.strip(), mode="eval").body)
+                        ast.literal_eval(wanted := parse_expression(example.want.strip()))
                         body[-1] = ast.Assert(ast.Compare(last.value, [ast.Eq()], [wanted]))
     return Caller(ast.Module(body, []), {}, imports)
 
