@@ -137,3 +137,19 @@ def test_an_answer_too_large_to_send_comes_as_a_digest(call, backend):
 def test_a_file_that_fails_to_load_is_refused(backend, name, source):
     with _runner(backend, name, source) as runner, pytest.raises(InvalidInput, match="line 2 fails as it loads"):
         list(runner.submit([b"[1]"], 1))
+
+
+@pytest.mark.parametrize("backend", ["sandbox"], indirect=True)
+def test_a_batch_sent_ahead_is_answered_once_and_only_if_it_is_asked_for(backend):
+    count, echo, die = ([wire.encode(each)] for each in (("count", 0), ("echo", 7), ("exit", 3)))
+    with _runner(backend, "solution.py", SOURCES["solution.py"]) as runner:
+
+        def after(first, ahead, then):
+            results = runner.submit(first, 1)
+            runner.send_ahead(ahead, 1)
+            list(results)
+            return [outcomes.read(each).value for each in runner.submit(then, 1)]
+
+        assert after(count, count, count) == [2]
+        assert after(count, echo, count) == [1]  # in a new process
+        assert after(die, echo, echo) == [7]

@@ -1,7 +1,6 @@
 """`python -m counterexample_orchestrator --listen ADDRESS --sandbox ADDRESS`: the orchestrator's gRPC service."""
 
 import gc
-import sys
 
 from counterexample.errors import InvalidInput, Unavailable
 from counterexample.serving.lifecycle import Lifecycle
@@ -10,8 +9,6 @@ _FLAGS = {"sandbox": "a sandbox's address, or several with commas", "research": 
 
 
 def main() -> None:
-    # A search makes its next batch while gRPC's threads send the last, and by default they wait 5 ms for each turn.
-    sys.setswitchinterval(0.0005)
     gc.set_threshold(20_000)  # inputs are many small containers, and make no cycles
     with Lifecycle("orchestrator", _FLAGS) as life:
         from counterexample import money

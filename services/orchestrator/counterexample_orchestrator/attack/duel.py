@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from counterexample_orchestrator.attack.reach import Reach
 from counterexample_orchestrator.execution import programs, wire
-from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.execution.backend import Backend, Jailing
 from counterexample_orchestrator.execution.crews import Crew
 from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome, is_answer, read
 from counterexample_orchestrator.execution.programs import Harnessed
@@ -65,6 +65,8 @@ class Duel:
         self._crews: dict[object, Crew] = {
             each: Crew(backend, each, watch) for each in self._runners if isinstance(each, Runner)
         }
+        # Elsewhere a batch that is not needed after all would be paid for, or would take long.
+        self._can_send_ahead = isinstance(backend, Jailing) and self.solution in self._crews and not spec.calling.stdin
         self._reach = Reach()
         self._deputy: Runner | None = None
         self._deputy_from = math.inf
@@ -148,8 +150,7 @@ class Duel:
         """
         size = max(map(len, requests), default=0)
         least = _PATIENT_PROBE + _PATIENT_PER_BYTE * size if is_large or is_patient else 0
-        seconds = max(least, self._probes[self.solution] + _PROBE_PER_BYTE * size)
-        actual = self._crews.get(self.solution, self.solution).submit(requests, min(seconds, self._limit))
+        actual = self._crews.get(self.solution, self.solution).submit(requests, self._solutions_probe(size, least))
         if not self.oracle:
             return zip(actual, repeat(None), strict=False)
         if is_large and self._reach.is_beyond(size):
@@ -158,6 +159,17 @@ class Duel:
             )
         answers = self._answers(requests, size, min(max(least, self._probes[self.oracle]), self._limit))
         return zip(actual, (self._reach.noted(size, each) for each in answers) if is_large else answers, strict=False)
+
+    def send_ahead(self, requests: Sequence[bytes]) -> None:
+        """The small requests that `probe` will most likely get next, so that neither program stands idle."""
+        if self._can_send_ahead:
+            size = max(map(len, requests), default=0)
+            self._crews[self.solution].send_ahead(requests, self._solutions_probe(size))
+            if self.oracle and not self._beyond_the_oracle and size < self._deputy_from:
+                self._crews[self.oracle].send_ahead(requests, min(self._probes[self.oracle], self._limit))
+
+    def _solutions_probe(self, size: int, least: float = 0) -> float:
+        return min(max(least, self._probes[self.solution] + _PROBE_PER_BYTE * size), self._limit)
 
     def _answers(self, requests: Sequence[bytes], size: int, seconds: float) -> Iterator[RawOutcome | None]:
         oracle = self._crews[self.oracle]

@@ -127,12 +127,22 @@ class Hunt:
             results = self._case.duel.probe(work.requests[: tally.runs_left], is_large=work.batch.lane.is_large)
             is_last = len(work.requests) > tally.runs_left
             self._upcoming = None if is_last else next(queue, None)  # made while the programs run
+            if self._upcoming and self._is_sure_to_follow(work, self._upcoming):
+                self._case.duel.send_ahead(self._upcoming.requests)
             self._judge_batch(work, results)
             work = self._upcoming
         is_complete = self.plan.is_exhausted and tally.offered.is_exact and not (self._skipped_any or tally.barred)
         if tally.runs_left <= 0 and not is_complete:
             return pb.STOP_REASON_MAX_RUNS
         return pb.STOP_REASON_EXHAUSTED if is_complete else pb.STOP_REASON_NO_NEW_INPUTS
+
+    def _is_sure_to_follow(self, work: _Work, upcoming: _Work) -> bool:
+        """Unless `work` fails, which in the first cycle it often does. Other work comes between cycles."""
+        return (
+            0 < work.batch.cycle == upcoming.batch.cycle
+            and not (work.batch.lane.is_large or upcoming.batch.lane.is_large)
+            and len(work.requests) + len(upcoming.requests) <= self._case.tally.runs_left
+        )
 
     def _work(self) -> Iterator[_Work]:
         tally = self._case.tally

@@ -42,8 +42,13 @@ class Crew:
         self._looked_at, self._waited = now, waited
 
     def submit(self, requests: Sequence[bytes], cpu_seconds: float) -> Iterator[RawOutcome]:
-        width = min(len(self.runners), len(requests) // _FEWEST_CALLS_EACH)
-        if width <= 1:
-            return self.runners[0].submit(requests, cpu_seconds)
-        shares = [runner.submit(requests[at::width], cpu_seconds) for at, runner in enumerate(self.runners[:width])]
-        return map(next, islice(cycle(shares), len(requests)))
+        shares = [runner.submit(share, cpu_seconds) for runner, share in self._dealt(requests)]
+        return map(next, islice(cycle(shares), len(requests))) if len(shares) > 1 else shares[0]
+
+    def send_ahead(self, requests: Sequence[bytes], cpu_seconds: float) -> None:
+        for runner, share in self._dealt(requests):
+            runner.send_ahead(share, cpu_seconds)
+
+    def _dealt(self, requests: Sequence[bytes]) -> list[tuple[Runner, Sequence[bytes]]]:
+        width = max(1, min(len(self.runners), len(requests) // _FEWEST_CALLS_EACH))
+        return [(runner, requests[at::width]) for at, runner in enumerate(self.runners[:width])]

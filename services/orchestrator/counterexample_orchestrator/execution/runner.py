@@ -30,6 +30,10 @@ def refuse_missing_package(target: Target, fault: Fault) -> None:
         )
 
 
+def _exchange(requests: Sequence[bytes], cpu_seconds: float) -> pb.Exchange:
+    return pb.Exchange(requests=requests, cpu_seconds=cpu_seconds, idle_seconds=max(2 * cpu_seconds, _SHORTEST_IDLE))
+
+
 class Runner:
     def __init__(self, backend: Backend, code: Harnessed, watch: Callable[[], None], *, patient: bool = False) -> None:
         """`watch` is called several times a second while waiting, and may raise to stop the wait."""
@@ -43,6 +47,7 @@ class Runner:
         self._conversation: Conversation | None = None
         self._loaded = False
         self._owed = self._bytes_sent = 0
+        self._ahead: tuple[Sequence[bytes], float] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -53,11 +58,11 @@ class Runner:
     def close(self) -> None:
         if self._conversation:
             self._conversation.close()
-        self._conversation = None
+        self._conversation = self._ahead = None
 
     def start(self) -> Conversation:
         """Starts a process if none is fit for use, without waiting for it."""
-        if self._owed or len(self.history) > _MOST_CALLS or self._bytes_sent > _MOST_BYTES:
+        if self._owed or self._ahead or self._is_worn_out:
             self.close()
         if not self._conversation:
             build = self.code.build
@@ -85,10 +90,20 @@ class Runner:
             self._send(requests, cpu_seconds)
         return self._outcomes(requests, cpu_seconds)
 
+    def send_ahead(self, requests: Sequence[bytes], cpu_seconds: float) -> None:
+        """So that the process need not wait between batches. If `submit` next gets any others, it is replaced."""
+        if requests and self._conversation and not (self._ahead or self._is_worn_out):
+            self._conversation.send(_exchange(requests, cpu_seconds))
+            self._ahead = requests, cpu_seconds
+
+    @property
+    def _is_worn_out(self) -> bool:
+        return len(self.history) + self._owed > _MOST_CALLS or self._bytes_sent > _MOST_BYTES
+
     def _send(self, requests: Sequence[bytes], cpu_seconds: float) -> None:
-        idle = max(2 * cpu_seconds, _SHORTEST_IDLE)
-        self.start().send(pb.Exchange(requests=requests, cpu_seconds=cpu_seconds, idle_seconds=idle))
-        self._owed = len(requests)
+        if self._owed or self._ahead != (requests, cpu_seconds):
+            self.start().send(_exchange(requests, cpu_seconds))
+        self._ahead, self._owed = None, len(requests)
         self._bytes_sent += sum(map(len, requests))
 
     def _outcomes(self, requests: Sequence[bytes], cpu_seconds: float) -> Iterator[RawOutcome]:

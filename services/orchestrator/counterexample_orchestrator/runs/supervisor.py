@@ -1,6 +1,7 @@
 """Queues runs, gives each a thread in its turn, and sees to it that every run ends with an `ended` event."""
 
 import logging
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -199,6 +200,7 @@ class Supervisor:
         run = Run(run_id, self.store, announce, turn.resumes, turn.owner, **terms)
         with self._changed:
             self._live[run_id] = run
+            _pace_threads(len(self._live))
             if self._stopped.is_set():
                 self._break_off(run)
         try:
@@ -215,6 +217,7 @@ class Supervisor:
             with self._changed:
                 if self._live.get(run_id) is run:
                     del self._live[run_id]
+                _pace_threads(len(self._live))
                 self._changed.notify_all()
         return run.has_ended
 
@@ -268,6 +271,14 @@ class Supervisor:
             for run_id, (_, prepared_at) in self._prepared.copy().items() if self._prepare else ():
                 if time.monotonic() - prepared_at > _FRESH_SECONDS:
                     self._prepared.pop(run_id, None)
+
+
+def _pace_threads(runs: int) -> None:
+    """A search makes its next batch while gRPC's threads send the last, and by default they wait 5 ms for each turn.
+
+    Among many runs, shorter turns only add switches.
+    """
+    sys.setswitchinterval(0.0005 if 0 < runs <= 2 else 0.005)
 
 
 def _cannot_begin_again(run: Run) -> RunEnded:

@@ -34,6 +34,7 @@ SITE_MODULES = (*SLOW_MODULES, *QUICK_MODULES)
 # Practice sites allow deep recursion. Running into that limit takes long, so only a patient harness has all of it.
 SITE_DEPTH, SITE_DEPTH_IN_A_HURRY = 200_000, 12_000
 SCALARS = frozenset((int, float, bool, str, type(None)))
+INTEGERS = frozenset((int,))
 
 # Bound now, in case the solution replaces them.
 write, getpid = os.write, os.getpid
@@ -206,16 +207,19 @@ def list_pieces(contents: list[Any]) -> Iterator[str]:
 
 def quickly(value: Any) -> str:
     """The encoding of a small scalar or a flat list, which most answers are; else nothing."""
-    if type(value) is bool or (type(value) is int and value.bit_length() < 64):
+    kind = type(value)
+    if kind is bool or (kind is int and value.bit_length() < 64) or (kind is float and value - value == 0):
         return str(value).lower()
-    flat = value if type(value) is list else (value,)
+    if kind is str and len(value) <= SLICE:
+        return dumps(value)
+    flat = value if kind is list else (value,)
     kinds = set(map(type, flat))
     if len(flat) > SLICE or not kinds <= SCALARS:
         return ""
     if str in kinds and (len(kinds) > 1 or sum(map(len, flat)) > 50 * SLICE):
         return ""
     try:
-        return dumps(value)
+        return str(value).replace(" ", "") if kinds <= INTEGERS else dumps(value)
     except ValueError:  # an integer with more digits than Python will print
         return ""
 
