@@ -327,5 +327,5 @@ def test_a_missing_extra_names_the_remedy(monkeypatch, server):
     for name, value in server.settings.items():
         monkeypatch.setenv(name, value)
     monkeypatch.setitem(sys.modules, "contree_client", None)
-    with pytest.raises(InvalidInput, match=r"pip install 'counterexample\[contree\]'"):
+    with pytest.raises(InvalidInput, match=r"pip install '\.\[contree\]'"):
         chosen_backend("")
