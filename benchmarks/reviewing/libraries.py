@@ -43,7 +43,9 @@ def fetch(library: Library, folder: Path) -> None:
         _pip("install", "--upgrade", "--target", folder / "tools", *library.needed_by_tests)
     _pip("download", "--no-deps", "--no-binary", library.name, "--dest", folder, wanted)
     with tarfile.open(next(folder.glob("*.tar.gz"))) as archive:
-        archive.extractall(folder / "source", filter="data")
+        # Debian 12's Python has no `filter`.
+        files = [each for each in archive if each.isfile() and {"", ".."}.isdisjoint(each.name.split("/"))]
+        archive.extractall(folder / "source", files)
 
 
 def _pip(*arguments: str | Path) -> None:

@@ -113,7 +113,10 @@ def witness(module: ModuleType, source: str, name: str, known: list[tuple[Call, 
     """A call on which the edited function differs, if there is one."""
     members = dict(vars(module))
     try:
-        exec(f"from __future__ import annotations\n{source}", vars(module))
+        try:
+            exec(f"from __future__ import annotations\n{source}", vars(module))
+        except Exception:  # a slip in a default stops the whole module from loading, which hides the round's others
+            return ""
         for call, expected in known:
             if not same(actual := outcome(getattr(module, name), call), expected):
                 return f"{call}: {expected}, then {actual}"[:300]

@@ -30,6 +30,7 @@ def shrink(
     first_failing: FirstFailing,
     *,
     batch_size: int = 48,
+    first_batch: int = _FIRST_BATCH,
     passes: Sequence[Pass] | None = None,
 ) -> Iterator[Args]:
     """Yields ever simpler failing inputs. The last is a local minimum, unless the work ran out first."""
@@ -42,7 +43,7 @@ def shrink(
             return
         if len(small) < len(start):
             passes = [partial(_on_some_arguments, small, each) for each in PASSES]
-    shrinker = _Shrinker(start, space, batch_size)
+    shrinker = _Shrinker(start, space, batch_size, first_batch)
     passes = (partial(prune_trees, space), *PASSES, remove_nodes, shrinker.tiny_inputs) if passes is None else passes
     unchanged = 0
     while unchanged < len(passes):
@@ -62,10 +63,10 @@ def _on_some_arguments(positions: list[int], shrink_pass: Pass, args: Args) -> I
 
 
 class _Shrinker:
-    def __init__(self, start: Args, space: Space, batch_size: int) -> None:
+    def __init__(self, start: Args, space: Space, batch_size: int, first_batch: int) -> None:
         self._best, self._best_rank = start, order.rank(start)
         self._space = space
-        self._batch_size = batch_size
+        self._batch_size, self._first_batch = batch_size, first_batch
         self._passed: set[int] = set()
         self._work = 0
 
@@ -73,7 +74,7 @@ class _Shrinker:
         candidates = self._candidates(shrink_pass)
         largest = max(2, min(self._batch_size, _PARTS_PER_BATCH // self._best_rank[0]))
         # A pass offers its boldest edits first, and what follows a failure in its batch is run for nothing.
-        batch_size = min(_FIRST_BATCH, largest)
+        batch_size = min(self._first_batch, largest)
         while batch := sorted(islice(candidates, batch_size), key=lambda candidate: candidate[0]):
             batch_size = min(2 * batch_size, largest)
             found = first_failing([args for _, _, args in batch])
