@@ -52,6 +52,12 @@ def test_a_limit_ends_the_run(any_tier, source, limits, expected):
     assert reason(any_tier.run(source, **limits).ending) == expected
 
 
+def test_the_files_of_the_largest_project_do_not_count_as_a_crowded_folder(sandbox):
+    given = [pb.File(name=f"{n // 50}/{n}") for n in range(10_000)]
+    assert reason(sandbox.run("open('mine', 'w')", files=given).ending) == "exited"
+    assert reason(sandbox.run("for n in range(10_010): open(str(n), 'w')").ending) == "disk_limit"
+
+
 def test_processes_are_limited(any_tier):
     source = """
         import os, time

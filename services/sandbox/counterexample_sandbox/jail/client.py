@@ -112,7 +112,7 @@ class Jail:
                 raise JailError(f"cannot write a run's files: {error.strerror}") from None
             # What the run is given does not count against it.
             disk_bytes = launch.limits.disk_bytes + trees.size(launch.files) + len(made) * folders.ENTRY_BYTES
-            limits = launch.limits._replace(disk_bytes=disk_bytes)
+            limits = launch.limits._replace(disk_bytes=disk_bytes, given_entries=len(made))
             order = Order(launch.command, folder, launch.environment, launch.readable, limits)
             ours, theirs = socket.socketpair()
             undo.enter_context(ours)

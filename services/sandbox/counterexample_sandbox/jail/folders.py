@@ -10,6 +10,7 @@ from counterexample_sandbox.jail.trees import DIRECTORY
 MAX_ENTRIES = 10_000
 MAX_DEPTH = 64
 ENTRY_BYTES = 4096
+_MOST_GIVEN_ENTRIES = 20_000  # the largest project, with a folder for each file
 
 
 def make_root(own_uid: bool) -> str:
@@ -23,9 +24,9 @@ def make_root(own_uid: bool) -> str:
     raise OSError("no temporary folder is usable; set TMPDIR")
 
 
-def bytes_used(folder: str) -> float:
+def bytes_used(folder: str, given_entries: int = 0) -> float:
     """Infinite for a folder that is too deep, too crowded or closed to us."""
-    entries = 0
+    entries = -min(given_entries, _MOST_GIVEN_ENTRIES)
 
     def measure(name: str, parent: int | None, depth: int) -> float:
         nonlocal entries

@@ -25,6 +25,7 @@ class Limits(NamedTuple):
     output_bytes: int = MIB
     cpu_per_process: bool = False  # rather than for all together
     address_space_bytes: int = 0  # for each process; 0 is no limit
+    given_entries: int = 0  # files and folders that do not count towards a crowded folder
 
 
 class Launch(NamedTuple):

@@ -57,8 +57,11 @@ class Watchdog:
             self.kill("process_limit")
         elif now - self._disk_checked > _DISK_POLL_SECONDS:
             self._disk_checked = now
-            if folders.bytes_used(self._folder) + self._deleted_bytes(usage, meter) > self._limits.disk_bytes:
+            if self._bytes_used() + self._deleted_bytes(usage, meter) > self._limits.disk_bytes:
                 self.kill("disk_limit")
+
+    def _bytes_used(self) -> float:
+        return folders.bytes_used(self._folder, self._limits.given_entries)
 
     def _deleted_bytes(self, usage: Usage, meter: Meter) -> float:
         """A process is closed to us for a moment as it starts or ends. One that stays so is hiding."""
@@ -108,7 +111,7 @@ class Watchdog:
         floor = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _MAXRSS_BYTES
         if self._peak_memory > max(self._limits.memory_bytes + self._mapped_files, floor):
             return "memory_limit"
-        if fatal_signal == signal.SIGXFSZ or folders.bytes_used(self._folder) > self._limits.disk_bytes:
+        if fatal_signal == signal.SIGXFSZ or self._bytes_used() > self._limits.disk_bytes:
             return "disk_limit"
         return None
 
