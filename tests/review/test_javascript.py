@@ -116,7 +116,7 @@ def reviewed(client, tmp_path_factory):
     folder, (old, new) = tmp_path_factory.mktemp("scripts"), sides(PROJECT)
     git(write(folder, old), "init")
     commit(folder)
-    return Reviewed(run(client, changes.from_repository(str(write(folder, new)), "HEAD"), runs=250))
+    return Reviewed(run(client, changes.from_repository(str(write(folder, new)), "HEAD"), runs=400))
 
 
 @pytest.mark.parametrize(

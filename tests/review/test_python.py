@@ -307,7 +307,7 @@ PROJECT = {
 
 @pytest.fixture(scope="module")
 def reviewed(client):
-    return review(client, PROJECT, runs=250)
+    return review(client, PROJECT, runs=400)
 
 
 @pytest.mark.parametrize(

@@ -122,6 +122,7 @@ def test_a_bad_config_is_refused(client, config, message):
     ("new", "said"),
     [
         ("(", "half.py, line 2: syntax error"),
+        ("n\nnothing", "NameError"),
         ("n\nimport json.invented", "No module named"),
         ("n # \0", "not a text file"),
     ],
