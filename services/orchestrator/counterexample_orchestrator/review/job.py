@@ -101,8 +101,6 @@ class ReviewJob:
     def _remark(self, reporter: Reporter, reviewer: Reviewer) -> None:
         if reviewer.lacked_model and not self.request.no_model:
             reporter.suggest(_NO_MODEL)
-        if unread := [path for path in self._paths() if path.endswith((".jsx", ".tsx"))]:
-            reporter.note(f"Not reviewed, since JSX needs a compiler: {', '.join(unread[:20])}.")
 
     def _ending(self, reviewer: Reviewer, shortfalls: list[str], reporter: Reporter) -> RunEnded:
         results = reviewer.results.values()

@@ -103,6 +103,9 @@ class Version(Protocol):
     def outline(self, path: str) -> Outline:
         """Raises InvalidInput on a syntax error."""
 
+    def needs_renderer(self, definition: Definition) -> bool:
+        """Whether its own code shows that."""
+
     def recipe(self, is_witness: bool) -> Recipe: ...
 
     def place(self, definition: Definition) -> tuple[str, list[str]]:

@@ -144,6 +144,8 @@ class Reviewer:
         self._check_time()
         if subject in setting.config.skip:
             raise Skipped(pb.SKIP_REASON_CONFIGURED, "it is listed under `skip`")
+        if setting.new.of(subject.new.path).version.needs_renderer(subject.new):
+            raise Skipped(pb.SKIP_REASON_NEEDS_RENDERER, "it makes JSX or calls a hook")
         if self._has_old_oracle(subject):
             try:
                 self._against_old_version(subject)

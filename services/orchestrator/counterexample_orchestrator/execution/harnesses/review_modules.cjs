@@ -7,9 +7,12 @@ const { createRequire } = require("module");
 const { dirname, resolve } = require("path");
 const { pathToFileURL } = require("url");
 const vm = require("vm");
+const { standIn } = require("./review_effects.cjs");
 
 const PARAMETERS = ["module", "exports", "require", "__filename", "__dirname"];
+const ASSET = /\.(css|s[ac]ss|less|svg|png|jpe?g|gif|webp|avif|ico|woff2?|[ot]tf|mp[34]|webm)(\?.*)?$/;
 const compiled = new Map();
+const markup = () => standIn("it makes JSX or calls a hook");
 
 // `with` keeps imported names live, as in a real module, and the code that uses them needs no rewriting.
 function compile(path, entry) {
@@ -17,7 +20,7 @@ function compile(path, entry) {
     const source = readFileSync(path, "utf8").replace(/^#!/, "//");
     const strictness = entry.is_module || /^(?:\s|\/\/.*|\/\*[^]*?\*\/)*["']use strict/.test(source) ? '"use strict";' : "";
     const body = `with (imported$) return function () { ${strictness} link$((code$) => eval(code$)); ${source}\n};`;
-    const wrapper = vm.compileFunction(body, [...PARAMETERS, "meta$", "imported$", "link$"], { filename: resolve(path) });
+    const wrapper = vm.compileFunction(body, [...PARAMETERS, "meta$", "markup$", "imported$", "link$"], { filename: resolve(path) });
     compiled.set(path, { wrapper, lines: source.split("\n") });
   }
   return compiled.get(path).wrapper;
@@ -47,7 +50,8 @@ class Loader {
     const module = { exports: {}, filename: file, id: file };
     const native = createRequire(file);
     const own = (specifier) => Object.prototype.hasOwnProperty.call(entry.resolved, specifier);
-    const require = Object.assign((each) => (own(each) ? this.load(entry.resolved[each]).exports : native(each)), native);
+    const other = (specifier) => (ASSET.test(specifier) ? standIn(`it uses ${specifier}`) : native(specifier));
+    const require = Object.assign((each) => (own(each) ? this.load(entry.resolved[each]).exports : other(each)), native);
     const imported = Object.create(null);
     const link = (evaluate) => {
       module.evaluate = evaluate;
@@ -62,7 +66,7 @@ class Loader {
     };
     this.modules.set(path, module);
     const meta = { url: pathToFileURL(file).href, filename: file, dirname: dirname(file) };
-    compile(path, entry)(module, module.exports, require, file, dirname(file), meta, imported, link).call(module.exports);
+    compile(path, entry)(module, module.exports, require, file, dirname(file), meta, markup, imported, link).call(module.exports);
     return module;
   }
 

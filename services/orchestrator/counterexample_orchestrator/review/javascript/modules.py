@@ -18,12 +18,14 @@ from tree_sitter import Node
 from counterexample.review.paths import language_of
 from counterexample_orchestrator.problem.files import TextFile
 from counterexample_orchestrator.problem.signatures.syntax import Edit, descendants, edited, replace, text
-from counterexample_orchestrator.review.javascript import syntax
+from counterexample_orchestrator.problem.signatures.typescript_modules import values_used
+from counterexample_orchestrator.review.javascript import markup, syntax
 from counterexample_orchestrator.review.outlines import text_of
 
 SPECIFIER = re.compile(r"""\b(?:from|import|require)\s{0,9}\(?\s{0,9}["']([^"'\n]{1,200})["']""")
 
-_ENDINGS = ("", ".ts", ".js", ".mts", ".mjs", ".cts", ".cjs", "/index.ts", "/index.js", "/index.mjs")
+_SUFFIXES = (".ts", ".js", ".tsx", ".jsx", ".mts", ".mjs", ".cts", ".cjs")
+_ENDINGS = ("", *_SUFFIXES, *(f"/index{each}" for each in _SUFFIXES))
 _JSON_EXTRAS = re.compile(r'("(?:\\.|[^"\\])*")|//.*|/\*[\s\S]*?\*/|,(?=\s*[}\]])')
 _TYPES = ("interface_declaration", "type_alias_declaration", "ambient_declaration", "function_signature")
 
@@ -41,7 +43,8 @@ class Resolver:
         )
         for place in map(posixpath.normpath, places):
             # TypeScript's imports name the files that it would be compiled to.
-            for each in (re.sub(r"\.([cm]?)js$", r".\1ts", place), *(place + ending for ending in _ENDINGS)):
+            sources = re.sub(r"\.([cm]?)js$", r".\1ts", place), re.sub(r"\.jsx?$", ".tsx", place)
+            for each in (*sources, *(place + ending for ending in _ENDINGS)):
                 if (path := each.removeprefix("./")) in self._files and language_of(path):
                     return path
         return None
@@ -78,6 +81,10 @@ class Links:
     stars: list[str] = field(default_factory=list)
     loads: list[str] = field(default_factory=list)
     is_module: bool = False
+
+    @property
+    def from_packages(self) -> set[str]:
+        return {name for name, specifier, _ in self.imports if not specifier.startswith(".")}
 
 
 def links_of(root: Node) -> tuple[Links, list[Edit]]:
@@ -145,14 +152,17 @@ def _export(node: Node, links: Links) -> Iterator[Edit]:
 def script_of(file: TextFile, root: Node) -> tuple[str, Links]:
     """Raises InvalidInput for what needs a compiler."""
     links, edits = links_of(root)
-    source = edited(file.text, edits)
-    if language_of(file.name) == "typescript":
-        from counterexample_orchestrator.problem.signatures.typescript import to_javascript
-        from counterexample_orchestrator.problem.signatures.typescript_modules import values_used
-
-        # As with tsc, an import that only types use is dropped.
+    if stand_ins := list(markup.stand_ins(root, links.from_packages)):
+        file, root = syntax.parse(file.name, edited(file.text, stand_ins))
+        links, edits = links_of(root)
+    source, is_typescript = edited(file.text, edits), language_of(file.name) == "typescript"
+    if is_typescript or stand_ins:
+        # As with tsc, an import that only types use is dropped. So is one that only markup used.
         used = values_used(root)
-        for_types = {each[1] for each in links.imports} - {each[1] for each in links.imports if each[0] in used}
-        links.loads = [each for each in links.loads if each not in for_types]
+        unused = {each[1] for each in links.imports} - {each[1] for each in links.imports if each[0] in used}
+        links.loads = [each for each in links.loads if each not in unused]
+    if is_typescript:
+        from counterexample_orchestrator.problem.signatures.typescript import to_javascript
+
         source = to_javascript(file._replace(text=source))
     return source, links

@@ -6,10 +6,12 @@ from functools import cache, partial
 
 from tree_sitter import Language, Node
 
+from counterexample.errors import InvalidInput
 from counterexample.review.paths import language_of
 from counterexample_orchestrator.problem.files import TextFile
 from counterexample_orchestrator.problem.signatures import javascript
 from counterexample_orchestrator.problem.signatures.syntax import descendants, text, uncomment
+from counterexample_orchestrator.review.javascript.markup import with_ampersands_escaped
 from counterexample_orchestrator.review.outlines import Definition
 
 CLASSES = ("class_declaration", "abstract_class_declaration")
@@ -21,7 +23,13 @@ _VARIABLES = ("lexical_declaration", "variable_declaration")
 
 def parse(path: str, source: str) -> tuple[TextFile, Node]:
     """Raises InvalidInput."""
-    return javascript.checked(TextFile(path, source), _grammar(language_of(path) == "typescript"))
+    dialect = "tsx" if path.endswith(".tsx") else language_of(path)
+    try:
+        return javascript.checked(TextFile(path, source), _grammar(dialect))
+    except InvalidInput:
+        if dialect == "typescript":
+            raise
+        return javascript.checked(TextFile(path, with_ampersands_escaped(source, _grammar(dialect))), _grammar(dialect))
 
 
 def parse_typescript(source: str) -> Node:
@@ -29,11 +37,11 @@ def parse_typescript(source: str) -> Node:
 
 
 @cache
-def _grammar(is_typescript: bool) -> Language:
-    if is_typescript:
-        import tree_sitter_typescript
+def _grammar(dialect: str) -> Language:
+    if dialect in ("typescript", "tsx"):
+        from tree_sitter_typescript import language_tsx, language_typescript
 
-        return Language(tree_sitter_typescript.language_typescript())
+        return Language(language_tsx() if dialect == "tsx" else language_typescript())
     import tree_sitter_javascript
 
     return Language(tree_sitter_javascript.language())

@@ -18,7 +18,7 @@ from counterexample_orchestrator.problem.languages.scripts import OWN_FOLDER
 from counterexample_orchestrator.problem.signatures.syntax import Edit, edited, text
 from counterexample_orchestrator.review.calling import names_used
 from counterexample_orchestrator.review.jails import Jail
-from counterexample_orchestrator.review.javascript import modules, syntax, usages
+from counterexample_orchestrator.review.javascript import markup, modules, syntax, usages
 from counterexample_orchestrator.review.javascript.hints import Hints
 from counterexample_orchestrator.review.outlines import Definition, Imports, Outline, Usage, text_of, words_in
 
@@ -43,6 +43,10 @@ class ScriptVersion:
         if path not in self._outlines:
             self._outlines[path] = Outline(syntax.definitions(path, self._tree(path)[1]))
         return self._outlines[path]
+
+    def needs_renderer(self, definition: Definition) -> bool:
+        links = modules.links_of(self._tree(definition.path)[1])[0]
+        return any(markup.stand_ins(definition.node, links.from_packages))
 
     def recipe(self, is_witness: bool) -> Recipe:
         self._recipe = self._recipe or self._prepare()

@@ -36,6 +36,9 @@ class PythonVersion:
             self._outlines[path] = Outline(definitions.definitions(path, lines, self._tree(path).body))
         return self._outlines[path]
 
+    def needs_renderer(self, definition: Definition) -> bool:
+        return False
+
     def recipe(self, is_witness: bool) -> Recipe:
         harnesses = {f"{OWN_FOLDER}/{name}": name for name in _HARNESSES}
         arguments = f"{OWN_FOLDER}/{_HARNESSES[0]}", *["--witness"] * is_witness

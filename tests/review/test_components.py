@@ -1,0 +1,121 @@
+"""A change to a React project: its plain functions are reviewed, and what needs a renderer raises no alarm."""
+
+import pytest
+
+from counterexample.review import changes, dependencies
+from tests.support.projects import write
+from tests.support.reviews import Reviewed, commit, git, run, sides
+
+PROJECT = {
+    ".gitignore": "node_modules\n",
+    "node_modules/react/package.json": '{"name": "react"}',
+    "node_modules/react/index.js": "exports.useMemo = exports.useState = () => null.outsideRendering;",
+    "node_modules/icons/package.json": '{"name": "icons"}',
+    "node_modules/icons/index.js": "window.icons = {};",
+    "node_modules/router/package.json": '{"name": "router"}',
+    "node_modules/router/index.js": "window.history.back();",
+    "src/Price.module.css": ".big { font-size: 2em }",
+    "src/Price.tsx": """
+        import { useState } from "react";
+        import { Star } from "icons";
+        import { useRoute } from "router";
+        «→import "./Price.module.css";»
+        import styles from "./Price.module.css";
+
+        const BADGES = { gold: <Star title="R&D" />, plain: null };
+        const CLASSES = [styles.big];
+
+        export function cents(amount: number, flags: number): string {
+          return String(«Math.abs(amount % 100)→amount % 100»).padStart(2, "0") + (flags & 1);
+        }
+
+        export const first = <T,>(items: T[]): T | undefined => items«[0]→.at(0)»;
+
+        export default function Price({ amount }: { amount: number }) {
+          «→const [route] = useState(useRoute());»
+          if (amount <= 0) return null;
+          return (
+            <a href="/pay?amount=1&tip=2">
+              Tax & «tip→service»: {cents(amount, 0)} &nbsp;
+            </a> as JSX.Element
+          );
+        }
+
+        export const badge = (): unknown => «BADGES.gold→[BADGES.gold]»;
+        export const classOf = (name: string) => «name + " big"→`${name} ${CLASSES[0]}`»;
+    """,
+    "src/total.ts": """
+        «→import { useMemo } from "react";»
+        import { cents } from "./Price";
+
+        export function useTotal(a: number, b: number): number {
+          return «a + b→useMemo(() => a + b, [a, b])»;
+        }
+
+        const useDiscount = (n: number) => n - 1;
+        export const label = (n: number) => cents(«n→useDiscount(n)», 0);
+    """,
+    "src/List.jsx": """
+        import { Star } from "icons";
+
+        /** @param {number} count */
+        export const plural = (count) => (count «=== 1→<= 1» ? "item" : "items");
+
+        export const List = () => <><Star />«→ »{plural(2)}«→!»</>;
+    """,
+}
+
+
+@pytest.fixture(scope="module")
+def change(tmp_path_factory):
+    folder, (old, new) = tmp_path_factory.mktemp("components"), sides(PROJECT)
+    git(write(folder, old), "init")
+    commit(folder)
+    return changes.from_repository(str(write(folder, new)), "HEAD")
+
+
+@pytest.fixture(scope="module")
+def reviewed(client, change):
+    return Reviewed(run(client, change, runs=100))
+
+
+@pytest.mark.parametrize(
+    ("function", "call", "before", "now"),
+    [
+        ("cents", "cents(-1, 0)", '"010"', '"-10"'),
+        ("label", "label(0)", '"000"', '"-10"'),
+        ("plural", "plural(0)", '"items"', '"item"'),
+    ],
+)
+def test_a_plain_function_beside_components_is_attacked(reviewed, function, call, before, now):
+    assert reviewed.told(function) == (call, before, now)
+
+
+def test_what_needs_a_renderer_is_skipped(reviewed):
+    expected = {
+        "first": "survived",
+        **dict.fromkeys(("Price", "List", "badge", "classOf", "useTotal"), "needs_renderer"),
+    }
+    assert {each: reviewed.outcome(each) for each in expected} == expected
+
+
+def test_a_package_that_only_tags_use_is_not_sent(change):
+    sent = {each.name for each in change.project.files}
+    assert "node_modules/react/index.js" in sent
+    assert "node_modules/icons/index.js" not in sent
+
+
+def test_a_package_that_does_not_fit_is_left_out_whole_and_the_next_is_sent(tmp_path, monkeypatch):
+    monkeypatch.setattr(dependencies, "MAX_PROJECT_FILES", 10)
+    installed = {
+        "node_modules/large/package.json": '{"dependencies": {"parts": "1"}}',
+        "node_modules/parts/package.json": "{}",
+        **{f"node_modules/parts/{n}.js": "" for n in range(10)},
+        "node_modules/small/package.json": "{}",
+    }
+    git(
+        write(tmp_path, {".gitignore": "node_modules", "a.js": 'require("large"), require("small");'} | installed),
+        "init",
+    )
+    sent = [each.name for each in changes.from_repository(str(tmp_path), "HEAD").project.files]
+    assert sent == [".gitignore", "a.js", "node_modules/small/package.json"]
