@@ -3,6 +3,7 @@
 import pytest
 
 from counterexample_orchestrator.attack import special_cases
+from tests.support.attacks import request
 from tests.support.models import Raw, code
 from tests.support.projects import edit, statuses
 
@@ -42,6 +43,13 @@ def test_a_fix_is_called_so_only_after_the_whole_attack_has_run_again(fix):
     assert (result["verified"], "+    return max(a)\n" in result["patch"]) == (True, True)
     assert statuses(result).keys() == {"examples", "no_special_cases", "counterexample_1", "counterexample_2", "attack"}
     assert "780 inputs" in result["rules"][-1]["evidence"]
+
+
+def test_the_explanation_does_not_wait_for_the_fix_to_be_verified(model, model_client):
+    model.script(**SCRIPT, repair=[_body("return max(a)")])
+    events = model_client.start(request(FROM_ZERO, None, PROBLEM, runs=300, no_fix=False, skip_model_generators=True))
+    kinds = [each.WhichOneof("kind") for each in events]
+    assert [each for each in kinds if each in ("root_cause", "repaired")] == ["root_cause", "repaired"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """An attack's fix: the repair loop, with the examples, each counterexample and the whole attack again as its rules."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -36,7 +36,15 @@ _HINTS = {
 }
 
 
-def fix(arena: Arena, case: Case, claim: Claim, counsel: Counsel, help: Help, seed: int) -> None:
+def fix(
+    arena: Arena,
+    case: Case,
+    claim: Claim,
+    counsel: Counsel,
+    help: Help,
+    seed: int,
+    before_attacking: Callable[[], None] = lambda: None,
+) -> None:
     reporter, terms = case.reporter, arena.budget.terms
     if not case.duel.oracle:
         reporter.note("No fix was tried: with no oracle, none could be verified.")
@@ -48,7 +56,12 @@ def fix(arena: Arena, case: Case, claim: Claim, counsel: Counsel, help: Help, se
     name = PurePath(case.spec.solution.file.name)
     path = name.name if name.is_absolute() or ".." in name.parts else name.as_posix()
     workspace = Workspace({path: help.solution_bytes}, path.__eq__, goal=counsel.brief.statement)
-    rules = _SolutionRules(arena, case.spec, path, counsel, help.skips_examples, claim)
+
+    def pause() -> None:
+        before_attacking()
+        reporter.step(STEP_REPAIRING)
+
+    rules = _SolutionRules(arena, case.spec, path, counsel, help.skips_examples, claim, pause)
     mechanic = Mechanic(counsel.asker, arena.run, "solution", counsel.brief.problem, help.repair_tier)
     try:
         ending = Loop(workspace, [rules], seed, reporter.record).repair(
@@ -67,7 +80,14 @@ class _SolutionRules:
     may_flake = False  # each failure is confirmed alone
 
     def __init__(
-        self, arena: Arena, spec: Spec, path: str, counsel: Counsel, skips_examples: bool, first: Claim
+        self,
+        arena: Arena,
+        spec: Spec,
+        path: str,
+        counsel: Counsel,
+        skips_examples: bool,
+        first: Claim,
+        before_attacking: Callable[[], None],
     ) -> None:
         self._arena = arena
         self._spec = spec
@@ -75,6 +95,7 @@ class _SolutionRules:
         self._counsel = counsel
         self._skips_examples = skips_examples
         self._claims = [first]
+        self._before_attacking = before_attacking
 
     def check(self, files: Files, seed: int, final: bool) -> list[Result]:
         try:
@@ -117,6 +138,7 @@ class _SolutionRules:
             yield self._result(f"counterexample_{number}", case, still_stands(case, claim))
 
     def _attack(self, case: Case, examples: list[Args], seed: int) -> list[Result]:
+        self._before_attacking()
         awaited = list(self._counsel.generators(self._spec, seed))
         panel = self._counsel.authors.panel
         panel.impasse = None

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from counterexample.digests import digest
@@ -87,13 +87,13 @@ class AttackJob:
         return ended
 
     def _follow_up(self, arena: Arena, case: Case, claim: Claim, counsel: "Counsel") -> None:
-        """The explanation is written while the fix is."""
-        explaining = counsel.begin_explaining(case.finding(claim))
+        """The explanation is written while the fix is, and does not wait for the fix to be attacked."""
+        explain_once = cache(partial(counsel.explain, counsel.begin_explaining(case.finding(claim))))
         if self.help and self.help.fixes:
             from counterexample_orchestrator.attack.fixing import fix
 
-            fix(arena, case, claim, counsel, self.help, self.seed)
-        counsel.explain(explaining)
+            fix(arena, case, claim, counsel, self.help, self.seed, before_attacking=explain_once)
+        explain_once()
 
     @cached_property
     def _identity(self) -> tuple[str, str]:
