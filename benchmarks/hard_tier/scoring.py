@@ -1,6 +1,7 @@
 """Attacks on the hard bugs and their twins with a reference and no model, and the peers' in the same run."""
 
 import statistics
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from importlib.util import find_spec
@@ -17,8 +18,9 @@ from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.orchestrator_pb2 import Attack, Budget, StartRunRequest
 from counterexample.v1.sandbox_pb2 import File
 from counterexample.values import from_message
+from counterexample_orchestrator.search.lanes import OPTIONAL_FAMILIES
 
-PARTS = ("bugs", "twins", "busy", "peers")
+PARTS = ("bugs", "ablations", "twins", "busy", "peers")
 _SECONDS = 20.0
 _US = "Counterexample"
 
@@ -36,9 +38,12 @@ def score(seconds: float | None, seed: int, names: Sequence[str], parts: Sequenc
     times: Times = {}
     if "peers" in parts:
         yield from _theirs([bug for bug in chosen if bug.is_python], seconds, seed, times)
-    if "bugs" in parts:
-        yield from _ours(chosen, seconds, seed, times.setdefault(_US, {}))
+    finds = defaultdict[str, list[Bug]](list)
+    if "bugs" in parts or "ablations" in parts:
+        yield from _ours(chosen, seconds, seed, times.setdefault(_US, {}), finds)
     yield from _totals(chosen, times)
+    if "ablations" in parts:
+        yield from _ablations(finds, seconds, seed)
     for part in (each for each in ("twins", "busy") if each in parts):
         with busy_cores() if part == "busy" else nullcontext():
             yield from _twins(chosen, seconds, seed, "twins on a busy machine" if part == "busy" else "twins")
@@ -48,7 +53,9 @@ def _group(bug: Bug) -> str:
     return bug.statement.parents[1].name
 
 
-def _attack(client: Client, bug: Bug, program: Path, seconds: float, seed: int) -> pb.Report:
+def _attack(
+    client: Client, bug: Bug, program: Path, seconds: float, seed: int, without: Sequence[str] = ()
+) -> pb.Report:
     attack = Attack(
         solution=File(name=f"solution{program.suffix}", content=program.read_bytes()),
         reference=File(name="reference.py", content=bug.reference.read_bytes()),
@@ -56,27 +63,44 @@ def _attack(client: Client, bug: Bug, program: Path, seconds: float, seed: int) 
         checker=read_file(bug.checker) if bug.checker else None,
         function=bug.function,
         requirements=bug.requirements,
+        skip_families=without,
         afresh=True,
     )
     budget = Budget(max_seconds=seconds)
     return client.run(StartRunRequest(attack=attack, seed=seed, budget=budget, trust_code=True, no_model=True))
 
 
-def _ours(chosen: list[Bug], seconds: float, seed: int, times: dict[str, float | None]) -> Iterator[str]:
+def _is_found(bug: Bug, report: pb.Report) -> bool:
+    calls = [*report.finding.earlier_calls, report.finding.call]
+    return is_alarm(report) and all(bug.is_legal(list(map(from_message, each.args))) for each in calls)
+
+
+def _ours(
+    chosen: list[Bug], seconds: float, seed: int, times: dict[str, float | None], finds: defaultdict[str, list[Bug]]
+) -> Iterator[str]:
     illegal = 0
     with services() as client:
         for bug in chosen:
             report = _attack(client, bug, bug.wrong, seconds, seed)
-            calls = [*report.finding.earlier_calls, report.finding.call]
-            is_found = is_alarm(report) and all(bug.is_legal(list(map(from_message, each.args))) for each in calls)
+            is_found = _is_found(bug, report)
             illegal += is_alarm(report) and not is_found
             times[bug.name] = report.stats.seconds if is_found else None
             outcome = "ILLEGAL INPUT" if is_alarm(report) else "MISSED"
             if is_found:
+                finds[report.stats.found_by].append(bug)
                 kind = word(pb.FailureKind, report.finding.kind)
                 outcome = f"found by {report.stats.found_by} in {report.stats.seconds:.1f} s, {kind}"
             yield f"  {bug.name} ({bug.kind}, {bug.wrong.suffix[1:]}): {outcome}: {describe(report)[:160]}"
     yield f"findings on an illegal input: {share(illegal, len(chosen))}"
+
+
+def _ablations(finds: dict[str, list[Bug]], seconds: float, seed: int) -> Iterator[str]:
+    """Each bug again, without the family that found it."""
+    with services() as client:
+        for family in OPTIONAL_FAMILIES:
+            own = finds.get(family, [])
+            lost = [e.name for e in own if not _is_found(e, _attack(client, e, e.wrong, seconds, seed, [family]))]
+            yield f"{family}: first to find {len(own)}; without it, {len(lost)} are missed: {', '.join(lost)}"
 
 
 def _theirs(chosen: list[Bug], seconds: float, seed: int, times: Times) -> Iterator[str]:
