@@ -172,6 +172,7 @@ def summary(name: str, functions: list[Labelled], counts: Counter[str]) -> None:
     pure = [each for each in functions if each["is_pure"]]
     print(f"{name}: {len(pure)} pure functions, {sum(bool(each['slips']) for each in pure)} with a real slip")
     print(f"  slips caught: {share(counts['slips caught'], counts['slips'])}")
+    print(f"  left out, since they stop their module from loading: {sum(each['unloadable'] for each in pure)}")
     print(f"  in {len(functions) - len(pure)} impure ones: {counts['impure slips caught']} of {counts['impure slips']}")
     kinds = ", ".join(
         f"{counts[each]} {each} ({counts[f'{each} attacked']} attacked)"

@@ -109,14 +109,14 @@ def same(one: object, other: object) -> bool:
     return repr(one) == repr(other) or ("..." not in repr(one) and one == other)
 
 
-def witness(module: ModuleType, source: str, name: str, known: list[tuple[Call, tuple[str, Any]]]) -> str:
-    """A call on which the edited function differs, if there is one."""
+def witness(module: ModuleType, source: str, name: str, known: list[tuple[Call, tuple[str, Any]]]) -> str | None:
+    """A call on which the edited function differs, or "" if there is none. None if it cannot be defined."""
     members = dict(vars(module))
     try:
         try:
             exec(f"from __future__ import annotations\n{source}", vars(module))
         except Exception:  # a slip in a default stops the whole module from loading, which hides the round's others
-            return ""
+            return None
         for call, expected in known:
             if not same(actual := outcome(getattr(module, name), call), expected):
                 return f"{call}: {expected}, then {actual}"[:300]
@@ -135,13 +135,20 @@ def label(module: ModuleType, node: edits.Function, calls: list[Call], seed: int
     ]
     shown = partial(witness, module, name=node.name, known=known)
     tried = ((source, shown(source)) for source in map(ast.unparse, islice(edits.slips(node, rng), _SLIPS_TRIED)))
+    slips, unloadable = list[tuple[str, str]](), 0
+    for source, call in tried:
+        unloadable += call is None
+        slips += [(source, call)] if call else []
+        if len(slips) == _SLIPS_WANTED:
+            break
     rewrites = {each.__name__: ast.unparse(each(node)) for each in (edits.renamed, edits.reordered)}
     return {
         "module": module.__name__,
         "name": node.name,
         "source": ast.unparse(node),
-        "slips": list(islice((each for each in tried if each[1]), _SLIPS_WANTED)),
-        "rewrites": {kind: each for kind, each in rewrites.items() if each != ast.unparse(node) and not shown(each)},
+        "slips": slips,
+        "unloadable": unloadable,
+        "rewrites": {kind: each for kind, each in rewrites.items() if each != ast.unparse(node) and shown(each) == ""},
     }
 
 
