@@ -97,7 +97,7 @@ def under_fire() -> Iterator[str]:
     yield f"{outcome.runs_killed} runs died, leaving {outcome.unsettled_calls} calls charged at their worst case"
 
 
-def measure(runs: int = RUNS, cap: str = CAP) -> Outcome:
+def measure() -> Outcome:
     with ExitStack() as stack:
         home, server = stack.enter_context(tempfile.TemporaryDirectory()), stack.enter_context(_CostlyServer())
         threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -107,8 +107,8 @@ def measure(runs: int = RUNS, cap: str = CAP) -> Outcome:
                 name: value for name, value in os.environ.items() if not name.startswith(("COUNTEREXAMPLE_", "NEBIUS_"))
             },
             "COUNTEREXAMPLE_HOME": home,
-            "COUNTEREXAMPLE_DAILY_CAP_USD": cap,
-            "COUNTEREXAMPLE_QUEUE_PER_CALLER": str(runs),
+            "COUNTEREXAMPLE_DAILY_CAP_USD": CAP,
+            "COUNTEREXAMPLE_QUEUE_PER_CALLER": str(RUNS),
             "COUNTEREXAMPLE_MODEL_URL": f"http://127.0.0.1:{server.server_port}/v1",
         }
         _, sandbox = start_service(stack, settings, "sandbox")
@@ -117,10 +117,10 @@ def measure(runs: int = RUNS, cap: str = CAP) -> Outcome:
         ]
         books = stack.enter_context(closing(sqlite3.connect(Path(home) / "runs.db", timeout=30)))
         books.executescript(_WATCH)
-        pool = stack.enter_context(ThreadPoolExecutor(runs))
+        pool = stack.enter_context(ThreadPoolExecutor(RUNS))
         stack.callback(server.released.set)
         clients = [stack.enter_context(Client(address, token="", reconnect_seconds=0)) for _, address in orchestrators]
-        streams = [clients[number % _ORCHESTRATORS].start(_request()) for number in range(runs)]
+        streams = [clients[number % _ORCHESTRATORS].start(_request()) for number in range(RUNS)]
         ids = list(pool.map(lambda events: next(events).run_id, streams))
         _await_calls(server)
         for process in _busiest(server, ids, [process for process, _ in orchestrators]):

@@ -165,15 +165,18 @@ class Duel:
         if self._can_send_ahead:
             size = max(map(len, requests), default=0)
             self._crews[self.solution].send_ahead(requests, self._solutions_probe(size))
-            if self.oracle and not self._beyond_the_oracle and size < self._deputy_from:
+            if self.oracle and self._oracle_takes_all(size):
                 self._crews[self.oracle].send_ahead(requests, min(self._probes[self.oracle], self._limit))
 
     def _solutions_probe(self, size: int, least: float = 0) -> float:
         return min(max(least, self._probes[self.solution] + _PROBE_PER_BYTE * size), self._limit)
 
+    def _oracle_takes_all(self, size: int) -> bool:
+        return not self._beyond_the_oracle and size < self._deputy_from
+
     def _answers(self, requests: Sequence[bytes], size: int, seconds: float) -> Iterator[RawOutcome | None]:
         oracle = self._crews[self.oracle]
-        if not self._beyond_the_oracle and size < self._deputy_from:
+        if self._oracle_takes_all(size):
             return oracle.submit(requests, seconds)
         whose = [
             None if not self.is_for_the_oracle(each) else self._deputy if len(each) >= self._deputy_from else oracle

@@ -11,12 +11,12 @@ from counterexample_orchestrator.review.duel import Difference, Duel, Trial
 from counterexample_orchestrator.review.jails import Pace
 from counterexample_orchestrator.review.results import EFFECTS, Outcome
 from counterexample_orchestrator.search import order
-from counterexample_orchestrator.search.shrinker import shrink
+from counterexample_orchestrator.search.shrinker import FIRST_BATCH, shrink
 
 # CPU seconds for a call while searching, and for one that is to be blamed for hanging.
 PROBE, LIMIT = 0.03, 1.0
 
-_SHRINK_SECONDS, _SHRINK_BATCH, _FIRST_OF_SLOW_CALLS = 5, 200, 6
+_SHRINK_SECONDS, _SHRINK_BATCH = 5, 200
 _MOST_HANGS = 8
 _SMALL_PARTS, _SMALL_NUMBER = 60, 30
 _MOST_REPLAYS = 3
@@ -128,7 +128,7 @@ class Confirmer:
             return None
 
         # Each batch takes a fork on both sides, which costs as much as a hundred quick calls.
-        first_batch = _FIRST_OF_SLOW_CALLS if is_hang or probe > PROBE else _SHRINK_BATCH // 2
+        first_batch = FIRST_BATCH if is_hang or probe > PROBE else _SHRINK_BATCH // 2
         try:
             for _ in shrink(start, self._space, first_failing, batch_size=_SHRINK_BATCH, first_batch=first_batch):
                 pass

@@ -19,7 +19,7 @@ FirstFailing = Callable[[list[Args]], Args | None]
 _MOST_WORK = 2_500_000
 _PARTS_PER_BATCH = 5000
 _TINY_INPUTS = 300
-_FIRST_BATCH = 6
+FIRST_BATCH = 6
 # Past this many parts, the passes would spend all their work on a few cuts, so they leave such an argument alone.
 _LARGEST_VISITED = 5000
 
@@ -30,7 +30,7 @@ def shrink(
     first_failing: FirstFailing,
     *,
     batch_size: int = 48,
-    first_batch: int = _FIRST_BATCH,
+    first_batch: int = FIRST_BATCH,
     passes: Sequence[Pass] | None = None,
 ) -> Iterator[Args]:
     """Yields ever simpler failing inputs. The last is a local minimum, unless the work ran out first."""
