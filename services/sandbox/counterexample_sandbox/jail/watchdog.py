@@ -12,6 +12,8 @@ from counterexample_sandbox.jail.messages import Ending, EndReason, Limits
 from counterexample_sandbox.jail.usage import Meter, Usage
 
 _DISK_POLL_SECONDS = 0.1
+# Counting a large project ten times a second would take a core, and keep the launcher from all other runs.
+_ENTRIES_AT_FULL_RATE, _SECONDS_PER_FURTHER_ENTRY = 5000, 1e-4
 _MOST_TIMES_HIDDEN = 5
 _MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
 
@@ -22,6 +24,8 @@ class Watchdog:
         self._folder = folder
         self._limits = limits
         self._uid = uid
+        further_entries = min(max(0, limits.given_entries - _ENTRIES_AT_FULL_RATE), _ENTRIES_AT_FULL_RATE)
+        self._disk_poll_seconds = _DISK_POLL_SECONDS + further_entries * _SECONDS_PER_FURTHER_ENTRY
         self._has_forked = False
         self._times_hidden = 0
         self._started = self._disk_checked = time.monotonic()
@@ -55,7 +59,7 @@ class Watchdog:
             self.kill("wall_limit")
         elif usage.threads > self._limits.processes and self._uid is None:
             self.kill("process_limit")
-        elif now - self._disk_checked > _DISK_POLL_SECONDS:
+        elif now - self._disk_checked > self._disk_poll_seconds:
             self._disk_checked = now
             if self._bytes_used() + self._deleted_bytes(usage, meter) > self._limits.disk_bytes:
                 self.kill("disk_limit")
