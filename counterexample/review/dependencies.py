@@ -24,7 +24,7 @@ class _Room:
     files: int
     size: int
 
-    def takes(self, sizes: Sequence[int]) -> bool:
+    def reserve(self, sizes: Sequence[int]) -> bool:
         """All of them, or none."""
         if fits := len(sizes) <= self.files and sum(sizes) <= self.size:
             self.files, self.size = self.files - len(sizes), self.size - sum(sizes)
@@ -44,10 +44,10 @@ def add(review: Review, root: Path, is_excluded: Callable[[str], bool], *, trust
     libraries = _python_packages(root if trusts_virtualenv else Path(os.devnull), reached, sources, is_excluded)
     with suppress(OSError):
         for name, content in libraries:
-            if not room.takes([len(content)]):
+            if not room.reserve([len(content)]):
                 break
             project.libraries.add(name=name, content=content)
-    for name, file in node_packages.files_for(root, reached, is_excluded, room.takes):
+    for name, file in node_packages.files_for(root, reached, is_excluded, room.reserve):
         with suppress(OSError):
             project.files.add(name=name, content=file.read_bytes())
 

@@ -10,12 +10,14 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path, PurePosixPath
 
+from counterexample.review.paths import is_for_a_bundler
+
 SPECIFIER = re.compile(rb"""\b(?:from|import|require)\s{0,9}\(?\s{0,9}["']([^"'\n]{1,200})["']""")
 _PACKAGE = re.compile(r"(?:@[\w-][\w.-]*/)?[\w-][\w.-]*")
 _NOT_RUN = (".map", ".md", ".ts", ".tsx", ".mts", ".cts", ".flow")
-_WITH_JSX = (".jsx", ".tsx")
 _IMPORT_OF_NAMES = re.compile(rb"""^import\s([\w$\s{},*]{1,2000})from\s{0,9}["'][^"'\n]{1,200}["']""", re.MULTILINE)
-_WORD_OUTSIDE_TAGS = re.compile(rb"(?<![\w$<])(?<!</)[\w$]+")
+_TAG = re.compile(rb"(?<![\w$)\]])<[\w$]+(?=[\s/>.])|</[\w$]+")
+_WORD = re.compile(rb"[\w$]+")
 
 
 # Where each package's copy goes, and where it really is.
@@ -24,25 +26,28 @@ Layout = dict[PurePosixPath, Path]
 
 def without_imports_for_tags(path: str, source: bytes) -> bytes:
     """JSX is never run, and a library of components can be larger than all that may be sent."""
-    if not path.endswith(_WITH_JSX):
+    if not is_for_a_bundler(path):
         return source
-    used = set(_WORD_OUTSIDE_TAGS.findall(_IMPORT_OF_NAMES.sub(b"", source))) - {b"as", b"type"}
-    return _IMPORT_OF_NAMES.sub(lambda each: each[0] * (not used.isdisjoint(re.findall(rb"[\w$]+", each[1]))), source)
+    used = set(_WORD.findall(_TAG.sub(b" ", _IMPORT_OF_NAMES.sub(b"", source)))) - {b"as", b"type"}
+    return _IMPORT_OF_NAMES.sub(lambda each: b"" if used.isdisjoint(_WORD.findall(each[1])) else each[0], source)
 
 
 def files_for(
-    root: Path, sources: Mapping[str, bytes], is_excluded: Callable[[str], bool], fits: Callable[[Sequence[int]], bool]
+    root: Path,
+    sources: Mapping[str, bytes],
+    is_excluded: Callable[[str], bool],
+    reserve: Callable[[Sequence[int]], bool],
 ) -> Iterator[tuple[str, Path]]:
-    """A package comes with all that it depends on, or not at all. `fits` is given the sizes of those files."""
+    """A package comes with all that it depends on, or not at all. `reserve` takes room for files of these sizes."""
     root, placed, listing, refused = root.resolve(), Layout(), cache(_package_files), set[Path]()
     # Where not all fit, those that only components import are the ones to miss.
-    for path in sorted((each for each in sources if not each.endswith(".py")), key=lambda e: e.endswith(_WITH_JSX)):
+    for path in sorted((each for each in sources if not each.endswith(".py")), key=is_for_a_bundler):
         specifiers = (each.decode(errors="replace") for each in SPECIFIER.findall(sources[path]))
         for name in dict.fromkeys(match[0] for match in map(_PACKAGE.match, specifiers) if match):
             if not (real := _installed(root, name, (root / path).parent)) or real in refused:
                 continue
             added = _with_dependencies(root, name, PurePosixPath(path).parent, placed, is_excluded)
-            if fits([size for each in added.values() for size in listing(each).values()]):
+            if reserve([size for each in added.values() for size in listing(each).values()]):
                 placed |= added
                 yield from ((str(place / own), each / own) for place, each in added.items() for own in listing(each))
             else:

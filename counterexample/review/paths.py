@@ -10,7 +10,7 @@ _LANGUAGES = {
 }
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|__tests__)/|(?:^|/)(?:test_[^/]*|[^/]*_test|tests?|conftest)\.py$"
-    r"|(?:^|[/._-])(?:test|spec)\.[cm]?[jt]sx?$"
+    r"|(?:^|[/._-])(?:test|spec|stories)\.[cm]?[jt]sx?$"
 )
 _NOT_WRITTEN_HERE = re.compile(r"(?:^|/)node_modules/|\.d\.[cm]?ts$|\.min\.js$")
 
@@ -18,6 +18,10 @@ _NOT_WRITTEN_HERE = re.compile(r"(?:^|/)node_modules/|\.d\.[cm]?ts$|\.min\.js$")
 def language_of(path: str) -> str:
     """Empty for what is not source of the project's own."""
     return "" if _NOT_WRITTEN_HERE.search(path) else _LANGUAGES.get(PurePosixPath(path).suffix, "")
+
+
+def is_for_a_bundler(path: str) -> bool:
+    return path.endswith((".jsx", ".tsx"))
 
 
 def is_test(path: str) -> bool:

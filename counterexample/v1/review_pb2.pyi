@@ -66,7 +66,7 @@ class _SkipReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_SkipReason
     SKIP_REASON_CONFIGURED: _SkipReason.ValueType  # 8
     """The project's config leaves it out."""
     SKIP_REASON_NEEDS_RENDERER: _SkipReason.ValueType  # 9
-    """It makes JSX, calls a hook, or uses a stylesheet or an image that a bundler would supply."""
+    """It makes JSX, calls a hook, or uses what a browser or a bundler would supply."""
 
 class SkipReason(_SkipReason, metaclass=_SkipReasonEnumTypeWrapper):
     """Why a function was skipped."""
@@ -88,7 +88,7 @@ SKIP_REASON_BUDGET: SkipReason.ValueType  # 7
 SKIP_REASON_CONFIGURED: SkipReason.ValueType  # 8
 """The project's config leaves it out."""
 SKIP_REASON_NEEDS_RENDERER: SkipReason.ValueType  # 9
-"""It makes JSX, calls a hook, or uses a stylesheet or an image that a bundler would supply."""
+"""It makes JSX, calls a hook, or uses what a browser or a bundler would supply."""
 Global___SkipReason: _TypeAlias = SkipReason  # noqa: Y015
 
 class _ReviewFindingKind:

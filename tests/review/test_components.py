@@ -9,7 +9,10 @@ from tests.support.reviews import Reviewed, commit, git, run, sides
 PROJECT = {
     ".gitignore": "node_modules\n",
     "node_modules/react/package.json": '{"name": "react"}',
-    "node_modules/react/index.js": "exports.useMemo = exports.useState = () => null.outsideRendering;",
+    "node_modules/react/index.js": """
+        exports.useMemo = exports.useState = () => null.outsideRendering;
+        exports.createElement = (type, props, ...children) => ({ $$typeof: Symbol.for("element"), type, children });
+    """,
     "node_modules/icons/package.json": '{"name": "icons"}',
     "node_modules/icons/index.js": "window.icons = {};",
     "node_modules/router/package.json": '{"name": "router"}',
@@ -55,13 +58,44 @@ PROJECT = {
         const useDiscount = (n: number) => n - 1;
         export const label = (n: number) => cents(«n→useDiscount(n)», 0);
     """,
+    "tsconfig.json": '{"compilerOptions": {"paths": {"@/*": ["./src/*"]}}}',
+    "node_modules/limits/package.json": '{"name": "limits"}',
+    "node_modules/limits/index.js": "exports.MOST = 3;",
+    "src/units.ts": 'export { useMemo as remembered } from "react"; export const useMetric = (n: number) => n * 2;',
+    "src/bundled.tsx": """
+        import { MOST } from "limits";
+        import { createElement } from "react";
+        import styles from "«.→@»/Price.module.css";
+        import { remembered, useMetric } from "@/units";
+        «→const ADDRESS = import.meta.env.ADDRESS;»
+
+        const BASE = «`${styles.big} round`→[styles.big, "round"].join("  ")»;
+        export const classes = (on: boolean) => (on ? BASE + " on" : BASE);
+        export function logged(n: number) { «→if (import.meta.env.DEV) console.debug(n);» return n; }
+        export function titled(n: number) { «→document.title = "A";» return n; }
+        export const doubled = (n: number) => «n * 2→remembered(() => n * 2, [n])»;
+        export const greeting = (name: string) => createElement("p", null, «"Hi " + name→"Hi ", name»);
+        export const capped = (n: number) => (n<MOST ? useMetric(n) : «MOST→0»);
+    """,
+    "src/signs.ts": "export const SIGNS: any = {};",
+    "src/Chart.tsx": 'import { SIGNS } from "./signs"; SIGNS.percent = "%"; export const Chart = () => <svg />;',
+    "src/Page.tsx": """
+        import { Chart } from "./Chart";
+        import { SIGNS } from "./signs";
+
+        const VIEWS = { chart: «<Chart />→Chart» };
+        export const percent = (n: number) => «n + SIGNS.percent→`${n}${SIGNS.percent}`»;
+    """,
+    "src/font.tsx": '«→const font = require("limits").Font();» export const size = (n: number) => n«→ + 0»;',
+    "src/unread.tsx": "export const size = (n: number) => «n→(»;",
+    "src/unread.ts": "export const size = (n: number) => (« →  »;",
     "src/List.jsx": """
         import { Star } from "icons";
 
         /** @param {number} count */
         export const plural = (count) => (count «=== 1→<= 1» ? "item" : "items");
 
-        export const List = () => <><Star />«→ »{plural(2)}«→!»</>;
+        export const List = () => <><Star in={true} />«→ »{plural(2)}«→!»</>;
     """,
 }
 
@@ -84,6 +118,7 @@ def reviewed(client, change):
     [
         ("cents", "cents(-1, 0)", '"010"', '"-10"'),
         ("label", "label(0)", '"000"', '"-10"'),
+        ("capped", "capped(3)", "3", "0"),
         ("plural", "plural(0)", '"items"', '"item"'),
     ],
 )
@@ -94,9 +129,18 @@ def test_a_plain_function_beside_components_is_attacked(reviewed, function, call
 def test_what_needs_a_renderer_is_skipped(reviewed):
     expected = {
         "first": "survived",
+        "percent": "survived",
         **dict.fromkeys(("Price", "List", "badge", "classOf", "useTotal"), "needs_renderer"),
+        **dict.fromkeys(("classes", "logged", "titled", "doubled", "greeting"), "needs_renderer"),
+        "size": "not_loaded",
     }
     assert {each: reviewed.outcome(each) for each in expected} == expected
+
+
+def test_a_file_that_may_be_beyond_our_parser_or_loader_is_no_shortfall(reviewed):
+    [note] = reviewed.json["notes"]
+    assert note.startswith("Not reviewed, since it could not be read: src/unread.ts, line 1")
+    assert "src/unread.tsx, line 1" in note
 
 
 def test_a_package_that_only_tags_use_is_not_sent(change):

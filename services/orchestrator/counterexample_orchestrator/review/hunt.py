@@ -35,7 +35,7 @@ _REASONS = {
     "system": pb.SKIP_REASON_NEEDS_SYSTEM,
     "blocked": pb.SKIP_REASON_NEEDS_SYSTEM,
     "missing": pb.SKIP_REASON_NOT_LOADED,
-    "markup": pb.SKIP_REASON_NEEDS_RENDERER,
+    "renderer": pb.SKIP_REASON_NEEDS_RENDERER,
 }
 
 

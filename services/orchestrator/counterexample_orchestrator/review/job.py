@@ -70,8 +70,8 @@ class ReviewJob:
                 if asker and not request.review.no_fix:
                     reviewer.fix(request.budget.max_attempts or _ATTEMPTS, request.repair_tier)
             self.budget.stop()
-            self._remark(reporter, reviewer)
-        return self._ending(reviewer, [*change.unreadable, *reviewer.shortfalls], reporter)
+            self._remark(reporter, reviewer, change)
+        return self._ending(reviewer, [*change.unreadable.values(), *reviewer.shortfalls], reporter)
 
     def _paths(self) -> list[str]:
         return sorted({*self.request.review.added, *(each.name for each in self.request.review.old_files)})
@@ -98,9 +98,11 @@ class ReviewJob:
             seconds = max(seconds, min(_SECONDS_EACH * functions, _MOST_SECONDS) * self.backend.slowness)
         return Allowance(terms.max_runs or _INPUTS, seconds, self.request.seed)
 
-    def _remark(self, reporter: Reporter, reviewer: Reviewer) -> None:
+    def _remark(self, reporter: Reporter, reviewer: Reviewer, change: Change) -> None:
         if reviewer.lacked_model and not self.request.no_model:
             reporter.suggest(_NO_MODEL)
+        if reasons := list(change.passed_over.values()):
+            reporter.note(f"Not reviewed, since it could not be read: {'; '.join(reasons[:20])}.")
 
     def _ending(self, reviewer: Reviewer, shortfalls: list[str], reporter: Reporter) -> RunEnded:
         results = reviewer.results.values()

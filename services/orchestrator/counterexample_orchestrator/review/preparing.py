@@ -7,7 +7,7 @@ from typing import Any
 
 from counterexample.errors import InvalidInput
 from counterexample.projects import CONFIG
-from counterexample.review.paths import is_test
+from counterexample.review.paths import is_for_a_bundler, is_test
 from counterexample.v1 import review_pb2 as pb
 from counterexample_orchestrator.problem import requirements
 from counterexample_orchestrator.problem.answers import Comparison
@@ -32,7 +32,7 @@ _MOST_STEPS = 8
 _MOST_CODE = 30_000
 _LATE_IMPORT = re.compile(r"^[ \t]+(?:from|import) (\w[\w.]*)(?: import| as|$)", re.MULTILINE)
 # A module that is missing from a package that is there, or from beside its importer, is the change's own fault.
-_NO_PACKAGE = re.compile(r"No module named '[^.']+'|Cannot find (?:module|package) '[^.]")
+_NOT_IN_THE_JAIL = re.compile(r"No module named '[^.']+'|Cannot find (?:module|package) '[^.]|^it needs a browser")
 _QUOTED = re.compile(r"""(["'`])([^"'`\\\n]{1,30})\1""")
 
 
@@ -113,7 +113,8 @@ def _signature(definition: Definition, copy: Copy, steps: Sequence[str], *, had_
         if not definition.path.endswith(".py"):
             copy.jail.describe({"target": _target(definition, copy, {}), "scripts": [], "after": []})
     except NotLoaded as error:
-        kind = BrokenByTheChange if had_loaded and not _NO_PACKAGE.search(str(error)) else Skipped
+        may_be_our_lack = is_for_a_bundler(definition.path) or _NOT_IN_THE_JAIL.search(str(error))
+        kind = BrokenByTheChange if had_loaded and not may_be_our_lack else Skipped
         raise kind(pb.SKIP_REASON_NOT_LOADED, f"{definition.path} fails as it loads: {error}") from None
     return signature
 

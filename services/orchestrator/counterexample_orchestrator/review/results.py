@@ -18,7 +18,7 @@ from counterexample_orchestrator.review import shapes
 Described = Any
 
 # What stopped a call from being judged.
-EFFECTS = ("clock", "random", "network", "system", "missing", "markup")
+EFFECTS = ("clock", "random", "network", "system", "missing", "renderer")
 
 _TOLERANCE, _LENIENT_TOLERANCE = 1e-9, 1e-6
 _SEQUENCES = ("list", "tuple", "iterator")

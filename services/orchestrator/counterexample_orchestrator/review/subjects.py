@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from counterexample.digests import digest
 from counterexample.errors import InvalidInput
-from counterexample.review.paths import is_test, language_of
+from counterexample.review.paths import is_for_a_bundler, is_test, language_of
 from counterexample.text_files import to_text
 from counterexample_orchestrator.review.outlines import Definition, Outline, Version
 
@@ -56,7 +56,9 @@ class Subject(NamedTuple):
 class Change:
     def __init__(self, paths: Sequence[str], versions: Callable[[str], tuple[Version, Version]]) -> None:
         """`paths` are those that differ. `versions` gives the old and the new project for a path's language."""
-        self.unreadable: list[str] = []
+        # By path, why a file cannot be read: where that is the change's doing, and where it may well be our parser's.
+        self.unreadable: dict[str, str] = {}
+        self.passed_over: dict[str, str] = {}
         self._versions = versions
         self._paths = [path for path in paths if language_of(path) and not is_test(path)]
 
@@ -118,18 +120,24 @@ class Change:
             yield from self.users_of(value, path)
 
     def _outlines(self, path: str) -> tuple[Outline, Outline] | None:
-        old, new = self._versions(path)
-        try:
-            if to_text(new.files.get(path, b"")) is None:
-                raise InvalidInput(f"{path} is not a text file; save it as UTF-8, with no NUL")
-            after = new.outline(path)
-        except InvalidInput as error:
-            self.unreadable += [str(error)] if path in self._paths and str(error) not in self.unreadable else []
-            return None
-        try:
-            return old.outline(path), after
-        except InvalidInput:
-            return Outline(()), after
+        before, after = (_outline(each, path) for each in self._versions(path))
+        if isinstance(after, Outline):
+            return before if isinstance(before, Outline) else Outline(()), after
+        if path in self._paths:
+            is_broken = isinstance(before, Outline) and not is_for_a_bundler(path)
+            (self.unreadable if is_broken else self.passed_over)[path] = after
+        return None
+
+
+def _outline(version: Version, path: str) -> Outline | str:
+    """Or why there is none."""
+    try:
+        outline = version.outline(path)
+    except InvalidInput as error:
+        return str(error)
+    if not outline.definitions and to_text(version.files.get(path, b"")) is None:
+        return f"{path} is not a text file; save it as UTF-8, with no NUL"
+    return outline
 
 
 def _with_predecessors(fresh: Sequence[Definition], gone: list[Definition]) -> Iterator[Subject]:

@@ -56,16 +56,6 @@ function install() {
   require("module").syncBuiltinESMExports();
 }
 
-// What only a renderer or a bundler could make. A call that so much as touches one is not judged.
-function standIn(what) {
-  const touched = (act) => (...given) => (notice("markup", what), act(...given));
-  const traps = Object.fromEntries(Object.getOwnPropertyNames(Reflect).map((name) => [name, touched(Reflect[name])]));
-  const get = (_, key) => (key === Symbol.toPrimitive ? () => what : typeof key === "string" ? made : undefined);
-  const made = new Proxy({}, { ...traps, get: touched(get) });
-  notice("markup", what);
-  return made;
-}
-
 function begin() {
   seen = null;
   isInCall = true;
@@ -82,4 +72,4 @@ function asIfLoading(action) {
   action();
 }
 
-module.exports = { asIfLoading, begin, end, install, now, standIn };
+module.exports = { asIfLoading, begin, end, install, notice, now, watch };

@@ -4,6 +4,7 @@
 
 const { readSync, writeSync } = require("fs");
 const vm = require("vm");
+const bundling = require("./review_bundling.cjs");
 const effects = require("./review_effects.cjs");
 const { describe } = require("./review_values.cjs");
 const { Loader } = require("./review_modules.cjs");
@@ -41,6 +42,7 @@ function cpuSeconds() {
 function raised(error, loader) {
   if (!(error instanceof Error)) return ["!", ["throw"], String(stringify(describe(error))).slice(0, 300), true];
   if (error.code === "MODULE_NOT_FOUND") return ["?", "missing", error.message.split("\n")[0]];
+  if (bundling.lacksBrowser(error)) return ["?", "renderer", `it needs a browser: ${error.message}`];
   if (error.syscall) return ["?", "system", "it uses files that the jail does not have"];
   const kinds = [];
   for (let each = Object.getPrototypeOf(error); each !== Object.prototype && each; each = Object.getPrototypeOf(each)) {
@@ -156,6 +158,7 @@ async function answer(request, manifest) {
       if (target.oracle) names.oracle = loader.evaluate(target.path, `(() => {${target.oracle}\nreturn oracle; })()`);
     });
   } catch (error) {
+    if (bundling.lacksBrowser(error)) return { error: `it needs a browser: ${error.message}` };
     return { error: String(error).split("\n")[0].replaceAll(PROJECT, "").slice(0, 300) };
   }
   return { results: await new Batch(request, loader, names).run() };
@@ -164,6 +167,7 @@ async function answer(request, manifest) {
 async function main() {
   let manifest;
   effects.install();
+  bundling.watchHooks();
   for (const event of ["unhandledRejection", "uncaughtException"]) process.on(event, () => {});
   for (const line of requests()) {
     reply(manifest ? await answer(parse(line), manifest) : null);

@@ -7,12 +7,10 @@ const { createRequire } = require("module");
 const { dirname, resolve } = require("path");
 const { pathToFileURL } = require("url");
 const vm = require("vm");
-const { standIn } = require("./review_effects.cjs");
+const { environment, markup, requireOrStandIn } = require("./review_bundling.cjs");
 
 const PARAMETERS = ["module", "exports", "require", "__filename", "__dirname"];
-const ASSET = /\.(css|s[ac]ss|less|svg|png|jpe?g|gif|webp|avif|ico|woff2?|[ot]tf|mp[34]|webm)(\?.*)?$/;
 const compiled = new Map();
-const markup = () => standIn("it makes JSX or calls a hook");
 
 // `with` keeps imported names live, as in a real module, and the code that uses them needs no rewriting.
 function compile(path, entry) {
@@ -50,8 +48,8 @@ class Loader {
     const module = { exports: {}, filename: file, id: file };
     const native = createRequire(file);
     const own = (specifier) => Object.prototype.hasOwnProperty.call(entry.resolved, specifier);
-    const other = (specifier) => (ASSET.test(specifier) ? standIn(`it uses ${specifier}`) : native(specifier));
-    const require = Object.assign((each) => (own(each) ? this.load(entry.resolved[each]).exports : other(each)), native);
+    const find = (each) => (own(each) ? this.load(entry.resolved[each]).exports : requireOrStandIn(each, native));
+    const require = Object.assign(find, native);
     const imported = Object.create(null);
     const link = (evaluate) => {
       module.evaluate = evaluate;
@@ -65,7 +63,7 @@ class Loader {
       }
     };
     this.modules.set(path, module);
-    const meta = { url: pathToFileURL(file).href, filename: file, dirname: dirname(file) };
+    const meta = { url: pathToFileURL(file).href, filename: file, dirname: dirname(file), env: environment };
     compile(path, entry)(module, module.exports, require, file, dirname(file), meta, markup, imported, link).call(module.exports);
     return module;
   }

@@ -1,6 +1,8 @@
 // Runs in the jail: a result as its callers can see it. review/results.py describes the forms.
 "use strict";
 
+const { inspect } = require("./review_bundling.cjs");
+
 const { stringify } = JSON;
 const MOST_PARTS = 5000;
 const DEEPEST = 20;
@@ -17,6 +19,7 @@ function describe(whole) {
 
   function part(value) {
     if (--room < 0 || open.length > DEEPEST || (typeof value === "string" && value.length > LONGEST_TEXT)) throw TOO_LARGE;
+    inspect(value);
     if (value === null || typeof value === "string" || Number.isFinite(value)) return value;
     if (typeof value === "function") return ["opaque", "a function"];
     if (typeof value !== "object") return written(typeof value === "bigint" ? `${value}n` : String(value));

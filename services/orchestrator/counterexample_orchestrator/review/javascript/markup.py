@@ -14,6 +14,10 @@ _HOOK = re.compile(r"(?:([\w$]+)\.)?(use[A-Z]\w*)")
 _BARE_AMPERSAND = re.compile(r"&(?!#?\w+;)")
 
 
+def may_be_in(source: str) -> bool:
+    return "</" in source or "/>" in source
+
+
 def with_ampersands_escaped(source: str, grammar: Language) -> str:
     """The grammar takes a bare `&` in JSX for an error. Compilers do not."""
     data = source.encode(errors="replace")

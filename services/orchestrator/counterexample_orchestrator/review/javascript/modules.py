@@ -7,7 +7,7 @@ An entry of the manifest has `resolved`, the project's file for each specifier; 
 import json
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -82,10 +82,6 @@ class Links:
     loads: list[str] = field(default_factory=list)
     is_module: bool = False
 
-    @property
-    def from_packages(self) -> set[str]:
-        return {name for name, specifier, _ in self.imports if not specifier.startswith(".")}
-
 
 def links_of(root: Node) -> tuple[Links, list[Edit]]:
     """And the edits that take them out of the source."""
@@ -149,20 +145,34 @@ def _export(node: Node, links: Links) -> Iterator[Edit]:
         links.exports.append((exported.strip("'\""), local))
 
 
-def script_of(file: TextFile, root: Node) -> tuple[str, Links]:
-    """Raises InvalidInput for what needs a compiler."""
-    links, edits = links_of(root)
-    if stand_ins := list(markup.stand_ins(root, links.from_packages)):
+def script_of(
+    file: TextFile, root: Node, from_packages: Collection[str], acts_as_it_loads: Callable[[str], bool]
+) -> tuple[str, Links]:
+    """Raises InvalidInput for what needs a compiler. `acts_as_it_loads` is asked about a specifier."""
+    is_typescript, written = language_of(file.name) == "typescript", root
+    if stand_ins := list(markup.stand_ins(root, from_packages)):
         file, root = syntax.parse(file.name, edited(file.text, stand_ins))
-        links, edits = links_of(root)
-    source, is_typescript = edited(file.text, edits), language_of(file.name) == "typescript"
-    if is_typescript or stand_ins:
-        # As with tsc, an import that only types use is dropped. So is one that only markup used.
-        used = values_used(root)
-        unused = {each[1] for each in links.imports} - {each[1] for each in links.imports if each[0] in used}
-        links.loads = [each for each in links.loads if each not in unused]
+    links, edits = links_of(root)
+    source = edited(file.text, edits)
+    # As with tsc, an import that only types use is dropped.
+    dropped = _unused(links, written) if is_typescript else set()
+    if stand_ins:
+        dropped |= {each for each in _unused(links, root) - dropped if not acts_as_it_loads(each)}
+    links.loads = [each for each in links.loads if each not in dropped]
     if is_typescript:
         from counterexample_orchestrator.problem.signatures.typescript import to_javascript
 
         source = to_javascript(file._replace(text=source))
     return source, links
+
+
+def reaches_beyond_itself(root: Node) -> bool:
+    """Whether a statement at its top starts from a name that it does not declare, as `FORMATS.percent = "%"` does."""
+    statements = [each for each in syntax.parts(root) if each.type == "expression_statement"]
+    first_words = {match[0] for each in statements if (match := re.match(r"[\w$]+", text(each)))}
+    return bool(first_words - {each.name.partition(".")[0] for each in syntax.definitions("", root)})
+
+
+def _unused(links: Links, root: Node) -> set[str]:
+    used = values_used(root)
+    return {each[1] for each in links.imports} - {each[1] for each in links.imports if each[0] in used}

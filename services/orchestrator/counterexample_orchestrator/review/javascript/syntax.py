@@ -11,7 +11,7 @@ from counterexample.review.paths import language_of
 from counterexample_orchestrator.problem.files import TextFile
 from counterexample_orchestrator.problem.signatures import javascript
 from counterexample_orchestrator.problem.signatures.syntax import descendants, text, uncomment
-from counterexample_orchestrator.review.javascript.markup import with_ampersands_escaped
+from counterexample_orchestrator.review.javascript import markup
 from counterexample_orchestrator.review.outlines import Definition
 
 CLASSES = ("class_declaration", "abstract_class_declaration")
@@ -27,9 +27,10 @@ def parse(path: str, source: str) -> tuple[TextFile, Node]:
     try:
         return javascript.checked(TextFile(path, source), _grammar(dialect))
     except InvalidInput:
-        if dialect == "typescript":
+        if dialect == "typescript" or not markup.may_be_in(source):
             raise
-        return javascript.checked(TextFile(path, with_ampersands_escaped(source, _grammar(dialect))), _grammar(dialect))
+    # JavaScript's own grammar also refuses attributes with names such as `in` and `class`.
+    return javascript.checked(TextFile(path, markup.with_ampersands_escaped(source, _grammar("tsx"))), _grammar("tsx"))
 
 
 def parse_typescript(source: str) -> Node:

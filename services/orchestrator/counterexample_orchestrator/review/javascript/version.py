@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from tree_sitter import Node
@@ -22,7 +23,13 @@ from counterexample_orchestrator.review.javascript import markup, modules, synta
 from counterexample_orchestrator.review.javascript.hints import Hints
 from counterexample_orchestrator.review.outlines import Definition, Imports, Outline, Usage, text_of, words_in
 
-_HARNESSES = ("review_harness.cjs", "review_modules.cjs", "review_effects.cjs", "review_values.cjs")
+_HARNESSES = (
+    "review_harness.cjs",
+    "review_modules.cjs",
+    "review_effects.cjs",
+    "review_values.cjs",
+    "review_bundling.cjs",
+)
 _FLAGS = "--max-old-space-size=768", "--no-warnings"
 _TYPES = (*syntax.CLASSES, "type_alias_declaration", "interface_declaration", "enum_declaration")
 _REQUIRED = re.compile(r"""\b(?:const|let|var)\s+([\w$]+|\{[\w$,:\s]*\})\s*=\s*require\(\s*["']([^"']+)["']\s*\)""")
@@ -45,8 +52,7 @@ class ScriptVersion:
         return self._outlines[path]
 
     def needs_renderer(self, definition: Definition) -> bool:
-        links = modules.links_of(self._tree(definition.path)[1])[0]
-        return any(markup.stand_ins(definition.node, links.from_packages))
+        return any(markup.stand_ins(definition.node, self._from_packages(definition.path)))
 
     def recipe(self, is_witness: bool) -> Recipe:
         self._recipe = self._recipe or self._prepare()
@@ -153,6 +159,16 @@ class ScriptVersion:
             if origin := self._resolver.resolve(specifier, path):
                 yield local, (origin, name)
 
+    def _from_packages(self, path: str) -> set[str]:
+        imports = modules.links_of(self._tree(path)[1])[0].imports
+        return {name for name, specifier, _ in imports if not self._resolver.resolve(specifier, path)}
+
+    def _acts_as_it_loads(self, importer: str, specifier: str) -> bool:
+        with suppress(InvalidInput):
+            if path := self._resolver.resolve(specifier, importer):
+                return modules.reaches_beyond_itself(self._tree(path)[1])
+        return False
+
     def _find(self, path: str, name: str, hops: int = _MOST_HOPS) -> tuple[str, Node] | None:
         with suppress(InvalidInput):
             root = self._tree(path)[1]
@@ -179,7 +195,9 @@ class ScriptVersion:
             resolved = {each: found for each in specifiers if (found := self._resolver.resolve(each, path))}
             pending += resolved.values()
             try:
-                source, links = modules.script_of(*self._tree(path))
+                source, links = modules.script_of(
+                    *self._tree(path), self._from_packages(path), partial(self._acts_as_it_loads, path)
+                )
             except InvalidInput as error:
                 manifest[path] = {"error": str(error)}
                 continue
