@@ -42,6 +42,8 @@ def score(seconds: float | None, seed: int, names: Sequence[str], parts: Sequenc
     if "bugs" in parts or "ablations" in parts:
         yield from _ours(chosen, seconds, seed, times.setdefault(_US, {}), finds)
     yield from _totals(chosen, times)
+    if late := [name for name, taken in times.get(_US, {}).items() if taken and taken > seconds]:
+        yield f"of those that we found, confirmed only after {seconds:g} s: {', '.join(late)}"
     if "ablations" in parts:
         yield from _ablations(finds, seconds, seed)
     for part in (each for each in ("twins", "busy") if each in parts):
