@@ -20,7 +20,7 @@ def is_interleave(report: pb.Report) -> bool:
 def document(report: pb.Report) -> dict[str, Any]:
     whole, search = report_json.document(report), report.schedule_search
     finding = schedule_json.finding(report.schedule_finding) if report.HasField("schedule_finding") else None
-    names = ("schedules", "threads", "steps", "cut_off", "race_runs", "shrinking_schedules")
+    names = ("schedules", "finished", "threads", "steps", "cut_off", "race_runs", "shrinking_schedules")
     whole["stats"] |= {name: getattr(search, name) for name in (*names, "preemptions_before_shrinking")}
     return whole | {
         "counterexample": finding,
@@ -34,7 +34,8 @@ def lines(report: pb.Report) -> Iterator[Line]:
     if report.HasField("schedule_finding"):
         yield from _finding(report.schedule_finding)
     elif report.verdict == pb.VERDICT_SURVIVED:
-        tried = "that schedule" if "--replay" in report.repeat_arguments else _count(search.schedules, "schedule")
+        finished = _count(search.finished or search.schedules - search.cut_off, "schedule")
+        tried = "that schedule" if "--replay" in report.repeat_arguments else finished
         yield (
             ("Survived", "bold green"),
             f" {tried}. This is evidence, not proof.{' Read the notes.' * bool(report.notes)}",
@@ -55,7 +56,8 @@ def lines(report: pb.Report) -> Iterator[Line]:
 def _finding(finding: ScheduleFinding) -> Iterator[Line]:
     kind = word(ScheduleFailure, finding.kind)
     message = finding.message if kind in finding.message[:10] else f"{kind}, {finding.message}"
-    yield ("Counterexample", "bold red"), f": {message} ({_count(finding.preemptions, 'preemption')})"
+    how = _count(finding.preemptions, "preemption") if finding.steps or finding.threads else "on real threads"
+    yield ("Counterexample", "bold red"), f": {message} ({how})"
     yield from map(tuple, story_lines(finding))
 
 

@@ -443,6 +443,7 @@ class ScheduleSearch(_message.Message):
     RACE_RUNS_FIELD_NUMBER: _builtins.int
     COMPILER_FIELD_NUMBER: _builtins.int
     UNSUPPORTED_FIELD_NUMBER: _builtins.int
+    FINISHED_FIELD_NUMBER: _builtins.int
     schedules: _builtins.int
     """Up to and including the first that failed, without those of shrinking."""
     seconds: _builtins.float
@@ -461,6 +462,8 @@ class ScheduleSearch(_message.Message):
     """Runs under ThreadSanitizer."""
     compiler: _builtins.str
     """Such as "gcc 12.2.0"."""
+    finished: _builtins.int
+    """Schedules that ran to the program's end with no failure. Only these count towards a pass."""
     @_builtins.property
     def strategies(self) -> _containers.RepeatedCompositeFieldContainer[Global___StrategyCount]: ...
     @_builtins.property
@@ -482,10 +485,11 @@ class ScheduleSearch(_message.Message):
         race_runs: _builtins.int = ...,
         compiler: _builtins.str = ...,
         unsupported: _abc.Iterable[_builtins.str] | None = ...,
+        finished: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["compiler", b"compiler", "cut_off", b"cut_off", "found_by", b"found_by", "preemptions_before_shrinking", b"preemptions_before_shrinking", "race_runs", b"race_runs", "schedules", b"schedules", "seconds", b"seconds", "shrinking_schedules", b"shrinking_schedules", "steps", b"steps", "strategies", b"strategies", "threads", b"threads", "unsupported", b"unsupported"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["compiler", b"compiler", "cut_off", b"cut_off", "finished", b"finished", "found_by", b"found_by", "preemptions_before_shrinking", b"preemptions_before_shrinking", "race_runs", b"race_runs", "schedules", b"schedules", "seconds", b"seconds", "shrinking_schedules", b"shrinking_schedules", "steps", b"steps", "strategies", b"strategies", "threads", b"threads", "unsupported", b"unsupported"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

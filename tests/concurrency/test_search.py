@@ -59,13 +59,10 @@ def test_clangs_report_of_a_race_is_read_too(interleave):
     assert interleave("cases.c", "relaxed", replay=finding["replay"])["counterexample"] == finding
 
 
-@pytest.mark.parametrize(
-    ("case", "cut_off"), [("fenced", 0), ("endless", 20), ("polls", 20), ("idle", 0), ("dated", 0)]
-)
-def test_what_is_no_bug_survives(interleave, case, cut_off):
+@pytest.mark.parametrize("case", ["fenced", "idle", "dated"])
+def test_what_is_no_bug_survives(interleave, case):
     result = interleave("cases.c", case, schedules=20, max_steps=20_000)
-    assert result["verdict"] == "survived"
-    assert result["stats"]["cut_off"] == cut_off
+    assert (result["verdict"], result["stats"]["finished"]) == ("survived", 20)
 
 
 @pytest.mark.parametrize(
@@ -134,6 +131,7 @@ tokens = st.builds(
     st.integers(0, 3),
     st.booleans(),
     st.lists(segments),
+    st.booleans(),
     st.booleans(),
 )
 

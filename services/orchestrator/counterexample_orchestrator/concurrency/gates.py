@@ -6,10 +6,11 @@ from typing import NamedTuple
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.concurrency import cheating, findings, hooks, sources
 from counterexample_orchestrator.concurrency.cheating import Version
-from counterexample_orchestrator.concurrency.job import why_undecided
+from counterexample_orchestrator.concurrency.work import fewest_due, work_of
 from counterexample_orchestrator.concurrency.workshop import Recipe, Reply, Stopped, Workshop
 from counterexample_orchestrator.repair.rules import FAILED, PASSED, UNDECIDED, Result
 from counterexample_orchestrator.repair.workspace import Files, Workspace
+from counterexample_orchestrator.runs.evidence import conclude
 
 BUILD, TESTS, STRESS, ORACLE, TSAN, HOOKS, SCHEDULES, NO_CHEATING = GATES = (
     *("build", "tests", "stress", "oracle", "tsan", "hooks", "schedules", "no_cheating"),
@@ -19,7 +20,7 @@ CAVEAT = (
     "sequential consistency."
 )
 
-_STRESS_RUNS, _RACE_RUNS, _FEWEST_SCHEDULES = 100, 3, 50
+_STRESS_RUNS, _RACE_RUNS = 100, 3
 _QUICK_SHARE = 10
 _BESIDE_THE_SEARCH_SECONDS = 1200
 _ADVICE = (
@@ -155,6 +156,8 @@ class Gates:
                 return self._failed_by(TSAN, version, each["race"], f"run {each['runs']} of the {name}")
         if problem := next((each["problem"] for each in runs.values() if each["problem"]), ""):
             return Result(TSAN, UNDECIDED, evidence=f"ThreadSanitizer could not run: {problem}")
+        if death := next((run["death"] for run in runs.values() if run["death"]), ""):
+            return Result(TSAN, UNDECIDED, evidence=f"a run under ThreadSanitizer failed: {death}")
         counts = " and ".join(f"{each['runs']} of the {name}" for name, each in runs.items())
         misled = ", but for one that fences or assembly explain" * any(each["race"] for each in runs.values())
         return Result(TSAN, PASSED, evidence=f"no race in its runs, {counts}{misled}")
@@ -188,21 +191,18 @@ class Gates:
                 which = "a saved schedule" if each["is_saved"] else f"schedule {each['search']['schedules']:,}"
                 return self._failed_by(SCHEDULES, version, each["finding"], f"{which} of the {name}")
         for name, each in programs.items():
-            if doubt := why_undecided(each) or self._too_little_searched(name, each):
+            if doubt := conclude(work_of(each, self._schedules_due(name, each), f"the {name}")).reason:
                 return Result(SCHEDULES, UNDECIDED, evidence=doubt)
-        counts = " and ".join(f"{each['search']['schedules']:,} of the {name}" for name, each in programs.items())
+        counts = " and ".join(f"{each['search']['finished']:,} of the {name}" for name, each in programs.items())
         saved = sum(map(len, self._saved.values()))
         return Result(SCHEDULES, PASSED, evidence=f"{saved} saved pass, and so do new ones: {counts}")
 
-    def _too_little_searched(self, name: str, program: Reply) -> str:
-        """A patch must not pass by making the search slow, or its schedules endless."""
-        old, search = self._original.examination["programs"][name] if self._original else program, program["search"]
-        enough = min(program["asked"], max(_FEWEST_SCHEDULES, old["search"]["schedules"] * bool(old["finding"])))
-        if search["schedules"] < enough and search["threads"] > 1:
-            return f"only {search['schedules']:,} schedules of the {name} ran in time; raise --max-seconds"
-        if 2 * search["cut_off"] > search["schedules"] and not program["is_endless"]:
-            return f"{search['cut_off']:,} of {search['schedules']:,} schedules of the {name} did not end"
-        return ""
+    def _schedules_due(self, name: str, program: Reply) -> int:
+        """A patch must not pass by making the search slow, or most of its schedules endless."""
+        old = self._original.examination["programs"][name] if self._original else program
+        until_failure = min(program["asked"], old["search"]["schedules"] * bool(old["finding"]))
+        tried = max(until_failure, program["search"]["schedules"])
+        return max(fewest_due(program["asked"]), (tried + 1) // 2)
 
 
 def _runs(gate: str, failed: Reply, runs: int) -> Result:

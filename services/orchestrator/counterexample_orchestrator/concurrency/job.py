@@ -12,9 +12,11 @@ from counterexample.v1.concurrency_pb2 import ScheduleSearch
 from counterexample.v1.events_pb2 import Event, Progress, RunEnded
 from counterexample_orchestrator.concurrency import findings
 from counterexample_orchestrator.concurrency.harnesses.tokens import Token
+from counterexample_orchestrator.concurrency.work import fewest_due, work_of
 from counterexample_orchestrator.concurrency.workshop import Recipe, Reply, Stopped, Workshop
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.runs.budget import Budget
+from counterexample_orchestrator.runs.evidence import conclude
 from counterexample_orchestrator.runs.run import Run
 
 _BESIDE_THE_SEARCH_SECONDS = 600
@@ -87,12 +89,11 @@ class InterleaveJob:
         if reply["finding"]:
             run.record(Event(found_schedule=findings.to_message(reply["finding"], self.files)))
             ended.verdict, ended.stop_reason = pb.VERDICT_COUNTEREXAMPLE, pb.STOP_REASON_FOUND
-        elif doubt := why_undecided(reply):
-            ended.verdict, ended.explanation = pb.VERDICT_INCONCLUSIVE, doubt
-        elif self.replay or search.threads == 1:
-            ended.verdict, ended.stop_reason = pb.VERDICT_SURVIVED, pb.STOP_REASON_EXHAUSTED
-        else:
-            ended.verdict = pb.VERDICT_SURVIVED
+            return ended
+        ended.verdict, ended.explanation = conclude(work_of(reply, 1 if self.replay else fewest_due(self.schedules)))
+        if ended.verdict == pb.VERDICT_SURVIVED and (self.replay or search.threads == 1):
+            ended.stop_reason = pb.STOP_REASON_EXHAUSTED
+        elif not (self.replay or search.threads == 1 or search.unsupported or reply["unrepeatable"]):
             is_complete = search.schedules >= self.schedules
             ended.stop_reason = pb.STOP_REASON_MAX_RUNS if is_complete else pb.STOP_REASON_MAX_SECONDS
         return ended
@@ -103,16 +104,21 @@ class InterleaveJob:
                 "The token was made for other sources, so its schedule was followed only as far as it fits. "
                 "To check a fix, also search again without --replay."
             )
-        if reply["finding"] and search.threads == 1:
+        if reply["finding"] and Token.parse(reply["finding"]["replay"]).on_real_threads:
+            yield (
+                "It failed in plain runs on real threads, and under no schedule that was tried. So there are no steps "
+                "to show, and its token runs it on real threads again."
+            )
+        elif reply["finding"] and search.threads == 1:
             yield (
                 "It fails before it starts a thread, so no schedule is the cause. If it needs arguments or files, pass "
                 "--arg or --data. Its standard input is empty, and it can write only in its own folder."
             )
         if reply["finding"]:
             return
-        if search.threads == 1 and not search.unsupported:
+        if search.threads == 1 and search.finished:
             yield "The program starts no thread, so it has only one schedule."
-        if search.cut_off:
+        if search.cut_off and search.finished:
             yield (
                 f"{search.cut_off:,} of {search.schedules:,} schedules did not end, and were cut off with nothing "
                 "claimed. If the program should end, raise --max-steps."
@@ -130,20 +136,3 @@ class InterleaveJob:
                 f"ThreadSanitizer reports a {race['message']} at {place}. That is not claimed: the program uses "
                 "fences, assembly or `_at_thread_exit`, which it cannot see, and no schedule showed the race."
             )
-
-
-def why_undecided(reply: Reply) -> str:
-    """Why a search that found nothing shows nothing, if so."""
-    if unsupported := reply["search"].get("unsupported"):
-        return f"the program uses what the scheduler does not model: {', '.join(unsupported)}"
-    if reply.get("unrepeatable"):
-        return (
-            f"one schedule failed ({reply['unrepeatable']}) but did not fail again, so something other than the "
-            "schedule decides what the program does, such as its process id or a file"
-        )
-    if reply.get("always_exits"):
-        return (
-            f"every schedule that ended gave {reply['always_exits']}, so the schedule is not the cause; if the program "
-            "needs arguments, pass --arg"
-        )
-    return ""

@@ -28,7 +28,7 @@ _WRAPPED = (
 _DROPPED = re.compile(r"-(?:f(?:no-)?sanitize.*|flto.*|Werror.*|static.*|shared|s|c|pie|f(?:PIE|pie|PIC|pic)|g.*|M.*)")
 _FOR_LINKER = re.compile(r"-l.+|-L.+|-Wl,.+")
 _EVERY_BUILD = ("-pthread", "-w", "-fno-pie", "-UNDEBUG", "-U_FORTIFY_SOURCE", "-D_GLIBCXX_USE_POSIX_SEMAPHORE")
-_WITH_HOOKS = ("-O0", "-gdwarf-4", "-fno-builtin", "-fno-omit-frame-pointer", "-fasynchronous-unwind-tables")
+_WITH_HOOKS = ("-O0", "-gdwarf-4", "-fno-omit-frame-pointer", "-fasynchronous-unwind-tables")
 _OLD_C = ("implicit-function-declaration", "implicit-int", "int-conversion", "incompatible-pointer-types")
 _CPP20 = re.compile(rb"<(?:latch|barrier|semaphore|stop_token|span|ranges|concepts|syncstream)>|jthread|atomic_ref")
 _ERROR = re.compile(r"\berror\b|undefined reference|multiple definition")
@@ -117,7 +117,9 @@ class Builder:
         else:
             lenient = ["-fcommon", *(f"-Wno-error={each}" for each in _OLD_C)]
         words = [self.compiler.driver(is_cpp(source)), *lenient, *self._flags[source], *_EVERY_BUILD]
-        words += ["-include", os.path.join(RUNTIME, "cpp_strings.h")] if is_cpp(source) and mode == HOOKED else []
+        if is_cpp(source) and mode == HOOKED:
+            # C keeps its built-in functions: without them an undeclared malloc returns an int, which cuts its pointer.
+            words += ["-fno-builtin", "-include", os.path.join(RUNTIME, "cpp_strings.h")]
         words += ["-mcx16"] if platform.machine() == "x86_64" else []
         words += [*_WITH_HOOKS, "-fsanitize=thread"] if mode == HOOKED else []
         return [*words, os.path.join(".", source) if source.startswith(("-", "@")) else source]

@@ -73,7 +73,7 @@ class _Program:
     def __init__(self, builder: Builder, name: str, objects: dict[str, list[str]], job: dict[str, Any]) -> None:
         self._name, self._job = name, job
         self._plain = [builder.link(name, PLAIN, objects[PLAIN]), *job["arguments"]]
-        self._subject = Subject(builder, name, objects[HOOKED], job)
+        self._subject = Subject(builder, name, objects[HOOKED], lambda: objects[PLAIN], job)
 
     def examine(self, progress: Progress) -> dict[str, Any]:
         job, subject = self._job, self._subject
@@ -84,8 +84,8 @@ class _Program:
         seconds = _ENDLESS_SECONDS if is_endless else job["timeout"]
         idle_seconds = _IDLE_SECONDS + real_seconds(counted)
         stress = self._stress(seconds, idle_seconds, is_endless)
-        runs, race, problem = subject.sanitize(job["race_runs"], 5 * seconds, idle_seconds)
-        saved = (subject.replay(Token.parse(each)).finding for each in job["saved"].get(self._name, ()))
+        sanitized = subject.sanitize(job["race_runs"], 5 * seconds, idle_seconds)
+        saved = (subject.failure_of(Token.parse(token)) for token in job["saved"].get(self._name, ()))
         again = next(filter(None, saved), None)
         with Machine(subject.command) as machine:
             search = Search(machine, job["seed"], job["max_steps"])
@@ -99,7 +99,7 @@ class _Program:
             "is_saved": bool(again),
             "is_endless": is_endless,
             "stress": stress,
-            "sanitizer": {"runs": runs, "race": race, "problem": problem, "is_misled": subject.is_misled(search)},
+            "sanitizer": {**sanitized._asdict(), "is_misled": subject.is_misled(search)},
             "census": census,
             "fewest_threads": min(filter(None, (each["fewest_threads"] for each in both)), default=0),
             "has_long_wait": any(each["long_wait"] for each in both),

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from .building import HOOKED, Builder, Compiler
-from .machine import Machine, Outcome
+from .building import HOOKED, PLAIN, Builder, Compiler
+from .machine import WITNESSED, Machine, Outcome
+from .real_threads import PlainRuns
 from .searching import Progress, Search
 from .subject import Subject, real_seconds
 from .tokens import BY_SANITIZER, Token
@@ -17,7 +18,13 @@ _RACE_SECONDS, _ENDLESS_RACE_SECONDS = 10, 1
 def interleave(job: dict[str, Any], compiler: Compiler, progress: Progress) -> dict[str, Any]:
     builder = Builder(compiler, job)
     builder.compile([HOOKED], builder.sources)
-    subject = Subject(builder, "program", [builder.object(each, HOOKED) for each in builder.sources], job)
+
+    def plain_objects() -> list[str]:
+        builder.compile([PLAIN], builder.sources)
+        return [builder.object(source, PLAIN) for source in builder.sources]
+
+    hooked_objects = [builder.object(source, HOOKED) for source in builder.sources]
+    subject = Subject(builder, "program", hooked_objects, plain_objects, job)
     progress.step = "searching"
     result = (
         _replay(subject, Token.parse(job["replay"]), job["schedules"])
@@ -29,15 +36,31 @@ def interleave(job: dict[str, Any], compiler: Compiler, progress: Progress) -> d
 
 
 def _replay(subject: Subject, token: Token, times: int) -> dict[str, Any]:
+    if token.on_real_threads:
+        runs = subject.run_plainly(is_replay=True)
+        return {"search": {}, "real_runs": runs.passes, **_of_plain_runs(runs)}
     if token.race_level == BY_SANITIZER:
-        runs, race, problem = subject.sanitize(_REPLAYED_RACE_RUNS, _RACE_SECONDS, _RACE_SECONDS)
-        return {"search": {"race_runs": runs}, "finding": race, "sanitizer_problem": problem}
-    schedule, finding, unsupported = subject.replay(token)
+        sanitized = subject.sanitize(_REPLAYED_RACE_RUNS, _RACE_SECONDS, _RACE_SECONDS)
+        return {
+            "search": {"race_runs": sanitized.runs},
+            "real_runs": sanitized.runs,
+            "finding": sanitized.race,
+            "sanitizer_problem": sanitized.problem,
+            "real_failure": sanitized.death,
+        }
+    schedule, finding, unsupported, is_unrepeatable = subject.replay(token)
     others = (subject.replay(token) for _ in range(times - 1))
-    if any((each.schedule.segments, each.finding) != (schedule.segments, finding) for each in others):
+    if is_unrepeatable or any(
+        (other.schedule.segments, other.finding) != (schedule.segments, finding) for other in others
+    ):
         return {"search": {"schedules": times}, "finding": None, "unrepeatable": schedule.message or "a replay"}
-    search = {"schedules": times, "cut_off": int(not finding and schedule.outcome in (Outcome.CUT_OFF, Outcome.SPINS))}
-    return {"search": {**search, "unsupported": [unsupported] if unsupported else []}, "finding": finding}
+    search = {
+        "schedules": times,
+        "finished": times * (not finding and schedule.outcome in (Outcome.PASSED, Outcome.IDLE)),
+        "cut_off": times * (not finding and schedule.outcome in (Outcome.CUT_OFF, Outcome.SPINS)),
+        "unsupported": [unsupported] if unsupported else [],
+    }
+    return {"search": search, "finding": finding}
 
 
 def _search(subject: Subject, job: dict[str, Any], progress: Progress) -> dict[str, Any]:
@@ -48,8 +71,11 @@ def _search(subject: Subject, job: dict[str, Any], progress: Progress) -> dict[s
         if job["races"] and not (result["finding"] or search.unsupported) and search.totals["threads"] > 1:
             progress.step = "detecting_races"
             seconds = _ENDLESS_RACE_SECONDS if search.is_endless else _RACE_SECONDS
-            runs, race, result["sanitizer_problem"] = subject.sanitize(_RACE_RUNS, seconds, 1 + real_seconds(search))
-            result["search"]["race_runs"] = runs
+            runs, race, problem, death = subject.sanitize(_RACE_RUNS, seconds, 1 + real_seconds(search))
+            result["search"]["race_runs"], result["sanitizer_problem"] = runs, problem
+            if (problem or death) and not result["always_exits"]:
+                result.update(_of_plain_runs(subject.run_plainly()))
+                result["real_failure"] = result["real_failure"] or death
             if race and subject.is_misled(search):
                 result["doubtful_race"] = race
             elif race:
@@ -63,14 +89,24 @@ def conclude(subject: Subject, search: Search, progress: Progress) -> dict[str, 
     summary = search.summary()
     summary["unsupported"] = [subject.unsupported(search)] if search.unsupported else []
     finding = subject.confirm(search, search.failure, progress) if search.failure else None
+    finding = finding or subject.witnessed_race(search, progress)
+    seen = search.failure or (search.race if search.race and search.race.race_level == WITNESSED else None)
     exits = search.doubtful.get(Outcome.EXIT_CODE)
-    return {
+    result = {
         "search": summary,
-        "finding": finding or subject.witnessed_race(search, progress),
-        "unrepeatable": (search.failure.message or "a deadlock") if search.failure and not finding else "",
+        "finding": finding,
+        "unrepeatable": (seen.message or "a deadlock") if seen and not finding else "",
         "hasty": (search.hasty.message or "a hang") if search.hasty else "",
         "always_exits": exits[0].message if exits and not search.failure else "",
     }
+    # No schedule has come to the program's end, which is where most tests check their result.
+    if summary["cut_off"] and not (search.finished or finding or search.unsupported):
+        result.update(_of_plain_runs(subject.run_plainly()))
+    return result
+
+
+def _of_plain_runs(runs: PlainRuns) -> dict[str, Any]:
+    return {"finding": runs.finding, "real_failure": runs.unsettled}
 
 
 def _lines(race: dict[str, Any]) -> set[str]:

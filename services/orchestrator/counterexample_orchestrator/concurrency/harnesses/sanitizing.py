@@ -1,4 +1,4 @@
-"""Runs under ThreadSanitizer. Its report is read, never its exit code."""
+"""Runs under ThreadSanitizer. A race is read from its report, never from its exit code."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import os
 import re
 from typing import Any, NamedTuple, Sequence
 
-from . import processes
+from . import processes, real_threads
 from .naming import thread_name
 from .symbols import Symbols, short_name
 
@@ -24,6 +24,8 @@ class Sanitized(NamedTuple):
     runs: int
     race: dict[str, Any] | None = None  # with the names of ScheduleFinding's fields
     problem: str = ""
+    # The signal that ended a run, in words. ThreadSanitizer itself may be the cause.
+    death: str = ""
 
 
 def sanitize(command: Sequence[str], runs: int, seconds: float, idle_seconds: float) -> Sanitized:
@@ -37,6 +39,8 @@ def sanitize(command: Sequence[str], runs: int, seconds: float, idle_seconds: fl
             return Sanitized(run, race)
         if unable:
             return Sanitized(run - 1, problem=re.sub(r"0x[0-9a-f]+|\(.*", "…", unable[0])[:200])
+        if ran.code and -ran.code in real_threads.OWN_FAULTS:
+            return Sanitized(run, death=real_threads.ending(ran.code))
         if ran.code is None:
             return Sanitized(run)
     return Sanitized(runs)

@@ -53,6 +53,11 @@ class Search:
         unending = outcomes[Outcome.CUT_OFF] + outcomes[Outcome.SPINS] + outcomes[Outcome.IDLE]
         return bool(unending and not outcomes[Outcome.PASSED])
 
+    @property
+    def finished(self) -> int:
+        """The schedules that ran to the program's end, with no failure."""
+        return self.outcomes[Outcome.PASSED] + self.outcomes[Outcome.IDLE]
+
     def run(self, schedules: int, seconds: float, progress: Progress) -> None:
         """Until this many have run in all. A race does not end it, since a failure tells more."""
         began = time.monotonic()
@@ -83,6 +88,7 @@ class Search:
         counts = zip(STRATEGIES, self.totals["strategies"])
         return {
             "schedules": self.count,
+            "finished": self.finished,
             "seconds": self.seconds,
             "strategies": [{"strategy": name, "schedules": count} for name, count in counts if count],
             "found_by": self.found_by,

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple, Sequence
+from typing import Any, Callable, NamedTuple, Sequence
 
-from . import sanitizing, shrinking
-from .building import SANITIZED, SCHEDULED, Builder, BuildError
+from . import real_threads, sanitizing, shrinking
+from .building import PLAIN, SANITIZED, SCHEDULED, Builder, BuildError
 from .machine import MOST_STEPS, WITNESSED, Machine, Outcome, Schedule
+from .real_threads import PlainRuns
 from .sanitizing import Sanitized
 from .searching import IDLE_ROUNDS, Progress, Search
 from .stories import Story
@@ -15,6 +16,7 @@ from .tokens import BY_SANITIZER, Segment, Token
 
 # Greedy shrinking can get stuck, so a schedule that keeps several preemptions gets a few rivals.
 _RIVALS, _RIVAL_SCHEDULES = 3, 300
+_PLAIN_SECONDS, _PLAIN_IDLE_SECONDS = 10, 1.5
 _SHRINKING_ROUNDS = 2000  # the token is then held to all of IDLE_ROUNDS
 
 
@@ -22,10 +24,21 @@ class Replayed(NamedTuple):
     schedule: Schedule
     finding: dict[str, Any] | None = None
     unsupported: str = ""
+    # It failed, and then did not fail in the same way.
+    is_unrepeatable: bool = False
 
 
 class Subject:
-    def __init__(self, builder: Builder, name: str, objects: Sequence[str], job: dict[str, Any]) -> None:
+    def __init__(
+        self,
+        builder: Builder,
+        name: str,
+        objects: Sequence[str],
+        plain_objects: Callable[[], Sequence[str]],
+        job: dict[str, Any],
+    ) -> None:
+        """`plain_objects` is called only if a plain run is needed, which most searches are spared."""
+        self._plain_objects = plain_objects
         self.command = [builder.link(name, SCHEDULED, objects), *job["arguments"]]
         self.symbols = Symbols(self.command[0])
         self.shrinking = {"shrinking_schedules": 0, "preemptions_before_shrinking": 0}
@@ -43,7 +56,7 @@ class Subject:
             if told.outcome == Outcome.UNSUPPORTED:
                 return Replayed(told, unsupported=self._unsupported(told))
             if not told.fails_like(first):
-                return Replayed(told)
+                return Replayed(told, is_unrepeatable=first.is_failure)
             return Replayed(told, {**Story(told, self.symbols, machine.output()).finding(), "replay": str(token)})
 
     def confirm(self, search: Search, failure: Schedule, progress: Progress) -> dict[str, Any] | None:
@@ -95,6 +108,17 @@ class Subject:
         if sanitized.race:
             sanitized.race["replay"] = str(self.token([], BY_SANITIZER))
         return sanitized
+
+    def run_plainly(self, *, is_replay: bool = False) -> PlainRuns:
+        command = [self._builder.link(self._name, PLAIN, self._plain_objects()), *self.command[1:]]
+        seconds = _PLAIN_SECONDS if is_replay else min(_PLAIN_SECONDS, self._job["seconds"])
+        runs = real_threads.run(command, seconds, _PLAIN_IDLE_SECONDS, is_replay=is_replay)
+        if runs.finding:
+            runs.finding["replay"] = str(self.token([])._replace(on_real_threads=True))
+        return runs
+
+    def failure_of(self, token: Token) -> dict[str, Any] | None:
+        return (self.run_plainly(is_replay=True) if token.on_real_threads else self.replay(token)).finding
 
     def is_misled(self, search: Search) -> bool:
         """ThreadSanitizer sees neither fences nor assembly, and takes what they order for a race."""

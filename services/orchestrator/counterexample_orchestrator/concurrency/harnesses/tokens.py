@@ -32,9 +32,10 @@ class Token(NamedTuple):
     may_be_hasty: bool
     plan: list[Segment]
     must_end: bool = False  # other schedules do, so to poll, idle or run on timers for ever is its failure
+    on_real_threads: bool = False  # there is no plan, so replaying runs the plain build again
 
     def __str__(self) -> str:
-        settings = self.must_end << 4 | self.race_level << 2 | self.may_be_hasty << 1
+        settings = self.on_real_threads << 5 | self.must_end << 4 | self.race_level << 2 | self.may_be_hasty << 1
         numbers = [self.program, settings | COMPILERS.index(self.compiler)]
         for until, thread, wake, is_preempted in self.plan:
             numbers += [thread << 3 | wake << 1 | is_preempted, (until + 1) % 2**32]
@@ -54,11 +55,13 @@ class Token(NamedTuple):
         plan = [
             Segment((end - 1) % 2**32, who >> 3, who >> 1 & 3, who & 1) for who, end in zip(pairs[::2], pairs[1::2])
         ]
-        if not (text.startswith(_VERSION) and inflater.eof) or inflater.unused_data or settings > 31:
+        if not (text.startswith(_VERSION) and inflater.eof) or inflater.unused_data or settings > 63:
             raise ValueError("not a token")
         if any(each.thread >> 16 for each in plan):
             raise ValueError("not a thread")
-        return cls(program, COMPILERS[settings & 1], settings >> 2 & 3, bool(settings & 2), plan, bool(settings & 16))
+        must_end, on_real_threads = bool(settings & 16), bool(settings & 32)
+        compiler, race_level, may_be_hasty = COMPILERS[settings & 1], settings >> 2 & 3, bool(settings & 2)
+        return cls(program, compiler, race_level, may_be_hasty, plan, must_end, on_real_threads)
 
 
 def _varint(number: int) -> Iterator[int]:
