@@ -45,6 +45,11 @@ WRITE_PUBLIC = "open(folder + '/new', 'w').close()"
 CONNECT_TCP = "socket.create_connection(('127.0.0.1', port)).close()"
 SIGNAL = "os.kill(pid, signal.SIGCONT)"
 READ_PROC = "open(f'/proc/{pid}/cmdline').read()"
+# One instruction, which accepts every byte, on a pair of the run's own.
+LOAD_FILTER = (
+    "import struct; code = ctypes.create_string_buffer(struct.pack('HBBI', 6, 0, 0, 0xFFFF)); "
+    "socket.socketpair()[0].setsockopt(socket.SOL_SOCKET, 26, struct.pack('HP', 1, ctypes.addressof(code)))"
+)
 
 # The attempt, the layer that must stop it, the layers that are off throughout, and the Landlock ABI.
 CASES = {
@@ -68,6 +73,7 @@ CASES = {
         None,
     ),
     "make a datagram pair": ("socket.socketpair(type=socket.SOCK_DGRAM)", "seccomp", "", None),
+    "load a socket filter": (LOAD_FILTER, "seccomp", "", None),
     "start a session": ("in_child(os.setsid)", "seccomp", "", None),
     "leave the process group": ("in_child(lambda: os.setpgid(0, 0))", "seccomp", "", None),
     "be traced": ("in_child(lambda: libc('ptrace', 0, 0, 0, 0))", "seccomp", "", None),
@@ -180,3 +186,19 @@ def test_ordinary_programs_work(sandbox_without, without, abi):
         print(asyncio.run(answer()), subprocess.check_output([sys.executable, "-c", "print(7)"], text=True))
     """
     assert sandbox_without(without, abi).output(source) == "signalled 42 7"
+
+
+@pytest.mark.parametrize("without", ["", "uid"])
+def test_a_socket_pair_can_be_tuned_as_outside_the_jail(sandbox_without, without):
+    source = """
+        import errno, socket
+        near, far = socket.socketpair()
+        for option in (socket.SO_RCVBUF, socket.SO_SNDBUF, socket.SO_KEEPALIVE):
+            near.setsockopt(socket.SOL_SOCKET, option, 1)
+            print(near.getsockopt(socket.SOL_SOCKET, option))
+        try:
+            near.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        except OSError as error:
+            print(errno.errorcode[error.errno])
+    """
+    assert sandbox_without(without).output(source) == sandbox_without(LIMITS_ONLY).output(source)

@@ -46,6 +46,16 @@ _SIGNALS = ("kill", "tkill", "tgkill")
 # Everything unlisted gets ENOSYS, which makes libraries fall back (clone3 to clone). These get a clearer error.
 _REFUSED = ("socket", "connect", "bind", "ptrace", "setsid", "setpgid", "unshare", "setns", "mount")
 
+# They only tune a run's own socket pair. None loads a filter, names a device or passes the kernel's caps.
+_SOCKET_OPTIONS = {
+    socket.SOL_SOCKET: (
+        *("SO_RCVBUF", "SO_SNDBUF", "SO_RCVLOWAT", "SO_RCVTIMEO", "SO_SNDTIMEO"),
+        *("SO_KEEPALIVE", "SO_LINGER", "SO_OOBINLINE", "SO_REUSEADDR", "SO_PASSCRED"),
+    ),
+    # Libraries set these on any stream, and expect the error that the kernel gives for a pair.
+    socket.IPPROTO_TCP: ("TCP_NODELAY", "TCP_NOTSENT_LOWAT"),
+}
+
 _CLONE_NAMESPACES, _CLONE_PARENT = 0x7E020000, 0x8000
 _PR_SET_NAME, _PR_GET_NAME = 15, 16
 _ADDR_NO_RANDOMIZE, _QUERY_PERSONA = 0x0040000, 0xFFFFFFFF
@@ -109,6 +119,9 @@ def allowed_calls(own_uid: bool, landlock_abi: int) -> Iterator[tuple[str, tuple
     yield "clone", ((flags_argument, _CLONE_NAMESPACES | _CLONE_PARENT, 0),)
     # A connected stream pair, which asyncio needs, can reach nothing else. A datagram pair could.
     yield "socketpair", (equals(0, socket.AF_UNIX), (1, 0xF, socket.SOCK_STREAM))
+    for level, options in _SOCKET_OPTIONS.items():
+        for name in options:
+            yield "setsockopt", (equals(1, level), equals(2, getattr(socket, name)))
     for name, mode in (("mknod", 1), ("mknodat", 2)):
         yield name, ((mode, _FILE_TYPE, stat.S_IFIFO),)
     # A run may fix its own addresses, without which older ThreadSanitizers abort on some kernels.
