@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from counterexample.digests import digest as digest
 from counterexample.errors import InvalidInput
 from counterexample.limits import MAX_FILE_BYTES, check_file_size
-from counterexample.text_files import read_bytes, to_text
+from counterexample.text_files import decode_text, read_bytes
 from counterexample.v1 import models_pb2 as pb
 
 MISSING = "no reply is recorded"
@@ -71,7 +71,7 @@ def prompt_digest(prompt: pb.Prompt) -> str:
 def parse(name: str, content: bytes) -> Recording:
     check_file_size(name, len(content))
     try:
-        return Recording.model_validate_json(to_text(content) or "")
+        return Recording.model_validate_json(decode_text(name, content))
     except ValidationError as error:
         first = error.errors()[0]
         if first["loc"] == ("version",) and isinstance(first["input"], int):

@@ -7,7 +7,7 @@ from posixpath import dirname, relpath
 from typing import NamedTuple
 
 from counterexample.errors import InvalidInput
-from counterexample.text_files import plain_spaces, to_text
+from counterexample.text_files import lossy_text, plain_spaces
 from counterexample.threaded import PATH_FLAGS, SOURCE_ENDINGS, has_main
 from counterexample.v1.concurrency_pb2 import Interleave
 
@@ -44,7 +44,7 @@ class _Call(NamedTuple):
 
 
 def scaffold(program: Interleave, roles: Roles, hook: str, driver_stem: str) -> Scaffold:
-    texts = {each.name: _COMMENT.sub(" ", plain_spaces(to_text(each.content) or "")) for each in program.files}
+    texts = {each.name: _COMMENT.sub(" ", plain_spaces(lossy_text(each.content))) for each in program.files}
     sources = [each.source for each in program.units if not has_main(texts[each.source].encode())]
     if not sources:
         raise InvalidInput("every source has a main; `counterexample interleave` can search such a program as it is")

@@ -1,18 +1,13 @@
-"""Text, however it was saved or pasted."""
+"""Users' files as text: UTF-8, or UTF-16 with its byte-order mark. Any other encoding could only be guessed."""
 
-import codecs
 import re
+from contextlib import suppress
+
+import webencodings
 
 from counterexample.errors import InvalidInput
 from counterexample.limits import MAX_FILE_BYTES, check_file_size
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 _ODD_SPACES = re.compile("[\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 
@@ -29,20 +24,46 @@ def read_bytes(path: str) -> bytes:
 
 
 def read_settings_file(path: str) -> str:
-    text = to_text(read_bytes(path))
-    if text is None:
-        raise InvalidInput(f"{path} is not a text file; save it as UTF-8")
-    return text
+    return decode_text(path, read_bytes(path))
+
+
+def decode_text(name: str, content: bytes) -> str:
+    """Returns it with line feeds and no byte-order mark. Raises InvalidInput, naming the cause."""
+    try:
+        text = _decode(content, "strict")[0]
+    except UnicodeDecodeError as error:
+        line = _with_line_feeds(error.object[: error.start].decode(error.encoding)).count("\n") + 1
+        cause = f"line {line} has the byte 0x{error.object[error.start]:02X}, which is not {error.encoding.upper()}"
+    else:
+        if "\0" not in text:
+            return _with_line_feeds(text)
+        cause = "it has NUL bytes, as binary files, UTF-32 and UTF-16 with no byte-order mark do"
+    raise InvalidInput(f"{name} is not a text file in UTF-8 or UTF-16: {cause}; save it as UTF-8")
 
 
 def to_text(content: bytes) -> str | None:
-    """With line feeds and no byte-order mark. None for what is not text."""
-    try:
-        mark, encoding = encoding_of(content)
-        text = content[len(mark) :].decode(encoding)
-    except (UnicodeError, LookupError):
-        return None
-    return None if "\0" in text else re.sub(r"\r+\n|\r", "\n", text).lstrip("\ufeff").rstrip("\x1a")
+    """Returns None for what `decode_text` refuses."""
+    with suppress(InvalidInput):
+        return decode_text("", content)
+    return None
+
+
+def lossy_text(content: bytes) -> str:
+    """For finding ASCII syntax in any file, or quoting it. Bytes that are not text become U+FFFD, so never run this."""
+    return _with_line_feeds(_decode(content, "replace")[0])
+
+
+def as_utf8(content: bytes) -> bytes:
+    """For a program that reads bytes. The byte-order mark goes, and bytes in another encoding stay as they are."""
+    with suppress(UnicodeError):
+        return _decode(content, "surrogateescape")[0].encode(errors="surrogateescape")
+    return content
+
+
+def encoding_of(content: bytes) -> tuple[bytes, str]:
+    """Returns its byte-order mark, if it has one, and the encoding of the rest. Raises UnicodeError."""
+    text, encoding = _decode(content, "strict")
+    return content.removesuffix(text.encode(encoding)), encoding
 
 
 def plain_spaces(text: str) -> str:
@@ -50,16 +71,10 @@ def plain_spaces(text: str) -> str:
     return _ODD_SPACES.sub(" ", _INVISIBLE.sub("", text))
 
 
-def encoding_of(content: bytes) -> tuple[bytes, str]:
-    """Its byte-order mark, if it has one, and the encoding of the rest."""
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return mark, encoding
-    if content.count(0) > len(content) // 4:  # UTF-16 with no mark
-        return b"", "utf-16-le" if content[1::2].count(0) > content[::2].count(0) else "utf-16-be"
-    try:
-        content.decode()
-    except UnicodeDecodeError:
-        declared = re.match(rb"(?:[^\n]*\n)?[ \t]*#[^\n]*?coding[:=][ \t]*([-\w.]+)", content)
-        return b"", declared[1].decode() if declared else "cp1252"
-    return b"", "utf-8"
+def _decode(content: bytes, errors: str) -> tuple[str, str]:
+    text, encoding = webencodings.decode(content, webencodings.UTF8, errors)  # type: ignore[no-untyped-call]
+    return text, encoding.codec_info.name
+
+
+def _with_line_feeds(text: str) -> str:
+    return re.sub(r"(?<!\r)\r++\n|\r", "\n", text).lstrip("\ufeff").rstrip("\x1a")

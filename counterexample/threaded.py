@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from counterexample.errors import InvalidInput
+from counterexample.inputs.includes import Includes, placeholder
 from counterexample.limits import MAX_PROJECT_BYTES, check_project_size
-from counterexample.text_files import plain_spaces, to_text
+from counterexample.text_files import decode_text, lossy_text, plain_spaces
 from counterexample.v1.concurrency_pb2 import Interleave
 
 SOURCE_ENDINGS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C")
@@ -40,12 +41,15 @@ def read_program(
 ) -> Interleave:
     """Every file is named from one root, which is the current folder if they all lie within it."""
     common = list(_flags(flags, Path.cwd()))
-    sources = _sources([each for each in paths if not each.endswith(HEADER_ENDINGS)], compile_commands)
+    includes = Includes()
+    sources = _sources([each for each in paths if not each.endswith(HEADER_ENDINGS)], compile_commands, includes)
     contents = {
         path: _read(path) for path in map(_absolute, (*data, *(e for e in paths if e.endswith(HEADER_ENDINGS))))
     }
+    withheld: set[Path] = set()
     for source in sources:
-        _gather(source.path, [*common, *source.flags], contents)
+        withheld |= _gather(source.path, [*common, *source.flags], contents, includes)
+    contents |= dict.fromkeys(sorted(withheld - contents.keys()), placeholder("name it among the sources"))
     is_here = all(path.is_relative_to(Path.cwd()) for path in contents)
     root = Path.cwd() if is_here else Path(os.path.commonpath([path.parent for path in contents]))
 
@@ -98,14 +102,12 @@ def _flags(words: Sequence[str], folder: Path) -> Iterator[Flag]:
             yield Flag(word)
 
 
-def _sources(paths: Sequence[str], compile_commands: str | None) -> list[Source]:
+def _sources(paths: Sequence[str], compile_commands: str | None, includes: Includes) -> list[Source]:
     """A database alone gives all its sources. With named ones it gives their flags, and the sources with no main."""
     listed = _database(compile_commands) if compile_commands else {}
     named = []
     for path in map(_absolute, paths):
-        found = (
-            sorted(each for each in path.rglob("*") if each.name.endswith(SOURCE_ENDINGS)) if path.is_dir() else [path]
-        )
+        found = sorted(file for file in includes.files_in(path) if _is_source(file)) if path.is_dir() else [path]
         if not found or not found[0].name.endswith(SOURCE_ENDINGS):
             what = "holds no" if path.is_dir() else "is not a"
             raise InvalidInput(f"{_text(os.path.relpath(path))} {what} C or C++ source; a name must end in .c or .cpp")
@@ -124,7 +126,7 @@ def _sources(paths: Sequence[str], compile_commands: str | None) -> list[Source]
 
 
 def has_main(content: bytes) -> bool:
-    return bool(re.search(r"^[ \t]*(?:(?:int|void|auto)\s+)?main\s*\([^;{]*\{", to_text(content) or "", re.MULTILINE))
+    return bool(re.search(r"^[ \t]*(?:(?:int|void|auto)\s+)?main\s*\([^;{]*\{", lossy_text(content), re.MULTILINE))
 
 
 def _database(name: str) -> dict[Path, list[Flag]]:
@@ -132,7 +134,7 @@ def _database(name: str) -> dict[Path, list[Flag]]:
     path = path / "compile_commands.json" if path.is_dir() else path
     listed: dict[Path, list[Flag]] = {}
     try:
-        for entry in json.loads(plain_spaces(to_text(_read(path)) or "")):
+        for entry in json.loads(plain_spaces(decode_text(_text(name), _read(path)))):
             folder = _absolute(entry.get("directory", "."), path.parent)
             words = entry["arguments"] if "arguments" in entry else shlex.split(entry["command"])
             if entry["file"].endswith(SOURCE_ENDINGS):
@@ -145,11 +147,15 @@ def _database(name: str) -> dict[Path, list[Flag]]:
     return listed
 
 
-def _gather(source: Path, flags: Sequence[Flag], contents: dict[Path, bytes]) -> None:
-    """Adds the source and all that it may include. One that is missing is left to the compiler."""
+def _gather(source: Path, flags: Sequence[Flag], contents: dict[Path, bytes], includes: Includes) -> set[Path]:
+    """Adds the source and all that it may include, and returns the headers that are withheld.
+
+    One that is missing is left to the compiler.
+    """
     paths = [each.path for each in flags if each.path and not str(each.path).startswith(_SYSTEM)]
     folders = [*(each for each in paths if each.is_dir()), Path.cwd()]
     pending, seen = [source, *(each for each in paths if _is_header(each))], set()
+    withheld = set()
     size = sum(map(len, contents.values()))
     while pending:
         if (path := pending.pop()) in seen:
@@ -158,14 +164,29 @@ def _gather(source: Path, flags: Sequence[Flag], contents: dict[Path, bytes]) ->
         if path not in contents:
             contents[path] = _read(path)
             check_project_size("the program", len(contents), size := size + len(contents[path]))
-        text = plain_spaces(to_text(contents[path]) or "")
+        text = plain_spaces(lossy_text(contents[path]))
+        if path == source and "\0" in text:  # a compiler takes any other bytes as they are
+            decode_text(_text(os.path.relpath(path)), contents[path])
         if path == source and not text.strip():
-            what = "is empty" if not contents[path].strip() else "is not a text file; save it as UTF-8"
-            raise InvalidInput(f"{_text(os.path.relpath(path))} {what}")
+            raise InvalidInput(f"{_text(os.path.relpath(path))} is empty")
         names = [name for name in _INCLUDE.findall(text) if not os.path.isabs(name)]
-        pending += filter(_is_header, (_absolute(name, folder) for name in names for folder in (path.parent, *folders)))
+        for folder, header in (
+            (folder, _absolute(name, folder)) for name in names for folder in (path.parent, *folders)
+        ):
+            if not _is_header(header):
+                continue
+            if header in contents or includes.sends(header, folder):
+                pending.append(header)
+            elif "__has_include" not in text:  # which would take the placeholder for the header
+                withheld.add(header)
         if _COMPUTED_INCLUDE.search(text):
-            pending += (e for f in (path.parent, *folders[:-1]) for e in f.rglob("*.h*") if _is_header(e))
+            nearby = (file for folder in (path.parent, *folders[:-1]) for file in includes.files_in(folder))
+            pending += (file for file in nearby if ".h" in file.name and _is_header(file))
+    return withheld
+
+
+def _is_source(path: Path) -> bool:
+    return path.name.endswith(SOURCE_ENDINGS) and _is_header(path)
 
 
 def _is_header(path: Path) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from counterexample.client import read_file
 from counterexample.errors import InvalidInput
+from counterexample.inputs.private_files import is_private
 from counterexample.limits import check_file_size
 from counterexample.v1.sandbox_pb2 import File
 
@@ -22,9 +23,13 @@ class Roots:
     def check(self, path: str) -> str:
         if not path or "\0" in path:
             raise InvalidInput(f"{path[:200]!r} is not a path")
-        if not any(Path(os.path.realpath(path)).is_relative_to(each) for each in self._folders):
+        real = Path(os.path.realpath(path))
+        names = [real.relative_to(root).as_posix() for root in self._folders if real.is_relative_to(root)]
+        if not names:
             allowed = ", ".join(map(str, self._folders))
             raise InvalidInput(f"{path} is outside {allowed}; pass its text instead, or start the server with --root")
+        if all(map(is_private, names)):
+            raise InvalidInput(f"{path} is named like a file of keys or passwords, so it is not read")
         if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
             raise InvalidInput(f"{path} is neither a file nor a folder")
         return path

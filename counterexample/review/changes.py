@@ -3,23 +3,20 @@
 import hashlib
 import os
 import posixpath
-import tomllib
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from counterexample.errors import InvalidInput
+from counterexample.inputs.config import CONFIG
+from counterexample.inputs.gathering import Folder, Selection
 from counterexample.limits import MAX_FILE_BYTES, check_project_size
-from counterexample.projects import CONFIG, matcher, paths_in
 from counterexample.review import dependencies
 from counterexample.review.git import Blob, Repository
 from counterexample.review.paths import language_of
-from counterexample.text_files import plain_spaces, to_text
 from counterexample.v1.orchestrator_pb2 import Review
 
 Files = Mapping[str, bytes]
 
-_NEVER_SENT = {".git", ".counterexample", "__pycache__", "node_modules", ".venv", ".env"}
 _LFS_POINTER = b"version https://git-lfs."
 
 
@@ -28,23 +25,15 @@ class _Choice:
 
     def __init__(self, name: str, config: bytes | None) -> None:
         self.name, self.config = name.encode(errors="replace").decode(), config
-        table: dict[str, object] = {}
-        with suppress(ValueError, RecursionError):  # the orchestrator says what is wrong with it
-            table = tomllib.loads(plain_spaces(to_text(config or b"") or ""))
-        self.include, exclude = (
-            [each for each in given if isinstance(each, str)] if isinstance(given := table.get(key), list) else []
-            for key in ("include", "exclude")
-        )
-        self.is_included, self.is_excluded = matcher(self.include), matcher(exclude)
+        self._selection = Selection(config)
+        self.is_excluded = self._selection.is_excluded
 
     def of(self, sizes: Iterable[tuple[str, int]]) -> list[str]:
         """Large data is left out unless it is asked for. Raises InvalidInput past the limits."""
         chosen, total = [], 0
         for path, size in sizes:
-            is_clutter = not _NEVER_SENT.isdisjoint(path.split("/")) or (
-                size > MAX_FILE_BYTES and not language_of(path)
-            )
-            if path.isprintable() and not self.is_excluded(path) and (not is_clutter or self.is_included(path)):
+            is_large_data = size > MAX_FILE_BYTES and not language_of(path) and not self._selection.is_included(path)
+            if path.isprintable() and self._selection.sends(path) and not is_large_data:
                 chosen.append(path)
                 check_project_size(self.name, len(chosen), total := total + size)
         return chosen
@@ -77,9 +66,7 @@ def from_repository(
     config = _config_in(root) if judging is None else _config_of(repository, judging)
     choice = _Choice(root.name, config)
     if new_tree is None:
-        asked_for = filter(choice.is_included, paths_in(root, choice.include, choice.is_excluded))
-        paths = {*_working_paths(repository), *(asked_for if choice.include else ())}
-        new = _read_folder(root, sorted(paths), choice)
+        new = _read_folder(root, Folder(root, config).paths(), choice)
     else:
         new = _read_tree(repository, new_tree, choice)
     # What git does not hold, such as a submodule or a generated file, is the same on both sides.
@@ -97,12 +84,15 @@ def from_repository(
 def from_trees(
     base_folder: str, head_folder: str, *, name: str = "", base: str = "base", installed_in: str | None = None
 ) -> Review:
-    """The config is the base's. `installed_in` is a trusted folder with the project's .venv and node_modules."""
+    """Each folder holds a commit's files, so no .gitignore in it hides any. The config is the base's.
+
+    `installed_in` is a trusted folder with the project's .venv and node_modules.
+    """
     roots = Path(base_folder), Path(head_folder)
     if missing := next((each for each in roots if not each.is_dir()), None):
         raise InvalidInput(f"{missing} is not a folder")
     choice = _Choice(name or head_folder, _config_in(roots[0]))
-    old, new = (_read_folder(root, paths_in(root, choice.include, choice.is_excluded), choice) for root in roots)
+    old, new = (_read_folder(root, Folder(root, choice.config, is_commit=True).paths(), choice) for root in roots)
     review = _review(old, new, choice, base)
     if installed_in:
         dependencies.add(review, Path(installed_in), choice.is_excluded, trusts_virtualenv=True)
@@ -144,17 +134,6 @@ def _config_in(root: Path) -> bytes | None:
 
 def _config_of(repository: Repository, tree: Mapping[str, Blob]) -> bytes | None:
     return _read_tree(repository, {CONFIG: tree[CONFIG]} if CONFIG in tree else {}, _Choice(CONFIG, None)).get(CONFIG)
-
-
-def _working_paths(repository: Repository) -> Iterator[str]:
-    paths = repository.working_paths()
-    virtualenvs = tuple(path.removesuffix("pyvenv.cfg") for path in paths if path.endswith("/pyvenv.cfg"))
-    for path in paths:
-        place = repository.root / path
-        if place.is_dir() and not place.is_symlink() and (place / ".git").exists():
-            yield from (f"{path.rstrip('/')}/{each}" for each in _working_paths(Repository(place)))
-        elif not path.startswith(virtualenvs):
-            yield path
 
 
 def _read_folder(root: Path, paths: Iterable[str], choice: _Choice) -> dict[str, bytes]:

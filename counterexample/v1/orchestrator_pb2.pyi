@@ -29,7 +29,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 class Attack(_message.Message):
     """Look for an input on which a solution fails.
 
-    Each file is at most 1 MiB, in UTF-8, UTF-16, UTF-32 or Windows-1252, with any line endings. The ending of a
+    Each file is at most 1 MiB, in UTF-8 or UTF-16 with a byte-order mark, with any line endings. The ending of a
     program's name gives its language.
     """
 

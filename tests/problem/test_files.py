@@ -18,7 +18,7 @@ SAVINGS = {
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "bom": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "utf-16 with no mark": lambda text: text.encode("utf-16-be"),
+    "utf-16, big-endian": lambda text: f"\ufeff{text}".encode("utf-16-be"),
     "tabs": lambda text: text.replace("    ", "\t").encode(),
     "no-break spaces": lambda text: text.replace(" ", "\u00a0").encode(),
     "trailing spaces": lambda text: text.replace("\n", "  \n").encode(),

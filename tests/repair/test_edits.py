@@ -15,7 +15,7 @@ from counterexample_orchestrator.repair.workspace import Workspace
 from tests.support.projects import edit, git_apply, write
 
 FILES = {"a.py": b"1\n2\n3\n4\n", "test.py": b"t\n", "link/b.py": b"b\n", "my file.py": b"x"}
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16"]
 
 
 def _apply(reply, files=FILES, shown=None):
@@ -91,9 +91,8 @@ def test_endings_and_encodings_are_kept_and_git_applies_the_diff(tmp_path, encod
         assert _patched(before, diffs.for_git(before, after).encode()) == after
 
 
-def test_a_character_that_the_encoding_lacks_is_refused():
-    with pytest.raises(Flawed, match="cp1252"):
-        _apply(edit("a.py", "1-1", "→"), {"a.py": "é\n".encode("cp1252")})
+def test_a_file_in_a_code_page_is_not_edited():
+    assert documents.read("é\n".encode("cp1252")) is None
 
 
 _texts = st.lists(st.sampled_from(["a\n", "b\n", "\n", "-- c\n", "++ d\n", "e"]), max_size=12).map("".join)

@@ -369,7 +369,9 @@ def test_the_lab_needs_its_token_and_shows_a_repair_as_a_grid(visit, public, tmp
     _sign_in(page)
     starter = page.get_by_role("region", name="Repair a project")
     starter.get_by_text("Use your own files").click()
-    starter.get_by_label("Or a folder").set_input_files(write(tmp_path / "<i>sums", ARITHMETIC | too_large_to_send))
+    ignored = {".gitignore": "*.dump", "customers.dump": bytes(60 << 20)}  # the server would refuse so much
+    folder = write(tmp_path / "<i>sums", ARITHMETIC | too_large_to_send | ignored)
+    starter.get_by_label("Or a folder").set_input_files(folder)
     _launch(page, "button:text-is('Repair')")
     _await_end(page)
 

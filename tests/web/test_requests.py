@@ -222,10 +222,15 @@ def _zip(files):
     return io.BytesIO(content.getvalue()), "project.zip"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_opens_in_an_editor_however_it_was_saved(app, encoding):
     saved = "def f():\r\n\tpass  # é\r\n".encode(encoding)
     assert app().test_client().post("/text", data=saved).json == {"text": "def f():\n\tpass  # é\n"}
+
+
+def test_a_file_in_a_code_page_is_refused_by_the_editor_with_its_cause(app):
+    response = app().test_client().post("/text", data="x = 'да'".encode("cp1251"))
+    assert "line 1 has the byte 0xE4" in response.json["message"]
 
 
 def test_a_project_that_was_saved_and_zipped_on_windows_is_run_without_its_clutter(app):

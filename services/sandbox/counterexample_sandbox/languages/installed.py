@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from counterexample.text_files import to_text
+from counterexample.text_files import as_utf8
 from counterexample_sandbox import oneshot
 from counterexample_sandbox.jail.client import Jail, JailError
 from counterexample_sandbox.jail.enter import SYSTEM_PATH
@@ -93,6 +93,4 @@ def with_limits(command: str, limits: Limits) -> str:
 
 def _cleaned(source: bytes) -> bytes:
     """A shell fails on CRLF and javac on a byte-order mark. Other bytes stay as they are, in any encoding."""
-    if source.startswith((b"\xff\xfe", b"\xfe\xff")) and (text := to_text(source)) is not None:
-        return text.encode()
-    return source.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+    return as_utf8(source).replace(b"\r\n", b"\n")

@@ -2,9 +2,8 @@
 
 from flask import Blueprint, render_template, request
 
-from counterexample.errors import InvalidInput
 from counterexample.limits import MAX_FILE_BYTES, check_file_size
-from counterexample.text_files import to_text
+from counterexample.text_files import decode_text
 from counterexample.v1.orchestrator_pb2 import ListRunsRequest, StartRunRequest
 from counterexample_web import examples, sharing, visitors
 from counterexample_web.forms import LOCAL_LIMITS, PUBLIC_LIMITS, AttackForm
@@ -45,9 +44,7 @@ def text() -> dict[str, str]:
     """A file for an editor, read as the command line would read it."""
     content = request.get_data()[: MAX_FILE_BYTES + 1]
     check_file_size("that file", len(content))
-    if (decoded := to_text(content)) is None:
-        raise InvalidInput("that is not a text file; save it as UTF-8")
-    return {"text": decoded}
+    return {"text": decode_text("that file", content)}
 
 
 @blueprint.get("/shared")

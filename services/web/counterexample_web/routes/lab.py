@@ -6,6 +6,7 @@ from itertools import chain
 from flask import Blueprint, Response, abort, make_response, redirect, render_template, request, url_for
 
 from counterexample.errors import InvalidInput
+from counterexample.inputs.gathering import DECIDING_FILES
 from counterexample.limits import MAX_FILE_BYTES, MAX_PROJECT_BYTES, MAX_PROJECT_FILES
 from counterexample.v1.concurrency_pb2 import Interleave
 from counterexample.v1.orchestrator_pb2 import ListRunsRequest, Project, Repair, StartRunRequest
@@ -64,7 +65,7 @@ def runs() -> str:
         "lab/runs.html",
         page=site().operator.page(wanted),
         chosen=chosen,
-        clutter=uploads.CLUTTER.pattern,
+        deciding=DECIDING_FILES,
         repairs=examples.REPAIRS,
         schedules=examples.SCHEDULES,
         status=site().operator.status(),
@@ -79,6 +80,13 @@ def models() -> str:
     return render_template(
         "lab/models.html", data=operator.calibration(), status=operator.status(), has_token=has_token
     )
+
+
+@blueprint.post("/selection")
+def select_files() -> dict[str, list[str]]:
+    """The page asks before it uploads a folder, so that what is left out never leaves the visitor's machine."""
+    listing = request.files["names"].read().decode(errors="replace")
+    return {"wanted": uploads.wanted(filter(None, listing.split("\0")), request.files.getlist("deciding"))}
 
 
 @blueprint.post("/repairs")

@@ -4,7 +4,7 @@ import { enhance } from "./enhance.js";
 import { followRun } from "./following.js";
 import { ask } from "./requests.js";
 import { openSharedReport, showShareLink } from "./sharing.js";
-import { fieldsOf, startRun } from "./starting.js";
+import { startRun } from "./starting.js";
 
 const runAddress = () => document.querySelector("[data-run]").dataset.run;
 
@@ -66,7 +66,7 @@ document.addEventListener("submit", (event) => {
   if (!("starts" in form.dataset || "corrects" in form.dataset)) return;
   event.preventDefault();
   if ("corrects" in form.dataset) correctConstraints(form, event.submitter);
-  else startRun(form, fieldsOf(form, event.submitter), event.submitter);
+  else startRun(form, new FormData(form, event.submitter), event.submitter);
 });
 
 document.addEventListener("keydown", (event) => {

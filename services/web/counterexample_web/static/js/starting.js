@@ -4,15 +4,20 @@ import { ask } from "./requests.js";
 let isStarting = false;
 
 /** Of a folder, what the server would leave out is not sent: it may be huge, or hold keys. */
-export function fieldsOf(form, button) {
-  const fields = new FormData(form, button);
-  if (form.dataset.clutter) {
-    const clutter = new RegExp(`(^|/)(${form.dataset.clutter})(/|$)`);
-    const wanted = fields.getAll("folder").filter((file) => !clutter.test(file.webkitRelativePath));
-    fields.delete("folder");
-    for (const file of wanted) fields.append("folder", file, file.webkitRelativePath);
+async function keepWanted(fields, decidingNames) {
+  const files = fields.getAll("folder").filter((file) => file.webkitRelativePath);
+  if (!files.length) return;
+  const question = new FormData();
+  question.append("names", new Blob([files.map((file) => file.webkitRelativePath).join("\0")]));
+  for (const file of files) {
+    const path = file.webkitRelativePath;
+    if (decidingNames.some((name) => path.endsWith(`/${name}`))) question.append("deciding", file, path);
   }
-  return fields;
+  const wanted = new Set((await ask("/lab/selection", { method: "POST", body: question })).wanted);
+  fields.delete("folder");
+  for (const file of files) {
+    if (wanted.has(file.webkitRelativePath)) fields.append("folder", file, file.webkitRelativePath);
+  }
 }
 
 /** Posts the fields to the form's address, and goes to the new run. A refusal is shown in the form. */
@@ -26,6 +31,7 @@ export async function startRun(form, fields, button, address = form.getAttribute
     button?.removeAttribute("aria-busy");
   };
   try {
+    if (form.dataset.deciding) await keepWanted(fields, form.dataset.deciding.split(" "));
     const { url } = await ask(address, { method: "POST", body: fields });
     addEventListener("pagehide", finish, { once: true });
     location.assign(url);
