@@ -120,6 +120,20 @@ class AsyncClient:
     async def revoke_token(self, token_id: str) -> pb.Token:
         return (await self._call("RevokeToken", pb.RevokeTokenRequest(token_id=token_id), pb.RevokeTokenResponse)).token
 
+    async def create_session(self, seconds: int) -> str:
+        """For a gateway: records a sign-in, and returns its secret."""
+        return (
+            await self._call("CreateSession", pb.CreateSessionRequest(seconds=seconds), pb.CreateSessionResponse)
+        ).secret
+
+    async def is_session_open(self, secret: str) -> bool:
+        return (
+            await self._call("CheckSession", pb.CheckSessionRequest(secret=secret), pb.CheckSessionResponse)
+        ).is_open
+
+    async def delete_session(self, secret: str) -> None:
+        await self._call("DeleteSession", pb.DeleteSessionRequest(secret=secret), pb.DeleteSessionResponse)
+
     async def oracle_prompt(self, attack: pb.Attack) -> str:
         return (
             await self._call("GetOraclePrompt", pb.GetOraclePromptRequest(attack=attack), pb.GetOraclePromptResponse)

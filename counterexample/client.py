@@ -135,6 +135,16 @@ class Client:
     def revoke_token(self, token_id: str) -> pb.Token:
         return self._call("RevokeToken", pb.RevokeTokenRequest(token_id=token_id), pb.RevokeTokenResponse).token
 
+    def create_session(self, seconds: int) -> str:
+        """For a gateway: records a sign-in, and returns its secret."""
+        return self._call("CreateSession", pb.CreateSessionRequest(seconds=seconds), pb.CreateSessionResponse).secret
+
+    def is_session_open(self, secret: str) -> bool:
+        return self._call("CheckSession", pb.CheckSessionRequest(secret=secret), pb.CheckSessionResponse).is_open
+
+    def delete_session(self, secret: str) -> None:
+        self._call("DeleteSession", pb.DeleteSessionRequest(secret=secret), pb.DeleteSessionResponse)
+
     def oracle_prompt(self, attack: pb.Attack) -> str:
         return self._call("GetOraclePrompt", pb.GetOraclePromptRequest(attack=attack), pb.GetOraclePromptResponse).text
 

@@ -2,8 +2,12 @@
 
 import math
 from decimal import Decimal, InvalidOperation
+from typing import TYPE_CHECKING
 
 from counterexample.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from counterexample.v1.models_pb2 import Spending
 
 DOLLAR = 10**9
 _MOST_DOLLARS = 10**6
@@ -38,3 +42,12 @@ def show(nano_usd: int) -> str:
         return f"${digits(nano_usd)}"
     whole, _, fraction = f"{Decimal(nano_usd) / DOLLAR:.4f}".partition(".")
     return f"${whole}.{fraction.rstrip('0'):0<2}"
+
+
+def show_cost(nano_usd: int, unknown: int) -> str:
+    """`unknown` is the part of it that is a worst case, or whether there is one."""
+    return f"{'at most ' if unknown else ''}{show(nano_usd)}"
+
+
+def show_spending(spent: "Spending") -> str:
+    return show_cost(spent.nano_usd, spent.reserved_nano_usd + spent.unknown_nano_usd)

@@ -44,13 +44,13 @@ def calibrate(
         log.line(f"{report.solution_name}, {tier} model: {outcome if report.attempts else 'nothing was attempted'}")
     data, terminal = client.calibration(), Terminal(sys.stdout)
     if as_json:
-        fields = ("kind", "tier", "model", "repairs", "verified", "nano_usd")
+        fields = ("kind", "tier", "model", "repairs", "verified", "nano_usd", "cost_is_unknown")
         measured = [{name: getattr(each, name) for name in fields} for each in data.measured]
         routes = [{"kind": each.kind, "tier": each.tier, "reason": each.reason} for each in data.routes]
         terminal.json({"measured": measured, "routes": routes})
         return
     for each in data.measured:
-        cost = money.show(each.nano_usd // each.repairs)
+        cost = money.show_cost(each.nano_usd // each.repairs, each.cost_is_unknown)
         terminal.line(f"{each.kind:9} {each.model}: {each.verified} of {each.repairs} verified, at {cost} a repair")
     if not data.measured:
         terminal.line("No live repair has been measured yet. Name some tasks: counterexample calibrate DIR...")

@@ -37,7 +37,7 @@ def call_cells(call: pb.ModelCall) -> tuple[str, str, str]:
         facts = ["replayed", *(["the prompt has changed since"] if call.replayed.prompt_changed else [])]
     else:
         tokens = [f"{call.input_tokens:,} + {call.output_tokens:,} tokens"] if call.input_tokens else []
-        cost = f"{'at most ' if call.nano_usd and not tokens else ''}{money.show(call.nano_usd)}"
+        cost = money.show_cost(call.nano_usd, call.cost_is_unknown)
         facts = [*tokens, cost, *([f"{call.seconds:.1f} s"] if call.seconds else [])]
     facts += [f"made in run {call.made_in_run}"] if call.made_in_run else []
     step = call.step.replace("_", " ") + (f", attempt {call.attempt}" if call.attempt > 1 else "")

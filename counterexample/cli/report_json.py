@@ -58,13 +58,18 @@ def isolation(message: sandbox_pb2.Isolation) -> dict[str, Any]:
 
 
 def spending(spent: models_pb2.Spending) -> dict[str, Any]:
-    return {"usd": spent.nano_usd / DOLLAR, "nano_usd": spent.nano_usd, "unknown_nano_usd": spent.unknown_nano_usd}
+    return {
+        "usd": spent.nano_usd / DOLLAR,
+        "nano_usd": spent.nano_usd,
+        "unknown_nano_usd": spent.unknown_nano_usd,
+        "reserved_nano_usd": spent.reserved_nano_usd,
+    }
 
 
 def _model_call(call: models_pb2.ModelCall) -> dict[str, Any]:
     names = ("step", "attempt", "model", "tier", "reason", "input_tokens", "cached_tokens", "output_tokens")
     replayed = {"origin": call.replayed.origin, "prompt_changed": call.replayed.prompt_changed}
-    return {name: getattr(call, name) for name in (*names, "reasoning_tokens", "nano_usd")} | {
+    return {name: getattr(call, name) for name in (*names, "reasoning_tokens", "nano_usd", "cost_is_unknown")} | {
         "usd": call.nano_usd / DOLLAR,
         "seconds": round(call.seconds, 3),
         "outcome": word(models_pb2.CallOutcome, call.outcome),

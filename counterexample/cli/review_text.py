@@ -39,7 +39,7 @@ def lines(report: Report) -> Iterator[Line]:
         yield ("  ]",)
     if report.reviewed:
         stats, again = report.stats, shlex.join(["counterexample", *report.repeat_arguments])
-        cost = f", ${money.digits(stats.spending.nano_usd)}" if stats.spending.nano_usd else ""
+        cost = f", {money.show_spending(stats.spending)}" if stats.spending.nano_usd else ""
         yield ()
         yield ((f"{stats.inputs:,} inputs in {stats.seconds:.1f} s{cost}. Run {report.run_id}; repeat it with", "dim"),)
         yield ((f"  {again}", "dim"),)

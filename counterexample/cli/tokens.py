@@ -62,7 +62,8 @@ def revoke(
 
 def _line(token: Token) -> str:
     rate = "no rate limit" if token.rate_limit == "off" else token.rate_limit
-    spent = f"{money.show(token.spent_today_nano_usd)} of {money.show(token.daily_cap_nano_usd)} spent today"
+    cost = money.show_cost(token.spent_today_nano_usd, token.unknown_today_nano_usd)
+    spent = f"{cost} of {money.show(token.daily_cap_nano_usd)} spent today"
     return f"{token.id}  {token.name}: {'revoked' if token.HasField('revoked_at') else f'{rate}; {spent}'}"
 
 
@@ -73,6 +74,7 @@ def _document(token: Token) -> dict[str, object]:
         "rate_limit": token.rate_limit,
         "daily_cap_usd": token.daily_cap_nano_usd / money.DOLLAR,
         "spent_today_usd": token.spent_today_nano_usd / money.DOLLAR,
+        "unknown_today_usd": token.unknown_today_nano_usd / money.DOLLAR,
         "created_at": token.created_at.ToJsonString(),
         "revoked_at": token.revoked_at.ToJsonString() if token.HasField("revoked_at") else None,
     }

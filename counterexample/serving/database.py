@@ -1,6 +1,9 @@
 """Opening a service's database, and bringing it to the current format."""
 
+import logging
+import os
 import sqlite3
+import stat
 import threading
 import time
 import zlib
@@ -23,13 +26,16 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-_BUSY_SECONDS = 30
+_BUSY_SECONDS, _ERASE_SECONDS = 30, 10
 _OUTAGE_SECONDS, _RETRY_SECONDS = 300, 0.2
 _CONNECTIONS = 10  # kept open, and as many again at a peak
 # A server that has vanished is noticed within half a minute. The URL's own parameters come first.
 _LIBPQ = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 25_000}
 # SQLite's writers poll for its lock, so among a hundred threads some never get it. Each process queues its own.
 _TURNS = WeakKeyDictionary[Engine, AbstractContextManager[object]]()
+_CREATING = threading.Lock()
+
+_log = logging.getLogger(__name__)
 
 
 class DatabaseDown(Unavailable):
@@ -80,6 +86,26 @@ def transaction(engine: Engine) -> Iterator[Connection]:
 def rows_of(engine: Engine, query: Executable) -> Sequence[Any]:
     with transaction(engine) as connection:
         return connection.execute(query).all()
+
+
+def erase_deleted(engine: Engine) -> None:
+    """Empties SQLite's write-ahead log, which still holds what was deleted. Raises Unavailable if it stays in use."""
+    if engine.dialect.name != "sqlite":
+        return
+    deadline = time.monotonic() + _ERASE_SECONDS
+    while not _try_to_empty_log(engine):
+        if time.monotonic() > deadline:
+            raise Unavailable("it is deleted, but stays in the database's log while another program is reading that")
+        time.sleep(_RETRY_SECONDS)
+
+
+def _try_to_empty_log(engine: Engine) -> bool:
+    with transaction(engine) as connection:
+        connection.exec_driver_sql("PRAGMA busy_timeout=200")  # while it waits for readers, no one can write
+        try:
+            return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
+        finally:
+            connection.exec_driver_sql(f"PRAGMA busy_timeout={1000 * _BUSY_SECONDS}")
 
 
 def patiently(action: Callable[[], Result]) -> Result:
@@ -140,11 +166,27 @@ def _engine(url: URL) -> Engine:
         return _postgres(url)
     if url.get_backend_name() != "sqlite":
         return create_engine(url, pool_pre_ping=True)
-    if url.database in (None, "", ":memory:"):
+    if not url.database or url.database == ":memory:":
         raise ValueError("an SQLite database needs a file")
+    _make_private(os.path.realpath(url.database))
     engine = create_engine(url, connect_args={"timeout": _BUSY_SECONDS}, max_overflow=-1)
     event.listen(engine, "connect", _use_write_ahead_log)
     return engine
+
+
+def _make_private(file: str) -> None:
+    """Its folder may be open to others. SQLite gives the files that it later puts beside this one the same mode."""
+    # An existing file is never opened here, since closing it would drop this process's locks on it.
+    with _CREATING, suppress(FileExistsError):
+        os.close(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+    for name in (file, f"{file}-wal", f"{file}-shm", f"{file}-journal"):
+        try:
+            if (mode := os.lstat(name).st_mode) & 0o077 and stat.S_ISREG(mode):
+                os.chmod(name, mode & 0o700)
+        except FileNotFoundError:
+            pass
+        except PermissionError:
+            _log.warning("%s is open to other users, and only its owner can change that", name)
 
 
 def _postgres(url: URL) -> Engine:
@@ -179,6 +221,7 @@ def _use_write_ahead_log(connection: sqlite3.Connection, _: object) -> None:
                 raise
             time.sleep(0.01)
     connection.execute("PRAGMA synchronous=NORMAL")
+    connection.execute("PRAGMA secure_delete=ON")  # only some builds of SQLite overwrite what is deleted by default
 
 
 def _revision(connection: Connection, stored: Format) -> str | None:

@@ -74,6 +74,7 @@ class ModelCall(_message.Message):
     PROMPT_FIELD_NUMBER: _builtins.int
     REPLY_FIELD_NUMBER: _builtins.int
     MADE_IN_RUN_FIELD_NUMBER: _builtins.int
+    COST_IS_UNKNOWN_FIELD_NUMBER: _builtins.int
     problem: _builtins.str
     """With `step` and `attempt`, the key of its recording: a digest of the statement and the parameters' names,
     and of the solution too for a step that sees it.
@@ -99,12 +100,14 @@ class ModelCall(_message.Message):
     reasoning_tokens: _builtins.int
     """Part of `output_tokens`."""
     nano_usd: _builtins.int
-    """What the ledger charged. Zero for a replayed call."""
+    """What the ledger has for it when this is read, which a late reply can still lower. Zero for a replayed call."""
     seconds: _builtins.float
     """Zero for a replayed call."""
     reply: _builtins.str
     made_in_run: _builtins.str
     """For a resumed run: the earlier run that made this call. It was not sent again."""
+    cost_is_unknown: _builtins.bool
+    """The server never said what it cost, so `nano_usd` is its worst case."""
     @_builtins.property
     def replayed(self) -> Global___Replayed:
         """Set when no model was called."""
@@ -134,10 +137,11 @@ class ModelCall(_message.Message):
         prompt: Global___Prompt | None = ...,
         reply: _builtins.str = ...,
         made_in_run: _builtins.str = ...,
+        cost_is_unknown: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["prompt", b"prompt", "replayed", b"replayed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "cached_tokens", b"cached_tokens", "error", b"error", "input_tokens", b"input_tokens", "made_in_run", b"made_in_run", "model", b"model", "nano_usd", b"nano_usd", "outcome", b"outcome", "output_tokens", b"output_tokens", "problem", b"problem", "prompt", b"prompt", "reason", b"reason", "reasoning_tokens", b"reasoning_tokens", "replayed", b"replayed", "reply", b"reply", "seconds", b"seconds", "step", b"step", "tier", b"tier"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "cached_tokens", b"cached_tokens", "cost_is_unknown", b"cost_is_unknown", "error", b"error", "input_tokens", b"input_tokens", "made_in_run", b"made_in_run", "model", b"model", "nano_usd", b"nano_usd", "outcome", b"outcome", "output_tokens", b"output_tokens", "problem", b"problem", "prompt", b"prompt", "reason", b"reason", "reasoning_tokens", b"reasoning_tokens", "replayed", b"replayed", "reply", b"reply", "seconds", b"seconds", "step", b"step", "tier", b"tier"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -327,6 +331,7 @@ class ModelUsage(_message.Message):
     NANO_USD_FIELD_NUMBER: _builtins.int
     REPAIRS_FIELD_NUMBER: _builtins.int
     VERIFIED_FIELD_NUMBER: _builtins.int
+    UNKNOWN_NANO_USD_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     tier: _builtins.str
     replayed: _builtins.bool
@@ -339,6 +344,8 @@ class ModelUsage(_message.Message):
     repairs: _builtins.int
     """Finished runs in which it attempted a repair, and those in which its attempt was the one that was verified."""
     verified: _builtins.int
+    unknown_nano_usd: _builtins.int
+    """The part of `nano_usd` that is the worst case of calls whose cost is not known."""
     def __init__(
         self,
         *,
@@ -351,10 +358,11 @@ class ModelUsage(_message.Message):
         nano_usd: _builtins.int = ...,
         repairs: _builtins.int = ...,
         verified: _builtins.int = ...,
+        unknown_nano_usd: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answered", b"answered", "calls", b"calls", "model", b"model", "nano_usd", b"nano_usd", "repairs", b"repairs", "replayed", b"replayed", "seconds", b"seconds", "tier", b"tier", "verified", b"verified"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answered", b"answered", "calls", b"calls", "model", b"model", "nano_usd", b"nano_usd", "repairs", b"repairs", "replayed", b"replayed", "seconds", b"seconds", "tier", b"tier", "unknown_nano_usd", b"unknown_nano_usd", "verified", b"verified"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -128,6 +128,21 @@ class OrchestratorServiceStub:
                 request_serializer=counterexample_dot_v1_dot_orchestrator__pb2.RevokeTokenRequest.SerializeToString,
                 response_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.RevokeTokenResponse.FromString,
                 _registered_method=True)
+        self.CreateSession = channel.unary_unary(
+                '/counterexample.v1.OrchestratorService/CreateSession',
+                request_serializer=counterexample_dot_v1_dot_orchestrator__pb2.CreateSessionRequest.SerializeToString,
+                response_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.CreateSessionResponse.FromString,
+                _registered_method=True)
+        self.CheckSession = channel.unary_unary(
+                '/counterexample.v1.OrchestratorService/CheckSession',
+                request_serializer=counterexample_dot_v1_dot_orchestrator__pb2.CheckSessionRequest.SerializeToString,
+                response_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.CheckSessionResponse.FromString,
+                _registered_method=True)
+        self.DeleteSession = channel.unary_unary(
+                '/counterexample.v1.OrchestratorService/DeleteSession',
+                request_serializer=counterexample_dot_v1_dot_orchestrator__pb2.DeleteSessionRequest.SerializeToString,
+                response_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.DeleteSessionResponse.FromString,
+                _registered_method=True)
 
 
 class OrchestratorServiceServicer:
@@ -251,8 +266,9 @@ class OrchestratorServiceServicer:
 
     def CreateToken(self, request, context):
         """Makes an API token. Only a hash is stored, so its secret is never shown again.
-        INVALID_ARGUMENT   a bad name, rate limit or cap.
-        PERMISSION_DENIED  the caller is not the operator.
+        INVALID_ARGUMENT     a bad name, rate limit or cap.
+        PERMISSION_DENIED    the caller is not the operator.
+        FAILED_PRECONDITION  the server has no token of its own, so it lets everyone in.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -270,6 +286,31 @@ class OrchestratorServiceServicer:
     def RevokeToken(self, request, context):
         """Revokes an API token on every replica, and cancels its runs. Revoking it again changes nothing.
         NOT_FOUND          no token has that id.
+        PERMISSION_DENIED  the caller is not the operator.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateSession(self, request, context):
+        """Records a sign-in to a gateway, such as the Model Lab. A session grants nothing in this API.
+        INVALID_ARGUMENT   a bad lifetime.
+        PERMISSION_DENIED  the caller is not the operator.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CheckSession(self, request, context):
+        """Says whether a sign-in still holds.
+        PERMISSION_DENIED  the caller is not the operator.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteSession(self, request, context):
+        """Ends a sign-in on every replica. Ending one that does not hold changes nothing.
         PERMISSION_DENIED  the caller is not the operator.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -348,6 +389,21 @@ def add_OrchestratorServiceServicer_to_server(servicer, server):
                     servicer.RevokeToken,
                     request_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.RevokeTokenRequest.FromString,
                     response_serializer=counterexample_dot_v1_dot_orchestrator__pb2.RevokeTokenResponse.SerializeToString,
+            ),
+            'CreateSession': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateSession,
+                    request_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.CreateSessionRequest.FromString,
+                    response_serializer=counterexample_dot_v1_dot_orchestrator__pb2.CreateSessionResponse.SerializeToString,
+            ),
+            'CheckSession': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckSession,
+                    request_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.CheckSessionRequest.FromString,
+                    response_serializer=counterexample_dot_v1_dot_orchestrator__pb2.CheckSessionResponse.SerializeToString,
+            ),
+            'DeleteSession': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteSession,
+                    request_deserializer=counterexample_dot_v1_dot_orchestrator__pb2.DeleteSessionRequest.FromString,
+                    response_serializer=counterexample_dot_v1_dot_orchestrator__pb2.DeleteSessionResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -752,6 +808,87 @@ class OrchestratorService:
             '/counterexample.v1.OrchestratorService/RevokeToken',
             counterexample_dot_v1_dot_orchestrator__pb2.RevokeTokenRequest.SerializeToString,
             counterexample_dot_v1_dot_orchestrator__pb2.RevokeTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateSession(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/counterexample.v1.OrchestratorService/CreateSession',
+            counterexample_dot_v1_dot_orchestrator__pb2.CreateSessionRequest.SerializeToString,
+            counterexample_dot_v1_dot_orchestrator__pb2.CreateSessionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CheckSession(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/counterexample.v1.OrchestratorService/CheckSession',
+            counterexample_dot_v1_dot_orchestrator__pb2.CheckSessionRequest.SerializeToString,
+            counterexample_dot_v1_dot_orchestrator__pb2.CheckSessionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteSession(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/counterexample.v1.OrchestratorService/DeleteSession',
+            counterexample_dot_v1_dot_orchestrator__pb2.DeleteSessionRequest.SerializeToString,
+            counterexample_dot_v1_dot_orchestrator__pb2.DeleteSessionResponse.FromString,
             options,
             channel_credentials,
             insecure,

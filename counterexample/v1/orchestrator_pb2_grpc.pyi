@@ -103,8 +103,9 @@ class OrchestratorServiceStub:
     """
     CreateToken: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.CreateTokenRequest, _orchestrator_pb2.CreateTokenResponse]
     """Makes an API token. Only a hash is stored, so its secret is never shown again.
-      INVALID_ARGUMENT   a bad name, rate limit or cap.
-      PERMISSION_DENIED  the caller is not the operator.
+      INVALID_ARGUMENT     a bad name, rate limit or cap.
+      PERMISSION_DENIED    the caller is not the operator.
+      FAILED_PRECONDITION  the server has no token of its own, so it lets everyone in.
     """
     ListTokens: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.ListTokensRequest, _orchestrator_pb2.ListTokensResponse]
     """Lists API tokens, newest first, those that were revoked included.
@@ -114,6 +115,19 @@ class OrchestratorServiceStub:
     RevokeToken: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.RevokeTokenRequest, _orchestrator_pb2.RevokeTokenResponse]
     """Revokes an API token on every replica, and cancels its runs. Revoking it again changes nothing.
       NOT_FOUND          no token has that id.
+      PERMISSION_DENIED  the caller is not the operator.
+    """
+    CreateSession: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.CreateSessionRequest, _orchestrator_pb2.CreateSessionResponse]
+    """Records a sign-in to a gateway, such as the Model Lab. A session grants nothing in this API.
+      INVALID_ARGUMENT   a bad lifetime.
+      PERMISSION_DENIED  the caller is not the operator.
+    """
+    CheckSession: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.CheckSessionRequest, _orchestrator_pb2.CheckSessionResponse]
+    """Says whether a sign-in still holds.
+      PERMISSION_DENIED  the caller is not the operator.
+    """
+    DeleteSession: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.DeleteSessionRequest, _orchestrator_pb2.DeleteSessionResponse]
+    """Ends a sign-in on every replica. Ending one that does not hold changes nothing.
       PERMISSION_DENIED  the caller is not the operator.
     """
 
@@ -192,8 +206,9 @@ class OrchestratorServiceAsyncStub(OrchestratorServiceStub):
     """
     CreateToken: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.CreateTokenRequest, _orchestrator_pb2.CreateTokenResponse]  # type: ignore[assignment]
     """Makes an API token. Only a hash is stored, so its secret is never shown again.
-      INVALID_ARGUMENT   a bad name, rate limit or cap.
-      PERMISSION_DENIED  the caller is not the operator.
+      INVALID_ARGUMENT     a bad name, rate limit or cap.
+      PERMISSION_DENIED    the caller is not the operator.
+      FAILED_PRECONDITION  the server has no token of its own, so it lets everyone in.
     """
     ListTokens: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.ListTokensRequest, _orchestrator_pb2.ListTokensResponse]  # type: ignore[assignment]
     """Lists API tokens, newest first, those that were revoked included.
@@ -203,6 +218,19 @@ class OrchestratorServiceAsyncStub(OrchestratorServiceStub):
     RevokeToken: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.RevokeTokenRequest, _orchestrator_pb2.RevokeTokenResponse]  # type: ignore[assignment]
     """Revokes an API token on every replica, and cancels its runs. Revoking it again changes nothing.
       NOT_FOUND          no token has that id.
+      PERMISSION_DENIED  the caller is not the operator.
+    """
+    CreateSession: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.CreateSessionRequest, _orchestrator_pb2.CreateSessionResponse]  # type: ignore[assignment]
+    """Records a sign-in to a gateway, such as the Model Lab. A session grants nothing in this API.
+      INVALID_ARGUMENT   a bad lifetime.
+      PERMISSION_DENIED  the caller is not the operator.
+    """
+    CheckSession: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.CheckSessionRequest, _orchestrator_pb2.CheckSessionResponse]  # type: ignore[assignment]
+    """Says whether a sign-in still holds.
+      PERMISSION_DENIED  the caller is not the operator.
+    """
+    DeleteSession: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.DeleteSessionRequest, _orchestrator_pb2.DeleteSessionResponse]  # type: ignore[assignment]
+    """Ends a sign-in on every replica. Ending one that does not hold changes nothing.
       PERMISSION_DENIED  the caller is not the operator.
     """
 
@@ -350,8 +378,9 @@ class OrchestratorServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_orchestrator_pb2.CreateTokenResponse, _abc.Awaitable[_orchestrator_pb2.CreateTokenResponse]]:
         """Makes an API token. Only a hash is stored, so its secret is never shown again.
-          INVALID_ARGUMENT   a bad name, rate limit or cap.
-          PERMISSION_DENIED  the caller is not the operator.
+          INVALID_ARGUMENT     a bad name, rate limit or cap.
+          PERMISSION_DENIED    the caller is not the operator.
+          FAILED_PRECONDITION  the server has no token of its own, so it lets everyone in.
         """
 
     @_abc_1.abstractmethod
@@ -373,6 +402,37 @@ class OrchestratorServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_orchestrator_pb2.RevokeTokenResponse, _abc.Awaitable[_orchestrator_pb2.RevokeTokenResponse]]:
         """Revokes an API token on every replica, and cancels its runs. Revoking it again changes nothing.
           NOT_FOUND          no token has that id.
+          PERMISSION_DENIED  the caller is not the operator.
+        """
+
+    @_abc_1.abstractmethod
+    def CreateSession(
+        self,
+        request: _orchestrator_pb2.CreateSessionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orchestrator_pb2.CreateSessionResponse, _abc.Awaitable[_orchestrator_pb2.CreateSessionResponse]]:
+        """Records a sign-in to a gateway, such as the Model Lab. A session grants nothing in this API.
+          INVALID_ARGUMENT   a bad lifetime.
+          PERMISSION_DENIED  the caller is not the operator.
+        """
+
+    @_abc_1.abstractmethod
+    def CheckSession(
+        self,
+        request: _orchestrator_pb2.CheckSessionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orchestrator_pb2.CheckSessionResponse, _abc.Awaitable[_orchestrator_pb2.CheckSessionResponse]]:
+        """Says whether a sign-in still holds.
+          PERMISSION_DENIED  the caller is not the operator.
+        """
+
+    @_abc_1.abstractmethod
+    def DeleteSession(
+        self,
+        request: _orchestrator_pb2.DeleteSessionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orchestrator_pb2.DeleteSessionResponse, _abc.Awaitable[_orchestrator_pb2.DeleteSessionResponse]]:
+        """Ends a sign-in on every replica. Ending one that does not hold changes nothing.
           PERMISSION_DENIED  the caller is not the operator.
         """
 

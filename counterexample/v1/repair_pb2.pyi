@@ -390,6 +390,7 @@ class Calibration(_message.Message):
     REPAIRS_FIELD_NUMBER: _builtins.int
     VERIFIED_FIELD_NUMBER: _builtins.int
     NANO_USD_FIELD_NUMBER: _builtins.int
+    COST_IS_UNKNOWN_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """"solution" or "project"."""
     tier: _builtins.str
@@ -397,6 +398,8 @@ class Calibration(_message.Message):
     repairs: _builtins.int
     verified: _builtins.int
     nano_usd: _builtins.int
+    cost_is_unknown: _builtins.bool
+    """The cost of some call of these repairs is not known, so `nano_usd` may be too high."""
     def __init__(
         self,
         *,
@@ -406,10 +409,11 @@ class Calibration(_message.Message):
         repairs: _builtins.int = ...,
         verified: _builtins.int = ...,
         nano_usd: _builtins.int = ...,
+        cost_is_unknown: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "model", b"model", "nano_usd", b"nano_usd", "repairs", b"repairs", "tier", b"tier", "verified", b"verified"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cost_is_unknown", b"cost_is_unknown", "kind", b"kind", "model", b"model", "nano_usd", b"nano_usd", "repairs", b"repairs", "tier", b"tier", "verified", b"verified"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -12,6 +12,7 @@ from counterexample.client import Client
 from counterexample.errors import Unavailable
 from tests.support.attacks import COINS, ROOT
 from tests.support.fronts import Front, certificate
+from tests.support.models import stored_token
 from tests.support.programs import TOOLS_PATH, needs
 
 NODE_MODULES = ROOT / ".tools" / "node_modules"
@@ -20,11 +21,11 @@ BLOCKING, ASYNC, GRPCURL, NODE = re.findall(r"(?ms)^```\w+\n(.*?)^```", _CALLING
 
 
 @pytest.fixture(scope="module")
-def environment(services, client, tmp_path_factory):
+def environment(services, tmp_path_factory):
     tls = certificate(tmp_path_factory.mktemp("tls"))
     trust = dict.fromkeys(("COUNTEREXAMPLE_TLS_CA", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"), str(tls[0]))
     with Front(services.address, tls) as front:
-        calling = {"SERVER": front.address, "COUNTEREXAMPLE_TOKEN": client.create_token("examples").secret}
+        calling = {"SERVER": front.address, "COUNTEREXAMPLE_TOKEN": stored_token("examples")}
         yield {"PATH": TOOLS_PATH, "NODE_PATH": str(NODE_MODULES), "HOME": os.environ["HOME"]} | trust | calling
 
 

@@ -224,6 +224,8 @@ def test_deleting(guarded):
     assert guarded.request("DELETE", path).status_code == 403
     assert _answer(guarded.request("DELETE", path, headers=ADMIN)) == (200, {"stdout": encoded("hi\n") + "\n"})
     assert guarded.get(path).status_code == 404
+    files = list(guarded.folder.glob("submissions.db*"))
+    assert (len(files) >= 3, [file.name for file in files if token.encode() in file.read_bytes()]) == (True, [])
 
 
 def test_compiler_options_for_listed_languages_only(guarded):

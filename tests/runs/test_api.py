@@ -11,6 +11,7 @@ from counterexample.serving.channels import open_channel
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.orchestrator_pb2 import StartRunRequest
 from tests.support.attacks import request
+from tests.support.models import stored_token
 from tests.support.sandboxes import Sandbox
 
 RIGHT, WRONG = "def f(n: int): return n", "def f(n: int): return abs(n)"
@@ -81,12 +82,18 @@ def test_a_request_with_no_job_is_invalid(client):
         client.run(StartRunRequest())
 
 
-def test_with_no_sandbox_nothing_runs_and_no_rate_is_used_up(client, alone):
-    secret = client.create_token("patient", "1/day").secret
+def test_with_no_sandbox_nothing_runs_and_no_rate_is_used_up(alone):
+    secret = stored_token("patient", "1/day")
     with Client(alone.address, secret) as holder:
         for _ in range(2):
             with pytest.raises(errors.Unavailable, match="sandbox"):
                 holder.run(request(WRONG, RIGHT))
+
+
+def test_a_server_that_asks_for_no_token_makes_none(client):
+    with pytest.raises(errors.NotReady, match=r"keep nobody out.*COUNTEREXAMPLE_TOKEN"):
+        client.create_token("useless")
+    assert "useless" not in [token.name for token in client.tokens()]
 
 
 def _health_and_names(channel, service):

@@ -129,6 +129,8 @@ def test_what_a_release_stored_opens_whole(home, dump):
     store = Store(open_database(schema.FORMAT))
     now = report_json.document(reports.fold(store.events(then["run"])))
     assert then.pop("stats").items() <= now["stats"].items()
+    for earlier, call in zip(then.pop("model_calls", []), now["model_calls"], strict=True):
+        assert earlier.items() <= call.items()
     assert then.items() <= now.items()
     assert store.page(20, "")[0][-1].nano_usd == now["stats"]["nano_usd"]
 
@@ -152,4 +154,6 @@ def test_the_migration_reads_from_older_events_what_new_runs_write_as_they_go(ho
         for event in migrated.events(run.run_id, after=1):
             event.run_id = run_id
             new.append(event)
+    for row in usage:
+        row.ClearField("nano_usd")  # which is in the ledger, and not in the events
     assert new.usage() == usage

@@ -17,6 +17,7 @@ from counterexample.v1.models_pb2 import CALL_OUTCOME_ANSWERED, ModelCall, Spend
 from counterexample.v1.orchestrator_pb2 import CreateTokenRequest, ListRunsRequest, StartRunRequest
 from counterexample_orchestrator.runs import ledger, schema
 from counterexample_orchestrator.runs import store as store_module
+from counterexample_orchestrator.runs.costs import charge_prefix
 from counterexample_orchestrator.runs.ledger import Account, Refused
 from counterexample_orchestrator.runs.run import Run
 from counterexample_orchestrator.runs.store import AlreadyEnded, Store
@@ -39,7 +40,7 @@ def _ended(store, **terms):
     run = _run(store, **terms)
     run.record(Event(model_called=CALL))
     run.counterexamples.remember("problem", run.id, (1,))
-    run.open_account(100).reserve("model", run.id, 10).settle(7)
+    run.open_account(100).reserve("model", f"{charge_prefix(CALL)}0/{run.id}", 10).settle(7)
     run.record(Event(ended=SURVIVED))
     return run.id
 

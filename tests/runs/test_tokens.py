@@ -1,6 +1,8 @@
 """API tokens, idempotency keys, deletion and status details, over real gRPC."""
 
 import json
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import pytest
@@ -16,8 +18,23 @@ from counterexample.v1.orchestrator_pb2 import StartRunRequest, WatchRunRequest
 from counterexample.v1.orchestrator_pb2_grpc import OrchestratorServiceStub
 from tests.support.attacks import request
 from tests.support.coins import GREEDY, PROBLEM, SCRIPT
+from tests.support.models import completion, started_with
 
 RIGHT, WRONG = "def f(n: int): return n", "def f(n: int): return abs(n)"
+OPERATOR = "the-operators-own-token"
+
+
+@pytest.fixture(scope="module")
+def services(_model_server, tmp_path_factory):
+    own = {"COUNTEREXAMPLE_HOME": str(tmp_path_factory.mktemp("guarded")), "COUNTEREXAMPLE_TOKEN": OPERATOR}
+    with started_with(_model_server.settings | own) as local:
+        yield local
+
+
+@pytest.fixture(scope="module")
+def client(services):
+    with Client(services.address, OPERATOR) as connected:
+        yield connected
 
 
 def test_a_token_reaches_its_own_runs_and_nothing_else(services, client):
@@ -31,7 +48,8 @@ def test_a_token_reaches_its_own_runs_and_nothing_else(services, client):
                 next(reach(run_id))
         posing = his.on_behalf_of(f"token:{ada.token.id}", "127.0.0.1")
         managing = lambda: his.create_token("more"), lambda: list(his.tokens()), lambda: his.revoke_token(ada.token.id)
-        for ask in (his.diagnose, his.calibration, *managing, posing.status):
+        signing = lambda: his.create_session(1), lambda: his.is_session_open(""), lambda: his.delete_session("")
+        for ask in (his.diagnose, his.calibration, *managing, *signing, posing.status):
             with pytest.raises(errors.NotAllowed):
                 ask()
         client.revoke_token(ada.token.id)
@@ -61,18 +79,37 @@ def test_a_deadline_ends_the_call_and_not_the_run_and_a_huge_message_is_refused(
     with grpc.insecure_channel(services.address) as channel:
         stub = OrchestratorServiceStub(channel)
         with pytest.raises(grpc.RpcError, match="DEADLINE_EXCEEDED"):
-            list(stub.WatchRun(WatchRunRequest(run_id=run_id), timeout=0.1))
+            list(stub.WatchRun(WatchRunRequest(run_id=run_id), timeout=0.1, metadata=credentials(OPERATOR)))
         assert client.cancel(run_id).state == pb.RUN_STATE_CANCELLED
         with pytest.raises(grpc.RpcError, match="RESOURCE_EXHAUSTED"):
-            next(stub.StartRun(StartRunRequest(replay={"content": bytes(MESSAGE_BYTES)})))
+            next(
+                stub.StartRun(StartRunRequest(replay={"content": bytes(MESSAGE_BYTES)}), metadata=credentials(OPERATOR))
+            )
 
 
-def test_a_tokens_cap_stops_its_paid_calls(model, model_services, model_client):
+def test_a_tokens_cap_stops_its_paid_calls(model, services, client):
     model.script(**SCRIPT)
-    with Client(model_services.address, model_client.create_token("poor", daily_cap_nano_usd=1000).secret) as poor:
+    with Client(services.address, client.create_token("poor", daily_cap_nano_usd=1000).secret) as poor:
         report = poor.run(request(GREEDY, None, PROBLEM, runs=20))
     assert (model.requests, report.verdict) == ([], pb.VERDICT_INCONCLUSIVE)
     assert "the token's cap" in report.explanation
+
+
+def test_runs_whose_worst_cases_together_pass_a_tokens_cap_take_turns(model, services, client):
+    """Two oracles' worst cases do not fit in the cap, and all the real costs do."""
+    cheap = {"prompt_tokens": 10, "completion_tokens": 10}
+
+    def slowly(reply):
+        return lambda _: time.sleep(0.3) or completion(reply, usage=cheap)
+
+    model.script(**SCRIPT | {"oracle": slowly(SCRIPT["oracle"]), "second_oracle": slowly(SCRIPT["second_oracle"])})
+    token = client.create_token("shared", daily_cap_nano_usd=90_000_000)
+    with Client(services.address, token.secret) as holder, ThreadPoolExecutor(4) as pool:
+        reports = list(pool.map(holder.run, [request(GREEDY, None, PROBLEM, runs=300)] * 4))
+        spent = holder.status().token.spent_today_nano_usd
+    assert [report.verdict for report in reports] == [pb.VERDICT_COUNTEREXAMPLE] * 4
+    assert "token's cap" not in str(reports)
+    assert spent == sum(report.stats.spending.nano_usd for report in reports)
 
 
 @pytest.mark.parametrize(
@@ -85,6 +122,8 @@ def test_bad_terms_are_named(client, terms, words):
 
 
 def test_the_commands_create_list_and_revoke(services, monkeypatch, capsys):
+    monkeypatch.setenv("COUNTEREXAMPLE_TOKEN", OPERATOR)
+
     def command(*words):
         monkeypatch.setattr("sys.argv", ["counterexample", "token", *words, "--server", services.address])
         return run_command(Connection()), capsys.readouterr().out

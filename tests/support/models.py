@@ -12,6 +12,10 @@ from unittest.mock import patch
 
 from counterexample.client import Client
 from counterexample.local import LocalServices
+from counterexample.serving.database import open_database
+from counterexample.v1.orchestrator_pb2 import CreateTokenRequest
+from counterexample_orchestrator.runs.schema import FORMAT
+from counterexample_orchestrator.runs.store import Store
 
 ULTRA = "nvidia/Nemotron-3-Ultra-550b-a55b"
 SUPER = "nvidia/nemotron-3-super-120b-a12b"
@@ -154,6 +158,11 @@ class _Handler(BaseHTTPRequestHandler):
 def started_with(settings):
     with patch.dict(os.environ, settings):
         return LocalServices()
+
+
+def stored_token(name, rate_limit=""):
+    """The secret of an API token in the tests' own database. The shared services ask for no token, so make none."""
+    return Store(open_database(FORMAT)).tokens.create(CreateTokenRequest(name=name, rate_limit=rate_limit))[1]
 
 
 @contextmanager

@@ -342,7 +342,7 @@ def test_the_rate_limit_and_the_daily_cap_get_a_kind_message(visit, public):
         lab = visit(public, "/lab")
         _sign_in(lab)
         lab.goto("/lab/models")
-        expect(lab.locator("#spent")).to_have_text("$2.00 of a cap of $2.00")
+        expect(lab.locator("#spent")).to_have_text("at most $2.00 of a cap of $2.00")
         expect(lab.locator(".legend .reserved")).to_contain_text(re.compile(r"\$(1\.9|2\.00)"))
         _attack(page, solution=coins.GREEDY, reference=coins.RIGHT, inputs="")
         expect(page.locator("h1")).to_have_text("Wrong answer")

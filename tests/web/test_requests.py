@@ -102,6 +102,24 @@ def test_a_visitor_reaches_no_part_of_anothers_run_and_the_lab_is_closed(app):
     assert {each.status_code for each in (*posts, stranger.get("/lab"), behind_a_proxy)} == {403}
 
 
+def test_signing_out_ends_that_cookie_on_every_replica_and_no_other(app):
+    leaving, copied, staying = (app(**PUBLIC, lab_token="a" * 16).test_client() for _ in range(3))
+    for web in (leaving, staying):
+        web.post("/lab/sign-in", data={"token": "a" * 16})
+    run = _finished(staying, **WRONG)
+    copied.set_cookie("counterexample_lab", leaving.get_cookie("counterexample_lab").value)
+    assert (copied.get("/lab").status_code, copied.get(run).status_code) == (200, 200)
+    leaving.post("/lab/sign-out")
+    assert (copied.get("/lab").status_code, copied.get(run).status_code) == (403, 404)
+    assert staying.get("/lab").status_code == 200
+
+
+def test_the_page_is_told_which_files_of_a_folder_to_upload(app):
+    names = io.BytesIO(b"p/.gitignore\0p/a.py\0p/keys.json\0p/.env.local")
+    fields = {"names": (names, "blob"), "deciding": (io.BytesIO(b"keys.*"), "p/.gitignore")}
+    assert app().test_client().post("/lab/selection", data=fields).json == {"wanted": ["p/.gitignore", "p/a.py"]}
+
+
 def test_a_new_token_signs_everyone_out(app):
     first, second = (app(lab_token=token * 16).test_client() for token in "ab")
     first.post("/lab/sign-in", data={"token": "a" * 16})

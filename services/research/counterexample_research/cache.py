@@ -42,6 +42,7 @@ class Cache:
         try:
             self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._folder.mkdir(mode=0o700, exist_ok=True)
+            self._folder.chmod(0o700)  # it may have been there already
             self._write(self._path(question), json.dumps(entry, ensure_ascii=False).encode())
             self._prune()
         except OSError as error:

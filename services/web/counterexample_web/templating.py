@@ -16,6 +16,8 @@ def prepare(environment: Environment) -> None:
     environment.trim_blocks = environment.lstrip_blocks = True
     environment.filters |= {
         "money": money.show,
+        "cost": money.show_cost,
+        "spending": money.show_spending,
         "counted": wording.count,
         "number": "{:,}".format,
         "duration": wording.duration,

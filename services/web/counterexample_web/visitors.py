@@ -6,7 +6,7 @@ import secrets
 from hashlib import sha256
 
 from flask import Response, g, request
-from itsdangerous import TimestampSigner
+from itsdangerous import BadData, Signer
 
 from counterexample.client import Client
 from counterexample_web.config import parse_address
@@ -56,7 +56,10 @@ def as_reader() -> Client:
 def may_use_lab() -> bool:
     if not site().config.lab_token:
         return is_local()
-    return _signer().validate(request.cookies.get(_LAB_COOKIE, ""), max_age=_LAB_SECONDS)
+    if "is_signed_in" not in g:
+        session = _session()
+        g.is_signed_in = bool(session) and site().operator.is_session_open(session)
+    return bool(g.is_signed_in)
 
 
 def is_lab_token(given: str) -> bool:
@@ -65,10 +68,14 @@ def is_lab_token(given: str) -> bool:
 
 
 def sign_in(response: Response) -> None:
-    _set_cookie(response, _LAB_COOKIE, _signer().sign("lab").decode(), _LAB_SECONDS)
+    session = site().operator.create_session(_LAB_SECONDS)
+    _set_cookie(response, _LAB_COOKIE, _signer().sign(session).decode(), _LAB_SECONDS)
 
 
 def sign_out(response: Response) -> None:
+    """The orchestrator forgets the session, so that a copy of the cookie stops working too."""
+    if session := _session():
+        site().operator.delete_session(session)
     response.delete_cookie(_LAB_COOKIE)
 
 
@@ -78,9 +85,17 @@ def remember_visitor(response: Response) -> Response:
     return response
 
 
-def _signer() -> TimestampSigner:
+def _session() -> str:
+    """Empty unless the cookie is one that we signed."""
+    try:
+        return _signer().unsign(request.cookies.get(_LAB_COOKIE, "")).decode(errors="replace")
+    except BadData:
+        return ""
+
+
+def _signer() -> Signer:
     """Keyed by the token, so any replica accepts the cookie, and a new token signs everyone out."""
-    return TimestampSigner(site().config.lab_token.encode(errors="replace"), salt=_LAB_COOKIE, digest_method=sha256)
+    return Signer(site().config.lab_token.encode(errors="replace"), salt=_LAB_COOKIE, digest_method=sha256)
 
 
 def _set_cookie(response: Response, name: str, value: str, seconds: int) -> None:

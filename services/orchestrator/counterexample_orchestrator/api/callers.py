@@ -5,7 +5,7 @@ from ipaddress import IPv6Address, ip_address, ip_network
 import grpc
 
 from counterexample import settings
-from counterexample.errors import InvalidInput, NotAllowed
+from counterexample.errors import InvalidInput, NotAllowed, NotReady
 from counterexample.serving.channels import ADDRESS_KEY, OWNER_KEY
 from counterexample.serving.guard import presents
 from counterexample.v1.orchestrator_pb2 import Token
@@ -53,6 +53,13 @@ class Callers:
     def require_operator(self, context: grpc.ServicerContext) -> None:
         if self.identify(context).owner:
             raise NotAllowed("only the operator may ask for this")
+
+    def require_own_token(self) -> None:
+        if not self._own_token:
+            raise NotReady(
+                "this server asks for no token, so a new one would keep nobody out; "
+                "start the server with COUNTEREXAMPLE_TOKEN set to a long secret, and set the same here"
+            )
 
     def _meter(self, text: str) -> str:
         try:

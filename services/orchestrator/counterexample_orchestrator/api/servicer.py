@@ -11,6 +11,7 @@ from counterexample.serving.statuses import as_status
 from counterexample.v1 import orchestrator_pb2 as pb
 from counterexample.v1.events_pb2 import Event
 from counterexample.v1.orchestrator_pb2_grpc import OrchestratorServiceServicer
+from counterexample.v1.report_pb2 import Report
 from counterexample_orchestrator.api import jobs
 from counterexample_orchestrator.api.callers import Callers
 from counterexample_orchestrator.api.diagnosis import calibration, can_run_code, diagnose, hindrance, status
@@ -75,13 +76,13 @@ class OrchestratorServicer(OrchestratorServiceServicer):
         with as_status(context):
             run_id = self._find(request.run_id, context)
             self._supervisor.cancel(run_id)
-            return pb.CancelRunResponse(report=self._supervisor.report(run_id))
+            return pb.CancelRunResponse(report=self._report(run_id))
 
     def GetRun(self, request: pb.GetRunRequest, context: grpc.ServicerContext) -> pb.GetRunResponse:
         with as_status(context):
             run_id = self._find(request.run_id, context)
             kept = self._store.kept_request(run_id) if request.with_request else None
-            return pb.GetRunResponse(report=self._supervisor.report(run_id), request=kept)
+            return pb.GetRunResponse(report=self._report(run_id), request=kept)
 
     def ListRuns(self, request: pb.ListRunsRequest, context: grpc.ServicerContext) -> pb.ListRunsResponse:
         with as_status(context):
@@ -121,6 +122,7 @@ class OrchestratorServicer(OrchestratorServiceServicer):
     def CreateToken(self, request: pb.CreateTokenRequest, context: grpc.ServicerContext) -> pb.CreateTokenResponse:
         with as_status(context):
             self.callers.require_operator(context)
+            self.callers.require_own_token()
             token, secret = self._store.tokens.create(request)
             return pb.CreateTokenResponse(token=token, secret=secret)
 
@@ -134,6 +136,34 @@ class OrchestratorServicer(OrchestratorServiceServicer):
         with as_status(context):
             self.callers.require_operator(context)
             return pb.RevokeTokenResponse(token=self._store.tokens.revoke(request.token_id))
+
+    def CreateSession(
+        self, request: pb.CreateSessionRequest, context: grpc.ServicerContext
+    ) -> pb.CreateSessionResponse:
+        with as_status(context):
+            self.callers.require_operator(context)
+            return pb.CreateSessionResponse(secret=self._store.sessions.create(request.seconds))
+
+    def CheckSession(self, request: pb.CheckSessionRequest, context: grpc.ServicerContext) -> pb.CheckSessionResponse:
+        with as_status(context):
+            self.callers.require_operator(context)
+            return pb.CheckSessionResponse(is_open=self._store.sessions.is_open(request.secret))
+
+    def DeleteSession(
+        self, request: pb.DeleteSessionRequest, context: grpc.ServicerContext
+    ) -> pb.DeleteSessionResponse:
+        with as_status(context):
+            self.callers.require_operator(context)
+            self._store.sessions.delete(request.secret)
+            return pb.DeleteSessionResponse()
+
+    def _report(self, run_id: str) -> Report:
+        """The events' totals are those of their moment, and a call can settle later."""
+        report = self._supervisor.report(run_id)
+        spent = self._store.ledger.spent_by([*report.resumes, run_id])
+        if spent != report.stats.spending:
+            report.stats.spending.CopyFrom(spent)
+        return report
 
     def _find(self, prefix: str, context: grpc.ServicerContext) -> str:
         run_id = self._store.resolve(prefix, self.callers.identify(context).owner)

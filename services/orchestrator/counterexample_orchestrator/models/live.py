@@ -9,7 +9,6 @@ from typing import Any, Self, TypeVar
 
 from counterexample import settings
 from counterexample.errors import InvalidInput
-from counterexample.recordings import prompt_digest
 from counterexample.serving import providers
 from counterexample.v1 import models_pb2 as pb
 from counterexample.v1.orchestrator_pb2 import ModelChoice
@@ -17,6 +16,7 @@ from counterexample_orchestrator.models.catalogue import Catalogue, Model
 from counterexample_orchestrator.models.provider import Caller, NoAnswer, Question, TooLong
 from counterexample_orchestrator.models.server import Completion, Lost, Rejected, Server, Usage
 from counterexample_orchestrator.models.steps import DEFAULT_MODELS, Tier
+from counterexample_orchestrator.runs.costs import charge_prefix
 from counterexample_orchestrator.runs.ledger import Charge, Refused
 
 TOKEN_FACTORY = "https://api.tokenfactory.nebius.com/v1"
@@ -96,9 +96,8 @@ class LiveProvider:
         # No token is shorter than a byte.
         most_input = len(json.dumps(request, ensure_ascii=False).encode()) + _TEMPLATE_TOKENS
         worst_case = model.price.cost(most_input, request["max_tokens"])
-        name = f"{question.step.name}/{question.attempt}/{prompt_digest(question.prompt)[:8]}/{variant}"
         call = question.as_call(model.id, "; ".join(filter(None, [question.step.reason, model.remark])))
-        tries = count(1)
+        name, tries = f"{charge_prefix(call)}{variant}", count(1)
 
         def send() -> None:
             # Reserved for each try, so that nothing is held, or left unknown, during the pauses between them.

@@ -6,7 +6,8 @@ from sqlalchemy import Engine, delete, func, insert, select
 
 from counterexample.serving.database import patiently, rows_of, transaction
 from counterexample.v1.repair_pb2 import Calibration
-from counterexample_orchestrator.runs.schema import calibration
+from counterexample_orchestrator.runs.costs import IS_UNSETTLED, charged
+from counterexample_orchestrator.runs.schema import calibration, charges
 
 
 class CalibrationData:
@@ -25,9 +26,19 @@ class CalibrationData:
 
     def summary(self) -> list[Calibration]:
         groups = calibration.c.kind, calibration.c.tier, calibration.c.model
-        query = select(*groups, func.count(), func.sum(calibration.c.verified), func.sum(calibration.c.nano_usd))
+        is_its_repair = charges.c.run_id == calibration.c.run_id, charges.c.call.startswith("repair/")
+        totals = calibration.c.verified, calibration.c.nano_usd, charged(*is_its_repair, IS_UNSETTLED)
+        query = select(*groups, func.count(), *map(func.sum, totals))
         rows = patiently(partial(rows_of, self._engine, query.group_by(*groups).order_by(*groups)))
         return [
-            Calibration(kind=kind, tier=tier, model=model, repairs=repairs, verified=int(verified), nano_usd=int(cost))
-            for kind, tier, model, repairs, verified, cost in rows
+            Calibration(
+                kind=kind,
+                tier=tier,
+                model=model,
+                repairs=repairs,
+                verified=int(verified),
+                nano_usd=int(cost),
+                cost_is_unknown=bool(unknown),
+            )
+            for kind, tier, model, repairs, verified, cost, unknown in rows
         ]

@@ -3,7 +3,7 @@
 from sqlalchemy import Connection, Engine, delete, select
 
 from counterexample.errors import NotReady
-from counterexample.serving.database import lock, transaction
+from counterexample.serving.database import erase_deleted, lock, transaction
 from counterexample.v1.report_pb2 import RUN_STATE_RUNNING
 from counterexample_orchestrator.runs.schema import counterexamples, events, model_calls, requests, runs
 
@@ -18,7 +18,9 @@ def delete_run(engine: Engine, run_id: str) -> list[str]:
             run_id = later
         if connection.scalar(select(runs.c.state).where(runs.c.id == run_id)) == RUN_STATE_RUNNING:
             raise NotReady(f"run {run_id} has not ended; cancel it first")
-        return _delete_with_earlier(connection, [run_id])[::-1]
+        deleted = _delete_with_earlier(connection, [run_id])[::-1]
+    erase_deleted(engine)
+    return deleted
 
 
 def expire_runs(engine: Engine, ended_before: float) -> int:
@@ -30,9 +32,12 @@ def expire_runs(engine: Engine, ended_before: float) -> int:
         with transaction(engine) as connection:
             found = list(connection.scalars(old.order_by(runs.c.number).limit(_EXPIRED_AT_ONCE)))
             if not found:
-                return total
+                break
             lock(connection, "admission")
             total += len(_delete_with_earlier(connection, list(connection.scalars(old.where(runs.c.id.in_(found))))))
+    if total:
+        erase_deleted(engine)
+    return total
 
 
 def _delete_with_earlier(connection: Connection, latest: list[str]) -> list[str]:

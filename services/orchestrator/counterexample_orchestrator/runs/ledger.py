@@ -4,25 +4,30 @@ So a crash at any point leaves the books too high and never too low, and needs n
 """
 
 import threading
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
-from sqlalchemy import ColumnElement, Connection, Engine, func, insert, select, text, update
+from sqlalchemy import ColumnElement, Connection, Engine, insert, select, text, update
 
 from counterexample import money, settings
 from counterexample.errors import Overloaded
 from counterexample.limits import DAILY_CAP
 from counterexample.serving.database import DatabaseDown, patiently, transaction
 from counterexample.v1.models_pb2 import Spending
-from counterexample_orchestrator.runs.schema import charges, days, token_days, tokens
+from counterexample.v1.report_pb2 import RUN_STATE_RUNNING
+from counterexample_orchestrator.runs.costs import RESERVED, SETTLED, UNKNOWN, charged, spending
+from counterexample_orchestrator.runs.schema import charges, days, runs, token_days, tokens
 
 Service = Literal["model", "research", "sandbox"]
 
-_RESERVED, _SETTLED, _UNKNOWN = "reserved", "settled", "unknown"
-_POLL_SECONDS = 0.1
+# A run whose orchestrator has been silent for this long has lost it.
+ABANDONED_SECONDS = 20
+
+_FIRST_POLL_SECONDS, _LONGEST_POLL_SECONDS = 0.05, 0.5
 # The same words in SQLite and PostgreSQL. It takes the day's lock, so reservations happen one at a time.
 _LOCK_DAY = text("INSERT INTO days VALUES (:day, 0) ON CONFLICT (day) DO UPDATE SET charged = days.charged")
 _ADD_FOR_TOKEN = text(
@@ -33,6 +38,15 @@ _ADD_FOR_TOKEN = text(
 
 class Refused(Overloaded):
     """The call may not be made. The message names the limit and the remedy."""
+
+
+class _Limit(NamedTuple):
+    most: int
+    charged: int
+    # The part of that which calls in progress hold, and may give back.
+    reserved: int
+    name: str
+    remedy: str
 
 
 def _today() -> str:
@@ -51,7 +65,11 @@ class Ledger:
 
     def spent_today(self) -> Spending:
         with transaction(self.engine) as connection:
-            return _spending(connection, charges.c.day == self.today())
+            return spending(connection, charges.c.day == self.today())
+
+    def spent_by(self, run_ids: Sequence[str]) -> Spending:
+        with transaction(self.engine) as connection:
+            return spending(connection, charges.c.run_id.in_(run_ids))
 
 
 class Account:
@@ -80,13 +98,14 @@ class Account:
     def reserve(self, service: Service, call: str, worst_case: int) -> "Charge":
         """`call` names it within the run, and no name is permitted twice. Raises Refused.
 
-        Where only the run's own calls in progress stand in the way, it waits for them: most cost far less.
+        Where only calls in progress stand in the way, of this run or another, it waits for them: most cost far less.
         """
-        self._has_charges = True
+        self._has_charges, pause = True, _FIRST_POLL_SECONDS
         while not self._closed.is_set():
             if day := patiently(partial(self._try_to_reserve, service, call, worst_case, written=[])):
                 return Charge(self._ledger.engine, self.run_id, call + self._suffix, day, worst_case, self._token)
-            self._closed.wait(_POLL_SECONDS)
+            self._closed.wait(pause)
+            pause = min(1.5 * pause, _LONGEST_POLL_SECONDS)
         raise Refused("the run has ended")
 
     def close(self) -> None:
@@ -97,7 +116,7 @@ class Account:
         """As last known, while the database is away."""
         if self._has_charges:
             with suppress(DatabaseDown), transaction(self._ledger.engine) as connection:
-                self._last_known = _spending(connection, self._own)
+                self._last_known = spending(connection, self._own)
         return self._last_known
 
     def final_spending(self) -> Spending:
@@ -110,7 +129,7 @@ class Account:
     def _give_up(self) -> None:
         with transaction(self._ledger.engine) as connection:
             give_up_on_calls(connection, self.run_id)
-            self._last_known = _spending(connection, self._own)
+            self._last_known = spending(connection, self._own)
 
     def _try_to_reserve(self, service: Service, call: str, worst_case: int, written: list[str]) -> str | None:
         """`written` has the day of each earlier try that got as far as its commit, which may have taken effect."""
@@ -123,8 +142,10 @@ class Account:
                 raise Refused(f"the call {call} has been sent before, and is not sent again")
             if worst_case and self._must_wait(connection, day, worst_case):
                 return None
-            row = {"run_id": self.run_id, "call": name, "day": day, "service": service, "state": _RESERVED}
-            connection.execute(insert(charges), {**row, "worst_case": worst_case, "amount": worst_case})
+            row = {"run_id": self.run_id, "call": name, "day": day, "service": service, "state": RESERVED}
+            connection.execute(
+                insert(charges), {**row, "worst_case": worst_case, "amount": worst_case, "token": self._token}
+            )
             _add(connection, day, self._token, worst_case)
             written.append(day)
         return day
@@ -141,26 +162,37 @@ class Account:
         )
 
     def _must_wait(self, connection: Connection, day: str, worst_case: int) -> bool:
-        own = _spending(connection, self._own)
-        charged_today: int = connection.execute(select(days.c.charged).where(days.c.day == day)).scalar_one()
-        daily = DAILY_CAP, "raise COUNTEREXAMPLE_DAILY_CAP_USD, or wait for midnight UTC"
+        limits = self._limits(connection, day)
+        for limit in limits:
+            if worst_case > (left := limit.most - limit.charged + limit.reserved):
+                raise Refused(
+                    f"the next call could cost {money.show(worst_case)}, and {limit.name} of {money.show(limit.most)} "
+                    f"has {money.show(max(0, left))} left; {limit.remedy}"
+                )
+        return any(limit.charged + worst_case > limit.most for limit in limits)
+
+    def _limits(self, connection: Connection, day: str) -> list[_Limit]:
+        # No one will settle the calls of a run whose orchestrator has died, so they are not waited for.
+        is_alive = runs.c.state == RUN_STATE_RUNNING, runs.c.heartbeat_at > time.time() - ABANDONED_SECONDS
+        may_settle = self._own | charges.c.run_id.in_(select(runs.c.id).where(*is_alive))
+
+        def reserved(*which: ColumnElement[bool]) -> int:
+            query = select(charged(charges.c.day == day, charges.c.state == RESERVED, may_settle, *which))
+            return connection.execute(query).scalar_one()
+
+        own = spending(connection, self._own)
+        today: int = connection.execute(select(days.c.charged).where(days.c.day == day)).scalar_one()
+        remedy = "raise COUNTEREXAMPLE_DAILY_CAP_USD, or wait for midnight UTC"
         limits = [
-            (self._most, own.nano_usd, "the run's budget", "raise --max-usd"),
-            (self._ledger.daily_cap, charged_today, *daily),
+            _Limit(self._most, own.nano_usd, own.reserved_nano_usd, "the run's budget", "raise --max-usd"),
+            _Limit(self._ledger.daily_cap, today, reserved(), DAILY_CAP, remedy),
         ]
         if self._token:
             cap = connection.scalar(select(tokens.c.daily_cap).filter_by(id=self._token, revoked_at=None)) or 0
             spent = connection.scalar(select(token_days.c.charged).filter_by(token=self._token, day=day)) or 0
-            limits.append(
-                (cap, spent, "the token's cap", "wait for midnight UTC, or ask for a token with a higher one")
-            )
-        for most, charged, name, remedy in limits:
-            if charged - own.reserved_nano_usd + worst_case > most:
-                raise Refused(
-                    f"the next call could cost {money.show(worst_case)}, and {name} of {money.show(most)} has "
-                    f"{money.show(max(0, most - charged + own.reserved_nano_usd))} left; {remedy}"
-                )
-        return any(charged + worst_case > most for most, charged, *_ in limits)
+            remedy = "wait for midnight UTC, or ask for a token with a higher one"
+            limits.append(_Limit(cap, spent, reserved(charges.c.token == self._token), "the token's cap", remedy))
+        return limits
 
 
 class Charge:
@@ -182,10 +214,10 @@ class Charge:
 
     def settle(self, amount: int) -> None:
         """What it really cost: nothing for a call that was refused, and even more than was reserved, if so."""
-        self._close(_SETTLED, amount)
+        self._close(SETTLED, amount)
 
     def mark_unknown(self, at_most: int | None = None) -> None:
-        self._close(_UNKNOWN, self.amount if at_most is None else at_most)
+        self._close(UNKNOWN, self.amount if at_most is None else at_most)
 
     def _close(self, state: str, amount: int) -> None:
         if self._is_open:
@@ -203,21 +235,11 @@ class Charge:
 
 def give_up_on_calls(connection: Connection, run_id: str) -> None:
     """For a run that has ended or was broken off. A reply that still comes can settle its call."""
-    still_open = charges.c.run_id == run_id, charges.c.state == _RESERVED
-    connection.execute(update(charges).where(*still_open), {"state": _UNKNOWN})
+    still_open = charges.c.run_id == run_id, charges.c.state == RESERVED
+    connection.execute(update(charges).where(*still_open), {"state": UNKNOWN})
 
 
 def _add(connection: Connection, day: str, token: str, amount: int) -> None:
     connection.execute(update(days).where(days.c.day == day).values(charged=days.c.charged + amount))
     if token:
         connection.execute(_ADD_FOR_TOKEN, {"token": token, "day": day, "amount": amount})
-
-
-def _spending(connection: Connection, which: ColumnElement[bool]) -> Spending:
-    rows = connection.execute(
-        select(charges.c.state, func.sum(charges.c.amount)).where(which).group_by(charges.c.state)
-    )
-    sums = {state: int(total) for state, total in rows}
-    return Spending(
-        nano_usd=sum(sums.values()), reserved_nano_usd=sums.get(_RESERVED, 0), unknown_nano_usd=sums.get(_UNKNOWN, 0)
-    )

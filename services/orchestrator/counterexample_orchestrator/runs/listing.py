@@ -3,23 +3,25 @@
 import re
 from collections.abc import Iterator
 
-from sqlalchemy import ColumnElement, Engine, func, select
+from sqlalchemy import ColumnElement, Engine, select
 
 from counterexample.errors import InvalidInput
 from counterexample.serving.database import transaction
 from counterexample.v1.orchestrator_pb2 import ListRunsRequest, RunSummary
+from counterexample_orchestrator.runs.costs import IS_UNSETTLED, charged
 from counterexample_orchestrator.runs.schema import charges, runs
 
 _LONGEST_FILTER = 200
 _LAST_NUMBER = 2**31 - 1
-_COPIED = ("state", "verdict", "solution_name", "job", "replayed")
+_COPIED = ("state", "verdict", "solution_name", "job", "replayed", "nano_usd", "unknown_nano_usd")
 
 
 def page_of_runs(
     engine: Engine, size: int, token: str, wanted: ListRunsRequest, owner: str
 ) -> tuple[list[RunSummary], str]:
-    charged = select(func.sum(charges.c.amount)).where(charges.c.run_id == runs.c.id).scalar_subquery()
-    query = select(runs, charged.label("charged")).where(*_conditions(wanted, owner))
+    is_its = charges.c.run_id == runs.c.id
+    costs = charged(is_its).label("nano_usd"), charged(is_its, IS_UNSETTLED).label("unknown_nano_usd")
+    query = select(runs, *costs).where(*_conditions(wanted, owner))
     query = query.where(runs.c.number < page_start(token, "ListRuns"))
     query = query.order_by(runs.c.number.desc()).limit(size + 1)
     with transaction(engine) as connection:
@@ -27,7 +29,7 @@ def page_of_runs(
     summaries = []
     for row in rows[:size]:
         copied = {name: getattr(row, name) for name in _COPIED}
-        summaries.append(RunSummary(run_id=row.id, nano_usd=int(row.charged or 0), **copied))
+        summaries.append(RunSummary(run_id=row.id, **copied))
         summaries[-1].started_at.FromMicroseconds(round(row.started_at * 1e6))
     return summaries, str(rows[size - 1].number) if len(rows) > size else ""
 

@@ -1,4 +1,4 @@
-"""A run's report, derived from its events and from nothing else."""
+"""A run's report, derived from its events and from nothing else. The API then puts in the ledger's total."""
 
 from collections.abc import Iterable
 

@@ -24,7 +24,7 @@ metadata = MetaData()
 FORMAT = Format(
     "runs",
     metadata,
-    ("0001", "0002", "0003", "0004", "0005", "0006"),
+    ("0001", "0002", "0003", "0004", "0005", "0006", "0007"),
     Path(__file__).parent / "migrations",
     "alembic_version",
     is_shared=True,
@@ -76,6 +76,7 @@ charges = Table(
     Column("state", String(16), nullable=False),
     Column("worst_case", BigInteger, nullable=False),
     Column("amount", BigInteger, nullable=False),
+    Column("token", String(32), nullable=False, server_default=""),  # the id of the API token that pays, if one does
 )
 
 # What a run was asked to do, kept for as long as it may be resumed.
@@ -112,8 +113,9 @@ model_calls = Table(
     Column("replayed", Boolean, nullable=False),
     Column("answered", Boolean, nullable=False),
     Column("seconds", Float, nullable=False),
-    Column("nano_usd", BigInteger, nullable=False),
+    Column("nano_usd", BigInteger, nullable=False),  # as first recorded; what is shown comes from its charges
     Column("verified", Boolean, nullable=False, server_default=false()),  # it was the last attempt of a verified repair
+    Column("charge_prefix", String(100), nullable=False, server_default=""),
 )
 
 # One row for each live repair: how the tier that went first fared.
@@ -159,6 +161,14 @@ token_days = Table(
     Column("token", String(32), primary_key=True),
     Column("day", String(10), primary_key=True),
     Column("charged", BigInteger, nullable=False),
+)
+
+# Sign-ins to the Model Lab.
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("hash", String(64), primary_key=True),
+    Column("ends_at", Float, nullable=False),
 )
 
 # One row for each run that has not ended.

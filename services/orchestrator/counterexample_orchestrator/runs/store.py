@@ -16,21 +16,20 @@ from counterexample.v1.events_pb2 import Event, RunEnded, RunQueued, RunRestarte
 from counterexample.v1.models_pb2 import ModelUsage
 from counterexample.v1.orchestrator_pb2 import ListRunsRequest, RunSummary, StartRunRequest
 from counterexample_orchestrator.runs.calibration import CalibrationData
+from counterexample_orchestrator.runs.costs import fill_in_costs
 from counterexample_orchestrator.runs.counterexamples import Counterexamples
 from counterexample_orchestrator.runs.deleting import delete_run, expire_runs
 from counterexample_orchestrator.runs.idempotency import Fingerprint, check_is_new
-from counterexample_orchestrator.runs.ledger import Ledger, give_up_on_calls
+from counterexample_orchestrator.runs.ledger import ABANDONED_SECONDS, Ledger, give_up_on_calls
 from counterexample_orchestrator.runs.listing import page_of_runs
 from counterexample_orchestrator.runs.places import Capacity, Place, check_room, take_place
 from counterexample_orchestrator.runs.queues import Queue
 from counterexample_orchestrator.runs.rate_limits import RateLimits
 from counterexample_orchestrator.runs.schema import events, places, requests, runs
+from counterexample_orchestrator.runs.sessions import Sessions
 from counterexample_orchestrator.runs.tokens import Tokens
 from counterexample_orchestrator.runs.turns import Turn
 from counterexample_orchestrator.runs.usage import note_usage, usage_by_model
-
-# A run whose orchestrator has been silent for this long has lost it.
-ABANDONED_SECONDS = 20
 
 CANCELLED = RunEnded(
     state=report_pb2.RUN_STATE_CANCELLED, verdict=report_pb2.VERDICT_INCONCLUSIVE, explanation="the run was cancelled"
@@ -51,6 +50,7 @@ class Store:
         self.calibration = CalibrationData(engine)
         self.counterexamples = Counterexamples(engine)
         self.rate_limits = RateLimits(engine)
+        self.sessions = Sessions(engine)
         self.tokens = Tokens(engine, self.ledger)
         self._engine = engine
 
@@ -165,7 +165,9 @@ class Store:
     def events(self, run_id: str, after: int = 0) -> list[Event]:
         query = select(events.c.payload).where(events.c.run_id == run_id, events.c.sequence > min(after, 2**31 - 1))
         with transaction(self._engine) as connection:
-            return [Event.FromString(payload) for payload in connection.scalars(query.order_by(events.c.sequence))]
+            stored = [Event.FromString(payload) for payload in connection.scalars(query.order_by(events.c.sequence))]
+            fill_in_costs(connection, stored)
+        return stored
 
     def history(self, run_id: str) -> list[Event]:
         """The events of all that the run carried on, oldest first, and then its own."""

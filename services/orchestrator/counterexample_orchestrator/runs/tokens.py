@@ -14,11 +14,12 @@ from counterexample.errors import InvalidInput, NotFound, Unauthenticated
 from counterexample.serving.database import transaction
 from counterexample.v1.orchestrator_pb2 import CreateTokenRequest, Token
 from counterexample.v1.report_pb2 import RUN_STATE_RUNNING
+from counterexample_orchestrator.runs.costs import IS_UNSETTLED, charged
 from counterexample_orchestrator.runs.identity import token_owner
 from counterexample_orchestrator.runs.ledger import Ledger
 from counterexample_orchestrator.runs.listing import page_start
 from counterexample_orchestrator.runs.rate_limits import parse_rates
-from counterexample_orchestrator.runs.schema import runs, token_days, tokens
+from counterexample_orchestrator.runs.schema import charges, runs, token_days, tokens
 
 PREFIX = "cx_"
 
@@ -85,7 +86,8 @@ class Tokens:
 
     def _query(self) -> Select[Any]:
         today = (token_days.c.token == tokens.c.id) & (token_days.c.day == self._ledger.today())
-        return select(tokens, token_days.c.charged).outerjoin(token_days, today)
+        unknown = charged(charges.c.day == token_days.c.day, charges.c.token == tokens.c.id, IS_UNSETTLED)
+        return select(tokens, token_days.c.charged, unknown.label("unknown")).outerjoin(token_days, today)
 
 
 def _hash(secret: str) -> str:
@@ -94,7 +96,7 @@ def _hash(secret: str) -> str:
 
 def _message(row: Row[Any]) -> Token:
     token = Token(id=row.id, name=row.name, rate_limit=row.rate_limit, daily_cap_nano_usd=row.daily_cap)
-    token.spent_today_nano_usd = row.charged or 0
+    token.spent_today_nano_usd, token.unknown_today_nano_usd = row.charged or 0, row.unknown
     for name in ("created_at", "revoked_at"):
         if seconds := getattr(row, name):
             getattr(token, name).FromMicroseconds(round(seconds * 1e6))

@@ -6,7 +6,8 @@ from counterexample.serving.database import transaction
 from counterexample.v1.events_pb2 import Event
 from counterexample.v1.models_pb2 import CALL_OUTCOME_ANSWERED, ModelUsage
 from counterexample.v1.report_pb2 import RUN_STATE_FINISHED
-from counterexample_orchestrator.runs.schema import model_calls, runs
+from counterexample_orchestrator.runs.costs import IS_UNSETTLED, charge_prefix, charged
+from counterexample_orchestrator.runs.schema import charges, model_calls, runs
 
 _column = model_calls.c
 _IS_REPAIR = _column.step == "repair"
@@ -17,6 +18,7 @@ def note_usage(connection: Connection, event: Event) -> None:
     if call.model and not call.made_in_run:
         row = {name: getattr(call, name) for name in ("model", "tier", "step", "seconds", "nano_usd")}
         row |= {"replayed": call.HasField("replayed"), "answered": call.outcome == CALL_OUTCOME_ANSWERED}
+        row["charge_prefix"] = charge_prefix(call)
         connection.execute(insert(model_calls), {**row, "run_id": event.run_id, "sequence": event.sequence})
     elif event.repaired.verified:
         own = _column.run_id == event.run_id
@@ -27,12 +29,18 @@ def note_usage(connection: Connection, event: Event) -> None:
 def usage_by_model(engine: Engine) -> list[ModelUsage]:
     groups = _column.replayed, _column.model, _column.tier
     is_finished = runs.c.state == RUN_STATE_FINISHED
+    its_charges = (
+        charges.c.run_id == _column.run_id,
+        _column.charge_prefix != "",
+        func.substr(charges.c.call, 1, func.length(_column.charge_prefix)) == _column.charge_prefix,
+    )
     query = select(
         *groups,
         func.count().label("calls"),
         func.count(case((_column.answered, 1))).label("answered"),
         func.sum(case((_column.answered, _column.seconds), else_=0.0)).label("seconds"),
-        cast(func.sum(_column.nano_usd), BigInteger).label("nano_usd"),
+        cast(func.sum(charged(*its_charges)), BigInteger).label("nano_usd"),
+        cast(func.sum(charged(*its_charges, IS_UNSETTLED)), BigInteger).label("unknown_nano_usd"),
         func.count(distinct(case((_IS_REPAIR & _column.answered & is_finished, _column.run_id)))).label("repairs"),
         func.count(case((_column.verified & is_finished, 1))).label("verified"),
     ).join_from(model_calls, runs)

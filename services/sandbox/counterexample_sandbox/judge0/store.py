@@ -24,7 +24,7 @@ from sqlalchemy import (
 )
 
 from counterexample import settings
-from counterexample.serving.database import transaction
+from counterexample.serving.database import erase_deleted, transaction
 from counterexample_sandbox.judge0.schema import programs, submissions
 from counterexample_sandbox.judge0.submissions import Options, Program, Result, Status, Submission
 
@@ -170,6 +170,8 @@ class Store:
                 numbers, their_programs = zip(*rows, strict=True)
                 connection.execute(delete(submissions).where(submissions.c.number.in_(numbers)))
                 connection.execute(delete(programs).where(programs.c.number.in_(their_programs), ~in_use))
+        if rows:
+            erase_deleted(self._engine)
         return bool(rows)
 
     @contextmanager

@@ -27,8 +27,11 @@ def compare(calls: Sequence[ModelCall], prices: Sequence[ModelPrice]) -> Compari
     by_tier, lines = {each.tier: each for each in prices}, []
     for call in calls:
         cost = _priced(call, by_tier.get(call.tier)) if call.HasField("replayed") else call.nano_usd
-        is_same = call.tier == "strong" or not call.input_tokens
-        lines.append(Line(call, cost, cost if is_same else _priced(call, by_tier.get("strong"))))
+        if call.tier == "strong" or not (call.input_tokens or cost):
+            if_strong = cost
+        else:  # a call that was paid for and has no count of tokens cannot be priced again
+            if_strong = _priced(call, by_tier.get("strong")) if call.input_tokens else None
+        lines.append(Line(call, cost, if_strong))
     return Comparison(lines, _total([each.cost for each in lines]), _total([each.if_strong for each in lines]))
 
 

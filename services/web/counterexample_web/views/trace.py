@@ -80,7 +80,7 @@ class Trace:
         return {
             "step": "Waiting in the queue" if self._is_queued else self._title(self._progress.step),
             "inputs": f"{stats.inputs:,}",
-            "spent": money.show(stats.spending.nano_usd),
+            "spent": money.show_spending(stats.spending),
             "suspect": _short(self._suspect),
         }
 
@@ -221,7 +221,7 @@ def _call_row(call: ModelCall, is_pending: bool) -> Row:
     elif call.input_tokens:
         chips.append(f"{call.input_tokens:,} + {call.output_tokens:,} tokens")
     if not (is_pending or is_replayed):
-        chips += [money.show(call.nano_usd), wording.duration(call.seconds)]
+        chips += [money.show_cost(call.nano_usd, call.cost_is_unknown), wording.duration(call.seconds)]
     why = f"{call.tier.capitalize()} model: {call.reason}" if call.reason else ""
     detail = " ".join(wording.sentence(each) for each in (why, call.error) if each)
     tone = "warn" if call.error else "model"
