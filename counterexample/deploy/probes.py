@@ -10,6 +10,7 @@ from grpc_health.v1.health_pb2_grpc import HealthStub
 from counterexample.deploy.record import Record
 from counterexample.deploy.services import Role
 from counterexample.errors import CounterexampleError, Unavailable
+from counterexample.serving.bounded_requests import BoundedAdapter
 from counterexample.serving.channels import credentials, open_channel
 from counterexample.serving.providers import endpoint
 from counterexample.serving.statuses import as_error
@@ -17,6 +18,7 @@ from counterexample.v1.sandbox_pb2 import DescribeSandboxRequest, Tier
 from counterexample.v1.sandbox_pb2_grpc import SandboxServiceStub
 
 _SECONDS = 15
+_LARGEST_REPLY = 8 << 20
 
 
 class Isolation(NamedTuple):
@@ -67,6 +69,7 @@ def fetch(method: str, url: str, headers: dict[str, str] | None = None, body: ob
 
 def ask(method: str, url: str, headers: dict[str, str] | None = None, body: object = None) -> requests.Response:
     with requests.Session() as session:
+        BoundedAdapter(2 * _SECONDS, _LARGEST_REPLY).mount_on(session)  # to connect, and to answer
         session.trust_env = not endpoint(url, "an endpoint's URL").is_loopback
         try:
             verify = private_ca() or True

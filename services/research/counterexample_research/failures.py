@@ -6,12 +6,13 @@ import requests
 import tavily.errors
 import urllib3.exceptions
 
+from counterexample.serving.bounded_requests import TooLarge
 from counterexample_research.cleaning import clean_line
-from counterexample_research.transport import BadStatus, BodyTooLarge
+from counterexample_research.transport import BadStatus
 
 _LONGEST_DETAIL = 200
 _GATEWAY_TIMEOUT = 504  # the search behind the gateway may have finished
-_TIMEOUTS = (TimeoutError, tavily.errors.TimeoutError, urllib3.exceptions.TimeoutError)
+_TIMEOUTS = (requests.Timeout, tavily.errors.TimeoutError)
 _CHECK_THE_URL = "check COUNTEREXAMPLE_TAVILY_URL"
 _MEANINGS = {
     400: ("rejected the query", "try other words"),
@@ -38,9 +39,9 @@ def diagnose(error: Exception, place: str) -> Failure:
         return Failure(problem, was_refused=True, may_retry=True)
     if isinstance(error, _TIMEOUTS):
         return Failure("Tavily did not answer in time; try again later")
-    if isinstance(error, BodyTooLarge):
+    if isinstance(error, TooLarge):
         return Failure("Tavily's reply was too large to read; try other words")
-    if isinstance(error, (requests.ConnectionError, urllib3.exceptions.HTTPError)):
+    if isinstance(error, requests.ConnectionError):
         return Failure(f"the connection to Tavily at {place} broke ({type(error).__name__}); check the network")
     return Failure(f"Tavily's reply was garbled; try again later, or {_CHECK_THE_URL}")
 

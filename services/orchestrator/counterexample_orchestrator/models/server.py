@@ -2,15 +2,15 @@
 
 import logging
 import os
-import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
 from typing import Annotated, Any, TypeVar
 
 import httpx2
 import openai
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
+from counterexample.serving.deadlines import Deadline, ReplyTooLarge
 from counterexample.serving.providers import Endpoint, without_keys
 
 _CONNECT_SECONDS, _LIST_SECONDS = 10, 20
@@ -74,6 +74,38 @@ class Completion(BaseModel):
     usage: Usage | Any = Field(None, union_mode="left_to_right")  # counts that make no sense are no counts
 
 
+class _TooLarge(httpx2.ReadError):
+    pass
+
+
+class _BoundedClient(httpx2.Client):
+    """Reads each reply whole and within limits, since `openai` would read an error's body with none."""
+
+    def __init__(self, trust_env: bool) -> None:
+        # The deadline learns of a socket as it connects, so none is kept for the next call.
+        super().__init__(follow_redirects=False, trust_env=trust_env, limits=httpx2.Limits(max_keepalive_connections=0))
+
+    def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        with Deadline(request.extensions["timeout"]["read"]) as deadline:
+
+            def watch(event: str, details: dict[str, Any]) -> None:
+                if event.endswith(".connect_tcp.complete"):
+                    deadline.watch(details["return_value"].get_extra_info("socket"))
+
+            request.extensions["trace"], options["stream"] = watch, True
+            try:
+                with closing(super().send(request, **options)) as response:
+                    body = deadline.read_body(response.status_code, response.iter_bytes(), _LARGEST_REPLY)
+            except ReplyTooLarge as error:
+                raise _TooLarge(str(error)) from None
+            except (TimeoutError, httpx2.HTTPError) as error:
+                if deadline.has_passed and not isinstance(error, _NEVER_SENT):
+                    raise httpx2.ReadTimeout("the reply took too long") from None
+                raise
+        kept = {name: value for name, value in response.headers.raw if name.lower() == b"retry-after"}
+        return httpx2.Response(response.status_code, headers=kept, content=body, request=request)
+
+
 class Server:
     def __init__(self, endpoint: Endpoint, key: str, timeout: float) -> None:
         self.endpoint = endpoint
@@ -85,7 +117,7 @@ class Server:
             base_url=endpoint.url,
             api_key=key or "none",
             max_retries=0,  # its own retries would send a lost call again
-            http_client=httpx2.Client(follow_redirects=False, trust_env=not endpoint.is_loopback),
+            http_client=_BoundedClient(trust_env=not endpoint.is_loopback),
         )
 
     def models(self) -> list[Listed]:
@@ -101,14 +133,9 @@ class Server:
     def _ask(
         self, send: Callable[..., AbstractContextManager[Any]], shape: type[Shape], seconds: float, **request: Any
     ) -> Shape:
-        content, deadline = bytearray(), time.monotonic() + seconds
         try:
             with send(timeout=httpx2.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS)), **request) as response:
-                for chunk in response.iter_bytes():
-                    content += chunk
-                    if len(content) > _LARGEST_REPLY or time.monotonic() > deadline:
-                        raise Lost(f"{self.name} sent an endless reply")
-            return shape.model_validate_json(content.decode(errors="replace"))
+                return shape.model_validate_json(response.read().decode(errors="replace"))
         except openai.APIStatusError as error:
             said = " ".join(without_keys(error.response.text).split())[:300]
             message = f"{self.name} answered {error.status_code} {said}".rstrip()
@@ -118,6 +145,8 @@ class Server:
         except (openai.APIConnectionError, httpx2.HTTPError) as error:
             if isinstance(error.__cause__, _NEVER_SENT):
                 raise Rejected(f"{self.name} cannot be reached ({without_keys(str(error.__cause__))})") from None
+            if isinstance(error.__cause__, _TooLarge):
+                raise Lost(f"{self.name} sent an endless reply: {error.__cause__}") from None
             if isinstance(error, openai.APITimeoutError | httpx2.TimeoutException):
                 raise Lost(f"{self.name} gave no answer in {seconds:g} s (COUNTEREXAMPLE_MODEL_TIMEOUT)") from None
             raise Lost(f"{self.name} broke off the connection") from None

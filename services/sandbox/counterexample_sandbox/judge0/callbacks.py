@@ -10,10 +10,10 @@ import json
 import logging
 import socket
 import ssl
-import threading
-from contextlib import suppress
+from contextlib import closing
 from functools import cache
 
+from counterexample.serving.deadlines import Deadline
 from counterexample_sandbox.judge0 import fields
 from counterexample_sandbox.judge0.destinations import Destinations, Refused, Target
 from counterexample_sandbox.judge0.submissions import CallbackState, Submission
@@ -47,23 +47,12 @@ def _put(target: Target, address: str, body: bytes, seconds: float) -> None:
     connection = http.client.HTTPConnection(target.host, target.port)
     connection.default_port = 443 if target.is_secure else 80
     connection.sock = socket.create_connection((address, target.port), seconds)
-    with connection.sock.dup() as line:
-        # A socket's own timeout starts again with each byte, so a slow listener could hold us for ever.
-        deadline = threading.Timer(seconds, _hang_up, [line])
-        deadline.start()
-        try:
-            if target.is_secure:
-                connection.sock = _tls().wrap_socket(connection.sock, server_hostname=target.host)
-            connection.request("PUT", target.path, body, headers)
-            connection.getresponse().close()
-        finally:
-            deadline.cancel()
-            connection.close()
-
-
-def _hang_up(line: socket.socket) -> None:
-    with suppress(OSError):
-        line.shutdown(socket.SHUT_RDWR)
+    with closing(connection), Deadline(seconds) as deadline:
+        deadline.watch(connection.sock)
+        if target.is_secure:
+            connection.sock = _tls().wrap_socket(connection.sock, server_hostname=target.host)
+        connection.request("PUT", target.path, body, headers)
+        connection.getresponse().close()
 
 
 @cache
