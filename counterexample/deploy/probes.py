@@ -69,7 +69,7 @@ def fetch(method: str, url: str, headers: dict[str, str] | None = None, body: ob
 
 def ask(method: str, url: str, headers: dict[str, str] | None = None, body: object = None) -> requests.Response:
     with requests.Session() as session:
-        BoundedAdapter(2 * _SECONDS, _LARGEST_REPLY).mount_on(session)  # to connect, and to answer
+        BoundedAdapter(_LARGEST_REPLY, timeouts=2).mount_on(session)  # to connect, and to answer
         session.trust_env = not endpoint(url, "an endpoint's URL").is_loopback
         try:
             verify = private_ca() or True

@@ -20,18 +20,20 @@ class TooLarge(requests.RequestException):
 
 
 class BoundedAdapter(HTTPAdapter):
-    """Reads each reply whole, within `seconds` of the request and `largest` bytes once it is decompressed."""
+    """Reads each reply whole, within `largest` bytes once decompressed, and `timeouts` times the request's timeout."""
 
-    def __init__(self, seconds: float, largest: int, **options: Any) -> None:
+    def __init__(self, largest: int, timeouts: int = 1, **options: Any) -> None:
         super().__init__(**options)
-        self._seconds, self._largest = seconds, largest
+        self._largest, self._timeouts = largest, timeouts
 
     def mount_on(self, session: requests.Session) -> None:
         for scheme in ("http://", "https://"):
             session.mount(scheme, self)
 
     def send(self, request: requests.PreparedRequest, *args: Any, **options: Any) -> requests.Response:
-        with Deadline(self._seconds) as deadline:
+        timeout = options["timeout"]
+        seconds = self._timeouts * (timeout[1] if isinstance(timeout, tuple) else timeout)
+        with Deadline(seconds) as deadline:
             _deadline.set(deadline)
             try:
                 with super().send(request, *args, **options) as response:
@@ -43,7 +45,7 @@ class BoundedAdapter(HTTPAdapter):
                 if isinstance(error, requests.ConnectTimeout):  # which says that nothing was sent
                     raise
                 if deadline.has_passed or isinstance(error, urllib3.exceptions.TimeoutError):
-                    raise requests.ReadTimeout(f"timed out after {self._seconds:g} s", request=request) from None
+                    raise requests.ReadTimeout(f"timed out after {seconds:g} s", request=request) from None
                 if isinstance(error, requests.RequestException):
                     raise
                 raise requests.ConnectionError(error, request=request) from None

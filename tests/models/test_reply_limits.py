@@ -85,8 +85,8 @@ def _ask_model(url, seconds):
 def _get(url, seconds):
     with requests.Session() as session:
         session.trust_env = False
-        BoundedAdapter(seconds, 1 << 20).mount_on(session)
-        return session.get(url, timeout=60)
+        BoundedAdapter(1 << 20).mount_on(session)
+        return session.get(url, timeout=seconds)
 
 
 @pytest.mark.parametrize("reply", LARGE.values(), ids=LARGE)

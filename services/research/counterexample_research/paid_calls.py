@@ -59,7 +59,7 @@ class PaidCalls:
             self._allowance.take(self._topic)
             seconds = max(_SHORTEST_CALL_SECONDS, min(_CALL_SECONDS, self._allowance.seconds_left))
             try:
-                with connect(self._account, seconds) as client:
+                with connect(self._account) as client:
                     reply = Reply.model_validate(send(client, seconds))
             except Exception as error:  # the client raises anything at all on a body that it does not expect
                 self._prepare_retry(error, next(failures))

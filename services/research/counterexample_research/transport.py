@@ -25,11 +25,11 @@ class BadStatus(Exception):
 
 
 @contextmanager
-def connect(account: Account, seconds: float) -> Iterator[TavilyClient]:
+def connect(account: Account) -> Iterator[TavilyClient]:
     """For one call, since a kept connection that has gone stale would look like a call that was lost."""
     with requests.Session() as session:
         session.auth = lambda request: request  # or an entry in ~/.netrc would replace the key
-        BoundedAdapter(seconds, _LARGEST_BODY).mount_on(session)
+        BoundedAdapter(_LARGEST_BODY).mount_on(session)
         session.hooks["response"].append(_check_status)
         client = TavilyClient(account.key, api_base_url=account.endpoint.url, session=session)
         if account.endpoint.is_loopback:
