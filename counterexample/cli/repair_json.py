@@ -30,7 +30,8 @@ def fields(report: Report) -> dict[str, Any]:
 def _rule(rule: pb.RuleResult) -> dict[str, Any]:
     texts = {name: getattr(rule, name) or None for name in ("minimal_sample", "evidence", "repair_hint")}
     schedule = {"counterexample": schedule_json.finding(rule.schedule)} if rule.HasField("schedule") else {}
-    return {"status": word(pb.RuleStatus, rule.status), **texts, **schedule}
+    already_failing = {"already_failing": True} if rule.already_failing else {}
+    return {"status": word(pb.RuleStatus, rule.status), **texts, **schedule, **already_failing}
 
 
 def _attempt(attempt: pb.Attempt) -> dict[str, Any]:

@@ -72,7 +72,7 @@ def _rule(rule: pb.RuleResult, *, is_detailed: bool) -> Iterator[Line]:
     if rule.status == pb.RULE_STATUS_PASSED:
         yield _mark(rule), rule.rule_id, (f"  {' '.join(rule.evidence.split())}".rstrip(), "dim")
         return
-    yield _mark(rule), rule.rule_id
+    yield _mark(rule), rule.rule_id, ("  already failing" * rule.already_failing, "dim")
     if rule.HasField("schedule"):
         yield (" " * 11 + rule.evidence.partition("\n")[0],)
         yield from (((" " * 9, ""), *line) for line in story_lines(rule.schedule) if line)

@@ -90,6 +90,7 @@ class RuleResult(_message.Message):
     EVIDENCE_FIELD_NUMBER: _builtins.int
     REPAIR_HINT_FIELD_NUMBER: _builtins.int
     SCHEDULE_FIELD_NUMBER: _builtins.int
+    ALREADY_FAILING_FIELD_NUMBER: _builtins.int
     rule_id: _builtins.str
     """A test of a split report is "RULE::TEST"."""
     status: Global___RuleStatus.ValueType
@@ -98,6 +99,8 @@ class RuleResult(_message.Message):
     evidence: _builtins.str
     """What was measured."""
     repair_hint: _builtins.str
+    already_failing: _builtins.bool
+    """In a verification: it fails without the patch too, so the patch did not break it."""
     @_builtins.property
     def schedule(self) -> _concurrency_pb2.ScheduleFinding:
         """Of a concurrency gate that a schedule fails: what `evidence` tells in words."""
@@ -111,10 +114,11 @@ class RuleResult(_message.Message):
         evidence: _builtins.str = ...,
         repair_hint: _builtins.str = ...,
         schedule: _concurrency_pb2.ScheduleFinding | None = ...,
+        already_failing: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["schedule", b"schedule"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["evidence", b"evidence", "minimal_sample", b"minimal_sample", "repair_hint", b"repair_hint", "rule_id", b"rule_id", "schedule", b"schedule", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["already_failing", b"already_failing", "evidence", b"evidence", "minimal_sample", b"minimal_sample", "repair_hint", b"repair_hint", "rule_id", b"rule_id", "schedule", b"schedule", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

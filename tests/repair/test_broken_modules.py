@@ -13,23 +13,12 @@ from counterexample_orchestrator.repair.loop import Loop
 from counterexample_orchestrator.repair.rules import FAILED, PASSED
 from counterexample_orchestrator.repair.workspace import Workspace
 from tests.support.attacks import ROOT
+from tests.support.projects import RunsOnce
 from tests.support.sandboxes import Sandbox
 
 COMMAND = "python3 -m pytest"
 TESTS = b"from ops import mul\ndef test_nothing(): pass\ndef test_mul(): assert mul(2, 3) == 6\n"
 WORKSPACE = Workspace({"src/ops.py": b"pass\n", "test_ops.py": TESTS}, lambda path: path == "src/ops.py", frozenset())
-
-
-class RunsOnce:
-    may_flake = False
-
-    def __init__(self, rule):
-        self._rule, self._results = rule, {}
-
-    def check(self, files, seed, final):
-        if (source := files["src/ops.py"]) not in self._results:
-            self._results[source] = self._rule.check(files, seed, final)
-        return self._results[source]
 
 
 @pytest.fixture(scope="module")

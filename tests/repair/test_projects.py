@@ -185,3 +185,32 @@ def test_a_rule_that_would_check_nothing_fails(client, tmp_path):
 def test_a_line_that_its_hunk_does_not_count_is_refused(client, tmp_path):
     with pytest.raises(InvalidInput, match="longer than its @@ line"):
         verify(client, write(tmp_path, ARITHMETIC), PATCH + "+raise SystemExit\n")
+
+
+@pytest.mark.parametrize(
+    ("body", "verdict"),
+    [
+        ("n", "verified"),
+        ("n if n == 4711 and n else n + (n == LAST)", "inconclusive"),
+        ("n if n < LAST else __import__('os')._exit(0)", "rejected"),
+        ("n if n < LAST else __import__('sys').exit(0)", "rejected"),
+        ("n if n < LAST else __import__('unittest').TestCase().skipTest('later')", "rejected"),
+    ],
+    ids=["right", "special case", "ends", "exits", "skips"],
+)
+def test_a_property_is_not_passed_by_a_way_round_its_failing_input(client, tmp_path, body, verdict):
+    wrong = "def same(n): return n + (n == LAST)"
+    project = {
+        "src/ops.py": f"{wrong}\nLAST = int('47' + '11')\n",
+        "rules.py": "from ops import same\ndef keeps(n: int): assert same(n) == n",
+        **_config('id = "keeps"\nproperty = "rules.py:keeps"\nrequire = ["4700 <= n <= 4720"]'),
+    }
+    patch = _replacing("src/ops.py", wrong, f"def same(n): return {body}")
+    assert verify(client, write(tmp_path, project), patch)["verdict"] == verdict
+
+
+def test_a_property_that_ran_on_too_few_inputs_is_undecided(client, tmp_path):
+    rules = {"rules.py": "def rare(a: int, b: int): pass"}
+    write(tmp_path, rules | _config('id = "rare"\nproperty = "rules.py:rare"'))
+    result = repair(client, write(tmp_path, {"src/a.py": ""}), no_model=True, max_seconds=1e-9)
+    assert (result["verdict"], statuses(result)) == ("inconclusive", {"rare": "undecided"})

@@ -34,6 +34,20 @@ ARITHMETIC = {
 }
 
 
+class RunsOnce:
+    """A rule that is run once for each state of the files, since a test runner is slow to start."""
+
+    may_flake = False
+
+    def __init__(self, rule):
+        self._rule, self._results = rule, {}
+
+    def check(self, files, seed, final):
+        if (state := tuple(files.items())) not in self._results:
+            self._results[state] = self._rule.check(files, seed, final)
+        return self._results[state]
+
+
 def write(folder, files):
     for path, content in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)

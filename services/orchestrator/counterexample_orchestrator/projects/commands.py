@@ -1,23 +1,30 @@
-"""A rule that is a shell command. If it leaves a JUnit report, as pytest is made to, each test is a rule too."""
+"""A rule that is a shell command. Each test of pytest, unittest, node:test or a JUnit report is a rule too."""
 
 import json
 import re
-from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from contextlib import closing
-from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from counterexample.errors import InvalidInput
 from counterexample.v1 import sandbox_pb2 as pb
 from counterexample_orchestrator.attack.arena import Arena
 from counterexample_orchestrator.execution import outcomes, programs
+from counterexample_orchestrator.projects import early_exits
 from counterexample_orchestrator.projects.config import RuleConfig
+from counterexample_orchestrator.projects.reported_tests import CommandReport, KnownTests, Split
 from counterexample_orchestrator.repair.rules import FAILED, PASSED, UNDECIDED, Result
 from counterexample_orchestrator.repair.workspace import Files, Workspace
+from counterexample_orchestrator.runs.evidence import Count, Work, conclude
 
 _HARNESS = "command_harness.py"
+_RECORDERS = {
+    f"{programs.OWN_FOLDER}/recorders/sitecustomize.py": "command_recorder.py",
+    f"{programs.OWN_FOLDER}/recorders/node.cjs": "command_recorder.cjs",
+}
+_REFUSAL = re.compile(r"Operation not permitted|Function not implemented|\b(?:EPERM|ENOSYS)\b")
+_MAY_BE_THE_JAIL = '"{}" is what the jail answers to a call that it refuses, such as opening a socket.'
 _MEMORY_MIB = 1024
 _NOT_FOUND = 127
 _REPORT_FLAG = re.compile(r"--junit-?xml[= ]['\"]?([^\s'\"]+)")
@@ -32,13 +39,6 @@ exec ld "$@"
 """
 
 
-class _Report(BaseModel):
-    exit_code: int | None
-    output: str
-    tests: list[tuple[str, Literal["passed", "failure", "error", "skipped"], str]]
-    changed: list[str]
-
-
 class CommandRule:
     may_flake = True
 
@@ -51,10 +51,9 @@ class CommandRule:
         self._workspace = workspace
         self._libraries = libraries
         self._arena = arena
-        # The tests of the files as they came. One that is later skipped or missing has not been made to pass.
-        self._expected: set[str] = set()
-        # And the modules of tests that could not be imported then, which are reported as tests.
-        self._broken_modules: set[str] = set()
+        self._known = KnownTests(config.id, lambda path: not workspace.refusal(path))
+        # The files as they came failed the command in a way that no test's result accounts for.
+        self._failed_outside_tests = False
 
     def check(self, files: Files, seed: int, final: bool) -> list[Result]:
         return self.check_once(files, None, ())
@@ -70,44 +69,57 @@ class CommandRule:
             return [self._failed(config.id, report)]
         if is_original:
             self._refuse_missing_program(report)
-        tests = list(self._tests(report, is_original))
         if report.changed:
             return [self._failed(config.id, f"it changed a protected file: {', '.join(report.changed)}")]
-        if report.exit_code == 0 and config.junit and not report.tests:
-            return [*tests, self._failed(config.id, f"it left no test in the report {config.junit}\n{report.output}")]
-        if report.exit_code == 0:
-            return [*tests, Result(config.id, PASSED, is_summary=bool(tests))]
+        split = self._known.split(report, is_original)
+        tests = [test if test.status == PASSED else self._explained(test) for test in split.results]
+        if is_original and report.exit_code != 0:
+            self._failed_outside_tests |= all(test.status == PASSED for test in tests)
+        if report.exit_code != 0:
+            whole = self._of_failed_command(config, report, tests)
+        elif report.was_cut_short:
+            whole = self._failed(config.id, f"it was ended with exit code 0 before its last test\n{report.output}")
+        elif config.junit and not report.tests:
+            whole = self._failed(config.id, f"it left no test in the report {config.junit}\n{report.output}")
+        elif reason := conclude(self._work(files, report, split)).reason:
+            has_failed = any(test.status == FAILED for test in tests)
+            return [*tests, self._explained(Result(config.id, UNDECIDED, evidence=reason, is_summary=has_failed))]
+        else:
+            whole = Result(config.id, PASSED)
+        return [*tests, whole._replace(is_summary=bool(tests))]
+
+    def _of_failed_command(self, config: RuleConfig, report: CommandReport, tests: list[Result]) -> Result:
         ending = (
             f"still running after {config.timeout:g} s" if report.exit_code is None else f"exit code {report.exit_code}"
         )
-        return [*tests, self._failed(config.id, f"{ending}\n{report.output}")._replace(is_summary=bool(tests))]
+        whole = self._failed(config.id, f"{ending}\n{report.output}")
+        if {test.status for test in tests} - {PASSED} == {UNDECIDED} and report.exit_code is not None:
+            return whole._replace(status=UNDECIDED)
+        # Other runners give only text, which is enough for a remark and not for a verdict.
+        if not any(test.refused_call for test in report.tests) and (said := _REFUSAL.search(report.output)):
+            return whole._replace(evidence=f"{whole.evidence}\n{_MAY_BE_THE_JAIL.format(said[0])}")
+        return whole
 
-    def _tests(self, report: _Report, is_original: bool) -> Iterator[Result]:
-        counts, ran = Counter[str](), set()
-        for name, outcome, detail in report.tests:
-            counts[name] += 1
-            label = f"{self._config.id}::{name}" + (f" ({counts[name]})" if counts[name] > 1 else "")
-            label = label.encode(errors="replace").decode()
-            if outcome != "skipped":
-                ran.add(label)
-                yield Result(label, PASSED) if outcome == "passed" else self._failed(label, detail)
-            elif not is_original and label not in self._expected and self._is_skipped_by_editable_code(detail):
-                yield self._failed(label, f"the code under test skipped it\n{detail}")
-            if is_original and outcome != "skipped":
-                (self._broken_modules if detail.startswith("collection failure") else self._expected).add(label)
-        mended = {each for each in self._broken_modules - ran if any(test.startswith(f"{each}.") for test in ran)}
-        yield from (Result(label, PASSED) for label in sorted(mended))
-        for label in sorted((self._expected | self._broken_modules) - mended - ran):
-            yield self._failed(label, f"it was skipped, or did not run\n{report.output[-1500:]}")
+    def _work(self, files: Files, report: CommandReport, split: Split) -> Work:
+        """Of a command that ended with exit code 0. One that reports no tests is a single check."""
+        passed = [test for test in report.tests if test.outcome == "passed"]
+        is_split = report.has_runner or bool(report.tests)
+        counts = [Count(unit="test", done=len(passed) if is_split else 1, due=1)]
+        is_unseen = not is_split or self._failed_outside_tests or any(test.scope == "group" for test in passed)
+        if not (is_unseen or split.newly_skipped):
+            return Work(counts=counts)
+        if not (line := early_exits.first_added(self._workspace.files, files, self.command)):
+            return Work(counts=counts)
+        doubt = f"the patch adds an exit or a skip ({line}), and no report shows that every check still ran"
+        return Work(counts=counts, omissions=[doubt], skipped_tests=split.newly_skipped)
 
-    def _is_skipped_by_editable_code(self, detail: str) -> bool:
-        places = re.findall(r"^([^\s:]{1,900}):\d+: ", detail, re.MULTILINE)
-        return any(not self._workspace.refusal(path) for path in places)
+    def _explained(self, result: Result) -> Result:
+        return result._replace(sample=self.command, evidence=result.evidence.strip(), hint=self._config.hint)
 
     def _failed(self, name: str, evidence: str) -> Result:
-        return Result(name, FAILED, self._config.command, evidence.strip(), self._config.hint)
+        return self._explained(Result(name, FAILED, evidence=evidence))
 
-    def _refuse_missing_program(self, report: _Report) -> None:
+    def _refuse_missing_program(self, report: CommandReport) -> None:
         """No patch can mend that, so no model is paid to try."""
         missing = re.search(r"No module named '?(\w+)", report.output)
         is_missing_module = missing and re.search(rf"-m +{missing[1]}\b", self._config.command)
@@ -118,20 +130,21 @@ class CommandRule:
                 "Python packages of the project's .venv or the active one"
             )
 
-    def _run(self, config: RuleConfig, files: Files) -> _Report | str:
+    def _run(self, config: RuleConfig, files: Files) -> CommandReport | str:
         """Or what stopped it."""
         arena, harness = self._arena, f"{programs.OWN_FOLDER}/{_HARNESS}"
         named = _REPORT_FLAG.search(config.command)
         job = {
             "command": config.command,
             "timeout": config.timeout,
-            "report": config.junit or (named[1] if named else f"{programs.OWN_FOLDER}/report.xml"),
+            "report": config.junit or (named[1] if named else ""),
             "libraries": programs.LIBRARIES,
             "search_path": programs.SEARCH_PATH,
             "protected": [path for path in files if self._workspace.refusal(path) and _SOURCE.fullmatch(path)],
         }
         memory, seconds = (config.memory_limit or _MEMORY_MIB) << 20, config.timeout + 30
         copy = {**files, **self._libraries, harness: programs.harness_source(_HARNESS)}
+        copy |= {path: programs.harness_source(name) for path, name in _RECORDERS.items()}
         if self._uses_compilers:
             copy[f"{_LINKER_FOLDER}/ld"] = _LINKER
             job["command"] = f'export COMPILER_PATH="$PWD/{_LINKER_FOLDER}"; {config.command}'
@@ -164,6 +177,6 @@ class CommandRule:
                 if response.HasField("ending") and len(replies) < 2:
                     return str(outcomes.from_ending(response.ending, response.stderr, seconds, memory))
         try:
-            return _Report.model_validate(json.loads(replies[1]))
+            return CommandReport.model_validate(json.loads(replies[1]))
         except (ValidationError, ValueError):
             return "it wrote to the channel that carries its result"

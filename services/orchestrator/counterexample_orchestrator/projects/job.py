@@ -81,7 +81,7 @@ class ProjectJob:
         rules: list[Rule] = [
             CommandRule(each, self.workspace, self.libraries, arena, uses_compilers=bool(self.gate_terms))
             if each.command
-            else PropertyRule(each, self.properties[each.id], self.libraries, arena, self.workspace.as_on_disk)
+            else PropertyRule(each, self.properties[each.id], self.libraries, arena, self.workspace)
             for each in self.config.rule
         ]
         if not self.gate_terms:

@@ -1,11 +1,11 @@
 """A rule that is a typed function which asserts. The attack's engine generates its arguments, and shrinks them."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from counterexample.errors import InvalidInput
 from counterexample.projects import CONFIG
-from counterexample_orchestrator.attack import vetting
+from counterexample.v1.report_pb2 import STOP_REASON_EXHAUSTED
+from counterexample_orchestrator.attack import special_cases, vetting
 from counterexample_orchestrator.attack.arena import Arena, fails_again, still_stands, told
 from counterexample_orchestrator.attack.case import Case, Claim
 from counterexample_orchestrator.attack.hunt import Hunt
@@ -14,8 +14,10 @@ from counterexample_orchestrator.problem import files as text_files
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.understanding import Submission, understand
 from counterexample_orchestrator.projects.config import RuleConfig
+from counterexample_orchestrator.repair import documents
 from counterexample_orchestrator.repair.rules import FAILED, FLAKY, PASSED, UNDECIDED, Result
-from counterexample_orchestrator.repair.workspace import Files
+from counterexample_orchestrator.repair.workspace import Files, Workspace
+from counterexample_orchestrator.runs.evidence import FEWEST_INPUTS, FEWEST_INPUTS_FOR_A_FIX, Count, Work, conclude
 from counterexample_orchestrator.search.plan import Plan
 
 _INPUTS, _FINAL_FACTOR = 2000, 5
@@ -55,9 +57,9 @@ class PropertyRule:
         spec: Spec,
         libraries: Files,
         arena: Arena,
-        as_on_disk: Callable[[Files], Files] = dict,
+        workspace: Workspace,
     ) -> None:
-        self._as_on_disk = as_on_disk
+        self._workspace = workspace
         self._config = config
         self._spec = spec
         self._libraries = libraries
@@ -67,15 +69,27 @@ class PropertyRule:
     def check(self, files: Files, seed: int, final: bool) -> list[Result]:
         config, terms = self._config, self._arena.budget.terms
         inputs = terms.max_runs or (config.inputs or _INPUTS) * (_FINAL_FACTOR if final else 1)
-        project = {**self._as_on_disk(files), **self._libraries}
+        project = {**self._workspace.as_on_disk(files), **self._libraries}
         try:
             with self._arena.aside(replace(self._spec, project=project), inputs) as case:
-                result = self._check(case, seed)
+                result = self._check(case, seed, inputs)
         except InvalidInput as error:  # the project's code fails as it is imported
             result = Result(config.id, FAILED, evidence=str(error))
+        if result.status == PASSED and (sign := self._special_case(files)):
+            result = Result(config.id, UNDECIDED, evidence=f"the patch may answer only the known inputs: {sign}")
         return [result._replace(hint=config.hint, leads=(source_of(config),))]
 
-    def _check(self, case: Case, seed: int) -> Result:
+    def _special_case(self, files: Files) -> str:
+        """Where few inputs fail, a fresh search can miss the others."""
+        known, original = [claim.failure.args for claim in self._claims], self._workspace.files
+        stated = "\n".join([self._workspace.goal, *self._config.require, self._spec.solution.file.text])
+        for path in (path for path in files if known and files[path] != original.get(path)):
+            before, after = (_text(content) for content in (original.get(path, b""), files[path]))
+            if sign := special_cases.find(before, after, known, stated, was_about_size=False):
+                return f"in {path}, {sign}"
+        return ""
+
+    def _check(self, case: Case, seed: int, inputs: int) -> Result:
         earlier = {claim.failure.trial.request: still_stands(case, claim) for claim in self._claims}
         result = Result(self._config.id, PASSED, cleared=frozenset(key for key, again in earlier.items() if not again))
         if key := next((key for key, again in earlier.items() if again), None):
@@ -83,7 +97,7 @@ class PropertyRule:
         vetting.vet_examples(case)
         case.budget.start()
         hunt = Hunt(case, Plan(case.spec, [], seed))
-        hunt.run()
+        stop = hunt.run()
         case.budget.stop()
         assert isinstance(case.reporter, Aside)
         notes = "\n".join(case.reporter.notes)
@@ -92,9 +106,17 @@ class PropertyRule:
             return self._failed(result, case, hunt.claim, hunt.claim.failure.trial.request)
         if hunt.saw_unrepeatable_failure:
             return result._replace(status=FLAKY, evidence=notes)
-        if not case.tally.inputs:
-            return result._replace(status=UNDECIDED, evidence="no input that meets its requirements was found in time")
-        held = f"it holds on {case.tally.inputs - hunt.unjudged:,} inputs"
+        judged = case.tally.inputs - hunt.unjudged
+        count = Count(
+            unit="input",
+            done=judged,
+            due=min(FEWEST_INPUTS_FOR_A_FIX if self._claims else FEWEST_INPUTS, (inputs + 1) // 2),
+            is_exhausted=stop == STOP_REASON_EXHAUSTED,
+            remedy="raise --max-seconds, or bound its arguments with `require`",
+        )
+        if reason := conclude(Work(counts=[count])).reason:
+            return result._replace(status=UNDECIDED, evidence=f"{reason}\n{notes}".strip())
+        held = f"it holds on {judged:,} inputs"
         held += f"; {hunt.unjudged:,} more ran too long at a size that no `require` bounds" * bool(hunt.unjudged)
         return result._replace(evidence=f"{held}\n{notes}".strip())
 
@@ -105,3 +127,8 @@ class PropertyRule:
         if not all(fails_again(case, claim.failure.args, claim.earlier) for _ in tries):
             return result._replace(status=FLAKY, sample=sample, evidence=f"it fails only some of the time\n{evidence}")
         return result._replace(status=FAILED, sample=sample, evidence=evidence, failing_input=key)
+
+
+def _text(content: bytes) -> str:
+    document = documents.read(content)
+    return "\n".join(document.lines) if document else ""

@@ -6,12 +6,14 @@ from typing import NamedTuple, Protocol
 
 from counterexample.v1 import repair_pb2 as pb
 from counterexample.v1.events_pb2 import Event
+from counterexample.v1.report_pb2 import VERDICT_VERIFIED
 from counterexample_orchestrator.models.provider import NoAnswer, TooLong
 from counterexample_orchestrator.models.replies import Flawed
 from counterexample_orchestrator.repair import diffs, dispatch, edits
 from counterexample_orchestrator.repair.examiner import Examiner, Results, failing, locked
-from counterexample_orchestrator.repair.rules import FAILED, FLAKY, PASSED, Result, Rule, trimmed
+from counterexample_orchestrator.repair.rules import FAILED, FLAKY, PASSED, UNDECIDED, Result, Rule, trimmed
 from counterexample_orchestrator.repair.workspace import Files, Workspace, fingerprint
+from counterexample_orchestrator.runs.evidence import Count, Work, conclude
 
 USUAL_ROOM = 60_000  # characters of a prompt
 
@@ -84,9 +86,17 @@ class Loop:
         """The files as they came are run too: what fails there is tried again, and a test that has gone is missed."""
         before = self._examiner.evaluate(self._workspace.files, 0, {}) if files != self._workspace.files else {}
         after = self._examiner.evaluate(files, int(bool(before)), before, final=True)
+        for name in after.keys() & before.keys():
+            if before[name].status == after[name].status == FAILED:
+                after[name] = after[name]._replace(already_failing=True)
         self._good = State(files, after, is_final=True)
-        broken = [each.id for each in failing(after) if each.id in locked(before)]
-        return self._end(f"the patch breaks {_listed(broken)}, which passed without it" if broken else "")
+        broken = [result.id for result in failing(after) if result.id in locked(before)]
+        old = [result.id for result in failing(after) if result.already_failing]
+        remarks = [f"the patch breaks {_listed(broken)}, which passed without it"] if broken else []
+        if old:
+            which = _listed(old) if len(old) < len(failing(after)) else "it" if len(old) == 1 else "they"
+            remarks.append(f"{which} already failed without the patch")
+        return self._end("; ".join(remarks))
 
     def _evaluate(self, files: Files, number: int) -> State:
         results = self._examiner.evaluate(files, number, self._good.results)
@@ -200,17 +210,12 @@ class Loop:
     def _end(self, reason: str) -> Ending:
         files, results, is_final = self._good
         original, failed = self._workspace.files, failing(results)
-        unsettled = [each for each in results.values() if each.status not in (PASSED, FAILED)]
+        conclusion = conclude(_work(results, is_final), VERDICT_VERIFIED)
         if failed:
             reason = f"{_listed([each.id for each in failed])} {'fails' if len(failed) == 1 else 'fail'}; {reason}"
-        elif unsettled:
-            first = min(unsettled, key=lambda each: each.is_summary)
-            reason = f"{first.id} is {'flaky' if first.status == FLAKY else 'undecided'}: {first.evidence}".split("\n")[
-                0
-            ]
         result = pb.RepairResult(
-            verified=is_final and bool(results) and not (failed or unsettled),
-            reason=trimmed(reason.removesuffix("; "), 2000) if failed or unsettled else "",
+            verified=conclusion.is_pass and not failed,
+            reason=trimmed(reason.removesuffix("; ") if failed else conclusion.reason, 2000),
             rules=[each.message() for each in results.values()],
             patch=diffs.for_git(original, files),
             diff=diffs.to_read(original, files),
@@ -218,7 +223,19 @@ class Loop:
                 pb.Change(path=path, content=files[path]) for path in diffs.changed(original, files) if path in files
             ],
         )
-        return Ending(result, bool(unsettled) and not failed)
+        return Ending(result, not (conclusion.is_pass or failed))
+
+
+def _work(results: Results, is_final: bool) -> Work:
+    """Only a pass with fresh seeds, at full strength, counts."""
+    unsettled = [result for result in results.values() if result.status not in (PASSED, FAILED)]
+    unsettled = [result for result in unsettled if not result.is_summary] or unsettled
+
+    def told(status: pb.RuleStatus.ValueType, word: str) -> list[str]:
+        return [f"{rule.id} is {word}: {rule.evidence}".split("\n")[0] for rule in unsettled if rule.status == status]
+
+    counts = [] if unsettled else [Count(unit="rule", done=len(locked(results)) * is_final, due=len(results))]
+    return Work(counts=counts, unsettled_failures=told(FLAKY, "flaky"), omissions=told(UNDECIDED, "undecided"))
 
 
 def _most_telling(failures: Sequence[Result]) -> list[Result]:

@@ -27,6 +27,7 @@ class Result(NamedTuple):
     # Files that bear on it, beyond those that its evidence names.
     leads: tuple[str, ...] = ()
     schedule: ScheduleFinding | None = None
+    already_failing: bool = False
 
     def message(self) -> pb.RuleResult:
         sample, evidence, hint = (trimmed(each, _LONGEST_TEXT) for each in (self.sample, self.evidence, self.hint))
@@ -37,6 +38,7 @@ class Result(NamedTuple):
             evidence=evidence,
             repair_hint=hint,
             schedule=self.schedule,
+            already_failing=self.already_failing,
         )
 
 
