@@ -7,6 +7,7 @@ from benchmarks import (
     accuracy,
     cap,
     constraint_lines,
+    crowd,
     dataset,
     debugbench,
     fixes,
@@ -45,6 +46,7 @@ _ON_THE_SUITE = {
 _WITH_A_MODEL = {"live": statements.live, "weak": statements.weak_model}
 _ON_THEIR_OWN = {
     "cap": cap.under_fire,
+    "crowd": crowd.identical_attacks,
     "startup": startup.against_pytest,
     "memory": startup.peak_memory,
     "scaling": scaling.by_size,

@@ -18,6 +18,10 @@ def _strength(strength: pb.Strength) -> dict[str, Any]:
     return {
         "coverage": _coverage(strength.coverage) if strength.HasField("coverage") else None,
         "largest": {"size": strength.largest_size or None, "call": strength.largest_call or None},
+        "unreached": [
+            {"quantity": size.quantity, "stated": int(size.stated), "reached": int(size.reached)}
+            for size in strength.unreached
+        ],
         "exhaustive": exhausted if strength.exhausted_range else None,
         "mutation": _mutation(strength.mutation) if strength.HasField("mutation") else None,
         "caveats": list(strength.caveats),

@@ -31,6 +31,9 @@ def strength(report: Report) -> Iterator[Line]:
             found.largest_call if len(found.largest_call) <= _LONGEST_CALL else f"{found.largest_call[:_LONGEST_CALL]}…"
         )
         yield _row("largest", f"size {found.largest_size:,}: {call}" if found.largest_size else call)
+    for size in found.unreached:
+        reached = f"{size.quantity} up to {int(size.reached):,}; the stated maximum is {int(size.stated):,}"
+        yield ((f"  {'not reached':12}{reached}", "yellow"),)
     if found.exhausted_range:
         yield _row("exhaustive", f"{found.exhausted_range} ({_counted(found.exhausted_inputs, 'legal input')})")
     if found.HasField("mutation"):

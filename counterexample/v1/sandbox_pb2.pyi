@@ -671,8 +671,13 @@ class ConverseResponse(_message.Message):
     REPLIES_FIELD_NUMBER: _builtins.int
     ENDING_FIELD_NUMBER: _builtins.int
     STDERR_FIELD_NUMBER: _builtins.int
+    WORK_SECONDS_FIELD_NUMBER: _builtins.int
     stderr: _builtins.bytes
     """With `ending`: the last 8 KiB of stderr."""
+    work_seconds: _builtins.float
+    """The work done since the last response: the CPU time of the program and of serving it, and the time for which the
+    program slept over a request. Waiting for a busy machine does not count. It may be reported a few responses late.
+    """
     @_builtins.property
     def replies(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]: ...
     @_builtins.property
@@ -685,12 +690,15 @@ class ConverseResponse(_message.Message):
         replies: _abc.Iterable[_builtins.bytes] | None = ...,
         ending: Global___Ending | None = ...,
         stderr: _builtins.bytes = ...,
+        work_seconds: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["ending", b"ending"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_work_seconds", b"_work_seconds", "ending", b"ending", "work_seconds", b"work_seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ending", b"ending", "replies", b"replies", "stderr", b"stderr"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_work_seconds", b"_work_seconds", "ending", b"ending", "replies", b"replies", "stderr", b"stderr", "work_seconds", b"work_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__work_seconds: _TypeAlias = _typing.Literal["work_seconds"]  # noqa: Y015
+    _WhichOneofArgType__work_seconds: _TypeAlias = _typing.Literal["_work_seconds", b"_work_seconds"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__work_seconds) -> _WhichOneofReturnType__work_seconds | None: ...
 
 Global___ConverseResponse: _TypeAlias = ConverseResponse  # noqa: Y015
 

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n counterexample/v1/strength.proto\x12\x11\x63ounterexample.v1\"\xd8\x01\n\x08Strength\x12-\n\x08\x63overage\x18\x01 \x01(\x0b\x32\x1b.counterexample.v1.Coverage\x12\x14\n\x0clargest_size\x18\x02 \x01(\x04\x12\x14\n\x0clargest_call\x18\x03 \x01(\t\x12\x17\n\x0f\x65xhausted_range\x18\x04 \x01(\t\x12\x18\n\x10\x65xhausted_inputs\x18\x05 \x01(\x04\x12-\n\x08mutation\x18\x06 \x01(\x0b\x32\x1b.counterexample.v1.Mutation\x12\x0f\n\x07\x63\x61veats\x18\x07 \x03(\t\"\x9c\x01\n\x08\x43overage\x12\x10\n\x08\x62ranches\x18\x01 \x01(\r\x12\x16\n\x0e\x62ranches_taken\x18\x02 \x01(\r\x12\x34\n\rnever_reached\x18\x03 \x03(\x0b\x32\x1d.counterexample.v1.SourceLine\x12\x30\n\tone_sided\x18\x04 \x03(\x0b\x32\x1d.counterexample.v1.SourceLine\"8\n\nSourceLine\x12\x0c\n\x04line\x18\x01 \x01(\r\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0e\n\x06remark\x18\x03 \x01(\t\"Y\n\x08Mutation\x12\x0f\n\x07mutants\x18\x01 \x01(\r\x12\x0e\n\x06\x63\x61ught\x18\x02 \x01(\r\x12,\n\tsurvivors\x18\x03 \x03(\x0b\x32\x19.counterexample.v1.Mutant\"5\n\x06Mutant\x12\x0c\n\x04line\x18\x01 \x01(\r\x12\x0e\n\x06\x62\x65\x66ore\x18\x02 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x03 \x01(\t\"`\n\x06Growth\x12\x34\n\x0cmeasurements\x18\x01 \x03(\x0b\x32\x1e.counterexample.v1.Measurement\x12\x0f\n\x07summary\x18\x02 \x01(\t\x12\x0f\n\x07size_of\x18\x03 \x01(\t\"A\n\x0bMeasurement\x12\x0c\n\x04size\x18\x01 \x01(\x04\x12\x0f\n\x07seconds\x18\x02 \x01(\x01\x12\x13\n\x0bwas_stopped\x18\x03 \x01(\x08\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n counterexample/v1/strength.proto\x12\x11\x63ounterexample.v1\"\x8d\x02\n\x08Strength\x12-\n\x08\x63overage\x18\x01 \x01(\x0b\x32\x1b.counterexample.v1.Coverage\x12\x14\n\x0clargest_size\x18\x02 \x01(\x04\x12\x14\n\x0clargest_call\x18\x03 \x01(\t\x12\x17\n\x0f\x65xhausted_range\x18\x04 \x01(\t\x12\x18\n\x10\x65xhausted_inputs\x18\x05 \x01(\x04\x12-\n\x08mutation\x18\x06 \x01(\x0b\x32\x1b.counterexample.v1.Mutation\x12\x0f\n\x07\x63\x61veats\x18\x07 \x03(\t\x12\x33\n\tunreached\x18\x08 \x03(\x0b\x32 .counterexample.v1.UnreachedSize\"B\n\rUnreachedSize\x12\x10\n\x08quantity\x18\x01 \x01(\t\x12\x0e\n\x06stated\x18\x02 \x01(\t\x12\x0f\n\x07reached\x18\x03 \x01(\t\"\x9c\x01\n\x08\x43overage\x12\x10\n\x08\x62ranches\x18\x01 \x01(\r\x12\x16\n\x0e\x62ranches_taken\x18\x02 \x01(\r\x12\x34\n\rnever_reached\x18\x03 \x03(\x0b\x32\x1d.counterexample.v1.SourceLine\x12\x30\n\tone_sided\x18\x04 \x03(\x0b\x32\x1d.counterexample.v1.SourceLine\"8\n\nSourceLine\x12\x0c\n\x04line\x18\x01 \x01(\r\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0e\n\x06remark\x18\x03 \x01(\t\"Y\n\x08Mutation\x12\x0f\n\x07mutants\x18\x01 \x01(\r\x12\x0e\n\x06\x63\x61ught\x18\x02 \x01(\r\x12,\n\tsurvivors\x18\x03 \x03(\x0b\x32\x19.counterexample.v1.Mutant\"5\n\x06Mutant\x12\x0c\n\x04line\x18\x01 \x01(\r\x12\x0e\n\x06\x62\x65\x66ore\x18\x02 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x03 \x01(\t\"`\n\x06Growth\x12\x34\n\x0cmeasurements\x18\x01 \x03(\x0b\x32\x1e.counterexample.v1.Measurement\x12\x0f\n\x07summary\x18\x02 \x01(\t\x12\x0f\n\x07size_of\x18\x03 \x01(\t\"A\n\x0bMeasurement\x12\x0c\n\x04size\x18\x01 \x01(\x04\x12\x0f\n\x07seconds\x18\x02 \x01(\x01\x12\x13\n\x0bwas_stopped\x18\x03 \x01(\x08\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,17 +32,19 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'counterexample.v1.strength_
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_STRENGTH']._serialized_start=56
-  _globals['_STRENGTH']._serialized_end=272
-  _globals['_COVERAGE']._serialized_start=275
-  _globals['_COVERAGE']._serialized_end=431
-  _globals['_SOURCELINE']._serialized_start=433
-  _globals['_SOURCELINE']._serialized_end=489
-  _globals['_MUTATION']._serialized_start=491
-  _globals['_MUTATION']._serialized_end=580
-  _globals['_MUTANT']._serialized_start=582
-  _globals['_MUTANT']._serialized_end=635
-  _globals['_GROWTH']._serialized_start=637
-  _globals['_GROWTH']._serialized_end=733
-  _globals['_MEASUREMENT']._serialized_start=735
-  _globals['_MEASUREMENT']._serialized_end=800
+  _globals['_STRENGTH']._serialized_end=325
+  _globals['_UNREACHEDSIZE']._serialized_start=327
+  _globals['_UNREACHEDSIZE']._serialized_end=393
+  _globals['_COVERAGE']._serialized_start=396
+  _globals['_COVERAGE']._serialized_end=552
+  _globals['_SOURCELINE']._serialized_start=554
+  _globals['_SOURCELINE']._serialized_end=610
+  _globals['_MUTATION']._serialized_start=612
+  _globals['_MUTATION']._serialized_end=701
+  _globals['_MUTANT']._serialized_start=703
+  _globals['_MUTANT']._serialized_end=756
+  _globals['_GROWTH']._serialized_start=758
+  _globals['_GROWTH']._serialized_end=854
+  _globals['_MEASUREMENT']._serialized_start=856
+  _globals['_MEASUREMENT']._serialized_end=921
 # @@protoc_insertion_point(module_scope)

@@ -31,6 +31,7 @@ class Strength(_message.Message):
     EXHAUSTED_INPUTS_FIELD_NUMBER: _builtins.int
     MUTATION_FIELD_NUMBER: _builtins.int
     CAVEATS_FIELD_NUMBER: _builtins.int
+    UNREACHED_FIELD_NUMBER: _builtins.int
     largest_size: _builtins.int
     """The most members in any input that the solution finished: numbers, characters and so on."""
     largest_call: _builtins.str
@@ -50,6 +51,10 @@ class Strength(_message.Message):
     def caveats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Why a part is absent or incomplete, a sentence each."""
 
+    @_builtins.property
+    def unreached(self) -> _containers.RepeatedCompositeFieldContainer[Global___UnreachedSize]:
+        """The stated maximum sizes that no input which the solution finished came up to."""
+
     def __init__(
         self,
         *,
@@ -60,14 +65,43 @@ class Strength(_message.Message):
         exhausted_inputs: _builtins.int = ...,
         mutation: Global___Mutation | None = ...,
         caveats: _abc.Iterable[_builtins.str] | None = ...,
+        unreached: _abc.Iterable[Global___UnreachedSize] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["coverage", b"coverage", "mutation", b"mutation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["caveats", b"caveats", "coverage", b"coverage", "exhausted_inputs", b"exhausted_inputs", "exhausted_range", b"exhausted_range", "largest_call", b"largest_call", "largest_size", b"largest_size", "mutation", b"mutation"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caveats", b"caveats", "coverage", b"coverage", "exhausted_inputs", b"exhausted_inputs", "exhausted_range", b"exhausted_range", "largest_call", b"largest_call", "largest_size", b"largest_size", "mutation", b"mutation", "unreached", b"unreached"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Strength: _TypeAlias = Strength  # noqa: Y015
+
+@_typing.final
+class UnreachedSize(_message.Message):
+    """A stated maximum that was not reached. The numbers are in decimal digits, since they may pass 64 bits."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    QUANTITY_FIELD_NUMBER: _builtins.int
+    STATED_FIELD_NUMBER: _builtins.int
+    REACHED_FIELD_NUMBER: _builtins.int
+    quantity: _builtins.str
+    """Such as "len(nums)" or "n"."""
+    stated: _builtins.str
+    reached: _builtins.str
+    def __init__(
+        self,
+        *,
+        quantity: _builtins.str = ...,
+        stated: _builtins.str = ...,
+        reached: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["quantity", b"quantity", "reached", b"reached", "stated", b"stated"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UnreachedSize: _TypeAlias = UnreachedSize  # noqa: Y015
 
 @_typing.final
 class Coverage(_message.Message):

@@ -88,7 +88,9 @@ def test_an_input_that_the_reference_rejects_says_nothing(attack):
 def test_a_timeout_at_a_size_that_nothing_allows_is_a_note(attack):
     slow = "def f(n: int): return n if n < 2 else f(n - 1) + f(n - 2)"
     fast = "def f(n):\n    a, b = 0, 1\n    for _ in range(min(n, 500)): a, b = b, a + b\n    return a"
-    result = attack.survives(slow, fast, "f(5) -> 5", require=["n >= 0"], time_limit_seconds=0.05, runs=60)
+    result = attack(slow, fast, "f(5) -> 5", require=["n >= 0"], time_limit_seconds=0.05, runs=60)
+    assert result["verdict"] == "inconclusive"
+    assert "state the bound on their size" in result["explanation"]
     assert any("no stated bound" in note for note in result["notes"])
 
 

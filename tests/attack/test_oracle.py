@@ -35,8 +35,10 @@ def test_a_reference_that_cannot_be_trusted_never_convicts(attack, reference, ca
 
 
 def test_a_reference_that_answers_few_inputs_is_said_to(attack):
-    (note,) = attack.survives(DOUBLE, "def f(n):\n    assert 0 <= n < 5\n    return 2 * n")["notes"]
-    assert "say nothing about answers" in note
+    result = attack(DOUBLE, "def f(n):\n    assert 0 <= n < 5\n    return 2 * n")
+    assert result["verdict"] == "inconclusive"
+    assert "only 5 inputs were checked" in result["explanation"]
+    assert "say nothing about answers" in result["notes"][0]
 
 
 def test_a_pair_in_parentheses_is_its_last_value_only_if_both_programs_say_so(attack):

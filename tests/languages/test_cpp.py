@@ -175,7 +175,9 @@ def test_each_crash_has_its_line_and_spares_the_next_call(crashing):
         ),
         0: Answer(1),
     }
-    assert dict(zip(expected, crashing(*((kind,) for kind in expected)), strict=True)) == expected
+    seen = dict(zip(expected, crashing(*((kind,) for kind in expected)), strict=True))
+    assert {kind: outcome[:4] for kind, outcome in seen.items()} == {kind: each[:4] for kind, each in expected.items()}
+    assert [kind for kind, outcome in seen.items() if getattr(outcome, "is_overflow", False)] == [2, 12]
 
 
 def test_the_plain_build_has_no_checks(caller):

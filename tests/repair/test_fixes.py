@@ -64,7 +64,7 @@ def test_a_patch_that_special_cases_does_not_get_through(fix, body):
 def test_a_re_attack_that_is_too_short_leaves_the_fix_unverified(fix):
     result = fix("return max(a)", runs=300)
     assert (result["verified"], bool(result["patch"]), statuses(result)["attack"]) == (False, True, "undecided")
-    assert "ran only 300 inputs" in result["reason"]
+    assert "only 300 inputs were checked" in result["reason"]
 
 
 def test_a_re_attack_that_skips_a_family_leaves_the_fix_unverified(fix):

@@ -85,7 +85,12 @@ class SandboxServicer(SandboxServiceServicer):
                     lines = _checked_requests(exchange)
                     for replies in conversation.exchange(lines, exchange.cpu_seconds, exchange.idle_seconds):
                         ending = _ending(replies.ending) if replies.ending else None
-                        yield pb.ConverseResponse(replies=replies.lines, ending=ending, stderr=replies.stderr)
+                        yield pb.ConverseResponse(
+                            replies=replies.lines,
+                            ending=ending,
+                            stderr=replies.stderr,
+                            work_seconds=replies.work_seconds,
+                        )
                         if ending:
                             return
 

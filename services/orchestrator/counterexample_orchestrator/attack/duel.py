@@ -1,7 +1,6 @@
 """The solution and the oracle, each in its own jail, given the same inputs."""
 
 import math
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import repeat
@@ -18,6 +17,7 @@ from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.signatures.model import Target
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.runs.clock import Stopwatch
 
 if TYPE_CHECKING:
     from counterexample_orchestrator.execution.interaction import Interaction
@@ -108,16 +108,16 @@ class Duel:
 
     def calibrate(self, smallest: Args) -> None:
         """A function that is slow on even this input, say from building a table first, needs a longer probe."""
-        started = time.monotonic()
+        stopwatch = Stopwatch()
         request = self.encode(smallest)
         asked = self._runners if self.is_for_the_oracle(request) else [self.solution]
         calls = {runner: runner.submit([request], self._limit) for runner in asked}
         for runner, call in calls.items():
             if not isinstance(next(call), Fault):
-                needed = _PROBE_MARGIN * (time.monotonic() - started)
+                needed = _PROBE_MARGIN * stopwatch.seconds
                 self._probes[runner] = min(self._limit, max(_SHORTEST_PROBE, needed))
             else:
-                started = time.monotonic()
+                stopwatch = Stopwatch()
 
     def spread(self, *, solution_too: bool) -> None:
         """Over more processes, where the search is waiting for a program.

@@ -5,9 +5,8 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from counterexample.errors import InvalidInput
-from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import STEP_REPAIRING, Event
-from counterexample_orchestrator.attack import outgrown, special_cases, vetting
+from counterexample_orchestrator.attack import outgrown, passing, special_cases, vetting
 from counterexample_orchestrator.attack.arena import Arena, first_to_fail, still_stands, told
 from counterexample_orchestrator.attack.case import Case, Claim
 from counterexample_orchestrator.attack.counsel import Counsel
@@ -26,10 +25,10 @@ from counterexample_orchestrator.repair.loop import Loop
 from counterexample_orchestrator.repair.mechanic import Mechanic
 from counterexample_orchestrator.repair.rules import FAILED, PASSED, UNDECIDED, Result
 from counterexample_orchestrator.repair.workspace import Files, Workspace
+from counterexample_orchestrator.runs.evidence import FEWEST_INPUTS_FOR_A_FIX, conclude
 from counterexample_orchestrator.search.plan import Plan
 
 _ATTEMPTS = 4
-_FEWEST_INPUTS = 500
 _HINTS = {
     "timeout": "The answer must come within the time limit at the largest size that the constraints allow.",
     "memory": "The answer must come within the memory limit at the largest size that the constraints allow.",
@@ -148,7 +147,7 @@ class _SolutionRules:
             hunt = Hunt(
                 case, Plan(case.spec, examples, seed, designed, awaited, (), generated, instruments.aids), instruments
             )
-            case.budget.runs_on = lambda: not hunt.has_tried_every_family or case.tally.inputs < _FEWEST_INPUTS
+            case.budget.runs_on = lambda: not hunt.has_tried_every_family or case.tally.inputs < FEWEST_INPUTS_FOR_A_FIX
             stop = hunt.run()
         case.budget.stop()
         if hunt.claim:
@@ -157,19 +156,15 @@ class _SolutionRules:
             return [found, found._replace(id="attack", is_summary=True, failing_input=b"")]
         if change := self._changed_answer(case, hunt):
             return [change]
-        inputs = case.tally.inputs
+        work = passing.work_of(case, hunt, stop, FEWEST_INPUTS_FOR_A_FIX)
         if panel.impasse:
-            shortfall = panel.impasse[1]
-        elif hunt.saw_unrepeatable_failure:
-            shortfall = "a call failed, and did not fail again"
-        elif stop != pb.STOP_REASON_EXHAUSTED and not (hunt.has_tried_every_family and inputs >= _FEWEST_INPUTS):
-            what = f"ran only {inputs:,} inputs" if inputs < _FEWEST_INPUTS else "skipped a family of inputs"
-            flag = {pb.STOP_REASON_MAX_RUNS: "raise --max-runs", pb.STOP_REASON_MAX_SECONDS: "raise --max-seconds"}
-            shortfall = f"the re-attack {what}; {flag.get(stop, 'add examples or generators')}"
-        else:
-            unchecked = "; on those too large for the oracle, no answer was checked" if hunt.unchecked else ""
-            return [Result("attack", PASSED, evidence=f"it survived {inputs:,} inputs{unchecked}")]
-        return [Result("attack", UNDECIDED, evidence=shortfall)]
+            work = replace(work, omissions=[panel.impasse[1]])
+        elif work.counts[0].is_enough and not (hunt.has_tried_every_family or hunt.has_run_every_input):
+            work = replace(work, omissions=[f"the re-attack skipped a family of inputs; {work.counts[0].remedy}"])
+        if not (conclusion := conclude(work)).is_pass:
+            return [Result("attack", UNDECIDED, evidence=conclusion.reason)]
+        unchecked = "; on those too large for the oracle, no answer was checked" if hunt.unchecked else ""
+        return [Result("attack", PASSED, evidence=f"it survived {case.tally.inputs:,} inputs{unchecked}")]
 
     def _changed_answer(self, case: Case, hunt: Hunt) -> Result | None:
         if not (hunt.unchecked and all(claim.failure.resource for claim in self._claims)):

@@ -3,6 +3,7 @@
 import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
@@ -17,13 +18,18 @@ from counterexample_orchestrator.attack.record import Record
 from counterexample_orchestrator.attack.timing import Timing
 from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome, is_answer
 from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.runs import watchdog
 from counterexample_orchestrator.runs.budget import OutOfTime
+from counterexample_orchestrator.runs.evidence import FEWEST_INPUTS_FOR_A_FIX
 from counterexample_orchestrator.search.plan import Batch, Family, Plan
+from counterexample_orchestrator.search.stated_sizes import stated_sizes
 
 # A batch is given up after this many calls that overran, died or could not be confirmed.
 _MOST_STRIKES = 3
 _SLOW_CLAIMS_PER_CYCLE = 3
 _MOST_SLOW_NOTES = 2
+# Past the budget, for the stated maximum size if its turn had not come.
+_TOP_SECONDS = 1
 _SMALL_BYTES = 100  # the brute force stays in charge of these, however slow on some
 _MOST_UNCHECKED, _MOST_UNCHECKED_BYTES = 20, 8 << 20
 _UNINFORMATIVE = (b"=null", b'={"u"', b'={"o"')
@@ -52,7 +58,7 @@ class Hunt:
     ) -> None:
         """`review` is called as each cycle after the first begins, with its number."""
         self.plan = plan
-        self.record = Record(case.tally, is_thin=bool(case.spec.calling.stdin))
+        self.record = Record(case.tally, stated_sizes(case.spec), is_thin=bool(case.spec.calling.stdin))
         self._review = review
         self.claim: Claim | None = None
         self.saw_informative_answer = False
@@ -64,15 +70,18 @@ class Hunt:
         self.unjudged = 0
         self._case = case
         timing = Timing(case, instruments, plan.seekers.growth) if instruments and instruments.are_available else None
-        self._investigator = Investigator(case, timing)
+        self._investigator = Investigator(case, timing, self._note_slow_pass)
         self._upcoming: _Work | None = None
         self._slow: list[Failure] = []
+        self._held: list[Failure] = []
+        self._has_tried_the_top = False
         self._slow_families: dict[bytes, Family] = {}
         self._family: Family = "examples"
         # Of the batch in hand: each place at which the solution gave an answer that stands, with both outcomes.
         self._passed: list[tuple[int, RawOutcome, RawOutcome | None]] = []
         self._slow_notes = 0
         self._skipped_any = False
+        self._left_over: list[_Work] = []
         self._first_unanswered: Trial | None = None
         self._oracle_answered = False
 
@@ -80,14 +89,20 @@ class Hunt:
     def saw_unrepeatable_failure(self) -> bool:
         return self._investigator.unrepeatable > 0
 
+    @property
+    def has_run_every_input(self) -> bool:
+        return self.plan.is_exhausted and self._case.tally.offered.is_exact and self.record.has_run_all_offered
+
     def run(self) -> pb.StopReason.ValueType:
         try:
             try:
-                reason = self._search()
-                self._settle_slow(_SLOW_CLAIMS_PER_CYCLE)
+                with watchdog.enforcing(self._case.budget.check):
+                    reason = self._search()
+                    self._settle_slow(_SLOW_CLAIMS_PER_CYCLE)
                 self.has_tried_every_family |= reason != pb.STOP_REASON_MAX_RUNS
             except OutOfTime:
                 reason = pb.STOP_REASON_MAX_SECONDS
+                self._try_the_top()
                 self._slow = [suspect for suspect in self._slow if not suspect.doubt]
                 self._settle_slow(1)
         except _Found as found:
@@ -131,10 +146,29 @@ class Hunt:
                 self._case.duel.send_ahead(self._upcoming.requests)
             self._judge_batch(work, results)
             work = self._upcoming
+        if self.plan.is_exhausted and tally.inputs < FEWEST_INPUTS_FOR_A_FIX:
+            self._catch_up()
         is_complete = self.plan.is_exhausted and tally.offered.is_exact and not (self._skipped_any or tally.barred)
         if tally.runs_left <= 0 and not is_complete:
             return pb.STOP_REASON_MAX_RUNS
         return pb.STOP_REASON_EXHAUSTED if is_complete else pb.STOP_REASON_NO_NEW_INPUTS
+
+    def _catch_up(self) -> None:
+        """In a small space a pass needs every input, so those left over from slow batches are run one at a time."""
+        for batch, requests, inputs in self._left_over[:]:
+            for request, args in zip(requests, inputs, strict=True):
+                if self._case.tally.runs_left > 0:
+                    results = self._case.duel.probe([request], is_patient=True)
+                    self._judge_batch(_Work(batch, [request], [args]), results)
+
+    def _try_the_top(self) -> None:
+        case = self._case
+        if self._has_tried_the_top or not case.tally.inputs or case.tally.runs_left <= 0 or case.budget.is_past_wall:
+            return
+        with suppress(OutOfTime), case.budget.overtime(_TOP_SECONDS), watchdog.enforcing(case.budget.check):
+            if (batch := self.plan.top_batch) and batch.inputs:
+                requests = case.duel.encode_all(batch.inputs)
+                self._judge_batch(_Work(batch, requests, batch.inputs), case.duel.probe(requests, is_large=True))
 
     def _is_sure_to_follow(self, work: _Work, upcoming: _Work) -> bool:
         """Unless `work` fails, which in the first cycle it often does. Other work comes between cycles."""
@@ -157,8 +191,15 @@ class Hunt:
             yield _Work(batch, list(fresh), list(fresh.values()))
 
     def _judge_batch(self, work: _Work, results: Iterator[tuple[RawOutcome, RawOutcome | None]]) -> None:
-        case, lane, done, strikes = self._case, work.batch.lane, 0, 0
         self._passed = []
+        self._has_tried_the_top |= work.batch.lane.is_early
+        try:
+            self._judge_results(work, results)
+        finally:  # what passed before the time ran out counts too
+            self._take_stock(work)
+
+    def _judge_results(self, work: _Work, results: Iterator[tuple[RawOutcome, RawOutcome | None]]) -> None:
+        case, lane, done, strikes = self._case, work.batch.lane, 0, 0
         while done < len(work.requests) and strikes < _MOST_STRIKES:
             result = next(results, None)
             if result is None:  # the budget of runs is used up
@@ -171,14 +212,20 @@ class Hunt:
             strikes += isinstance(odd.actual, Fault) or (isinstance(odd.expected, Fault) and not lane.is_large)
             if is_answer(odd.actual) and gave_out(odd.expected):
                 self._keep_unchecked(odd)
-            suspect = case.judge.examine(odd)
+            with case.budget.overtime():  # a checker or a validator may have to run
+                suspect = case.judge.examine(odd)
             if not suspect and isinstance(odd.actual, bytes) and is_answer(odd.actual):
                 self._passed.append((done - 1, odd.actual, odd.expected))
             self.unjudged += bool(suspect and suspect.kind == "timeout" and suspect.doubt)
             if not suspect or not self._investigator.is_worth_it(suspect):
                 continue
+            if lane.is_early and suspect.kind != "timeout":
+                self._held.append(suspect)
+                self._slow_families[odd.request] = lane.family
+                continue
             # A designed input was made to be slow, so it does not wait for larger ones that may be slower.
             is_due = (lane.is_designed or self.plan.seekers.growth.is_at_the_top(suspect.args)) and not suspect.doubt
+            is_due &= not lane.is_early
             if suspect.kind == "timeout" and not is_due and not case.spec.is_example_sized(suspect.args):
                 self._slow.append(suspect)
                 self._slow_families[odd.request] = lane.family
@@ -189,8 +236,9 @@ class Hunt:
         if strikes >= _MOST_STRIKES or (strikes and strikes == len(work.requests)):
             self.plan.rest(work.batch)
         self._skipped_any |= bool(strikes) or done < len(work.requests)
+        if done < len(work.requests) and case.tally.inputs < FEWEST_INPUTS_FOR_A_FIX:
+            self._left_over.append(_Work(work.batch, work.requests[done:], work.inputs[done:]))
         self.record.note_runs(work.requests[:done])
-        self._take_stock(work)
         _log.debug(
             "cycle %d, %s: ran %d of %d inputs of up to %d bytes, with %d strikes",
             *(work.batch.cycle, lane.family, done, len(work.requests), max(map(len, work.requests)), strikes),
@@ -211,11 +259,14 @@ class Hunt:
         chosen = self.record.sample(useful or self._passed, lane)
         sample = [Trial(work.inputs[at], work.requests[at], actual, expected) for at, actual, expected in chosen]
         self.record.keep(sample, lane)
-        for largest, passed in ((self.record.largest, self._passed), (self.record.largest_checked, useful)):
-            if passed:
-                longest = max([each[0] for each in passed], key=lambda at: len(work.requests[at]))
-                largest.measure(work.inputs[longest], work.requests[longest])
+        self.record.measure([work.inputs[at] for at, *_ in self._passed], [work.inputs[at] for at, *_ in useful])
         self.plan.reward(work.batch, len(useful), [each.args for each in sample] if useful else ())
+
+    def _note_slow_pass(self, trial: Trial) -> None:
+        """It overran the search's short limit, and then answered within the whole one."""
+        self.record.measure(
+            [trial.args], [trial.args] if is_answer(trial.expected) or not self._case.duel.oracle else []
+        )
 
     def _agreements(
         self, work: _Work, start: int, results: Iterator[tuple[RawOutcome, RawOutcome | None]]
@@ -259,10 +310,14 @@ class Hunt:
 
         The largest goes first, since it breaks the limit by the widest margin, and so on any machine.
         """
+        while self._held:
+            self._investigate(self._held.pop())
         slow = sorted(self._slow, key=lambda suspect: (len(suspect.trial.request), suspect.trial.request))
         self._slow = []
         for suspect in [each for each in reversed(slow) if not each.doubt][:most]:
             self._investigate(suspect)
+            if not self._case.budget.seconds_left:  # each of the others is smaller, and would take as long again
+                return
         doubted = [each for each in slow if each.doubt]
         # For a note, the smallest is the more telling.
         for suspect in doubted[:1] + doubted[1:][-1:]:

@@ -1,19 +1,19 @@
 """Measuring the programs, in processes beside the duel's: where a call goes, and how long it takes."""
 
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.attack.case import Case
-from counterexample_orchestrator.execution import console, outcomes
+from counterexample_orchestrator.execution import outcomes
 from counterexample_orchestrator.execution.backend import Backend, Jailing
 from counterexample_orchestrator.execution.outcomes import Answer, Fault
 from counterexample_orchestrator.execution.programs import Harnessed
 from counterexample_orchestrator.execution.runner import Runner
 from counterexample_orchestrator.problem.surveys.model import Trace
 from counterexample_orchestrator.problem.values import Args, is_number
+from counterexample_orchestrator.runs.clock import Stopwatch
 from counterexample_orchestrator.search.plan import Aids
 
 _TRACE_SECONDS, _TRACE_PER_BYTE = 0.1, 4e-6
@@ -111,7 +111,7 @@ class Instruments:
         return [self._joined([each.get(request) for each in results]) for request in requests]
 
     def time(self, args: Args, most_seconds: float, *, plain: bool = False) -> float | None:
-        """CPU time where the harness can tell it, else the wall clock's. None if the call was stopped."""
+        """CPU time as the harness tells it, or else all the work that the call took. None if it was stopped."""
         case, code = self._case, self._case.duel.solution.code
         code = (code.plain or code) if plain else code
         if not self._timed or self._timed.code.build is not code.build:
@@ -122,14 +122,13 @@ class Instruments:
         request = case.duel.encode(args)
         self._timed.start()
         self._timed.await_load()
-        started = time.monotonic()
+        stopwatch = Stopwatch()
         outcome = outcomes.read(next(self._timed.submit([request], most_seconds)))
         if isinstance(outcome, Fault) and outcome.resource == "time":
             return None
-        tells_time = not console.drives(code) and code.target.file.language != "java"
-        if tells_time and isinstance(outcome, Answer) and is_number(outcome.value) and 0 <= outcome.value < 1e6:
+        if isinstance(outcome, Answer) and is_number(outcome.value) and 0 <= outcome.value < 1e6:
             return float(outcome.value)
-        return time.monotonic() - started
+        return stopwatch.seconds
 
     @cached_property
     def _programs(self) -> list[Traced]:

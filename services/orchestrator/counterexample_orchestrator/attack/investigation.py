@@ -1,16 +1,18 @@
 """From a suspect to a claim, a note or nothing: confirm alone, shrink, confirm again."""
 
-import time
-from contextlib import nullcontext
+from collections.abc import Callable
+from math import inf
 
 from counterexample.v1.events_pb2 import STEP_CONFIRMING, STEP_SEARCHING, STEP_SHRINKING
 from counterexample_orchestrator.attack import notes, oracle, order_dependence
 from counterexample_orchestrator.attack.case import Case, Claim
+from counterexample_orchestrator.attack.duel import Trial
 from counterexample_orchestrator.attack.judge import Failure
 from counterexample_orchestrator.attack.reduction import Reduction
 from counterexample_orchestrator.attack.timing import Timing
-from counterexample_orchestrator.execution.outcomes import Fault
+from counterexample_orchestrator.execution.outcomes import Fault, is_answer
 from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.runs.clock import Stopwatch
 from counterexample_orchestrator.search.fitting import fit
 
 _SHRINK_SECONDS = 5
@@ -21,7 +23,11 @@ _FAR_SMALLER = 8
 
 
 class Investigator:
-    def __init__(self, case: Case, timing: Timing | None = None) -> None:
+    def __init__(
+        self, case: Case, timing: Timing | None = None, on_pass: Callable[[Trial], None] = lambda _: None
+    ) -> None:
+        """`on_pass` is given each suspect that passed alone."""
+        self._on_pass = on_pass
         self._case = case
         self._timing = timing
         self._noted: set[tuple[object, ...]] = set()
@@ -32,12 +38,16 @@ class Investigator:
         return not suspect.doubt or (len(self._noted) < _MOST_NOTES and _topic(suspect) not in self._noted)
 
     def investigate(self, suspect: Failure) -> Claim | None:
+        """A failure that was seen is followed up whatever is left of the budget. A doubtful overrun is not one yet."""
+        with self._case.budget.overtime(0 if suspect.doubt and suspect.kind == "timeout" else inf):
+            return self._settle(suspect)
+
+    def _settle(self, suspect: Failure) -> Claim | None:
         claim = self._investigate(suspect)
         if not claim or self._survives_the_panel(claim):
             return claim
         # Shrinking may have slid from the solution's bug to the first oracle's. Now the panel judges each step.
-        with self._case.budget.overtime():
-            still_suspect = suspect.trial != claim.failure.trial and self._case.judge.examine(suspect.trial)
+        still_suspect = suspect.trial != claim.failure.trial and self._case.judge.examine(suspect.trial)
         claim = self._investigate(still_suspect) if still_suspect else None
         if claim and self._survives_the_panel(claim):
             return claim
@@ -56,27 +66,23 @@ class Investigator:
                 return False
             needs_oracle = not (is_stated or (is_wrong_answer and self._case.duel.rests_on_the_deputy(trial.request)))
             judge.panel.convene(needs_oracle, is_wrong_answer)
-        with self._case.budget.overtime():
-            if is_wrong_answer:
-                return judge.examine(trial) is not None
-            return is_stated or judge.panel.admits(self._case.spec, trial.args)
+        if is_wrong_answer:
+            return judge.examine(trial) is not None
+        return is_stated or judge.panel.admits(self._case.spec, trial.args)
 
     def _investigate(self, suspect: Failure) -> Claim | None:
         case = self._case
         history = case.duel.calls_before(suspect.trial.request)
         case.reporter.suspect(case.spec.call_text(suspect.args))
         case.reporter.step(STEP_CONFIRMING)
-        started = time.monotonic()
-        # A note has to fit in the budget; a claim is worth going over it.
-        with nullcontext() if suspect.doubt else case.budget.overtime():
-            confirmed = self._confirm(suspect)
+        stopwatch = Stopwatch()
+        confirmed = self._confirm(suspect)
         if confirmed:
             claim = self._minimise(confirmed)
         elif suspect.doubt or suspect.resource:
             self._noted.update([_topic(suspect)] if suspect.doubt and suspect.kind != "timeout" else [])
             if self._timing and suspect.kind == "timeout" and not suspect.doubt:
-                with case.budget.overtime():
-                    self._timing.note_close_call(suspect.args, time.monotonic() - started)
+                self._timing.note_close_call(suspect.args, stopwatch.seconds)
             claim = None
         else:
             claim = self._look_at_order(suspect, history)
@@ -93,7 +99,10 @@ class Investigator:
         trial = case.duel.alone(suspect.args, slow_oracle=slow_oracle, was_slow=suspect.resource == "time")
         if not was_by_the_deputy:
             oracle.check_steady(case.spec, case.duel, case.judge, trial, suspect.trial.expected)
-        return case.judge.examine(trial)
+        failure = case.judge.examine(trial)
+        if not failure and suspect.resource and is_answer(trial.actual):
+            self._on_pass(trial)
+        return failure
 
     def _minimise(self, confirmed: Failure) -> Claim | None:
         case = self._case
@@ -104,7 +113,7 @@ class Investigator:
             if growth:  # a smaller input would only break the limit by less
                 return Claim(confirmed, trail=(confirmed.args,), growth=growth)
         reduction = Reduction(case, confirmed)
-        with nullcontext() if confirmed.doubt else case.budget.overtime(_SHRINK_SECONDS):
+        with case.budget.overtime(0 if confirmed.doubt else _SHRINK_SECONDS):
             reduction.run()
         case.reporter.step(STEP_CONFIRMING)
         with case.budget.overtime():
@@ -163,9 +172,7 @@ class Investigator:
         return None
 
     def _is_legal(self, args: Args) -> bool:
-        with self._case.budget.overtime():
-            is_answered = self._case.duel.oracle_accepts(args)
-        return is_answered and self._case.spec.fair.contains(args)
+        return self._case.duel.oracle_accepts(args) and self._case.spec.fair.contains(args)
 
 
 def _topic(failure: Failure) -> tuple[object, ...]:

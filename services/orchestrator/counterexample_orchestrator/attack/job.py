@@ -10,7 +10,7 @@ from counterexample.digests import digest
 from counterexample.errors import InvalidInput
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import STEP_SEARCHING, Event, RunEnded
-from counterexample_orchestrator.attack import messages, notes, oracle, vetting
+from counterexample_orchestrator.attack import messages, notes, oracle, passing, size_limits, vetting
 from counterexample_orchestrator.attack.arena import Arena
 from counterexample_orchestrator.attack.case import Case, Claim
 from counterexample_orchestrator.attack.hunt import Hunt
@@ -23,6 +23,7 @@ from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.execution.outcomes import Answer
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.runs import evidence
 from counterexample_orchestrator.runs.budget import Budget
 from counterexample_orchestrator.runs.run import Run
 from counterexample_orchestrator.search.plan import Plan
@@ -30,8 +31,6 @@ from counterexample_orchestrator.search.plan import Plan
 if TYPE_CHECKING:  # it loads pydantic
     from counterexample_orchestrator.attack.counsel import Counsel
     from counterexample_orchestrator.attack.deputies import Deputies
-
-_FEW_INPUTS = 100
 
 
 @dataclass(frozen=True)
@@ -49,6 +48,9 @@ class AttackJob:
     skip_families: Sequence[str] = ()
 
     def __call__(self, run: Run) -> RunEnded:
+        if self.help and self.help.submission.problem:
+            size_limits.check_statement(self.help.submission.problem.text)
+        size_limits.check(self.spec)
         tally = Tally(self.budget.max_runs)
         with open_books(run, self.budget, tally) as (reporter, caller), ExitStack() as stack:
             run.record(Event(understood=messages.spec_message(self.spec)))
@@ -56,6 +58,7 @@ class AttackJob:
             if self.help:
                 preparation = Preparation(self.help, spec, caller, self.budget, reporter)
                 spec, panel, counsel = preparation.carry_out(backend, self.trust_code, stack)
+                size_limits.check(spec)  # a model may have read more constraints
             for remark in spec.remarks:
                 reporter.note(remark)
             for suggestion in self.suggestions:
@@ -144,11 +147,11 @@ class AttackJob:
             ended.verdict, ended.explanation, ended.answers_checked = impasse[0], messages.text(impasse[1]), False
         elif case.tally.inputs:
             _note_weak_evidence(case, hunt)
-            if ended.stop_reason == pb.STOP_REASON_MAX_SECONDS and case.tally.inputs < _FEW_INPUTS:
-                case.reporter.note(notes.FEW_INPUTS)
-            strength = assessor.strength(hunt, ended.stop_reason == pb.STOP_REASON_EXHAUSTED)
-            case.reporter.record(Event(assessed=strength))
-            ended.verdict = pb.VERDICT_SURVIVED
+            conclusion = evidence.conclude(passing.work_of(case, hunt, ended.stop_reason))
+            ended.verdict, ended.explanation = conclusion.verdict, messages.text(conclusion.reason)
+            if conclusion.is_pass:
+                strength = assessor.strength(hunt, ended.stop_reason == pb.STOP_REASON_EXHAUSTED)
+                case.reporter.record(Event(assessed=strength))
         elif plan.has_given_inputs or (ended.stop_reason == pb.STOP_REASON_MAX_SECONDS and plan.is_young):
             ended.verdict, ended.answers_checked = pb.VERDICT_INCONCLUSIVE, False
             flag = "--max-wall-seconds" if case.budget.is_past_wall else "--max-seconds"

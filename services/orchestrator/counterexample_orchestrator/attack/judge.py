@@ -1,13 +1,12 @@
 """Whether a trial is a failure, and whether that failure may be claimed. A false alarm is worse than a miss."""
 
-import re
 from collections.abc import Callable, Sized
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.attack.duel import Trial
-from counterexample_orchestrator.execution import outcomes
+from counterexample_orchestrator.execution import outcomes, throws
 from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome
 from counterexample_orchestrator.execution.runner import refuse_missing_package
 from counterexample_orchestrator.problem import domains
@@ -24,9 +23,6 @@ Kind = Literal["wrong_answer", "crash", "timeout", "memory"]
 
 _KINDS: dict[outcomes.Resource | None, Kind] = {"time": "timeout", "memory": "memory"}
 _QUICK_BYTES = 200
-_OVERFLOW = re.compile(
-    r"integer overflow|shift exponent|left shift of|cannot be represented|outside the range of representable"
-)
 _SITE_PACKAGES = (
     "_",
     "PriorityQueue",
@@ -37,8 +33,6 @@ _SITE_PACKAGES = (
     "SortedDict",
     "SortedSet",
 )
-_DELIBERATE = re.compile(r"\b(?:raise|throw|assert)\b")
-_UNDEFINED_NAME = re.compile(r"NameError: name '(\w+)'|ReferenceError: ([\w$]+) is not defined")
 
 
 class Doubt(Enum):
@@ -237,7 +231,7 @@ class Judge:
             doubt = doubt or self._doubt_without_oracle(args, actual)
         expected = oracle if isinstance(oracle, Answer) else None
         kind = "wrong_answer" if actual.is_rejection else _KINDS.get(actual.resource, "crash")
-        if _OVERFLOW.search(str(actual)) and not spec.size_is_allowed(args):
+        if actual.is_overflow and not spec.size_is_allowed(args):
             doubt = doubt or Doubt.UNSTATED_SIZE
         return Failure(trial, kind, actual, expected, doubt or self._machine_doubt(args, oracle))
 
@@ -248,16 +242,13 @@ class Judge:
         return Doubt.NO_ANSWER if fell_through else None
 
     def _doubt_without_oracle(self, args: Args, fault: Fault) -> Doubt | None:
-        is_deliberate = fault.name == "throw" or _DELIBERATE.search(self.line_text(fault.line))
-        if is_deliberate and not self._spec.shaped.contains(args):
+        if throws.is_deliberate(fault, self._spec.solution.file) and not self._spec.shaped.contains(args):
             return Doubt.REJECTS_INPUT
         guessed = any(parameter.source in ("guess", "model") for parameter in self._spec.parameters)
         return Doubt.GUESSED_TYPE if guessed and fault.name in ("TypeError", "AttributeError") else None
 
     def _refuse_lost_name(self, fault: Fault) -> None:
-        match = _UNDEFINED_NAME.match(str(fault))
-        name = match[1] or match[2] if match else ""
-        file = self._spec.solution.file
+        name, file = fault.undefined_name, self._spec.solution.file
         if name in _SITE_PACKAGES and (name != "_" or file.runs_as_javascript):
             why = (
                 "is from a package that some sites supply and the sandbox does not have; "

@@ -1,10 +1,8 @@
 """How many small deliberate slips in the solution the inputs would have caught."""
 
 import threading
-import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import partial
 from random import Random
 
@@ -21,6 +19,7 @@ from counterexample_orchestrator.execution.outcomes import Answer, Fault, RawOut
 from counterexample_orchestrator.execution.runner import Runner
 from counterexample_orchestrator.execution.variants import Source
 from counterexample_orchestrator.problem.surveys.model import Change, Span
+from counterexample_orchestrator.runs import watchdog
 
 _MOST_MUTANTS = 40
 # Most are caught by the first few inputs.
@@ -29,10 +28,6 @@ _CALL_SECONDS, _PER_BYTE = 0.15, 2e-6
 # To be caught by its time, a mutant must also be this much slower than the solution, or this far past the limit.
 _TIMES_SLOWER, _PAST_THE_LIMIT = 10, 1.5
 _LONGEST_LINE = 160
-
-
-class _OutOfTime(Exception):
-    pass
 
 
 class Scoring:
@@ -47,7 +42,6 @@ class Scoring:
         self._source = source
         self._mutants = mutating.Mutants(source, self.changes)
         self._asking = threading.Lock()  # a checker has one process, and so has the stopwatch
-        self._deadline = 0.0
         # By request: how long a mutant may take, where one has overrun the usual time.
         self._allowances: dict[bytes, float] = {}
         self._caught: set[Change] = set()
@@ -56,16 +50,16 @@ class Scoring:
 
     def score(self, record: Record, seconds: float) -> None:
         """Those not yet caught meet the inputs that they have not met. Compiling them is not on this clock."""
-        self.do_not_build = self.do_not_build or not (self._builds() or self._builds_with_fewer())
-        if self.do_not_build:
+        with self._case.budget.paused():
+            self.do_not_build = self.do_not_build or not (self._builds() or self._builds_with_fewer())
+        if self.do_not_build or self._case.budget.is_past_wall:
             return
-        self._deadline = time.monotonic() + seconds
-        with ThreadPoolExecutor(cores()) as pool:
+        with watchdog.within(seconds), ThreadPoolExecutor(cores()) as pool:
             # One survivor could use up the time on large inputs, so all meet the small ones first.
             for large in ([], record.large):
                 waiting = (each for each in self.changes if each not in self._caught)
                 newest_first = sorted(waiting, key=self._survived.__contains__)
-                list(pool.map(partial(self._try, small=record.small, large=large), newest_first))
+                list(pool.map(watchdog.shared(partial(self._try, small=record.small, large=large)), newest_first))
 
     def unfinished(self, record: Record) -> int:
         """Survivors that some of the record's inputs never met."""
@@ -109,10 +103,8 @@ class Scoring:
         rest = (small[at : at + _LATER_BATCHES] for at in range(_FIRST_BATCH, len(small), _LATER_BATCHES))
         batches = filter(None, (small[:_FIRST_BATCH], *rest, *([each] for each in large)))
         watch = self._case.reporter.watch
-        with (
-            suppress(_OutOfTime),
-            Runner(self._backend, self._mutants.code(change, self._backend, watch), watch) as runner,
-        ):
+        watch()
+        with Runner(self._backend, self._mutants.code(change, self._backend, watch), watch) as runner:
             if any(self._is_caught(runner, batch) for batch in batches):
                 self._caught.add(change)
                 self._survived.pop(change, None)
@@ -120,7 +112,6 @@ class Scoring:
                 self._survived[change] = met
 
     def _is_caught(self, runner: Runner, batch: Sequence[Trial]) -> bool:
-        self._check_the_clock()
         requests, hurried = [each.request for each in batch], []
         usual = _CALL_SECONDS + _PER_BYTE * max(map(len, requests))
         seconds = max(usual, *(self._allowances.get(each, 0) for each in requests))
@@ -130,7 +121,6 @@ class Scoring:
                     hurried.append(trial)
                 elif raw != trial.actual and self._is_wrong(trial, raw):
                     return True
-                self._check_the_clock()
         except InvalidInput:  # it fails as it loads
             return True
         return bool(hurried) and self._is_caught(runner, hurried)
@@ -143,10 +133,6 @@ class Scoring:
                 own = self._instruments.time(trial.args, most)
                 self._allowances[trial.request] = most if own is None else min(most, _TIMES_SLOWER * own)
             return self._allowances[trial.request]
-
-    def _check_the_clock(self) -> None:
-        if time.monotonic() > self._deadline or self._case.budget.is_past_wall:
-            raise _OutOfTime
 
     def _is_wrong(self, trial: Trial, raw: RawOutcome) -> bool:
         mutated, right, judge = outcomes.read(raw), outcomes.read(trial.actual), self._case.judge

@@ -46,9 +46,6 @@ BY_FAST_ORACLES = (
     "This input is too large for the brute force. The expected answer is that of two fast oracles that models wrote, "
     "each of which agrees with the brute force on thousands of small inputs."
 )
-FEW_INPUTS = (
-    "Few inputs ran before the time was up. Raise --max-seconds, or bound a slow reference with --reference-require."
-)
 ONLY_THE_ORDER = "The two answers differ only in their order. If that is free, put `any_order = true` in a --spec file."
 NO_STATEMENT = "A model can write the reference once it has a statement: pass --problem FILE, or write a docstring."
 NOTHING_TO_COMPARE = (
@@ -82,7 +79,7 @@ def skipped_example(spec: Spec, args: Args, why: str) -> str:
 
 def close_call(spec: Spec, args: Args, seconds: float) -> str:
     return (
-        f"{spec.call_text(args)} took {seconds:.2g} s, and the limit is {spec.time_limit:g} s. "
+        f"{spec.call_text(args)} took {seconds:.2g} s of CPU time, and the limit is {spec.time_limit:g} s. "
         "Not claimed: a timeout needs a clear margin, since a judge's machine may be faster."
     )
 

@@ -1,12 +1,14 @@
 """What a search keeps of the inputs that passed, so as to say afterwards what passing them is worth."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import TypeVar
 
 from counterexample_orchestrator.attack.duel import Trial
 from counterexample_orchestrator.attack.tally import Tally
 from counterexample_orchestrator.problem.values import Args, Value
 from counterexample_orchestrator.search.lanes import Lane
+from counterexample_orchestrator.search.stated_sizes import StatedSize
 from counterexample_orchestrator.search.stretching import size_of
 
 _PER_BATCH, _PER_AIMED_BATCH = 30, 150
@@ -14,6 +16,7 @@ _MOST_KEPT, _MOST_AIMED = 1500, 2500
 _THINNING = 8
 _MOST_LARGE, _MOST_LARGE_BYTES = 12, 4 << 20
 _SMALL_BYTES = 2000
+_FLAT = {int, float, bool}
 
 _Member = TypeVar("_Member")
 
@@ -21,26 +24,39 @@ _Member = TypeVar("_Member")
 class Largest:
     def __init__(self) -> None:
         self.args: Args | None = None
-        self.request = b""
         self.size = 0
 
-    def measure(self, args: Args, request: bytes) -> None:
-        # A member takes at least a byte, and seldom more than twenty.
-        if 20 * len(request) >= len(self.request) and (size := size_of(tuple(map(_without_gaps, args)))) > self.size:
-            self.args, self.request, self.size = args, request, size
+    def measure(self, inputs: Sequence[Args]) -> None:
+        for args in _contenders(inputs):
+            if (size := size_of(tuple(map(_without_gaps, args)))) > self.size or self.args is None:
+                self.args, self.size = args, size
 
 
 class Record:
-    def __init__(self, tally: Tally, *, is_thin: bool) -> None:
+    def __init__(self, tally: Tally, stated: Sequence[StatedSize] = (), *, is_thin: bool) -> None:
         """`is_thin`: each input takes a process, so fewer are kept."""
         self.small: list[Trial] = []
         self.large: list[Trial] = []
         # That the solution answered, and that the oracle did too.
         self.largest, self.largest_checked = Largest(), Largest()
+        # For each stated size that has not been reached, how far the inputs that the solution answered have come.
+        self.unreached = dict.fromkeys(stated, 0)
         self._tally = tally
         self._thinning = _THINNING if is_thin else 1
         self._aimed = 0
         self._not_run: set[int] = set()
+
+    @property
+    def has_run_all_offered(self) -> bool:
+        return not self._not_run
+
+    def measure(self, answered: Sequence[Args], checked: Sequence[Args]) -> None:
+        """`checked` are those of them that the oracle answered too."""
+        contenders = _contenders(answered)
+        self.largest.measure(contenders)
+        self.largest_checked.measure(contenders if len(checked) == len(answered) else checked)
+        reached = ((size, max(before, size.largest_in(answered))) for size, before in self.unreached.items())
+        self.unreached = {size: most for size, most in reached if most < size.most}
 
     def await_runs(self, requests: Iterable[bytes]) -> None:
         self._not_run.update(map(hash, requests))
@@ -71,6 +87,21 @@ class Record:
                 and sum(len(each.request) for each in (trial, *self.large)) < _MOST_LARGE_BYTES
             ):
                 self.large.append(trial)
+
+
+def _contenders(inputs: Sequence[Args]) -> list[Args]:
+    """For each parameter, the input in which it is largest. Measuring every input whole would slow the search."""
+    contenders = []
+    for values in zip(*inputs, strict=True):
+        kinds = set(map(type, values))
+        if kinds == {int}:
+            sizes = list(map(abs, values))
+        elif kinds == {str} or (kinds == {list} and set(map(type, chain.from_iterable(values))) <= _FLAT):
+            sizes = list(map(len, values))
+        else:
+            sizes = [size_of((_without_gaps(value),)) for value in values]
+        contenders.append(inputs[sizes.index(max(sizes))])
+    return contenders or list(inputs[:1])
 
 
 def _without_gaps(value: Value) -> Value:

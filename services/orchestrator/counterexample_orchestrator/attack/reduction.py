@@ -7,6 +7,7 @@ from counterexample_orchestrator.attack.duel import Trial
 from counterexample_orchestrator.attack.judge import Failure
 from counterexample_orchestrator.execution.outcomes import Fault, is_answer
 from counterexample_orchestrator.problem.values import Args, Value
+from counterexample_orchestrator.runs import watchdog
 from counterexample_orchestrator.runs.budget import OutOfTime
 from counterexample_orchestrator.search.conform import conform
 from counterexample_orchestrator.search.shrinker import shrink
@@ -40,7 +41,7 @@ class Reduction:
             return  # nothing could tell whether an edited input is legal
         passes = TEXT_PASSES if spec.calling.is_opaque else None
         try:
-            with suppress(_Spent):
+            with suppress(_Spent), watchdog.enforcing(self._case.budget.check):
                 # Within the narrowest space that it fits, and again should it become fair on the way.
                 while True:
                     space = spec.narrowest_space(self.trail[-1].args)

@@ -1,6 +1,5 @@
 """What a pass is worth: what the inputs reached, how large and how thorough they were, and what they would catch."""
 
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import groupby
@@ -15,11 +14,14 @@ from counterexample_orchestrator.attack.mutation import Scoring
 from counterexample_orchestrator.attack.record import Record
 from counterexample_orchestrator.problem.surveys.model import Span, Survey
 from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.runs import watchdog
 from counterexample_orchestrator.search import boxes, sizes
 
-_TRACING_SECONDS, _TRACED_AT_ONCE = 2.0, 300
-# Each of the two rounds of scoring has this share of the search's time, within these bounds.
-_SCORING_SHARE, _SCORING_SECONDS = 0.3, (2.0, 30.0)
+_TRACED_AT_ONCE = 300
+# Scoring mutants in the course of the search has this share of its time, and at most so many seconds.
+_SCORING_SHARE, _MOST_SCORING_SECONDS = 0.2, 30.0
+# Each part of the assessment has this long after the search. The mutants also have what it left of its budget.
+_BOX_SECONDS, _TRACING_SECONDS, _MUTATION_SECONDS = 0.4, 0.8, 1.5
 _CYCLES_BEFORE_SCORING = 3
 _MOST_LINES, _LONGEST_LINE = 50, 200
 
@@ -36,19 +38,25 @@ class Assessor:
         """Once in the course of the search, so that the mutants that survive can direct the rest of it."""
         if cycle < _CYCLES_BEFORE_SCORING or self._scoring or not self._mutates:
             return
-        with self._case.budget.paused():
-            if scoring := self._score(hunt.record):
-                hunt.plan.seekers.direct(scoring.doubtful_blocks)
+        budget = self._case.budget
+        seconds = min(_MOST_SCORING_SECONDS, _SCORING_SHARE * budget.max_seconds, budget.seconds_left)
+        if scoring := self._score(hunt.record, seconds):
+            hunt.plan.seekers.direct(scoring.doubtful_blocks)
         self._case.reporter.step(STEP_SEARCHING)
 
     def strength(self, hunt: Hunt, is_exhausted: bool) -> pb.Strength:
         case, record, strength = self._case, hunt.record, pb.Strength()
         case.reporter.step(STEP_SCORING)
         self._add_largest(strength, record)
+        if not is_exhausted:
+            strength.unreached.extend(
+                pb.UnreachedSize(quantity=messages.text(size.quantity), stated=str(size.most), reached=str(reached))
+                for size, reached in record.unreached.items()
+            )
         if is_exhausted:
             strength.exhausted_range, strength.exhausted_inputs = "all that the constraints allow", case.tally.inputs
         elif case.tally.offered.is_exact and not case.spec.calling.is_opaque:
-            with suppress(boxes.NoBox):
+            with suppress(boxes.NoBox), watchdog.within(_BOX_SECONDS):
                 self._add_box(strength, lambda args: record.was_run(case.duel.encode(args)))
         self._add_coverage(strength, hunt)
         self._add_mutation(strength, record)
@@ -68,10 +76,12 @@ class Assessor:
 
     def _add_box(self, strength: pb.Strength, was_run: Callable[[Args], bool]) -> None:
         spec = self._case.spec
-        box = boxes.largest(spec.fair, was_run)
-        strength.exhausted_range, strength.exhausted_inputs = messages.text(box.description), box.inputs
-        if any(spec.allowed.contains(args) and not was_run(args) for args in box.left_out):
-            strength.caveats.append("The exhaustive range leaves out inputs that break what the examples suggest.")
+        caveat = "The exhaustive range leaves out inputs that break what the examples suggest."
+        for box in boxes.growing(spec.fair, was_run):  # each stands, should the time end before the next
+            is_partial = any(spec.allowed.contains(args) and not was_run(args) for args in box.left_out)
+            if is_partial and caveat not in strength.caveats:
+                strength.caveats.append(caveat)
+            strength.exhausted_range, strength.exhausted_inputs = messages.text(box.description), box.inputs
 
     def _add_coverage(self, strength: pb.Strength, hunt: Hunt) -> None:
         if not self._instruments.can_trace:
@@ -83,12 +93,12 @@ class Assessor:
             why = "its traced copy does not build" if traced.source else "its language, or its size, rules that out"
             strength.caveats.append(f"The solution's coverage was not measured: {why}.")
             return
-        survey, batches = traced.source.survey, self._worth_tracing(hunt)
-        unseen, deadline, count = set(range(survey.counters)), time.monotonic() + _TRACING_SECONDS, 0
-        for batch in batches:
-            if unseen and time.monotonic() < deadline:
-                paths = [each.path for each in traced.submit(batch) if each]
-                unseen, count = {at for at in unseen if all(path[at] == "0" for path in paths)}, count + len(paths)
+        survey = traced.source.survey
+        unseen, count = set(range(survey.counters)), 0
+        with watchdog.within(_TRACING_SECONDS + self._spare_seconds):
+            for batch in self._worth_tracing(hunt):
+                for trace in filter(None, traced.submit(batch) if unseen else ()):
+                    unseen, count = {at for at in unseen if trace.path[at] == "0"}, count + 1
         if not count:
             strength.caveats.append("The solution's coverage was not measured: no traced call came to an end.")
             return
@@ -101,12 +111,13 @@ class Assessor:
         record = hunt.record
         telling = filter(record.was_run, self._case.duel.encode_all(hunt.plan.seekers.discoveries))
         small = list(dict.fromkeys([*telling, *(each.request for each in record.small)]))
-        large = {record.largest.request, *(each.request for each in record.large)} - {b"", *small}
+        largest = [] if record.largest.args is None else [self._case.duel.encode(record.largest.args)]
+        large = {*largest, *(each.request for each in record.large)} - set(small)
         batches = [small[at : at + _TRACED_AT_ONCE] for at in range(0, len(small), _TRACED_AT_ONCE)]
         return batches + [[each] for each in sorted(large, key=lambda request: (len(request), request))]
 
     def _add_mutation(self, strength: pb.Strength, record: Record) -> None:
-        if not (scoring := self._score(record)):
+        if not (scoring := self._score(record, _MUTATION_SECONDS + self._spare_seconds)):
             return
         mutation = scoring.message()
         if scoring.do_not_build:
@@ -118,7 +129,12 @@ class Assessor:
         if mutation.mutants:
             strength.mutation.CopyFrom(mutation)
 
-    def _score(self, record: Record) -> Scoring | None:
+    @property
+    def _spare_seconds(self) -> float:
+        """Half of what a search that ended early has left, for each of the two parts that can use it."""
+        return min(_MOST_SCORING_SECONDS, self._case.budget.seconds_left / 2)
+
+    def _score(self, record: Record, seconds: float) -> Scoring | None:
         from counterexample_orchestrator.execution.variants import source_of
 
         case = self._case
@@ -126,8 +142,7 @@ class Assessor:
             self._scoring = Scoring(self._instruments, case, source, self._seed)
         if self._scoring:
             case.reporter.step(STEP_SCORING)
-            least, most = _SCORING_SECONDS
-            self._scoring.score(record, max(least, min(most, _SCORING_SHARE * case.budget.max_seconds)))
+            self._scoring.score(record, seconds)
         return self._scoring
 
 

@@ -1,7 +1,6 @@
 """What is measured of a slow solution: how its time grows, and how near it comes to the limit."""
 
 import math
-import time
 from collections.abc import Sequence, Sized
 
 from counterexample.v1 import strength_pb2 as pb
@@ -9,6 +8,7 @@ from counterexample_orchestrator.attack import notes
 from counterexample_orchestrator.attack.case import Case
 from counterexample_orchestrator.attack.instruments import Instruments
 from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.runs.clock import Stopwatch
 from counterexample_orchestrator.search.families.growth import Growth
 from counterexample_orchestrator.search.shapes import Shape
 from counterexample_orchestrator.search.stretching import Stretched, size_of
@@ -49,7 +49,7 @@ class Timing:
         return pb.Growth(measurements=[*points, stopped], summary=_summary(power), size_of=_counted(self._case, args))
 
     def note_close_call(self, args: Args, waited: float) -> None:
-        """It finished within the margin. The wait may have been a busy machine's, so it is timed again."""
+        """It finished within the margin. The wait covers more than the call, so it is timed again."""
         spec = self._case.spec
         if waited > spec.time_limit and self._close_calls_left:
             self._close_calls_left -= 1
@@ -69,11 +69,11 @@ def _power(points: Sequence[pb.Measurement]) -> float:
 
 def _measurements(shape: Shape, whole: int, instruments: Instruments) -> list[pb.Measurement]:
     """The size doubles, and then closes in on one at which the call had to be stopped."""
-    points, low, high, deadline = list[pb.Measurement](), 2, whole, math.inf
-    while low < (size := min(2 * low, (low + high) // 2)) and time.monotonic() < deadline:
+    points, low, high, stopwatch = list[pb.Measurement](), 2, whole, None
+    while low < (size := min(2 * low, (low + high) // 2)) and not (stopwatch and stopwatch.seconds > _SECONDS):
         smaller = shape.at(size)
         seconds = 0.0 if smaller is None else instruments.time(smaller, _LONGEST_CALL, plain=True)
-        deadline = min(deadline, time.monotonic() + _SECONDS)  # from the first call, which may wait for a compiler
+        stopwatch = stopwatch or Stopwatch()  # from the first call, which may wait for a compiler
         # Where the time leaps from nothing to this, every larger size would be stopped.
         is_leap = not points and 2 < low < _LARGEST_IF_EXPONENTIAL and (seconds or 0) > _LONGEST_CALL / 5
         seconds = None if is_leap else seconds

@@ -9,11 +9,14 @@ from counterexample_orchestrator.execution import outcomes
 from counterexample_orchestrator.execution.outcomes import Answer
 from counterexample_orchestrator.problem.examples import UNSTATED
 from counterexample_orchestrator.problem.values import Args, Value
+from counterexample_orchestrator.runs import watchdog
 from counterexample_orchestrator.runs.budget import OutOfTime
 from counterexample_orchestrator.search import order
 from counterexample_orchestrator.search.conform import simplest
 from counterexample_orchestrator.search.fitting import fit
 from counterexample_orchestrator.search.plan import Stream
+
+_SIMPLEST_SECONDS = 1
 
 
 def vet_examples(case: Case, skip: bool = False, dissent: Sequence[tuple[Args, Value]] = ()) -> list[Args]:
@@ -24,7 +27,9 @@ def vet_examples(case: Case, skip: bool = False, dissent: Sequence[tuple[Args, V
         case.tally.barred.update(duel.encode(example.args) for example in examples)
         examples = []
     smallest = min((example.args for example in examples), key=order.rank, default=None)
-    smallest = fit(tuple(map(simplest, spec.shaped.domains)), spec.shaped) if smallest is None else smallest
+    if smallest is None:
+        with watchdog.within(_SIMPLEST_SECONDS):
+            smallest = fit(tuple(map(simplest, spec.shaped.domains)), spec.shaped)
     if smallest is not None and duel.encode(smallest) not in case.tally.barred:
         duel.calibrate(smallest)
     if oracle.uses_comma_operator(spec, duel, case.judge, examples):
@@ -55,7 +60,7 @@ def vet_generators(case: Case, seed: int) -> list[Stream]:
     from counterexample_orchestrator.search.families.designed import Designed  # it loads pydantic
 
     usable: list[Stream] = []
-    with suppress(OutOfTime):  # the search then ends at once, and says so
+    with suppress(OutOfTime), watchdog.enforcing(case.budget.check):  # the search then ends at once, and says so
         for family in (Designed(generator, case.spec) for generator in case.spec.generators):
             case.reporter.watch()
             if problem := family.problem(seed):

@@ -3,7 +3,7 @@
 from typing import cast
 
 from counterexample.v1 import sandbox_pb2 as pb
-from counterexample_orchestrator.execution import crashes, launches, programs
+from counterexample_orchestrator.execution import crashes, launches, programs, throws
 from counterexample_orchestrator.execution.backend import Backend, Conversation, Jailing
 from counterexample_orchestrator.execution.builds import COMMAND_FILE
 from counterexample_orchestrator.execution.jail_per_run import JailPerRun
@@ -80,4 +80,5 @@ def outcome(code: Harnessed, reply: bytes, *, is_load: bool) -> RawOutcome:
     if not ended:
         return reply
     source, stack_bytes = str(code.settings["source"]), code.program.limits.stack_bytes
-    return crashes.explain(ended, code.target.file.language, source, stack_bytes)
+    fault = crashes.explain(ended, code.target.file.language, source, stack_bytes)
+    return throws.settled(fault, code.target.file)

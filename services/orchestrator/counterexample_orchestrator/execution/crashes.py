@@ -7,16 +7,45 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from counterexample.v1 import sandbox_pb2 as pb
-from counterexample_orchestrator.execution import outcomes, sanitizers
+from counterexample_orchestrator.execution import sanitizers
 from counterexample_orchestrator.execution.outcomes import Fault, Resource
 from counterexample_orchestrator.problem.values import Language
 
+# JavaScript threw something that is no Error, which only a `throw` statement does.
+UNCAUGHT_VALUE = "uncaught exception"
+
 _LONGEST_LINE = 400
 _ACCIDENTS = re.compile(r"/\S*counterexample-jails-\w+/\w+/| ?(?:at )?\b0x[0-9a-f]{6,}|@[0-9a-f]{6,8}\b")
+# Each is matched from the start of an error's type, so a program's own message cannot pass for one.
 _RESOURCES: tuple[tuple[Resource, re.Pattern[str]], ...] = (
-    ("stack", re.compile(r"stack ?overflow|overflowed its stack|stack level too deep|stack exceeds", re.I)),
-    ("memory", re.compile(r"out ?of ?memory|memory allocation of|NoMemoryError|Fatal JavaScript invalid size", re.I)),
+    (
+        "stack",
+        re.compile(
+            r"RecursionError|RangeError: Maximum call stack|\w*StackOverflow|SystemStackError|stack overflow"
+            r"|fatal error: stack overflow|runtime error 202"
+        ),
+    ),
+    (
+        "memory",
+        re.compile(
+            r"(No)?MemoryError|RangeError: Array buffer allocation|\w*OutOfMemory|out of memory|runtime error 203"
+            r"|fatal error: (runtime: )?out of memory|Fatal error: (Allowed memory size|Out of memory)"
+        ),
+    ),
+    (
+        "range",
+        re.compile(r"OverflowError|ValueError: Exceeds the limit|RangeError: (Invalid \w+( array)? length|Maximum)"),
+    ),
 )
+# The last words of runtimes that die without a report: Perl's, Node's, Go's and the JVM's.
+_LAST_WORDS = re.compile(
+    r"Out of memory|(FATAL ERROR: |fatal error: |(\w+\.)*\w*Error: ).*out ?of ?memory|(\w+\.)*OutOfMemoryError"
+)
+_UNDEFINED_NAME = re.compile(r"NameError: name '(\w+)'|ReferenceError: ([\w$]+) is not defined")
+_MISSING_MODULE = re.compile(
+    r"(?:ModuleNotFoundError: No module named|Error: Cannot find (?:module|package)) '([^']+)'"
+)
+_OVERFLOW = re.compile(r"panic: attempt to [\w ]+ with overflow|OverflowException|EIntOverflow|runtime error 215")
 _PASCAL_ERRORS = {
     "106": "invalid numeric format",
     "200": "division by zero",
@@ -54,7 +83,7 @@ def explain(ended: Exit, language: Language, source: str, stack_bytes: int) -> F
         return fault
     if ended.status >= 0:
         said = _ACCIDENTS.sub("", ended.stderr.strip().rpartition("\n")[2].strip()[:300])
-        return Fault(f"exited with code {ended.status}", said, resource=_resource(said))
+        return Fault(f"exited with code {ended.status}", said, resource="memory" if _LAST_WORDS.match(said) else None)
     if ended.status == -signal.SIGSEGV and ended.peak_memory > stack_bytes * 0.9:
         return Fault("stack overflow", resource="stack")
     known = {-each.value: each.name for each in signal.Signals}
@@ -81,15 +110,20 @@ def uncaught_error(ended: Exit, language: Language, source: str) -> Fault | None
     if not found:
         return None
     name, message, line = found
-    fault = outcomes.read(b"!" + json.dumps([name, message.strip(), line]).encode())
-    assert isinstance(fault, Fault)
-    resource = fault.resource or _resource(str(fault))
-    # Where the stack runs out is chance.
-    return fault._replace(resource=resource, line=0 if resource == "stack" else line)
+    fault = Fault(name[:100], message.strip()[:300], line)
+    resource, undefined = resource_named(str(fault)), _UNDEFINED_NAME.match(str(fault))
+    missing = _MISSING_MODULE.match(str(fault))
+    return fault._replace(
+        line=0 if resource == "stack" else line,  # where the stack runs out is chance
+        resource=resource,
+        is_overflow=bool(_OVERFLOW.match(str(fault))),
+        undefined_name=undefined[1] or undefined[2] if undefined else "",
+        missing_module=missing[1] if missing else "",
+    )
 
 
-def _resource(said: str) -> Resource | None:
-    return next((each for each, sign in _RESOURCES if sign.search(said)), None)
+def resource_named(said: str) -> Resource | None:
+    return next((each for each, sign in _RESOURCES if sign.match(said)), None)
 
 
 _Error = tuple[str, str, int] | None
@@ -120,7 +154,7 @@ def _node(text: str, source: str) -> _Error:
     if error and _first(r"^ +at ", text):
         place = _first(rf"^ +at .*{source}:(\d+)", text[error.end() :]) or _first(rf"{source}:(\d+)$", text)
         return error[1], error[2] or "", _line(place)
-    return ("uncaught exception", "", 0) if _first(r"^Uncaught |--trace-uncaught", text) else None
+    return (UNCAUGHT_VALUE, "", 0) if _first(r"^Uncaught |--trace-uncaught", text) else None
 
 
 def _java(text: str, source: str) -> _Error:

@@ -1,6 +1,5 @@
 """Several processes of one program, sharing each batch. Their outcomes come back in the batch's own order."""
 
-import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle, islice
@@ -8,6 +7,7 @@ from itertools import cycle, islice
 from counterexample_orchestrator.execution.backend import Backend, Jailing
 from counterexample_orchestrator.execution.outcomes import RawOutcome
 from counterexample_orchestrator.execution.runner import Runner
+from counterexample_orchestrator.runs.places import usable_cores
 
 _MOST_PROCESSES = 16
 _FEWEST_CALLS_EACH = 4
@@ -16,8 +16,7 @@ _SHARE_WAITED = 0.4
 
 
 def cores() -> int:
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(usable or 1, _MOST_PROCESSES)
+    return min(usable_cores(), _MOST_PROCESSES)
 
 
 class Crew:

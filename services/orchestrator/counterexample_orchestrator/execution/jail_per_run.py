@@ -21,6 +21,7 @@ class JailPerRun:
         self._backend = backend
         self._program = program
         self._verbatim = verbatim
+        self._is_timed = False
         self._waiting = deque[tuple[bytes, float]]()
         self._running: Future[pb.ConverseResponse] | None = None
 
@@ -43,6 +44,7 @@ class JailPerRun:
     def _answer(self, line: bytes, cpu_seconds: float) -> pb.ConverseResponse:
         job = json.loads(line)
         if isinstance(job, dict):  # the settings
+            self._is_timed = "timed" in job
             return pb.ConverseResponse(replies=[b"=null"])
         stdin, arguments, files = job if len(job) > 1 else [job[0], [], {}]
         request = pb.RunRequest(program=self._program, stdin=stdin.encode(errors="replace"))
@@ -55,6 +57,8 @@ class JailPerRun:
         ended = crashes.exit_of(done.ending, done.stdout, done.stderr[:_KEPT])
         if not ended:
             return pb.ConverseResponse(ending=done.ending)
+        if self._is_timed:
+            return pb.ConverseResponse(replies=[f"={done.ending.cpu_seconds}".encode()])
         if ended.status or self._verbatim:
             return pb.ConverseResponse(replies=[b"?" + json.dumps(ended).encode()])
         text = b"\n".join(filter(None, (b" ".join(each.split()) for each in done.stdout.split(b"\n"))))

@@ -14,16 +14,11 @@ Resource = Literal["time", "memory", "stack", "range"]
 # A fault whose name starts so says nothing about the solution.
 INTERACTOR = "the interactor"
 
-_RESOURCES: tuple[tuple[Resource, re.Pattern[str]], ...] = (
-    ("memory", re.compile(r"MemoryError|RangeError: Array buffer allocation|OutOfMemoryError|std::bad_alloc")),
-    ("stack", re.compile(r"RecursionError|RangeError: Maximum call stack|StackOverflowError|stack overflow")),
-    (
-        "range",
-        re.compile(r"OverflowError|ValueError: Exceeds the limit|RangeError: (Invalid \w+( array)? length|Maximum)"),
-    ),
-)
+_RESOURCES: tuple[Resource, ...] = ("memory", "stack", "range")
 # Addresses and the jail's folder differ from run to run, and a finding must not.
 _ACCIDENTS = re.compile(r" at 0x[0-9a-f]+|/\S*counterexample-jails-\w+/\w+/")
+# V8 aborts with these words, and leaves its harness no chance to reply.
+_V8_OUT_OF_MEMORY = re.compile(rb"out of memory|Fatal JavaScript invalid size")
 _LIMITS = {
     pb.END_REASON_PROCESS_LIMIT: "started too many processes or threads",
     pb.END_REASON_DISK_LIMIT: "wrote too much to disk",
@@ -46,6 +41,13 @@ class Fault(NamedTuple):
     transcript: str = ""
     is_rejection: bool = False
     is_standstill: bool = False  # each waited for the other, which a judge calls a timeout
+    # The program's own statement raised it. None where no harness could see that, and `throws` has to tell.
+    is_deliberate: bool | None = None
+    # An integer or a shift went past its machine type.
+    is_overflow: bool = False
+    # The variable that was read and never set, and the module that could not be imported.
+    undefined_name: str = ""
+    missing_module: str = ""
 
     def __str__(self) -> str:
         return f"{self.name}: {self.message}" if self.message else self.name
@@ -70,12 +72,23 @@ def read(raw: RawOutcome) -> Outcome:
                 return Answer(value)
             case b"!", [str(report)]:
                 return _read_report(report.encode(errors="replace")) or Fault("crashed")
-            case b"!", [str(name), str(message), int(line)] if 0 <= line < 2**31:
-                resource = next((each for each, pattern in _RESOURCES if pattern.match(f"{name}: {message}")), None)
-                return Fault(name[:100], _ACCIDENTS.sub("", message[:300]), line, resource)
+            case b"!", [str(name), str(message), int(line), *facts] if 0 <= line < 2**31:
+                return _with_facts(Fault(name[:100], _ACCIDENTS.sub("", message[:300]), line), facts)
     except wire.Garbled:
         pass
     return Fault("wrote to descriptor 4, which carries its answers")
+
+
+def _with_facts(fault: Fault, facts: list[Value]) -> Fault:
+    match facts:
+        case [bool(is_deliberate), str(resource), str(undefined_name), str(missing_module)]:
+            return fault._replace(
+                is_deliberate=is_deliberate,
+                resource=next((known for known in _RESOURCES if known == resource), None),
+                undefined_name=undefined_name[:100],
+                missing_module=missing_module[:100],
+            )
+    return fault
 
 
 def from_ending(ending: pb.Ending, stderr: bytes, cpu_seconds: float, memory_bytes: int) -> Fault:
@@ -87,9 +100,7 @@ def from_ending(ending: pb.Ending, stderr: bytes, cpu_seconds: float, memory_byt
         name, resource = f"still running after {cpu_seconds:g} s of CPU time", "time"
     elif ending.reason == pb.END_REASON_WALL_LIMIT:
         name, resource = "asleep or blocked for longer than the time limit allows", "time"
-    elif ending.reason == pb.END_REASON_MEMORY_LIMIT or re.search(
-        rb"out of memory|Fatal JavaScript invalid size", stderr
-    ):
+    elif ending.reason == pb.END_REASON_MEMORY_LIMIT or (ending.signal and _V8_OUT_OF_MEMORY.search(stderr)):
         name, resource = f"used more than {memory_bytes >> 20} MiB of memory", "memory"
     elif ending.reason in _LIMITS:
         name, resource = _LIMITS[ending.reason], "range"

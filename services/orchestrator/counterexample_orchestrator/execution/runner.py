@@ -1,6 +1,5 @@
 """Calling one function many times, in a process that is replaced whenever it dies."""
 
-import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Self
@@ -18,14 +17,13 @@ _SHORTEST_IDLE = 0.2
 # A process is retired at these, which bounds both its caches and the history that may have to be replayed.
 _MOST_CALLS = 50_000
 _MOST_BYTES = 8 << 20
-_MISSING_PACKAGE = re.compile(r"(?:No module named|Cannot find (?:module|package)) '([^']+)'")
 
 
 def refuse_missing_package(target: Target, fault: Fault) -> None:
     """That is the jail's lack, and no fault of the code."""
-    if match := _MISSING_PACKAGE.match(fault.message):
+    if fault.missing_module:
         raise InvalidInput(
-            f"{target.file.name} imports {match[1]}, which the sandbox does not have; "
+            f"{target.file.name} imports {fault.missing_module}, which the sandbox does not have; "
             "keep to one file and the standard library"
         )
 

@@ -15,7 +15,13 @@ _NULL = re.compile(r"address points to the zero page")
 _ADDRESSES = re.compile(r" ?\b0x[0-9a-f]+")
 _HUGE = re.compile(r"(requested )?allocation.size|(allocator is )?out.of.memory|failed to allocate|calloc")
 
+# The sanitizer's own words for an integer that does not fit.
+_OVERFLOW = re.compile(
+    r"integer overflow|shift exponent|left shift of|cannot be represented|outside the range of representable"
+)
+
 _NULL_FAULT = "null pointer dereference"
+_FAILED_ASSERTION = "assertion failed"
 _BAD_ACCESSES = {
     "heap-buffer-overflow": "outside a block on the heap",
     "stack-buffer-overflow": "outside a local array",
@@ -48,7 +54,8 @@ _PRECONDITIONS = (
 def read_report(stderr: bytes) -> Fault | None:
     """The line is of solution.c or solution.cpp. Nothing is kept that differs from run to run."""
     text = stderr[-_LONGEST_REPORT:].decode(errors="replace")
-    for pattern, read in _READERS:
+    # The first report counts. What follows it may be the program's own message, or the abort that ends it.
+    for pattern, read in sorted(_READERS, key=lambda reader: _start(reader[0], text)):
         if found := pattern.search(text):
             name, message, resource = read(found)
             # Later stacks tell where the memory came from.
@@ -56,8 +63,19 @@ def read_report(stderr: bytes) -> Fault | None:
             place = _OWN_LINE.search(report)
             # Where the stack runs out is chance.
             line = int(place[1]) if place and resource != "stack" else 0
-            return Fault(name[:100], _ADDRESSES.sub("", message)[:300], line, resource)
+            return Fault(
+                name[:100],
+                _ADDRESSES.sub("", message)[:300],
+                line,
+                resource,
+                is_deliberate=None if pattern is _EXCEPTION else name == _FAILED_ASSERTION,
+                is_overflow=pattern is _UNDEFINED and bool(_OVERFLOW.search(found[1])),
+            )
     return None
+
+
+def _start(pattern: re.Pattern[str], text: str) -> int:
+    return found.start() if (found := pattern.search(text)) else len(text)
 
 
 _Reading = tuple[str, str, Resource | None]
@@ -76,7 +94,7 @@ def _undefined(found: re.Match[str]) -> _Reading:
 
 def _assertion(found: re.Match[str]) -> _Reading:
     name = next((name for pattern, name in _PRECONDITIONS if pattern.match(found[1])), None)
-    return (name, "", None) if name else ("assertion failed", found[1], None)
+    return (name, "", None) if name else (_FAILED_ASSERTION, found[1], None)
 
 
 def _exception(found: re.Match[str]) -> _Reading:
@@ -98,5 +116,4 @@ def _address(found: re.Match[str]) -> _Reading:
     return _SIGNALS.get(kind, kind), _MISUSES.get(kind, ""), None
 
 
-# An assertion or an exception ends in an abort, which AddressSanitizer then reports too.
 _READERS = ((_UNDEFINED, _undefined), (_ASSERTION, _assertion), (_EXCEPTION, _exception), (_ADDRESS, _address))

@@ -2,6 +2,8 @@
 
 The first request holds the harness's settings and makes it load the file. Each later one is the list of a call's
 arguments. A reply is `=` and the answer, or `!` and `[error type, message, line]`; a good load replies `=null`.
+Four facts may follow the line: whether the program's own statement raised the error, the resource that ran out, the
+name that was undefined and the module that was missing. Each of the last three is empty if there is none.
 A native harness may reply `!` and `[a sanitizer's report]` instead.
 A linked list is the list of its values. A binary tree is in level order, with null for each gap but those at its end.
 

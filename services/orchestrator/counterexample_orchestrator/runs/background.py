@@ -7,6 +7,7 @@ from contextvars import copy_context
 from typing import TypeVar
 
 from counterexample_orchestrator.runs.budget import Budget, OutOfTime
+from counterexample_orchestrator.runs.clock import current_meter
 
 Result = TypeVar("Result")
 
@@ -29,7 +30,7 @@ def in_background(work: Callable[[], Result]) -> Future[Result]:
 
 def result_of(future: Future[Result], budget: Budget, watch: Callable[[], None]) -> Result:
     """The search's clock stops meanwhile. Raises OutOfTime at the run's own limit."""
-    with budget.paused():
+    with budget.paused(), current_meter().waiting():
         while not wait([future], _POLL_SECONDS).done:
             watch()
             if budget.is_past_wall:

@@ -9,12 +9,18 @@ from copy import copy
 from counterexample import money
 from counterexample.errors import InvalidInput
 from counterexample.v1 import orchestrator_pb2
+from counterexample_orchestrator.runs.clock import Stopwatch
+from counterexample_orchestrator.runs.watchdog import Overrun
 
 DEFAULT_SECONDS = 10.0
 _MOST_SECONDS = 3600
 _DEFAULT_MODEL_CALLS = 20
 _MOST_STRETCH = 6
 _DEFAULT_WAITING_SECONDS, _MOST_WALL_SECONDS = 900, 86_400
+# Past the wall limit, a job has this long to confirm a failure that it has seen and to report.
+_WINDING_UP_SECONDS = 60
+# The CPU time that the orchestrator may spend between two calls of any program: beyond a search's, and past the wall.
+_UNCHECKED_SECONDS, _UNCHECKED_PAST_THE_WALL = 5, 3
 
 
 class OutOfTime(Exception):
@@ -22,6 +28,8 @@ class OutOfTime(Exception):
 
 
 class Budget:
+    """`max_seconds` counts work, as a Stopwatch does. `max_wall_seconds` counts the wall clock."""
+
     def __init__(self, terms: orchestrator_pb2.Budget, slowness: int = 1) -> None:
         self.terms = terms
         # While this holds, the search goes on past its time, up to several times as long.
@@ -42,17 +50,15 @@ class Budget:
         if terms.HasField("max_attempts") and terms.max_attempts < 1:
             raise InvalidInput("--max-attempts must be at least 1")
         self._wall = time.monotonic() + self.max_wall_seconds
-        self._paused_at: float | None = None
-        self._started_at: float | None = None
-        self._deadline = math.inf
+        self._stopwatch: Stopwatch | None = None
+        self._overtime_until = -math.inf
 
     def start(self) -> None:
-        self._started_at = time.monotonic()
-        self._deadline = min(self._started_at + self.max_seconds, self._wall)
+        self._stopwatch = Stopwatch()
 
     @property
     def is_running(self) -> bool:
-        return self._started_at is not None and not self._paused_at
+        return self._stopwatch is not None and not self._stopwatch.is_paused
 
     @property
     def is_past_wall(self) -> bool:
@@ -60,22 +66,38 @@ class Budget:
 
     @property
     def seconds_used(self) -> float:
-        return 0.0 if self._started_at is None else (self._paused_at or time.monotonic()) - self._started_at
+        return self._stopwatch.seconds if self._stopwatch else 0.0
+
+    @property
+    def seconds_left(self) -> float:
+        return max(0.0, self.max_seconds - self.seconds_used)
 
     def check(self) -> None:
-        if not self._paused_at and (now := time.monotonic()) > self._deadline:
-            latest = min(self._deadline + (_MOST_STRETCH - 1) * self.max_seconds, self._wall)
-            if now > latest or not self.runs_on():
-                raise OutOfTime
+        """Raises OutOfTime if the search is to end."""
+        if not self.is_running or (used := self.seconds_used) < self._overtime_until:
+            return
+        if self.is_past_wall or used > self.max_seconds * (_MOST_STRETCH if self.runs_on() else 1):
+            raise OutOfTime
+
+    def check_wall(self) -> None:
+        """The backstop for a job that does not end by itself."""
+        if time.monotonic() > self._wall + _WINDING_UP_SECONDS * self._slowness:
+            raise Overrun(f"the run's {self.max_wall_seconds:g} s are up; raise --max-wall-seconds")
+
+    def most_unchecked_seconds(self) -> float:
+        if self.is_past_wall:
+            return _UNCHECKED_PAST_THE_WALL
+        return max(self.max_seconds, DEFAULT_SECONDS) + _UNCHECKED_SECONDS
 
     def stop(self) -> None:
         """The search is over. What follows has only the run's own limit."""
-        self._paused_at = self._paused_at or time.monotonic()
+        if self._stopwatch:
+            self._stopwatch.pause()
 
     def afresh(self) -> "Budget":
         """For another search in the same run, on the same terms."""
         budget = copy(self)
-        budget._started_at, budget._paused_at, budget._deadline = None, None, math.inf
+        budget._stopwatch, budget._overtime_until = None, -math.inf
         return budget
 
     @property
@@ -84,23 +106,25 @@ class Budget:
 
     @contextmanager
     def overtime(self, seconds: float = math.inf) -> Iterator[None]:
-        """For finishing with a failure that was seen in time: at least this long, whatever is left."""
-        usual, self._deadline = self._deadline, max(self._deadline, time.monotonic() + seconds * self._slowness)
+        """For finishing with a failure that was seen in time: at least this long, whatever is left.
+
+        The innermost holds, so shrinking has its limit within a confirmation that has none.
+        """
+        usual, self._overtime_until = self._overtime_until, self.seconds_used + seconds * self._slowness
         try:
             yield
         finally:
-            self._deadline = usual
+            self._overtime_until = usual
 
     @contextmanager
     def paused(self) -> Iterator[None]:
         """Waiting for a model, and testing its work, is no part of the search."""
-        if self._paused_at or self._started_at is None:
+        stopwatch = self._stopwatch
+        if not stopwatch or stopwatch.is_paused:
             yield
             return
-        self._paused_at = time.monotonic()
+        stopwatch.pause()
         try:
             yield
         finally:
-            waited, self._paused_at = time.monotonic() - self._paused_at, None
-            self._started_at += waited
-            self._deadline = min(self._deadline + waited, self._wall)
+            stopwatch.resume()

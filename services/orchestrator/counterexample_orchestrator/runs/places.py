@@ -1,5 +1,6 @@
 """Who may join the queue, and where. Every run that has not ended has a place, so all replicas count alike."""
 
+import os
 import time
 from collections import Counter
 from typing import NamedTuple, Self
@@ -14,6 +15,11 @@ MAX_RUNS_AT_ONCE = 32
 
 _EPOCH = 1_767_225_600  # 2026, so that a rank fits in Procrastinate's 32 bits
 _SECONDS_BEHIND = 10
+_FEWEST_WORKING = 4
+
+
+def usable_cores() -> int:
+    return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) or 1
 
 
 class Capacity(NamedTuple):
@@ -21,6 +27,8 @@ class Capacity(NamedTuple):
     at_once_for_a_caller: int
     waiting: int
     waiting_for_a_caller: int
+    # Of `at_once`, those that may need a core. An operator who sets that number has chosen this one too.
+    working: int = MAX_RUNS_AT_ONCE
 
     @classmethod
     def from_settings(cls) -> Self:
@@ -31,6 +39,7 @@ class Capacity(NamedTuple):
             int(settings.number("RUNS_PER_CALLER", max(1, at_once // 2), 1, 100_000)),
             waiting,
             int(settings.number("QUEUE_PER_CALLER", max(1, waiting // 4), 1, 10_000)),
+            int(settings.number("RUNS_AT_ONCE", max(_FEWEST_WORKING, 2 * usable_cores()), 1, 1000)),
         )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from counterexample.serving.database import DatabaseDown, patiently
 from counterexample.v1.events_pb2 import Event
+from counterexample_orchestrator.runs import watchdog
 from counterexample_orchestrator.runs.identity import token_of
 from counterexample_orchestrator.runs.ledger import Account
 from counterexample_orchestrator.runs.store import Store
@@ -78,6 +79,11 @@ class Run:
         return Account(self._store.ledger, self.id, max_nano_usd, self.resumes, self._token, self._beginning)
 
     def check(self) -> None:
+        """Raises if the run is to stop, for any of the watchdog's reasons too."""
+        self.check_wanted()
+        watchdog.checkpoint()
+
+    def check_wanted(self) -> None:
         if self.cancelled.is_set():
             raise Cancelled
         if self.interruption:

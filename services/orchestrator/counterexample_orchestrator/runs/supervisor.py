@@ -7,17 +7,21 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import Protocol, runtime_checkable
 
 from counterexample.errors import CounterexampleError, InvalidInput, NotReady, QueueFull, Unavailable
 from counterexample.serving import logs, metrics
 from counterexample.serving.database import patiently
+from counterexample.v1 import orchestrator_pb2
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import Event, RunEnded, RunStarted
 from counterexample.v1.orchestrator_pb2 import ListRunsRequest, RunSummary, StartRunRequest
-from counterexample_orchestrator.runs import reports
+from counterexample_orchestrator.runs import memory, reports, watchdog
+from counterexample_orchestrator.runs.admission import Admission
+from counterexample_orchestrator.runs.budget import Budget, OutOfTime
+from counterexample_orchestrator.runs.clock import Meter
 from counterexample_orchestrator.runs.following import Followers
 from counterexample_orchestrator.runs.idempotency import Fingerprint
-from counterexample_orchestrator.runs.places import MAX_RUNS_AT_ONCE as MAX_RUNS_AT_ONCE
 from counterexample_orchestrator.runs.places import Capacity
 from counterexample_orchestrator.runs.queues import OwnQueue, Queue
 from counterexample_orchestrator.runs.run import Cancelled, Interrupted, Run
@@ -43,11 +47,18 @@ Job = Callable[[Run], RunEnded]
 Prepare = Callable[[StartRunRequest, Sequence[Event]], Job]
 
 
+@runtime_checkable
+class _Budgeted(Protocol):
+    @property
+    def budget(self) -> Budget: ...
+
+
 class Supervisor:
     def __init__(self, store: Store, queue: Queue | None = None) -> None:
         """Raises InvalidInput for a bad setting."""
         self.store = store
         self.capacity = Capacity.from_settings()
+        self._admission = Admission(self.capacity.working)
         self._queue = queue or OwnQueue()
         self._prepare: Prepare | None = None
         self._can_work: Callable[[], bool] = lambda: True
@@ -88,7 +99,7 @@ class Supervisor:
         """`caller` is whose share of the queue it takes. Raises QueueFull or AlreadyStarted."""
         if self._is_stopping:
             raise Unavailable("the orchestrator is shutting down")
-        is_full = len(self._live) >= self.capacity.at_once
+        is_full = len(self._live) >= self.capacity.at_once or not self._admission.has_room
         place = self.store.accept(started, request, owner, caller, fingerprint, self.capacity, self._queue, is_full)
         logs.current_run.set(place.run_id)
         _log.info("run accepted", extra=logs.fields(waiting=place.waiting))
@@ -166,7 +177,7 @@ class Supervisor:
             run.cancelled.set()
 
     def _is_able(self) -> bool:
-        return (bool(self._prepare) or not self._queue.is_shared) and self._can_work()
+        return (bool(self._prepare) or not self._queue.is_shared) and self._admission.has_room and self._can_work()
 
     def _has_ended(self, run_id: str) -> bool:
         self._end_abandoned()
@@ -179,8 +190,11 @@ class Supervisor:
         """Returns False if the run is to wait for another turn."""
         logs.current_run.set(run_id)
         try:
-            turn = patiently(partial(self.store.begin, run_id))
-            is_finished = not turn or self._carry_out(run_id, turn)
+            with self._admission.turn() as meter:
+                if not meter:  # the queue handed out several before the first had been counted
+                    return False
+                turn = patiently(partial(self.store.begin, run_id))
+                is_finished = not turn or self._carry_out(run_id, turn, meter)
         except AlreadyEnded:
             _log.warning("another orchestrator has ended the run, or taken it over")
             is_finished = False  # its next turn tells which
@@ -192,7 +206,7 @@ class Supervisor:
             self._prepared.pop(run_id, None)
         return is_finished
 
-    def _carry_out(self, run_id: str, turn: Turn) -> bool:
+    def _carry_out(self, run_id: str, turn: Turn, meter: Meter) -> bool:
         def announce() -> None:
             self._followers.publish(run_id, run.last_sequence, run.has_ended)
 
@@ -206,7 +220,7 @@ class Supervisor:
         try:
             announce()
             _note_beginning(turn)
-            ended = self._ending(run, turn)
+            ended = self._ending(run, turn, meter)
             run.record(Event(ended=ended))
             _note_end(ended, turn)
         except Interrupted as reason:
@@ -221,12 +235,19 @@ class Supervisor:
                 self._changed.notify_all()
         return run.has_ended
 
-    def _ending(self, run: Run, turn: Turn) -> RunEnded:
+    def _ending(self, run: Run, turn: Turn, meter: Meter) -> RunEnded:
         try:
             if turn.is_cancelled:
                 run.cancelled.set()
             run.check()
-            return self._job(run.id, turn)(run)
+            job = self._job(run.id, turn)
+            budget = job.budget if isinstance(job, _Budgeted) else Budget(orchestrator_pb2.Budget())
+            checks = run.check_wanted, budget.check_wall
+            return watchdog.guarded(partial(job, run), meter, checks, budget.most_unchecked_seconds)
+        except (watchdog.Overrun, OutOfTime) as error:
+            return _undecided(str(error) or "the run's time is up; raise --max-seconds or --max-wall-seconds")
+        except (memory.OutOfMemory, MemoryError):
+            return self._out_of_memory(turn)
         except Interrupted:
             if not run.cancelled.is_set():
                 raise
@@ -240,6 +261,15 @@ class Supervisor:
             _log.exception("run failed")
             return _failure(run, f"a fault in Counterexample ({type(error).__name__}); see its log")
         return CANCELLED
+
+    def _out_of_memory(self, turn: Turn) -> RunEnded:
+        """The limit is the whole orchestrator's, so a run that had to share it gets another turn."""
+        if len(self._live) > 1 and turn.beginning <= _MOST_RESTARTS and self._prepare:
+            raise Interrupted("the orchestrator was short of memory")
+        return _undecided(
+            f"the orchestrator needed more than its {memory.limit() >> 20:,} MiB of memory; "
+            "bound the input's size with --require, or raise COUNTEREXAMPLE_ORCHESTRATOR_MEMORY_MIB"
+        )
 
     def _job(self, run_id: str, turn: Turn) -> Job:
         if turn.beginning > 1 + _MOST_RESTARTS:
@@ -255,7 +285,7 @@ class Supervisor:
             return job or _cannot_begin_again
         history = patiently(partial(self.store.history, run_id)) if turn.beginning > 1 or turn.resumes else []
         try:
-            return self._prepare(request, history)
+            return watchdog.reading(self._prepare)(request, history)
         except Unavailable as error:
             if self._can_work():
                 raise
@@ -283,6 +313,10 @@ def _pace_threads(runs: int) -> None:
 
 def _cannot_begin_again(run: Run) -> RunEnded:
     raise Unavailable("the run was broken off, and its request was not kept")
+
+
+def _undecided(explanation: str) -> RunEnded:
+    return RunEnded(state=pb.RUN_STATE_FINISHED, verdict=pb.VERDICT_INCONCLUSIVE, explanation=explanation)
 
 
 def _failure(run: Run, explanation: str) -> RunEnded:

@@ -15,7 +15,7 @@ _LONGEST = 32
 
 
 class NoBox(Exception):
-    """Floats and trees are only ever sampled, or not even the smallest inputs were all run."""
+    """Floats and trees are only ever sampled."""
 
 
 class Box(NamedTuple):
@@ -25,9 +25,9 @@ class Box(NamedTuple):
     left_out: list[Args]
 
 
-def largest(space: Space, was_run: Callable[[Args], bool]) -> Box:
-    """The lengths and the values widen in turn, each for as long as it can."""
-    best, reach, left, is_stuck = None, [0, 1], _MOST_LOOKED_AT, [False, False]
+def growing(space: Space, was_run: Callable[[Args], bool]) -> Iterator[Box]:
+    """Each holds the one before. The lengths and the values widen in turn, each for as long as it can."""
+    reach, left, is_stuck = [0, 1], _MOST_LOOKED_AT, [False, False]
     last: tuple[Domain, ...] = ()
     while not all(is_stuck):
         for side in (side for side in (1, 0) if not is_stuck[side]):
@@ -47,10 +47,8 @@ def largest(space: Space, was_run: Callable[[Args], bool]) -> Box:
                 described = (
                     each for name, domain in zip(space.names, inside, strict=True) for each in _said(name, domain)
                 )
-                best = Box("; ".join(described), legal, left_out)
-    if not best or best.inputs < 2:
-        raise NoBox
-    return best
+                if legal > 1:
+                    yield Box("; ".join(described), legal, left_out)
 
 
 def _restricted(domain: Domain, more_members: int, values: int) -> Domain:

@@ -56,6 +56,8 @@ class Lane:
     is_validated: bool = False
     # Its inputs go one at a time, and both programs are given longer for them.
     is_large: bool = False
+    # It tries the stated maximum out of turn. What fails on it waits, since a small witness is the better one.
+    is_early: bool = False
     # It looks at many inputs for each that it gives, so an empty batch is no sign that it has run dry.
     is_selective: bool = False
     # Turns in a cycle, and what is left over from the last.

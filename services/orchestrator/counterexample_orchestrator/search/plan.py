@@ -6,7 +6,7 @@ only cut the sequence short, or rest a lane whose calls are too slow.
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from itertools import accumulate, count, islice
 from random import Random
 
@@ -90,6 +90,8 @@ class Plan:
         self._later_lanes = len(large) + len(wide)
         # A bug within the examples' shape makes the better counterexample, so that shape gets two turns first.
         self._opening = [Lane("examples", spec.allowed, len(examples) + 1, iter(examples)), *shaped, *self._lanes]
+        self._top_lane = None if spec.calling.is_opaque or "growth" in skipped else seekers.top_lane()
+        self._top_turn = len(shaped)
         self._earlier = Lane("earlier", spec.allowed, 0, iter(()), made=earlier)
         self._complete = next((lane for lane in reversed(wide or fair or shaped) if lane.family == "exhaustive"), None)
 
@@ -104,6 +106,13 @@ class Plan:
                 for again in range(lane.take_turns() if cycle or lane.is_large else 1):
                     if lane.is_open and lane.rests_until <= cycle:
                         yield self._draw(lane, cycle, Random(f"{self._seed}/{cycle}/{turn}{'+' * again}"))
+                if not cycle and turn == self._top_turn and self.top_batch:
+                    yield self.top_batch
+
+    @cached_property
+    def top_batch(self) -> Batch | None:
+        """An input of the stated maximum size. It comes once the small families have each had one turn."""
+        return self._draw(self._top_lane, 0, Random(self._seed)) if self._top_lane else None
 
     @property
     def is_young(self) -> bool:

@@ -17,6 +17,7 @@ from counterexample_orchestrator.search.families.growth import LARGEST_IN_A_BATC
 from counterexample_orchestrator.search.families.guided import Guide, Tracer
 from counterexample_orchestrator.search.families.vocabulary import Vocabulary
 from counterexample_orchestrator.search.lanes import Family, Lane, Source
+from counterexample_orchestrator.search.stated_sizes import stated_sizes
 
 _CLUED: tuple[Family, ...] = ("constants", "hazards")
 _QUICK_TO_COUNT = 5000
@@ -53,6 +54,14 @@ class Seekers:
         self._guided = Lane("guided", self._space, 1000, self._guide_turn, grows=False, is_validated=True)
         self._directed = Lane("directed", self._space, 256, self._directed_turn, grows=False, is_validated=True)
         self._directed.ended = True
+
+    def top_lane(self) -> Lane | None:
+        """For one input of the stated maximum size. Ordinary batches reach a small maximum by themselves."""
+        if self.growth.top <= _SHORT[0] or not stated_sizes(self._spec):
+            return None
+        lane = self._large("growth", lambda _: self.growth.one_at_the_top(self._seed), 1)
+        lane.is_early = True
+        return lane
 
     def small_lanes(self) -> list[Lane]:
         return [Lane(family, self._space, 150, partial(self._plant, family, _QUICK_TO_COUNT)) for family in _CLUED]

@@ -10,6 +10,7 @@ from counterexample.errors import Unavailable
 from counterexample.v1 import sandbox_pb2 as pb
 from counterexample_orchestrator.execution.batched.job import Batch
 from counterexample_orchestrator.execution.batched.output import NOT_OURS, Outcome, Trouble
+from counterexample_orchestrator.runs.clock import current_meter
 
 _BATCH_BYTES = 8 << 20
 _TRIES = 3
@@ -46,7 +47,8 @@ class BatchedConversation:
 
     def receive(self) -> pb.ConverseResponse:
         try:
-            response = self._responses.get(timeout=_PATIENCE_SECONDS)
+            with current_meter().waiting():
+                response = self._responses.get(timeout=_PATIENCE_SECONDS)
         except Empty:
             return pb.ConverseResponse()
         if isinstance(response, Exception):

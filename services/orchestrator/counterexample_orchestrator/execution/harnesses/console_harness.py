@@ -2,12 +2,14 @@
 
 A request is `[stdin]`, or `[stdin, arguments, files]`. The reply is `=` and what was printed, or `?` and
 `[status, stdout, stderr, peak memory]` for the orchestrator to explain. A negative status is a signal.
+With the setting `timed`, the reply is `=` and the program's CPU time, unless a host has run it.
 """
 
 from __future__ import annotations
 
 import json
 import os
+import resource
 import signal
 import sys
 import time
@@ -73,6 +75,11 @@ def to_text(data: bytes) -> str:
     return data.decode(errors="backslashreplace")
 
 
+def children_cpu_seconds() -> float:
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
+
+
 def start_command(settings: dict[str, Any]) -> list[str]:
     """execution/console.py does the same for a program that starts without us."""
     if not settings["is_built"]:
@@ -107,7 +114,9 @@ class Driver:
                 self._forker = Forker(settings["source"], self._streams)
             except (SyntaxError, ImportError, ValueError) as error:
                 line = getattr(error, "lineno", 0) or 0
-                return "!" + json.dumps([type(error).__name__, getattr(error, "msg", str(error)), line])
+                missing = (error.name or "") if isinstance(error, ModuleNotFoundError) else ""
+                message = getattr(error, "msg", str(error))
+                return "!" + json.dumps([type(error).__name__, message, line, False, "", "", missing])
         elif settings["host"] is not None:
             self._host = Host([*self._command[:-1], *(settings["host"] or self._command[-1:])], self._streams)
             self._wake_host()
@@ -125,11 +134,13 @@ class Driver:
     def answer(self, arguments: list[str]) -> str:
         self._wake_host()
         self._clock.excuse(0)
+        started = children_cpu_seconds()
         status, peak = (self._host or self._forker or self._real).run(arguments)
         self._clock.excuse()
         if self._host:
             status, peak = self._audited(arguments, status, peak)
-        text = self._describe(status, peak)
+        is_timed = "timed" in self._settings and not self._host
+        text = f"={children_cpu_seconds() - started}" if is_timed else self._describe(status, peak)
         self._clock.stop()
         return text
 

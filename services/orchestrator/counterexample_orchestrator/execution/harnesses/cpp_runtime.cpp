@@ -83,14 +83,15 @@ UNCHECKED bool add_node(const void* node) {
     return nodes_added < MOST_NODES && !(is_due && is_endless());
 }
 
-UNCHECKED static void send_fault(const char* name, const char* message) {
+UNCHECKED static void send_fault(const char* name, const char* message, const char* resource = "") {
     begin_answer(), begin_list();
     put_text(name, strlen(name)), put_text(message, strlen(message)), put_integer(0);
+    put_word("false"), put_text(resource, strlen(resource)), put_text("", 0), put_text("", 0);
     end_list(), send_answer('!');
 }
 
 UNCHECKED void misfit() {
-    send_fault("OverflowError", "an argument does not fit its C++ type");
+    send_fault("OverflowError", "an argument does not fit its C++ type", "range");
     shared->is_calling = false, shared->has_retired = true;
     _exit(0);
 }

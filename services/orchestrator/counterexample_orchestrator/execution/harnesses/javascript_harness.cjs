@@ -214,11 +214,50 @@ function scalar(value) {
   }
 }
 
+// The engine raises these types too, but never through the global names. So what those make is the program's own.
+const ENGINE_ERRORS = [TypeError, RangeError, ReferenceError, SyntaxError];
+const madeByTheProgram = new WeakSet();
+for (const type of ENGINE_ERRORS) {
+  const noted = (error) => (madeByTheProgram.add(error), error);
+  globalThis[type.name] = type.prototype.constructor = new Proxy(type, {
+    construct: (_, args, derived) => noted(Reflect.construct(type, args, derived)),
+    apply: (_, __, args) => noted(type(...args)),
+  });
+}
+
+const RANGE_ERRORS = [
+  ["memory", /^Array buffer allocation/],
+  ["stack", /^Maximum call stack/],
+  ["range", /^(Invalid \w+( array)? length|Maximum)/],
+];
+
+function isDeliberate(error) {
+  if (ENGINE_ERRORS.some((type) => error instanceof type)) return madeByTheProgram.has(error);
+  const isNodes = typeof error.code === "string" && /^(E[A-Z]+$|ERR_|MODULE_NOT_FOUND)/.test(error.code);
+  return error.name !== "process.exit" && (!isNodes || error.code === "ERR_ASSERTION");
+}
+
+// The texts that are read here are the engine's and Node's, which have no field for the name.
+function facts(error) {
+  if (isDeliberate(error)) return [true, "", "", ""];
+  const named = (applies, pattern) => ((applies && pattern.exec(error.message)) || ["", ""])[1];
+  const ranOut = error instanceof RangeError && RANGE_ERRORS.find(([, pattern]) => pattern.test(error.message));
+  return [
+    false,
+    ranOut ? ranOut[0] : "",
+    named(error instanceof ReferenceError, /^([\w$]+) is not defined/),
+    named(/MODULE_NOT_FOUND$/.test(error.code), /^Cannot find (?:module|package) '([^']+)'/),
+  ];
+}
+
 function describe(error) {
   if (error instanceof TooDeep) return '={"o":"a value that is cyclic or nested too deeply"}';
-  if (!(error instanceof Error)) return "!" + stringify(["throw", require("util").inspect(error).slice(0, 300), 0]);
-  const place = /solution\.[cm]js:(\d+)/.exec(error.stack);
-  return "!" + stringify([String(error.name), String(error.message).slice(0, 300), place ? Number(place[1]) : 0]);
+  if (!(error instanceof Error)) {
+    return "!" + stringify(["throw", require("util").inspect(error).slice(0, 300), 0, true, "", "", ""]);
+  }
+  const place = /^ +at .*solution\.[cm]js:(\d+)/m.exec(error.stack) || /solution\.[cm]js:(\d+)/.exec(error.stack);
+  const line = place ? Number(place[1]) : 0;
+  return "!" + stringify([String(error.name), String(error.message).slice(0, 300), line, ...facts(error)]);
 }
 
 async function load(name, isModule, path) {

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import builtins
 import json
+import opcode
 import os
 import sys
 from types import ModuleType
@@ -35,6 +36,8 @@ SITE_MODULES = (*SLOW_MODULES, *QUICK_MODULES)
 SITE_DEPTH, SITE_DEPTH_IN_A_HURRY = 200_000, 12_000
 SCALARS = frozenset((int, float, bool, str, type(None)))
 INTEGERS = frozenset((int,))
+RESOURCES = ((MemoryError, "memory"), (RecursionError, "stack"), (OverflowError, "range"))
+RAISE = opcode.opmap["RAISE_VARARGS"]
 
 # Bound now, in case the solution replaces them.
 write, getpid = os.write, os.getpid
@@ -256,7 +259,24 @@ def describe(error: BaseException) -> str:
         message = str(error)[: 300 - len(deeper)] + deeper
     except Exception:
         message = ""
-    return "!" + dumps([type(error).__name__, message, (error.lineno or 0) if isinstance(error, SyntaxError) else line])
+    line = (error.lineno or 0) if isinstance(error, SyntaxError) else line
+    return "!" + dumps([type(error).__name__, message, line, *facts(error)])
+
+
+def facts(error: BaseException) -> tuple[bool, str, str, str]:
+    """Whether the solution's own `raise` or `assert` failed is told by the instruction at which it stopped."""
+    resource = next((name for kind, name in RESOURCES if isinstance(error, kind)), "")
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    code = last and last.tb_frame.f_code
+    if last and code and code.co_filename == SOURCE and code.co_code[last.tb_lasti] == RAISE:
+        return True, resource, "", ""
+    # The interpreter wrote what follows. Before Python 3.10, a NameError has the name only in its text.
+    said = error.args[0] if error.args and isinstance(error.args[0], str) else ""
+    resource = "range" if type(error) is ValueError and said.startswith("Exceeds the limit") else resource
+    undefined = said.partition("'")[2].partition("'")[0] if type(error) is NameError else ""
+    return False, resource, undefined, (error.name or "") if isinstance(error, ModuleNotFoundError) else ""
 
 
 def reply(text: str) -> None:

@@ -56,6 +56,7 @@ _CLASSICS = [
         {"run": "random", "level": "high", "pairs": "tree", "number": "high", "grid": "chequered"},
     )
 ]
+_PLAINEST_CLASSICS = 4, 0, 1
 _SMALL_SIZE = 24
 _REMEMBERED, _REMEMBERED_IF_LARGE = 30, 3
 _MOST_FAILURES = 2
@@ -122,6 +123,12 @@ class Growth:
                 Patterned(space, f"{seed}/{number}", _CLASSICS[number]) if is_classic else self._any_shape(space, rng)
             )
             yield self._largest(shape, space) if size >= self._tops[space] else self._make(shape, size)
+
+    def one_at_the_top(self, seed: int) -> Iterator[Args | None]:
+        """Shuffled if it can be, since that is seldom a worst case, and so the call is likely to finish."""
+        space = self._spaces[0]
+        shapes = (Patterned(space, f"{seed}/top/{at}", _CLASSICS[at]) for at in _PLAINEST_CLASSICS)
+        yield next(filter(None, (self._make(shape, self._tops[space]) for shape in shapes)), None)
 
     def climbing(self, stopwatch: Stopwatch, limit: float, rng: Random) -> Iterator[Args | None]:
         """Many shapes are timed at a fraction of the size. Only one that is heading past the limit is made in full."""

@@ -1,11 +1,15 @@
 package counterexample;
 
+import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.lang.management.ManagementFactory;
 import java.lang.reflect.InvocationTargetException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
@@ -26,6 +30,8 @@ final class Harness implements Runnable {
     private final OutputStream replies = new FileOutputStream("/dev/fd/4");
     private final Map<?, ?> settings = (Map<?, ?>) requests.next();
     private final boolean patient = (Boolean) settings.get("patient");
+    private final boolean timed = settings.containsKey("timed");
+    private double calledAt;
     private volatile Phase phase = Phase.WAITING;
     private volatile int calls;
 
@@ -63,10 +69,12 @@ final class Harness implements Runnable {
                 reply(describe(error));
                 return;
             }
+            calledAt = cpuSeconds(); // the first reading loads classes
             reply("=null");
             while (requests.await()) {
                 calls++;
                 String answer = answer(target);
+                answer = timed ? "=" + (cpuSeconds() - calledAt) : answer;
                 reply(sizes == null ? answer : "=" + Trace.take());
             }
         } catch (Exception closed) {
@@ -74,11 +82,16 @@ final class Harness implements Runnable {
         }
     }
 
+    private double cpuSeconds() {
+        return timed ? ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() / 1e9 : 0;
+    }
+
     private String answer(Target target) throws Exception {
         try {
             phase = Phase.DECODING;
             Object[] arguments = target.prepare((List<?>) requests.next());
             Encoder encoder = new Encoder((Long) settings.get("largest_answer"));
+            calledAt = cpuSeconds();
             phase = Phase.CALLING;
             if (target.isClass) {
                 return "=" + encoder.finish(target.makeCalls(arguments, encoder));
@@ -132,8 +145,46 @@ final class Harness implements Runnable {
         String message = error.getMessage() == null ? "" : error.getMessage();
         message = message.substring(0, Math.min(300, message.length()));
         Encoder encoder = new Encoder(Long.MAX_VALUE);
-        encoder.value(new Object[] {name.isEmpty() ? "Exception" : name, message, line}, false, 0);
+        boolean isDeliberate = isDeliberate(error);
+        String resource = isDeliberate ? "" : resource(error);
+        Object[] fault = {name.isEmpty() ? "Exception" : name, message, line, isDeliberate, resource, "", ""};
+        encoder.value(fault, false, 0);
         return "!" + encoder.finish(null);
+    }
+
+    private static String resource(Throwable error) {
+        if (error instanceof OutOfMemoryError) {
+            return "memory";
+        }
+        return error instanceof StackOverflowError ? "stack" : error instanceof Arguments.OverflowError ? "range" : "";
+    }
+
+    /** An error's trace starts where it was made. Only a few types are made there by the JVM itself. */
+    private boolean isDeliberate(Throwable error) throws IOException {
+        StackTraceElement[] frames = error.getStackTrace();
+        if (frames.length == 0 || !settings.get("source_file").equals(frames[0].getFileName())
+                || error instanceof VirtualMachineError || error instanceof LinkageError) {
+            return false;
+        }
+        if (error.getClass() == ArithmeticException.class) {
+            return !"/ by zero".equals(error.getMessage());
+        }
+        List<?> madeByTheJvm = Arrays.asList(
+                NullPointerException.class, ArrayIndexOutOfBoundsException.class, ClassCastException.class,
+                NegativeArraySizeException.class, ArrayStoreException.class);
+        return !madeByTheJvm.contains(error.getClass()) || refersTo(frames[0].getClassName(), error.getClass());
+    }
+
+    /** Compiled code can make an object only of a type that its class file names. */
+    private static boolean refersTo(String className, Class<?> type) throws IOException {
+        StringBuilder compiled = new StringBuilder();
+        try (InputStream file = ClassLoader.getSystemResourceAsStream(className.replace('.', '/') + ".class")) {
+            InputStream bytes = file == null ? null : new BufferedInputStream(file);
+            for (int next; bytes != null && (next = bytes.read()) >= 0; ) {
+                compiled.append((char) next);
+            }
+        }
+        return compiled.indexOf(type.getName().replace('.', '/')) >= 0;
     }
 
     private synchronized void reply(String text) throws IOException {

@@ -1,0 +1,148 @@
+"""A pass stands on work that was done, a failure that was seen is kept, and the report's figures are true."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from counterexample.errors import InvalidInput
+from counterexample_orchestrator.attack.record import Largest
+from tests.support import coins
+from tests.support.attacks import Cpp, Java, JavaScript
+
+SUM = "def f(a: list[int]): return sum(a)"
+
+
+def test_identical_attacks_at_once_each_get_the_verdict_that_one_gets_alone(attack):
+    def finding(_):
+        return attack.finding(coins.GREEDY, coins.RIGHT, coins.PROBLEM, seconds=1)["call"]
+
+    with ThreadPoolExecutor(12) as pool:
+        assert list(pool.map(finding, range(12))) == [coins.FINDING["call"]] * 12
+
+
+def test_a_search_that_ran_few_inputs_is_no_pass(attack):
+    sleepy = "import time\ndef f(a: list[int]):\n    time.sleep(0.04)\n    return sum(a)"
+    result = attack(sleepy, SUM, seconds=0.5)
+    assert result["verdict"] == "inconclusive"
+    assert "a pass needs 100; raise --max-seconds" in result["explanation"]
+
+
+def test_a_small_space_of_slow_calls_is_run_whole_and_passes(attack):
+    slow = """
+        import time
+        def f(n: int):
+            end = time.process_time() + (0.13 if n in (2, 3, 4) else 0)
+            while time.process_time() < end: pass
+            return n
+    """
+    result = attack.survives(slow, require=["1 <= n <= 8"])
+    assert result["stats"]["inputs"] == 8
+    assert result["strength"]["largest"]["call"] == "f(8)"
+
+
+def test_a_failure_that_needs_earlier_calls_is_confirmed_after_the_budget_has_ended(attack):
+    # Each fresh process takes a third of the budget to load, and confirming needs a dozen.
+    remembers = """
+        import time
+        time.sleep(0.2)
+        seen = []
+        def f(n: int):
+            seen.append(n)
+            return len(seen)
+    """
+    result = attack(remembers, "def f(n): return 1", "f(1) -> 1\nf(2) -> 1", seconds=0.5, require=["1 <= n <= 2"])
+    assert result["verdict"] == "order_dependent"
+
+
+def test_the_stated_maximum_is_tried_within_the_first_inputs(attack):
+    result = attack.survives(SUM, SUM, require=["len(a) <= 50000"], runs=1000)
+    assert (result["strength"]["largest"]["size"], result["strength"]["unreached"]) == (50_000, [])
+
+
+def test_a_small_witness_is_preferred_to_the_early_large_one(attack):
+    wrong = "def f(a: list[int]): return sum(a[:12])"
+    result = attack(wrong, SUM, require=["len(a) <= 50000"], runs=20_000)
+    assert result["stats"]["found_by"] == "random"
+
+
+def test_a_maximum_that_was_not_reached_is_named(attack):
+    (size,) = attack.survives(SUM, SUM, require=["len(a) <= 50000"], runs=120)["strength"]["unreached"]
+    assert (size["quantity"], size["stated"]) == ("len(a)", 50_000)
+    assert 0 < size["reached"] < 100
+
+
+@pytest.mark.parametrize(
+    ("inputs", "largest"),
+    [
+        ([(5,), (8,), (7,)], (8,)),
+        ([([10**9],), ([1, 2],)], ([1, 2],)),
+        ([([1, None, None, 2],), ([1, 2, 3],)], ([1, 2, 3],)),
+        ([("ab", [1]), ("a", [1, 2, 3])], ("a", [1, 2, 3])),
+    ],
+)
+def test_the_largest_input_is_chosen_by_size_and_not_by_the_length_of_its_text(inputs, largest):
+    measured = Largest()
+    measured.measure(inputs)
+    assert measured.args == largest
+
+
+@pytest.mark.parametrize(
+    ("kind", "constraints", "limit"),
+    [
+        ("list[int]", ["10^8 <= len(a) <= 10^9"], "at least 100,000,000 in a; the limit is 1,000,000"),
+        ("list[list[int]]", ["len(a) == 10^4", "len(a[i]) == 10^4"], "100,000,000 members; the limit is 4,000,000"),
+        ("int", ["1 <= a <= 10^50000"], "50,001 digits; the limit is 4,000"),
+        ("int", ["1 <= a <= " + "7" * 5000], "5,000 digits; the limit is 4,000"),
+    ],
+    ids=["length", "grid", "power", "digits"],
+)
+def test_a_problem_that_is_too_large_is_refused_with_the_limit(attack, kind, constraints, limit):
+    problem = "## Constraints\n\n" + "".join(f"- {line}\n" for line in constraints)
+    with pytest.raises(InvalidInput, match=limit):
+        attack(f"def f(a: {kind}): return 0", None, problem)
+
+
+BY_ACCIDENT = {
+    "python": "def f(a: list[int]):\n    return a[0]  # never raise here",
+    "python, beside a raise": "def f(a: list[int]):\n    assert a[0] == a[0]\n    return 0",
+    "javascript": JavaScript("/** @param {number[]} a */\nfunction f(a) { return a.reduce((x, y) => y); } // no throw"),
+    "java": Java("class Solution { int f(int[] a) { return a[0]; } } // cannot throw"),
+    "c++": Cpp("int f(vector<int> a) { return a.at(0); } // may throw"),
+}
+ON_PURPOSE = {
+    "python": "def f(a: list[int]):\n    if not a:\n        raise IndexError(\n            'empty')\n    return a[0]",
+    "javascript": JavaScript(
+        "/** @param {number[]} a */\nfunction f(a) {\n  const error = new TypeError('empty');\n"
+        "  if (!a.length) throw error;\n  return 0;\n}"
+    ),
+    "java": Java(
+        "class Solution { int f(int[] a) { if (a.length == 0) throw new\n ArrayStoreException(); return 0; } }"
+    ),
+    "c++": Cpp('int f(vector<int> a) { if (a.empty()) throw out_of_range("empty"); return 0; }'),
+}
+
+
+@pytest.mark.parametrize("solution", BY_ACCIDENT.values(), ids=BY_ACCIDENT)
+def test_a_word_on_the_line_does_not_excuse_a_crash(attack, solution):
+    assert attack.finding(solution)["args"] == [[]]
+
+
+@pytest.mark.parametrize("solution", ON_PURPOSE.values(), ids=ON_PURPOSE)
+def test_an_input_that_the_solution_rejects_is_known_to_be(attack, solution):
+    result = attack(solution, runs=2500, skip_families=["guided"])
+    assert result["counterexample"] is None
+    assert any("on purpose" in note for note in result["notes"])
+
+
+@pytest.mark.parametrize(
+    "solution",
+    [
+        "def f(n: int):\n    raise ValueError('Exceeds the limit: signed integer overflow')",
+        "def f(n: int):\n    raise ValueError(\"No module named 'numpy'\")",
+        "def f(n: int):\n    raise NameError(\"name 'SortedList' is not defined\")",
+        JavaScript("/** @param {number} n */\nfunction f(n) { throw new RangeError('Maximum call stack'); }"),
+    ],
+    ids=["overflow", "module", "name", "stack"],
+)
+def test_a_message_cannot_pass_for_what_the_runtime_says(attack, solution):
+    assert attack.finding(solution, "def f(n): return 0", require=["n >= 1000"])["kind"] == "crash"
