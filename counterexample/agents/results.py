@@ -6,6 +6,7 @@ from itertools import islice
 from pydantic import BaseModel, Field
 
 from counterexample.cli.names import word
+from counterexample.review import wording
 from counterexample.schedule_story import story_lines
 from counterexample.v1 import concurrency_pb2, repair_pb2, review_pb2
 from counterexample.v1 import report_pb2 as pb
@@ -53,6 +54,7 @@ class Schedule(BaseModel):
 class InterleaveResult(Result):
     counterexample: Schedule | None = None
     schedules: int
+    finished: int = Field(0, description="Those that ran to the program's end.")
 
 
 class Rule(BaseModel):
@@ -61,6 +63,7 @@ class Rule(BaseModel):
     sample: str = ""
     evidence: str = ""
     hint: str = ""
+    already_failing: bool = Field(False, description="It fails without the patch too.")
 
 
 class VerifyResult(Result):
@@ -84,6 +87,9 @@ class ReviewResult(Result):
     failed: int
     findings: list[Change] = Field([], description=f"The first {_MOST_ITEMS}.")
     skipped: list[str] = Field([], description="Functions that were not attacked, each with its reason.")
+    inconclusive: list[str] = Field(
+        [], description="Functions that were attacked too little, each with what is lacking."
+    )
 
 
 def of_attack(report: pb.Report) -> AttackResult:
@@ -98,8 +104,11 @@ def of_attack(report: pb.Report) -> AttackResult:
 
 
 def of_interleave(report: pb.Report) -> InterleaveResult:
+    search = report.schedule_search
     found = _schedule(report.schedule_finding) if report.HasField("schedule_finding") else None
-    return InterleaveResult(**dict(_common(report)), counterexample=found, schedules=report.schedule_search.schedules)
+    return InterleaveResult(
+        **dict(_common(report)), counterexample=found, schedules=search.schedules, finished=search.finished
+    )
 
 
 def of_verify(report: pb.Report) -> VerifyResult:
@@ -112,6 +121,7 @@ def of_verify(report: pb.Report) -> VerifyResult:
             sample=_clip(each.minimal_sample),
             evidence=_clip(each.evidence, _PASSAGE),
             hint=_clip(each.repair_hint),
+            already_failing=each.already_failing,
         )
         for each in others[:_MOST_FINDINGS]
     ]
@@ -129,6 +139,7 @@ def of_review(report: pb.Report) -> ReviewResult:
         failed=outcomes.count(review_pb2.REVIEW_OUTCOME_FAILED),
         findings=[_change(each) for each in islice(found, _MOST_ITEMS)],
         skipped=_few(f"{each.path}:{each.function}: {each.detail}" for each in skipped),
+        inconclusive=_few(f"{entry.path}:{entry.function}: {entry.detail}" for entry in wording.undecided(report)),
     )
 
 

@@ -126,7 +126,8 @@ class Tools:
     ) -> Annotated[CallToolResult, results.ReviewResult]:
         """Attack the Python, JavaScript and TypeScript functions that have changed since `base`, inside their project.
         Each is compared with its old version, so nothing need be supplied. `behaviour_changed` gives the smallest input
-        on which they differ: fix it, or `accept` it if it is meant. For a new function, give `oracles`."""
+        on which they differ: fix it, or `accept` it if it is meant. For a new function, give `oracles`.
+        `inconclusive` is no pass: a function was skipped, or no input ran a changed line. Add a test that calls it."""
         repository = await run_sync(Repository, self._roots.check(folder))
         job = await run_sync(changes.from_repository, self._roots.check(str(repository.root)), base)
         job.MergeFrom(Review(only=only, accept=accept, oracles=oracles, no_fix=True))

@@ -20,6 +20,9 @@ def lines(report: Report) -> Iterator[Line]:
     for each in wording.survivors(report):
         detail = f"; {each.detail}" if each.detail else ""
         yield ("survived", "green"), f"  {each.path}:{each.line} {each.function}: {wording.strength(each)}{detail}"
+    for function in wording.undecided(report):
+        place = f"{function.path}:{function.line} {function.function}"
+        yield ("open    ", "yellow"), f"  {place}: {wording.strength(function)}; {function.detail}"
     for each in wording.skipped(report):
         yield (
             ("skipped ", "yellow"),
@@ -31,9 +34,13 @@ def lines(report: Report) -> Iterator[Line]:
     if report.explanation:
         yield (f"No verdict: {report.explanation}.",)
     yield from ((each,) for each in (*report.notes, *report.suggestions))
-    if entries := [each.accept for each in findings if each.accept]:
+    unchecked = [function.accept for function in report.reviewed if function.accept]
+    if entries := [finding.accept for finding in findings if finding.accept] + unchecked:
         yield ()
-        yield ("To accept a change that is meant, add its line to counterexample.toml:",)
+        if any(function.unrun_lines for function in report.reviewed):
+            yield ("A test's calls are tried first, so a test that reaches a line gets it checked.",)
+        meant = "is meant, or that you have checked another way" if unchecked else "is meant"
+        yield (f"To accept a change that {meant}, add its line to counterexample.toml:",)
         yield from (("  [review]",), ("  accept = [",))
         yield from ((f"    {json.dumps(each, ensure_ascii=False)},",) for each in entries)
         yield ("  ]",)

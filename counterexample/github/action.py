@@ -9,6 +9,7 @@ from counterexample.errors import InvalidInput
 from counterexample.github import events, wording
 from counterexample.github.checking import Checked
 from counterexample.github.pulls import Target
+from counterexample.v1.report_pb2 import VERDICT_INCONCLUSIVE
 
 _EXIT_CODES = {"failure": 1, "action_required": 3}
 _IN_MESSAGES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -53,6 +54,9 @@ def finish(checked: Checked | None) -> int:
             command("error", str(each["message"]), file=each["path"], line=each["start_line"], title=each["title"])
     for trouble in outcome.troubles:
         command("error", trouble)
+    for report in (outcome.review, outcome.rules):
+        if report and report.verdict == VERDICT_INCONCLUSIVE:
+            command("error", f"No verdict: {report.explanation}")
     print(wording.title(outcome))
     return _EXIT_CODES.get(outcome.conclusion, 0)
 

@@ -29,6 +29,10 @@ class Outcome:
         return sum(each.outcome != REVIEW_OUTCOME_SKIPPED for each in self.review.reviewed) if self.review else 0
 
     @property
+    def is_inconclusive(self) -> bool:
+        return any(report.verdict == pb.VERDICT_INCONCLUSIVE for report in (self.review, self.rules) if report)
+
+    @property
     def results(self) -> list[RuleResult]:
         return list(self.rules.repair.rules) if self.rules else []
 
@@ -38,10 +42,10 @@ class Outcome:
 
     @property
     def conclusion(self) -> str:
-        """GitHub lets `neutral` merge. So a pull request that kept its judge from working gets `action_required`."""
+        """GitHub lets `neutral` merge. So a pull request that could not be judged gets `action_required`."""
         if self.findings or (self.rules and self.rules.verdict == pb.VERDICT_REJECTED):
             return "failure"
-        if self.troubles or (self.rules and self.rules.verdict != pb.VERDICT_VERIFIED):
+        if self.troubles or self.is_inconclusive or (self.rules and self.rules.verdict != pb.VERDICT_VERIFIED):
             return "action_required"
         is_whole = self.review and self.review.verdict == pb.VERDICT_SURVIVED and not self.kept
         return "success" if is_whole and (self.attacked or self.rules) else "neutral"

@@ -75,7 +75,7 @@ class Reporter:
                 ours[0].edit(body)
             for twin in ours[1:]:  # two replicas can both find none
                 twin.delete()
-        elif outcome.attacked or outcome.rules or outcome.troubles:
+        elif outcome.attacked or outcome.rules or outcome.troubles or outcome.is_inconclusive:
             self._pull.create_issue_comment(body)
 
     def _complete(self, outcome: Outcome, check: CheckRun) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from counterexample.cli.names import word
 from counterexample.github.outcome import Outcome
 from counterexample.review import formats
+from counterexample.review import wording as review_wording
 from counterexample.review.markdown import code_block, code_span
 from counterexample.v1.repair_pb2 import RULE_STATUS_PASSED, RuleResult, RuleStatus
 from counterexample.v1.report_pb2 import Report
@@ -21,14 +22,18 @@ _LEFT_OUT = "*{:,} more did not fit.*"
 
 def title(outcome: Outcome) -> str:
     parts = [_count(len(outcome.findings), "counterexample")] if outcome.findings else []
-    if outcome.attacked and not outcome.findings:
-        parts.append(f"{_count(outcome.attacked, 'function')} survived")
+    if outcome.review and not outcome.findings and (survivors := review_wording.survivors(outcome.review)):
+        functions = _count(len(outcome.review.reviewed), "function")
+        is_all = len(survivors) == len(outcome.review.reviewed)
+        parts.append(f"{functions} survived" if is_all else f"{len(survivors):,} of {functions} survived")
     if results := outcome.results:
         parts.append(
             f"{sum(each.status == RULE_STATUS_PASSED for each in results):,} of {_count(len(results), 'rule')} passed"
         )
     if outcome.troubles:
         parts.append("not all could be checked" if parts else "could not be checked")
+    if outcome.is_inconclusive and outcome.conclusion != "failure":
+        return f"Inconclusive: {'; '.join(parts) or 'too little could be checked'}"
     text = "; ".join(parts) or "no changed function could be attacked"
     return text[0].upper() + text[1:]
 

@@ -57,4 +57,6 @@ def _function(function: pb.ReviewedFunction) -> dict[str, Any]:
         "inputs": function.inputs,
         "answers_compared": function.answers_compared,
         "detail": function.detail or None,
+        "unrun_lines": list(function.unrun_lines),
+        "accept": function.accept or None,
     }

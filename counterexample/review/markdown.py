@@ -55,6 +55,7 @@ def as_markdown(report: Report, *, most_characters: int | None = None) -> str:
     sections = [
         *([code_block(report.explanation, "text")] if report.explanation else ()),
         *map(_finding, wording.findings(report)),
+        _listing("Inconclusive", [(function, wording.strength(function)) for function in wording.undecided(report)]),
         _listing("Skipped", [(each, wording.reason(each)) for each in wording.skipped(report)]),
         _listing("Survived", [(each, wording.strength(each)) for each in wording.survivors(report)]),
         *(code_block(each, "text") for each in report.notes),
@@ -73,6 +74,7 @@ def _listing(title: str, rows: list[tuple[pb.ReviewedFunction, str]]) -> str:
     lines = [
         f"- {code_span(each.function)} at {code_span(f'{each.path}:{each.line}')}: {said}"
         + (f". {code_span(each.detail)}" if each.detail else "")
+        + (f". To take it as meant, add {code_span(each.accept)} to `accept`" if each.accept else "")
         for each, said in rows
     ]
     return (

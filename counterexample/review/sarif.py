@@ -36,6 +36,14 @@ def as_sarif(report: report_pb2.Report) -> dict[str, Any]:
         }
         for each in wording.skipped(report)
     ]
+    notifications += [
+        {
+            "level": "warning",
+            "message": _message(f"{function.function} is inconclusive: {function.detail}"),
+            "locations": [_location(function)],
+        }
+        for function in wording.undecided(report)
+    ]
     notifications += [{"level": "error", "message": _message(report.explanation)}] if report.explanation else []
     has_verdict = report.verdict in (report_pb2.VERDICT_SURVIVED, report_pb2.VERDICT_COUNTEREXAMPLE)
     run = {

@@ -18,6 +18,10 @@ def survivors(report: Report) -> list[pb.ReviewedFunction]:
     return [each for each in report.reviewed if each.outcome == pb.REVIEW_OUTCOME_SURVIVED]
 
 
+def undecided(report: Report) -> list[pb.ReviewedFunction]:
+    return [function for function in report.reviewed if function.outcome == pb.REVIEW_OUTCOME_INCONCLUSIVE]
+
+
 def is_change(finding: pb.ReviewFinding) -> bool:
     return finding.kind == pb.REVIEW_FINDING_KIND_BEHAVIOUR_CHANGED
 
@@ -52,6 +56,7 @@ def summary(report: Report) -> str:
     counts = (
         (len(findings(report)), "with a finding"),
         (len(survivors(report)), "survived"),
+        (len(undecided(report)), "inconclusive"),
         (len(skipped(report)), "skipped"),
     )
     listed = ", ".join(f"{count} {what}" for count, what in counts if count)

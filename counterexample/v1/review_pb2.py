@@ -24,23 +24,23 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63ounterexample/v1/review.proto\x12\x11\x63ounterexample.v1\"V\n\tReviewFix\x12\x12\n\nfirst_line\x18\x01 \x01(\r\x12\x11\n\tlast_line\x18\x02 \x01(\r\x12\x13\n\x0breplacement\x18\x03 \x01(\t\x12\r\n\x05patch\x18\x04 \x01(\t\"\xb6\x02\n\rReviewFinding\x12\x32\n\x04kind\x18\x01 \x01(\x0e\x32$.counterexample.v1.ReviewFindingKind\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\x0c\n\x04line\x18\x03 \x01(\r\x12\x10\n\x08\x66unction\x18\x04 \x01(\t\x12\x10\n\x08language\x18\x05 \x01(\t\x12\x0c\n\x04\x63\x61ll\x18\x06 \x01(\t\x12\x10\n\x08\x65xpected\x18\x07 \x01(\t\x12\x0e\n\x06\x61\x63tual\x18\x08 \x01(\t\x12\x0f\n\x07\x66\x61ilure\x18\t \x01(\t\x12\x17\n\x0fregression_test\x18\n \x01(\t\x12\x1c\n\x14regression_test_path\x18\x0b \x01(\t\x12)\n\x03\x66ix\x18\x0c \x01(\x0b\x32\x1c.counterexample.v1.ReviewFix\x12\x0e\n\x06\x61\x63\x63\x65pt\x18\r \x01(\t\"\xb4\x02\n\x10ReviewedFunction\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0c\n\x04line\x18\x02 \x01(\r\x12\x10\n\x08\x66unction\x18\x03 \x01(\t\x12\x0e\n\x06\x63hange\x18\x04 \x01(\t\x12\x31\n\x07outcome\x18\x05 \x01(\x0e\x32 .counterexample.v1.ReviewOutcome\x12\x31\n\x07\x66inding\x18\x06 \x01(\x0b\x32 .counterexample.v1.ReviewFinding\x12\x32\n\x0bskip_reason\x18\x07 \x01(\x0e\x32\x1d.counterexample.v1.SkipReason\x12\x0e\n\x06\x64\x65tail\x18\x08 \x01(\t\x12\x0e\n\x06oracle\x18\t \x01(\t\x12\x0e\n\x06inputs\x18\n \x01(\x04\x12\x18\n\x10\x61nswers_compared\x18\x0b \x01(\x04*\x83\x01\n\rReviewOutcome\x12\x1e\n\x1aREVIEW_OUTCOME_UNSPECIFIED\x10\x00\x12\x1b\n\x17REVIEW_OUTCOME_SURVIVED\x10\x01\x12\x19\n\x15REVIEW_OUTCOME_FAILED\x10\x02\x12\x1a\n\x16REVIEW_OUTCOME_SKIPPED\x10\x03*\xb2\x02\n\nSkipReason\x12\x1b\n\x17SKIP_REASON_UNSPECIFIED\x10\x00\x12!\n\x1dSKIP_REASON_NOT_DETERMINISTIC\x10\x01\x12\x1d\n\x19SKIP_REASON_NEEDS_NETWORK\x10\x02\x12\x1c\n\x18SKIP_REASON_NEEDS_SYSTEM\x10\x03\x12\x1c\n\x18SKIP_REASON_NO_ARGUMENTS\x10\x04\x12\x1a\n\x16SKIP_REASON_NOT_LOADED\x10\x05\x12\x19\n\x15SKIP_REASON_NO_ORACLE\x10\x06\x12\x16\n\x12SKIP_REASON_BUDGET\x10\x07\x12\x1a\n\x16SKIP_REASON_CONFIGURED\x10\x08\x12\x1e\n\x1aSKIP_REASON_NEEDS_RENDERER\x10\t*\x92\x01\n\x11ReviewFindingKind\x12#\n\x1fREVIEW_FINDING_KIND_UNSPECIFIED\x10\x00\x12)\n%REVIEW_FINDING_KIND_BEHAVIOUR_CHANGED\x10\x01\x12-\n)REVIEW_FINDING_KIND_CONTRADICTS_DOCSTRING\x10\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63ounterexample/v1/review.proto\x12\x11\x63ounterexample.v1\"V\n\tReviewFix\x12\x12\n\nfirst_line\x18\x01 \x01(\r\x12\x11\n\tlast_line\x18\x02 \x01(\r\x12\x13\n\x0breplacement\x18\x03 \x01(\t\x12\r\n\x05patch\x18\x04 \x01(\t\"\xb6\x02\n\rReviewFinding\x12\x32\n\x04kind\x18\x01 \x01(\x0e\x32$.counterexample.v1.ReviewFindingKind\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\x0c\n\x04line\x18\x03 \x01(\r\x12\x10\n\x08\x66unction\x18\x04 \x01(\t\x12\x10\n\x08language\x18\x05 \x01(\t\x12\x0c\n\x04\x63\x61ll\x18\x06 \x01(\t\x12\x10\n\x08\x65xpected\x18\x07 \x01(\t\x12\x0e\n\x06\x61\x63tual\x18\x08 \x01(\t\x12\x0f\n\x07\x66\x61ilure\x18\t \x01(\t\x12\x17\n\x0fregression_test\x18\n \x01(\t\x12\x1c\n\x14regression_test_path\x18\x0b \x01(\t\x12)\n\x03\x66ix\x18\x0c \x01(\x0b\x32\x1c.counterexample.v1.ReviewFix\x12\x0e\n\x06\x61\x63\x63\x65pt\x18\r \x01(\t\"\xd9\x02\n\x10ReviewedFunction\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0c\n\x04line\x18\x02 \x01(\r\x12\x10\n\x08\x66unction\x18\x03 \x01(\t\x12\x0e\n\x06\x63hange\x18\x04 \x01(\t\x12\x31\n\x07outcome\x18\x05 \x01(\x0e\x32 .counterexample.v1.ReviewOutcome\x12\x31\n\x07\x66inding\x18\x06 \x01(\x0b\x32 .counterexample.v1.ReviewFinding\x12\x32\n\x0bskip_reason\x18\x07 \x01(\x0e\x32\x1d.counterexample.v1.SkipReason\x12\x0e\n\x06\x64\x65tail\x18\x08 \x01(\t\x12\x0e\n\x06oracle\x18\t \x01(\t\x12\x0e\n\x06inputs\x18\n \x01(\x04\x12\x18\n\x10\x61nswers_compared\x18\x0b \x01(\x04\x12\x13\n\x0bunrun_lines\x18\x0c \x03(\t\x12\x0e\n\x06\x61\x63\x63\x65pt\x18\r \x01(\t*\xa4\x01\n\rReviewOutcome\x12\x1e\n\x1aREVIEW_OUTCOME_UNSPECIFIED\x10\x00\x12\x1b\n\x17REVIEW_OUTCOME_SURVIVED\x10\x01\x12\x19\n\x15REVIEW_OUTCOME_FAILED\x10\x02\x12\x1a\n\x16REVIEW_OUTCOME_SKIPPED\x10\x03\x12\x1f\n\x1bREVIEW_OUTCOME_INCONCLUSIVE\x10\x04*\xb2\x02\n\nSkipReason\x12\x1b\n\x17SKIP_REASON_UNSPECIFIED\x10\x00\x12!\n\x1dSKIP_REASON_NOT_DETERMINISTIC\x10\x01\x12\x1d\n\x19SKIP_REASON_NEEDS_NETWORK\x10\x02\x12\x1c\n\x18SKIP_REASON_NEEDS_SYSTEM\x10\x03\x12\x1c\n\x18SKIP_REASON_NO_ARGUMENTS\x10\x04\x12\x1a\n\x16SKIP_REASON_NOT_LOADED\x10\x05\x12\x19\n\x15SKIP_REASON_NO_ORACLE\x10\x06\x12\x16\n\x12SKIP_REASON_BUDGET\x10\x07\x12\x1a\n\x16SKIP_REASON_CONFIGURED\x10\x08\x12\x1e\n\x1aSKIP_REASON_NEEDS_RENDERER\x10\t*\x92\x01\n\x11ReviewFindingKind\x12#\n\x1fREVIEW_FINDING_KIND_UNSPECIFIED\x10\x00\x12)\n%REVIEW_FINDING_KIND_BEHAVIOUR_CHANGED\x10\x01\x12-\n)REVIEW_FINDING_KIND_CONTRADICTS_DOCSTRING\x10\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'counterexample.v1.review_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_REVIEWOUTCOME']._serialized_start=766
-  _globals['_REVIEWOUTCOME']._serialized_end=897
-  _globals['_SKIPREASON']._serialized_start=900
-  _globals['_SKIPREASON']._serialized_end=1206
-  _globals['_REVIEWFINDINGKIND']._serialized_start=1209
-  _globals['_REVIEWFINDINGKIND']._serialized_end=1355
+  _globals['_REVIEWOUTCOME']._serialized_start=803
+  _globals['_REVIEWOUTCOME']._serialized_end=967
+  _globals['_SKIPREASON']._serialized_start=970
+  _globals['_SKIPREASON']._serialized_end=1276
+  _globals['_REVIEWFINDINGKIND']._serialized_start=1279
+  _globals['_REVIEWFINDINGKIND']._serialized_end=1425
   _globals['_REVIEWFIX']._serialized_start=53
   _globals['_REVIEWFIX']._serialized_end=139
   _globals['_REVIEWFINDING']._serialized_start=142
   _globals['_REVIEWFINDING']._serialized_end=452
   _globals['_REVIEWEDFUNCTION']._serialized_start=455
-  _globals['_REVIEWEDFUNCTION']._serialized_end=763
+  _globals['_REVIEWEDFUNCTION']._serialized_end=800
 # @@protoc_insertion_point(module_scope)

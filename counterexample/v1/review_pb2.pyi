@@ -3,8 +3,10 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
@@ -25,22 +27,26 @@ class _ReviewOutcomeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ReviewO
     DESCRIPTOR: _descriptor.EnumDescriptor
     REVIEW_OUTCOME_UNSPECIFIED: _ReviewOutcome.ValueType  # 0
     REVIEW_OUTCOME_SURVIVED: _ReviewOutcome.ValueType  # 1
-    """It was attacked, and nothing can be claimed. Evidence, not proof."""
+    """It was attacked on enough inputs, they ran every changed line, and nothing can be claimed. Evidence, not proof."""
     REVIEW_OUTCOME_FAILED: _ReviewOutcome.ValueType  # 2
     """It has a finding."""
     REVIEW_OUTCOME_SKIPPED: _ReviewOutcome.ValueType  # 3
     """It was not attacked, or what was seen says nothing about it."""
+    REVIEW_OUTCOME_INCONCLUSIVE: _ReviewOutcome.ValueType  # 4
+    """It was attacked and nothing can be claimed, but too little was done for a pass. `detail` says what."""
 
 class ReviewOutcome(_ReviewOutcome, metaclass=_ReviewOutcomeEnumTypeWrapper):
     """What became of one function that a change touched."""
 
 REVIEW_OUTCOME_UNSPECIFIED: ReviewOutcome.ValueType  # 0
 REVIEW_OUTCOME_SURVIVED: ReviewOutcome.ValueType  # 1
-"""It was attacked, and nothing can be claimed. Evidence, not proof."""
+"""It was attacked on enough inputs, they ran every changed line, and nothing can be claimed. Evidence, not proof."""
 REVIEW_OUTCOME_FAILED: ReviewOutcome.ValueType  # 2
 """It has a finding."""
 REVIEW_OUTCOME_SKIPPED: ReviewOutcome.ValueType  # 3
 """It was not attacked, or what was seen says nothing about it."""
+REVIEW_OUTCOME_INCONCLUSIVE: ReviewOutcome.ValueType  # 4
+"""It was attacked and nothing can be claimed, but too little was done for a pass. `detail` says what."""
 Global___ReviewOutcome: _TypeAlias = ReviewOutcome  # noqa: Y015
 
 class _SkipReason:
@@ -242,6 +248,8 @@ class ReviewedFunction(_message.Message):
     ORACLE_FIELD_NUMBER: _builtins.int
     INPUTS_FIELD_NUMBER: _builtins.int
     ANSWERS_COMPARED_FIELD_NUMBER: _builtins.int
+    UNRUN_LINES_FIELD_NUMBER: _builtins.int
+    ACCEPT_FIELD_NUMBER: _builtins.int
     path: _builtins.str
     line: _builtins.int
     """Of its heading in the new file."""
@@ -254,16 +262,22 @@ class ReviewedFunction(_message.Message):
     skip_reason: Global___SkipReason.ValueType
     """For SKIPPED."""
     detail: _builtins.str
-    """For SKIPPED, the cause and any remedy. Otherwise what was seen and not claimed, if anything."""
+    """For SKIPPED, the cause and any remedy. For INCONCLUSIVE, the reason. Then what was seen and not claimed."""
     oracle: _builtins.str
     """"old version", "docstring" or "given oracle". Empty for SKIPPED."""
     inputs: _builtins.int
     """Distinct inputs that it was run on."""
     answers_compared: _builtins.int
     """Those on which the oracle gave an answer to compare with."""
+    accept: _builtins.str
+    """Set where this function keeps the review from passing: the entry of `accept` that takes this version as meant."""
     @_builtins.property
     def finding(self) -> Global___ReviewFinding:
         """For FAILED."""
+
+    @_builtins.property
+    def unrun_lines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Changed lines that no judged input ran, as "PATH:LINE" or, for a removed one, "PATH:LINE of the old version"."""
 
     def __init__(
         self,
@@ -279,10 +293,12 @@ class ReviewedFunction(_message.Message):
         oracle: _builtins.str = ...,
         inputs: _builtins.int = ...,
         answers_compared: _builtins.int = ...,
+        unrun_lines: _abc.Iterable[_builtins.str] | None = ...,
+        accept: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["finding", b"finding"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_compared", b"answers_compared", "change", b"change", "detail", b"detail", "finding", b"finding", "function", b"function", "inputs", b"inputs", "line", b"line", "oracle", b"oracle", "outcome", b"outcome", "path", b"path", "skip_reason", b"skip_reason"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "answers_compared", b"answers_compared", "change", b"change", "detail", b"detail", "finding", b"finding", "function", b"function", "inputs", b"inputs", "line", b"line", "oracle", b"oracle", "outcome", b"outcome", "path", b"path", "skip_reason", b"skip_reason", "unrun_lines", b"unrun_lines"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

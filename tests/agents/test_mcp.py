@@ -152,6 +152,10 @@ def test_review_finds_an_uncommitted_change_of_behaviour_until_it_is_accepted(ca
     misnamed = call("review", oracles={"same.py:f": SAME})
     assert misnamed["verdict"] == "inconclusive"
     assert "no function named `oracle`" in misnamed["explanation"]
+    write(tmp_path / "work", {"same.py": SAME.replace("return n", "if n != n:\n        return 0\n    return n")})
+    unrun = call("review", max_seconds=1)
+    assert (unrun["verdict"], unrun["survived"]) == ("inconclusive", 0)
+    assert "no input ran the changed line same.py:3" in unrun["inconclusive"][0]
 
 
 def test_interleave_tells_the_story_of_a_deadlock(call):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from counterexample_orchestrator.concurrency.work import fewest_due, work_of
-from counterexample_orchestrator.runs.evidence import conclude
+from counterexample_orchestrator.concurrency.work import work_of
+from counterexample_orchestrator.runs.evidence import FEWEST_SCHEDULES, conclude, due_of
 
 LONG = """#include <assert.h>
 #include <pthread.h>
@@ -78,4 +78,4 @@ def test_old_c_may_call_the_library_without_its_headers(interleave, compiler):
     ],
 )
 def test_what_a_pass_needs(asked, search, other, is_pass):
-    assert conclude(work_of({"search": search, **other}, fewest_due(asked))).is_pass == is_pass
+    assert conclude(work_of({"search": search, **other}, due_of(FEWEST_SCHEDULES, asked))).is_pass == is_pass

@@ -81,6 +81,14 @@ def test_with_a_forks_token_the_report_goes_to_the_job_and_installed_packages_ar
     assert (github.checks, github.comments) == ({}, {})
 
 
+def test_the_step_fails_when_no_input_ran_a_changed_line(github, run_step, tmp_path):
+    old = "def same(on: bool):\n    if on is None:\n        return 1\n    return on\n"
+    done = run_step(github.open_pull({"a.py": old}, {"a.py": old.replace("1", "2")}), ACTIONS_TOKEN)
+    assert done.returncode == 3, done.stderr
+    assert done.stdout.startswith("::error::No verdict: no input ran the changed line a.py:3\nInconclusive")
+    assert (tmp_path / "output").read_text() == "conclusion=action_required\nfindings=0\n"
+
+
 def test_actionlint_accepts_the_action_its_steps_and_the_documented_workflow(tmp_path):
     program = shutil.which("actionlint", path=f"{ROOT}/.tools/actionlint/bin{os.pathsep}{os.environ['PATH']}")
     if not program:

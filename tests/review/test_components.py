@@ -137,10 +137,9 @@ def test_what_needs_a_renderer_is_skipped(reviewed):
     assert {each: reviewed.outcome(each) for each in expected} == expected
 
 
-def test_a_file_that_may_be_beyond_our_parser_or_loader_is_no_shortfall(reviewed):
-    [note] = reviewed.json["notes"]
-    assert note.startswith("Not reviewed, since it could not be read: src/unread.ts, line 1")
-    assert "src/unread.tsx, line 1" in note
+def test_a_file_that_may_be_beyond_our_parser_is_named_as_not_reviewed(reviewed):
+    for path in ("src/unread.ts", "src/unread.tsx"):
+        assert any(note.startswith(f"Not all was reviewed: {path}, line 1") for note in reviewed.json["notes"])
 
 
 def test_a_package_that_only_tags_use_is_not_sent(change):

@@ -1,5 +1,7 @@
 """New functions and accepted changes, against oracles from a scripted model; and fixes."""
 
+import pytest
+
 from tests.support.models import code
 from tests.support.projects import edit
 from tests.support.reviews import review
@@ -74,3 +76,16 @@ def test_a_fix_that_does_not_survive_is_not_offered(model_client, model):
 def test_a_given_oracle_needs_no_model(client):
     reviewed = review(client, SIGN, oracles={"sign.py:sign": "def oracle(n): return (n > 0) - (n < 0)"})
     assert (reviewed.told("sign"), reviewed.functions["sign"].oracle) == (("sign(0)", "0", "-1"), "given oracle")
+
+
+@pytest.mark.parametrize(
+    ("condition", "is_offered"), [("len(text) < 9", True), ("text == '' or text == 'far too long to enumerate'", False)]
+)
+def test_a_fix_needs_enough_inputs_however_much_time_was_left(model_client, model, condition, is_offered):
+    model.script(repair=edit("size.py", "2-2", "    return len(text) + 0"))
+    files = {
+        "size.py": "def size(text: str):\n    return «len(text)→len(text) + 1»\n",
+        "counterexample.toml": f'[review.require]\n"size.py:size" = ["{condition}"]',
+    }
+    (finding,) = review(model_client, files, max_attempts=1).json["findings"]
+    assert bool(finding["fix"]) == is_offered

@@ -133,9 +133,11 @@ def test_a_change_that_breaks_its_module_has_not_survived(client, new, said):
     assert said in result["explanation"]
 
 
-def test_a_choice_of_no_function_says_so(client):
-    assert review(client, HALF, only=["halve"]).json["notes"] == [
-        "--only leaves out every changed function, such as half.py:half."
+def test_a_choice_of_no_function_is_no_pass(client):
+    result = review(client, HALF, only=["halve"]).json
+    assert [result["verdict"], result["explanation"]] == [
+        "inconclusive",
+        "--only leaves out every changed function, such as half.py:half",
     ]
 
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.concurrency import cheating, findings, hooks, sources
 from counterexample_orchestrator.concurrency.cheating import Version
-from counterexample_orchestrator.concurrency.work import fewest_due, work_of
+from counterexample_orchestrator.concurrency.work import work_of
 from counterexample_orchestrator.concurrency.workshop import Recipe, Reply, Stopped, Workshop
 from counterexample_orchestrator.repair.rules import FAILED, PASSED, UNDECIDED, Result
 from counterexample_orchestrator.repair.workspace import Files, Workspace
-from counterexample_orchestrator.runs.evidence import conclude
+from counterexample_orchestrator.runs.evidence import FEWEST_SCHEDULES, conclude, due_of
 
 BUILD, TESTS, STRESS, ORACLE, TSAN, HOOKS, SCHEDULES, NO_CHEATING = GATES = (
     *("build", "tests", "stress", "oracle", "tsan", "hooks", "schedules", "no_cheating"),
@@ -202,7 +202,7 @@ class Gates:
         old = self._original.examination["programs"][name] if self._original else program
         until_failure = min(program["asked"], old["search"]["schedules"] * bool(old["finding"]))
         tried = max(until_failure, program["search"]["schedules"])
-        return max(fewest_due(program["asked"]), (tried + 1) // 2)
+        return max(due_of(FEWEST_SCHEDULES, program["asked"]), (tried + 1) // 2)
 
 
 def _runs(gate: str, failed: Reply, runs: int) -> Result:

@@ -12,11 +12,11 @@ from counterexample.v1.concurrency_pb2 import ScheduleSearch
 from counterexample.v1.events_pb2 import Event, Progress, RunEnded
 from counterexample_orchestrator.concurrency import findings
 from counterexample_orchestrator.concurrency.harnesses.tokens import Token
-from counterexample_orchestrator.concurrency.work import fewest_due, work_of
+from counterexample_orchestrator.concurrency.work import work_of
 from counterexample_orchestrator.concurrency.workshop import Recipe, Reply, Stopped, Workshop
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.runs.budget import Budget
-from counterexample_orchestrator.runs.evidence import conclude
+from counterexample_orchestrator.runs.evidence import FEWEST_SCHEDULES, conclude, due_of
 from counterexample_orchestrator.runs.run import Run
 
 _BESIDE_THE_SEARCH_SECONDS = 600
@@ -90,7 +90,9 @@ class InterleaveJob:
             run.record(Event(found_schedule=findings.to_message(reply["finding"], self.files)))
             ended.verdict, ended.stop_reason = pb.VERDICT_COUNTEREXAMPLE, pb.STOP_REASON_FOUND
             return ended
-        ended.verdict, ended.explanation = conclude(work_of(reply, 1 if self.replay else fewest_due(self.schedules)))
+        ended.verdict, ended.explanation = conclude(
+            work_of(reply, 1 if self.replay else due_of(FEWEST_SCHEDULES, self.schedules))
+        )
         if ended.verdict == pb.VERDICT_SURVIVED and (self.replay or search.threads == 1):
             ended.stop_reason = pb.STOP_REASON_EXHAUSTED
         elif not (self.replay or search.threads == 1 or search.unsupported or reply["unrepeatable"]):

@@ -3,12 +3,7 @@
 from collections.abc import Iterator
 
 from counterexample_orchestrator.concurrency.workshop import Reply
-from counterexample_orchestrator.runs.evidence import FEWEST_SCHEDULES, Count, Work
-
-
-def fewest_due(asked: int) -> int:
-    """Up to half of a short search may be cut off, since an unfair schedule can keep a right program spinning."""
-    return min(FEWEST_SCHEDULES, (asked + 1) // 2)
+from counterexample_orchestrator.runs.evidence import Count, Work
 
 
 def work_of(reply: Reply, due: int, subject: str = "") -> Work:

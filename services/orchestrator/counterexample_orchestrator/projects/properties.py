@@ -17,7 +17,14 @@ from counterexample_orchestrator.projects.config import RuleConfig
 from counterexample_orchestrator.repair import documents
 from counterexample_orchestrator.repair.rules import FAILED, FLAKY, PASSED, UNDECIDED, Result
 from counterexample_orchestrator.repair.workspace import Files, Workspace
-from counterexample_orchestrator.runs.evidence import FEWEST_INPUTS, FEWEST_INPUTS_FOR_A_FIX, Count, Work, conclude
+from counterexample_orchestrator.runs.evidence import (
+    FEWEST_INPUTS,
+    FEWEST_INPUTS_FOR_A_FIX,
+    Count,
+    Work,
+    conclude,
+    due_of,
+)
 from counterexample_orchestrator.search.plan import Plan
 
 _INPUTS, _FINAL_FACTOR = 2000, 5
@@ -110,7 +117,7 @@ class PropertyRule:
         count = Count(
             unit="input",
             done=judged,
-            due=min(FEWEST_INPUTS_FOR_A_FIX if self._claims else FEWEST_INPUTS, (inputs + 1) // 2),
+            due=due_of(FEWEST_INPUTS_FOR_A_FIX if self._claims else FEWEST_INPUTS, inputs),
             is_exhausted=stop == STOP_REASON_EXHAUSTED,
             remedy="raise --max-seconds, or bound its arguments with `require`",
         )

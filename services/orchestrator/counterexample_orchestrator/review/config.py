@@ -34,6 +34,14 @@ class Patterns:
     def __bool__(self) -> bool:
         return bool(self._patterns)
 
+    def has_file(self, path: str) -> bool:
+        """Whether a pattern covers all that is in it."""
+        return any(has_path(path) and not function for has_path, _, function, _ in self._patterns)
+
+    def may_be_in(self, path: str) -> bool:
+        """Whether a pattern could name one of its functions. A bare name could be in any file."""
+        return any(has_path(path) or given.isidentifier() for has_path, given, _, _ in self._patterns)
+
     def __contains__(self, subject: Subject) -> bool:
         new = subject.new
         for has_path, path, function, version in self._patterns:

@@ -39,6 +39,9 @@ class Confirmer:
     def __init__(self, duel: Duel, space: Space, upholds: Callable[[Trial], bool] | None) -> None:
         self.saw_effect = False
         self.remark = ""
+        # A call that differed once, where nothing shows why it did not again.
+        self.unsettled = ""
+        self._was_overruled = False
         self._duel = duel
         self._space = space
         self._upholds = upholds or (lambda _: True)
@@ -59,11 +62,21 @@ class Confirmer:
 
     def investigate(self, trials: Sequence[Trial], at: int, args: Args | None, probe: float) -> Claim | None:
         """`trials` are the calls that one process made, with the suspect at `at`. Raises Unsteady."""
+        duel, self._was_overruled = self._duel, False
+        first = duel.difference(trials[at])
+        assert first
+        claim = self._investigate(trials, at, args, probe, first)
+        if not (claim or first.actual.state == "slow" or self.saw_effect or self._was_overruled):
+            call = duel.calling.script(trials[at].texts, duel.function.form, ())[1]
+            self.unsettled = self.unsettled or f"{call[:200]} differed once, and did not differ again"
+        return claim
+
+    def _investigate(
+        self, trials: Sequence[Trial], at: int, args: Args | None, probe: float, first: Difference
+    ) -> Claim | None:
         suspect = trials[at]
         self._answered.clear()
         self._remember(trials)
-        first = self._duel.difference(suspect)
-        assert first
         for party in (self._duel.oracle, self._duel.function):
             party.witness.start()
         if first.actual.state == "slow":  # it is shrunk first, since each confirmation takes the whole limit
@@ -93,7 +106,11 @@ class Confirmer:
         last = trials[-1]
         self.saw_effect |= any(Outcome.read(each).state in EFFECTS for each in (*last.expected, *last.actual))
         found = self._duel.difference(last)
-        return last if found and found.signature == like.signature and self._upholds(last) else None
+        if not found or found.signature != like.signature:
+            return None
+        is_upheld = self._upholds(last)
+        self._was_overruled |= not is_upheld
+        return last if is_upheld else None
 
     def _after_other_calls(self, trials: Sequence[Trial], like: Difference) -> Claim | None:
         """As when a cache has the wrong key."""

@@ -24,9 +24,9 @@ from counterexample_orchestrator.review.outlines import text_of
 from counterexample_orchestrator.review.preparing import Prepared
 from counterexample_orchestrator.review.results import Outcome
 from counterexample_orchestrator.review.sides import Side
+from counterexample_orchestrator.runs.evidence import FEWEST_INPUTS_FOR_A_FIX, conclude
 from counterexample_orchestrator.runs.run import Run
 
-_FEWEST_INPUTS = 500
 _RULE = "attack"
 
 
@@ -107,7 +107,11 @@ class _Rule:
     def _attack(self, duel: Duel, seed: int, final: bool) -> Result:
         cleared = set[bytes]()
         for claim in self._claims:
-            trials = duel.run([*claim.earlier, claim.texts], Pace(LIMIT, 2 * LIMIT, watched=True))[-1:]
+            trials = duel.run([*claim.earlier, claim.texts], Pace(LIMIT, 10 * LIMIT, watched=True))[
+                len(claim.earlier) :
+            ]
+            if not trials:
+                return Result(_RULE, UNDECIDED, evidence="the calls before the one that failed did not end in time")
             for trial in trials:
                 expected, actual = Outcome.read(trial.expected[0]), Outcome.read(trial.actual[0])
                 if found := duel.difference(trial):
@@ -123,11 +127,11 @@ class _Rule:
         if found_again := hunt.run():
             self._claims.append(found_again)
             return self._failed(found_again, cleared)
-        is_enough = hunt.is_exhausted or hunt.inputs >= min(_FEWEST_INPUTS, self._allowance.inputs)
+        conclusion = conclude(hunt.work(FEWEST_INPUTS_FOR_A_FIX))
         return Result(
             _RULE,
-            PASSED if is_enough else UNDECIDED,
-            evidence=f"it survived {hunt.inputs:,} inputs",
+            PASSED if conclusion.is_pass else UNDECIDED,
+            evidence=conclusion.reason or f"it survived {hunt.inputs:,} inputs",
             cleared=frozenset(cleared),
         )
 

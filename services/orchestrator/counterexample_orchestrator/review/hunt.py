@@ -14,9 +14,11 @@ from counterexample_orchestrator.problem.surveys.model import Trace
 from counterexample_orchestrator.problem.values import Args
 from counterexample_orchestrator.review.calling import Texts
 from counterexample_orchestrator.review.confirming import PROBE, Claim, Confirmer, Unsteady
+from counterexample_orchestrator.review.coverage import Coverage
 from counterexample_orchestrator.review.duel import OF_A_WRONG_TYPE, Duel, Trial
 from counterexample_orchestrator.review.jails import Pace
 from counterexample_orchestrator.review.results import EFFECTS, Outcome
+from counterexample_orchestrator.runs.evidence import Count, Work, due_of
 from counterexample_orchestrator.search.plan import Aids, Batch, Family, Plan
 
 _LONGEST_LIST = 150
@@ -53,11 +55,22 @@ class Allowance(NamedTuple):
 
 class Hunt:
     def __init__(
-        self, duel: Duel, spec: Spec, allowance: Allowance, tally: Tally, upholds: Callable[[Trial], bool] | None = None
+        self,
+        duel: Duel,
+        spec: Spec,
+        allowance: Allowance,
+        tally: Tally,
+        upholds: Callable[[Trial], bool] | None = None,
+        coverage: Coverage | None = None,
     ) -> None:
         """`upholds` asks a second oracle."""
         self.inputs = self.compared = 0
-        self.is_exhausted = False
+        # Those on which both sides returned or raised, and those whose arguments the project's own types refused.
+        self._judged = self._unbuilt = 0
+        self._has_tried_all = self._ended_early = False
+        # A batch ends early when its calls are slow, and these are the inputs that it did not reach.
+        self._postponed: dict[Texts, Args | None] = {}
+        self._coverage = coverage
         # Those of searching. Confirming and shrinking are not held against the other functions.
         self.seconds = 0.0
         self._duel = duel
@@ -79,9 +92,21 @@ class Hunt:
             claim = self._search()
         except Unsteady as error:
             raise Skipped(pb.SKIP_REASON_NOT_DETERMINISTIC, str(error)) from None
-        if not claim:
+        if not (claim or self._ended_early):
             self._check_worth(is_over=True)
         return claim
+
+    def work(self, fewest: int) -> Work:
+        """Of a search that gave no claim."""
+        is_late = self.seconds > self._allowance.seconds
+        count = Count(
+            unit="input",
+            done=self._judged,
+            due=due_of(fewest, self._allowance.inputs),
+            is_exhausted=self._has_tried_all and self._judged + self._unbuilt == self.inputs,
+            remedy="raise --max-seconds" if is_late else "",
+        )
+        return Work(counts=[count], unsettled_failures=[self._confirmer.unsettled] if self._confirmer.unsettled else [])
 
     @property
     def remarks(self) -> str:
@@ -98,8 +123,8 @@ class Hunt:
         fallback = self._try(dict.fromkeys(odd), "examples")[0]
         most = min(most, self.inputs + _INPUTS_FOR_A_SMALLER_ONE) if fallback else most
         if not calling.slots:
-            self.is_exhausted = True
-            return self._try({(): ()}, "exhaustive")[0]
+            self._has_tried_all = True
+            return self._try({(): ()}, "exhaustive")[0] or fallback
         tracer = self._trace if calling.language == "python" else None
         examples = [each.args for each in self._spec.examples]
         plan = Plan(self._spec, examples, self._allowance.seed, aids=Aids(tracer, None, _LONGEST_LIST))
@@ -115,7 +140,14 @@ class Hunt:
                 plan.rest(batch)
             if self.inputs >= most or (self.inputs and self.seconds > self._allowance.seconds):
                 return fallback
-        self.is_exhausted = self.seconds <= self._allowance.seconds
+        self._ended_early = not self.inputs and plan.is_young and self.seconds > self._allowance.seconds
+        while self._postponed and self.inputs < most and self.seconds <= self._allowance.seconds:
+            waiting = len(self._postponed)
+            if claim := self._try(dict(islice(self._postponed.items(), most - self.inputs)), "exhaustive")[0]:
+                return claim
+            if len(self._postponed) == waiting:
+                break
+        self._has_tried_all = plan.is_exhausted and not self._postponed
         return fallback
 
     def _timed(self, batches: Iterator[Batch]) -> Iterator[Batch]:
@@ -143,7 +175,11 @@ class Hunt:
         trials = self._duel.run(inputs, Pace(self._probe, within, is_watched))
         self.seconds += time.monotonic() - started
         self._seen.update(inputs[: len(trials)])
+        self._postponed = {texts: args for texts, args in (self._postponed | fresh).items() if texts not in self._seen}
         useful, suspects, hangs = [], [], 0
+        judged = [trial.texts for trial in trials if trial.expected[0][0] != "?" != trial.actual[0][0]]
+        self._judged += len(judged)
+        self._unbuilt += sum(Outcome.read(trial.expected[0]).state == "unbuilt" for trial in trials)
         for at, trial in enumerate(trials):
             if trial.expected[0][0] == "=" and trial.actual[0][0] != "?":
                 useful.append(fresh[trial.texts])
@@ -156,6 +192,8 @@ class Hunt:
         claim = self._confirm(trials, suspects, fresh)
         if not claim:
             self._check_worth(is_over=False)
+            if self._coverage:
+                self._coverage.measure(self._duel, judged)
         if self.compared <= 1 and any(Outcome.read(each.expected[0]).state == "slow" for each in trials):
             # It may be slow on any input.
             self._probe = _SLOW_PROBE
@@ -163,6 +201,8 @@ class Hunt:
 
     def _confirm(self, trials: list[Trial], suspects: list[int], fresh: dict[Texts, Args | None]) -> Claim | None:
         confirmer = self._confirmer
+        # A call that only seemed slow must not crowd out one that gave another answer.
+        suspects = sorted(suspects, key=lambda at: Outcome.read(trials[at].actual[0]).state == "slow")
         worthy = (at for at in suspects if confirmer.is_worth_it(trials[at], fresh[trials[at].texts]))
         for at in islice(worthy, _MOST_SUSPECTS):
             started = time.monotonic()

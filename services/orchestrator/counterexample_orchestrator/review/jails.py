@@ -6,7 +6,8 @@ A request is one line of JSON, and carries all that it needs, so a jail that die
     scripts   for each call, the statements that make its arguments, and the call as an expression
     after     expressions to evaluate after each call that returns
     seconds   the CPU time for one call          within   the wall clock after which no more are begun
-    watched   whether to look for uses of the clock and of randomness      traced   whether to reply with coverage
+    watched   whether to look for uses of the clock and of randomness      traced   whether to reply with the path taken
+    covered   paths of the project; if there are any, each result is the lines of those files that have run
 
 The reply has `results`: for each call that was made, a list of outcomes as review/results.py reads them. Or it has
 `error`, if the module fails as it loads. With `steps` in place of `scripts`, the reply is a Python signature.
@@ -42,6 +43,7 @@ class Pace(NamedTuple):
     within: float = 1.0
     watched: bool = False
     traced: bool = False
+    covered: Sequence[str] = ()
 
 
 class Terms(NamedTuple):

@@ -21,6 +21,7 @@ from counterexample_orchestrator.review.reviewer import Reviewer, Setting
 from counterexample_orchestrator.review.sides import Side
 from counterexample_orchestrator.review.subjects import Change, Subject
 from counterexample_orchestrator.runs.budget import Budget
+from counterexample_orchestrator.runs.evidence import conclude
 from counterexample_orchestrator.runs.run import Run
 
 MOST_FUNCTIONS = 1000
@@ -57,7 +58,8 @@ class ReviewJob:
             ):
                 reporter.step(STEP_LOADING)
                 change = Change(self._paths(), lambda path: (old.of(path).version, new.of(path).version))
-                subjects = self._subjects(change, old, new, reporter)
+                touched = change.subjects()
+                subjects = self._subjects(touched, old, new)
                 asker = None
                 if self.provider:
                     from counterexample_orchestrator.models.asking import Asker
@@ -70,17 +72,15 @@ class ReviewJob:
                 if asker and not request.review.no_fix:
                     reviewer.fix(request.budget.max_attempts or _ATTEMPTS, request.repair_tier)
             self.budget.stop()
-            self._remark(reporter, reviewer, change)
-        return self._ending(reviewer, [*change.unreadable.values(), *reviewer.shortfalls], reporter)
+            if reviewer.lacked_model and not request.no_model:
+                reporter.suggest(_NO_MODEL)
+        return self._ending(reviewer, self._omissions(change, touched, subjects), reporter)
 
     def _paths(self) -> list[str]:
         return sorted({*self.request.review.added, *(each.name for each in self.request.review.old_files)})
 
-    def _subjects(self, change: Change, old: Side, new: Side, reporter: Reporter) -> list[Subject]:
-        touched = change.subjects()
+    def _subjects(self, touched: list[Subject], old: Side, new: Side) -> list[Subject]:
         subjects = [each for each in touched if not self.only or each in self.only]
-        if touched and not subjects:
-            reporter.note(f"--only leaves out every changed function, such as {touched[0].key}.")
         if len(subjects) > MOST_FUNCTIONS:
             raise InvalidInput(
                 f"the change touches {len(subjects):,} functions, and a review takes {MOST_FUNCTIONS:,}; "
@@ -98,20 +98,25 @@ class ReviewJob:
             seconds = max(seconds, min(_SECONDS_EACH * functions, _MOST_SECONDS) * self.backend.slowness)
         return Allowance(terms.max_runs or _INPUTS, seconds, self.request.seed)
 
-    def _remark(self, reporter: Reporter, reviewer: Reviewer, change: Change) -> None:
-        if reviewer.lacked_model and not self.request.no_model:
-            reporter.suggest(_NO_MODEL)
-        if reasons := list(change.passed_over.values()):
-            reporter.note(f"Not reviewed, since it could not be read: {'; '.join(reasons[:20])}.")
+    def _omissions(self, change: Change, touched: list[Subject], subjects: list[Subject]) -> list[str]:
+        unread = [
+            reason
+            for path, reason in change.unreadable.items()
+            if not self.config.skip.has_file(path) and (not self.only or self.only.may_be_in(path))
+        ]
+        if touched and not subjects:
+            return [*unread, f"--only leaves out every changed function, such as {touched[0].key}"]
+        return unread
 
-    def _ending(self, reviewer: Reviewer, shortfalls: list[str], reporter: Reporter) -> RunEnded:
-        results = reviewer.results.values()
+    def _ending(self, reviewer: Reviewer, omissions: list[str], reporter: Reporter) -> RunEnded:
+        results, work = reviewer.results.values(), reviewer.work.whole(reviewer.results, omissions)
         ended = RunEnded(state=pb.RUN_STATE_FINISHED, verdict=pb.VERDICT_SURVIVED, stats=reporter.stats())
         ended.answers_checked = any(each.answers_compared for each in results)
         if any(each.outcome == REVIEW_OUTCOME_FAILED for each in results):
             ended.verdict = pb.VERDICT_COUNTEREXAMPLE
-            for each in dict.fromkeys(shortfalls):
-                reporter.note(f"Not all was reviewed: {each}.")
-        elif shortfalls:
-            ended.verdict, ended.explanation = pb.VERDICT_INCONCLUSIVE, text("; ".join(dict.fromkeys(shortfalls)))
+            for omission in dict.fromkeys(work.omissions if work else ()):
+                reporter.note(f"Not all was reviewed: {omission}.")
+        elif work:
+            conclusion = conclude(work)
+            ended.verdict, ended.explanation = conclusion.verdict, text(conclusion.reason)
         return ended

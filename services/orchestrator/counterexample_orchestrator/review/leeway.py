@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
+from counterexample.errors import InvalidInput
 from counterexample.review.paths import language_of
-from counterexample_orchestrator.review.outlines import Definition, Outline, Version
+from counterexample_orchestrator.review.outlines import Declared, Definition, Outline, Version
 from counterexample_orchestrator.review.python.sets import follows_a_set
 
-_CLASS = re.compile(rb"\bclass\s+([\w$]+)")
-_PRIVATE = re.compile(rb"\b(?:private|protected)\s+(?:readonly\s+|get\s+)?([\w$]+)")
 _PRODUCT = re.compile(r"[A-Za-z)\]]\s*\*=?\s*[A-Za-z(]|[\w)\]] ?\*\* ?[\w(]|\bpow\(")
 
 
@@ -27,14 +27,11 @@ def leeway_of(old: Definition, new: Definition, before: Version, after: Version)
     used = outlines[0].used_by(old)
     paths = [path for path, each in before.files.items() if after.files.get(path) is not each and language_of(path)]
 
-    def named(pattern: re.Pattern[bytes], version: Version, paths: list[str]) -> set[str]:
-        return {name.decode() for path in paths for name in pattern.findall(version.files.get(path, b""))}
-
-    typed = [path for path in paths if language_of(path) == "typescript"]
+    old_names, new_names = (list(_declared(version, paths, new)) for version in (before, after))
     unseen = {
-        *named(_CLASS, before, paths) - named(_CLASS, after, paths),
+        *{name for file in old_names for name in file.classes} - {name for file in new_names for name in file.classes},
         *({old.owner} - {new.owner}),
-        *(f"@.{name}" for version in (before, after) for name in named(_PRIVATE, version, typed)),
+        *(f"@.{name}" for file in (*old_names, *new_names) for name in file.private_members),
         *_changed_siblings(new, *outlines),
     }
     return Leeway(
@@ -42,6 +39,14 @@ def leeway_of(old: Definition, new: Definition, before: Version, after: Version)
         old.path.endswith(".py") and any(follows_a_set(each.node) for each in used if each.node),
         any(_PRODUCT.search(each.code) for each in (*used, *outlines[1].used_by(new))),
     )
+
+
+def _declared(version: Version, paths: list[str], function: Definition) -> Iterator[Declared]:
+    """In those of the files that are in the function's language."""
+    for path in paths:
+        if path.endswith(".py") == function.path.endswith(".py"):
+            with suppress(InvalidInput):
+                yield version.declared(path)
 
 
 def _changed_siblings(new: Definition, before: Outline, after: Outline) -> Iterator[str]:

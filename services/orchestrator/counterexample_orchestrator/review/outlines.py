@@ -95,6 +95,21 @@ class Usage(NamedTuple):
     is_documented: bool = False
 
 
+class Statement(NamedTuple):
+    """A part of a function that runs, or does not, as one. It has run if any of its lines has."""
+
+    # Its own code, without layout, comments or the statements inside it; and how deeply it is nested.
+    code: str
+    depth: int
+    first: int
+    last: int
+
+
+class Declared(NamedTuple):
+    classes: frozenset[str] = frozenset()
+    private_members: frozenset[str] = frozenset()
+
+
 class Version(Protocol):
     """The project before or after the change, in one language."""
 
@@ -102,6 +117,12 @@ class Version(Protocol):
 
     def outline(self, path: str) -> Outline:
         """Raises InvalidInput on a syntax error."""
+
+    def declared(self, path: str) -> Declared:
+        """At any depth of the file. Raises InvalidInput on a syntax error."""
+
+    def statements(self, definition: Definition) -> list[Statement]:
+        """Those of a function's body, in order."""
 
     def needs_renderer(self, definition: Definition) -> bool:
         """Whether its own code shows that."""

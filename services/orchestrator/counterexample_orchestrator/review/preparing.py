@@ -7,7 +7,7 @@ from typing import Any
 
 from counterexample.errors import InvalidInput
 from counterexample.projects import CONFIG
-from counterexample.review.paths import is_for_a_bundler, is_test
+from counterexample.review.paths import is_test
 from counterexample.v1 import review_pb2 as pb
 from counterexample_orchestrator.problem import requirements
 from counterexample_orchestrator.problem.answers import Comparison
@@ -31,13 +31,7 @@ from counterexample_orchestrator.review.subjects import Subject
 _MOST_STEPS = 8
 _MOST_CODE = 30_000
 _LATE_IMPORT = re.compile(r"^[ \t]+(?:from|import) (\w[\w.]*)(?: import| as|$)", re.MULTILINE)
-# A module that is missing from a package that is there, or from beside its importer, is the change's own fault.
-_NOT_IN_THE_JAIL = re.compile(r"No module named '[^.']+'|Cannot find (?:module|package) '[^.]|^it needs a browser")
 _QUOTED = re.compile(r"""(["'`])([^"'`\\\n]{1,30})\1""")
-
-
-class BrokenByTheChange(Skipped):
-    """Its module loaded before the change."""
 
 
 @dataclass
@@ -77,7 +71,7 @@ def prepare(
     copy.jail.start()
     try:
         before = _signature(old, old_copy, steps) if old else None
-        after = _signature(new, copy, steps, had_loaded=bool(old))
+        after = _signature(new, copy, steps)
         first = before or after
         if before and language != "python":
             callings.check_constructors(before, after)
@@ -107,15 +101,13 @@ def prepare(
     return Prepared(subject, calling, spec, imports | _own(new, copy), form, copy, party, leeway)
 
 
-def _signature(definition: Definition, copy: Copy, steps: Sequence[str], *, had_loaded: bool = False) -> Signature:
+def _signature(definition: Definition, copy: Copy, steps: Sequence[str]) -> Signature:
     try:
         signature = copy.version.signature(definition, steps, copy.jail)
         if not definition.path.endswith(".py"):
             copy.jail.describe({"target": _target(definition, copy, {}), "scripts": [], "after": []})
     except NotLoaded as error:
-        may_be_our_lack = is_for_a_bundler(definition.path) or _NOT_IN_THE_JAIL.search(str(error))
-        kind = BrokenByTheChange if had_loaded and not may_be_our_lack else Skipped
-        raise kind(pb.SKIP_REASON_NOT_LOADED, f"{definition.path} fails as it loads: {error}") from None
+        raise Skipped(pb.SKIP_REASON_NOT_LOADED, f"{definition.path} fails as it loads: {error}") from None
     return signature
 
 

@@ -50,8 +50,7 @@ class Outcome(NamedTuple):
     @property
     def ran_out(self) -> bool:
         """Of time, memory, stack or a float's range, which comes with size."""
-        is_range = "RangeError" in self.kinds and self.message.startswith(("Maximum call", "Invalid"))
-        return self.state in ("slow", "died") or is_range or not _OF_SIZE.isdisjoint(self.kinds)
+        return self.state in ("slow", "died") or not (self.is_deliberate or _OF_SIZE.isdisjoint(self.kinds))
 
     def told(self, language: str) -> str:
         if self.state == "returned":

@@ -20,10 +20,12 @@ from counterexample_orchestrator.review.confirming import Claim
 from counterexample_orchestrator.review.findings import finding_of
 from counterexample_orchestrator.review.hunt import Allowance, Hunt, Skipped
 from counterexample_orchestrator.review.jails import NotLoaded
-from counterexample_orchestrator.review.preparing import BrokenByTheChange, Prepared, prepare
+from counterexample_orchestrator.review.preparing import Prepared, prepare
 from counterexample_orchestrator.review.sides import Side
 from counterexample_orchestrator.review.subjects import Change, Subject
+from counterexample_orchestrator.review.work import ReviewWork
 from counterexample_orchestrator.runs.budget import Budget
+from counterexample_orchestrator.runs.evidence import FEWEST_INPUTS, Work, conclude
 from counterexample_orchestrator.runs.run import Run
 
 if TYPE_CHECKING:  # it loads pydantic
@@ -54,8 +56,7 @@ class Reviewer:
     def __init__(self, setting: Setting, whole: Allowance) -> None:
         """`whole` has the seconds for all functions, and the inputs for each."""
         self.results: dict[str, pb.ReviewedFunction] = {}
-        # Why the review cannot say that all survived.
-        self.shortfalls: list[str] = []
+        self.work = ReviewWork(setting.config, setting.old, setting.new)
         self.lacked_model = False
         self._setting = setting
         self._whole = whole
@@ -68,6 +69,7 @@ class Reviewer:
         """Oracles are asked for first, so that they are written while the old versions are compared."""
         self._queue.extend(sorted(subjects, key=self._has_old_oracle))
         self.results = {each.key: self._entry(each) for each in subjects}
+        self.work.expect(subjects)
         while self._queue:
             with self._turn(subject := self._queue.popleft()):
                 self._begin(subject)
@@ -75,6 +77,11 @@ class Reviewer:
             prepared, authors = self._documented.popleft()
             with self._turn(prepared.subject):
                 self._against_docstring(prepared, authors)
+        for result in self.results.values():
+            if self.work.ran_through_callers(result):
+                result.detail += "; its changed lines ran in the searches of its callers"
+                result.ClearField("accept")
+                self._setting.run.record(Event(reviewed=result))
 
     def fix(self, attempts: int, tier: str) -> None:
         """Last, with what the oracles have left of the budget."""
@@ -126,7 +133,11 @@ class Reviewer:
             _log.exception("run %s could not review a function", self._setting.run.id)
             fault = f"a fault in Counterexample ({type(error).__name__}) at {subject.key}; see its log"
             self._skip(subject, Skipped(pb.SKIP_REASON_NO_ARGUMENTS, fault))
-            self.shortfalls.append(fault)
+            self.work.shortfalls.append(fault)
+        if result.outcome in (pb.REVIEW_OUTCOME_SKIPPED, pb.REVIEW_OUTCOME_INCONCLUSIVE) and not self.work.is_waived(
+            result
+        ):
+            result.accept = f"{subject.key}@{subject.fingerprint}"
         if result.outcome:
             self._setting.run.record(Event(reviewed=result))
 
@@ -134,10 +145,10 @@ class Reviewer:
         result = self.results[subject.key]
         result.outcome, result.skip_reason, result.detail = pb.REVIEW_OUTCOME_SKIPPED, error.reason, text(error.detail)
         result.oracle = ""
-        if error.reason == pb.SKIP_REASON_BUDGET or isinstance(error, BrokenByTheChange):
-            self.shortfalls.append(error.detail)
+        if error.reason in (pb.SKIP_REASON_BUDGET, pb.SKIP_REASON_NOT_LOADED):
+            self.work.shortfalls.append(error.detail)
         elif subject.key in self._setting.given_oracles:
-            self.shortfalls.append(f"{subject.key} was not compared with the oracle given for it: {error.detail}")
+            self.work.shortfalls.append(f"{subject.key} was not compared with the oracle given for it: {error.detail}")
 
     def _begin(self, subject: Subject) -> None:
         setting, why = self._setting, "it is new" if not subject.old else "its change is accepted"
@@ -190,6 +201,7 @@ class Reviewer:
         callers = (each for each in self._setting.change.users_of(subject.new) if each.key not in self.results)
         for caller in [] if subject.cause else list(callers)[:_MOST_CALLERS]:
             self.results[caller.key] = self._entry(caller)
+            self.work.expect([caller])
             self._queue.append(caller)
 
     def _begin_documented(self, subject: Subject, why: str) -> None:
@@ -206,7 +218,7 @@ class Reviewer:
             raise Skipped(pb.SKIP_REASON_NOT_DETERMINISTIC, "it gives different results in different processes")
         claim, examples = oracles.broken_example(prepared)
         if claim:
-            self._conclude(prepared, claim, "docstring")
+            self._report_finding(prepared, claim, "docstring")
         elif not setting.asker:
             self.lacked_model = True
             checked = f"; it agrees with {counted(examples, 'example')} in its docstring" if examples else ""
@@ -230,12 +242,14 @@ class Reviewer:
         setting, result = self._setting, self.results[prepared.subject.key]
         setting.reporter.step(STEP_SEARCHING)
         share = self._seconds_left / (1 + len(self._queue) + len(self._documented))
+        coverage = self.work.coverage_for(prepared.subject, is_against_old_version=not oracle)
         hunt = Hunt(
             prepared.duel(oracle),
             prepared.spec,
             self._whole._replace(seconds=share),
             setting.tally,
             authors.upholds if authors else None,
+            coverage,
         )
         try:
             claim = hunt.run()
@@ -248,13 +262,22 @@ class Reviewer:
             "its two oracles disagree on some inputs, which were not judged" if authors and authors.dissents else ""
         )
         result.detail = text("; ".join(filter(None, (hunt.remarks, disputed))))
-        self._conclude(prepared, claim, label)
         if claim:
+            self._report_finding(prepared, claim, label)
             self._broken.append((prepared, claim, oracle, authors))
+        else:
+            work = hunt.work(FEWEST_INPUTS)
+            work = self.work.add_search(prepared.subject, work, coverage, is_against_old_version=not oracle)
+            self._report_no_finding(result, work, label)
         return hunt
 
-    def _conclude(self, prepared: Prepared, claim: Claim | None, label: str) -> None:
+    def _report_finding(self, prepared: Prepared, claim: Claim, label: str) -> None:
         result = self.results[prepared.subject.key]
-        result.oracle, result.outcome = label, pb.REVIEW_OUTCOME_FAILED if claim else pb.REVIEW_OUTCOME_SURVIVED
-        if claim:
-            result.finding.CopyFrom(finding_of(prepared, claim, is_change=label == "old version"))
+        result.oracle, result.outcome, result.unrun_lines[:] = label, pb.REVIEW_OUTCOME_FAILED, []
+        result.finding.CopyFrom(finding_of(prepared, claim, is_change=label == "old version"))
+
+    def _report_no_finding(self, result: pb.ReviewedFunction, work: Work, label: str) -> None:
+        conclusion = conclude(work)
+        result.outcome = pb.REVIEW_OUTCOME_SURVIVED if conclusion.is_pass else pb.REVIEW_OUTCOME_INCONCLUSIVE
+        result.oracle, result.unrun_lines[:] = label, map(text, work.unrun_lines)
+        result.detail = text("; ".join(filter(None, (conclusion.reason, result.detail))))

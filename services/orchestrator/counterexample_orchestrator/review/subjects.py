@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from counterexample.digests import digest
 from counterexample.errors import InvalidInput
-from counterexample.review.paths import is_for_a_bundler, is_test, language_of
+from counterexample.review.paths import is_test, language_of
 from counterexample.text_files import to_text
 from counterexample_orchestrator.review.outlines import Definition, Outline, Version
 
@@ -56,9 +56,8 @@ class Subject(NamedTuple):
 class Change:
     def __init__(self, paths: Sequence[str], versions: Callable[[str], tuple[Version, Version]]) -> None:
         """`paths` are those that differ. `versions` gives the old and the new project for a path's language."""
-        # By path, why a file cannot be read: where that is the change's doing, and where it may well be our parser's.
+        # By path, why a file cannot be read.
         self.unreadable: dict[str, str] = {}
-        self.passed_over: dict[str, str] = {}
         self._versions = versions
         self._paths = [path for path in paths if language_of(path) and not is_test(path)]
 
@@ -124,8 +123,7 @@ class Change:
         if isinstance(after, Outline):
             return before if isinstance(before, Outline) else Outline(()), after
         if path in self._paths:
-            is_broken = isinstance(before, Outline) and not is_for_a_bundler(path)
-            (self.unreadable if is_broken else self.passed_over)[path] = after
+            self.unreadable[path] = after
         return None
 
 

@@ -60,6 +60,11 @@ class Conclusion(NamedTuple):
         return self.verdict != VERDICT_INCONCLUSIVE
 
 
+def due_of(fewest: int, asked: int) -> int:
+    """A user may ask for a shorter search. Up to half of that may go unjudged, as when a schedule is cut off."""
+    return min(fewest, (asked + 1) // 2)
+
+
 def conclude(work: Work, passing: Verdict.ValueType = VERDICT_SURVIVED) -> Conclusion:
     """The verdict of a job that confirmed no failure. `passing` is `survived` or `verified`."""
     reasons = [

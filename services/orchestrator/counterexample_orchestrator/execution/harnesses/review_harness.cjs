@@ -7,7 +7,7 @@ const vm = require("vm");
 const bundling = require("./review_bundling.cjs");
 const effects = require("./review_effects.cjs");
 const { describe } = require("./review_values.cjs");
-const { Loader } = require("./review_modules.cjs");
+const { Loader, wasThrown } = require("./review_modules.cjs");
 
 const { parse, stringify } = JSON; // bound now, in case the project replaces them
 const { setTimeout, clearTimeout } = globalThis;
@@ -17,6 +17,8 @@ const REPLIES = 4;
 const MOST_DEATHS = 3;
 const FIRST_CALL_SECONDS = 0.3; // nothing has been compiled yet
 const WAITING_MS = 1000;
+// V8 has no class or code for running out of room, only these words.
+const ENGINE_LIMITS = /^(Maximum (call stack|BigInt) size exceeded|Invalid ([\w ]+ length|count value|time value)|Array buffer allocation failed)/;
 const PROJECT = `${process.cwd()}/`;
 
 function* requests() {
@@ -39,21 +41,22 @@ function cpuSeconds() {
   return (user + system) / 1e6;
 }
 
-function raised(error, loader) {
+function raised(error) {
   if (!(error instanceof Error)) return ["!", ["throw"], String(stringify(describe(error))).slice(0, 300), true];
   if (error.code === "MODULE_NOT_FOUND") return ["?", "missing", error.message.split("\n")[0]];
-  if (bundling.lacksBrowser(error)) return ["?", "renderer", `it needs a browser: ${error.message}`];
+  if (!wasThrown(error) && bundling.lacksBrowser(error)) return ["?", "renderer", `it needs a browser: ${error.message}`];
   if (error.syscall) return ["?", "system", "it uses files that the jail does not have"];
   const kinds = [];
   for (let each = Object.getPrototypeOf(error); each !== Object.prototype && each; each = Object.getPrototypeOf(each)) {
     kinds.push(each.constructor.name);
   }
-  return ["!", kinds, String(error.message).replaceAll(PROJECT, "").slice(0, 300), loader.wasThrown(error)];
+  if (!wasThrown(error) && error instanceof RangeError && ENGINE_LIMITS.test(error.message)) kinds.push("MemoryError");
+  return ["!", kinds, String(error.message).replaceAll(PROJECT, "").slice(0, 300), wasThrown(error)];
 }
 
 class Batch {
-  constructor(request, loader, names) {
-    Object.assign(this, { request, loader, names, results: [], deaths: 0, pending: null, startedAt: 0 });
+  constructor(request, names) {
+    Object.assign(this, { request, names, results: [], deaths: 0, pending: null, startedAt: 0 });
     this.until = effects.now() + request.within * 1000;
   }
 
@@ -65,7 +68,7 @@ class Batch {
   // An outcome, or a promise of one.
   outcomeOf(action, view = describe) {
     const settled = (outcome) => effects.end() || outcome;
-    const failed = (error) => settled(raised(error, this.loader));
+    const failed = (error) => settled(raised(error));
     effects.begin();
     try {
       const value = action();
@@ -139,8 +142,16 @@ class Batch {
 }
 
 async function answer(request, manifest) {
+  const coverage = request.covered?.length ? new (require("./review_coverage.cjs").Coverage)(request.covered) : null;
+  try {
+    return await loadAndCall(request, new Loader(manifest, coverage), coverage);
+  } finally {
+    coverage?.close();
+  }
+}
+
+async function loadAndCall(request, loader, coverage) {
   const { target } = request;
-  const loader = new Loader(manifest);
   const names = {};
   try {
     effects.asIfLoading(() => {
@@ -161,7 +172,9 @@ async function answer(request, manifest) {
     if (bundling.lacksBrowser(error)) return { error: `it needs a browser: ${error.message}` };
     return { error: String(error).split("\n")[0].replaceAll(PROJECT, "").slice(0, 300) };
   }
-  return { results: await new Batch(request, loader, names).run() };
+  coverage?.takeLines(); // what a module does as it loads is no call
+  const results = await new Batch(request, names).run();
+  return { results: coverage ? results.map((_, index) => [["=", index ? {} : coverage.takeLines()]]) : results };
 }
 
 async function main() {

@@ -14,6 +14,7 @@ import random
 import resource
 import signal
 import sys
+import threading
 import time
 import zlib
 from contextlib import suppress
@@ -153,6 +154,27 @@ def trace(script: list[str], names: dict[str, Any], _: dict[str, Any]) -> list[A
     return [["=", [counts[0], *sorted({zlib.crc32(b"%d %d" % each) % TRACE_SLOTS for each in jumps})]]]
 
 
+def cover(script: list[str], names: dict[str, Any], request: dict[str, Any]) -> list[Any]:
+    """The lines that the call runs, in each of the files that are asked about."""
+    ran: dict[str, set[int]] = {os.path.abspath(path): set() for path in request["covered"]}
+
+    def on_event(frame: Any, event: str, _: object) -> Any:
+        lines = ran.get(frame.f_code.co_filename)
+        if lines is not None and event == "line":
+            lines.add(frame.f_lineno)
+        return None if lines is None else on_event
+
+    names = dict(names)
+    if outcome_of(script[0], names, False, is_setup=True)[0] == "=":
+        threading.settrace(on_event)
+        sys.settrace(on_event)
+        for source in (script[1], *request["after"]):
+            if outcome_of(source, names, False)[0] != "=":
+                break
+        sys.settrace(None)
+    return [["=", {path: sorted(ran[os.path.abspath(path)]) for path in request["covered"]}]]
+
+
 def work(scripts: list[list[str]], names: dict[str, Any], request: dict[str, Any], out: int, until: float) -> None:
     """In the fork. The timers end it by their default action, which stops even a call that is deep in C."""
     for descriptor in (REQUESTS, REPLIES):
@@ -163,7 +185,8 @@ def work(scripts: list[list[str]], names: dict[str, Any], request: dict[str, Any
         resource.setrlimit(resource.RLIMIT_DATA, (MOST_DATA_BYTES, MOST_DATA_BYTES))
     # A call is not blamed for the time that its imports take.
     effects.install(lambda: signal.setitimer(signal.ITIMER_PROF, max(request["seconds"], FIRST_CALL_SECONDS)))
-    act, seconds = trace if request["traced"] else play, max(request["seconds"], FIRST_CALL_SECONDS)
+    act = cover if request["covered"] else trace if request["traced"] else play
+    seconds = max(request["seconds"], FIRST_CALL_SECONDS)
     with open(out, "wb") as replies:
         for script in scripts:
             signal.setitimer(signal.ITIMER_PROF, seconds)

@@ -11,17 +11,28 @@ const { environment, markup, requireOrStandIn } = require("./review_bundling.cjs
 
 const PARAMETERS = ["module", "exports", "require", "__filename", "__dirname"];
 const compiled = new Map();
+let coveredScripts = 0;
+
+// review/javascript/modules.py has each `throw new` of the project pass its error through this.
+const thrown = new WeakSet();
+Object.defineProperty(globalThis, "thrown$", { value: (error) => (thrown.add(error), error) });
 
 // `with` keeps imported names live, as in a real module, and the code that uses them needs no rewriting.
-function compile(path, entry) {
-  if (!compiled.has(path)) {
-    const source = readFileSync(path, "utf8").replace(/^#!/, "//");
-    const strictness = entry.is_module || /^(?:\s|\/\/.*|\/\*[^]*?\*\/)*["']use strict/.test(source) ? '"use strict";' : "";
-    const body = `with (imported$) return function () { ${strictness} link$((code$) => eval(code$)); ${source}\n};`;
-    const wrapper = vm.compileFunction(body, [...PARAMETERS, "meta$", "markup$", "imported$", "link$"], { filename: resolve(path) });
-    compiled.set(path, { wrapper, lines: source.split("\n") });
+function bodyOf(path, entry) {
+  const source = readFileSync(path, "utf8").replace(/^#!/, "//");
+  const strictness = entry.is_module || /^(?:\s|\/\/.*|\/\*[^]*?\*\/)*["']use strict/.test(source) ? '"use strict";' : "";
+  return `with (imported$) return function () { ${strictness} link$((code$) => eval(code$)); ${source}\n};`;
+}
+
+function compile(path, entry, coverage) {
+  const wrap = (body, filename) => vm.compileFunction(body, [...PARAMETERS, "meta$", "markup$", "imported$", "link$"], { filename });
+  if (coverage?.paths.includes(path)) {
+    const [body, url] = [bodyOf(path, entry), `covered-${++coveredScripts}`];
+    coverage.add(path, url, body);
+    return wrap(body, url);
   }
-  return compiled.get(path).wrapper;
+  if (!compiled.has(path)) compiled.set(path, wrap(bodyOf(path, entry), resolve(path)));
+  return compiled.get(path);
 }
 
 function member(exported, name) {
@@ -35,7 +46,8 @@ function lazily(owner, name, get) {
 }
 
 class Loader {
-  constructor(manifest) {
+  constructor(manifest, coverage) {
+    this.coverage = coverage;
     this.manifest = manifest;
     this.modules = new Map();
   }
@@ -64,7 +76,7 @@ class Loader {
     };
     this.modules.set(path, module);
     const meta = { url: pathToFileURL(file).href, filename: file, dirname: dirname(file), env: environment };
-    compile(path, entry)(module, module.exports, require, file, dirname(file), meta, markup, imported, link).call(module.exports);
+    compile(path, entry, this.coverage)(module, module.exports, require, file, dirname(file), meta, markup, imported, link).call(module.exports);
     return module;
   }
 
@@ -83,14 +95,9 @@ class Loader {
       return undefined;
     }
   }
-
-  // Whether a `throw new` of the project's made it.
-  wasThrown(error) {
-    const place = /^\s+at (?:.* \()?(.+):(\d+):\d+\)?$/m.exec(String(error.stack));
-    const path = place && [...compiled.keys()].find((each) => resolve(each) === place[1]);
-    const line = path ? compiled.get(path).lines[place[2] - 1] || "" : "";
-    return line.includes(`throw new ${error.constructor.name}(`) && !/^(Cannot|Invalid \w+ length|Maximum)/.test(error.message);
-  }
 }
 
-module.exports = { Loader };
+// Whether a `throw new` of the project's made it.
+const wasThrown = (error) => thrown.has(error);
+
+module.exports = { Loader, wasThrown };

@@ -153,7 +153,7 @@ def script_of(
     if stand_ins := list(markup.stand_ins(root, from_packages)):
         file, root = syntax.parse(file.name, edited(file.text, stand_ins))
     links, edits = links_of(root)
-    source = edited(file.text, edits)
+    source = edited(file.text, [*edits, *_marking_throws(root)])
     # As with tsc, an import that only types use is dropped.
     dropped = _unused(links, written) if is_typescript else set()
     if stand_ins:
@@ -164,6 +164,17 @@ def script_of(
 
         source = to_javascript(file._replace(text=source))
     return source, links
+
+
+def _marking_throws(root: Node) -> Iterator[Edit]:
+    """The harness then knows a refusal of the project's own from an accident."""
+    for node in descendants(root) if b"throw" in (root.text or b"") else ():
+        outer = node.parent if node.type == "new_expression" else None
+        while outer and outer.type == "parenthesized_expression":
+            outer = outer.parent
+        if outer and outer.type == "throw_statement":
+            yield Edit(node.start_byte, node.start_byte, " thrown$(")
+            yield Edit(node.end_byte, node.end_byte, ")")
 
 
 def reaches_beyond_itself(root: Node) -> bool:

@@ -12,7 +12,7 @@ from counterexample_orchestrator.problem.files import TextFile
 from counterexample_orchestrator.problem.signatures import javascript
 from counterexample_orchestrator.problem.signatures.syntax import descendants, text, uncomment
 from counterexample_orchestrator.review.javascript import markup
-from counterexample_orchestrator.review.outlines import Definition
+from counterexample_orchestrator.review.outlines import Declared, Definition, Statement
 
 CLASSES = ("class_declaration", "abstract_class_declaration")
 FUNCTIONS = ("arrow_function", "function_expression", "generator_function", "method_definition")
@@ -108,6 +108,37 @@ def comment_on(node: Node) -> str:
         comments.insert(0, uncomment(before))
         node, before = before, before.prev_named_sibling
     return "\n".join(comments).strip()
+
+
+def declared_in(root: Node) -> Declared:
+    classes, private = set[str](), set[str]()
+    for node in descendants(root):
+        if node.is_named and node.type in (*CLASSES, "class"):
+            classes.add(name_of(node))
+        elif node.type == "accessibility_modifier" and text(node) != "public" and node.parent:
+            private.add(name_of(node.parent) or text(node.parent.child_by_field_name("pattern")))
+    return Declared(frozenset(classes), frozenset(private))
+
+
+def statements(function: Node) -> list[Statement]:
+    """V8 says what has run by position, so each line of code stands for itself."""
+    tokens, depths = dict[int, list[str]](), dict[int, int]()
+    pending = [(function.child_by_field_name("body") or function, 0)]
+    while pending:
+        node, depth = pending.pop()
+        if node.children and node.type not in ("string", "regex"):
+            inner = depth + (node.type == "statement_block")
+            pending += [(child, inner) for child in reversed(node.children)]
+        elif node.type not in (*_LAYOUT, "{", "}"):
+            line = node.start_point[0] + 1
+            tokens.setdefault(line, []).append(text(node)[1:-1] if node.type == "string" else text(node))
+            depths.setdefault(line, depth)
+    # A line that only closes brackets is no code of its own.
+    return [
+        Statement(" ".join(words), depths[line], line, line)
+        for line, words in tokens.items()
+        if not {*words} <= {")", "]", "else"}
+    ]
 
 
 def _code_of(node: Node) -> str:

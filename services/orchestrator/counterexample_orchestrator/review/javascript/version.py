@@ -21,7 +21,16 @@ from counterexample_orchestrator.review.calling import names_used
 from counterexample_orchestrator.review.jails import Jail
 from counterexample_orchestrator.review.javascript import markup, modules, syntax, usages
 from counterexample_orchestrator.review.javascript.hints import Hints
-from counterexample_orchestrator.review.outlines import Definition, Imports, Outline, Usage, text_of, words_in
+from counterexample_orchestrator.review.outlines import (
+    Declared,
+    Definition,
+    Imports,
+    Outline,
+    Statement,
+    Usage,
+    text_of,
+    words_in,
+)
 
 _HARNESSES = (
     "review_harness.cjs",
@@ -29,6 +38,7 @@ _HARNESSES = (
     "review_effects.cjs",
     "review_values.cjs",
     "review_bundling.cjs",
+    "review_coverage.cjs",
 )
 _FLAGS = "--max-old-space-size=768", "--no-warnings"
 _TYPES = (*syntax.CLASSES, "type_alias_declaration", "interface_declaration", "enum_declaration")
@@ -44,12 +54,21 @@ class ScriptVersion:
         self._resolver = modules.Resolver(files)
         self._trees: dict[str, tuple[TextFile, Node]] = {}
         self._outlines: dict[str, Outline] = {}
+        self._declared: dict[str, Declared] = {}
         self._recipe: Recipe | None = None
 
     def outline(self, path: str) -> Outline:
         if path not in self._outlines:
             self._outlines[path] = Outline(syntax.definitions(path, self._tree(path)[1]))
         return self._outlines[path]
+
+    def declared(self, path: str) -> Declared:
+        if path not in self._declared:
+            self._declared[path] = syntax.declared_in(self._tree(path)[1])
+        return self._declared[path]
+
+    def statements(self, definition: Definition) -> list[Statement]:
+        return syntax.statements(definition.node)
 
     def needs_renderer(self, definition: Definition) -> bool:
         return any(markup.stand_ins(definition.node, self._from_packages(definition.path)))

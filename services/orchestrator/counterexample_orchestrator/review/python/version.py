@@ -14,8 +14,18 @@ from counterexample_orchestrator.problem.languages import Recipe
 from counterexample_orchestrator.problem.languages.scripts import OWN_FOLDER
 from counterexample_orchestrator.review.calling import names_used
 from counterexample_orchestrator.review.jails import Jail
-from counterexample_orchestrator.review.outlines import Definition, Imports, Outline, Usage, text_of, words_in
+from counterexample_orchestrator.review.outlines import (
+    Declared,
+    Definition,
+    Imports,
+    Outline,
+    Statement,
+    Usage,
+    text_of,
+    words_in,
+)
 from counterexample_orchestrator.review.python import definitions, usages
+from counterexample_orchestrator.review.python.statements import statements
 from counterexample_orchestrator.review.python.usages import Caller
 
 _HARNESSES = ("review_harness.py", "review_effects.py", "review_values.py", "review_hints.py")
@@ -29,12 +39,22 @@ class PythonVersion:
         self._libraries = libraries
         self._trees: dict[str, ast.Module] = {}
         self._outlines: dict[str, Outline] = {}
+        self._declared: dict[str, Declared] = {}
 
     def outline(self, path: str) -> Outline:
         if path not in self._outlines:
             lines = text_of(self.files, path).split("\n")
             self._outlines[path] = Outline(definitions.definitions(path, lines, self._tree(path).body))
         return self._outlines[path]
+
+    def declared(self, path: str) -> Declared:
+        if path not in self._declared:
+            classes = (node.name for node in ast.walk(self._tree(path)) if isinstance(node, ast.ClassDef))
+            self._declared[path] = Declared(frozenset(classes))
+        return self._declared[path]
+
+    def statements(self, definition: Definition) -> list[Statement]:
+        return list(statements(definition.node.body))
 
     def needs_renderer(self, definition: Definition) -> bool:
         return False
