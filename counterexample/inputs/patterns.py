@@ -1,6 +1,7 @@
 """Glob patterns, as in a .gitignore and in counterexample.toml."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, product
 
@@ -16,13 +17,13 @@ _MOST_STARS_WITHIN_NAMES = 4  # each doubles the number of globs
 
 def glob(pattern: str) -> Matcher:
     """Matches paths by git's syntax, but not what lies below a match. Raises ValueError or re.error."""
-    regex = GitIgnoreSpecPattern(pattern).regex
+    regex = GitIgnoreSpecPattern(_composed(pattern)).regex
     if regex is None:
         return lambda path: False
     # The library's expressions for these have no end.
     is_open = re.search(r"(?:^|/)\*\*$|^/?(?:\*\*/)+\*$|^\*$", pattern)
     match = regex.search if is_open else regex.fullmatch
-    return lambda path: bool(match(path))
+    return lambda path: bool(match(path if path.isascii() else _composed(path)))
 
 
 def matcher(patterns: Iterable[str]) -> Matcher:
@@ -34,6 +35,11 @@ def matcher(patterns: Iterable[str]) -> Matcher:
         except (ValueError, re.error):
             raise InvalidInput(f"{pattern[:100]!r} is not a pattern for files, such as src/**/*.py") from None
     return lambda path: any(matches(path) for matches in globs)
+
+
+def _composed(name: str) -> str:
+    """macOS may store an accent apart from its letter, and in an ASCII locale a name comes as escaped bytes."""
+    return unicodedata.normalize("NFC", name.encode(errors="surrogateescape").decode(errors="surrogateescape"))
 
 
 def _spellings(pattern: str) -> Iterator[str]:

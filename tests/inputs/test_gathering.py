@@ -204,6 +204,11 @@ def test_the_rules_mean_what_they_mean_to_git(tree, outer, inner):
     assert set(Folder(tree).paths()) == set(listed.split("\0")[:-1]) == set(filter(upload.sends, [*TREE, *rules]))
 
 
+def test_a_rule_holds_however_an_accent_is_stored(tmp_path):
+    write(tmp_path, {"counterexample.toml": "", ".gitignore": "cl\u00e9s", "cle\u0301s": SECRET})
+    assert sent(tmp_path) == {"counterexample.toml", ".gitignore"}
+
+
 def test_a_named_class_of_characters_still_ignores(tmp_path):
     write(tmp_path, {"counterexample.toml": "", ".gitignore": "key[[:digit:]]", "key1": SECRET})
     assert "key1" not in sent(tmp_path)
