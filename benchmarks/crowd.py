@@ -16,8 +16,7 @@ _CROWDS = 32, 200
 
 
 def identical_attacks() -> Iterator[str]:
-    # One caller may have only a quarter of the queue by default, and here one caller sends them all.
-    with services(COUNTEREXAMPLE_QUEUE_PER_CALLER=str(max(_CROWDS))) as client:
+    with services() as client:
         alone = _outcome(client)
         yield f"alone: {alone}"
         for size in _CROWDS:

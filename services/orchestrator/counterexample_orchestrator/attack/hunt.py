@@ -32,6 +32,8 @@ _MOST_SLOW_NOTES = 2
 _TOP_SECONDS = 1
 _SMALL_BYTES = 100  # the brute force stays in charge of these, however slow on some
 _MOST_UNCHECKED, _MOST_UNCHECKED_BYTES = 20, 8 << 20
+# The guide keeps hundreds of inputs and many variants of each, which larger ones would fill the memory with.
+_MOST_LEARNT_BYTES = 50_000
 _UNINFORMATIVE = (b"=null", b'={"u"', b'={"o"')
 
 _log = logging.getLogger(__name__)
@@ -166,7 +168,7 @@ class Hunt:
         if self._has_tried_the_top or not case.tally.inputs or case.tally.runs_left <= 0 or case.budget.is_past_wall:
             return
         with suppress(OutOfTime), case.budget.overtime(_TOP_SECONDS), watchdog.enforcing(case.budget.check):
-            if (batch := self.plan.top_batch) and batch.inputs:
+            if (batch := next(self.plan.top_batches(), None)) and batch.inputs:
                 requests = case.duel.encode_all(batch.inputs)
                 self._judge_batch(_Work(batch, requests, batch.inputs), case.duel.probe(requests, is_large=True))
 
@@ -260,7 +262,8 @@ class Hunt:
         sample = [Trial(work.inputs[at], work.requests[at], actual, expected) for at, actual, expected in chosen]
         self.record.keep(sample, lane)
         self.record.measure([work.inputs[at] for at, *_ in self._passed], [work.inputs[at] for at, *_ in useful])
-        self.plan.reward(work.batch, len(useful), [each.args for each in sample] if useful else ())
+        telling = [trial.args for trial in sample if useful and len(trial.request) <= _MOST_LEARNT_BYTES]
+        self.plan.reward(work.batch, len(useful), telling)
 
     def _note_slow_pass(self, trial: Trial) -> None:
         """It overran the search's short limit, and then answered within the whole one."""

@@ -10,6 +10,7 @@ from counterexample_orchestrator.runs.clock import Meter
 
 # When no run has begun for this long, one more may, so that a few long runs cannot shut out all others.
 _PATIENCE_SECONDS = 15
+_WORTH_RELEASING = 64 << 20
 
 
 class Admission:
@@ -17,7 +18,8 @@ class Admission:
         """Raises InvalidInput for a bad setting."""
         self._most_working = most_working
         self._most_bytes = memory.limit()
-        self._idle_bytes = 0
+        # What was resident when no run was in progress, and when memory was last given back.
+        self._idle_bytes = self._tidy_bytes = memory.resident()
         self._now = now
         self._admitted: set[Meter] = set()
         self._admitted_at = now()
@@ -45,8 +47,9 @@ class Admission:
             yield meter
         finally:
             if meter:
-                if self._is_half_full:
+                if memory.resident() > self._tidy_bytes + _WORTH_RELEASING:
                     memory.release()
+                    self._tidy_bytes = memory.resident()
                 with self._lock:
                     self._admitted.remove(meter)
 

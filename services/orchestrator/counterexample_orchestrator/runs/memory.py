@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import psutil
 
 _DEFAULT_MIB = 900
+_M_MMAP_THRESHOLD, _LARGE_BLOCK_BYTES = -3, 1 << 20
 # A run that has taken less than this share of the limit is not what filled it.
 _LEAST_SHARE = 1 / 16
 
@@ -35,6 +36,12 @@ def resident() -> int:
             return int(file.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
     except FileNotFoundError:
         return int(_own_process().memory_info().rss)
+
+
+def return_large_blocks() -> None:
+    """By default glibc comes to keep freed blocks of up to 32 MiB, in each thread, and large inputs leave many."""
+    with suppress(AttributeError):  # only glibc has it
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, _LARGE_BLOCK_BYTES)
 
 
 def release() -> None:

@@ -55,10 +55,10 @@ class Place(NamedTuple):
 
 
 def check_room(connection: Connection, caller: str, capacity: Capacity) -> int:
-    """Returns how many runs are waiting. Raises QueueFull."""
+    """Returns how many runs are waiting. The operator, whose `caller` is empty, may fill the queue. Raises QueueFull."""
     query = select(func.count(), func.count().filter(places.c.caller == caller)).where(places.c.is_waiting)
     waiting, own = connection.execute(query).one()
-    if own >= capacity.waiting_for_a_caller:
+    if caller and own >= capacity.waiting_for_a_caller:
         raise QueueFull(f"you already have {own:,} waiting, the most for one caller; try again when a run has ended")
     if waiting >= capacity.waiting:
         raise QueueFull(f"the queue is full, with {waiting:,} waiting; try again shortly")

@@ -152,6 +152,7 @@ def reading(read: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Resu
 
 @cache
 def _start_watching() -> None:
+    memory.return_large_blocks()
     threading.Thread(target=_watch, args=(memory.limit(),), name="watchdog", daemon=True).start()
 
 

@@ -6,7 +6,7 @@ only cut the sequence short, or rest a lane whose calls are too slow.
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 from itertools import accumulate, count, islice
 from random import Random
 
@@ -106,13 +106,13 @@ class Plan:
                 for again in range(lane.take_turns() if cycle or lane.is_large else 1):
                     if lane.is_open and lane.rests_until <= cycle:
                         yield self._draw(lane, cycle, Random(f"{self._seed}/{cycle}/{turn}{'+' * again}"))
-                if not cycle and turn == self._top_turn and self.top_batch:
-                    yield self.top_batch
+                if not cycle and turn == self._top_turn:
+                    yield from self.top_batches()
 
-    @cached_property
-    def top_batch(self) -> Batch | None:
-        """An input of the stated maximum size. It comes once the small families have each had one turn."""
-        return self._draw(self._top_lane, 0, Random(self._seed)) if self._top_lane else None
+    def top_batches(self) -> Iterator[Batch]:
+        """One input of the stated maximum size, if there is one. It comes once the small families have each had one turn."""
+        if self._top_lane:
+            yield self._draw(self._top_lane, 0, Random(self._seed))
 
     @property
     def is_young(self) -> bool:
