@@ -18,7 +18,7 @@ def work_of(case: Case, hunt: Hunt, stop: pb.StopReason.ValueType, fewest: int =
         is_exhausted=hunt.has_run_every_input,
         remedy=_remedy(case, hunt, stop, checked),
     )
-    flaky = ["a call failed, and did not fail again"] if hunt.saw_unrepeatable_failure else []
+    flaky = ["a call failed, and did not fail again alone"] if hunt.saw_unrepeatable_failure else []
     return Work(counts=[count], unsettled_failures=flaky)
 
 

@@ -55,7 +55,7 @@ class Place(NamedTuple):
 
 
 def check_room(connection: Connection, caller: str, capacity: Capacity) -> int:
-    """Returns how many runs are waiting. The operator, whose `caller` is empty, may fill the queue. Raises QueueFull."""
+    """Returns how many runs are waiting. Raises QueueFull. The operator, with no `caller`, may fill the queue."""
     query = select(func.count(), func.count().filter(places.c.caller == caller)).where(places.c.is_waiting)
     waiting, own = connection.execute(query).one()
     if caller and own >= capacity.waiting_for_a_caller:

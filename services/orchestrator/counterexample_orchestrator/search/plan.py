@@ -110,7 +110,7 @@ class Plan:
                     yield from self.top_batches()
 
     def top_batches(self) -> Iterator[Batch]:
-        """One input of the stated maximum size, if there is one. It comes once the small families have each had one turn."""
+        """One input of the stated maximum size, if any. It comes once the small families have each had a turn."""
         if self._top_lane:
             yield self._draw(self._top_lane, 0, Random(self._seed))
 
