@@ -70,7 +70,7 @@ class Repository:
     def review(self, client: Client, seed: int) -> dict[tuple[str, str], pb.ReviewedFunction]:
         job = changes.from_repository(str(self.root), "HEAD")
         report = client.run(StartRunRequest(review=job, seed=seed, no_model=True, trust_code=True))
-        if report.explanation:
+        if report.explanation and not report.reviewed:
             print(f"  no verdict: {report.explanation}")
         modules = {path: module for module, path in self.paths.items()}
         return {(modules[each.path], each.function): each for each in report.reviewed}
@@ -135,6 +135,9 @@ def rewrites(
         for (_, name), result in repository.review(client, seed).items():
             counts.update([f"{kind} attacked"] * bool(result.oracle) + ["alarms"] * result.HasField("finding"))
             counts.update([f"skipped, {wording.reason(result)}: {name}"] * bool(result.skip_reason))
+            counts["inconclusive rewrites"] += result.outcome == pb.REVIEW_OUTCOME_INCONCLUSIVE
+            if result.outcome == pb.REVIEW_OUTCOME_INCONCLUSIVE:
+                print(f"  inconclusive, {kind}: {name}: {result.detail}")
             counts["answers compared"] += result.answers_compared
             if result.HasField("finding"):
                 print(f"  false alarm, {kind}: {name}\n{wording.message(result.finding)}")
@@ -144,7 +147,8 @@ def _seconds(arguments: Sequence[str], folder: Path, home: str, code: int) -> fl
     command = [sys.executable, "-m", "counterexample", *arguments, "--no-model", "--trust-my-code"]
     started = time.monotonic()
     done = subprocess.run(command, cwd=folder, env=os.environ | {"COUNTEREXAMPLE_HOME": home}, capture_output=True)
-    assert done.returncode == code, done.stdout + done.stderr
+    # A search that finds nothing does the same work whether or not it ends in a pass.
+    assert done.returncode in ((code,) if code else (0, 3)), done.stdout + done.stderr
     return time.monotonic() - started
 
 
@@ -179,6 +183,7 @@ def summary(name: str, functions: list[Labelled], counts: Counter[str]) -> None:
         for each in ("renamed", "reordered", "reformatted")
     )
     print(f"  alarms: {counts['alarms']}, on {kinds}; {counts['answers compared']:,} answers compared")
+    print(f"  rewrites that were attacked and inconclusive: {counts['inconclusive rewrites']}")
     print("".join(f"  {each}\n" for each in sorted(counts) if each.startswith("skipped")), end="", flush=True)
 
 

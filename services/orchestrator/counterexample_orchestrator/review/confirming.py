@@ -1,6 +1,5 @@
 """From a suspect to a claim, or to nothing: confirm it alone, shrink it, and have other jails bear it out."""
 
-import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from counterexample_orchestrator.review.calling import Texts
 from counterexample_orchestrator.review.duel import Difference, Duel, Trial
 from counterexample_orchestrator.review.jails import Pace
 from counterexample_orchestrator.review.results import EFFECTS, Outcome
+from counterexample_orchestrator.runs.clock import Stopwatch
 from counterexample_orchestrator.search import order
 from counterexample_orchestrator.search.shrinker import FIRST_BATCH, shrink
 
@@ -126,13 +126,13 @@ class Confirmer:
         return Claim(last, like, None, tuple(earlier))
 
     def _shrunk(self, start: Args, like: Difference, probe: float) -> list[Claim]:
-        duel, deadline = self._duel, time.monotonic() + _SHRINK_SECONDS
+        duel, stopwatch = self._duel, Stopwatch()
         trail, hangs = list[Claim](), 0
         is_hang = like.actual.state == "slow"
 
         def first_failing(candidates: list[Args]) -> Args | None:
             nonlocal hangs
-            if hangs > _MOST_HANGS or time.monotonic() > deadline:
+            if hangs > _MOST_HANGS or stopwatch.seconds > _SHRINK_SECONDS:
                 raise TimeoutError
             inputs = list(map(duel.calling.write, candidates))
             self._remember(trials := duel.run(inputs, Pace(probe, watched=self.saw_effect)))

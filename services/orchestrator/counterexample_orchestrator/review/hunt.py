@@ -1,6 +1,5 @@
 """The search for one function: an attack's families and shrinker, with each call run as source inside the project."""
 
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -18,6 +17,7 @@ from counterexample_orchestrator.review.coverage import Coverage
 from counterexample_orchestrator.review.duel import OF_A_WRONG_TYPE, Duel, Trial
 from counterexample_orchestrator.review.jails import Pace
 from counterexample_orchestrator.review.results import EFFECTS, Outcome
+from counterexample_orchestrator.runs.clock import Stopwatch
 from counterexample_orchestrator.runs.evidence import Count, Work, due_of
 from counterexample_orchestrator.search.plan import Aids, Batch, Family, Plan
 
@@ -152,9 +152,9 @@ class Hunt:
 
     def _timed(self, batches: Iterator[Batch]) -> Iterator[Batch]:
         while self.seconds <= self._allowance.seconds or not self.inputs:
-            started = time.monotonic()
+            stopwatch = Stopwatch()
             batch = next(batches, None)
-            self.seconds += time.monotonic() - started
+            self.seconds += stopwatch.seconds
             if not batch:
                 return
             yield batch
@@ -165,7 +165,7 @@ class Hunt:
         """Also the inputs that were compared, and whether some hung."""
         if not fresh:
             return None, [], False
-        started, inputs = time.monotonic(), list(fresh)
+        stopwatch, inputs = Stopwatch(), list(fresh)
         is_watched = (
             self.inputs < _WATCHED_INPUTS
             or self._confirmer.saw_effect
@@ -173,7 +173,7 @@ class Hunt:
         )
         within = min(1.0, max(0.25, self._allowance.seconds - self.seconds))
         trials = self._duel.run(inputs, Pace(self._probe, within, is_watched))
-        self.seconds += time.monotonic() - started
+        self.seconds += stopwatch.seconds
         self._seen.update(inputs[: len(trials)])
         self._postponed = {texts: args for texts, args in (self._postponed | fresh).items() if texts not in self._seen}
         useful, suspects, hangs = [], [], 0
@@ -193,7 +193,9 @@ class Hunt:
         if not claim:
             self._check_worth(is_over=False)
             if self._coverage:
+                stopwatch = Stopwatch()
                 self._coverage.measure(self._duel, judged)
+                self.seconds += stopwatch.seconds
         if self.compared <= 1 and any(Outcome.read(each.expected[0]).state == "slow" for each in trials):
             # It may be slow on any input.
             self._probe = _SLOW_PROBE
@@ -205,10 +207,10 @@ class Hunt:
         suspects = sorted(suspects, key=lambda at: Outcome.read(trials[at].actual[0]).state == "slow")
         worthy = (at for at in suspects if confirmer.is_worth_it(trials[at], fresh[trials[at].texts]))
         for at in islice(worthy, _MOST_SUSPECTS):
-            started = time.monotonic()
+            stopwatch = Stopwatch()
             if claim := confirmer.investigate(trials, at, fresh[trials[at].texts], self._probe):
                 return claim
-            self.seconds += min(time.monotonic() - started, PROBE)  # most of a long wait is for a model
+            self.seconds += min(stopwatch.seconds, PROBE)  # most of a long wait is for a model
         return None
 
     def _note_unjudged(self, trial: Trial) -> str:

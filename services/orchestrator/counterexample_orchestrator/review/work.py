@@ -26,6 +26,7 @@ class ReviewWork:
         self._subjects: dict[str, Subject] = {}
         self._searches: dict[str, Work] = {}
         self._ran = set[Span]()
+        self._changed: dict[tuple[str, bool], set[Span]] = {}
 
     def expect(self, subjects: Iterable[Subject]) -> None:
         self._subjects |= {subject.key: subject for subject in subjects}
@@ -81,5 +82,7 @@ class ReviewWork:
         return work if work.counts or work.omissions or work.skipped_functions else None
 
     def _spans(self, subject: Subject, *, with_removed: bool) -> set[Span]:
-        before, after = (side.of(subject.new.path).version for side in (self._old, self._new))
-        return coverage.changed_spans(subject, before, after, with_removed=with_removed)
+        if (key := (subject.key, with_removed)) not in self._changed:
+            before, after = (side.of(subject.new.path).version for side in (self._old, self._new))
+            self._changed[key] = coverage.changed_spans(subject, before, after, with_removed=with_removed)
+        return self._changed[key]
