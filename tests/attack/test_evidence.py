@@ -4,7 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from counterexample.cli import strength_text
 from counterexample.errors import InvalidInput
+from counterexample.v1.report_pb2 import Report
+from counterexample.v1.strength_pb2 import Strength, UnreachedSize
 from counterexample_orchestrator.attack.record import Largest
 from tests.support import coins
 from tests.support.attacks import Cpp, Java, JavaScript
@@ -69,6 +72,15 @@ def test_a_maximum_that_was_not_reached_is_named(attack):
     (size,) = attack.survives(SUM, SUM, require=["len(a) <= 50000"], runs=120)["strength"]["unreached"]
     assert (size["quantity"], size["stated"]) == ("len(a)", 50_000)
     assert 0 < size["reached"] < 100
+
+
+def test_the_terminal_says_that_a_maximum_was_not_reached():
+    report = Report(strength=Strength(unreached=[UnreachedSize(quantity="len(a)", stated="50000", reached="625")]))
+    assert "not reached len(a) up to 625; the stated maximum is 50,000" in str(list(strength_text.strength(report)))
+
+
+def test_a_short_budget_is_enough_for_an_ordinary_correct_solution(attack):
+    assert attack.survives(SUM, SUM, runs=10**9, seconds=1, skip_mutation=False)["stop_reason"] == "max_seconds"
 
 
 @pytest.mark.parametrize(
