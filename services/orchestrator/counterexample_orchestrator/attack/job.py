@@ -25,7 +25,9 @@ from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import Args
 from counterexample_orchestrator.runs import evidence
 from counterexample_orchestrator.runs.budget import Budget
+from counterexample_orchestrator.runs.memory import OutOfMemory
 from counterexample_orchestrator.runs.run import Run
+from counterexample_orchestrator.runs.watchdog import Overrun
 from counterexample_orchestrator.search.plan import Plan
 
 if TYPE_CHECKING:  # it loads pydantic
@@ -84,7 +86,10 @@ class AttackJob:
             if claim and not claim.earlier:
                 run.counterexamples.remember(*self._identity, claim.failure.args)
             if claim and counsel:
-                self._follow_up(arena, case, claim, counsel)
+                try:
+                    self._follow_up(arena, case, claim, counsel)
+                except (Overrun, OutOfMemory) as limit:  # the finding stands without it
+                    reporter.setback("No fix was found", str(limit) or "the orchestrator ran out of memory")
         ended.state = pb.RUN_STATE_FINISHED
         ended.stats.CopyFrom(reporter.stats())
         return ended

@@ -55,7 +55,7 @@ class Reduction:
                 self._deaths_left = _MOST_DEATHS
                 with suppress(_Spent):
                     self._drop_needless_oddities()
-        except OutOfTime:
+        except (OutOfTime, watchdog.Overrun):
             self.cut_short = True
 
     def _drop_needless_oddities(self) -> None:
