@@ -18,6 +18,8 @@ _SHARED_MODULES = (
     "counterexample_orchestrator.execution.contree.",
     "counterexample_orchestrator.execution.judge0.",
 )
+# These only take readings. A loop that polls one gives up the GIL there, and so would be found nowhere else.
+_READING_MODULES = tuple(f"counterexample_orchestrator.runs.{name}." for name in ("memory", "clock", "budget"))
 _TIDYING_FUNCTIONS = ("__enter__", "__exit__", "__del__", "close")
 
 
@@ -36,7 +38,8 @@ def _is_interruptible(top: FrameType, root: CodeType) -> bool:
     frame: FrameType | None = top
     while frame and frame.f_code is not root:
         module = f"{frame.f_globals.get('__name__')}."
-        if module.startswith(_SHARED_MODULES) or frame.f_code.co_name in _TIDYING_FUNCTIONS:
+        is_shared = module.startswith(_SHARED_MODULES) and module not in _READING_MODULES
+        if is_shared or frame.f_code.co_name in _TIDYING_FUNCTIONS:
             return False
         frame = frame.f_back
     return frame is not None and frame is not top

@@ -21,6 +21,8 @@ _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
 
 _TICK_SECONDS = 0.05
+# For a thread that was last found in code that may not be broken into.
+_RETRY_SECONDS = 0.005
 # A thread first gets this long to reach a checkpoint, where stopping loses no work. Memory cannot wait.
 _GRACE_SECONDS = 0.25
 # For the exception to be handled. If it was swallowed, it is raised again.
@@ -170,7 +172,8 @@ def _watch(most_bytes: int) -> None:
             for guard in _guards.values():
                 guard.is_out_of_memory |= guard.meter is culprit
                 _enforce(guard)
-        time.sleep(_TICK_SECONDS)
+            is_overdue = any(guard.raise_at and guard.raise_at < time.monotonic() for guard in _guards.values())
+        time.sleep(_RETRY_SECONDS if is_overdue else _TICK_SECONDS)
 
 
 def _cpu_since_last_tick() -> dict[Meter, float]:
