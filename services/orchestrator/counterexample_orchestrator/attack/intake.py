@@ -18,7 +18,8 @@ from counterexample_orchestrator.attack.preparation import Help
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.execution.programs import TOOLCHAINS
 from counterexample_orchestrator.models.provider import Provider
-from counterexample_orchestrator.problem import files, markup
+from counterexample_orchestrator.problem import files
+from counterexample_orchestrator.problem.statement import markup
 from counterexample_orchestrator.problem.domains import ANYTHING, Domain
 from counterexample_orchestrator.problem.parameters import UnknownType
 from counterexample_orchestrator.problem.spec import Spec

@@ -1,8 +1,8 @@
 """The language of constraints: a small part of Python's expressions, interpreted with a step limit, never executed."""
 
 import ast
+import math
 import operator
-import re
 import string
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
@@ -10,7 +10,8 @@ from typing import Any
 
 from counterexample.errors import InvalidInput
 from counterexample.python_syntax import parse_expression
-from counterexample_orchestrator.problem import arrangements, domains, graphs
+from counterexample_orchestrator.problem import domains, structures
+from counterexample_orchestrator.problem.structures.formats import layout
 from counterexample_orchestrator.problem.values import Value, layers, members
 
 MAX_LENGTH = 2000
@@ -20,27 +21,6 @@ _MAX_BITS = 16_384
 _MAX_NODES = 200
 _SIZED = (str, list, tuple, set, dict, range)
 _NEVER_GROW_MUCH = frozenset((ast.Add, ast.Sub, ast.FloorDiv, ast.Mod))
-_BRACKETS = {")": "(", "]": "[", "}": "{", ">": "<"}
-
-
-def is_balanced(text: str) -> bool:
-    open_brackets = []
-    for character in text:
-        if character in _BRACKETS.values():
-            open_brackets.append(character)
-        elif character in _BRACKETS and (not open_brackets or open_brackets.pop() != _BRACKETS[character]):
-            return False
-    return not open_brackets
-
-
-def is_permutation(values: list[int], first: int = 0) -> bool:
-    return sorted(values) == list(range(first, first + len(values)))
-
-
-def layout(text: str) -> str:
-    """`9` for each run of digits and `a` for each run of letters: layout("12/ab") is "9/a"."""
-    return re.sub("[0-9]+", "9", re.sub("[A-Za-z]+", "a", text))
-
 
 CONSTANTS: dict[str, Value] = {
     "LOWERCASE": string.ascii_lowercase,
@@ -62,17 +42,11 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "is_descending": lambda values: domains.is_sorted(values, "descending"),
     "is_distinct": domains.is_distinct,
     "is_rectangular": domains.is_rectangular,
-    "is_balanced": is_balanced,
     "layout": layout,
-    "has_no_repeated_edges": graphs.has_no_repeated_edges,
-    **{each.__name__: each for each in (graphs.is_tree, graphs.is_connected, graphs.is_acyclic, is_permutation)},
-    "is_anagram": arrangements.is_anagram,
-    "is_mountain": arrangements.is_mountain,
-    "is_parent_array": arrangements.is_parent_array,
-    "is_postorder": arrangements.is_postorder,
-    "is_preorder": arrangements.is_preorder,
     "has_decimals": lambda number, places: round(number, min(abs(places), 20)) == number,
-    "is_rotated": arrangements.is_rotated,
+    "factorial": lambda number: math.factorial(min(number, 1000)),
+    "gcd": math.gcd,
+    **{name: structure.check for name, structure in structures.BY_NAME.items()},
 }
 METHODS = (
     *("count", "index", "keys", "values", "items", "split", "strip", "lower", "upper", "startswith", "endswith"),

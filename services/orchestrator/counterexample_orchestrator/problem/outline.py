@@ -9,6 +9,7 @@ from counterexample_orchestrator.problem.domains import Domain
 from counterexample_orchestrator.problem.examples import Example
 from counterexample_orchestrator.problem.signatures.model import Target
 from counterexample_orchestrator.problem.spec import Parameter
+from counterexample_orchestrator.problem.statement.reader import Names
 
 
 class Outline(NamedTuple):
@@ -18,12 +19,17 @@ class Outline(NamedTuple):
     # What the shape itself needs, such as `len(a) == n`, in terms of the parameters.
     structure: Sequence[Constraint] = ()
     # The names that the statement speaks of, where those are not the parameters: those of one test case or one call.
-    scope: dict[str, Domain] | None = None
+    names: Names | None = None
     # From an expression over the scope to those that say the same of the parameters.
     lift: Callable[[str], list[str]] = lambda expression: [expression]
-    remarks: Sequence[str] = ()
-    # Lines such as `edges[i] = [u, v]`, to be read before the statement.
-    glossary: str = ""
+    # For a program whose format the statement does not settle, a sentence that says what was guessed.
+    guessed_format: str = ""
+    # Takes the stated constraints and whether every sentence was read, and returns what the examples suggest besides.
+    habits: Callable[[list[str], bool], list[Constraint]] = lambda *_: []
+
+    @property
+    def scope(self) -> Names:
+        return self.names or Names({parameter.name: parameter.domain for parameter in self.parameters})
 
 
 class Material(NamedTuple):

@@ -13,7 +13,7 @@ from counterexample_orchestrator.problem import domains, expressions, hints, inf
 from counterexample_orchestrator.problem.constraints import Constraint
 from counterexample_orchestrator.problem.examples import UNSTATED, Example
 from counterexample_orchestrator.problem.expressions import Expression, Undefined
-from counterexample_orchestrator.problem.notation import normalise
+from counterexample_orchestrator.problem.statement.typography import normalise
 from counterexample_orchestrator.problem.space import Space
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.understanding import Submission, Supplement, understand

@@ -12,7 +12,10 @@ from counterexample_orchestrator.problem import (
 from counterexample_orchestrator.problem.constraints import Constraint, Source
 from counterexample_orchestrator.problem.domains import Domain
 from counterexample_orchestrator.problem.expressions import Expression
-from counterexample_orchestrator.problem.notation import NotUnderstood, Translator, normalise
+from counterexample_orchestrator.problem.statement.context import Context
+from counterexample_orchestrator.problem.statement.formulas import NotUnderstood
+from counterexample_orchestrator.problem.statement.symbols import Symbols
+from counterexample_orchestrator.problem.statement.typography import normalise, without_ellipses
 
 MAX_REQUIREMENTS = 100
 
@@ -29,9 +32,8 @@ def read(texts: Sequence[str], source: Source, types: dict[str, Domain]) -> Iter
             yield Constraint(text.strip(), source)
         except InvalidInput as error:
             try:
-                translated = Translator(types, exact_names=True).comparisons(
-                    normalise(text[: expressions.MAX_LENGTH + 1])
-                )
+                formula = without_ellipses(normalise(text[: expressions.MAX_LENGTH + 1]))
+                translated = Context(Symbols(types, may_guess=False)).formula(formula)
             except NotUnderstood:
                 raise InvalidInput(f"cannot use the requirement {text[:100]!r}: {error}") from None
             yield from (Constraint(expression, source) for expression in translated)

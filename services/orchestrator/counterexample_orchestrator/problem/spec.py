@@ -16,6 +16,8 @@ from counterexample_orchestrator.problem.facts import Term
 from counterexample_orchestrator.problem.files import TextFile
 from counterexample_orchestrator.problem.signatures.model import Target
 from counterexample_orchestrator.problem.space import Space
+from counterexample_orchestrator.problem.statement.answers import AnswerRange, Freedom
+from counterexample_orchestrator.problem.statement.reader import Status
 from counterexample_orchestrator.problem.values import Args, Extent, Value, extents, layers, render, render_call
 
 if TYPE_CHECKING:  # it loads pydantic
@@ -33,6 +35,21 @@ class Parameter(NamedTuple):
     source: Source
     is_bigint: bool = False  # JavaScript receives its integers as BigInt
     limits: tuple[str, ...] = ()  # what its declared types can hold, as expressions
+
+
+class Statement(NamedTuple):
+    """How far the statement was understood."""
+
+    # Every sentence, by its own words.
+    sentences: Mapping[str, Status] = {}
+    answer_ranges: tuple[AnswerRange, ...] = ()
+    freedom: Freedom = Freedom()
+    # For a program whose format the statement does not settle, a sentence that says what was guessed.
+    guessed_format: str = ""
+
+    @property
+    def unread(self) -> list[str]:
+        return [quote for quote, status in self.sentences.items() if status == "unread"]
 
 
 class Tools(NamedTuple):
@@ -57,7 +74,7 @@ class Spec:
     allowed: Space
     fair: Space
     shaped: Space
-    not_understood: tuple[str, ...]
+    statement: Statement
     remarks: tuple[str, ...]
     # Strings that the statement quotes, which are likely to matter.
     quoted: tuple[str, ...]
@@ -81,6 +98,8 @@ class Spec:
     # Functions that the statement says are given, such as an API to call.
     supplied_by_the_site: frozenset[str] = frozenset()
     tools: Tools = Tools()  # noqa: RUF009
+    # Inputs that the user has declared legal.
+    legal_inputs: tuple[Args, ...] = ()
 
     def narrowest_space(self, args: Args) -> Space:
         return next((space for space in (self.shaped, self.fair) if space.contains(args)), self.allowed)

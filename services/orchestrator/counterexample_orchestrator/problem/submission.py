@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem.examples import UNSTATED, Example
 from counterexample_orchestrator.problem.files import TextFile
-from counterexample_orchestrator.problem.values import layers
+from counterexample_orchestrator.problem.values import Args, layers
 
 if TYPE_CHECKING:  # it loads pydantic
     from counterexample_orchestrator.problem.generators import Generator
@@ -30,6 +30,7 @@ class Submission(NamedTuple):
     compiler_flags: Sequence[str] = ()
     headers: Sequence[TextFile] = ()
     waived: Sequence[str] = ()
+    legal_inputs: Sequence[Args] = ()
 
 
 class Declared(NamedTuple):

@@ -8,18 +8,7 @@ from typing import NamedTuple
 
 from counterexample.errors import InvalidInput
 from counterexample.text_files import plain_spaces
-from counterexample_orchestrator.problem import (
-    answer_kinds,
-    assumptions,
-    compiling,
-    domains,
-    expressions,
-    judging,
-    non_finite,
-    prose,
-    requirements,
-    statement,
-)
+from counterexample_orchestrator.problem import answer_kinds, compiling, domains, expressions, non_finite, requirements
 from counterexample_orchestrator.problem.answers import DEFAULT_TOLERANCE
 from counterexample_orchestrator.problem.constraints import Constraint, Place
 from counterexample_orchestrator.problem.domains import Domain
@@ -30,14 +19,14 @@ from counterexample_orchestrator.problem.quotes import overlaps
 from counterexample_orchestrator.problem.shapes import choice as shapes
 from counterexample_orchestrator.problem.signatures.model import Target
 from counterexample_orchestrator.problem.space import Contradiction, Space
-from counterexample_orchestrator.problem.spec import Parameter, Spec, Tools
+from counterexample_orchestrator.problem.spec import Parameter, Spec, Statement, Tools
+from counterexample_orchestrator.problem.statement import answers, assumptions, judging, reader
+from counterexample_orchestrator.problem.statement.reader import Reading, Status
+from counterexample_orchestrator.problem.statement.telling import Evidence
 from counterexample_orchestrator.problem.submission import Submission, apply_spec_file
-
-__all__ = ["Submission", "Supplement", "has_several_answers", "understand"]
 
 DEFAULT_TIME_LIMIT = 2.0
 DEFAULT_MEMORY_LIMIT_MIB = 256
-MAX_REQUIREMENTS = requirements.MAX_REQUIREMENTS
 
 
 class Supplement(NamedTuple):
@@ -49,9 +38,12 @@ class Supplement(NamedTuple):
     # What the examples share by chance. It is searched first, and no longer assumed.
     coincidences: Sequence[str] = ()
     examples: Sequence[Example] = ()
+    # Readings of ours that it holds to be wrong, by their expressions. Their sentences count as unread.
+    retracted: Sequence[str] = ()
     any_order: bool = False
     tolerance: float = 0
-    several_answers: bool = False
+    # The words that accept several answers.
+    several_answers: str = ""
 
 
 def understand(submission: Submission, supplement: Supplement | None = None) -> Spec:
@@ -76,15 +68,21 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
     types, shown = {parameter.name: parameter.domain for parameter in parameters}, list(outline.examples)
 
     reading = _read_statement([] if outline.calling.is_opaque else texts, outline)
-    structure = [each for each in outline.structure if each.force == "required"]
-    required = [*structure, *_lifted(reading.constraints, outline)]
-    required += _users(declared.requirements, submission.requirements, outline)
-    required += [each for each in added.constraints if all(each.expression != other.expression for other in required)]
-    required = [each for each in required if not _is_waived(each, submission.waived, structure)]
-    read_elsewhere = [each.quote for each in (*structure, *added.constraints)]
-    unread = [line for line in reading.not_understood if not any(overlaps(line, quote) for quote in read_elsewhere)]
-    unread += [quote for quote in added.inexpressible if not any(overlaps(line, quote) for line in unread)]
-    any_order = added.any_order or prose.frees_the_order(whole_text)
+    scoped = [constraint for constraint in reading.constraints if not _is_retracted(constraint, added, outline)]
+    scoped += _users(declared.requirements, submission.requirements, outline)
+    required = [*outline.structure, *_lifted(scoped, outline)]
+    required += [new for new in added.constraints if all(new.expression != old.expression for old in required)]
+    required = [constraint for constraint in required if not _is_waived(constraint, submission.waived, outline.structure)]
+    freedom = answers.freedom(whole_text, [example.expected for example in shown])
+    is_marked = submission.reference and answers.marks_several_answers(submission.reference.text)
+    several = freedom.several_answers or added.several_answers or ("SEVERAL_ANSWERS = True" if is_marked else "")
+    statement = Statement(
+        _statuses(reading, added, outline, submission.waived),
+        tuple(reading.answer_ranges),
+        freedom._replace(several_answers="" if several in submission.waived else several),
+        outline.guessed_format,
+    )
+    any_order = added.any_order or bool(freedom.any_order)
     terms = judging.read(whole_text)
     tolerance = max(terms.tolerance or DEFAULT_TOLERANCE, added.tolerance)
     comparison = answer_kinds.comparison(targets, outline, whole_text, tolerance)
@@ -93,11 +91,18 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
         any_order=any_order if declared.any_order is None else declared.any_order,
     )
     allowed = _within_language_limits(Space(types, required), types, parameters, targets, shown)
-    fair, shaped = _assume(allowed, types, outline, whole_text, added.coincidences, submission.waived)
-    if submission.validator or outline.calling.is_opaque:  # the user's own programs say what is legal
-        fair = allowed
-    shaped = allowed if outline.calling.is_opaque else shaped
-    own_bounds = _users(declared.reference_requirements, submission.reference_requirements, outline)
+    evidence = Evidence(whole_text, statement.unread, reading.is_formal)
+    suggested = _suggested(allowed, outline, evidence, [constraint.expression for constraint in scoped])
+    # The user's own programs say what is legal.
+    is_vouched_for = submission.validator or outline.calling.is_opaque
+    doubted = [constraint.expression for constraint in suggested] if is_vouched_for else added.coincidences
+    kept = [
+        constraint._replace(force="preferred") if constraint.expression in doubted else constraint
+        for constraint in suggested
+        if constraint.expression not in submission.waived and not outline.calling.is_opaque
+    ]
+    allowed, fair, shaped = _spaces(allowed, types, kept)
+    own_bounds = _lifted(_users(declared.reference_requirements, submission.reference_requirements, outline), outline)
     flags, headers = compiling.flags_and_headers(submission.compiler_flags, submission.headers)
     spec = Spec(
         solution=targets[0],
@@ -108,8 +113,8 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
         allowed=allowed,
         fair=fair,
         shaped=shaped,
-        not_understood=tuple(unread),
-        remarks=(*outline.remarks, *reading.remarks),
+        statement=statement,
+        remarks=(*filter(None, [outline.guessed_format]), *reading.remarks),
         quoted=tuple(
             dict.fromkeys(a or b for a, b in re.findall(r"(?<!\w)(?:'([^'\n]{1,30})'|\"([^\"\n]{1,30})\")", whole_text))
         )[:100],
@@ -133,16 +138,26 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
         checked=Space(types, [*allowed.constraints, *own_bounds]) if own_bounds else None,
         supplied_by_the_site=frozenset(re.findall(r"\bAPI\W+(?:\w+ )?(\w+)\(", whole_text)),
         tools=Tools(*(getattr(submission, name) for name in Tools._fields)),
+        legal_inputs=tuple(submission.legal_inputs),
     )
     return replace(
         spec, remarks=(*spec.remarks, *_remarks(spec, submission.problem.text if submission.problem else ""))
     )
 
 
-def has_several_answers(submission: Submission, spec: Spec) -> bool:
-    statement = submission.problem.text if submission.problem else spec.solution.function.documentation
-    is_marked = bool(submission.reference and prose.marks_several_answers(submission.reference.text))
-    return is_marked or prose.allows_several_answers(statement)
+def _is_retracted(constraint: Constraint, added: Supplement, outline: Outline) -> bool:
+    return any(expression in added.retracted for expression in outline.lift(constraint.expression))
+
+
+def _statuses(reading: Reading, added: Supplement, outline: Outline, waived: Sequence[str]) -> dict[str, Status]:
+    """A model may show that a sentence was not read after all, and the user may say that one restricts nothing."""
+    doubted = [constraint.quote for constraint in reading.constraints if _is_retracted(constraint, added, outline)]
+    doubted += [constraint.quote for constraint in reading.constraints if not outline.lift(constraint.expression)]
+    statuses = dict(reading.sentences)
+    for quote in added.inexpressible:
+        doubted += [sentence for sentence in statuses if overlaps(sentence, quote)] or [quote]
+    statuses |= dict.fromkeys(doubted, "unread")
+    return statuses | {quote: "restricts_nothing" for quote in waived if statuses.get(quote) == "unread"}
 
 
 def _is_waived(constraint: Constraint, waived: Sequence[str], structure: Sequence[Constraint]) -> bool:
@@ -152,10 +167,8 @@ def _is_waived(constraint: Constraint, waived: Sequence[str], structure: Sequenc
 
 
 def _users(in_file: Sequence[str], by_flag: Sequence[str], outline: Outline) -> list[Constraint]:
-    scope = outline.scope or {parameter.name: parameter.domain for parameter in outline.parameters}
-    return _lifted(
-        [*requirements.read(in_file, "spec_file", scope), *requirements.read(by_flag, "flag", scope)], outline
-    )
+    scope = outline.scope.types
+    return [*requirements.read(in_file, "spec_file", scope), *requirements.read(by_flag, "flag", scope)]
 
 
 def _lifted(constraints: Sequence[Constraint], outline: Outline) -> list[Constraint]:
@@ -166,29 +179,32 @@ def _distinct_texts(texts: list[str]) -> list[str]:
     return list({"".join(text.split()): text for text in map(plain_spaces, reversed(texts)) if text}.values())[::-1]
 
 
-def _read_statement(texts: list[str], outline: Outline) -> statement.Reading:
+def _read_statement(texts: list[str], outline: Outline) -> Reading:
     whole = Space({parameter.name: parameter.domain for parameter in outline.parameters}, [])
-    types = outline.scope or dict(zip(whole.names, whole.domains, strict=True))
     shown = [whole.variables(example.args) for example in outline.examples]
 
     def examples_allow(text: str) -> bool:
         try:
-            Expression(expressions.parse(text), types)
+            Expression(expressions.parse(text), outline.scope.types)
             conditions = [Expression(expressions.parse(each), whole.names) for each in outline.lift(text)]
         except InvalidInput:
             return False
         return all(condition.holds(variables) for condition in conditions for variables in shown)
 
-    glossary = "".join(f"{line.rstrip('.')}.\n\n" for line in outline.glossary.splitlines())
-    readings = [statement.read(f"{glossary}{text}", types, examples_allow) for text in texts]
+    readings = [reader.read(text, outline.scope, examples_allow) for text in texts]
     constraints: dict[str, Constraint] = {}
-    for constraint in (each for reading in readings for each in reading.constraints):
+    for constraint in (constraint for reading in readings for constraint in reading.constraints):
         constraints.setdefault(constraint.expression, constraint)
-    not_understood = list(dict.fromkeys(line for reading in readings for line in reading.not_understood))
-    if len(constraints) + len(not_understood) > statement.MAX_CONSTRAINTS:
-        raise InvalidInput(f"the statement has more than {statement.MAX_CONSTRAINTS} constraints")
-    remarks = dict.fromkeys(remark for reading in readings for remark in reading.remarks)
-    return statement.Reading(list(constraints.values()), not_understood, tuple(remarks))
+    merged = Reading(
+        list(constraints.values()),
+        {quote: status for reading in readings for quote, status in reading.sentences.items()},
+        [promised for reading in readings for promised in reading.answer_ranges],
+        tuple(dict.fromkeys(remark for reading in readings for remark in reading.remarks)),
+        any(reading.is_formal for reading in readings),
+    )
+    if len(constraints) + len(merged.unread) > reader.MAX_CONSTRAINTS:
+        raise InvalidInput(f"the statement has more than {reader.MAX_CONSTRAINTS} constraints")
+    return merged
 
 
 def _within_language_limits(
@@ -212,33 +228,26 @@ def _within_language_limits(
     return space
 
 
-def _assume(
-    allowed: Space,
-    types: dict[str, Domain],
-    outline: Outline,
-    text: str,
-    coincidences: Sequence[str],
-    waived: Sequence[str],
-) -> tuple[Space, Space]:
+def _suggested(allowed: Space, outline: Outline, evidence: Evidence, stated: list[str]) -> list[Constraint]:
     # An example that is merely too big still shows the shape; one that breaks a condition may not.
     telling = [example.args for example in outline.examples if allowed.meets_conditions(example.args)]
-    stated = {each.expression for each in allowed.constraints}
-    from_the_shape = [each for each in outline.structure if each.expression not in stated]
     # A format already says which numbers count what.
-    from_the_examples = assumptions.suggest(allowed, telling, text, relates=not outline.calling.stdin)
-    suggested = [
-        each._replace(force="preferred") if each.expression in coincidences else each
-        for each in (*from_the_shape, *from_the_examples)
-        if each.expression not in waived
-    ]
-    spaces = [allowed]
-    for force in ("assumed", "preferred"):
-        space = spaces[-1]
-        for constraint in (each for each in suggested if each.force == force):
-            with suppress(InvalidInput):  # what is stated outranks what is assumed
+    from_the_examples = assumptions.suggest(allowed, telling, evidence, relates=not outline.calling.stdin)
+    habits = outline.habits(stated, not evidence.unread and not outline.guessed_format)
+    known = {constraint.expression for constraint in allowed.constraints}
+    found = {constraint.expression: constraint for constraint in (*habits, *from_the_examples)}
+    return [constraint for expression, constraint in found.items() if expression not in known]
+
+
+def _spaces(stated: Space, types: dict[str, Domain], suggested: list[Constraint]) -> list[Space]:
+    """Returns the allowed, the fair and the shaped space."""
+    spaces, space = [], stated
+    for force in ("required", "assumed", "preferred"):
+        for constraint in (constraint for constraint in suggested if constraint.force == force):
+            with suppress(InvalidInput):  # What is stated outranks what is suggested.
                 space = Space(types, [*space.constraints, constraint])
         spaces.append(space)
-    return spaces[1], spaces[2]
+    return spaces
 
 
 def _remarks(spec: Spec, statement: str) -> Iterator[str]:

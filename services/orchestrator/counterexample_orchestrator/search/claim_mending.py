@@ -1,7 +1,7 @@
 """Making a claim about single members hold, such as `a[i] <= b[i]` or `g[0][0] == 0`, by setting those members."""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
 from functools import lru_cache
@@ -28,11 +28,6 @@ def mend(variables: dict[str, Value], space: Space) -> None:
     for condition in space.conditions:
         with suppress(Undefined, ArithmeticError, TypeError, LookupError, ValueError):
             match condition.tree:
-                case ast.Call(ast.Name(function), [ast.Name(name), *rest]) if function in _ARRANGERS:
-                    if _is_plain(name, space) and not condition.holds(variables):
-                        others = (Expression(each, variables).evaluate(variables) for each in rest)
-                        arranged = _ARRANGERS[function](list(variables[name]), *others)
-                        variables[name] = "".join(arranged) if isinstance(variables[name], str) else arranged
                 case ast.Call(ast.Name("has_decimals"), [ast.Name(name), ast.Constant(int(places))]):
                     variables[name] = round(variables[name], min(places, 20))
                 case _:
@@ -100,52 +95,3 @@ def _scopes(loops: list[tuple[str, Expression]], scope: dict[str, Value]) -> Ite
     for value in values.evaluate(scope):
         scope[name] = value
         yield from _scopes(loops[1:], scope)
-
-
-def _anagram(values: list[Value], other: Value) -> list[Value]:
-    """The other's members, in the order of these."""
-    ranks = sorted(range(len(other)), key=lambda at: values[at % len(values)] if values else 0)
-    return [member for _, member in sorted(zip(ranks, sorted(other), strict=True))]
-
-
-def _rotated(values: list[Value]) -> list[Value]:
-    ordered = sorted(values)
-    start = ordered.index(values[0])
-    return ordered[start:] + ordered[:start]
-
-
-def _mountain(values: list[Value]) -> list[Value]:
-    peak = max(values)
-    at = min(max(values.index(peak), 1), len(values) - 2)
-    rest = [each for each in values if each != peak]
-    return [*sorted(set(rest[:at])), peak, *sorted(set(rest[at:]), reverse=True)]
-
-
-def _parents(parents: list[int]) -> list[int]:
-    """Each node hangs from an earlier one. Every other tree is then renumbered, so that later ones are parents too."""
-    tree = [parent % node if node else -1 for node, parent in enumerate(parents)]
-    labels = [0, *range(len(tree) - 1, 0, -1)]
-    renumbered = [-1, *(labels[tree[label]] for label in labels[1:])]
-    return renumbered if sum(parents) % 2 else tree
-
-
-def _preorder(values: list[Value], inorder: list[Value]) -> list[Value]:
-    """The values that were there only choose the roots."""
-    order, pending = [], [(0, len(inorder))]
-    while pending:
-        low, high = pending.pop()
-        if low < high:
-            root = low + (values[low % len(values)] + high) % (high - low)
-            order.append(inorder[root])
-            pending += [(root + 1, high), (low, root)]
-    return order
-
-
-_ARRANGERS: dict[str, Callable[..., list[Value]]] = {
-    "is_anagram": _anagram,
-    "is_mountain": _mountain,
-    "is_parent_array": _parents,
-    "is_postorder": lambda values, inorder: _preorder(values, inorder[::-1])[::-1],
-    "is_preorder": _preorder,
-    "is_rotated": _rotated,
-}

@@ -17,12 +17,11 @@ from counterexample_orchestrator.problem.domains import (
     OneOf,
     Sequences,
 )
+from counterexample_orchestrator.problem.structures.structure import MAX_LENGTH
 from counterexample_orchestrator.problem.values import Value, build, hashable, is_number, members
 from counterexample_orchestrator.search import scalars
 from counterexample_orchestrator.search.enumeration import in_order
 
-# No input is made with more members than this in one container, whatever the constraints ask for.
-MAX_LENGTH = 1_000_000
 
 
 def conform(value: Value, domain: Domain, *, wrap: bool = False) -> Value:

@@ -10,6 +10,7 @@ from counterexample_orchestrator.problem.values import Args
 from counterexample_orchestrator.search import enumeration, long_containers, order
 from counterexample_orchestrator.search.fitting import fit
 from counterexample_orchestrator.search.passes import PASSES, Pass
+from counterexample_orchestrator.search.structure_mending import simplify
 from counterexample_orchestrator.search.structure_passes import prune_trees, remove_nodes
 
 # Given candidates, simplest first, returns the first that fails in the same way, or None.
@@ -44,7 +45,8 @@ def shrink(
         if len(small) < len(start):
             passes = [partial(_on_some_arguments, small, each) for each in PASSES]
     shrinker = _Shrinker(start, space, batch_size, first_batch)
-    passes = (partial(prune_trees, space), *PASSES, remove_nodes, shrinker.tiny_inputs) if passes is None else passes
+    if passes is None:
+        passes = (partial(prune_trees, space), *PASSES, remove_nodes, partial(simplify, space), shrinker.tiny_inputs)
     unchanged = 0
     while unchanged < len(passes):
         for each in passes:

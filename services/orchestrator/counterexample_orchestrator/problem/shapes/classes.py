@@ -18,6 +18,7 @@ from counterexample_orchestrator.problem.outline import Material, Outline
 from counterexample_orchestrator.problem.rows import Rows
 from counterexample_orchestrator.problem.signatures.model import Function, Target
 from counterexample_orchestrator.problem.spec import Parameter
+from counterexample_orchestrator.problem.statement.reader import Names
 from counterexample_orchestrator.problem.values import Args
 
 CALLS = "calls"
@@ -69,7 +70,8 @@ def outline(material: Material) -> Outline:
     parameters[-1] = parameters[-1]._replace(limits=limits)
     voids = tuple(each.name for each in methods if _is_void(each.name, material.targets, shown))
     structure = [Constraint(f"len({CALLS}) >= 1", "type_hint")]
-    return Outline(parameters, shown, Calling(is_class=True, void_methods=voids), structure, scope, lift)
+    names = Names(scope, {name: [field.name for field in own] for name, own in fields.items()})
+    return Outline(parameters, shown, Calling(is_class=True, void_methods=voids), structure, names, lift)
 
 
 def _examples_in(text: str) -> Iterator[Example]:

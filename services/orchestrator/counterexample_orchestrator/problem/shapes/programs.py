@@ -1,19 +1,22 @@
 """A program on stdin and stdout: the parameters are the variables of its input."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.calling import Calling
-from counterexample_orchestrator.problem.constraints import Constraint, Source
+from counterexample_orchestrator.problem.constraints import Constraint, Force, Source
 from counterexample_orchestrator.problem.examples import UNSTATED, Example
 from counterexample_orchestrator.problem.outline import Material, Outline
 from counterexample_orchestrator.problem.spec import Parameter
-from counterexample_orchestrator.problem.stdin import inference, language, samples, structure, told, totals
+from counterexample_orchestrator.problem.statement.reader import Names
+from counterexample_orchestrator.problem.stdin import inference, language, samples, structure, told
 from counterexample_orchestrator.problem.stdin.formats import Format, RawFormat
 from counterexample_orchestrator.problem.stdin.habits import Habits
 from counterexample_orchestrator.problem.stdin.samples import Sample
 from counterexample_orchestrator.problem.stdin.scope import Scope
+from counterexample_orchestrator.problem.values import Args
 
 _HOW_TO_GIVE = '''Give it in a spec file (--spec), a line for each line of input:
 
@@ -35,25 +38,27 @@ def outline(material: Material) -> Outline:
     shown, said = _samples(material), told.read(material.texts)
     source: Source = "spec_file"
     if material.declared_input.strip():
-        stdin, remarks = Format(language.parse(material.declared_input)), list[str]()
+        stdin, guess = Format(language.parse(material.declared_input)), ""
     else:
-        stdin, source, remarks = _inferred(said, shown)
+        stdin, source, guess = _inferred(said, shown)
     if material.declared_types:
         raise InvalidInput(
             "a program's types are part of its input format: write `x: float` in the spec file's `input`"
         )
     scope, examples = Scope(stdin.block), _examples(stdin, shown)
-    sums, readings = totals.read(material.texts, scope)
-    habits = Habits(scope, [each.args for each in examples], material.texts, material.user_text)
-    constraints = [
-        *(Constraint(each, source) for each in structure.required(scope)),
-        *sums,
-        *(Constraint(each, "examples", force="assumed", vouches_for_size=False) for each in habits),
-    ]
+    constraints = [Constraint(expression, source) for expression in structure.required(scope)]
     parameters = [Parameter(name, domain, source) for name, domain in scope.levels[0].own.items()]
-    calling = Calling(stdin=stdin)
-    glossary = scope.glossary + said.lengths(scope.types)
-    return Outline(parameters, examples, calling, constraints, scope.types, scope.lift, remarks + readings, glossary)
+    names = Names(scope.types, rows=scope.rows, sizes=said.lengths(scope.types), first_indices=said.first_indices)
+    habits = partial(_habits, scope, [example.args for example in examples], material.texts)
+    return Outline(parameters, examples, Calling(stdin=stdin), constraints, names, scope.lift, guess, habits)
+
+
+def _habits(scope: Scope, examples: list[Args], texts: Sequence[str], stated: list[str], is_whole: bool) -> list[Constraint]:
+    """In a statement that was read whole, what the samples' rows share is a coincidence."""
+    habits, of_rows = Habits(scope, examples, texts, stated), "preferred" if is_whole else "assumed"
+    forces: list[tuple[str, Force]] = [(text, "assumed") for text in habits.of_values()]
+    forces += [(text, "assumed" if text.startswith("is_tree") else of_rows) for text in habits.of_rows()]  # type: ignore[misc]
+    return [Constraint(text, "examples", force=force, vouches_for_size=False) for text, force in forces]
 
 
 def raw_outline(material: Material) -> Outline:
@@ -63,17 +68,17 @@ def raw_outline(material: Material) -> Outline:
     return Outline(parameters, _examples(stdin, _samples(material)), Calling(stdin=stdin))
 
 
-def _inferred(said: told.Told, shown: Sequence[Sample]) -> tuple[Format, Source, list[str]]:
+def _inferred(said: told.Told, shown: Sequence[Sample]) -> tuple[Format, Source, str]:
     found = inference.infer(said, shown)
     if not found:
         raise UnknownFormat("no usual layout fits the samples" if shown else "no sample input was found")
     stdin = Format(found.block)
     if not found.is_guess:
-        return stdin, "statement", []
+        return stdin, "statement", ""
     how = "was guessed from the samples" if shown else "was read from the statement, with no sample to check it"
     outlined = " / ".join(map(str.strip, stdin.description.splitlines()))
     remark = f"The input format {how}: `{outlined}`. If that is wrong, give it as `input` in a spec file."
-    return stdin, "examples" if shown else "statement", [remark]
+    return stdin, "examples" if shown else "statement", remark
 
 
 def _samples(material: Material) -> list[Sample]:

@@ -1,37 +1,18 @@
 """Which variables the statement or the user has put bounds on."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.problem import expressions, facts, rows, statement
+from counterexample_orchestrator.problem import expressions, facts, rows
 from counterexample_orchestrator.problem.constraints import Place
-from counterexample_orchestrator.problem.expressions import Expression
 from counterexample_orchestrator.problem.facts import Bound, Relation
-from counterexample_orchestrator.problem.stdin.hints import MOST_READ
 from counterexample_orchestrator.problem.stdin.scope import Scope
-from counterexample_orchestrator.problem.values import Args
 
 
-def sides(scope: Scope, examples: Sequence[Args], texts: Sequence[str], user_text: str) -> set[tuple[str, str]]:
-    """Each is a name, with `<` for a bound from above or `>` for one from below."""
-    names = scope.levels[0].own
-    shown = [dict(zip(names, args, strict=True)) for args in examples]
-
-    def samples_allow(claim: str) -> bool:
-        try:
-            conditions = [Expression(expressions.parse(each), names) for each in scope.lift(claim)]
-        except InvalidInput:
-            return False
-        return all(condition.holds(variables) for condition in conditions for variables in shown)
-
-    found = {(name, side) for name in re.findall(r"\w+", user_text) for side in "<>"}
-    for text in texts:
-        with suppress(InvalidInput):
-            reading = statement.read(f"{scope.glossary}\n{text[:MOST_READ]}", scope.types, samples_allow)
-            found.update(each for constraint in reading.constraints for each in _named(constraint.expression, scope))
-    return found
+def sides(scope: Scope, stated: Sequence[str]) -> set[tuple[str, str]]:
+    """Each is a name, with `<` for a bound from above or `>` for one from below. `stated` are in the scope's names."""
+    return {side for expression in stated for side in _named(expression, scope)}
 
 
 def _named(expression: str, scope: Scope) -> Iterator[tuple[str, str]]:

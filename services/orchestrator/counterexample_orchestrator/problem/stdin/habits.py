@@ -1,4 +1,4 @@
-"""Where the statement's bounds cannot be tied to a variable, inputs keep to what every sample does.
+"""Where the statement's bounds cannot be tied to a variable, what every sample does is assumed.
 
 A program may do anything with a vertex 0 or a forest that it was promised never to get.
 """
@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
-from counterexample_orchestrator.problem import expressions, graphs
+from counterexample_orchestrator.problem.structures import graphs
 from counterexample_orchestrator.problem.stdin import bounded, language, layout
 from counterexample_orchestrator.problem.stdin.hints import MOST_READ
 from counterexample_orchestrator.problem.stdin.layout import Field, Repeat
@@ -21,23 +21,29 @@ _MAY_HAVE = r"\b(?:may|can|might|could)(?! not)\b[^.]{0,60}"
 
 
 class Habits:
-    def __init__(self, scope: Scope, examples: Sequence[Args], texts: Sequence[str], user_text: str) -> None:
+    def __init__(self, scope: Scope, examples: Sequence[Args], texts: Sequence[str], stated: Sequence[str]) -> None:
+        """`stated` are the constraints of the statement and the user, in the scope's names."""
         self._scope, self._examples, self._text = scope, examples, "\n".join(texts)[:MOST_READ]
-        sized = (each for level in scope.levels for each in layout.variables(level.block))
-        sizes = [_sizes(each) for each in sized if not (isinstance(each, Repeat) and each.is_cases)]
+        sized = (variable for level in scope.levels for variable in layout.variables(level.block))
+        sizes = [_sizes(variable) for variable in sized if not (isinstance(variable, Repeat) and variable.is_cases)]
         self._counts = set(language.names_in(" ".join(sizes)))
-        self._stated = bounded.sides(scope, examples, texts, user_text)
+        self._stated = bounded.sides(scope, stated)
 
-    def __iter__(self) -> Iterator[str]:
+    def of_values(self) -> Iterator[str]:
         for level in self._scope.levels:
             shown = self._shown(level)
-            for each in layout.variables(level.block):
-                field = each.only_field if isinstance(each, Repeat) else each
-                if field and field.name == each.name:
-                    depth = isinstance(each, Repeat) + field.is_list
+            for variable in layout.variables(level.block):
+                field = variable.only_field if isinstance(variable, Repeat) else variable
+                if field and field.name == variable.name:
+                    depth = isinstance(variable, Repeat) + field.is_list
                     yield from map(level.each, self._of_values(field, depth, level, shown))
-                elif isinstance(each, Repeat) and shown:
-                    yield from map(level.each, self._of_edges(each, level, shown))
+
+    def of_rows(self) -> Iterator[str]:
+        for level in self._scope.levels:
+            shown = self._shown(level)
+            for variable in layout.variables(level.block) if shown else ():
+                if isinstance(variable, Repeat) and not variable.only_field:
+                    yield from map(level.each, self._of_edges(variable, level, shown))
             if level.repeat and not level.repeat.is_cases and shown:
                 yield from map(level.each, self._of_row(level, shown))
 
@@ -61,12 +67,6 @@ class Habits:
         if field.kind == "float" or not values or least < 0 or name in self._counts:
             return
         is_open = (name, "<") not in self._stated
-        is_telling = depth == 1 and (self._says("permutation") or (is_open and max(map(len, groups)) > 2))
-        if is_telling and least <= 1 and all(expressions.is_permutation(group, least) for group in groups):
-            yield f"is_permutation({name}, {least})"
-        are_parents = depth == 1 and field.size.endswith(" - 1") and self._says(r"\b(?:parent|boss|tree|supervisor)")
-        if are_parents and all(value <= at + least for group in groups for at, value in enumerate(group)):
-            yield f"all(member <= at + {least} for at, member in enumerate({name}))"
         if is_open and len(values) > 3 and set(values) == {0, 1}:
             yield of_each(name, depth, "@ <= 1")
         elif is_open and (limit := self._indexed(level, shown, groups, name, least == 0)):

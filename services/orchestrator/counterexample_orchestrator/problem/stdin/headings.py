@@ -18,9 +18,10 @@ _ROLES: dict[Role, re.Pattern[str]] = {
         rf"(?:samples?|examples?)(?: (?:tests?|(?:test ?)?cases?|interaction))?{_NUMBER}|sample test\(s\)"
     ),
     "other": re.compile(
-        rf"(?:(?:sample |output )?explanations?(?: (?:of|for) [\w ]{{1,30}})?|notes?|hints?|constraints?|limits|scoring"
+        rf"(?:(?:input )?(?:constraints?|restrictions?|limitations|guarantees|assumptions|preconditions?|bounds)"
+        rf"|returns?|custom (?:judge|testing)|problem statement|(?:sample |output )?explanations?(?: (?:of|for) [\w ]{{1,30}})?|notes?|hints?|limits|scoring"
         rf"|subtasks?|(?:output|input) details|output (?:format|specification|description|data)|the output|warning"
-        rf"|problem credits|added by|source|tags|editorial|follow[- ]up|interaction|制約|出力){_NUMBER}{_ASIDE}"
+        rf"|problem credits|added by|source|tags|editorial|follow[- ]?ups?|interaction|制約|出力){_NUMBER}{_ASIDE}"
     ),
 }
 _COPY = re.compile(r" ?\[?copy(?: to clipboard)?\]?$")
@@ -34,6 +35,7 @@ class Section(NamedTuple):
     # A bare "Input" may head either the format or a sample. This says that it is surely a sample.
     is_sample: bool
     lines: list[str]
+    title: str = ""  # in lower case
 
 
 def sections(text: str) -> list[Section]:
@@ -59,7 +61,7 @@ def sections(text: str) -> list[Section]:
         is_blank = not rest
         # A statement may give its format after its examples.
         is_sample = heading.is_sample or (among_examples and not is_prose(rest))
-        found.append(Section(heading.role, is_sample, [rest] if rest else []))
+        found.append(Section(heading.role, is_sample, [rest] if rest else [], heading.title))
     return [each._replace(role="format", is_sample=False) if _describes_the_input(each) else each for each in found]
 
 
@@ -89,8 +91,8 @@ def _heading(title: str) -> Section | None:
     plain, has_button = _COPY.subn("", plain)
     if found := _INPUT_OR_OUTPUT.fullmatch(plain):
         is_sample = bool(has_button or found[1] or found[3] or found[4] or not found[2].isascii())
-        return Section("input" if found[2] in ("input", "入力例") else "output", is_sample, [])
+        return Section("input" if found[2] in ("input", "入力例") else "output", is_sample, [], plain)
     role = next((role for role, pattern in _ROLES.items() if pattern.fullmatch(plain)), None)
     if role or re.match(r"#{2,6} [A-Za-z]{3}", title):
-        return Section(role or "other", role == "both", [])
+        return Section(role or "other", role == "both", [], plain)
     return None

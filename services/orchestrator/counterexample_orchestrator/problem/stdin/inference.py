@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.problem.stdin import description, language, naming, skeletons
+from counterexample_orchestrator.problem.stdin import description, field_types, language, naming, skeletons
 from counterexample_orchestrator.problem.stdin.fleshing import Candidate, flesh_out
 from counterexample_orchestrator.problem.stdin.formats import Format
 from counterexample_orchestrator.problem.stdin.layout import Block, Line, Repeat
@@ -20,14 +20,22 @@ _MOST_CHECKED = 20
 
 
 def infer(told: Told, samples: Sequence[Sample]) -> Candidate | None:
-    found = _candidates(told, _smaller(samples)) if samples else _unchecked(told)
-    for candidate in sorted(found, key=lambda each: each.cost)[:_MOST_CHECKED]:
+    for candidate in _likeliest_first(told, samples):
         with suppress(InvalidInput):
             # By way of its description, so that what a user copies from the report is what was used.
             stdin = Format(language.parse(description.describe(candidate.block)))
             if all(_is_written_back(stdin, each.input) for each in samples):
                 return candidate._replace(block=stdin.block)
     return None
+
+
+def _likeliest_first(told: Told, samples: Sequence[Sample]) -> Iterator[Candidate]:
+    typed = field_types.candidates(told.drawn, [sample.input for sample in samples], told.text) if told.drawn else ()
+    yield from (Candidate(0, block, is_guess=not samples) for block in typed)
+    found = _candidates(told, _smaller(samples)) if samples else _unchecked(told)
+    for candidate in sorted(found, key=lambda candidate: candidate.cost)[:_MOST_CHECKED]:
+        # The picture says something else, which could not be followed.
+        yield candidate._replace(is_guess=True) if told.drawn else candidate
 
 
 def _smaller(samples: Sequence[Sample]) -> list[Sample]:

@@ -65,12 +65,13 @@ class Scope:
         self._everything = {name for level in self.levels for name in level.own}
 
     @property
-    def glossary(self) -> str:
-        return "".join(
-            f"{level.repeat.name}[i] = [{', '.join(level.own)}]\n"
+    def rows(self) -> dict[str, list[str]]:
+        """The fields of each list whose rows are all alike."""
+        return {
+            level.repeat.name: list(level.own)
             for level in self.levels
-            if level.repeat and not level.repeat.is_cases and len(level.own) > 1 and layout.tag_of(level.block) is None
-        )
+            if level.repeat and not (level.repeat.is_cases or level.repeat.only_field) and layout.tag_of(level.block) is None
+        }
 
     def lift(self, expression: str) -> list[str]:
         """Empty if its names never meet, as do those of two kinds of query."""

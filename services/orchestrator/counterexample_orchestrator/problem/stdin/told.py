@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from counterexample_orchestrator.problem.domains import Domain, is_text
 from counterexample_orchestrator.problem.stdin import headings, hints, pictures, wording
 from counterexample_orchestrator.problem.stdin.hints import Hint
+from counterexample_orchestrator.problem.stdin.layout import Block
 
 _LONGEST_SECTION = 6000
 _MOST_HINTS = 16
+_MOST_LINES = 200
 _NAME = r"[A-Za-z]\w{0,15}"
 _BETWEEN_BOUNDS = re.compile(
     rf"<=? ?\|?({_NAME}(?:(?:\{{[\w, ]{{1,9}}\}})?, ?{_NAME}){{0,6}})(?:\{{[\w, ]{{1,9}}\}}|\[\w\])?\|? ?(?=<)"
@@ -21,6 +24,9 @@ class Told(NamedTuple):
     # The names between two bounds, as written: `n`, `a_i`, `ai`.
     bounded: list[str]
     text: str  # in plain notation
+    # The part of it that the hints come from.
+    format_text: str = ""
+    drawn: Block = ()
 
     @property
     def has_cases(self) -> bool:
@@ -40,12 +46,20 @@ class Told(NamedTuple):
             re.search(r"end[ -]of[ -](?:the )?(?:file|input)|\bEOF\b|terminat|input ends|\bstop ", self.text, re.I)
         )
 
-    def lengths(self, types: dict[str, Domain]) -> str:
+    def lengths(self, types: dict[str, Domain]) -> dict[str, str]:
         """In "a string of n characters", n may have bounds without being in the input."""
         texts = [name for name, domain in types.items() if is_text(domain)]
         fields = (field for hint in self.hints for reading in hint.readings[:1] for field in reading)
         sizes = {each.size for each in fields if each.kind == "char" and each.size.isidentifier()} - types.keys()
-        return f"{sizes.pop()} == len({texts[0]})\n" if len(sizes) == len(texts) == 1 else ""
+        return {sizes.pop(): f"len({texts[0]})"} if len(sizes) == len(texts) == 1 else {}
+
+    @property
+    def first_indices(self) -> dict[str, int]:
+        """The index at which each list begins, where the statement shows one. The empty name stands for the others."""
+        firsts: dict[str, int] = {}
+        for name, index in re.findall(r"\b([A-Za-z]+)(?:_\{?|\[)(\d)(?![A-Z_-])", self.format_text):
+            firsts[name] = min(int(index), firsts.get(name, 2))
+        return firsts | {"": min(*firsts.values(), 1, 1)}
 
     def query_fields(self, tag: str, count: int) -> list[str]:
         """From a pattern such as `2 l r`."""
@@ -65,6 +79,9 @@ def read(texts: Sequence[str]) -> Told:
     formats = [each for each in parts if each.role == "format" or (each.role == "input" and not each.is_sample)]
     for part in formats[:5] or parts[:1]:
         section = hints.plain("\n".join(part.lines)[:_LONGEST_SECTION] + "\n\n ")
-        if found := pictures.read(section) or wording.read(section, bounded):
-            return Told(found[:_MOST_HINTS], bounded, text)
+        drawn: Block = ()
+        with suppress(pictures.NotDrawn):
+            drawn = pictures.read(part.lines[:_MOST_LINES], whole) if formats else ()
+        if (found := wording.read(section, bounded)) or drawn:
+            return Told(found[:_MOST_HINTS], bounded, text, section, drawn)
     return Told([], bounded, text)

@@ -14,7 +14,7 @@ from counterexample_orchestrator.problem.domains import Characters, Choices, Dom
 from counterexample_orchestrator.problem.values import Args, Value, build
 from counterexample_orchestrator.search import scalars, structures
 from counterexample_orchestrator.search.families.vocabulary import Vocabulary
-from counterexample_orchestrator.search.structure_mending import CLOSERS, balanced
+from counterexample_orchestrator.problem.structures.brackets import CLOSERS, balanced
 
 
 class Scale(NamedTuple):
