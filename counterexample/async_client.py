@@ -64,8 +64,14 @@ class AsyncClient:
     def start(self, request: pb.StartRunRequest) -> AsyncGenerator[Event, None]:
         return self._follow(Following(self._replicas, request))
 
-    def resume(self, run_id: str, budget: pb.Budget | None = None) -> AsyncGenerator[Event, None]:
-        return self._follow(Following(self._replicas, pb.ResumeRunRequest(run_id=run_id, budget=budget)))
+    def resume(
+        self, run_id: str, budget: pb.Budget | None = None, *, is_legal: bool = False, requirements: Sequence[str] = ()
+    ) -> AsyncGenerator[Event, None]:
+        """The events of a new run that carries this one on. `is_legal` or `requirements` settle its suspect."""
+        request = pb.ResumeRunRequest(
+            run_id=run_id, budget=budget, suspect_is_legal=is_legal, requirements=requirements
+        )
+        return self._follow(Following(self._replicas, request))
 
     def watch(self, run_id: str, after_sequence: int = 0, seconds: float | None = None) -> AsyncGenerator[Event, None]:
         request = pb.WatchRunRequest(run_id=run_id, after_sequence=after_sequence)

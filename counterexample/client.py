@@ -74,9 +74,14 @@ class Client:
         """A request with no idempotency key is sent with a new one, so reconnecting never starts a second run."""
         yield from self._follow(Following(self._replicas, request))
 
-    def resume(self, run_id: str, budget: pb.Budget | None = None) -> Iterator[Event]:
-        """The events of a new run that carries this one on."""
-        yield from self._follow(Following(self._replicas, pb.ResumeRunRequest(run_id=run_id, budget=budget)))
+    def resume(
+        self, run_id: str, budget: pb.Budget | None = None, *, is_legal: bool = False, requirements: Sequence[str] = ()
+    ) -> Iterator[Event]:
+        """The events of a new run that carries this one on. `is_legal` or `requirements` settle its suspect."""
+        request = pb.ResumeRunRequest(
+            run_id=run_id, budget=budget, suspect_is_legal=is_legal, requirements=requirements
+        )
+        yield from self._follow(Following(self._replicas, request))
 
     def watch(self, run_id: str, after_sequence: int = 0, seconds: float | None = None) -> Iterator[Event]:
         """Given `seconds`, it stops then, even if the run goes on."""

@@ -33,12 +33,19 @@ class Failure(BaseModel):
     earlier_calls: list[str] = []
 
 
+class Suspect(Failure):
+    reason: str = Field(description="Why it is not a counterexample.")
+    sentences: list[str] = Field([], description="What its input may break.")
+
+
 class AttackResult(Result):
     counterexample: Failure | None = None
+    suspect: Suspect | None = Field(None, description="A failure on an input that may be illegal. Call `settle`.")
     answers_checked: bool = Field(description="False: only examples, crashes and limits were checked.")
     inputs: int
     not_enforced: list[str] = Field([], description="Constraints that were not understood; restate them in `require`.")
     never_reached: list[int] = Field([], description="Lines of the solution that no input ran.")
+    sizes_not_reached: list[str] = Field([], description="Stated maxima that no input came up to.")
 
 
 class Schedule(BaseModel):
@@ -96,10 +103,14 @@ def of_attack(report: pb.Report) -> AttackResult:
     return AttackResult(
         **dict(_common(report)),
         counterexample=_failure(report.finding) if report.HasField("finding") else None,
+        suspect=_suspect(report.suspect) if report.HasField("suspect") else None,
         answers_checked=report.answers_checked,
         inputs=report.stats.inputs,
         not_enforced=_few(report.spec.not_understood),
         never_reached=[each.line for each in report.strength.coverage.never_reached[:_MOST_ITEMS]],
+        sizes_not_reached=_few(
+            f"{size.quantity}: {size.reached} of {size.stated}" for size in report.strength.unreached
+        ),
     )
 
 
@@ -164,6 +175,10 @@ def _failure(finding: pb.Finding) -> Failure:
         line=finding.line,
         earlier_calls=_few(each.text for each in finding.earlier_calls),
     )
+
+
+def _suspect(suspect: pb.Suspect) -> Suspect:
+    return Suspect(**dict(_failure(suspect.finding)), reason=suspect.reason, sentences=_few(suspect.sentences))
 
 
 def _schedule(finding: concurrency_pb2.ScheduleFinding) -> Schedule:

@@ -37,14 +37,24 @@ class Runner:
 
     async def run(self, request: StartRunRequest, progress: Progress) -> Report:
         request.MergeFrom(self._terms)
+        unit = "schedules" if request.HasField("interleave") else "inputs"
+        return await self._follow(lambda client: client.begin(request), unit, progress)
+
+    async def settle(self, run_id: str, is_legal: bool, rules: list[str], progress: Progress) -> Report:
+        def begin(client: Client) -> str:
+            return next(client.resume(run_id, is_legal=is_legal, requirements=rules)).run_id
+
+        return await self._follow(begin, "inputs", progress)
+
+    async def _follow(self, begin: Callable[[Client], str], unit: str, progress: Progress) -> Report:
         await progress(beats := 0, None, news := "starting")
         client = await run_sync(self._connect)
-        run_id, seen, has_ended = await run_sync(client.begin, request), 0, False
+        run_id, seen, has_ended = await run_sync(begin, client), 0, False
         try:
             while not has_ended:
                 for event in await run_sync(_next_events, client, run_id, seen, abandon_on_cancel=True):
                     seen, has_ended = event.sequence, event.HasField("ended")
-                    news = _news(event, "schedules" if request.HasField("interleave") else "inputs") or news
+                    news = _news(event, unit) or news
                 await progress(beats := beats + 1, None, news)
         finally:
             if not has_ended:

@@ -36,7 +36,7 @@ class _StrictServer(MCPServer[None]):
 
 def create_server(tools: Tools) -> MCPServer[None]:
     server = _StrictServer("counterexample", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
-    offered: list[_Tool] = [tools.attack, tools.review, tools.interleave, tools.verify]
+    offered: list[_Tool] = [tools.attack, tools.settle, tools.review, tools.interleave, tools.verify]
     for tool in offered:
         description = " ".join((tool.__doc__ or "").split())
         server.add_tool(_explaining(tool), description=description, annotations=ToolAnnotations(read_only_hint=True))

@@ -78,6 +78,9 @@ class Tools:
         checker_code: Annotated[
             str, Field(description="Where several answers are right: Python with check(ARGS…, answer) -> bool.")
         ] = "",
+        validator_code: Annotated[
+            str, Field(description="For promises that `require` cannot state: Python with is_legal(ARGS…) -> bool.")
+        ] = "",
         any_order: Annotated[bool | None, Field(description="Lists in answers may come in any order.")] = None,
         tolerance: Annotated[float | None, Field(description="For floats in answers.")] = None,
         max_seconds: Seconds = 10,
@@ -86,7 +89,8 @@ class Tools:
         """Find a small input on which one self-contained file fails: a function or class in Python, JavaScript,
         TypeScript, C++ or Java, or a program on stdin. For code that imports from its project, use `review`.
         Give a brute force in `reference_code`, written from the requirements and not from the solution; without one,
-        answers may go unchecked. State the legal inputs in `require`, or illegal ones may be reported."""
+        answers may go unchecked. State the legal inputs in `require`. A failure on an input that may break a sentence
+        which was not understood is only a `suspect`; call `settle` on it."""
         spec = {
             "parameters": parameters,
             "examples": [each.model_dump(exclude_unset=True) for each in examples],
@@ -100,6 +104,7 @@ class Tools:
             reference=self._roots.file(reference, reference_code, f"reference{PurePath(solution).suffix or '.py'}"),
             problem=self._roots.file(problem, problem_text, "problem.md"),
             checker=self._roots.file("", checker_code, "checker.py"),
+            validator=self._roots.file("", validator_code, "validator.py"),
             spec=written("arguments.json", json.dumps(given)) if given else None,
             function=function,
             requirements=require,
@@ -111,6 +116,20 @@ class Tools:
         job.headers.extend(await run_sync(local_headers, on_disk))
         request = _request(seed, max_seconds, attack=job, no_model=job.HasField("reference"))
         return _answer(results.of_attack(await self._runner.run(request, context.report_progress)))
+
+    async def settle(
+        self,
+        context: Context,
+        *,
+        run: Annotated[str, Field(description="The `run` of the attack that gave a `suspect`.")],
+        legal: Annotated[bool, Field(description="Its input is legal, and the solution is wrong on it.")] = False,
+        require: Annotated[Words, Field(description='Or else the rules that it breaks: "len(set(xs)) > 1".')],
+    ) -> Annotated[CallToolResult, results.AttackResult]:
+        """Settle an attack's suspect, after checking its input against its `sentences`. With `legal` it becomes a
+        counterexample. With `require` the search goes on among the inputs that keep those rules."""
+        if legal == bool(require):
+            raise InvalidInput("give either `legal`, or the rules that the input breaks in `require`")
+        return _answer(results.of_attack(await self._runner.settle(run, legal, require, context.report_progress)))
 
     async def review(
         self,

@@ -1,7 +1,9 @@
 """`counterexample attack`."""
 
+import ast
 import shlex
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -13,8 +15,11 @@ from counterexample.cli.terminal import Terminal
 from counterexample.client import read_file
 from counterexample.errors import InvalidInput
 from counterexample.headers import local_headers
+from counterexample.python_syntax import parse_expression
 from counterexample.v1.orchestrator_pb2 import Attack, StartRunRequest
+from counterexample.v1.report_pb2 import Call
 from counterexample.v1.sandbox_pb2 import File
+from counterexample.values import to_message
 
 
 def attack(
@@ -83,7 +88,10 @@ def attack(
         str | None, typer.Option(metavar="FILE", help="A program that prints an input, given a seed.")
     ] = None,
     validator: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A program that exits with 0 on a legal input.")
+        str | None,
+        typer.Option(
+            metavar="FILE", help="is_legal(ARGS…) in Python, or a program that exits with 0 on a legal input."
+        ),
     ] = None,
     interactor: Annotated[
         str | None, typer.Option(metavar="FILE", help="The program that an interactive solution talks to.")
@@ -94,9 +102,7 @@ def attack(
     compiler_flags: Annotated[
         str, typer.Option(metavar="FLAGS", help="Such as --compiler-flags='-std=c++17 -DLOCAL'.")
     ] = "",
-    afresh: Annotated[
-        bool, typer.Option("--afresh", help="Do not try this problem's earlier counterexamples first.")
-    ] = False,
+    afresh: Annotated[bool, typer.Option("--afresh", help="Use nothing from earlier attacks on this problem.")] = False,
     export: options.Export = None,
     no_mutation: Annotated[
         bool, typer.Option("--no-mutation", help="Do not test a pass with mutants of the solution.")
@@ -106,7 +112,11 @@ def attack(
     ] = None,
     waive: Annotated[
         list[str] | None,
-        typer.Option(metavar="EXPR", help="Drop a constraint, as a report lists it, that was read or assumed wrongly."),
+        typer.Option(metavar="EXPR", help="Drop a constraint or an unread sentence, as a report lists it."),
+    ] = None,
+    legal: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ARGS", help="An input that you know is legal, such as '[[3, 3], 6]'. Repeatable."),
     ] = None,
 ) -> int:
     """Look for a small input on which SOLUTION fails."""
@@ -135,6 +145,7 @@ def attack(
             skip_mutation=no_mutation,
             skip_families=map(options.as_text, skip_family or ()),
             waived=map(options.as_text, waive or ()),
+            legal_inputs=map(_call, legal or ()),
         ),
         seed=seed,
         budget=running.budget(max_seconds, max_runs, max_model_calls, max_usd, max_wall_seconds, max_attempts),
@@ -166,6 +177,13 @@ def attack(
 
 def _read(path: str | None) -> File | None:
     return None if path is None else read_file(path)
+
+
+def _call(literal: str) -> Call:
+    with suppress(SyntaxError, ValueError, TypeError, RecursionError):
+        if isinstance(args := ast.literal_eval(parse_expression(literal.strip())), list):
+            return Call(args=map(to_message, args))
+    raise InvalidInput(f"--legal takes the list of the arguments as Python writes it, and {literal[:60]!r} is none")
 
 
 def _words(flags: str) -> list[str]:

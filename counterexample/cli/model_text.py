@@ -39,7 +39,7 @@ def call_cells(call: pb.ModelCall) -> tuple[str, str, str]:
         tokens = [f"{call.input_tokens:,} + {call.output_tokens:,} tokens"] if call.input_tokens else []
         cost = money.show_cost(call.nano_usd, call.cost_is_unknown)
         facts = [*tokens, cost, *([f"{call.seconds:.1f} s"] if call.seconds else [])]
-    facts += [f"made in run {call.made_in_run}"] if call.made_in_run else []
+    facts += [f"{'kept from' if call.was_kept else 'made in'} run {call.made_in_run}"] if call.made_in_run else []
     step = call.step.replace("_", " ") + (f", attempt {call.attempt}" if call.attempt > 1 else "")
     return step, call.model, ", ".join(facts) + (f"; {call.error}" if call.error else "")
 

@@ -80,6 +80,12 @@ def verify(
 def resume(
     context: typer.Context,
     run: options.RunId,
+    legal: Annotated[
+        bool, typer.Option("--legal", help="The suspect's input is legal, so make it a counterexample.")
+    ] = False,
+    require: Annotated[
+        list[str] | None, typer.Option(metavar="EXPR", help="A rule that the suspect breaks. Repeatable.")
+    ] = None,
     max_attempts: options.MaxAttempts = None,
     max_model_calls: options.MaxModelCalls = None,
     max_usd: options.MaxUsd = None,
@@ -88,10 +94,13 @@ def resume(
     as_json: options.Json = False,
     server: options.Server = None,
 ) -> int:
-    """Carry on a run that was killed, cancelled or inconclusive, without repeating a call of a model."""
+    """Settle a suspect, or carry on a run that was killed or cancelled. No call of a model is repeated."""
     budget = running.budget(None, None, max_model_calls, max_usd, max_wall_seconds, max_attempts)
     recording.check(record)
-    report = running.report_of(context.obj, server, lambda client: client.resume(options.as_text(run), budget))
+    run_id, rules = options.as_text(run), list(map(options.as_text, require or ()))
+    report = running.report_of(
+        context.obj, server, lambda client: client.resume(run_id, budget, is_legal=legal, requirements=rules)
+    )
     return running.finish(context.obj, server, report, as_json, record)
 
 

@@ -19,6 +19,7 @@ def document(report: pb.Report) -> dict[str, Any]:
     return {
         "verdict": word(pb.Verdict, report.verdict) or None,
         "counterexample": _finding(report.finding) if report.HasField("finding") else None,
+        "suspect": _suspect(report.suspect) if report.HasField("suspect") else None,
         "answers_checked": report.answers_checked,
         "explanation": report.explanation or None,
         "root_cause": report.root_cause or None,
@@ -74,6 +75,7 @@ def _model_call(call: models_pb2.ModelCall) -> dict[str, Any]:
         "seconds": round(call.seconds, 3),
         "outcome": word(models_pb2.CallOutcome, call.outcome),
         "error": call.error or None,
+        "was_kept": call.was_kept,
         "made_in_run": call.made_in_run or None,
         "replayed": replayed if call.HasField("replayed") else None,
     }
@@ -93,6 +95,10 @@ def _finding(finding: pb.Finding) -> dict[str, Any]:
         "earlier_calls": [_call(each) for each in finding.earlier_calls],
     }
     return fields | {name: value for name, value in optional.items() if value}
+
+
+def _suspect(suspect: pb.Suspect) -> dict[str, Any]:
+    return _finding(suspect.finding) | {"reason": suspect.reason, "sentences": list(suspect.sentences)}
 
 
 def _call(call: pb.Call) -> dict[str, Any]:
@@ -136,6 +142,7 @@ def _spec(spec: pb.Spec) -> dict[str, Any]:
             for each in spec.constraints
         ],
         "not_understood": list(spec.not_understood),
+        "sentences": [{"text": one.text, "reading": word(pb.Reading, one.reading)} for one in spec.sentences],
         "examples": spec.examples,
         "tolerance": spec.tolerance,
         "any_order": spec.any_order,

@@ -64,15 +64,14 @@ def _result(report: pb.Report) -> Iterator[Line]:
         yield ("To check them, pass --reference FILE with a solution that you trust. A slow brute force will do.",)
         yield ()
     if report.HasField("finding"):
-        yield from _finding(report)
+        yield _headline(report.finding)
+        yield from _finding(report, report.finding)
         if report.root_cause:
             yield ()
             is_replayed = any(each.HasField("replayed") for each in report.model_calls)
             yield (f"Why, in a model's {'replayed ' * is_replayed}words: ", "bold"), report.root_cause
-        if report.spec.not_understood:
-            yield ()
-            yield ("Check that this input is legal.", "yellow"), " This was not understood; enforce it with --require:"
-            yield from ((f"  {line}",) for line in report.spec.not_understood)
+    elif report.HasField("suspect"):
+        yield from _suspect(report)
     elif report.HasField("repair"):
         yield repair_text.headline(report)
     elif report.verdict == pb.VERDICT_SURVIVED:
@@ -89,13 +88,26 @@ def _result(report: pb.Report) -> Iterator[Line]:
         yield ("Oracle unreliable" if is_unreliable else title, "bold yellow"), f": {report.explanation}."
 
 
-def _finding(report: pb.Report) -> Iterator[Line]:
-    finding = report.finding
+def _headline(finding: pb.Finding) -> Line:
     kind = _KINDS.get(finding.kind, "failure")
     if finding.earlier_calls:
-        yield ("Order dependent", "bold red"), f": {kind}, but only after earlier calls in the same process"
-    else:
-        yield ("Counterexample", "bold red"), f": {kind}"
+        return ("Order dependent", "bold red"), f": {kind}, but only after earlier calls in the same process"
+    return ("Counterexample", "bold red"), f": {kind}"
+
+
+def _suspect(report: pb.Report) -> Iterator[Line]:
+    suspect, resume = report.suspect, f"counterexample resume {report.run_id}"
+    yield ("Suspect", "bold yellow"), f": {_KINDS.get(suspect.finding.kind, 'failure')}, not yet a counterexample"
+    yield from _finding(report, suspect.finding)
+    yield ()
+    yield (f"It is not claimed, because {suspect.reason}{':' if suspect.sentences else '.'}",)
+    yield from ((f"  {sentence}",) for sentence in suspect.sentences)
+    yield ()
+    yield "If the input is legal and the solution fails on it:  ", (f"{resume} --legal", "bold")
+    yield "If not, give the rule that it breaks, and search on: ", (f"{resume} --require 'RULE'", "bold")
+
+
+def _finding(report: pb.Report, finding: pb.Finding) -> Iterator[Line]:
     yield ()
     yield from ((f"  {call.text}",) for call in finding.earlier_calls[:_MOST_EARLIER_CALLS])
     if (hidden := len(finding.earlier_calls) - _MOST_EARLIER_CALLS) > 0:

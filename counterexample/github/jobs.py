@@ -65,7 +65,7 @@ class Jobs:
         for each in _VIRTUALENVS:
             if self._packages and (self._packages / each).is_dir():
                 (folder / each).symlink_to(self._packages / each)
-        project = read_project(str(folder))
+        project = read_project(str(folder), is_commit=True)
         project.name, sent = self._name, {each.name for each in project.files}
         changed = sorted(path for path in {*self._base, *merged} if self._base.get(path) != merged.get(path))
         is_editable = self._editable()

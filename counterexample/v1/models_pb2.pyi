@@ -74,6 +74,7 @@ class ModelCall(_message.Message):
     PROMPT_FIELD_NUMBER: _builtins.int
     REPLY_FIELD_NUMBER: _builtins.int
     MADE_IN_RUN_FIELD_NUMBER: _builtins.int
+    WAS_KEPT_FIELD_NUMBER: _builtins.int
     COST_IS_UNKNOWN_FIELD_NUMBER: _builtins.int
     problem: _builtins.str
     """With `step` and `attempt`, the key of its recording: a digest of the statement and the parameters' names,
@@ -106,6 +107,8 @@ class ModelCall(_message.Message):
     reply: _builtins.str
     made_in_run: _builtins.str
     """For a resumed run: the earlier run that made this call. It was not sent again."""
+    was_kept: _builtins.bool
+    """That run was an earlier attack on the same problem, whose reply was kept. Serving it again cost nothing."""
     cost_is_unknown: _builtins.bool
     """The server never said what it cost, so `nano_usd` is its worst case."""
     @_builtins.property
@@ -137,11 +140,12 @@ class ModelCall(_message.Message):
         prompt: Global___Prompt | None = ...,
         reply: _builtins.str = ...,
         made_in_run: _builtins.str = ...,
+        was_kept: _builtins.bool = ...,
         cost_is_unknown: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["prompt", b"prompt", "replayed", b"replayed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "cached_tokens", b"cached_tokens", "cost_is_unknown", b"cost_is_unknown", "error", b"error", "input_tokens", b"input_tokens", "made_in_run", b"made_in_run", "model", b"model", "nano_usd", b"nano_usd", "outcome", b"outcome", "output_tokens", b"output_tokens", "problem", b"problem", "prompt", b"prompt", "reason", b"reason", "reasoning_tokens", b"reasoning_tokens", "replayed", b"replayed", "reply", b"reply", "seconds", b"seconds", "step", b"step", "tier", b"tier"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "cached_tokens", b"cached_tokens", "cost_is_unknown", b"cost_is_unknown", "error", b"error", "input_tokens", b"input_tokens", "made_in_run", b"made_in_run", "model", b"model", "nano_usd", b"nano_usd", "outcome", b"outcome", "output_tokens", b"output_tokens", "problem", b"problem", "prompt", b"prompt", "reason", b"reason", "reasoning_tokens", b"reasoning_tokens", "replayed", b"replayed", "reply", b"reply", "seconds", b"seconds", "step", b"step", "tier", b"tier", "was_kept", b"was_kept"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -59,6 +59,7 @@ class Attack(_message.Message):
     SKIP_MUTATION_FIELD_NUMBER: _builtins.int
     SKIP_FAMILIES_FIELD_NUMBER: _builtins.int
     WAIVED_FIELD_NUMBER: _builtins.int
+    LEGAL_INPUTS_FIELD_NUMBER: _builtins.int
     function: _builtins.str
     """The function to attack. Needed only when the files leave it in doubt."""
     time_limit_seconds: _builtins.float
@@ -76,7 +77,7 @@ class Attack(_message.Message):
     max_queries: _builtins.int
     """The most lines that an interactive solution may send before its answer."""
     afresh: _builtins.bool
-    """Do not begin with the counterexamples that earlier solutions of this problem had."""
+    """Do not begin with the counterexamples that earlier solutions of this problem had, nor use what a model wrote for them."""
     skip_mutation: _builtins.bool
     """Do not run mutants of a solution that survives. The rest of its strength is still reported."""
     @_builtins.property
@@ -113,7 +114,7 @@ class Attack(_message.Message):
 
     @_builtins.property
     def validator(self) -> _sandbox_pb2.File:
-        """For a program on stdin: one that reads an input, and exits with 0 if it is legal."""
+        """Python that defines `is_legal` of the arguments; or a program that reads an input, and exits with 0 if it is legal."""
 
     @_builtins.property
     def interactor(self) -> _sandbox_pb2.File:
@@ -133,7 +134,13 @@ class Attack(_message.Message):
 
     @_builtins.property
     def waived(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Constraints that were read or assumed wrongly, each by its `expression` in an earlier report. They are dropped."""
+        """Constraints that were read or assumed wrongly, each by its `expression` in an earlier report. They are dropped.
+        An unread sentence may be given too, word for word, to say that it restricts nothing further.
+        """
+
+    @_builtins.property
+    def legal_inputs(self) -> _containers.RepeatedCompositeFieldContainer[_report_pb2.Call]:
+        """Inputs that the user knows to be legal, by their `args`. They are tried first, and a failure on one is claimed."""
 
     def __init__(
         self,
@@ -162,10 +169,11 @@ class Attack(_message.Message):
         skip_mutation: _builtins.bool = ...,
         skip_families: _abc.Iterable[_builtins.str] | None = ...,
         waived: _abc.Iterable[_builtins.str] | None = ...,
+        legal_inputs: _abc.Iterable[_report_pb2.Call] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_max_queries", b"_max_queries", "_memory_limit_mib", b"_memory_limit_mib", "_research", b"_research", "_time_limit_seconds", b"_time_limit_seconds", "checker", b"checker", "generator", b"generator", "interactor", b"interactor", "max_queries", b"max_queries", "memory_limit_mib", b"memory_limit_mib", "problem", b"problem", "reference", b"reference", "research", b"research", "solution", b"solution", "spec", b"spec", "time_limit_seconds", b"time_limit_seconds", "validator", b"validator"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_queries", b"_max_queries", "_memory_limit_mib", b"_memory_limit_mib", "_research", b"_research", "_time_limit_seconds", b"_time_limit_seconds", "afresh", b"afresh", "checker", b"checker", "compiler_flags", b"compiler_flags", "function", b"function", "generator", b"generator", "headers", b"headers", "interactor", b"interactor", "max_queries", b"max_queries", "memory_limit_mib", b"memory_limit_mib", "no_fix", b"no_fix", "problem", b"problem", "reference", b"reference", "reference_requirements", b"reference_requirements", "requirements", b"requirements", "research", b"research", "skip_examples", b"skip_examples", "skip_families", b"skip_families", "skip_model_generators", b"skip_model_generators", "skip_mutation", b"skip_mutation", "solution", b"solution", "spec", b"spec", "time_limit_seconds", b"time_limit_seconds", "validator", b"validator", "waived", b"waived"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_queries", b"_max_queries", "_memory_limit_mib", b"_memory_limit_mib", "_research", b"_research", "_time_limit_seconds", b"_time_limit_seconds", "afresh", b"afresh", "checker", b"checker", "compiler_flags", b"compiler_flags", "function", b"function", "generator", b"generator", "headers", b"headers", "interactor", b"interactor", "legal_inputs", b"legal_inputs", "max_queries", b"max_queries", "memory_limit_mib", b"memory_limit_mib", "no_fix", b"no_fix", "problem", b"problem", "reference", b"reference", "reference_requirements", b"reference_requirements", "requirements", b"requirements", "research", b"research", "skip_examples", b"skip_examples", "skip_families", b"skip_families", "skip_model_generators", b"skip_model_generators", "skip_mutation", b"skip_mutation", "solution", b"solution", "spec", b"spec", "time_limit_seconds", b"time_limit_seconds", "validator", b"validator", "waived", b"waived"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_queries: _TypeAlias = _typing.Literal["max_queries"]  # noqa: Y015
     _WhichOneofArgType__max_queries: _TypeAlias = _typing.Literal["_max_queries", b"_max_queries"]  # noqa: Y015
@@ -571,12 +579,20 @@ class ResumeRunRequest(_message.Message):
     RUN_ID_FIELD_NUMBER: _builtins.int
     BUDGET_FIELD_NUMBER: _builtins.int
     IDEMPOTENCY_KEY_FIELD_NUMBER: _builtins.int
+    SUSPECT_IS_LEGAL_FIELD_NUMBER: _builtins.int
+    REQUIREMENTS_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     idempotency_key: _builtins.str
     """As in StartRunRequest."""
+    suspect_is_legal: _builtins.bool
+    """Settles an attack's suspect: its input is legal, and its answer wrong. If it fails again it is a counterexample."""
     @_builtins.property
     def budget(self) -> Global___Budget:
         """Limits set here replace the run's own. What it has spent still counts."""
+
+    @_builtins.property
+    def requirements(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Or the other way: rules that the suspect breaks. They join `Attack.requirements`, and the search goes on."""
 
     def __init__(
         self,
@@ -584,10 +600,12 @@ class ResumeRunRequest(_message.Message):
         run_id: _builtins.str = ...,
         budget: Global___Budget | None = ...,
         idempotency_key: _builtins.str = ...,
+        suspect_is_legal: _builtins.bool = ...,
+        requirements: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget", "idempotency_key", b"idempotency_key", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget", "idempotency_key", b"idempotency_key", "requirements", b"requirements", "run_id", b"run_id", "suspect_is_legal", b"suspect_is_legal"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

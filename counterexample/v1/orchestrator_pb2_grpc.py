@@ -189,6 +189,7 @@ class OrchestratorServiceServicer:
     def ResumeRun(self, request, context):
         """Carries on a run that was cancelled, died or was inconclusive, as a new run. No call of a model is made twice: its
         replies are served from the earlier run's events, and one whose reply never came counts as a used attempt.
+        INVALID_ARGUMENT     there is no suspect to settle, or a requirement cannot be used.
         FAILED_PRECONDITION  the run is still going, or has reached its verdict.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)

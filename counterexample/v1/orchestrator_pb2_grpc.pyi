@@ -70,6 +70,7 @@ class OrchestratorServiceStub:
     ResumeRun: _grpc.UnaryStreamMultiCallable[_orchestrator_pb2.ResumeRunRequest, _orchestrator_pb2.ResumeRunResponse]
     """Carries on a run that was cancelled, died or was inconclusive, as a new run. No call of a model is made twice: its
     replies are served from the earlier run's events, and one whose reply never came counts as a used attempt.
+      INVALID_ARGUMENT     there is no suspect to settle, or a requirement cannot be used.
       FAILED_PRECONDITION  the run is still going, or has reached its verdict.
     """
     WatchRun: _grpc.UnaryStreamMultiCallable[_orchestrator_pb2.WatchRunRequest, _orchestrator_pb2.WatchRunResponse]
@@ -173,6 +174,7 @@ class OrchestratorServiceAsyncStub(OrchestratorServiceStub):
     ResumeRun: _aio.UnaryStreamMultiCallable[_orchestrator_pb2.ResumeRunRequest, _orchestrator_pb2.ResumeRunResponse]  # type: ignore[assignment]
     """Carries on a run that was cancelled, died or was inconclusive, as a new run. No call of a model is made twice: its
     replies are served from the earlier run's events, and one whose reply never came counts as a used attempt.
+      INVALID_ARGUMENT     there is no suspect to settle, or a requirement cannot be used.
       FAILED_PRECONDITION  the run is still going, or has reached its verdict.
     """
     WatchRun: _aio.UnaryStreamMultiCallable[_orchestrator_pb2.WatchRunRequest, _orchestrator_pb2.WatchRunResponse]  # type: ignore[assignment]
@@ -285,6 +287,7 @@ class OrchestratorServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_abc.Iterator[_orchestrator_pb2.ResumeRunResponse], _abc.AsyncIterator[_orchestrator_pb2.ResumeRunResponse]]:
         """Carries on a run that was cancelled, died or was inconclusive, as a new run. No call of a model is made twice: its
         replies are served from the earlier run's events, and one whose reply never came counts as a used attempt.
+          INVALID_ARGUMENT     there is no suspect to settle, or a requirement cannot be used.
           FAILED_PRECONDITION  the run is still going, or has reached its verdict.
         """
 

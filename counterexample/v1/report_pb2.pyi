@@ -43,7 +43,7 @@ class _VerdictEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Verdict.Value
     VERDICT_ORACLE_UNRELIABLE: _Verdict.ValueType  # 4
     """The reference, or the oracle that a model wrote, cannot be trusted, so nothing is claimed."""
     VERDICT_INCONCLUSIVE: _Verdict.ValueType  # 5
-    """The search did not run or was broken off, or a model was to check the answers and could not be had."""
+    """There is only a suspect; or too little was done, or the search was broken off; or a model was to check the answers and could not be had."""
     VERDICT_VERIFIED: _Verdict.ValueType  # 6
     """Of a repair or a verification: every rule passed on a fresh copy, with fresh seeds."""
     VERDICT_REJECTED: _Verdict.ValueType  # 7
@@ -63,7 +63,7 @@ VERDICT_SURVIVED: Verdict.ValueType  # 3
 VERDICT_ORACLE_UNRELIABLE: Verdict.ValueType  # 4
 """The reference, or the oracle that a model wrote, cannot be trusted, so nothing is claimed."""
 VERDICT_INCONCLUSIVE: Verdict.ValueType  # 5
-"""The search did not run or was broken off, or a model was to check the answers and could not be had."""
+"""There is only a suspect; or too little was done, or the search was broken off; or a model was to check the answers and could not be had."""
 VERDICT_VERIFIED: Verdict.ValueType  # 6
 """Of a repair or a verification: every rule passed on a fresh copy, with fresh seeds."""
 VERDICT_REJECTED: Verdict.ValueType  # 7
@@ -122,6 +122,30 @@ FAILURE_KIND_TIMEOUT: FailureKind.ValueType  # 3
 FAILURE_KIND_MEMORY: FailureKind.ValueType  # 4
 Global___FailureKind: _TypeAlias = FailureKind  # noqa: Y015
 
+class _Reading:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ReadingEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reading.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    READING_UNSPECIFIED: _Reading.ValueType  # 0
+    READING_ENFORCED: _Reading.ValueType  # 1
+    """All that it says of the input is enforced."""
+    READING_RESTRICTS_NOTHING: _Reading.ValueType  # 2
+    READING_UNREAD: _Reading.ValueType  # 3
+    """It may restrict the input in a way that is not enforced."""
+
+class Reading(_Reading, metaclass=_ReadingEnumTypeWrapper):
+    """What was made of a sentence."""
+
+READING_UNSPECIFIED: Reading.ValueType  # 0
+READING_ENFORCED: Reading.ValueType  # 1
+"""All that it says of the input is enforced."""
+READING_RESTRICTS_NOTHING: Reading.ValueType  # 2
+READING_UNREAD: Reading.ValueType  # 3
+"""It may restrict the input in a way that is not enforced."""
+Global___Reading: _TypeAlias = Reading  # noqa: Y015
+
 class _Source:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -174,7 +198,7 @@ class _ForceEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Force.ValueType
     FORCE_REQUIRED: _Force.ValueType  # 1
     """No input breaks it."""
     FORCE_ASSUMED: _Force.ValueType  # 2
-    """Inputs that break it are tried last, and a failure that needs one is a note."""
+    """Inputs that break it are tried last, and a failure that needs one is a suspect."""
     FORCE_PREFERRED: _Force.ValueType  # 3
     """Inputs that keep it are tried first; the others are just as fair."""
 
@@ -185,7 +209,7 @@ FORCE_UNSPECIFIED: Force.ValueType  # 0
 FORCE_REQUIRED: Force.ValueType  # 1
 """No input breaks it."""
 FORCE_ASSUMED: Force.ValueType  # 2
-"""Inputs that break it are tried last, and a failure that needs one is a note."""
+"""Inputs that break it are tried last, and a failure that needs one is a suspect."""
 FORCE_PREFERRED: Force.ValueType  # 3
 """Inputs that keep it are tried first; the others are just as fair."""
 Global___Force: _TypeAlias = Force  # noqa: Y015
@@ -411,6 +435,64 @@ class Finding(_message.Message):
 Global___Finding: _TypeAlias = Finding  # noqa: Y015
 
 @_typing.final
+class Suspect(_message.Message):
+    """A confirmed failure that is not claimed, since its input may be illegal or its answer right. The verdict is then
+    VERDICT_INCONCLUSIVE. ResumeRun settles it.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FINDING_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    SENTENCES_FIELD_NUMBER: _builtins.int
+    reason: _builtins.str
+    """Why it is not claimed."""
+    @_builtins.property
+    def finding(self) -> Global___Finding: ...
+    @_builtins.property
+    def sentences(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The statement's sentences, and the assumptions from its examples, that the reason is about."""
+
+    def __init__(
+        self,
+        *,
+        finding: Global___Finding | None = ...,
+        reason: _builtins.str = ...,
+        sentences: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["finding", b"finding"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["finding", b"finding", "reason", b"reason", "sentences", b"sentences"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Suspect: _TypeAlias = Suspect  # noqa: Y015
+
+@_typing.final
+class Sentence(_message.Message):
+    """A sentence of the statement."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    READING_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    reading: Global___Reading.ValueType
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        reading: Global___Reading.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reading", b"reading", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Sentence: _TypeAlias = Sentence  # noqa: Y015
+
+@_typing.final
 class Constraint(_message.Message):
     """A condition on inputs."""
 
@@ -502,6 +584,7 @@ class Spec(_message.Message):
     HAS_CHECKER_FIELD_NUMBER: _builtins.int
     IS_INTERACTIVE_FIELD_NUMBER: _builtins.int
     ANY_CASE_FIELD_NUMBER: _builtins.int
+    SENTENCES_FIELD_NUMBER: _builtins.int
     function: _builtins.str
     examples: _builtins.int
     tolerance: _builtins.float
@@ -535,7 +618,11 @@ class Spec(_message.Message):
     def constraints(self) -> _containers.RepeatedCompositeFieldContainer[Global___Constraint]: ...
     @_builtins.property
     def not_understood(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Constraint lines that were not understood, and so not enforced."""
+        """The unread sentences. While there is one, only an example or a validator shows an input to be legal."""
+
+    @_builtins.property
+    def sentences(self) -> _containers.RepeatedCompositeFieldContainer[Global___Sentence]:
+        """Every sentence of the statement, in order, without the examples' data."""
 
     def __init__(
         self,
@@ -558,10 +645,11 @@ class Spec(_message.Message):
         has_checker: _builtins.bool = ...,
         is_interactive: _builtins.bool = ...,
         any_case: _builtins.bool = ...,
+        sentences: _abc.Iterable[Global___Sentence] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_answer_in", b"_answer_in", "_input_format", b"_input_format", "answer_in", b"answer_in", "input_format", b"input_format"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_answer_in", b"_answer_in", "_input_format", b"_input_format", "answer_in", b"answer_in", "answer_is_prefix", b"answer_is_prefix", "any_case", b"any_case", "any_order", b"any_order", "constraints", b"constraints", "examples", b"examples", "function", b"function", "has_checker", b"has_checker", "input_format", b"input_format", "is_class", b"is_class", "is_interactive", b"is_interactive", "language", b"language", "memory_limit_bytes", b"memory_limit_bytes", "not_understood", b"not_understood", "owner", b"owner", "parameters", b"parameters", "time_limit_seconds", b"time_limit_seconds", "tolerance", b"tolerance"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_answer_in", b"_answer_in", "_input_format", b"_input_format", "answer_in", b"answer_in", "answer_is_prefix", b"answer_is_prefix", "any_case", b"any_case", "any_order", b"any_order", "constraints", b"constraints", "examples", b"examples", "function", b"function", "has_checker", b"has_checker", "input_format", b"input_format", "is_class", b"is_class", "is_interactive", b"is_interactive", "language", b"language", "memory_limit_bytes", b"memory_limit_bytes", "not_understood", b"not_understood", "owner", b"owner", "parameters", b"parameters", "sentences", b"sentences", "time_limit_seconds", b"time_limit_seconds", "tolerance", b"tolerance"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__answer_in: _TypeAlias = _typing.Literal["answer_in"]  # noqa: Y015
     _WhichOneofArgType__answer_in: _TypeAlias = _typing.Literal["_answer_in", b"_answer_in"]  # noqa: Y015
@@ -680,6 +768,7 @@ class Report(_message.Message):
     GROWTH_FIELD_NUMBER: _builtins.int
     SCHEDULE_FINDING_FIELD_NUMBER: _builtins.int
     SCHEDULE_SEARCH_FIELD_NUMBER: _builtins.int
+    SUSPECT_FIELD_NUMBER: _builtins.int
     REVIEWED_FIELD_NUMBER: _builtins.int
     RESTARTS_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
@@ -753,6 +842,10 @@ class Report(_message.Message):
         """Set for every interleave job whose program was built."""
 
     @_builtins.property
+    def suspect(self) -> Global___Suspect:
+        """Of an attack that found no counterexample, the failure that is likeliest to be one."""
+
+    @_builtins.property
     def reviewed(self) -> _containers.RepeatedCompositeFieldContainer[_review_pb2.ReviewedFunction]:
         """Of a review: each function that the change touched, by path and line."""
 
@@ -786,12 +879,13 @@ class Report(_message.Message):
         growth: _strength_pb2.Growth | None = ...,
         schedule_finding: _concurrency_pb2.ScheduleFinding | None = ...,
         schedule_search: _concurrency_pb2.ScheduleSearch | None = ...,
+        suspect: Global___Suspect | None = ...,
         reviewed: _abc.Iterable[_review_pb2.ReviewedFunction] | None = ...,
         restarts: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["finding", b"finding", "growth", b"growth", "isolation", b"isolation", "repair", b"repair", "schedule_finding", b"schedule_finding", "schedule_search", b"schedule_search", "spec", b"spec", "started_at", b"started_at", "stats", b"stats", "strength", b"strength"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["finding", b"finding", "growth", b"growth", "isolation", b"isolation", "repair", b"repair", "schedule_finding", b"schedule_finding", "schedule_search", b"schedule_search", "spec", b"spec", "started_at", b"started_at", "stats", b"stats", "strength", b"strength", "suspect", b"suspect"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_checked", b"answers_checked", "attempts", b"attempts", "explanation", b"explanation", "facts", b"facts", "finding", b"finding", "growth", b"growth", "isolation", b"isolation", "model_calls", b"model_calls", "notes", b"notes", "proposals", b"proposals", "repair", b"repair", "repeat_arguments", b"repeat_arguments", "restarts", b"restarts", "resumes", b"resumes", "reviewed", b"reviewed", "root_cause", b"root_cause", "run_id", b"run_id", "schedule_finding", b"schedule_finding", "schedule_search", b"schedule_search", "seed", b"seed", "solution_name", b"solution_name", "spec", b"spec", "started_at", b"started_at", "state", b"state", "stats", b"stats", "stop_reason", b"stop_reason", "strength", b"strength", "suggestions", b"suggestions", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_checked", b"answers_checked", "attempts", b"attempts", "explanation", b"explanation", "facts", b"facts", "finding", b"finding", "growth", b"growth", "isolation", b"isolation", "model_calls", b"model_calls", "notes", b"notes", "proposals", b"proposals", "repair", b"repair", "repeat_arguments", b"repeat_arguments", "restarts", b"restarts", "resumes", b"resumes", "reviewed", b"reviewed", "root_cause", b"root_cause", "run_id", b"run_id", "schedule_finding", b"schedule_finding", "schedule_search", b"schedule_search", "seed", b"seed", "solution_name", b"solution_name", "spec", b"spec", "started_at", b"started_at", "state", b"state", "stats", b"stats", "stop_reason", b"stop_reason", "strength", b"strength", "suggestions", b"suggestions", "suspect", b"suspect", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -15,6 +15,7 @@ from counterexample.agents.server import create_server
 from counterexample.agents.tools import Tools
 from counterexample.v1.orchestrator_pb2 import StartRunRequest
 from counterexample.v1.report_pb2 import RUN_STATE_CANCELLED
+from tests.support import crates
 from tests.support.attacks import COINS, ROOT
 from tests.support.projects import ARITHMETIC, write
 from tests.support.reviews import commit, git
@@ -59,7 +60,7 @@ def test_over_stdio_an_agent_breaks_a_solution_with_its_own_brute_force_and_no_k
             return (await agent.list_tools()).tools, await agent.call_tool("attack", given, progress_callback=note)
 
     tools, result = anyio.run(session)
-    assert [each.name for each in tools] == ["attack", "review", "interleave", "verify"]
+    assert [each.name for each in tools] == ["attack", "settle", "review", "interleave", "verify"]
     assert all(each.output_schema and each.annotations.read_only_hint for each in tools)
     found = {"kind": "wrong_answer", "call": "solve([2, 3], 4)", "expected": "2", "actual": "-1"}
     assert result.structured_content["counterexample"] == found
@@ -175,3 +176,15 @@ def test_verify_reports_the_rules_that_a_patch_leaves_failing(call, tmp_path):
     assert [(each["id"], each["sample"], each["hint"]) for each in result["failures"]] == [
         ("negates", "negates(1)", "Mind negates.")
     ]
+
+
+def test_an_agent_settles_a_suspect_in_one_step(call):
+    def suspect(solution):
+        given = {"solution_code": solution, "reference_code": crates.REFERENCE, "problem_text": crates.PROBLEM}
+        result = call("attack", solution="s.py", **given)
+        assert (result["verdict"], result["suspect"]["sentences"]) == ("inconclusive", [crates.UNREAD])
+        return result
+
+    wrong = suspect(crates.WRONG)
+    assert call("settle", run=wrong["run"], legal=True)["counterexample"]["call"] == wrong["suspect"]["call"]
+    assert "give either `legal`" in call("settle", run=wrong["run"])

@@ -59,10 +59,9 @@ def test_deep_recursion_is_fine_once_the_solution_raises_its_limit(attack):
     assert (result["stats"]["inputs"], result["notes"]) == (3, [])
 
 
-def test_a_failure_that_breaks_the_examples_order_is_a_note(attack):
-    (note,) = attack.survives(BINARY_SEARCH, MEMBERSHIP, SORTED_EXAMPLES, runs=8000)["notes"]
-    assert "Not claimed" in note
-    assert "is_sorted(a)" in note
+def test_a_failure_that_breaks_the_examples_order_is_a_suspect(attack):
+    suspect = attack(BINARY_SEARCH, MEMBERSHIP, SORTED_EXAMPLES, runs=8000)["suspect"]
+    assert suspect["sentences"] == ["assumed from the examples: is_sorted(a)"]
 
 
 def test_the_same_failure_is_claimed_once_an_example_is_unsorted(attack):
@@ -172,5 +171,5 @@ def test_where_both_give_out_a_promise_that_was_not_read_may_be_why(attack):
         - 1 <= n <= 60
         - The test cases are generated such that there are fewer than 150 combinations.
     """
-    assert "not understood" in attack.survives(hungry, hungry, problem)["notes"][0]
-    assert attack.finding(hungry, hungry, problem, require=["n <= 60"])["kind"] == "memory"
+    (sentence,) = attack(hungry, hungry, problem)["suspect"]["sentences"]
+    assert attack.finding(hungry, hungry, problem, waived=[sentence])["kind"] == "memory"

@@ -2,8 +2,6 @@
 
 import pytest
 
-from tests.support.attacks import JavaScript
-
 DOUBLE = "def f(n: int): return 2 * n"
 
 
@@ -13,9 +11,10 @@ def test_a_reference_that_fails_half_the_examples_is_unreliable(attack):
     assert "f(3) should be 6, but the reference gives 9" in result["explanation"]
 
 
-def test_the_reference_outranks_one_odd_example(attack):
-    (note,) = attack.survives(DOUBLE, DOUBLE, "f(2) -> 4\nf(3) -> 6\nf(4) -> 9")["notes"]
-    assert note.startswith("An example was dropped: f(4) should be 9")
+def test_a_solution_that_passes_an_example_is_not_held_to_a_reference_that_fails_it(attack):
+    reference = "def f(n): return 2 * n + (n == 4)"
+    (note,) = attack.survives(DOUBLE, reference, "f(2) -> 4\nf(3) -> 6\nf(4) -> 8")["notes"]
+    assert note.startswith("An example and the reference disagree: f(4) should be 8")
 
 
 @pytest.mark.parametrize(
@@ -39,11 +38,3 @@ def test_a_reference_that_answers_few_inputs_is_said_to(attack):
     assert result["verdict"] == "inconclusive"
     assert "only 5 inputs were checked" in result["explanation"]
     assert "say nothing about answers" in result["notes"][0]
-
-
-def test_a_pair_in_parentheses_is_its_last_value_only_if_both_programs_say_so(attack):
-    problem, reference = "f(1) == (1, 2)", JavaScript("const f = (n) => (n, n + 1);")
-    result = attack(JavaScript("const f = (n) => (n, 2 * n);"), reference, problem)
-    assert result["counterexample"]["args"] == [2]
-    assert "only the last value" in result["notes"][0]
-    assert attack(JavaScript("const f = (n) => [n, n + 1];"), reference, problem)["verdict"] == "oracle_unreliable"

@@ -5,7 +5,7 @@ import pytest
 from counterexample.errors import InvalidInput
 from counterexample.headers import local_headers
 from counterexample.v1.sandbox_pb2 import File
-from counterexample_orchestrator.problem import markup
+from counterexample_orchestrator.problem.statement import markup
 from tests.support.attacks import JavaScript
 from tests.support.specs import spec_of
 
@@ -21,7 +21,9 @@ def test_a_second_answer_is_not_claimed_where_exactly_one_is_promised(attack):
     first, last = (
         FINDS_A_PAIR.format("{} in range(len(a)) for {} in range(len(a))".format(*each)) for each in ("ij", "ji")
     )
-    assert any("exactly one answer" in note for note in attack.survives(first, last, PAIR, runs=3000)["notes"])
+    report = attack(first, last, PAIR, runs=3000)
+    assert (report["verdict"], report["counterexample"]) == ("inconclusive", None)
+    assert "exactly one" in report["suspect"]["sentences"][0]
     assert attack.finding("def f(a, t): return [0, 1]", last, PAIR)["args"] == [[3, 2, 4], 6]
 
 
@@ -59,16 +61,9 @@ def test_what_only_the_site_has_is_asked_for(attack, solution, problem, said):
     [
         ("x: float, n: int", "Constraints:\n-104 <= xn <= 104", (1.0, 10**6), (3.5, 2047)),
         ("w: list[str]", "Input\nAll the words have lengths of from 1 to 3 characters.", (["a"] * 4,), (["aaaa"],)),
-        (
-            "a: list[int], m: int",
-            "You are given an array a, sorted in non-decreasing order. Only the first m elements count.\n"
-            "Input: a = [1,2,0], m = 2\nOutput: 1\nConstraints:\n0 <= m <= 9",
-            ([1, 2, 0], 2),
-            ([2, 1, 0], 2),
-        ),
         ("N: int", markup.to_plain("Constraints\n2≤N≤10 \n5\n \n"), (10**5,), (10**5 + 1,)),
     ],
-    ids=["a flattened x^n", "each word's length", "a sorted prefix", "KaTeX"],
+    ids=["a flattened x^n", "each word's length", "KaTeX"],
 )
 def test_readings(parameters, problem, legal, illegal):
     allowed = spec_of(parameters, problem).allowed

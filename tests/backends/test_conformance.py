@@ -7,7 +7,8 @@ from counterexample_orchestrator.execution import outcomes, programs, wire
 from counterexample_orchestrator.execution.outcomes import Answer
 from counterexample_orchestrator.execution.runner import Runner
 from counterexample_orchestrator.problem.files import TextFile
-from counterexample_orchestrator.problem.understanding import Submission, understand
+from counterexample_orchestrator.problem.submission import Submission
+from counterexample_orchestrator.problem.understanding import understand
 
 SOURCES = {
     "solution.py": """

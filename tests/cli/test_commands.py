@@ -1,8 +1,10 @@
+import re
 import shlex
 import socket
 
 import pytest
 
+from tests.support import crates
 from tests.support.sandboxes import LIMITS_ONLY
 from tests.support.terminal import COIN_ATTACK, COIN_FINDING
 
@@ -127,9 +129,10 @@ def test_a_server_that_is_down_is_inconclusive(cli):
     assert '"inconclusive"' in done.stdout
 
 
-def test_a_constraint_that_was_not_understood_is_quoted_beside_the_counterexample(served):
-    with (served.folder / "problem.md").open("a") as problem:
-        problem.write("\nYou may assume that the coins are canonical.\n")
-    lines = served(*TRUSTED).stdout.splitlines()
-    assert lines[4].startswith("Check that this input is legal")
-    assert lines[5].strip() == "You may assume that the coins are canonical."
+def test_a_suspect_exits_3_until_it_is_settled(served):
+    for name, text in {"s.py": crates.WRONG, "r.py": crates.REFERENCE, "p.md": crates.PROBLEM}.items():
+        (served.folder / name).write_text(text)
+    first = served("attack", "s.py", "--reference", "r.py", "--problem", "p.md", "--max-runs", "2000")
+    assert (first.returncode, first.stdout.split(":")[0].strip()) == (3, "Suspect")
+    settled = served(*re.search(r"resume \w+ --legal", first.stdout)[0].split())
+    assert (settled.returncode, settled.stdout.split(":")[0].strip()) == (1, "Counterexample")

@@ -30,7 +30,7 @@ def test_a_live_run_is_recorded_and_replays_with_no_key(cli, model):
     assert cli.json("doctor")["today"]["nano_usd"] == 9_000_000
 
     model.script(**dict.fromkeys(("oracle", "understand", "generators"), Raw(402)))
-    cli(*ALONE, "--record", "mine.json", "--max-runs", "5")
+    cli(*ALONE, "--record", "mine.json", "--max-runs", "5", "--afresh")
     assert (cli.folder / "later.json").read_text() == (cli.folder / "mine.json").read_text()
 
     model.script()

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from counterexample.errors import InvalidInput
 from counterexample.text_files import as_utf8, decode_text, encoding_of, lossy_text, to_text
+from counterexample_orchestrator.concurrency.sources import has_unseen_order
 from counterexample_orchestrator.problem.files import decode
 
 PROGRAM = 'def f(n: int):\n    return "да" if n > 0 else "нет"\n'
@@ -37,7 +38,7 @@ def test_a_file_with_a_byte_order_mark_is_read_exactly(text, encoding, ending):
 def test_any_other_encoding_is_refused_with_its_cause(content, cause):
     with pytest.raises(InvalidInput, match=f"^given.py .*{cause}.*save it as UTF-8"):
         decode_text("given.py", content)
-    with pytest.raises(InvalidInput, match=r"^given.py .*save it as UTF-8"):
+    with pytest.raises(InvalidInput, match=f"^given.py .*{cause}"):
         decode("given.py", content)
 
 
@@ -48,3 +49,7 @@ def test_no_bytes_break_the_reader(mark, rest):
 
 def test_a_compiler_gets_a_code_page_as_it_was_saved():
     assert as_utf8(PROGRAM.encode("cp1251")) == PROGRAM.encode("cp1251")
+
+
+def test_c_in_a_code_page_is_still_searched_for_assembly():
+    assert has_unseen_order('// барьер\nasm("mfence");'.encode("cp1251"))

@@ -70,7 +70,7 @@ def test_a_checker_is_tested_on_the_examples_and_on_corrupted_answers(model, mod
 def test_with_no_checker_a_reference_that_differs_convicts_nobody(model, model_attack):
     model.script(**SCRIPT | {"checker": Raw(402)})
     result = model_attack(FIRST, LAST, PROBLEM, runs=100)
-    assert (result["verdict"], "no checker" in result["explanation"]) == ("inconclusive", True)
+    assert (result["verdict"], "several answers" in result["suspect"]["reason"]) == ("inconclusive", True)
 
 
 @given(st.recursive(st.integers() | st.text(max_size=4) | st.booleans(), st.lists, max_leaves=8))

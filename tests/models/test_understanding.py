@@ -7,7 +7,8 @@ import pytest
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem import reading as checks
 from counterexample_orchestrator.problem.files import TextFile
-from counterexample_orchestrator.problem.understanding import Submission, understand
+from counterexample_orchestrator.problem.submission import Submission
+from counterexample_orchestrator.problem.understanding import understand
 from tests.support.models import code, generators, reading
 
 PROBLEM = """
@@ -49,7 +50,7 @@ def test_a_constraint_in_prose_prevents_a_false_alarm(model, model_attack):
     validating = CYCLES.replace("    seen,", "    [0][sorted(p) != list(range(len(p)))]\n    seen,")
     constraints = model_attack.survives(validating, None, PROBLEM, runs=100)["spec"]["constraints"]
     assert {"expression": "is_permutation(p)", "source": "model", "quote": QUOTE, "force": "required"} in constraints
-    assert model_attack.finding(validating, None, PROBLEM, no_model=True)["kind"] == "crash"
+    assert model_attack(validating, None, PROBLEM, no_model=True, runs=4000)["suspect"]["kind"] == "crash"
 
 
 @pytest.mark.parametrize(
@@ -115,7 +116,8 @@ def test_a_generator_reaches_what_no_other_family_does_and_bad_ones_are_dropped(
         {"name": "illegal", "args": {"p": "[1, 1]"}},
         {"name": "code", "args": {"p": {"kind": "python", "source": "print(1)"}}},
     ]
-    model.script(**SCRIPT | {"generators": json.dumps({"generators": families})})
+    validator = code("def is_legal(p): return sorted(p) == list(range(len(p)))\nNEAR_MISSES = {1: [[[1]]]}")
+    model.script(**SCRIPT | {"generators": json.dumps({"generators": families}), "validator": validator})
     result = model_attack(CYCLES.replace("return count", "return count + (len(p) > 2500)"), None, PROBLEM, runs=3000)
     assert (result["verdict"], result["stats"]["families"]["designed"] > 0) == ("counterexample", True)
     assert "'illegal' was dropped: it made cycles([1, 1]), which breaks `is_permutation(p)`" in result["notes"][0]
@@ -123,10 +125,8 @@ def test_a_generator_reaches_what_no_other_family_does_and_bad_ones_are_dropped(
 
 
 def test_what_the_examples_share_by_chance_is_not_assumed_once_an_oracle_checks_the_input(model, model_attack):
-    problem = (
-        "The total of the list.\n\ntotal([1, 2, 5, 9, 11]) -> 28\ntotal([7, 3, 4, 8]) -> 22\ntotal([6, 2, 9]) -> 17"
-    )
-    right, wrong = "def total(a): return sum(a)", "def total(a): return sum(set(a))"
-    model.script(oracle=code(right), second_oracle=code(right), understand=reading(coincidences=["is_distinct(a)"]))
-    assert model_attack.finding(wrong, None, problem)["call"] == "total([1, 1])"
-    assert "assumed from the examples" in " ".join(model_attack.survives(wrong, right, problem, runs=4000)["notes"])
+    problem = "The first.\n\nfirst([1, 2, 5, 9, 11]) -> 1\nfirst([3, 4, 7, 8]) -> 3"
+    right, wrong = "def first(a): return a[0] if a else 0", "def first(a): return min(a, default=0)"
+    model.script(oracle=code(right), second_oracle=code(right), understand=reading(coincidences=["is_sorted(a)"]))
+    assert model_attack.finding(wrong, None, problem)["call"] == "first([0, -1])"
+    assert "is_sorted(a)" in model_attack(wrong, right, problem, runs=4000)["suspect"]["sentences"][0]

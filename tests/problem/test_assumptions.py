@@ -17,15 +17,15 @@ Constraints:
     ("words", "assumed"),
     [
         ("Count the peaks.", []),
-        ("The songs come in order of length.", ["is_sorted(a)"]),
-        ("No song is played twice.", ["is_distinct(a)"]),
+        ("The songs are sorted by length.", ["is_sorted(a)"]),
+        ("Each song is played once.", ["is_distinct(a)"]),
     ],
 )
-def test_a_coincidence_is_assumed_only_if_some_word_hints_at_it(words, assumed):
+def test_a_habit_of_examples_counts_only_if_an_unread_sentence_hints_at_it(words, assumed):
     spec = spec_of("a: list[int]", PAGE.format(words))
-    assert [each.expression for each in spec.fair.constraints if each.force == "assumed"] == assumed
+    assert [each.expression for each in spec.fair.constraints if each.source == "examples"][:1] == assumed
 
 
 def test_what_a_page_has_below_its_problem_is_not_read():
     footer = "Seen this question in a real interview before?\n1/5\nYes\nNo"
-    assert spec_of("a: list[int]", PAGE.format("Count the peaks.") + footer).not_understood == ()
+    assert spec_of("a: list[int]", PAGE.format("Count the peaks.") + footer).statement.unread == []

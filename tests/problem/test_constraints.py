@@ -48,7 +48,7 @@ LINES = [
 @pytest.mark.parametrize(("line", "parameters", "allowed", "forbidden"), LINES, ids=[line for line, *_ in LINES])
 def test_a_constraint_line(line, parameters, allowed, forbidden):
     spec = spec_of(parameters, f"Constraints:\n- {line}")
-    assert not spec.not_understood
+    assert not spec.statement.unread
     assert [spec.allowed.contains(args) for args in allowed + forbidden] == [True] * len(allowed) + [False] * len(
         forbidden
     )
@@ -70,14 +70,14 @@ def test_a_named_length_carries_its_bounds():
 
 def test_a_line_that_is_not_understood_is_listed_and_changes_nothing():
     spec = spec_of(LIST, "Constraints:\n- a describes a valid tournament.\n- 1 <= len(a)")
-    assert spec.not_understood == ("a describes a valid tournament.",)
+    assert spec.statement.unread == ["a describes a valid tournament."]
     assert spec.allowed.contains(([7, -7],))
 
 
 def test_the_unread_half_of_a_line_and_an_unread_promise_are_listed():
     line, promise = "s consists of digits and is a valid date.", "You may assume that an answer exists."
     spec = spec_of(TEXT, f"Parse it. {promise} You may assume that s is not empty.\n\nConstraints:\n- {line}")
-    assert spec.not_understood == (line, promise)
+    assert spec.statement.unread == [promise, line]
     assert [spec.allowed.contains((s,)) for s in ("7", "a", "")] == [True, False, False]
 
 

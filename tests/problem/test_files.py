@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from counterexample.errors import InvalidInput
 from counterexample.limits import MAX_FILE_BYTES
 from counterexample_orchestrator.problem.files import decode
-from counterexample_orchestrator.problem.understanding import Submission, understand
+from counterexample_orchestrator.problem.submission import Submission
+from counterexample_orchestrator.problem.understanding import understand
 from tests.support.attacks import COINS
 from tests.support.specs import spec_of
 
@@ -29,7 +30,7 @@ SAVINGS = {
 def _meaning(solution, save):
     files = [decode(name, save((COINS / name).read_text())) for name in (solution, "brute.py", "problem.md")]
     spec = understand(Submission(*files))
-    return spec.parameters, spec.examples, spec.shaped.constraints, spec.not_understood
+    return spec.parameters, spec.examples, spec.shaped.constraints, spec.statement.unread
 
 
 @pytest.mark.parametrize("solution", ["greedy.py", "table.js"])

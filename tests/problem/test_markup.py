@@ -2,8 +2,9 @@
 
 import pytest
 
-from counterexample_orchestrator.problem import examples, judging, literals, markup, prose
-from counterexample_orchestrator.problem.judging import Terms
+from counterexample_orchestrator.problem import examples, literals
+from counterexample_orchestrator.problem.statement import answers, judging, markup
+from counterexample_orchestrator.problem.statement.judging import Terms
 from tests.support.specs import spec_of
 
 
@@ -69,11 +70,14 @@ def test_terms(text, terms):
         ("The order of the elements may be changed.", True, False),
         ("If there are multiple solutions, print any.", False, True),
         ("Return the index to any of the peaks.", False, True),
+        ("Print the number of any town that no other is larger than.", False, True),
+        ("Return the array after applying the swaps in any order.", False, False),
         ("Return true if any of them is odd. You may visit them in any order.", False, False),
     ],
 )
 def test_what_is_said_of_answers(text, is_unordered, has_several):
-    assert (prose.frees_the_order(text), prose.allows_several_answers(text)) == (is_unordered, has_several)
+    freedom = answers.freedom(text)
+    assert (bool(freedom.any_order), bool(freedom.several_answers)) == (is_unordered, has_several)
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,11 @@
 """Constraints as sites word them, judged by the inputs that they let through."""
 
-from itertools import permutations
-from random import Random
-
 import pytest
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.problem import arrangements, domains, statement
+from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.space import Space
-from counterexample_orchestrator.search import claim_mending
+from counterexample_orchestrator.problem.statement import reader
 from tests.support.specs import spec_of
 
 LIST, PAIR, TEXT = "a: list[int]", "a: list[int], b: list[int]", "s: str"
@@ -60,7 +57,7 @@ CASES = [
 @pytest.mark.parametrize(("lines", "parameters", "allowed", "forbidden"), CASES, ids=[case[0] for case in CASES])
 def test_lines_are_enforced(lines, parameters, allowed, forbidden):
     spec = spec_of(parameters, f"Constraints:\n{lines}")
-    assert not spec.not_understood
+    assert not spec.statement.unread
     assert spec.allowed.contains(allowed)
     assert not [args for args in forbidden if spec.allowed.contains(args)]
 
@@ -69,23 +66,24 @@ def test_lines_are_enforced(lines, parameters, allowed, forbidden):
     "line",
     [
         "a is sorted except for two elements.",
-        "a[i] is unique and prime.",
+        "a[i] is unique and lucky.",
         "1 <= a[i] <= 9 for all even i",
         "a[i] < a[j]",
-        "k > 0 or a[0] > 0",
+        "a is not sorted.",
+        "k is positive or a is empty.",
         "1 <= k <= 2n",
-        "The answer fits in a 32-bit integer.",
+        "The answer is unique.",
         "Each move a -> b is legal.",
     ],
 )
 def test_a_line_is_not_understood_by_halves(line):
-    assert spec_of("a: list[int], k: int", f"Constraints:\nn == a.length\n{line}").not_understood == (line,)
+    assert spec_of("a: list[int], k: int", f"Constraints:\nn == a.length\n{line}").statement.unread == [line]
 
 
 def test_a_half_read_promise_is_listed_and_its_half_is_kept():
-    promise = "It is guaranteed that a is sorted and has a majority."
+    promise = "It is guaranteed that a is sorted and has a saddle."
     spec = spec_of(LIST, promise)
-    assert spec.not_understood == (promise,)
+    assert spec.statement.unread == [promise]
     assert not spec.allowed.contains(([2, 1],))
 
 
@@ -97,7 +95,7 @@ def test_the_statements_names_go_by_position():
 
 def test_a_guess_that_an_example_contradicts_does_not_cost_the_example():
     spec = spec_of(LIST, "f([]) -> 0\n\nConstraints:\n1 <= nodes.length <= 2")
-    assert spec.not_understood == ("1 <= nodes.length <= 2",)
+    assert spec.statement.unread == ["1 <= nodes.length <= 2"]
     assert (spec.allowed.contains(([],)), spec.allowed.contains(([1, 2, 3],))) == (True, False)
 
 
@@ -115,15 +113,14 @@ def test_a_search_tree_in_the_prose_may_allow_duplicates():
 
 
 def test_a_contest_statement():
-    text = r"""edges[i] = [u, v]
-Input
+    text = r"""Input
 The first line has t (1≤t≤104), the number of test cases. Each has n (2 ≤ n ≤ 2⋅105).
 Then come n distinct integers a1,a2,…,an ($1 \le a_{i} \le 109$).
 Each next line has u and v (1 ≤ u, v ≤ n, u ≠ v). It is guaranteed that the given edges form a tree.
 The last has s (1 ≤ |s| ≤ n; s is lucky)."""
     numbers = domains.Sequences(domains.Integers())
     types = {"n": domains.Integers(), "a": numbers, "edges": domains.Sequences(numbers), "s": domains.TEXT}
-    reading = statement.read(text, types, lambda _: True)
+    reading = reader.read(text, reader.Names(types, rows={"edges": ["u", "v"]}, first_indices={}), lambda _: True)
     space = Space(types, reading.constraints)
     assert space.contains((2, [10**9, 1], [[1, 2]], "ab"))
     for args in (
@@ -133,48 +130,17 @@ The last has s (1 ≤ |s| ≤ n; s is lucky)."""
         (2, [1], [[1, 2]], ""),
     ):
         assert not space.contains(args)
-    assert reading.not_understood == ["The last has s (1 ≤ |s| ≤ n; s is lucky)."]
+    assert reading.unread[1:] == ["The last has s (1 ≤ |s| ≤ n; s is lucky)."]
     assert "105 as 10^5, 109 as 10^9" in reading.remarks[0]
 
 
 def test_calls_are_counted():
     types = {"calls": domains.Sequences(domains.Integers())}
-    reading = statement.read("Constraints:\nAt most 3 * 104 calls will be made to put and get.", types, lambda _: True)
+    names = reader.Names(types, {"put": [], "get": []})
+    reading = reader.read("Constraints:\nAt most 3 * 104 calls will be made to put and get.", names, lambda _: True)
     assert [each.expression for each in reading.constraints] == ["len(calls) <= 3 * 10**4"]
 
 
 def test_a_statement_with_too_many_lines_is_refused():
     with pytest.raises(InvalidInput, match="5,000 lines"):
         spec_of(LIST, "More.\n" * 5001)
-
-
-def test_preorders_are_counted_by_catalans_numbers():
-    inorder = [3, 1, 4, 5, 9]
-    for fits in (arrangements.is_preorder, arrangements.is_postorder):
-        assert sum(fits(order, inorder) for order in permutations(inorder)) == 42
-
-
-@pytest.mark.parametrize(
-    "requirement",
-    [
-        "all(a[i] < b[i] for i in range(len(a)))",
-        "all(a[i] != a[i + 1] for i in range(len(a) - 1))",
-        "all(g[i][j] == g[j][i] for i in range(len(g)) for j in range(len(g)))",
-        "g[0][len(g) - 1] == 7",
-        "is_anagram(a, b)",
-        "is_mountain(b)",
-        "is_parent_array(a)",
-        "is_postorder(a, b)",
-        "is_preorder(a, b)",
-        "is_rotated(a)",
-    ],
-)
-def test_random_inputs_are_mended_to_meet_a_claim(requirement):
-    space, rng = spec_of(f"{PAIR}, {GRID}", require=[requirement]).allowed, Random(0)
-    for size in range(3, 20):
-        a, b, *g = (rng.sample(range(size), size) for _ in range(size + 2))
-        variables = {"a": a, "b": b, "g": g}
-        before = repr((a, b, g))
-        claim_mending.mend(variables, space)
-        assert space.contains(tuple(variables.values()))
-        assert repr((a, b, g)) == before

@@ -9,7 +9,8 @@ from counterexample_orchestrator.problem.examples import Example
 from counterexample_orchestrator.problem.files import TextFile
 from counterexample_orchestrator.problem.outline import Material
 from counterexample_orchestrator.problem.shapes import programs
-from counterexample_orchestrator.problem.understanding import Submission, understand
+from counterexample_orchestrator.problem.submission import Submission
+from counterexample_orchestrator.problem.understanding import understand
 from counterexample_orchestrator.search.plan import Plan
 from counterexample_orchestrator.search.shrinker import shrink
 
@@ -115,13 +116,13 @@ def test_a_sample_that_does_not_fit_is_explained(given, message):
 def test_a_format_is_guessed_from_a_sample(given, answer, expected):
     found = outline(text=sample(given, answer))
     assert found.calling.stdin.description + "\n" == lines(expected)
-    assert "guessed" in found.remarks[0]
+    assert "guessed" in found.guessed_format
 
 
 def test_a_statement_alone_gives_a_format_with_a_warning():
     found = outline(text="Input\nThe first line contains n. The second line contains n integers a_1, ..., a_n.")
     assert found.calling.stdin.description == "n\na[n]"
-    assert "no sample" in found.remarks[0]
+    assert "no sample" in found.guessed_format
 
 
 def test_without_a_format_there_is_advice_and_a_raw_outline():
@@ -132,13 +133,18 @@ def test_without_a_format_there_is_advice_and_a_raw_outline():
     assert raw.calling.stdin.render(raw.calling.stdin.parse("x \n")) == "x \n"
 
 
+def program_spec(text, spec=None):
+    files = {"problem": TextFile("problem.md", text), "spec": spec and TextFile("spec.toml", spec)}
+    return understand(Submission(TextFile("solution.py", "print(input())"), **files))
+
+
 def assumed(text):
-    return {each.expression for each in outline(text=text).structure if each.force == "assumed"}
+    return {each.expression for each in program_spec(text).fair.constraints if each.force == "assumed"}
 
 
 def test_inputs_keep_to_the_samples_where_no_bound_is_known():
     assert {"is_tree(n, edges, 1)", "all(u <= n for u, v in edges)"} <= assumed(sample("4/1 2/2 3/2 4"))
-    assert {"is_permutation(a, 1)", "n >= 1"} <= assumed(sample("3/3 1 2"))
+    assert {"all(x <= n for x in a)", "n >= 1"} <= assumed(sample("3/3 1 2"))
     assert not assumed(f"Constraints\n1 <= n <= 9\n-5 <= a_i <= 99\n\n{sample('3/3 1 2')}")
 
 
@@ -154,8 +160,11 @@ def test_inputs_keep_to_the_samples_where_no_bound_is_known():
     ],
 )
 def test_a_sum_over_the_cases_is_read(words, term, limit):
-    stated = {each.expression: each.quote for each in outline("t/t cases:/  n m/  s: str", words).structure}
-    assert stated[f"sum({term} for n, m, s in cases) <= {limit}"] == words
+    spec = program_spec(f"Input\n\nThe first line has t. {words}", 'input = "t\\nt cases:\\n  n m\\n  s: str"')
+    stated = {each.expression.replace("((", "(").replace("))", ")"): each.quote for each in spec.allowed.constraints}
+    (total,) = [text for text in stated if text.startswith(f"sum({term} for n, m, s in cases) <= ")]
+    assert (eval(total.partition("<=")[2]), stated[total]) == (limit, words)
+    assert not spec.statement.unread
 
 
 def test_claims_are_lifted_to_where_their_names_live():

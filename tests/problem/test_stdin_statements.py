@@ -5,7 +5,9 @@ from itertools import islice
 import pytest
 
 from counterexample_orchestrator.problem.files import TextFile
-from counterexample_orchestrator.problem.understanding import Submission, understand
+from counterexample_orchestrator.problem.statement import markup
+from counterexample_orchestrator.problem.submission import Submission
+from counterexample_orchestrator.problem.understanding import understand
 from counterexample_orchestrator.search.plan import Plan
 
 
@@ -270,7 +272,11 @@ STATEMENTS = {
 
 
 def program_spec(statement):
-    return understand(Submission(TextFile("solution.py", "print(input())"), problem=TextFile("problem.txt", statement)))
+    return understand(
+        Submission(
+            TextFile("solution.py", "print(input())"), problem=TextFile("problem.txt", markup.to_plain(statement))
+        )
+    )
 
 
 @pytest.mark.parametrize("name", STATEMENTS)
@@ -290,3 +296,11 @@ def test_generated_inputs_read_back_as_they_were(name):
     inputs = [args for batch in batches for args in batch.inputs]
     assert all(stdin.parse(stdin.render(args)) == args for args in inputs)
     assert len(set(map(stdin.render, inputs))) >= 3
+
+
+def test_what_is_said_of_a_rows_field_holds_for_a_querys_variable_of_that_name():
+    picture = "N Q\nl_1 r_1\n:\nl_N r_N\nquery_1\n:\nquery_Q\n\nEach query is one of these:\n\n1 l r\n\n2 x\n"
+    bounds = "1 <= N, Q <= 9\n1 <= l_i < r_i <= 50\n1 <= x <= 50"
+    spec = program_spec(atcoder(bounds, picture, ("1 2\n1 3\n1 2 5\n2 4\n", "1")))
+    inputs = ("1 1\n1 2\n1 3 4\n", "1 1\n2 2\n1 3 4\n", "1 1\n1 2\n1 4 4\n")
+    assert [spec.allowed.contains(spec.calling.stdin.parse(text)) for text in inputs] == [True, False, False]

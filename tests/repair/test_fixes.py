@@ -2,7 +2,7 @@
 
 import pytest
 
-from counterexample_orchestrator.attack import special_cases
+from counterexample_orchestrator.repair import special_cases
 from tests.support.attacks import request
 from tests.support.models import Raw, code
 from tests.support.projects import edit, statuses

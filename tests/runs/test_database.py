@@ -128,7 +128,8 @@ def test_what_a_release_stored_opens_whole(home, dump):
     then = json.loads(dump.with_suffix(".json").read_text())
     store = Store(open_database(schema.FORMAT))
     now = report_json.document(reports.fold(store.events(then["run"])))
-    assert then.pop("stats").items() <= now["stats"].items()
+    for part in ("stats", "spec"):
+        assert then.pop(part).items() <= now[part].items()
     for earlier, call in zip(then.pop("model_calls", []), now["model_calls"], strict=True):
         assert earlier.items() <= call.items()
     assert then.items() <= now.items()

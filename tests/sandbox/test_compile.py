@@ -59,8 +59,8 @@ def test_a_sanitized_program_reports_its_line(sandbox):
         program.accept_limits_only = True
         return read_report(sandbox.stub.Run(pb.RunRequest(program=program)).stderr)
 
-    assert report() == Fault("stack-buffer-overflow", "read outside a local array", 5)
-    assert report("more") == Fault("assertion failed", "n < 2", 4)
+    assert report() == Fault("stack-buffer-overflow", "read outside a local array", 5, is_deliberate=False)
+    assert report("more") == Fault("assertion failed", "n < 2", 4, is_deliberate=True)
 
 
 def test_a_failed_build_is_data_and_an_unknown_language_an_error(sandbox):

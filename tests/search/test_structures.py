@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from counterexample_orchestrator.problem import graphs, trees
+from counterexample_orchestrator.problem import trees
+from counterexample_orchestrator.problem.structures.trees import is_tree
 from counterexample_orchestrator.search import structures
 from counterexample_orchestrator.search.fitting import fit
 from counterexample_orchestrator.search.plan import Plan
@@ -47,7 +48,7 @@ def test_a_drawn_tree_is_well_formed_and_has_its_values(values, shape, seed):
 
 @given(st.integers(1, 12), st.lists(st.lists(st.integers(-3, 15), min_size=2, max_size=2), max_size=15))
 def test_any_edges_are_mended_into_a_tree(nodes, edges):
-    assert graphs.is_tree(*fit((nodes, edges), spec_of(GRAPH, require=STRUCTURES["a tree"][1]).allowed), 1)
+    assert is_tree(*fit((nodes, edges), spec_of(GRAPH, require=STRUCTURES["a tree"][1]).allowed), 1)
 
 
 @pytest.mark.parametrize("seed", range(4))

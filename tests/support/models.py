@@ -26,6 +26,7 @@ USAGE = {"prompt_tokens": 1000, "completion_tokens": 500, "total_tokens": 1500}
 _STEPS = {
     "understand": "^Read a programming problem",
     "generators": "^Design families",
+    "validator": "^Write the validator",
     "research": "^Web pages",
     "explain": "^A solution to",
     "repair": "^Repair some code",

@@ -1,7 +1,8 @@
 from textwrap import dedent
 
 from counterexample_orchestrator.problem.files import TextFile
-from counterexample_orchestrator.problem.understanding import Submission, understand
+from counterexample_orchestrator.problem.submission import Submission
+from counterexample_orchestrator.problem.understanding import understand
 
 
 def spec_of(parameters, problem="", require=(), spec=None):

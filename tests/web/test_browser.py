@@ -291,6 +291,7 @@ def test_markup_in_every_field_stays_text(visit, public):
         explain=json.dumps({"cause": f"It says {MARKUP}.", "effect": f"So {MARKUP}."}),
         repair=f"{MARKUP}\n" + edit("solution.py", "2-2", f"    raise KeyError({MARKUP!r})"),
         oracle=code(right),
+        validator=code("def is_legal(word): return True\nNEAR_MISSES = {1: []}"),
     )
     page = visit(public)
     typed = {

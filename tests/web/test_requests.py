@@ -18,6 +18,7 @@ from counterexample_web.app import create_app
 from counterexample_web.config import Config
 from counterexample_web.forms import LOCAL_LIMITS, AttackForm
 from counterexample_web.streams import MAX_STREAMS_PER_ADDRESS
+from tests.support import crates
 from tests.support.attacks import ROOT
 from tests.support.sandboxes import LIMITS_ONLY
 from tests.support.terminal import Cli
@@ -299,3 +300,10 @@ def test_consent_to_run_without_isolation_covers_neither_links_nor_proxies(monke
         assert "came in a link is never run" in web.post("/runs", data=WRONG | {"from_link": "on"}).json["message"]
         assert web.post("/runs", data=WRONG, headers={"Via": "1.1 proxy"}).status_code == 409
         assert web.post("/runs", data=WRONG).status_code == 201
+
+
+def test_a_suspect_leads_the_page(app):
+    web = app().test_client()
+    url = _finished(web, solution=crates.RIGHT, reference=crates.REFERENCE, problem=crates.PROBLEM)
+    lead = web.get(url).text.partition('id="headline"')[2].partition("</section>")[0]
+    assert all(part in lead for part in ("Suspect: wrong answer", crates.UNREAD, "f([1, 2])", 'id="expected"'))

@@ -13,6 +13,7 @@ from counterexample.v1 import share_pb2 as pb
 from counterexample.v1.events_pb2 import Event
 from counterexample.v1.orchestrator_pb2 import Attack
 from counterexample.v1.report_pb2 import RUN_STATE_RUNNING, Report
+from counterexample_web.views import findings
 from counterexample_web.views.trace import essential_events
 
 VERSION = 1
@@ -87,9 +88,10 @@ def _shed(share: pb.Share, part: pb.SharePart.ValueType) -> None:
         case pb.SHARE_PART_MODEL_WORK:
             report.ClearField("proposals")
             report.ClearField("attempts")
-        case pb.SHARE_PART_WHOLE_INPUT if report.HasField("finding"):
-            report.finding.ClearField("expected_value")
-            for call in (report.finding.call, *report.finding.earlier_calls):
+        case pb.SHARE_PART_WHOLE_INPUT if report.HasField("finding") or report.HasField("suspect"):
+            finding = findings.shown(report)
+            finding.ClearField("expected_value")
+            for call in (finding.call, *finding.earlier_calls):
                 call.ClearField("args")
                 if len(call.stdin) > 1000:
                     call.stdin = f"{call.stdin[:1000]}…"

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 from counterexample.errors import InvalidInput
 from counterexample.v1.events_pb2 import Event, RunStarted
-from counterexample.v1.orchestrator_pb2 import StartRunRequest
+from counterexample.v1.orchestrator_pb2 import ResumeRunRequest, StartRunRequest
+from counterexample.v1.report_pb2 import Report
 from counterexample_orchestrator.attack import intake
 from counterexample_orchestrator.attack.outside import Outside
 from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.runs import watchdog
 from counterexample_orchestrator.runs.idempotency import Fingerprint
 from counterexample_orchestrator.runs.supervisor import Job, Supervisor
 
@@ -28,6 +30,19 @@ def start(
     return supervisor.start(started, job, request, owner, caller, fingerprint)
 
 
+def settle(original: StartRunRequest, asked: ResumeRunRequest, earlier: Report) -> None:
+    """Adds to a request what its user now says of the earlier run's suspect."""
+    if (asked.suspect_is_legal or asked.requirements) and not original.HasField("attack"):
+        raise InvalidInput("only an attack has a suspect to settle; resume this run without --legal or --require")
+    if asked.suspect_is_legal and not earlier.HasField("suspect"):
+        raise InvalidInput(f"run {earlier.run_id} has no suspect to declare legal")
+    if asked.suspect_is_legal:
+        original.attack.legal_inputs.add().args.extend(earlier.suspect.finding.call.args)
+    if asked.requirements:
+        original.attack.requirements.extend(asked.requirements)
+
+
+@watchdog.reading
 def prepare(
     request: StartRunRequest, backend: Backend, outside: Outside, history: Sequence[Event]
 ) -> tuple[RunStarted, Job]:

@@ -58,6 +58,7 @@ class OrchestratorServicer(OrchestratorServiceServicer):
             def carried_on() -> _Work:
                 original, history = self._supervisor.unfinished(earlier)
                 original.budget.MergeFrom(request.budget)
+                jobs.settle(original, request, self._supervisor.report(history[-1].run_id))
                 return original, history, self._store.owner_of(earlier)
 
             run_id = self._start_once(request, self.callers.identify(context), carried_on)

@@ -8,6 +8,7 @@ from counterexample.v1.events_pb2 import STEP_LOADING
 from counterexample_orchestrator.attack.case import Case, Claim
 from counterexample_orchestrator.attack.duel import Duel, Trial
 from counterexample_orchestrator.attack.judge import Judge
+from counterexample_orchestrator.attack.legality import Legality
 from counterexample_orchestrator.attack.reporter import Aside, Reporter
 from counterexample_orchestrator.attack.tally import Tally
 from counterexample_orchestrator.execution.backend import Backend
@@ -28,8 +29,8 @@ class Arena(NamedTuple):
     trust_code: bool
     budget: Budget
     panel: "Panel | None" = None
-    # By the user's validator, and from the user's generator.
-    is_legal: Callable[[Args], bool] = lambda _: True
+    legality: Legality | None = None
+    # The inputs of the user's generator.
     generated: Callable[[], Iterator[Args] | None] = lambda: None
 
     @contextmanager
@@ -42,7 +43,7 @@ class Arena(NamedTuple):
             yield Case(
                 spec,
                 duel,
-                Judge(spec, duel.solution.code.lost_names, self.panel, self.is_legal, duel.rests_on_the_deputy),
+                Judge(spec, duel.solution.code.lost_names, self.panel, self.legality, duel.rests_on_the_deputy),
                 budget,
                 tally,
                 reporter,

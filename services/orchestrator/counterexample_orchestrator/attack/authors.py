@@ -8,9 +8,10 @@ from counterexample.v1 import events_pb2
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import Event
 from counterexample.v1.models_pb2 import Proposal
-from counterexample_orchestrator.attack import messages, oracle, proposals
+from counterexample_orchestrator.attack import messages, oracle, proposals, validators
 from counterexample_orchestrator.attack.brief import Brief
 from counterexample_orchestrator.attack.judge import Judge
+from counterexample_orchestrator.attack.legality import Validator
 from counterexample_orchestrator.attack.panel import Panel
 from counterexample_orchestrator.attack.proposals import Proposed, Workshop
 from counterexample_orchestrator.attack.reporter import Reporter
@@ -18,9 +19,10 @@ from counterexample_orchestrator.execution.outcomes import Answer
 from counterexample_orchestrator.models import steps
 from counterexample_orchestrator.models.asking import Asker, Dialogue, NoGoodAnswer
 from counterexample_orchestrator.models.provider import NoAnswer
+from counterexample_orchestrator.models.replay import MissingRecording
 from counterexample_orchestrator.models.replies import Flawed
-from counterexample_orchestrator.problem import prose
 from counterexample_orchestrator.problem.spec import Spec
+from counterexample_orchestrator.problem.statement.answers import marks_several_answers
 from counterexample_orchestrator.problem.values import Args, Value
 from counterexample_orchestrator.runs.budget import Budget
 
@@ -69,6 +71,19 @@ class Authors:
                 self._first_checker()
         return self._spec
 
+    def validator(self) -> Validator | None:
+        """Without one, an input is legal only as far as the statement was read."""
+        spec = self._spec
+        sentences = [*spec.statement.unread, *(promised.quote for promised in spec.statement.promises)]
+        self._reporter.step(events_pb2.STEP_WRITING_VALIDATOR)
+        dialogue = self._asker.open(steps.VALIDATOR, self._brief.problem, self._brief.validator(sentences))
+        try:
+            written = dialogue.conclude(lambda reply: validators.from_reply(self.workshop, reply, spec, sentences))
+        except (NoAnswer, MissingRecording) as error:
+            self._reporter.setback("No model wrote a validator", str(error))
+            return None
+        return self._accept(written, steps.VALIDATOR).is_legal
+
     def _convene(self, needs_oracle: bool, is_wrong_answer: bool) -> None:
         """Second opinions are paid for only once there is something to confirm."""
         panel, brief = self.panel, self._brief
@@ -105,7 +120,7 @@ class Authors:
             written = self.workshop.load(reply, step.name, self._brief.function, len(spec.argument_names), spec)
             proposals.refuse_constant(written)
             if (
-                self._has_several_answers or prose.marks_several_answers(written.target.file.text)
+                self._has_several_answers or marks_several_answers(written.target.file.text)
             ) and not self.panel.checkers:
                 self._first_checker()
                 self._reporter.step(events_pb2.STEP_WRITING_ORACLE)

@@ -12,14 +12,23 @@ from counterexample.v1.research_pb2 import TopicResult
 from counterexample_orchestrator.models.prompting import data, prompt
 from counterexample_orchestrator.problem import domains, expressions, quotes
 from counterexample_orchestrator.problem.examples import UNSTATED
-from counterexample_orchestrator.problem.spec import Parameter, Spec
-from counterexample_orchestrator.problem.understanding import Submission
+from counterexample_orchestrator.problem.spec import VALIDATOR_FUNCTION, Parameter, Spec
+from counterexample_orchestrator.problem.submission import Submission
 
 CHECKER_FUNCTION = "check"
 
 _LONGEST_STATEMENT = _LONGEST_CODE = 60_000
 _LONGEST_VALUE = 2000
-_FUNCTIONS = ", ".join(sorted(expressions.FUNCTIONS))
+_FUNCTIONS = "\n".join(
+    [
+        f"- Python's own {', '.join(sorted(expressions.FUNCTIONS.keys() - expressions.USAGES.keys()))}",
+        *(f"- {usage}" for usage in expressions.USAGES.values()),
+    ]
+)
+_NODES = (
+    "In arguments and answers, a linked list is the list of its values, and a binary tree is a list in level "
+    "order, with None for each gap but those at its end."
+)
 # Two calls with one prompt would tend to make one mistake.
 _ORACLE_APPROACHES = (
     "Use brute force: try every possibility, or simulate step by step, with no clever algorithm.",
@@ -55,6 +64,8 @@ class Brief:
         self._parameters = ", ".join(map(_declaration, parsed.parameters))
         self._statement = data("statement", self.statement)
         self._signature = data("signature", f"{self.function}({self._parameters})")
+        if parsed.calling.stdin:
+            self._signature += "\n\n" + data("format", parsed.calling.stdin.description)
         self._material = (self._statement,) if parsed.calling.stdin else (self._statement, self._signature)
 
     def oracle(self, *, second: bool = False) -> Prompt:
@@ -75,6 +86,11 @@ class Brief:
         approach = f"{_CHECKER_APPROACHES[second]} {_convention(self._parsed)}".strip()
         return prompt("checker", *self._material, signature=signature, approach=approach)
 
+    def validator(self, sentences: Sequence[str]) -> Prompt:
+        signature = f"{VALIDATOR_FUNCTION}({', '.join(map(_python_name, self._parsed.argument_names))})"
+        numbered = data("sentences", "\n".join(f"{number}. {line}" for number, line in enumerate(sentences, 1)))
+        return prompt("validator", *self._material, numbered, signature=signature, convention=_encoding(self._parsed))
+
     def understanding(self, facts: Sequence[Fact]) -> Prompt:
         parsed = self._parsed
         enforced = [
@@ -89,9 +105,13 @@ class Brief:
             self._statement,
             self._signature,
             data("already-enforced", "\n".join(enforced)),
+            data("not-understood", "\n".join(parsed.statement.unread)),
             data("all-the-examples-share", "\n".join(assumed)),
             _facts(facts),
             "" if has_examples else "No example was read.",
+            encoding=_variables(
+                parsed, "To an expression, a binary tree is the list of its values from left to right."
+            ),
             functions=_FUNCTIONS,
             methods=", ".join(expressions.METHODS),
             constants=", ".join(expressions.CONSTANTS),
@@ -99,13 +119,13 @@ class Brief:
 
     def generators(self, facts: Sequence[Fact], hazards: Sequence[str]) -> Prompt:
         material = self._statement, self._signature, _facts(facts), data("calls-to-probe", "\n".join(hazards))
-        return prompt("generators", *material, functions=_FUNCTIONS)
+        return prompt("generators", *material, functions=_FUNCTIONS, encoding=_variables(self._parsed, _NODES))
 
     def research(self, results: Sequence[TopicResult]) -> Prompt:
         pages = (data("page", f"url: {page.url}\n\n{page.text}") for result in results for page in result.pages)
         return prompt("research", self._statement, *pages)
 
-    def explanation(self, finding: Finding) -> Prompt:
+    def explanation(self, finding: Finding, has_several_answers: bool) -> Prompt:
         file = self._parsed.solution.file
         numbered = "\n".join(f"{number:3}  {line}" for number, line in enumerate(file.text.rstrip().split("\n"), 1))
         seen = {
@@ -114,6 +134,8 @@ class Brief:
             "call": finding.call.text,
             "expected": finding.expected,
             "got": finding.actual,
+            "several answers are right": "the expected one is only one of them, and a checker rejected this one"
+            * has_several_answers,
             "at line": str(finding.line or ""),
         }
         failure = "\n".join(f"{name}: {value[:_LONGEST_VALUE]}" for name, value in seen.items() if value)
@@ -136,11 +158,24 @@ def _convention(spec: Spec) -> str:
         part = "the part that counts of " * calling.answer_is_prefix
         said.append(f"Nothing is changed in place: an answer is {part}what `{names[calling.answer_in]}` should become.")
     if spec.comparison.none_is_empty or any(domains.has_nodes(each.domain) for each in spec.parameters):
-        said.append(
-            "In arguments and answers, a linked list is the list of its values, and a binary tree is a list in level "
-            "order, with None for each gap but those at its end."
-        )
+        said.append(_NODES)
     return " ".join(said)
+
+
+def _encoding(spec: Spec) -> str:
+    """How a validator gets an input."""
+    if spec.calling.stdin:
+        return "`stdin` is the whole input as text."
+    return _variables(spec, _NODES)
+
+
+def _variables(spec: Spec, about_nodes: str) -> str:
+    """What the parameters hold, where the signature does not show it."""
+    if spec.calling.stdin:
+        return "The parameters are the variables of the input's format. A repeated line is a list of its values."
+    if spec.calling.is_class:
+        return "The last parameter lists the calls to make on one instance, each as `[method, argument...]`."
+    return about_nodes if any(domains.has_nodes(parameter.domain) for parameter in spec.parameters) else ""
 
 
 def _declaration(parameter: Parameter) -> str:

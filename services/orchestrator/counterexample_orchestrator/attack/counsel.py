@@ -24,7 +24,8 @@ from counterexample_orchestrator.models.replies import Flawed
 from counterexample_orchestrator.problem import quotes, reading
 from counterexample_orchestrator.problem.generators import MAX_GENERATORS, Generator, first_error
 from counterexample_orchestrator.problem.spec import Spec
-from counterexample_orchestrator.problem.understanding import Submission, Supplement, has_several_answers, understand
+from counterexample_orchestrator.problem.submission import Submission
+from counterexample_orchestrator.problem.understanding import Supplement, understand
 from counterexample_orchestrator.problem.values import Args
 from counterexample_orchestrator.runs.budget import Budget
 from counterexample_orchestrator.search.families.designed import Designed, TooLarge, Unusable
@@ -107,7 +108,7 @@ class Counsel:
             self._reporter.note("No model designed inputs, for lack of calls; raise --max-model-calls.")
 
     def understand(
-        self, dialogue: Dialogue, submission: Submission, parsed: Spec, cited: Sequence[reading.Citation]
+        self, dialogue: Dialogue | None, submission: Submission, parsed: Spec, cited: Sequence[reading.Citation]
     ) -> Spec:
         """The spec with what the model read, and with its oracle. Raises InvalidInput if a type is still unknown."""
         best: reading.Checked | None = None
@@ -122,7 +123,8 @@ class Counsel:
 
         self._reporter.step(events_pb2.STEP_UNDERSTANDING)
         try:
-            dialogue.conclude(check)
+            if dialogue:
+                dialogue.conclude(check)
         except NoAnswer as error:
             for flaw in best.flaws[:_MOST_FLAWS_QUOTED] if best else ():
                 self._reporter.note(f"Part of the model's reading was dropped, {flaw}.")
@@ -132,7 +134,7 @@ class Counsel:
         supplement = best.supplement if best else Supplement()
         cautious = understand(submission, supplement._replace(coincidences=()))
         self._reporter.record(Event(understood=messages.spec_message(cautious)))
-        needs_checker = supplement.several_answers or has_several_answers(submission, parsed)
+        needs_checker = bool(cautious.statement.freedom.several_answers)
         spec = self.authors.equip(cautious, needs_checker)
         # An assumption is lifted only where oracles that check their input stand behind the reading.
         if spec.oracle_is_proposed and supplement.coincidences:
@@ -182,7 +184,10 @@ class Counsel:
                 yield family.inputs, sample
 
     def begin_explaining(self, finding: Finding) -> Dialogue:
-        prompt, form = self.brief.explanation(finding), replies.strict_json(_Explanation)
+        prompt, form = (
+            self.brief.explanation(finding, bool(self.authors.panel.checkers)),
+            replies.strict_json(_Explanation),
+        )
         return self.asker.open(steps.EXPLAIN, self.brief.problem_and_solution, prompt, form)
 
     def explain(self, dialogue: Dialogue) -> None:

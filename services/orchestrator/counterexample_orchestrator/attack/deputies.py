@@ -1,6 +1,5 @@
 """A model's fast oracle, for inputs that have outgrown the brute force. It is trusted once it agrees on small ones."""
 
-import time
 from collections.abc import Iterator
 
 from counterexample.v1.events_pb2 import STEP_SEARCHING, STEP_WRITING_ORACLE, Event
@@ -18,6 +17,7 @@ from counterexample_orchestrator.models.provider import NoAnswer
 from counterexample_orchestrator.models.replay import MissingRecording
 from counterexample_orchestrator.models.replies import Flawed
 from counterexample_orchestrator.problem.values import Args, Value
+from counterexample_orchestrator.runs.clock import Stopwatch
 from counterexample_orchestrator.search.plan import Plan
 
 AGREEMENTS = 2000
@@ -96,7 +96,7 @@ class Deputies:
 
     def _answered_by_the_brute_force(self) -> Iterator[tuple[Args, Value]]:
         case, seen, count = self._case, set[bytes](), 0
-        deadline = time.monotonic() + _GATHERING_SECONDS
+        stopwatch = Stopwatch()
         plan = Plan(case.spec, [], self._seed, skipped=("growth",))
         for batch in plan:
             case.reporter.watch()
@@ -116,5 +116,5 @@ class Deputies:
                 if isinstance(answer := outcomes.read(raw), Answer):
                     count += 1
                     yield fresh[request], answer.value
-            if count >= AGREEMENTS or time.monotonic() > deadline:
+            if count >= AGREEMENTS or stopwatch.seconds > _GATHERING_SECONDS:
                 return

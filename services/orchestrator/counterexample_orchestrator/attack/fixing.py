@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from counterexample.errors import InvalidInput
 from counterexample.v1.events_pb2 import STEP_REPAIRING, Event
-from counterexample_orchestrator.attack import outgrown, passing, special_cases, vetting
+from counterexample_orchestrator.attack import notes, outgrown, passing, vetting
 from counterexample_orchestrator.attack.arena import Arena, first_to_fail, still_stands, told
 from counterexample_orchestrator.attack.case import Case, Claim
 from counterexample_orchestrator.attack.counsel import Counsel
@@ -21,6 +21,7 @@ from counterexample_orchestrator.problem.signatures.choice import choose_solutio
 from counterexample_orchestrator.problem.signatures.model import PROGRAM, Target
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.repair import special_cases
 from counterexample_orchestrator.repair.loop import Loop
 from counterexample_orchestrator.repair.mechanic import Mechanic
 from counterexample_orchestrator.repair.rules import FAILED, PASSED, UNDECIDED, Result
@@ -157,7 +158,9 @@ class _SolutionRules:
         if change := self._changed_answer(case, hunt):
             return [change]
         work = passing.work_of(case, hunt, stop, FEWEST_INPUTS_FOR_A_FIX)
-        if panel.impasse:
+        if hunt.suspect:
+            work = replace(work, unsettled_failures=[notes.doubted(case.spec, hunt.suspect).rstrip(".")])
+        elif panel.impasse:
             work = replace(work, omissions=[panel.impasse[1]])
         elif work.counts[0].is_enough and not (hunt.has_tried_every_family or hunt.has_run_every_input):
             work = replace(work, omissions=[f"the re-attack skipped a family of inputs; {work.counts[0].remedy}"])

@@ -92,6 +92,10 @@ class Hunt:
         return self._investigator.unrepeatable > 0
 
     @property
+    def suspect(self) -> Failure | None:
+        return self._investigator.suspect
+
+    @property
     def has_run_every_input(self) -> bool:
         return self.plan.is_exhausted and self._case.tally.offered.is_exact and self.record.has_run_all_offered
 
@@ -105,7 +109,7 @@ class Hunt:
             except OutOfTime:
                 reason = pb.STOP_REASON_MAX_SECONDS
                 self._try_the_top()
-                self._slow = [suspect for suspect in self._slow if not suspect.doubt]
+                self._slow = [suspect for suspect in self._slow if not suspect.is_note]
                 self._settle_slow(1)
         except _Found as found:
             self.claim = found.claim
@@ -214,11 +218,13 @@ class Hunt:
             strikes += isinstance(odd.actual, Fault) or (isinstance(odd.expected, Fault) and not lane.is_large)
             if is_answer(odd.actual) and gave_out(odd.expected):
                 self._keep_unchecked(odd)
+            if lane.is_the_users:
+                case.judge.legality.vouch_for(odd.request)
             with case.budget.overtime():  # a checker or a validator may have to run
                 suspect = case.judge.examine(odd)
             if not suspect and isinstance(odd.actual, bytes) and is_answer(odd.actual):
                 self._passed.append((done - 1, odd.actual, odd.expected))
-            self.unjudged += bool(suspect and suspect.kind == "timeout" and suspect.doubt)
+            self.unjudged += bool(suspect and suspect.kind == "timeout" and suspect.is_note)
             if not suspect or not self._investigator.is_worth_it(suspect):
                 continue
             if lane.is_early and suspect.kind != "timeout":
@@ -226,7 +232,7 @@ class Hunt:
                 self._slow_families[odd.request] = lane.family
                 continue
             # A designed input was made to be slow, so it does not wait for larger ones that may be slower.
-            is_due = (lane.is_designed or self.plan.seekers.growth.is_at_the_top(suspect.args)) and not suspect.doubt
+            is_due = (lane.is_designed or self.plan.seekers.growth.is_at_the_top(suspect.args)) and not suspect.is_note
             is_due &= not lane.is_early
             if suspect.kind == "timeout" and not is_due and not case.spec.is_example_sized(suspect.args):
                 self._slow.append(suspect)
@@ -275,7 +281,7 @@ class Hunt:
         self, work: _Work, start: int, results: Iterator[tuple[RawOutcome, RawOutcome | None]]
     ) -> tuple[int, Trial | None]:
         """Counts its way past the calls that plainly passed, and returns their number and the next one, if any."""
-        tally, stated = self._case.tally, self._case.judge.stated_answers
+        tally, stated, disputed = self._case.tally, self._case.judge.stated_answers, self._case.judge.disputed
         at, inputs, compared, silent = start, 0, 0, 0
         try:
             for actual, expected in results:
@@ -287,7 +293,8 @@ class Hunt:
                     silent += not vouched and expected is not None
                 if vouched:
                     self._note_answer(expected)
-                if not (answered and (actual == expected or (expected is None and request not in stated))):
+                agrees = actual == expected or (expected is None and request not in stated)
+                if not (answered and agrees) or request in disputed:
                     trial = Trial(work.inputs[at], request, actual, expected)
                     self._first_unanswered = self._first_unanswered or (None if vouched else trial)
                     return at - start, trial
@@ -317,11 +324,12 @@ class Hunt:
             self._investigate(self._held.pop())
         slow = sorted(self._slow, key=lambda suspect: (len(suspect.trial.request), suspect.trial.request))
         self._slow = []
-        for suspect in [each for each in reversed(slow) if not each.doubt][:most]:
-            self._investigate(suspect)
+        for suspect in [each for each in reversed(slow) if not each.is_note][:most]:
+            if self._investigator.is_worth_it(suspect):
+                self._investigate(suspect)
             if not self._case.budget.seconds_left:  # each of the others is smaller, and would take as long again
                 return
-        doubted = [each for each in slow if each.doubt]
+        doubted = [each for each in slow if each.is_note]
         # For a note, the smallest is the more telling.
         for suspect in doubted[:1] + doubted[1:][-1:]:
             if self._slow_notes < _MOST_SLOW_NOTES and self._investigator.is_worth_it(suspect):

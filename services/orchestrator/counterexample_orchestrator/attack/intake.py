@@ -11,7 +11,8 @@ from counterexample.limits import MAX_HEADERS
 from counterexample.v1 import sandbox_pb2
 from counterexample.v1.events_pb2 import Event, RunStarted
 from counterexample.v1.orchestrator_pb2 import Attack, StartRunRequest
-from counterexample_orchestrator.attack import notes
+from counterexample.values import from_message
+from counterexample_orchestrator.attack import notes, size_limits
 from counterexample_orchestrator.attack.job import AttackJob
 from counterexample_orchestrator.attack.outside import Outside
 from counterexample_orchestrator.attack.preparation import Help
@@ -19,11 +20,13 @@ from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.execution.programs import TOOLCHAINS
 from counterexample_orchestrator.models.provider import Provider
 from counterexample_orchestrator.problem import files
-from counterexample_orchestrator.problem.statement import markup
 from counterexample_orchestrator.problem.domains import ANYTHING, Domain
 from counterexample_orchestrator.problem.parameters import UnknownType
 from counterexample_orchestrator.problem.spec import Spec
-from counterexample_orchestrator.problem.understanding import Submission, Supplement, understand
+from counterexample_orchestrator.problem.statement import markup
+from counterexample_orchestrator.problem.submission import Submission
+from counterexample_orchestrator.problem.understanding import Supplement, understand
+from counterexample_orchestrator.runs import watchdog
 from counterexample_orchestrator.runs.budget import Budget
 from counterexample_orchestrator.search.lanes import OPTIONAL_FAMILIES
 
@@ -71,6 +74,7 @@ def _skipped_families(names: Sequence[str]) -> tuple[str, ...]:
     return tuple(names)
 
 
+@watchdog.reading
 def oracle_prompt(attack: Attack) -> str:
     from counterexample_orchestrator.attack.brief import Brief
 
@@ -103,6 +107,7 @@ def _with_model(help: Help, provider: Provider, request: StartRunRequest, spec: 
         fixes=not request.attack.no_fix,
         solution_bytes=request.attack.solution.content,
         repair_tier=request.repair_tier,
+        is_replayed=request.HasField("replay"),
     )
 
 
@@ -120,7 +125,8 @@ def _submission(attack: Attack) -> Submission:
 
     if len(attack.headers) > MAX_HEADERS:
         raise InvalidInput(f"the sources include {len(attack.headers)} local headers; the limit is {MAX_HEADERS}")
-    problem = given("problem")
+    if problem := given("problem"):
+        size_limits.check_statement(problem.text)
     return Submission(
         reference_requirements=list(attack.reference_requirements),
         generator=given("generator"),
@@ -137,6 +143,7 @@ def _submission(attack: Attack) -> Submission:
         function=attack.function,
         requirements=list(attack.requirements),
         waived=list(attack.waived),
+        legal_inputs=[tuple(map(from_message, call.args)) for call in attack.legal_inputs],
         time_limit=attack.time_limit_seconds if attack.HasField("time_limit_seconds") else None,
         memory_limit_mib=attack.memory_limit_mib if attack.HasField("memory_limit_mib") else None,
     )
@@ -188,6 +195,8 @@ def _repeat_arguments(request: StartRunRequest) -> list[str]:
     words += ["--function", attack.function] if attack.function else []
     words += [word for requirement in attack.requirements for word in ("--require", requirement)]
     words += [word for expression in attack.waived for word in ("--waive", expression)]
+    legal = (repr(list(map(from_message, call.args))) for call in attack.legal_inputs)
+    words += [word for literal in legal if len(literal) <= _LONGEST_NAME for word in ("--legal", literal)]
     words += [word for requirement in attack.reference_requirements for word in ("--reference-require", requirement)]
     words += [f"--compiler-flags={shlex.join(attack.compiler_flags)}"] if attack.compiler_flags else []
     words += [word for family in attack.skip_families for word in ("--skip-family", family)]

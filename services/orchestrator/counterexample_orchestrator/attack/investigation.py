@@ -1,4 +1,4 @@
-"""From a suspect to a claim, a note or nothing: confirm alone, shrink, confirm again."""
+"""From a failure to a claim, a suspect, a note or nothing: confirm alone, shrink, confirm again."""
 
 from collections.abc import Callable
 from math import inf
@@ -6,6 +6,7 @@ from math import inf
 from counterexample.v1.events_pb2 import STEP_CONFIRMING, STEP_SEARCHING, STEP_SHRINKING
 from counterexample_orchestrator.attack import notes, oracle, order_dependence
 from counterexample_orchestrator.attack.case import Case, Claim
+from counterexample_orchestrator.attack.claims import Standing
 from counterexample_orchestrator.attack.duel import Trial
 from counterexample_orchestrator.attack.judge import Failure
 from counterexample_orchestrator.attack.reduction import Reduction
@@ -15,7 +16,8 @@ from counterexample_orchestrator.problem.values import Args
 from counterexample_orchestrator.runs.clock import Stopwatch
 from counterexample_orchestrator.search.fitting import fit
 
-_SHRINK_SECONDS = 5
+# Past the budget.
+_SHRINK_SECONDS = {Standing.COUNTEREXAMPLE: 5, Standing.SUSPECT: 2, Standing.NOTE: 0}
 _MOST_NOTES = 5
 _TOO_LARGE_FOR_A_BRUTE_FORCE = 20_000  # bytes
 _MOST_UNREPEATABLE = 3
@@ -32,15 +34,29 @@ class Investigator:
         self._timing = timing
         self._noted: set[tuple[object, ...]] = set()
         self.unrepeatable = 0
+        # The confirmed failure that is likeliest to be legal, of those that are not known to be.
+        self.suspect: Failure | None = None
 
-    def is_worth_it(self, suspect: Failure) -> bool:
-        """One note is enough for each way of failing."""
-        return not suspect.doubt or (len(self._noted) < _MOST_NOTES and _topic(suspect) not in self._noted)
+    def is_worth_it(self, failure: Failure) -> bool:
+        """One note or suspect is enough for each way of failing."""
+        noted = sum(standing == failure.standing for *_, standing in self._noted)
+        return not failure.doubt or (noted < _MOST_NOTES and _topic(failure) not in self._noted)
 
-    def investigate(self, suspect: Failure) -> Claim | None:
-        """A failure that was seen is followed up whatever is left of the budget. A doubtful overrun is not one yet."""
-        with self._case.budget.overtime(0 if suspect.doubt and suspect.kind == "timeout" else inf):
-            return self._settle(suspect)
+    def investigate(self, failure: Failure) -> Claim | None:
+        """A failure that was seen is followed up whatever is left of the budget, unless its size is unstated."""
+        with self._case.budget.overtime(0 if failure.is_note and failure.kind == "timeout" else inf):
+            validated = self._validated(failure)
+            return self._settle(validated) if validated else None
+
+    def _validated(self, failure: Failure) -> Failure | None:
+        """A model's oracles check their input themselves, so beside them only a doubt calls for a validator."""
+        case = self._case
+        is_beyond_doubt = case.spec.statement.is_read_whole and not failure.doubt
+        if failure.is_note or (is_beyond_doubt and case.spec.oracle_is_proposed):
+            return failure
+        with case.budget.paused():
+            is_new = case.judge.legality.ask_for_a_validator()
+        return case.judge.examine(failure.trial) if is_new else failure
 
     def _settle(self, suspect: Failure) -> Claim | None:
         claim = self._investigate(suspect)
@@ -48,7 +64,7 @@ class Investigator:
             return claim
         # Shrinking may have slid from the solution's bug to the first oracle's. Now the panel judges each step.
         still_suspect = suspect.trial != claim.failure.trial and self._case.judge.examine(suspect.trial)
-        claim = self._investigate(still_suspect) if still_suspect else None
+        claim = self._investigate(still_suspect) if still_suspect and self.is_worth_it(still_suspect) else None
         if claim and self._survives_the_panel(claim):
             return claim
         self._case.reporter.step(STEP_SEARCHING)
@@ -67,7 +83,10 @@ class Investigator:
             needs_oracle = not (is_stated or (is_wrong_answer and self._case.duel.rests_on_the_deputy(trial.request)))
             judge.panel.convene(needs_oracle, is_wrong_answer)
         if is_wrong_answer:
-            return judge.examine(trial) is not None
+            again = judge.examine(trial)
+            if again and again.standing == Standing.SUSPECT:
+                self._keep(again)
+            return bool(again and not again.doubt)
         return is_stated or judge.panel.admits(self._case.spec, trial.args)
 
     def _investigate(self, suspect: Failure) -> Claim | None:
@@ -113,19 +132,31 @@ class Investigator:
             if growth:  # a smaller input would only break the limit by less
                 return Claim(confirmed, trail=(confirmed.args,), growth=growth)
         reduction = Reduction(case, confirmed)
-        with case.budget.overtime(0 if confirmed.doubt else _SHRINK_SECONDS):
+        with case.budget.overtime(_SHRINK_SECONDS[confirmed.standing]):
             reduction.run()
         case.reporter.step(STEP_CONFIRMING)
         with case.budget.overtime():
             failure = self._simplest_confirmed(reduction.trail)
         if failure.doubt:
-            if _topic(failure) not in self._noted:
+            if not failure.is_note:
+                self._keep(failure)
+            elif _topic(failure) not in self._noted:
                 case.reporter.note(notes.doubted(case.spec, failure))
             self._noted |= {_topic(confirmed), _topic(failure)}
             return None
         if reduction.cut_short and not (failure.resource and failure is confirmed):
             case.reporter.note("The budget cut shrinking short, so a simpler input may fail too.")
         return Claim(failure, trail=tuple(each.args for each in reduction.trail))
+
+    def _keep(self, suspect: Failure) -> None:
+        spec = self._case.spec
+
+        def unlikeliness(failure: Failure) -> tuple[bool, bool, int]:
+            is_example = spec.is_an_example(failure.args)
+            return not is_example, not spec.fair.contains(failure.args), len(failure.trial.request)
+
+        self._noted.add(_topic(suspect))
+        self.suspect = min(self.suspect or suspect, suspect, key=unlikeliness)
 
     def _simplest_confirmed(self, trail: list[Failure]) -> Failure:
         start, last = trail[0], trail[-1]
@@ -135,13 +166,13 @@ class Investigator:
             is_far_smaller = (
                 _FAR_SMALLER * len(last.trial.request) < len(start.trial.request) or len(last.trial.request) < 1000
             )
-            candidates = [last] if start.resource == "time" and not last.doubt and is_far_smaller else []
-            candidates = candidates if start.resource == "time" or start.doubt else self._levelled(start)
+            candidates = [last] if start.resource == "time" and not last.is_note and is_far_smaller else []
+            candidates = candidates if start.resource == "time" or start.is_note else self._levelled(start)
         else:
             candidates = [last, trail[len(trail) // 2]]
         for candidate in {each.trial.request: each for each in candidates if each is not start}.values():
             failure = self._confirm(candidate)
-            if failure and failure.signature == start.signature and failure.doubt in (None, start.doubt):
+            if failure and failure.signature == start.signature and failure.standing <= start.standing:
                 return failure
         return start
 
@@ -172,8 +203,11 @@ class Investigator:
         return None
 
     def _is_legal(self, args: Args) -> bool:
-        return self._case.duel.oracle_accepts(args) and self._case.spec.fair.contains(args)
+        case = self._case
+        is_legal = case.judge.legality.of(case.spec, args, case.duel.encode(args))
+        is_read = case.spec.statement.is_read_whole and case.spec.fair.contains(args)
+        return case.duel.oracle_accepts(args) and (is_read if is_legal is None else is_legal)
 
 
 def _topic(failure: Failure) -> tuple[object, ...]:
-    return *failure.signature, failure.doubt
+    return *failure.signature, failure.doubt, failure.standing

@@ -13,9 +13,12 @@ from counterexample.v1.events_pb2 import STEP_SEARCHING, Event, RunEnded
 from counterexample_orchestrator.attack import messages, notes, oracle, passing, size_limits, vetting
 from counterexample_orchestrator.attack.arena import Arena
 from counterexample_orchestrator.attack.case import Case, Claim
+from counterexample_orchestrator.attack.claims import UNCONFIRMED
 from counterexample_orchestrator.attack.hunt import Hunt
 from counterexample_orchestrator.attack.instruments import Instruments
-from counterexample_orchestrator.attack.preparation import Help, Preparation
+from counterexample_orchestrator.attack.judge import Failure
+from counterexample_orchestrator.attack.legality import Legality
+from counterexample_orchestrator.attack.preparation import Help, Preparation, Prepared
 from counterexample_orchestrator.attack.reporter import open_books
 from counterexample_orchestrator.attack.strength import Assessor
 from counterexample_orchestrator.attack.tally import Tally
@@ -56,21 +59,23 @@ class AttackJob:
         tally = Tally(self.budget.max_runs)
         with open_books(run, self.budget, tally) as (reporter, caller), ExitStack() as stack:
             run.record(Event(understood=messages.spec_message(self.spec)))
-            backend, spec, panel, counsel = self.backend.paid_by(caller.account), self.spec, None, None
+            backend, (spec, panel, counsel, validator) = self.backend.paid_by(caller.account), Prepared(self.spec)
             if self.help:
-                preparation = Preparation(self.help, spec, caller, self.budget, reporter)
-                spec, panel, counsel = preparation.carry_out(backend, self.trust_code, stack)
+                recall = (lambda _: None) if self.afresh or self.help.is_replayed else run.kept_replies.recall
+                preparation = Preparation(self.help, spec, caller, self.budget, reporter, recall)
+                spec, panel, counsel, validator = preparation.carry_out(backend, self.trust_code, stack)
                 size_limits.check(spec)  # a model may have read more constraints
             for remark in spec.remarks:
                 reporter.note(remark)
             for suggestion in self.suggestions:
                 reporter.suggest(suggestion)
             arena = Arena(run, backend, self.trust_code, self.budget, panel)
-            if spec.tools.generator or spec.tools.validator:
+            if spec.tools.generator or (spec.tools.validator and not validator):
                 from counterexample_orchestrator.attack.users_programs import engage
 
-                spec, is_legal, generated = engage(spec, backend, self.trust_code, self.seed, reporter, stack)
-                arena = arena._replace(is_legal=is_legal, generated=generated)
+                spec, program, generated = engage(spec, backend, self.trust_code, self.seed, reporter, stack)
+                arena, validator = arena._replace(generated=generated), validator or program
+            arena = arena._replace(legality=Legality(validator, counsel.authors.validator if counsel else None))
             try:
                 with (
                     arena.case(spec, self.budget, tally, reporter) as case,
@@ -83,6 +88,8 @@ class AttackJob:
                     None,
                 )
             self.budget.stop()
+            if counsel:
+                _keep_replies(run, counsel, ended)
             if claim and not claim.earlier:
                 run.counterexamples.remember(*self._identity, claim.failure.args)
             if claim and counsel:
@@ -145,6 +152,10 @@ class AttackJob:
             ended.verdict = pb.VERDICT_ORDER_DEPENDENT if hunt.claim.earlier else pb.VERDICT_COUNTEREXAMPLE
             if impasse and not case.duel.oracle:
                 case.reporter.note(f"This finding needed no oracle, and {impasse[1]}.")
+        elif hunt.suspect and not (impasse and impasse[0] == pb.VERDICT_ORACLE_UNRELIABLE):
+            ended.verdict, ended.explanation = pb.VERDICT_INCONCLUSIVE, _announce_suspect(case, hunt.suspect)
+            if impasse:
+                case.reporter.note(f"Besides, {impasse[1]}.")
         elif (trouble := case.judge.interactor_trouble) and case.judge.troubled_runs > case.tally.inputs / 2:
             ended.verdict, ended.answers_checked = pb.VERDICT_ORACLE_UNRELIABLE, False
             ended.explanation = messages.text(f"on most inputs, such as {trouble}. Correct it, or its input's format")
@@ -171,6 +182,15 @@ class AttackJob:
         return ended, hunt.claim
 
 
+def _keep_replies(run: Run, counsel: "Counsel", ended: RunEnded) -> None:
+    """An oracle that proved unreliable is written anew next time."""
+    accepted = dict(counsel.asker.accepted)
+    if ended.verdict == pb.VERDICT_ORACLE_UNRELIABLE:
+        run.kept_replies.forget(accepted.keys())
+    else:
+        run.kept_replies.keep({key: call for key, call in accepted.items() if not call.was_kept})
+
+
 def _deputies(case: Case, counsel: "Counsel", seed: int) -> "Deputies":
     from counterexample_orchestrator.attack.deputies import Deputies
 
@@ -190,12 +210,25 @@ def _announce(case: Case, claim: Claim) -> None:
         case.reporter.record(Event(grew=claim.growth))
 
 
+def _announce_suspect(case: Case, failure: Failure) -> str:
+    assert failure.doubt
+    sentences = map(messages.text, failure.doubt.sentences(case.spec, failure.args))
+    reason, panel = failure.doubt.reason, case.judge.panel
+    if failure.doubt is UNCONFIRMED and panel and panel.vacancy:
+        reason += f" ({panel.vacancy[1]})"
+    suspect = pb.Suspect(finding=case.finding(Claim(failure)), reason=messages.text(reason), sentences=sentences)
+    case.reporter.record(Event(suspect=suspect))
+    return messages.text(f"{notes.summary(case.spec, failure)}; but {suspect.reason}")
+
+
 def _note_weak_evidence(case: Case, hunt: Hunt) -> None:
     tally = case.tally
     if case.duel.oracle and not hunt.saw_informative_answer:
         case.reporter.note(notes.NOTHING_TO_COMPARE)
     if case.judge.interactor_trouble:
         case.reporter.note(f"Some inputs say nothing about the solution, such as {case.judge.interactor_trouble}.")
+    if (rejected := case.judge.legality.first_rejected) is not None:
+        case.reporter.note(notes.rejected_by_the_validator(case.spec, rejected))
     if case.spec.calling.is_opaque:
         case.reporter.note(notes.ONLY_GENERATED)
     if tally.oracle_silent > tally.inputs / 2:

@@ -1,18 +1,17 @@
-"""Whether a trial is a failure, and whether that failure may be claimed. A false alarm is worse than a miss."""
+"""Whether a trial is a failure. claims.py then says what may be made of it."""
 
 from collections.abc import Callable, Sized
-from enum import Enum, auto
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from counterexample.errors import InvalidInput
+from counterexample_orchestrator.attack.claims import Doubt, Seen, Standing, first_doubt
 from counterexample_orchestrator.attack.duel import Trial
-from counterexample_orchestrator.execution import outcomes, throws
+from counterexample_orchestrator.attack.legality import Legality
+from counterexample_orchestrator.execution import outcomes
 from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome
 from counterexample_orchestrator.execution.runner import refuse_missing_package
-from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.answers import Comparison
 from counterexample_orchestrator.problem.examples import Example
-from counterexample_orchestrator.problem.prose.answers import promises_one_answer
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import Args, Oversized, Value, layers
 
@@ -35,20 +34,6 @@ _SITE_PACKAGES = (
 )
 
 
-class Doubt(Enum):
-    """Why a failure is only a note."""
-
-    BREAKS_ASSUMPTION = auto()
-    NO_ANSWER = auto()
-    UNSTATED_SIZE = auto()
-    BOTH_GIVE_OUT = auto()
-    UNREAD_CONSTRAINT = auto()
-    REJECTS_INPUT = auto()
-    GUESSED_TYPE = auto()
-    ANSWER_DOES_NOT_FIT = auto()
-    NOT_UNIQUE = auto()
-
-
 class Failure(NamedTuple):
     trial: Trial
     kind: Kind
@@ -59,6 +44,14 @@ class Failure(NamedTuple):
     @property
     def args(self) -> Args:
         return self.trial.args
+
+    @property
+    def standing(self) -> Standing:
+        return self.doubt.standing if self.doubt else Standing.COUNTEREXAMPLE
+
+    @property
+    def is_note(self) -> bool:
+        return self.standing == Standing.NOTE
 
     @property
     def resource(self) -> outcomes.Resource | None:
@@ -78,18 +71,19 @@ class Judge:
         spec: Spec,
         lost_names: frozenset[str],
         panel: "Panel | None" = None,
-        is_legal: Callable[[Args], bool] = lambda _: True,
+        legality: Legality | None = None,
         rests_on_the_deputy: Callable[[bytes], bool] = lambda _: False,
     ) -> None:
-        """`is_legal` is the user's validator. It is slow, so only inputs that fail are put to it."""
         self.panel = panel
         # The first input on which an interactor itself failed, with how; and the number of those.
         self.interactor_trouble = ""
         self.troubled_runs = 0
-        self._is_legal = is_legal
+        self.legality = legality or Legality()
         self._rests_on_the_deputy = rests_on_the_deputy
         # Answers from the statement, by request, for where no oracle speaks.
         self.stated_answers: dict[bytes, Value] = {}
+        # The requests of the examples whose answers the oracle contradicts.
+        self.disputed: set[bytes] = set()
         self._spec = spec
         self._lost_names = lost_names
         self._both_hang_on_small_inputs = False
@@ -99,41 +93,62 @@ class Judge:
             self.interactor_trouble = self.interactor_trouble or f"{self._spec.call_text(trial.args)}: {trial.actual}"
             self.troubled_runs += 1
             return None
-        failure = self._examine(trial)
-        return failure if failure and self._is_legal(trial.args) else None
+        actual, oracle = outcomes.read(trial.actual), self._oracle(trial)
+        if isinstance(oracle, Fault) and not oracle.resource:
+            return None  # The oracle rejects the input.
+        if not (self._is_fault(trial, actual) if isinstance(actual, Fault) else self._is_wrong(trial, actual, oracle)):
+            return None
+        if (is_legal := self.legality.of(self._spec, trial.args, trial.request)) is False:
+            return None
+        seen = Seen(
+            self._spec,
+            trial.args,
+            actual,
+            oracle,
+            is_known_legal=bool(is_legal),
+            has_checker=bool(self.panel and self.panel.checkers),
+            is_disputed=trial.request in self.disputed,
+            unconfirmed_because=self.panel.vacancy[1] if self.panel and self.panel.vacancy else "",
+            both_hang_on_small_inputs=self._both_hang_on_small_inputs,
+        )
+        if seen.resource and isinstance(oracle, Fault) and self._spec.is_example_sized(trial.args):
+            self._both_hang_on_small_inputs |= self._spec.fair.contains(trial.args)
+        is_fault = isinstance(actual, Fault) and not actual.is_rejection
+        kind = _KINDS.get(actual.resource, "crash") if isinstance(actual, Fault) and is_fault else "wrong_answer"
+        failure = Failure(trial, kind, actual, oracle if isinstance(oracle, Answer) else None, first_doubt(seen))
+        return None if failure.standing == Standing.NOTHING else failure
 
-    def _examine(self, trial: Trial) -> Failure | None:
-        actual = outcomes.read(trial.actual)
+    def _oracle(self, trial: Trial) -> Outcome | None:
+        """An example's own answer stands in where the oracle gives none, or contradicts it."""
         oracle = None if trial.expected is None else outcomes.read(trial.expected)
-        if isinstance(oracle, Fault) and not oracle.resource and self._spec.reference:
-            if not self._spec.oracle_is_proposed:
-                refuse_missing_package(self._spec.reference, oracle)
-            return None  # the oracle rejects the input
-        if trial.request in self.stated_answers and not isinstance(oracle, Answer):
-            oracle = Answer(self.stated_answers[trial.request])
-            if isinstance(actual, Answer) and self.matches_example(oracle.value, actual.value):
-                return None
-        if isinstance(actual, Fault):
-            failure = self._fault(trial, actual, oracle)
-            # A large input is put to the second oracle only once it is to be claimed, since it would take long.
-            is_quick = len(trial.request) < _QUICK_BYTES and trial.request not in self.stated_answers
-            is_illegal = failure and is_quick and self.panel and not self.panel.admits(self._spec, trial.args)
-            return None if is_illegal else failure
+        if isinstance(oracle, Fault) and self._spec.reference and not self._spec.oracle_is_proposed:
+            refuse_missing_package(self._spec.reference, oracle)
+        is_silent = oracle is None or (isinstance(oracle, Fault) and oracle.resource) or trial.request in self.disputed
+        return (
+            Answer(self.stated_answers[trial.request]) if is_silent and trial.request in self.stated_answers else oracle
+        )
+
+    def _is_fault(self, trial: Trial, fault: Fault) -> bool:
+        self._refuse_lost_name(fault)
+        refuse_missing_package(self._spec.solution, fault)
+        # A large input is put to the second oracle only once it is to be claimed, since it would take long.
+        is_quick = len(trial.request) < _QUICK_BYTES and trial.request not in self.stated_answers
+        return not (is_quick and self.panel) or self.panel.admits(self._spec, trial.args)
+
+    def _is_wrong(self, trial: Trial, actual: Answer, oracle: Outcome | None) -> bool:
         if not isinstance(oracle, Answer) or not self.differ(oracle.value, actual.value):
-            return None
+            return False
         is_stated = trial.request in self.stated_answers
-        is_past_second_oracle = is_stated or self._rests_on_the_deputy(trial.request)
-        if self.panel and not self.panel.upholds(
-            self._spec, trial.args, oracle.value, actual.value, is_past_second_oracle, self.differ
+        if (
+            is_stated
+            and oracle.value is self.stated_answers[trial.request]
+            and self.matches_example(oracle.value, actual.value)
         ):
-            return None
-        doubt = self._input_doubt(trial.args, oracle)
-        if not doubt and (self._spec.strains_javascript(trial.args) or self._is_past_javascript(trial.args, oracle)):
-            doubt = Doubt.UNSTATED_SIZE
-        doubt = doubt or self._machine_doubt(trial.args, oracle)
-        if not (doubt or is_stated) and self._may_be_a_second_answer(oracle.value, actual.value):
-            doubt = Doubt.NOT_UNIQUE
-        return Failure(trial, "wrong_answer", actual, oracle, doubt)
+            return False
+        is_past_second_oracle = is_stated or self._rests_on_the_deputy(trial.request)
+        return not self.panel or self.panel.upholds(
+            self._spec, trial.args, oracle.value, actual.value, is_past_second_oracle, self.differ
+        )
 
     def is_backed(self, failure: Failure) -> bool:
         """False where it rests on a fast oracle that no second one bears out."""
@@ -167,36 +182,6 @@ class Judge:
         lines = self._spec.solution.file.text.split("\n")
         return lines[line - 1].strip()[:200] if 0 < line <= len(lines) else ""
 
-    def _may_be_a_second_answer(self, expected: Value, actual: Value) -> bool:
-        """The statement promises exactly one, as for a pair of indices, and nothing here can hold an input to that."""
-        spec = self._spec
-        is_held = spec.tools.checker or self._promises_are_restated
-        is_alike = not expected or (isinstance(expected, list | tuple) and _length(expected) == _length(actual))
-        return is_alike and not is_held and any(map(promises_one_answer, spec.not_understood))
-
-    @property
-    def _promises_are_restated(self) -> bool:
-        """A model or the user has had the chance to say, as constraints, what we could not read."""
-        spec = self._spec
-        return spec.oracle_is_proposed or any(each.source in ("flag", "spec_file") for each in spec.allowed.constraints)
-
-    def _machine_doubt(self, args: Args, oracle: Outcome | None) -> Doubt | None:
-        returns = domains.nesting(self._spec.solution.function.returns or domains.Unknown())[-1]
-        if isinstance(oracle, Answer) and isinstance(returns, domains.Integers) and not self._spec.calling.is_class:
-            low, high = domains.limits(returns)
-            if any(type(each) is int and not low <= each <= high for layer in layers(oracle.value) for each in layer):
-                return Doubt.ANSWER_DOES_NOT_FIT
-        return (
-            Doubt.UNSTATED_SIZE if self._spec.strains_machine_types(args) or self._spec.strains_floats(args) else None
-        )
-
-    def _is_past_javascript(self, args: Args, oracle: Answer) -> bool:
-        """A model's oracle is exact, and nobody has said that inputs with so large an answer are legal."""
-        spec = self._spec
-        if not spec.oracle_is_proposed or not spec.solution.file.runs_as_javascript or spec.size_is_allowed(args):
-            return False
-        return any(type(each) is int and abs(each) > 2**53 for layer in layers(oracle.value) for each in layer)
-
     def _oversized_differ(self, *answers: Value) -> bool:
         """Two encodings of one value can differ, as a list's and a tuple's do, so a digest settles only text."""
         lengths = set(map(_length, answers))
@@ -204,48 +189,6 @@ class Judge:
         one_language = self._spec.reference.file.language == self._spec.solution.file.language
         both_text = all(isinstance(each, Oversized) and each.kind == "text" for each in answers)
         return len(lengths) > 1 or (one_language and both_text and answers[0] != answers[1])
-
-    def _fault(self, trial: Trial, actual: Fault, oracle: Outcome | None) -> Failure | None:
-        self._refuse_lost_name(actual)
-        refuse_missing_package(self._spec.solution, actual)
-        spec, args = self._spec, trial.args
-        doubt = self._input_doubt(args, oracle)
-        if isinstance(oracle, Fault):
-            # With no word from the oracle, only a stated bound can vouch for the input.
-            if spec.is_example_sized(args):
-                self._both_hang_on_small_inputs |= bool(actual.resource) and not doubt
-                return None
-            if not spec.size_is_allowed(args):
-                return None
-            # A reference that is as deep may be used to a larger stack. One that is merely slow says nothing of that.
-            is_too_deep = actual.resource == "stack" and (spec.oracle_is_proposed or oracle.resource == "time")
-            is_claimable = actual.resource in _KINDS or is_too_deep
-            if actual.resource and (self._both_hang_on_small_inputs or not is_claimable):
-                doubt = doubt or Doubt.BOTH_GIVE_OUT
-            # As in "there are fewer than 150 combinations", which may be all that keeps the work small.
-            if actual.resource and spec.not_understood and not (spec.is_vouched_for or self._promises_are_restated):
-                doubt = doubt or Doubt.UNREAD_CONSTRAINT
-        elif actual.resource:
-            doubt = doubt or (None if spec.size_is_allowed(args) else Doubt.UNSTATED_SIZE)
-        elif oracle is None or spec.oracle_is_proposed:  # a model's oracle may just not look at its input
-            doubt = doubt or self._doubt_without_oracle(args, actual)
-        expected = oracle if isinstance(oracle, Answer) else None
-        kind = "wrong_answer" if actual.is_rejection else _KINDS.get(actual.resource, "crash")
-        if actual.is_overflow and not spec.size_is_allowed(args):
-            doubt = doubt or Doubt.UNSTATED_SIZE
-        return Failure(trial, kind, actual, expected, doubt or self._machine_doubt(args, oracle))
-
-    def _input_doubt(self, args: Args, oracle: Outcome | None) -> Doubt | None:
-        if not self._spec.fair.contains(args):
-            return Doubt.BREAKS_ASSUMPTION
-        fell_through = isinstance(oracle, Answer) and oracle.value in (None,) and not self._spec.none_is_an_answer
-        return Doubt.NO_ANSWER if fell_through else None
-
-    def _doubt_without_oracle(self, args: Args, fault: Fault) -> Doubt | None:
-        if throws.is_deliberate(fault, self._spec.solution.file) and not self._spec.shaped.contains(args):
-            return Doubt.REJECTS_INPUT
-        guessed = any(parameter.source in ("guess", "model") for parameter in self._spec.parameters)
-        return Doubt.GUESSED_TYPE if guessed and fault.name in ("TypeError", "AttributeError") else None
 
     def _refuse_lost_name(self, fault: Fault) -> None:
         name, file = fault.undefined_name, self._spec.solution.file

@@ -46,7 +46,11 @@ def spec_message(spec: Spec) -> pb.Spec:
             )
             for each in spec.shaped.constraints
         ],
-        not_understood=map(text, spec.not_understood),
+        not_understood=map(text, spec.statement.unread),
+        sentences=[
+            pb.Sentence(text=text(quote), reading=pb.Reading.Value(f"READING_{status.upper()}"))
+            for quote, status in spec.statement.sentences.items()
+        ],
         examples=len(spec.examples),
         tolerance=spec.comparison.tolerance,
         any_order=spec.comparison.any_order,

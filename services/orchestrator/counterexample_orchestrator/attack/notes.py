@@ -3,30 +3,12 @@
 from collections.abc import Sequence
 
 from counterexample.traps import TrapCall
-from counterexample_orchestrator.attack.judge import Doubt, Failure
+from counterexample_orchestrator.attack.judge import Failure
 from counterexample_orchestrator.execution.outcomes import Answer
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import Args
 
 _TRAPS_NAMED = 3
-_REASONS = {
-    Doubt.UNSTATED_SIZE: "no stated bound allows an input of this size; if it is legal, state the bound with --require",
-    Doubt.NO_ANSWER: "the reference ends without an answer, and nothing says that None is one",
-    Doubt.BOTH_GIVE_OUT: "the reference gives out on it too",
-    Doubt.UNREAD_CONSTRAINT: (
-        "the reference gives out on it too, and it may break a constraint that was not understood; "
-        "state that with --require"
-    ),
-    Doubt.REJECTS_INPUT: "the solution rejects it on purpose; a reference would show whether it should",
-    Doubt.NOT_UNIQUE: "the statement promises exactly one answer, and this input may not have; pass --checker FILE",
-    Doubt.ANSWER_DOES_NOT_FIT: "the right answer does not fit the solution's return type, so the input may be illegal",
-    Doubt.GUESSED_TYPE: "the parameters' types were guessed; give type hints or an example",
-}
-
-COMMA_OPERATOR = (
-    "JavaScript reads (a, b) as b alone, and both programs return that, so only the last value of each answer was "
-    "compared. Return [a, b] to have both compared."
-)
 NO_MODEL = (
     "A model can write the reference: set NEBIUS_API_KEY, or use a local server such as Ollama with "
     "COUNTEREXAMPLE_MODEL_URL=http://127.0.0.1:11434/v1 and COUNTEREXAMPLE_STRONG_MODEL=NAME."
@@ -34,9 +16,6 @@ NO_MODEL = (
 PASTE_THE_PROMPT = (
     "Or add --print-oracle-prompt, paste the prompt into any chat, save the answer as a .py file, and pass that as "
     "--reference."
-)
-NEEDS_A_CHECKER = (
-    "the solution's answer is not the expected one, but several can be right; pass --checker FILE, or configure a model"
 )
 ONLY_GENERATED = (
     "The input's format is not known, so only the samples and the generator's inputs were run. Give it as `input` in a "
@@ -65,12 +44,11 @@ def try_research(calls: Sequence[TrapCall], can_research: bool) -> str:
 
 def doubted(spec: Spec, failure: Failure) -> str:
     assert failure.doubt
-    if failure.doubt is Doubt.BREAKS_ASSUMPTION:
-        broken = " and ".join(f"`{each.expression}`" for each in spec.broken_assumptions(failure.args))
-        reason = f"it breaks {broken}, assumed from the examples; if it is legal, add an example like it"
-    else:
-        reason = _REASONS[failure.doubt]
-    return f"{summary(spec, failure)}. Not claimed: {reason}."
+    return f"{summary(spec, failure)}. Not claimed: {failure.doubt.reason}."
+
+
+def rejected_by_the_validator(spec: Spec, args: Args) -> str:
+    return f"The solution fails on inputs such as {spec.call_text(args)}, which the model's validator finds illegal."
 
 
 def skipped_example(spec: Spec, args: Args, why: str) -> str:

@@ -51,23 +51,6 @@ def conflict(spec: Spec, example: Example, outcome: Outcome, who: str) -> str:
     return f"{stated}, but {who} {_did(spec, outcome)}"
 
 
-def uses_comma_operator(spec: Spec, duel: Duel, judge: Judge, examples: list[Example]) -> bool:
-    """Whether an example's `(1, 2)` is to be read as JavaScript reads it, as 2: only if both programs do so."""
-    languages = {target.file.language for target in (spec.solution, spec.reference) if target}
-    if spec.checked or not (spec.reference and examples and languages == {"javascript"}):
-        return False
-    if not all(type(example.expected) is tuple and len(example.expected) > 1 for example in examples):
-        return False
-    pairs = list(duel.probe([duel.encode(example.args) for example in examples]))
-    for example, pair in zip(examples, pairs, strict=True):
-        actual, expected = (outcomes.read(raw) for raw in pair if raw is not None)
-        if not (isinstance(expected, Answer) and judge.matches_example(example.expected[-1], expected.value)):
-            return False
-        if isinstance(actual, Answer) and isinstance(actual.value, list):
-            return False
-    return True
-
-
 def check_steady(spec: Spec, duel: Duel, judge: Judge, trial: Trial, earlier: RawOutcome | None) -> None:
     """Before an answer is held against the solution, the reference must give it every time."""
     first = None if trial.expected is None else outcomes.read(trial.expected)

@@ -31,7 +31,7 @@ class Panel:
         self._noted: set[str] = set()
 
     def leave_vacant(self, verdict: pb.Verdict.ValueType, reason: str) -> None:
-        """A member could not be had, so no answer can be called wrong."""
+        """A member could not be had, so a wrong answer is only a suspect."""
         self.vacancy = self.vacancy or (verdict, reason)
 
     def allows(self, args: Args, candidate: Value, known: Value) -> bool:
@@ -53,7 +53,7 @@ class Panel:
             return self._dismiss("order", seen, "only the order differs, and no model has read whether it matters")
         if self.vacancy:
             self.impasse = self.impasse or self.vacancy
-            return self._dismiss("vacancy", f"{seen}, not {spec.value_text(expected)}", "it could not be confirmed")
+            return True  # The judge makes it a suspect.
         if is_stated or not self.second_oracle:
             return self._checkers_accept(args, expected, expected)
         other: Outcome = self.second_oracle.call(args)

@@ -1,23 +1,24 @@
 """All that comes before the search: research, a model's reading and its oracle, asked for side by side."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, NamedTuple
 
 from counterexample.errors import CounterexampleError
 from counterexample.traps import TrapCall, find_calls
 from counterexample.v1.events_pb2 import STEP_RESEARCHING, Event
-from counterexample.v1.models_pb2 import Fact
-from counterexample.v1.report_pb2 import VERDICT_INCONCLUSIVE
+from counterexample.v1.models_pb2 import Fact, ModelCall
 from counterexample.v1.research_pb2 import TopicResult
 from counterexample_orchestrator.attack import notes, research
+from counterexample_orchestrator.attack.legality import Validator
 from counterexample_orchestrator.attack.outside import Outside
 from counterexample_orchestrator.attack.reporter import Reporter
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.models.provider import Caller, Provider
-from counterexample_orchestrator.problem import quotes
-from counterexample_orchestrator.problem.spec import Spec
-from counterexample_orchestrator.problem.understanding import Submission, has_several_answers
+from counterexample_orchestrator.problem import domains, quotes
+from counterexample_orchestrator.problem.spec import Spec, is_function_validator
+from counterexample_orchestrator.problem.submission import Submission
 from counterexample_orchestrator.runs.background import in_background, result_of
 from counterexample_orchestrator.runs.budget import Budget, OutOfTime
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:  # they load pydantic
     from counterexample_orchestrator.attack.panel import Panel
     from counterexample_orchestrator.attack.proposals import Workshop
 
+_FEW_INPUTS = 5000
 _LONGEST_FOR_TRAPS = 100_000  # characters; a megabyte of calls would take seconds
 
 
@@ -44,6 +46,14 @@ class Help(NamedTuple):
     fixes: bool = True
     solution_bytes: bytes = b""  # as saved, for the fix to keep its encoding
     repair_tier: str = ""
+    is_replayed: bool = False
+
+
+class Prepared(NamedTuple):
+    spec: Spec
+    panel: "Panel | None" = None
+    counsel: "Counsel | None" = None
+    validator: Validator | None = None
 
 
 class Preparation(NamedTuple):
@@ -52,24 +62,24 @@ class Preparation(NamedTuple):
     caller: Caller
     budget: Budget
     reporter: Reporter
+    recall: Callable[[str], ModelCall | None]
 
-    def carry_out(
-        self, backend: Backend, trust_code: bool, stack: ExitStack
-    ) -> "tuple[Spec, Panel | None, Counsel | None]":
+    def carry_out(self, backend: Backend, trust_code: bool, stack: ExitStack) -> "Prepared":
         submission, parsed = self.help.submission, self.parsed
-        needs_checker = bool(not self.help.provider and has_several_answers(submission, parsed))
-        if not (self.help.provider or submission.checker or needs_checker):
-            return self._consult(None), None, None
+        has_function = is_function_validator(submission.validator)
+        if not (self.help.provider or submission.checker or has_function):
+            return Prepared(self._consult(None))
+        from counterexample_orchestrator.attack import validators
         from counterexample_orchestrator.attack.panel import Panel
         from counterexample_orchestrator.attack.proposals import Workshop
 
         panel, workshop = Panel(self.reporter.note), Workshop(backend, trust_code, self.reporter.watch, stack)
         if submission.checker:
             panel.checkers, panel.has_users_checker = [workshop.users_checker(submission.checker, parsed)], True
-        elif needs_checker:
-            panel.leave_vacant(VERDICT_INCONCLUSIVE, notes.NEEDS_A_CHECKER)
+        file = submission.validator if has_function else None
+        validator = validators.of_the_user(workshop, file, parsed).is_legal if file else None
         counsel = self._engage(workshop, panel)
-        return self._consult(counsel), panel, counsel
+        return Prepared(self._consult(counsel), panel, counsel, validator)
 
     def _consult(self, counsel: "Counsel | None") -> Spec:
         if counsel and not self.parsed.reference:
@@ -84,8 +94,8 @@ class Preparation(NamedTuple):
 
         from counterexample_orchestrator.problem.reading import Citation, shows_an_example
 
-        reading = counsel.begin_reading(facts)
-        if self.help.designs_inputs:
+        reading = counsel.begin_reading(facts) if facts or _may_learn_more(self.parsed) else None
+        if self.help.designs_inputs and not _can_try_every_input(self.parsed):
             probed = calls[: research.MOST_TRAPS] if results is not None else []
             counsel.begin_designing(facts, [f"{each.trap.api}: {each.trap.inputs}" for each in probed])
         pages = [page for result in results or [] if result.topic.problem for page in result.pages]
@@ -101,7 +111,7 @@ class Preparation(NamedTuple):
         from counterexample_orchestrator.attack.counsel import Counsel
         from counterexample_orchestrator.models.asking import Asker
 
-        asker = Asker(provider, self.caller, self.budget, reporter.watch)
+        asker = Asker(provider, self.caller, self.budget, reporter.watch, self.recall)
         return Counsel(
             asker, brief, Authors(asker, brief, workshop, reporter, self.budget, panel), reporter, self.budget
         )
@@ -147,3 +157,17 @@ class Preparation(NamedTuple):
         for fact in facts:
             self.reporter.record(Event(learned=fact))
         return facts
+
+
+def _may_learn_more(spec: Spec) -> bool:
+    """A reading adds nothing to listed constraints that were read whole, where each answer is a truth value."""
+    statement, answers = spec.statement, [example.expected for example in spec.examples]
+    is_typed = all(parameter.source not in ("guess", "model") for parameter in spec.parameters)
+    is_plain = statement.is_read_whole and statement.is_listed and spec.fair.constraints == spec.allowed.constraints
+    # The writer of an oracle says whether several answers are right, but nobody does so beside the user's reference.
+    kinds = (bool,) if spec.reference else (bool, int)
+    return not (is_typed and is_plain and answers and all(type(answer) in kinds for answer in answers))
+
+
+def _can_try_every_input(spec: Spec) -> bool:
+    return math.prod(map(domains.count, spec.allowed.domains)) <= _FEW_INPUTS

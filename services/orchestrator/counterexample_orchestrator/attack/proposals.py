@@ -43,11 +43,9 @@ class Proposed:
         self._runner = runner
         self._seconds = seconds
 
-    def call(self, args: Args, *more: Value) -> Outcome:
+    def call(self, args: Args) -> Outcome:
         try:
-            return outcomes.read(
-                next(self._runner.submit([wire.encode((*self._arguments(args), *more))], self._seconds))
-            )
+            return next(self.call_all([args]))
         except InvalidInput as error:
             return Fault(str(error))
 
@@ -58,9 +56,16 @@ class Proposed:
     def accepts(self, args: Args, candidate: Value, known: Value) -> bool | None:
         if isinstance(candidate, Opaque):
             return False
-        with suppress(TypeError):  # an answer that is too large, or not data, cannot be sent
-            answers = (candidate, known)[: len(self.target.function.parameters) - len(self._arguments(args))]
-            verdict = self.call(args, *(None if each is UNDEFINED else each for each in answers))
+        answers = (candidate, known)[: len(self.target.function.parameters) - len(self._arguments(args))]
+        return self.says((*self._arguments(args), *(None if answer is UNDEFINED else answer for answer in answers)))
+
+    def is_legal(self, args: Args) -> bool | None:
+        return self.says(self._arguments(args))
+
+    def says(self, arguments: Args) -> bool | None:
+        """Calls a predicate with these very arguments. Returns None if it gives neither True nor False."""
+        with suppress(InvalidInput, TypeError):  # A value that is too large, or not data, cannot be sent.
+            verdict = outcomes.read(next(self._runner.submit([wire.encode(arguments)], self._seconds)))
             return verdict.value if isinstance(verdict, Answer) and type(verdict.value) is bool else None
         return None
 
@@ -95,6 +100,12 @@ class Workshop:
                 fault = "does not return True for" if isinstance(checker, Proposed) else "does not accept"
                 raise InvalidInput(f"{file.name} {fault} the example {spec.call_text(args)}")
         return checker
+
+    def users_function(self, file: TextFile, name: str, spec: Spec) -> Proposed:
+        target = choose_solution(signatures.parse(file), name, None, "")
+        if len(target.function.parameters) != len(spec.argument_names):
+            raise InvalidInput(f"{file.name}: it must define {name}({', '.join(spec.argument_names)})")
+        return self._start(target, spec)
 
     def _function_checker(self, file: TextFile, spec: Spec) -> Proposed | None:
         module = signatures.parse(file) if file.language == "python" or file.runs_as_javascript else None

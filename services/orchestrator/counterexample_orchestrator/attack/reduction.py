@@ -51,7 +51,7 @@ class Reduction:
                             break
                     else:
                         break
-            if spec.examples and not (passes or self.trail[-1].doubt or self.trail[-1].resource):
+            if spec.examples and not (passes or self.trail[-1].is_note or self.trail[-1].resource):
                 self._deaths_left = _MOST_DEATHS
                 with suppress(_Spent):
                     self._drop_needless_oddities()
@@ -95,7 +95,7 @@ class Reduction:
                 request, is_answer(actual) and is_answer(expected), expected is not None and not is_answer(expected)
             )
             failure = case.judge.examine(Trial(args, request, actual, expected))
-            is_same = failure and failure.signature == best.signature and failure.doubt in (None, best.doubt)
+            is_same = failure and failure.signature == best.signature and failure.standing <= best.standing
             if failure and is_same:
                 self.trail.append(failure)
             self._deaths_left -= isinstance(actual, Fault) or isinstance(expected, Fault)

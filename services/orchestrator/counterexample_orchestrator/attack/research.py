@@ -11,7 +11,7 @@ from counterexample.traps import TrapCall, catalogue
 from counterexample.v1 import research_pb2 as pb
 from counterexample.v1.models_pb2 import Fact
 from counterexample.v1.research_pb2_grpc import ResearchServiceStub
-from counterexample_orchestrator.problem.understanding import Submission
+from counterexample_orchestrator.problem.submission import Submission
 from counterexample_orchestrator.runs.ledger import Account, Refused
 
 NANO_USD_PER_CREDIT = 8_000_000  # Tavily's price once the free credits are gone, which we cannot see

@@ -7,9 +7,8 @@ from math import log10
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem import domains, expressions
-from counterexample_orchestrator.problem.domains import Domain, Fixed, OneOf, Sequences
+from counterexample_orchestrator.problem.domains import MAX_LENGTH, Domain, Fixed, OneOf, Sequences
 from counterexample_orchestrator.problem.spec import Spec
-from counterexample_orchestrator.search.conform import MAX_LENGTH
 
 # In the smallest legal input. Each takes about 100 bytes here, while it is made, checked and sent.
 MOST_MEMBERS = 4_000_000

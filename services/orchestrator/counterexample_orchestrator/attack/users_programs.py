@@ -8,10 +8,11 @@ from itertools import chain, count
 from typing import NamedTuple
 
 from counterexample.errors import InvalidInput
+from counterexample_orchestrator.attack.legality import Validator
 from counterexample_orchestrator.attack.reporter import Reporter
 from counterexample_orchestrator.execution import tools
 from counterexample_orchestrator.execution.backend import Backend
-from counterexample_orchestrator.problem.spec import Spec
+from counterexample_orchestrator.problem.spec import Spec, is_function_validator
 from counterexample_orchestrator.problem.values import Args, Value
 
 _SEEDS_AT_ONCE = 20
@@ -38,7 +39,7 @@ class ProgramChecker(NamedTuple):
 
 class Supply(NamedTuple):
     spec: Spec
-    is_legal: Callable[[Args], bool]
+    validator: Validator | None
     # Each search that calls this gets the same inputs.
     generated: Callable[[], Iterator[Args] | None]
 
@@ -47,9 +48,8 @@ def engage(spec: Spec, backend: Backend, trust_code: bool, seed: int, reporter: 
     """Raises InvalidInput where they disagree with the samples or with each other."""
     files, layout = spec.tools, spec.calling.stdin
     assert layout
-    validator = files.validator and stack.enter_context(
-        tools.Validator(backend, files.validator, spec, trust_code, reporter.watch)
-    )
+    program = None if is_function_validator(files.validator) else files.validator
+    validator = program and stack.enter_context(tools.Validator(backend, program, spec, trust_code, reporter.watch))
     complaint = lru_cache(256)(validator.complaint) if validator else lambda _: None
 
     def is_legal(args: Args) -> bool:
@@ -62,7 +62,7 @@ def engage(spec: Spec, backend: Backend, trust_code: bool, seed: int, reporter: 
     for example in spec.examples:
         vet(layout.render(example.args), "a sample")
     if not files.generator:
-        return Supply(spec, is_legal, lambda: None)
+        return Supply(spec, is_legal if validator else None, lambda: None)
     name = files.generator.name
     generator = stack.enter_context(tools.Generator(backend, files.generator, spec, trust_code, reporter.watch))
 
@@ -85,7 +85,7 @@ def engage(spec: Spec, backend: Backend, trust_code: bool, seed: int, reporter: 
         )
     return Supply(
         spec.without_assumptions_broken_by(first),
-        is_legal,
+        is_legal if validator else None,
         lambda: chain(first, chain.from_iterable(map(batch, count(1)))),
     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from counterexample_orchestrator.attack import notes, oracle
+from counterexample_orchestrator.attack import oracle
 from counterexample_orchestrator.attack.case import Case
 from counterexample_orchestrator.execution import outcomes
 from counterexample_orchestrator.execution.outcomes import Answer
@@ -32,26 +32,25 @@ def vet_examples(case: Case, skip: bool = False, dissent: Sequence[tuple[Args, V
             smallest = fit(tuple(map(simplest, spec.shaped.domains)), spec.shaped)
     if smallest is not None and duel.encode(smallest) not in case.tally.barred:
         duel.calibrate(smallest)
-    if oracle.uses_comma_operator(spec, duel, case.judge, examples):
-        case.reporter.note(notes.COMMA_OPERATOR)
-        examples = [example._replace(expected=example.expected[-1]) for example in examples]
     # Where several answers are right and no checker can say which, a reference may well differ from the examples.
-    is_untested = duel.oracle and not spec.oracle_is_proposed and not (case.judge.panel and case.judge.panel.vacancy)
+    panel = case.judge.panel
+    is_open = spec.statement.freedom.several_answers and not (panel and panel.checkers)
+    is_untested = duel.oracle and not (spec.oracle_is_proposed or is_open or (panel and panel.vacancy))
     # A model may have misread an example, and its reading must not discredit the user's reference.
     stated = [] if spec.examples_are_proposed else [each for each in examples if each.expected is not UNSTATED]
     for example, conflict in (
         oracle.odd_examples(spec, duel, case.judge, stated, case.reporter.note) if is_untested else ()
     ):
-        case.reporter.note(f"An example was dropped: {conflict}.")
-        case.tally.barred.add(duel.encode(example.args))
+        case.reporter.note(f"An example and the reference disagree: {conflict}.")
+        case.judge.disputed.add(duel.encode(example.args))
     case.judge.stated_answers = {duel.encode(each.args): each.expected for each in stated}
     for args, answer in [] if duel.oracle else dissent:
         # Where a failed oracle and the solution both contradict an example, it may be the example that is wrong.
         request = duel.encode(args)
         actual = None if request in case.tally.barred else outcomes.read(duel.replay([request]))
         if isinstance(actual, Answer) and spec.comparison.same(answer, actual.value):
-            case.tally.barred.add(request)
-    return [example.args for example in examples]
+            case.judge.disputed.add(request)
+    return [*filter(spec.allowed.contains, spec.legal_inputs), *(example.args for example in examples)]
 
 
 def vet_generators(case: Case, seed: int) -> list[Stream]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from counterexample.text_files import to_text
+from counterexample.text_files import lossy_text, to_text
 from counterexample.threaded import HEADER_ENDINGS, SOURCE_ENDINGS
 from counterexample_orchestrator.problem.files import plain_spaces_outside_strings
 
@@ -34,7 +34,7 @@ def _cleaned(content: bytes) -> bytes:
 
 
 def text_of(content: bytes) -> str:
-    return to_text(content) or ""
+    return lossy_text(content)
 
 
 def only_code(text: str) -> str:

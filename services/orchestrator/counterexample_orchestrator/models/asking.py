@@ -20,8 +20,21 @@ class NoGoodAnswer(NoAnswer):
 
 
 class Asker:
-    def __init__(self, provider: Provider, caller: Caller, budget: Budget, watch: Callable[[], None]) -> None:
-        """`watch` is called several times a second while waiting, and may raise to stop the wait."""
+    def __init__(
+        self,
+        provider: Provider,
+        caller: Caller,
+        budget: Budget,
+        watch: Callable[[], None],
+        recall: Callable[[str], pb.ModelCall | None] = lambda _: None,
+    ) -> None:
+        """`watch` is called several times a second while waiting, and may raise to stop the wait.
+
+        `recall` gives the reply that an earlier run kept under a question's key.
+        """
+        # The replies about the problem in which no flaw was found, by their questions' keys.
+        self.accepted: dict[str, pb.ModelCall] = {}
+        self._recall = recall
         self.calls_left = budget.max_model_calls
         self.live_models = provider.live_models
         self._provider = provider
@@ -33,14 +46,26 @@ class Asker:
         """Sends the first attempt, and returns at once."""
         return Dialogue(self, Question(problem, step, 1, prompt, form))
 
+    def accept(self, first: Question, call: pb.ModelCall) -> None:
+        if first.step.is_about_the_problem and not call.HasField("replayed"):
+            self.accepted[first.key] = call
+
     def send(self, question: Question) -> Future[pb.ModelCall]:
+        if question.attempt == 1 and question.step.is_about_the_problem and (kept := self._recall(question.key)):
+            kept.prompt.CopyFrom(question.prompt)
+            self._caller.record(kept)
+            return in_background(lambda: kept)
         has_room = self.calls_left > 0 and not self._budget.is_past_wall
         self.calls_left -= has_room
 
         def answer() -> pb.ModelCall:
             if not has_room:
                 raise NoAnswer(self._used_up())
-            return self._provider.answer(question, self._caller)
+            call = self._provider.answer(question, self._caller)
+            # A search may end before it needs this reply. Whoever recalls it checks it.
+            if question.attempt == 1 and call.outcome == pb.CALL_OUTCOME_ANSWERED:
+                self.accept(question, call)
+            return call
 
         return in_background(answer)
 
@@ -75,8 +100,11 @@ class Dialogue:
                     raise Flawed("it ran into its limit of tokens; be brief")
                 if call.outcome != pb.CALL_OUTCOME_ANSWERED:
                     raise Flawed(call.error)
-                return check(call.reply)
+                result = check(call.reply)
+                self._asker.accept(self._first, call)
+                return result
             except Flawed as flaw:
+                self._asker.accepted.pop(self._first.key, None)
                 if question.attempt == question.step.attempts:
                     raise NoGoodAnswer(f"after {question.attempt} attempts, {flaw}") from None
                 question = question._replace(

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple, Protocol
 
+from counterexample import settings
+from counterexample.digests import digest
 from counterexample.v1 import models_pb2 as pb
 from counterexample.v1.events_pb2 import Event
 from counterexample_orchestrator.models.steps import Step
@@ -31,6 +33,12 @@ class Question(NamedTuple):
     # A `response_format`, for a reply in JSON.
     form: dict[str, Any] | None = None
     may_reason: bool = True
+
+    @property
+    def key(self) -> str:
+        """The problem is the statement's digest. A changed prompt or another model must not get an old reply."""
+        chosen = settings.model_url(), settings.model_ids(self.step.tier)
+        return digest(self.problem, self.step.name, self.prompt.instructions, self.prompt.request, repr(chosen))
 
     def as_call(self, model: str, reason: str) -> pb.ModelCall:
         step = self.step

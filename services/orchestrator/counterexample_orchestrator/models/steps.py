@@ -20,6 +20,11 @@ class Step(NamedTuple):
     max_tokens: int
 
     @property
+    def is_about_the_problem(self) -> bool:
+        """Its prompt holds nothing of the solution, so its reply serves every solution to that problem."""
+        return self.name not in ("research", "repair", "explain")
+
+    @property
     def reasons_first(self) -> bool:
         """Without reasoning, structured replies come three times as fast, and valid more often."""
         return self.tier == "strong"
@@ -34,5 +39,6 @@ FAST_ORACLE = Step("fast_oracle", "fast", "it is checked against the brute force
 SECOND_FAST_ORACLE = SECOND_ORACLE._replace(name="second_fast_oracle", attempts=2)
 CHECKER = Step("checker", "strong", "a checker that is too strict would raise a false alarm", 3, 16384)
 SECOND_CHECKER = CHECKER._replace(name="second_checker", reason=SECOND_ORACLE.reason)
+VALIDATOR = Step("validator", "strong", "one that accepts an illegal input would raise a false alarm", 2, 16384)
 REPAIR = Step("repair", "strong", "", 1, 16384)  # the router gives its tier and its reason
 EXPLAIN = Step("explain", "strong", "nothing can check a root cause, and a wrong one misleads", 2, 8192)

@@ -14,6 +14,8 @@ from counterexample_orchestrator.problem.values import Value, hashable, members
 Container = type[Any]
 Order = Literal["ascending", "descending"]
 
+# No input is made with more members than this in one container, whatever the constraints ask for.
+MAX_LENGTH = 1_000_000
 # Simplest first. Shrinking and exhaustive search both follow this order.
 PRINTABLE = string.ascii_lowercase + string.ascii_uppercase + string.digits + " " + string.punctuation
 

@@ -48,6 +48,18 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "gcd": math.gcd,
     **{name: structure.check for name, structure in structures.BY_NAME.items()},
 }
+# What each function that is not Python's own means.
+USAGES = {
+    "is_sorted": "is_sorted(a): no member of `a` is less than the one before",
+    "is_descending": "is_descending(a): no member of `a` is greater than the one before",
+    "is_distinct": "is_distinct(a): no two members of `a` are equal",
+    "is_rectangular": "is_rectangular(rows): all the rows have one length",
+    "layout": "layout(s): `s` with 9 for each run of digits and a for each run of letters, so '12/ab' gives '9/a'",
+    "has_decimals": "has_decimals(x, places): x has at most that many digits after its point",
+    "factorial": "factorial(n): the product of 1 to n",
+    "gcd": "gcd(a, b): the greatest common divisor",
+    **{name: structure.usage for name, structure in structures.BY_NAME.items()},
+}
 METHODS = (
     *("count", "index", "keys", "values", "items", "split", "strip", "lower", "upper", "startswith", "endswith"),
     *("isalpha", "isalnum", "isascii", "isdigit", "islower", "isupper"),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from counterexample.errors import InvalidInput
 from counterexample.limits import check_file_size
-from counterexample.text_files import plain_spaces, to_text
+from counterexample.text_files import decode_text, plain_spaces
 from counterexample_orchestrator.problem.values import Language
 
 # By the sandbox's names for them.
@@ -48,9 +48,7 @@ class TextFile(NamedTuple):
 
 def decode(name: str, content: bytes) -> TextFile:
     check_file_size(name, len(content))
-    text = to_text(content)
-    if text is None:
-        raise InvalidInput(f"{name} is not a text file; save it as UTF-8")
+    text = decode_text(name, content)
     if not plain_spaces(text).strip():
         raise InvalidInput(f"{name} is empty")
     return TextFile(name, text)

@@ -13,10 +13,11 @@ from counterexample_orchestrator.problem import domains, expressions, hints, inf
 from counterexample_orchestrator.problem.constraints import Constraint
 from counterexample_orchestrator.problem.examples import UNSTATED, Example
 from counterexample_orchestrator.problem.expressions import Expression, Undefined
-from counterexample_orchestrator.problem.statement.typography import normalise
 from counterexample_orchestrator.problem.space import Space
 from counterexample_orchestrator.problem.spec import Spec
-from counterexample_orchestrator.problem.understanding import Submission, Supplement, understand
+from counterexample_orchestrator.problem.statement.typography import normalise
+from counterexample_orchestrator.problem.submission import Submission
+from counterexample_orchestrator.problem.understanding import Supplement, understand
 from counterexample_orchestrator.problem.values import Value, is_number, layers
 
 _MOST_OF_A_KIND = 40
@@ -57,6 +58,7 @@ class _Example(Part):
 class Reading(Part):
     types: list[_Type] = Field([])
     constraints: list[_Constraint]
+    retractions: list[str] = Field([])
     inexpressible: list[str] = Field([])
     coincidences: list[str] = Field([])
     examples: list[_Example] = Field([])
@@ -84,10 +86,11 @@ def check(reading: Reading, submission: Submission, parsed: Spec, statement: str
         types=dict(_types(reading, parsed, flaws)),
         examples=[] if has_answers else list(_examples(reading, parsed, statement, flaws)),
         inexpressible=[each for each in reading.inexpressible[:_MOST_OF_A_KIND] if quotes.is_in(each, statement)],
+        retracted=[expression.strip() for expression in reading.retractions],
         coincidences=[each.strip() for each in reading.coincidences],
         # These three can only make fewer answers wrong, so they stand even if their quotes are loose.
         any_order=bool(reading.any_order),
-        several_answers=bool(reading.several_answers),
+        several_answers=reading.several_answers or "",
         tolerance=reading.tolerance if reading.tolerance and 0 < reading.tolerance <= _LOOSEST_TOLERANCE else 0,
     )
     try:
@@ -169,7 +172,7 @@ def _constraint(
     Space({each.name: each.domain for each in spec.parameters}, [*spec.allowed.constraints, *kept, constraint])
     # A bound that the model made up, or moved from one parameter to another, must not turn into a timeout's licence.
     is_parsed = any(
-        "<" in normalise(each.quote) and each.quote not in spec.not_understood and quotes.overlaps(quote, each.quote)
+        "<" in normalise(each.quote) and each.quote not in spec.statement.unread and quotes.overlaps(quote, each.quote)
         for each in spec.allowed.constraints
     )
     said = _numbers_in(quote)

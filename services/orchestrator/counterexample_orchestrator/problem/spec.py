@@ -1,6 +1,7 @@
 """The problem as it was understood."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,7 +17,7 @@ from counterexample_orchestrator.problem.facts import Term
 from counterexample_orchestrator.problem.files import TextFile
 from counterexample_orchestrator.problem.signatures.model import Target
 from counterexample_orchestrator.problem.space import Space
-from counterexample_orchestrator.problem.statement.answers import AnswerRange, Freedom
+from counterexample_orchestrator.problem.statement.answers import Freedom, Promise
 from counterexample_orchestrator.problem.statement.reader import Status
 from counterexample_orchestrator.problem.values import Args, Extent, Value, extents, layers, render, render_call
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:  # it loads pydantic
 # An input no bigger than this is example-sized even where the examples are tinier, or missing.
 _TINY = Extent(length=8, magnitude=10)
 _MOST_CALLS_SHOWN = 30
+VALIDATOR_FUNCTION = "is_legal"
 _ROOMY_LANGUAGES = ("python", "javascript", "typescript", "ruby")
 
 
@@ -42,14 +44,20 @@ class Statement(NamedTuple):
 
     # Every sentence, by its own words.
     sentences: Mapping[str, Status] = {}
-    answer_ranges: tuple[AnswerRange, ...] = ()
+    promises: tuple[Promise, ...] = ()
     freedom: Freedom = Freedom()
     # For a program whose format the statement does not settle, a sentence that says what was guessed.
     guessed_format: str = ""
+    # Every constraint comes from a list of them, and none from running text.
+    is_listed: bool = False
 
     @property
     def unread(self) -> list[str]:
         return [quote for quote, status in self.sentences.items() if status == "unread"]
+
+    @property
+    def is_read_whole(self) -> bool:
+        return not (self.unread or self.guessed_format)
 
 
 class Tools(NamedTuple):
@@ -60,6 +68,11 @@ class Tools(NamedTuple):
     validator: TextFile | None = None
     interactor: TextFile | None = None
     max_queries: int | None = None
+
+
+def is_function_validator(file: TextFile | None) -> bool:
+    """Any other validator is a program that reads an input."""
+    return bool(file and file.language == "python" and re.search(rf"^def {VALIDATOR_FUNCTION}\(", file.text, re.M))
 
 
 @dataclass(frozen=True)
@@ -135,7 +148,7 @@ class Spec:
     @property
     def is_vouched_for(self) -> bool:
         """Every input that may be claimed has passed the user's validator, or was made by the user's generator."""
-        return bool(self.tools.validator) or self.calling.is_opaque
+        return bool(self.tools.validator and self.calling.stdin) or self.calling.is_opaque
 
     def strains_javascript(self, args: Args) -> bool:
         """Whether no stated bound allows numbers this large, where even `a + b` may lose digits."""

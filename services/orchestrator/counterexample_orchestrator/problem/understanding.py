@@ -67,20 +67,23 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
     ]
     types, shown = {parameter.name: parameter.domain for parameter in parameters}, list(outline.examples)
 
-    reading = _read_statement([] if outline.calling.is_opaque else texts, outline)
+    reading = _read_statement([] if outline.calling.is_opaque else texts, outline, bool(submission.problem))
     scoped = [constraint for constraint in reading.constraints if not _is_retracted(constraint, added, outline)]
     scoped += _users(declared.requirements, submission.requirements, outline)
     required = [*outline.structure, *_lifted(scoped, outline)]
     required += [new for new in added.constraints if all(new.expression != old.expression for old in required)]
-    required = [constraint for constraint in required if not _is_waived(constraint, submission.waived, outline.structure)]
+    required = [
+        constraint for constraint in required if not _is_waived(constraint, submission.waived, outline.structure)
+    ]
     freedom = answers.freedom(whole_text, [example.expected for example in shown])
     is_marked = submission.reference and answers.marks_several_answers(submission.reference.text)
     several = freedom.several_answers or added.several_answers or ("SEVERAL_ANSWERS = True" if is_marked else "")
     statement = Statement(
         _statuses(reading, added, outline, submission.waived),
-        tuple(reading.answer_ranges),
+        tuple(reading.promises),
         freedom._replace(several_answers="" if several in submission.waived else several),
         outline.guessed_format,
+        reading.is_listed,
     )
     any_order = added.any_order or bool(freedom.any_order)
     terms = judging.read(whole_text)
@@ -140,13 +143,26 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
         tools=Tools(*(getattr(submission, name) for name in Tools._fields)),
         legal_inputs=tuple(submission.legal_inputs),
     )
+    for args in spec.legal_inputs:
+        if len(args) != len(parameters):
+            raise InvalidInput(f"--legal needs a list of {len(parameters)} arguments: {', '.join(allowed.names)}")
+        if not allowed.contains(args):
+            raise InvalidInput(
+                f"--legal gives an input {spec.why_not_allowed(args)}; drop a wrong constraint with --waive"
+            )
     return replace(
         spec, remarks=(*spec.remarks, *_remarks(spec, submission.problem.text if submission.problem else ""))
     )
 
 
 def _is_retracted(constraint: Constraint, added: Supplement, outline: Outline) -> bool:
-    return any(expression in added.retracted for expression in outline.lift(constraint.expression))
+    """A model may take a reading back. So do several examples that all break it."""
+    lifted = outline.lift(constraint.expression)
+    space = Space({parameter.name: parameter.domain for parameter in outline.parameters}, [])
+    conditions = [Expression(expressions.parse(expression), space.names) for expression in lifted]
+    shown = (space.variables(example.args) for example in outline.examples)
+    is_refuted = len(outline.examples) > 1 and not any(all(one.holds(values) for one in conditions) for values in shown)
+    return is_refuted or any(expression in added.retracted for expression in lifted)
 
 
 def _statuses(reading: Reading, added: Supplement, outline: Outline, waived: Sequence[str]) -> dict[str, Status]:
@@ -156,6 +172,9 @@ def _statuses(reading: Reading, added: Supplement, outline: Outline, waived: Seq
     statuses = dict(reading.sentences)
     for quote in added.inexpressible:
         doubted += [sentence for sentence in statuses if overlaps(sentence, quote)] or [quote]
+    for sentence, status in reading.sentences.items():
+        if status == "restricts_nothing" and any(overlaps(sentence, read.quote) for read in added.constraints):
+            statuses[sentence] = "enforced"
     statuses |= dict.fromkeys(doubted, "unread")
     return statuses | {quote: "restricts_nothing" for quote in waived if statuses.get(quote) == "unread"}
 
@@ -179,7 +198,7 @@ def _distinct_texts(texts: list[str]) -> list[str]:
     return list({"".join(text.split()): text for text in map(plain_spaces, reversed(texts)) if text}.values())[::-1]
 
 
-def _read_statement(texts: list[str], outline: Outline) -> Reading:
+def _read_statement(texts: list[str], outline: Outline, has_statement: bool) -> Reading:
     whole = Space({parameter.name: parameter.domain for parameter in outline.parameters}, [])
     shown = [whole.variables(example.args) for example in outline.examples]
 
@@ -191,16 +210,20 @@ def _read_statement(texts: list[str], outline: Outline) -> Reading:
             return False
         return all(condition.holds(variables) for condition in conditions for variables in shown)
 
-    readings = [reader.read(text, outline.scope, examples_allow) for text in texts]
+    readings = [
+        reader.read(text, outline.scope, examples_allow, is_aside=has_statement and at > 0)
+        for at, text in enumerate(texts)
+    ]
     constraints: dict[str, Constraint] = {}
     for constraint in (constraint for reading in readings for constraint in reading.constraints):
         constraints.setdefault(constraint.expression, constraint)
     merged = Reading(
         list(constraints.values()),
         {quote: status for reading in readings for quote, status in reading.sentences.items()},
-        [promised for reading in readings for promised in reading.answer_ranges],
+        [promised for reading in readings for promised in reading.promises],
         tuple(dict.fromkeys(remark for reading in readings for remark in reading.remarks)),
         any(reading.is_formal for reading in readings),
+        bool(readings) and all(reading.is_listed for reading in readings),
     )
     if len(constraints) + len(merged.unread) > reader.MAX_CONSTRAINTS:
         raise InvalidInput(f"the statement has more than {reader.MAX_CONSTRAINTS} constraints")

@@ -5,16 +5,17 @@ from dataclasses import replace
 from counterexample.errors import InvalidInput
 from counterexample.projects import CONFIG
 from counterexample.v1.report_pb2 import STOP_REASON_EXHAUSTED
-from counterexample_orchestrator.attack import special_cases, vetting
+from counterexample_orchestrator.attack import vetting
 from counterexample_orchestrator.attack.arena import Arena, fails_again, still_stands, told
 from counterexample_orchestrator.attack.case import Case, Claim
 from counterexample_orchestrator.attack.hunt import Hunt
 from counterexample_orchestrator.attack.reporter import Aside
 from counterexample_orchestrator.problem import files as text_files
-from counterexample_orchestrator.problem.spec import Spec
-from counterexample_orchestrator.problem.understanding import Submission, understand
+from counterexample_orchestrator.problem.spec import Spec, Statement
+from counterexample_orchestrator.problem.submission import Submission
+from counterexample_orchestrator.problem.understanding import understand
 from counterexample_orchestrator.projects.config import RuleConfig
-from counterexample_orchestrator.repair import documents
+from counterexample_orchestrator.repair import documents, special_cases
 from counterexample_orchestrator.repair.rules import FAILED, FLAKY, PASSED, UNDECIDED, Result
 from counterexample_orchestrator.repair.workspace import Files, Workspace
 from counterexample_orchestrator.runs.evidence import (
@@ -52,7 +53,7 @@ def read(config: RuleConfig, files: Files) -> Spec:
     except InvalidInput as error:
         raise InvalidInput(f"{CONFIG}, rule {config.id}: {error}") from None
     # A property holds for all that its types and requirements allow; a call in its docstring narrows nothing.
-    return replace(spec, examples=(), fair=spec.allowed, shaped=spec.allowed)
+    return replace(spec, examples=(), statement=Statement(), fair=spec.allowed, shaped=spec.allowed)
 
 
 class PropertyRule:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from counterexample.errors import InvalidInput
 from counterexample.limits import check_file_size
 from counterexample.projects import CONFIG, matcher
-from counterexample.text_files import to_text
+from counterexample.text_files import decode_text
 from counterexample_orchestrator.problem.files import plain_spaces_outside_strings
 from counterexample_orchestrator.review.subjects import Subject
 
@@ -68,8 +68,7 @@ class Config(NamedTuple):
 def parse(content: bytes, accepted: Iterable[str]) -> Config:
     """The file's other tables are for other jobs."""
     check_file_size(CONFIG, len(content))
-    if (source := to_text(content)) is None:
-        raise InvalidInput(f"{CONFIG} is not a text file; save it as UTF-8")
+    source = decode_text(CONFIG, content)
     try:
         table = tomllib.loads(plain_spaces_outside_strings(source)).get("review", {})
     except (ValueError, RecursionError) as error:

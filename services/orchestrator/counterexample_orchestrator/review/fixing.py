@@ -7,10 +7,9 @@ from counterexample.digests import digest
 from counterexample.errors import InvalidInput
 from counterexample.v1 import review_pb2 as pb
 from counterexample.v1.repair_pb2 import RepairResult
-from counterexample_orchestrator.attack import special_cases
 from counterexample_orchestrator.attack.tally import Tally
 from counterexample_orchestrator.models.asking import Asker
-from counterexample_orchestrator.repair import documents
+from counterexample_orchestrator.repair import documents, special_cases
 from counterexample_orchestrator.repair.loop import Loop
 from counterexample_orchestrator.repair.mechanic import Mechanic
 from counterexample_orchestrator.repair.rules import FAILED, PASSED, UNDECIDED, Result

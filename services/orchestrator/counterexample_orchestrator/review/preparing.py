@@ -15,7 +15,7 @@ from counterexample_orchestrator.problem.examples import Example
 from counterexample_orchestrator.problem.files import TextFile
 from counterexample_orchestrator.problem.signatures.model import PROGRAM, Module, Target
 from counterexample_orchestrator.problem.space import Space
-from counterexample_orchestrator.problem.spec import Parameter, Spec
+from counterexample_orchestrator.problem.spec import Parameter, Spec, Statement
 from counterexample_orchestrator.review import calling as callings
 from counterexample_orchestrator.review.calling import Calling, CannotCall, Evidence, Form, Signature
 from counterexample_orchestrator.review.confirming import LIMIT
@@ -196,5 +196,19 @@ def _spec(subject: Subject, calling: Calling, required: Sequence[str], code: str
     quoted = tuple(dict.fromkeys(match[2] for match in _QUOTED.finditer(f"{code}\n{old_code}")))[:100]
     parameters = tuple(Parameter(name, domain, "type_hint") for name, domain in types.items())
     return Spec(
-        new, old, parameters, examples, (), space, space, space, (), (), quoted, Comparison(), True, LIMIT, MEMORY_MIB
+        new,
+        old,
+        parameters,
+        examples,
+        (),
+        space,
+        space,
+        space,
+        Statement(),
+        (),
+        quoted,
+        Comparison(),
+        True,
+        LIMIT,
+        MEMORY_MIB,
     )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from counterexample.digests import digest
 from counterexample.errors import InvalidInput
 from counterexample.review.paths import is_test, language_of
-from counterexample.text_files import to_text
+from counterexample.text_files import decode_text
 from counterexample_orchestrator.review.outlines import Definition, Outline, Version
 
 _LEAST_LIKENESS = 0.75
@@ -131,10 +131,10 @@ def _outline(version: Version, path: str) -> Outline | str:
     """Or why there is none."""
     try:
         outline = version.outline(path)
+        if not outline.definitions:
+            decode_text(path, version.files.get(path, b""))
     except InvalidInput as error:
         return str(error)
-    if not outline.definitions and to_text(version.files.get(path, b"")) is None:
-        return f"{path} is not a text file; save it as UTF-8, with no NUL"
     return outline
 
 

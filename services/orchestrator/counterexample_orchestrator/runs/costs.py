@@ -15,7 +15,7 @@ IS_UNSETTLED = charges.c.state != SETTLED
 
 def charge_prefix(call: ModelCall) -> str:
     """How the names of its charges start, one for each try. Empty for a call that costs nothing."""
-    if call.HasField("replayed") or call.outcome == CALL_OUTCOME_REFUSED:
+    if call.HasField("replayed") or call.was_kept or call.outcome == CALL_OUTCOME_REFUSED:
         return ""
     return f"{call.step}/{call.attempt}/{digest(call.prompt.instructions, call.prompt.request)[:8]}/"
 

@@ -5,7 +5,7 @@ from sqlalchemy import Connection, Engine, delete, select
 from counterexample.errors import NotReady
 from counterexample.serving.database import erase_deleted, lock, transaction
 from counterexample.v1.report_pb2 import RUN_STATE_RUNNING
-from counterexample_orchestrator.runs.schema import counterexamples, events, model_calls, requests, runs
+from counterexample_orchestrator.runs.schema import counterexamples, events, kept_replies, model_calls, requests, runs
 
 _EXPIRED_AT_ONCE = 200
 
@@ -46,7 +46,7 @@ def _delete_with_earlier(connection: Connection, latest: list[str]) -> list[str]
         doomed += latest
         earlier = select(requests.c.resumes).where(requests.c.run_id.in_(latest), requests.c.resumes.is_not(None))
         latest = list(connection.scalars(earlier))
-    for table in (counterexamples, model_calls, events, requests):
+    for table in (counterexamples, kept_replies, model_calls, events, requests):
         connection.execute(delete(table).where(table.c.run_id.in_(doomed)))
     connection.execute(delete(runs).where(runs.c.id.in_(doomed)))
     return doomed

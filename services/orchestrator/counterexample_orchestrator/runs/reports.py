@@ -37,6 +37,8 @@ def fold(events: Iterable[Event]) -> Report:
                 report.notes.append(event.note)
             case "found":
                 report.finding.CopyFrom(event.found)
+            case "suspect":
+                report.suspect.CopyFrom(event.suspect)
             case "model_called":
                 call = report.model_calls.add()
                 call.CopyFrom(event.model_called)

@@ -40,6 +40,7 @@ class Run:
         self.resumes = resumes
         self.calibration = store.calibration
         self.counterexamples = store.counterexamples.of(owner, run_id)
+        self.kept_replies = store.kept_replies.of(owner, run_id)
         self.cancelled = threading.Event()
         self.interruption = ""
         self.has_ended = False

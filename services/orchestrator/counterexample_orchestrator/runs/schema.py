@@ -24,7 +24,7 @@ metadata = MetaData()
 FORMAT = Format(
     "runs",
     metadata,
-    ("0001", "0002", "0003", "0004", "0005", "0006", "0007"),
+    ("0001", "0002", "0003", "0004", "0005", "0006", "0007", "0008"),
     Path(__file__).parent / "migrations",
     "alembic_version",
     is_shared=True,
@@ -139,6 +139,15 @@ counterexamples = Table(
     Column("solution", String(64), nullable=False),
     Column("payload", LargeBinary, nullable=False),  # a counterexample.v1.Call
     Column("run_id", String(32), index=True),  # it is deleted with the run that found it; null before format 0006
+)
+
+kept_replies = Table(
+    "kept_replies",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=True),
+    Column("key", String(64), nullable=False, index=True),
+    Column("run_id", String(32), nullable=False, index=True),  # it is deleted with the run that paid for it
+    Column("payload", LargeBinary, nullable=False),  # a counterexample.v1.ModelCall
 )
 
 tokens = Table(

@@ -20,6 +20,7 @@ from counterexample_orchestrator.runs.costs import fill_in_costs
 from counterexample_orchestrator.runs.counterexamples import Counterexamples
 from counterexample_orchestrator.runs.deleting import delete_run, expire_runs
 from counterexample_orchestrator.runs.idempotency import Fingerprint, check_is_new
+from counterexample_orchestrator.runs.kept_replies import KeptReplies
 from counterexample_orchestrator.runs.ledger import ABANDONED_SECONDS, Ledger, give_up_on_calls
 from counterexample_orchestrator.runs.listing import page_of_runs
 from counterexample_orchestrator.runs.places import Capacity, Place, check_room, take_place
@@ -49,6 +50,7 @@ class Store:
         self.ledger = Ledger.from_settings(engine)
         self.calibration = CalibrationData(engine)
         self.counterexamples = Counterexamples(engine)
+        self.kept_replies = KeptReplies(engine)
         self.rate_limits = RateLimits(engine)
         self.sessions = Sessions(engine)
         self.tokens = Tokens(engine, self.ledger)

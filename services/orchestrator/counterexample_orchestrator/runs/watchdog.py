@@ -15,6 +15,7 @@ from typing import ParamSpec, TypeVar
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.runs import memory
 from counterexample_orchestrator.runs.clock import Meter, Stopwatch, cpu_clock
+from counterexample_orchestrator.runs.interrupting import interrupt
 
 Check = Callable[[], None]
 _Parameters = ParamSpec("_Parameters")
@@ -188,8 +189,6 @@ def _enforce(guard: _Guard) -> None:
     try:
         guard.check()
     except Exception as error:
-        from counterexample_orchestrator.runs.interrupting import interrupt
-
         now = time.monotonic()
         guard.raise_at = guard.raise_at or now + (0 if guard.is_out_of_memory else _GRACE_SECONDS)
         if now >= guard.raise_at:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
 from functools import lru_cache
-from itertools import chain
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from counterexample_orchestrator.problem import domains
@@ -30,10 +30,24 @@ def mend(variables: dict[str, Value], space: Space) -> None:
             match condition.tree:
                 case ast.Call(ast.Name("has_decimals"), [ast.Name(name), ast.Constant(int(places))]):
                     variables[name] = round(variables[name], min(places, 20))
+                case ast.Compare(ast.Call(ast.Name("sum"), [ast.GeneratorExp(term, [loop])]), [ast.LtE()], [limit]):
+                    if (
+                        isinstance(loop.iter, ast.Name)
+                        and _is_plain(loop.iter.id, space)
+                        and not condition.holds(variables)
+                    ):
+                        _keep_within_total(variables, loop, term, Expression(limit, variables).evaluate(variables))
                 case _:
                     claim = _read(condition, space.names)
                     if claim and _is_plain(claim.parameter, space) and not condition.holds(variables):
                         _set_members(claim, variables, space)
+
+
+def _keep_within_total(variables: dict[str, Value], loop: ast.comprehension, term: ast.expr, limit: float) -> None:
+    """Where a sum over test cases is bounded, the later cases are dropped."""
+    name = ast.unparse(loop.iter)
+    totals = accumulate(Expression(ast.ListComp(term, [loop]), variables).evaluate(variables))
+    variables[name] = variables[name][: max(1, sum(total <= limit for total in totals))]
 
 
 def _is_plain(name: str, space: Space) -> bool:
@@ -49,8 +63,9 @@ def _read(condition: Expression, parameters: tuple[str, ...]) -> _Claim | None:
         case ast.Call(ast.Name("all"), [ast.GeneratorExp(inner, generators)]):
             test, loops = inner, generators
     names = [*parameters, *(getattr(loop.target, "id", "") for loop in loops)]
-    if not isinstance(test, ast.Compare) or "" in names or any(loop.ifs for loop in loops):
+    if not isinstance(test, ast.Compare) or "" in names:
         return None
+    exceptions = [ast.UnaryOp(ast.Not(), guard) for loop in loops for guard in loop.ifs]
     sides = [test.left, *test.comparators]
     # The last is set, so that `a[i] != a[i + 1]` leaves alone what it has mended.
     for side in reversed(sides):
@@ -63,7 +78,13 @@ def _read(condition: Expression, parameters: tuple[str, ...]) -> _Claim | None:
                 (name, Expression(loop.iter, names)) for name, loop in zip(names[len(parameters) :], loops, strict=True)
             ]
             limits = [Expression(each, names) for each in sides if each is not side]
-            return _Claim(ranges, Expression(test, names), owner.id, indices, limits)
+            return _Claim(
+                ranges,
+                Expression(ast.BoolOp(ast.Or(), [*exceptions, test]) if exceptions else test, names),
+                owner.id,
+                indices,
+                limits,
+            )
     return None
 
 
@@ -82,7 +103,9 @@ def _set_members(claim: _Claim, variables: dict[str, Value], space: Space) -> No
         limits = [limit.evaluate(scope) for limit in claim.limits]
         limits.sort(key=lambda limit: abs(limit - before) if is_number(limit) else 0)
         near = ((limit, limit + 1, limit - 1) if is_number(limit) else (limit,) for limit in limits)
-        for row[last] in filter(fits, chain.from_iterable(near)):
+        # Wrapping keeps the members spread, where taking the limit would make every `p[i] < i` a chain.
+        wrapped = [before % limit for limit in limits if type(limit) is int is type(before) and before >= limit > 0]
+        for row[last] in filter(fits, chain(wrapped, *near)):
             if claim.test.holds(scope):
                 break
 

@@ -8,6 +8,7 @@ from itertools import count, cycle, islice
 
 from counterexample_orchestrator.problem import domains, trees
 from counterexample_orchestrator.problem.domains import (
+    MAX_LENGTH,
     Characters,
     Choices,
     Domain,
@@ -17,11 +18,9 @@ from counterexample_orchestrator.problem.domains import (
     OneOf,
     Sequences,
 )
-from counterexample_orchestrator.problem.structures.structure import MAX_LENGTH
 from counterexample_orchestrator.problem.values import Value, build, hashable, is_number, members
 from counterexample_orchestrator.search import scalars
 from counterexample_orchestrator.search.enumeration import in_order
-
 
 
 def conform(value: Value, domain: Domain, *, wrap: bool = False) -> Value:

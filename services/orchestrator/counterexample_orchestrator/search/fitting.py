@@ -4,7 +4,7 @@ import operator
 from contextlib import suppress
 
 from counterexample_orchestrator.problem import domains
-from counterexample_orchestrator.problem.domains import Domain, Integers
+from counterexample_orchestrator.problem.domains import MAX_LENGTH, Domain, Integers
 from counterexample_orchestrator.problem.expressions import Undefined
 from counterexample_orchestrator.problem.facts import MIRRORED, Bound, Relation
 from counterexample_orchestrator.problem.narrowing import narrow
@@ -12,7 +12,7 @@ from counterexample_orchestrator.problem.rows import Rows
 from counterexample_orchestrator.problem.space import Space
 from counterexample_orchestrator.problem.values import Args, Value
 from counterexample_orchestrator.search import claim_mending, structure_mending
-from counterexample_orchestrator.search.conform import MAX_LENGTH, conform
+from counterexample_orchestrator.search.conform import conform
 
 _ROUNDS = 2
 

@@ -46,6 +46,8 @@ class Lane:
     grows: bool = True
     # Its inputs are never mended, which would spoil their structure, and it cuts its own batches.
     is_designed: bool = False
+    # Its inputs come from the user, and so are known to be legal.
+    is_the_users: bool = False
     # Valid inputs that are already in hand. If they are large, they are its whole first batch.
     made: Sequence[Args] = ()
     ended: bool = False

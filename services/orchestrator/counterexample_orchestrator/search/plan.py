@@ -67,6 +67,8 @@ class Plan:
         self._examples = [example.args for example in spec.examples]
         self._vocabulary = vocabulary.gather(self._examples, spec.quoted)
         shaped = self._small_lanes(spec.shaped)
+        if spec.statement.unread:  # The examples' near relatives are the likeliest to keep a promise that we cannot.
+            shaped.sort(key=lambda lane: lane.family != "mutants")
         fair = self._small_lanes(spec.fair) if spec.fair.constraints != spec.shaped.constraints else []
         wide = self._small_lanes(spec.allowed) if spec.allowed.constraints != spec.fair.constraints else []
         large = [*(self._large_lanes(spec.shaped) if fair else []), *self._large_lanes(spec.fair)]
@@ -81,12 +83,20 @@ class Plan:
         if spec.calling.is_opaque:
             shaped, fair, large, wide = [], [], [], []
         shaped[:0] = (
-            [Lane("generator", spec.allowed, 400, generated, grows=False, is_designed=True)] if generated else []
+            [Lane("generator", spec.allowed, 400, generated, grows=False, is_designed=True, is_the_users=True)]
+            if generated
+            else []
         )
         shaped, fair, large, wide = (
             [each for each in lanes if each.family not in skipped] for lanes in (shaped, fair, large, wide)
         )
-        self._lanes = [*shaped, *fair, *map(self._designed_lane, designed), *large, *wide]
+        self._lanes = [
+            *shaped,
+            *fair,
+            *(self._designed_lane(source, is_the_users=True) for source in designed),
+            *large,
+            *wide,
+        ]
         self._later_lanes = len(large) + len(wide)
         # A bug within the examples' shape makes the better counterexample, so that shape gets two turns first.
         self._opening = [Lane("examples", spec.allowed, len(examples) + 1, iter(examples)), *shaped, *self._lanes]
@@ -151,8 +161,8 @@ class Plan:
             yield lane
         yield from self._opening[later:]
 
-    def _designed_lane(self, source: Stream) -> Lane:
-        return Lane("designed", self._allowed, 50, source, is_designed=True)
+    def _designed_lane(self, source: Stream, *, is_the_users: bool = False) -> Lane:
+        return Lane("designed", self._allowed, 50, source, is_designed=True, is_the_users=is_the_users)
 
     def _draw(self, lane: Lane, cycle: int, rng: Random) -> Batch:
         made, lane.made = lane.made, ()

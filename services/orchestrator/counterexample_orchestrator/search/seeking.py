@@ -6,12 +6,12 @@ from functools import cached_property, partial
 from random import Random
 from typing import NamedTuple
 
+from counterexample_orchestrator.problem.domains import MAX_LENGTH
 from counterexample_orchestrator.problem.space import Space
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import Args
 from counterexample_orchestrator.search import clues
 from counterexample_orchestrator.search.clues import Clues
-from counterexample_orchestrator.search.conform import MAX_LENGTH
 from counterexample_orchestrator.search.families import planted
 from counterexample_orchestrator.search.families.growth import LARGEST_IN_A_BATCH, Growth, Stopwatch
 from counterexample_orchestrator.search.families.guided import Guide, Tracer

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.domains import (
+    MAX_LENGTH,
     Characters,
     Choices,
     Domain,
@@ -16,7 +17,6 @@ from counterexample_orchestrator.problem.domains import (
 )
 from counterexample_orchestrator.problem.space import Space
 from counterexample_orchestrator.problem.values import Value
-from counterexample_orchestrator.search.conform import MAX_LENGTH
 
 # Where nothing bounds a length.
 UNSTATED_LENGTH, UNSTATED_ROW = 2000, 5

@@ -33,8 +33,13 @@ def headline(finding: pb.Finding) -> str:
     return _KINDS.get(finding.kind, "It fails") + (", but only after earlier calls" if finding.earlier_calls else "")
 
 
+def shown(report: pb.Report) -> pb.Finding:
+    """The counterexample, or else the suspect."""
+    return report.finding if report.HasField("finding") else report.suspect.finding
+
+
 def arguments(report: pb.Report) -> list[tuple[str, Drawing]]:
-    call, spec = report.finding.call, report.spec
+    call, spec = shown(report).call, report.spec
     if spec.is_class or call.ByteSize() > 4 * _LONGEST_DRAWN:
         return []
     drawn = []
@@ -47,7 +52,7 @@ def arguments(report: pb.Report) -> list[tuple[str, Drawing]]:
 
 def answers(report: pb.Report) -> tuple[Answer, Answer]:
     """Expected, then actual. Where other answers may be right too, no one place is the wrong one."""
-    finding, spec = report.finding, report.spec
+    finding, spec = shown(report), report.spec
     if finding.kind != pb.FAILURE_KIND_WRONG_ANSWER or not finding.HasField("expected"):
         return Answer(finding.expected), Answer(finding.actual)
     texts, is_exact = (finding.expected, finding.actual), not (spec.any_order or spec.has_checker)

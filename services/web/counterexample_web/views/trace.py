@@ -18,6 +18,7 @@ _STEPS = {
     events_pb2.STEP_UNDERSTANDING: "Working out the constraints",
     events_pb2.STEP_WRITING_ORACLE: "Preparing a reference",
     events_pb2.STEP_WRITING_CHECKER: "Preparing a checker",
+    events_pb2.STEP_WRITING_VALIDATOR: "Preparing a validator",
     events_pb2.STEP_SCORING: "Measuring the pass's strength",
     events_pb2.STEP_BUILDING: "Compiling",
 }

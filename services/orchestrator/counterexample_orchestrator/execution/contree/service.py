@@ -1,6 +1,5 @@
 """The service, through contree-client. Each method asks once, and raises Failure for whatever goes wrong."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple, TypeVar
@@ -10,11 +9,11 @@ from contree_client.exceptions import APIConnectionError, APIStatusError
 from contree_client.models import ClosableStreamRepr, ContreeModel, FileSpec, InstanceNetworking, StreamRepr
 from contree_client.requests import ContreeClient
 from pydantic import BaseModel, ValidationError
-from requests.adapters import HTTPAdapter
 from urllib3.exceptions import ConnectTimeoutError
 
 from counterexample.errors import Unavailable
 from counterexample.serving import providers
+from counterexample.serving.bounded_requests import BoundedAdapter, TooLarge
 from counterexample_orchestrator.execution.contree import replies
 from counterexample_orchestrator.execution.contree.terms import Terms, key_setting
 
@@ -103,9 +102,7 @@ class Service:
         session = requests.Session()
         session.trust_env = not self.terms.endpoint.is_loopback  # a proxy cannot reach loopback
         session.auth = lambda request: request  # or ~/.netrc would replace the key
-        session.hooks["response"].append(self._read_within_bounds)
-        for scheme in ("http://", "https://"):
-            session.mount(scheme, HTTPAdapter(pool_maxsize=_CONNECTIONS, max_retries=0))
+        BoundedAdapter(_LARGEST_REPLY, timeouts=4, pool_maxsize=_CONNECTIONS).mount_on(session)
         return session
 
     def _connect(self, session: requests.Session) -> ContreeClient:
@@ -117,15 +114,6 @@ class Service:
             retry=None,  # every start must pass the ledger
             requests_session=session,
         )
-
-    def _read_within_bounds(self, response: requests.Response, **_: object) -> None:
-        content, deadline = bytearray(), time.monotonic() + 4 * _ANSWER_SECONDS
-        with response:
-            for chunk in response.iter_content(1 << 16):
-                content += chunk
-                if len(content) > _LARGEST_REPLY or time.monotonic() > deadline:
-                    raise Failure(f"{self.name} sent an endless reply")
-        response._content = bytes(content)  # requests has no public way to bound a reply that another library reads
 
     def _read(self, shape: type[Shape], ask: Callable[[], ContreeModel]) -> Shape:
         with self._as_failure():
@@ -161,6 +149,8 @@ class Service:
 
     def _from_connection(self, error: APIConnectionError) -> Failure:
         cause = error.__cause__
+        if isinstance(cause, TooLarge):
+            return Failure(f"{self.name} sent an endless reply")
         if isinstance(cause, requests.exceptions.SSLError):
             return Failure(f"{self.name} gave no secure connection; check its certificate", may_pass=True)
         # urllib3 files a refused connection and an unknown host under this too.

@@ -33,7 +33,7 @@ SLOW_MODULES = {
 QUICK_MODULES = ("re", "sys", "operator", "collections", "heapq", "bisect", "math", "itertools", "functools")
 SITE_MODULES = (*SLOW_MODULES, *QUICK_MODULES)
 # Practice sites allow deep recursion. Running into that limit takes long, so only a patient harness has all of it.
-SITE_DEPTH, SITE_DEPTH_IN_A_HURRY = 200_000, 12_000
+SITE_DEPTH, SITE_DEPTH_IN_A_HURRY = 550_000, 12_000
 SCALARS = frozenset((int, float, bool, str, type(None)))
 INTEGERS = frozenset((int,))
 RESOURCES = ((MemoryError, "memory"), (RecursionError, "stack"), (OverflowError, "range"))

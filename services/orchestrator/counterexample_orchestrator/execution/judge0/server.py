@@ -9,9 +9,10 @@ from urllib.parse import urlsplit
 
 import requests
 from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, ValidationError
-from requests.adapters import HTTPAdapter, Retry
+from requests.adapters import Retry
 
 from counterexample.errors import NotReady, Unavailable
+from counterexample.serving.bounded_requests import BoundedAdapter, TooLarge
 from counterexample_orchestrator.execution.batched.conversation import Abandoned
 
 _CONNECT_SECONDS, _ANSWER_SECONDS = 5, 15
@@ -90,7 +91,9 @@ class Server:
         self._session = requests.Session()
         self._session.headers.update({"Accept": "application/json", **headers})
         self._session.trust_env = parts.hostname not in ("localhost", "127.0.0.1", "::1")  # a proxy cannot reach these
-        self._session.mount(f"{parts.scheme}://", HTTPAdapter(pool_maxsize=_CONNECTIONS, max_retries=_RETRIES))
+        BoundedAdapter(_LARGEST_REPLY, timeouts=4, pool_maxsize=_CONNECTIONS, max_retries=_RETRIES).mount_on(
+            self._session
+        )
 
     def config(self) -> Config:
         return self._read(Config, self._ask("GET", "/config_info"))
@@ -139,22 +142,18 @@ class Server:
         body: object = None,
         seconds: float = _ANSWER_SECONDS,
     ) -> bytes:
-        content, deadline = bytearray(), time.monotonic() + 4 * seconds
         try:
             # No redirects: they would take the token elsewhere.
-            with self._session.request(
+            response = self._session.request(
                 method,
                 self._url + path,
                 query,
                 json=body,
                 timeout=(_CONNECT_SECONDS, seconds),
                 allow_redirects=False,
-                stream=True,
-            ) as response:
-                for chunk in response.iter_content(1 << 16):
-                    content += chunk
-                    if len(content) > _LARGEST_REPLY or time.monotonic() > deadline:
-                        raise Unavailable(f"{self.name} sent an endless reply")
+            )
+        except TooLarge:
+            raise Unavailable(f"{self.name} sent an endless reply") from None
         except requests.RequestException as error:
             cause = "did not answer in time" if "timed out" in str(error) else "cannot be reached"
             cause = (
@@ -168,9 +167,9 @@ class Server:
         if response.status_code == 404 and path == "/config_info":
             raise NotReady(f"{self.name} has no /config_info; check the path in COUNTEREXAMPLE_JUDGE0_URL")
         if response.status_code not in (200, 201):
-            said = " ".join(content[:300].decode(errors="replace").split())
+            said = " ".join(response.content[:300].decode(errors="replace").split())
             raise Unavailable(f"{self.name} answered {path} with {response.status_code} {said}".rstrip())
-        return bytes(content)
+        return response.content
 
     def _read(self, shape: type[Shape], content: bytes) -> Shape:
         try:

@@ -8,6 +8,7 @@ from counterexample_orchestrator.problem.outline import Material, Outline
 from counterexample_orchestrator.problem.shapes import classes, functions
 from counterexample_orchestrator.problem.signatures.choice import choose_reference, choose_solution, has_entry
 from counterexample_orchestrator.problem.signatures.model import PROGRAM, Module, Target
+from counterexample_orchestrator.problem.spec import is_function_validator
 from counterexample_orchestrator.problem.submission import Declared, Submission
 
 _INTERACTIVE = re.compile(r"\bThis (?:is an interactive (?:problem|task)|(?:problem|task) is interactive)", re.I)
@@ -22,7 +23,8 @@ def targets(submission: Submission, declared: Declared) -> list[Target]:
     module = signatures.parse(submission.solution)
     other = signatures.parse(submission.reference) if submission.reference else None
     statement = submission.problem.text if submission.problem else ""
-    is_told = declared.input or submission.generator or submission.validator or submission.interactor
+    has_program = submission.validator and not is_function_validator(submission.validator)
+    is_told = declared.input or submission.generator or submission.interactor or has_program
     if is_told or (not submission.function and _is_program(module, statement)):
         return [Target(module, PROGRAM), *([_reference_of_a_program(other)] if other else [])]
     solution = choose_solution(module, submission.function, other, statement)

@@ -48,12 +48,20 @@ def outline(material: Material) -> Outline:
     scope, examples = Scope(stdin.block), _examples(stdin, shown)
     constraints = [Constraint(expression, source) for expression in structure.required(scope)]
     parameters = [Parameter(name, domain, source) for name, domain in scope.levels[0].own.items()]
-    names = Names(scope.types, rows=scope.rows, sizes=said.lengths(scope.types), first_indices=said.first_indices)
+    names = Names(
+        scope.types,
+        rows=scope.rows,
+        sizes=said.lengths(scope.types),
+        first_indices=said.first_indices,
+        queries_share_fields=scope.queries_share_fields,
+    )
     habits = partial(_habits, scope, [example.args for example in examples], material.texts)
     return Outline(parameters, examples, Calling(stdin=stdin), constraints, names, scope.lift, guess, habits)
 
 
-def _habits(scope: Scope, examples: list[Args], texts: Sequence[str], stated: list[str], is_whole: bool) -> list[Constraint]:
+def _habits(
+    scope: Scope, examples: list[Args], texts: Sequence[str], stated: list[str], is_whole: bool
+) -> list[Constraint]:
     """In a statement that was read whole, what the samples' rows share is a coincidence."""
     habits, of_rows = Habits(scope, examples, texts, stated), "preferred" if is_whole else "assumed"
     forces: list[tuple[str, Force]] = [(text, "assumed") for text in habits.of_values()]

@@ -27,9 +27,11 @@ def choose_solution(module: Module, wanted: str, reference: Module | None, state
     if listed := _class_in_examples(module, statement):
         return Target(module, listed)
     inputs = {
-        spelling(name) for line in re.findall(r"Input\W*:.*", statement) for name in re.findall(r"(\w+) ?=", line)
+        spelling(name)
+        for line in re.findall(r"Input\W*:.*", statement)
+        for name in re.findall(r"(?<!\w)(\w+) ?=", line)
     }
-    called = {spelling(name) for name in re.findall(r"([\w$]+)\(", statement)}
+    called = {spelling(name) for name in re.findall(r"(?<![\w$])([\w$]+)\(", statement)}
     shared = {spelling(name) for name in _offered(reference)} if reference else set()
     candidates = _narrow(
         module,

@@ -40,7 +40,7 @@ _END = r"""['"]?(\w)['"]?"""
 _TOKEN = re.compile(
     rf"""[\s,:]*+(?:(?P<range>(?:between |(?:in )?(?:the )?range )?\[?{_END} ?(?:-|to|through|\.\.) ?{_END}\]?(?!\w)"""
     rf"""|between {_END} and {_END}(?!\w)|(?:the )?range \[{_END}, ?{_END}\])"""
-    rf"""|(?P<quoted>'[^']{{1,40}}'|"[^"]{{1,40}}"|''')"""
+    rf"""|(?P<quoted>'[^']{{1,40}}'|"[^"]{{1,40}}"|''')(?:s\b)?"""
     rf"""|(?P<word>(?!A\b)(?i:{"|".join([*_CLASSES, *_NAMED, _FILLER])})(?!\w))"""
     rf"""|(?P<bare>[^\s,(){{}}](?=(?:'?s)?(?:[\s,)}}]|$))|[()](?=,| and | or |$)(?<![^\s].))(?:'?s)?|[(){{}}-])"""
 )

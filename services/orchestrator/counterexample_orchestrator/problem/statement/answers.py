@@ -1,26 +1,26 @@
 """What a statement says of its answers: their range, that their order is free, or that several are right."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from counterexample.errors import InvalidInput
-from counterexample.python_syntax import parse_expression
-from counterexample_orchestrator.problem import literals
-from counterexample_orchestrator.problem.expressions import Expression, Undefined
-from counterexample_orchestrator.problem.statement import meanings, phrases, sentences
-from counterexample_orchestrator.problem.statement.context import Context
-from counterexample_orchestrator.problem.statement.formulas import NotUnderstood
+from counterexample_orchestrator.problem import expressions, literals
+from counterexample_orchestrator.problem.expressions import Expression
+from counterexample_orchestrator.problem.statement import phrases, sentences
+from counterexample_orchestrator.problem.statement.context import ANSWER
 from counterexample_orchestrator.problem.values import Value
 
 
-class AnswerRange(NamedTuple):
-    """A promise that every number in the answer lies between these. The oracle's answer shows whether it is kept."""
+class Promise(NamedTuple):
+    """What is promised of every number in the answer. The oracle's answer shows whether an input keeps it."""
 
-    low: float
-    high: float
+    expression: str
     quote: str
+
+    def is_kept_by(self, numbers: Iterable[float]) -> bool:
+        condition = Expression(expressions.parse(self.expression), [ANSWER])
+        return all(condition.holds({ANSWER: number}) for number in numbers)
 
 
 class Freedom(NamedTuple):
@@ -30,19 +30,6 @@ class Freedom(NamedTuple):
     several_answers: str = ""
     # A guess, which does not loosen the comparison. Answers that differ only in order are then a suspect.
     may_be_unordered: str = ""
-
-
-def promised_range(text: str, quote: str, context: Context) -> AnswerRange | None:
-    opening = phrases.word("opening").match(text)
-    said = text[opening.end() if opening else 0 :].rstrip(".")
-    for phrase in phrases.rows("answer_ranges"):
-        if found := phrase.pattern.fullmatch(said):
-            with suppress(NotUnderstood, Undefined, InvalidInput):
-                slots = {name: meanings.amount(part, context) for name, part in found.groupdict().items() if part}
-                values = {name: Expression(tree, ()).evaluate({}) for name, tree in slots.items()}
-                low, high = Expression(parse_expression(phrase.meaning), values).evaluate(values)
-                return AnswerRange(low, high, quote)
-    return None
 
 
 def freedom(statement: str, shown: Sequence[Value] = ()) -> Freedom:
@@ -70,5 +57,7 @@ def _shows_an_answer(text: str, shown: Sequence[Value]) -> bool:
     """In `"yy" is also a correct answer`, where answers are numbers, the aside is about something else."""
     value = re.match(r"""(?:Note that )?("[^"]*"|\[.*\]|-?\d+) (?:is|are|would)\b""", text)
     with suppress(literals.NotALiteral):
-        return not (value and shown) or any(type(literals.parse(value[1])) is type(one) or type(one) is str for one in shown)
+        return not (value and shown) or any(
+            type(literals.parse(value[1])) is type(one) or type(one) is str for one in shown
+        )
     return True

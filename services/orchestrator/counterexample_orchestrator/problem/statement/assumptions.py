@@ -40,13 +40,19 @@ _SYMBOL = re.compile(r"""(['"`]|\( )([-+*/%^&|<>=!~]{1,2})(?:\1| \))""")
 _Suggestion = tuple[str, Force]
 
 
-def suggest(stated: Space, examples: Sequence[Args], evidence: Evidence, *, relates: bool = True) -> Iterator[Constraint]:
+def suggest(
+    stated: Space, examples: Sequence[Args], evidence: Evidence, *, relates: bool = True
+) -> Iterator[Constraint]:
     """`relates` says whether to suggest what holds between two parameters."""
     suggestions: list[_Suggestion] = []
     columns = {name: [stated.variables(args)[name] for args in examples] for name in stated.names}
     for name, domain in zip(stated.names, stated.domains, strict=True):
         values = columns[name]
+        # With no example to go by, a guess about the members could contradict a stated structure.
+        is_structured = not examples and any(name in condition.names for condition in stated.conditions)
         for depth, level in enumerate(domains.nesting(domain)):
+            if is_structured and depth and not isinstance(level, Sequences):
+                break
             values = [value for value in values if _is_of_its_kind(value, level)]
             suggestions += _at(Place(name, depth), level, values, stated, evidence)
             if _are_listed_symbols(level, values, evidence.text):
@@ -94,7 +100,8 @@ def _at(place: Place, domain: Domain, values: list[Value], stated: Space, eviden
         low, _ = stated.range_of(Term(place))
         least = min(values, default=1)
         if low <= -(2**31) and least >= 0:  # A language's own limit states nothing.
-            yield from [(place.each("@ >= 0"), "assumed")] if _counts_something(place, evidence.text) else []
+            if _counts_something(place, evidence.text):
+                yield place.each("@ >= 0"), "assumed"
             yield place.each("@ > 0" if least > 0 else "@ >= 0"), "preferred"
     elif isinstance(domain, Characters) and domain.alphabet is None:
         yield from _of_characters(place, values, evidence)
@@ -124,7 +131,8 @@ def _of_characters(place: Place, characters: list[str], evidence: Evidence) -> I
         yield place.each(f"@ in {alphabet}"), "assumed"
         return
     unusual = "".join(sorted(set(characters) - set(domains.PRINTABLE)))
-    yield from [] if is_free else [(place.each(f"@ in PRINTABLE{f' + {unusual!r}' if unusual else ''}"), "assumed")]
+    if not is_free:
+        yield place.each(f"@ in PRINTABLE{f' + {unusual!r}' if unusual else ''}"), "assumed"
     yield place.each(f"@ in {alphabet}"), "preferred"
 
 
@@ -190,7 +198,9 @@ def _between_parameters(stated: Space, columns: dict[str, list[Value]], evidence
         if isinstance(types[first], Sequences) and isinstance(types[second], Sequences):
             if all(len(a) == len(b) for a, b in pairs) and any(len(a) > 1 for a, _ in pairs):
                 is_bounded = all(stated.range_of(Term(Place(name), True))[1] < 2**31 for name in (first, second))
-                is_coincidence = evidence.is_formal and is_bounded and not re.search("length|size", " ".join(evidence.unread))
+                is_coincidence = (
+                    evidence.is_formal and is_bounded and not re.search("length|size", " ".join(evidence.unread))
+                )
                 yield f"len({second}) == len({first})", "preferred" if is_coincidence else "assumed"
         elif isinstance(types[first], Sequences) and isinstance(types[second], Integers):
             names_a_length = re.fullmatch(r"n|m|\w*(size|len|length|count)", second.lower())

@@ -8,8 +8,9 @@ from functools import lru_cache, partial
 
 from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.statement import meanings, parts, phrases, scopes, subjects
-from counterexample_orchestrator.problem.statement.context import Context
+from counterexample_orchestrator.problem.statement.context import ANSWER, Context
 from counterexample_orchestrator.problem.statement.formulas import NotUnderstood
+from counterexample_orchestrator.problem.statement.symbols import Symbols
 from counterexample_orchestrator.problem.statement.typography import QUOTED
 
 _LONGEST = 400
@@ -65,11 +66,16 @@ class _Describer:
         for meaning, found in () if (start, len(about)) in self._dead_ends else _matches(self._text, start):
             with suppress(NotUnderstood):
                 said, later = list[str](), tuple(about)
-                if meaning == "members":
-                    later = (parts.member(about[0], self._context.types), *about)
+                if meaning in ("members", "cells"):
+                    member = parts.member(about[0], self._context.types)
+                    later = (parts.cells(member, self._context.types) if meaning == "cells" else member, *about)
                 else:
-                    said = self._context.best(partial(meanings.read, meaning, found, one, self._context) for one in about)
-                if (not self._is_strict or self._context.allows(said)) and (rest := self.read(later, found.end())) is not None:
+                    said = self._context.best(
+                        partial(meanings.read, meaning, found, one, self._context) for one in about
+                    )
+                if (not self._is_strict or self._context.allows(said)) and (
+                    rest := self.read(later, found.end())
+                ) is not None:
                     return said + rest
         self._dead_ends.add((start, len(about)))
         return None
@@ -77,15 +83,16 @@ class _Describer:
 
 @lru_cache(maxsize=256)
 def _matches(text: str, start: int) -> list[tuple[str, re.Match[str]]]:
-    """Each description that can begin here, with its meaning. Longer matches of one come first."""
+    """Each description that can begin here, with its meaning. The longest come first."""
     ends = [end.start() for end in _WORD_ENDS.finditer(text, start + 1)][::-1]
     found: list[tuple[str, re.Match[str]]] = []
     for phrase in phrases.rows("descriptions"):
         if first := phrase.pattern.match(text, start):
-            # A pattern that looks ahead can match only while the rest of the text is in view.
-            whole = (first if first.end() == end else phrase.pattern.fullmatch(text, start, end) for end in ends)
-            found += [(phrase.meaning, match) for match in whole if match]
-    return found
+            # A pattern that looks ahead is right only while the rest of the text is in view.
+            others = [] if phrase.looks_ahead else [phrase.pattern.fullmatch(text, start, end) for end in ends]
+            matches = {match.end(): match for match in (*others, first) if match and match.end() in ends}
+            found += [(phrase.meaning, match) for match in matches.values()]
+    return sorted(found, key=lambda pair: -pair[1].end())
 
 
 class _Reader:
@@ -116,7 +123,9 @@ class _Reader:
         if self._attempts > _MOST_ATTEMPTS:
             raise NotUnderstood
         with suppress(NotUnderstood):
-            return self._context.best(partial(reader, text, self._context) for reader in (scopes.formula, _stock, _predication))
+            return self._context.best(
+                partial(reader, text, self._context) for reader in (scopes.formula, _stock, _predication)
+            )
         # What holds in each test case, or for each kind of query, is taken to hold throughout.
         if (unscoped := scopes.without_scope(text)) != text:
             return self.clauses(unscoped, _MOST_CLAUSES)
@@ -138,11 +147,33 @@ def _stock(text: str, context: Context) -> list[str]:
 def _predication(text: str, context: Context) -> list[str]:
     for verb in phrases.word("verb").finditer(text):
         with suppress(NotUnderstood):
-            about, description = subjects.read(re.sub(r" (?:also|all|both|each)$", "", text[: verb.start()]), context.symbols), text[verb.start() :]
+            if _is_the_answer(text[: verb.start()], context):
+                return _promise(text[verb.start() :])
+            about, description = (
+                subjects.read(re.sub(r" (?:also|all|both|each)$", "", text[: verb.start()]), context.symbols),
+                text[verb.start() :],
+            )
             if len(about) > 1 and (related := _among_themselves(about, description.strip(), context)):
                 return related
             return [claim for subject in about for claim in describe(subject, description, context)]
     raise NotUnderstood
+
+
+def _is_the_answer(phrase: str, context: Context) -> bool:
+    """A statement may call it by what it is: "Print the area", and then "the area of the field is positive"."""
+    noun = re.fullmatch(r"(?i)the ([a-z]{3,})(?: of the \w+)?", phrase)
+    is_asked_for = (
+        noun and not context.symbols.knows(noun[1]) and context.says(rf"\b(?:print|return|output) the {noun[1]}\.")
+    )
+    return bool(is_asked_for or phrases.word("the_answer").fullmatch(phrase))
+
+
+def _promise(description: str) -> list[str]:
+    context = Context(Symbols({ANSWER: domains.Integers()}, may_guess=False))
+    found = describe(ast.Name(ANSWER), re.sub(r" for the given [\w ]+$", "", description), context)
+    if not found:
+        raise NotUnderstood
+    return found
 
 
 def _among_themselves(about: list[ast.expr], description: str, context: Context) -> list[str]:

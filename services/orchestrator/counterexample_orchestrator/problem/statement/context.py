@@ -13,9 +13,12 @@ from counterexample_orchestrator.problem.statement import formulas, idioms, quan
 from counterexample_orchestrator.problem.statement.formulas import NotUnderstood
 from counterexample_orchestrator.problem.statement.symbols import Symbols
 
-
 # Counting from 0 or from 1 leaves terms that cancel.
 _CANCELLING = re.compile(r" - (\d+) \+ \1\b(?! [*/%])| [-+] 0\b(?![.\d]| [*/%])")
+
+
+# In a promise about the answer, this stands for each number in it.
+ANSWER = "the_answer"
 
 
 class Context(NamedTuple):
@@ -35,7 +38,7 @@ class Context(NamedTuple):
 
     def expressions(self, claims: Sequence[ast.expr], guards: Sequence[ast.expr] = ()) -> list[str]:
         """Turns each free index of resolved claims into "for every member"."""
-        claims = [parse_expression(_CANCELLING.sub("", ast.unparse(claim))) for claim in claims]
+        claims, guards = list(map(_simplified, claims)), list(map(_simplified, guards))
         plain = [part for claim in claims for part in ([claim] if guards else idioms.rewrite(claim, self.types))]
         found = [quantifiers.for_all(claim, self.types, guards) for claim in self._across_fields(plain)]
         try:
@@ -46,7 +49,7 @@ class Context(NamedTuple):
         return list(dict.fromkeys(found))
 
     def allows(self, found: Sequence[str]) -> bool:
-        return all(map(self.examples_allow, found))
+        return all(ANSWER in expression or self.examples_allow(expression) for expression in found)
 
     def best(self, readers: Iterable[Callable[[], list[str]]]) -> list[str]:
         """Returns the first reading that the examples bear out, or else the first of any. Raises NotUnderstood."""
@@ -73,3 +76,7 @@ class Context(NamedTuple):
                 if first in text and all(other in texts for other in alike):
                     texts = [*(other for other in texts if other not in alike), text.replace(first, f"{owner}[_i][_z]")]
         return map(parse_expression, texts)
+
+
+def _simplified(formula: ast.expr) -> ast.expr:
+    return parse_expression(_CANCELLING.sub("", _CANCELLING.sub("", ast.unparse(formula))))

@@ -20,7 +20,10 @@ _FIELD = re.compile(r"(\w+) ==? (\w+)\[([a-z])\]\[(\d)\]")
 _WIDTH = re.compile(r"len\((\w+)\[\w\]\)(?= ?==(?:[^<>]*==)? ?([2-8])$)")
 _LENGTH = re.compile(r"len\((\w+)((?:\[\w\])*)\)")
 _MULTIPLE = r"(?:(?P<name>[A-Za-z]\w*) ?(?P<sign>[-+*]) ?(?P<by>\d)|(?P<times>\d) ?\*? ?(?P<of>[A-Za-z]\w*))"
-_LINEAR = (re.compile(rf"len\((?P<list>\w+)\) ?==? ?{_MULTIPLE}"), re.compile(rf"{_MULTIPLE} ?==? ?len\((?P<list>\w+)\)"))
+_LINEAR = (
+    re.compile(rf"len\((?P<list>\w+)\) ?==? ?{_MULTIPLE}"),
+    re.compile(rf"{_MULTIPLE} ?==? ?len\((?P<list>\w+)\)"),
+)
 _SIZE = r"([A-Za-z]\b(?: ?[-+] ?1\b)?+)(?! ?[-+*/x] )"
 _KIND = r"(?:array|list|string|sequence|permutation)s?"
 _NAMES = r"(\w+(?:(?:, |,? and )\w+){0,3})"
@@ -29,6 +32,7 @@ _SIZES_IN_WORDS = (
     (rf"\b{_KIND},? {_NAMES},? (?:(?:both|each) )?(?:of|with) (?:the same |equal )?(?:length|size) {_SIZE}", False),
     (rf"\b{_KIND} (\w+) (?:consisting of|of|with|containing) {_SIZE} (?:[\w-]+ ){{0,2}}\w+s\b", False),
     (rf"\b{_KIND} of {_SIZE} (?:[\w-]+ ){{0,2}}?\w+s,? (\w+)", True),
+    (rf"\blength[- ]{_SIZE} (?:[\w-]+ )?{_KIND} (\w+)", True),
     (r"\b([A-Za-z]) is (?:len\(|the (?:length|size) of (?:the )?(?:array |list |string )?)(\w+)", True),
 )
 _RESPECTIVELY = re.compile(r"\b(\w+) and (\w+),? (?:of|with) (?:length|size)s? ([a-z]) and ([a-z])\b")
@@ -52,6 +56,7 @@ class Definitions:
         formulas = [*listed, *(sentence for sentence in prose if re.fullmatch(r"\S+ ?==? ?\S+", sentence.text))]
         for name in {name for sentence in listed for name in re.findall(r"\b[A-Za-z][^\W_]*|\w+", sentence.text)}:
             self._symbols.named |= {name, self._symbols.exact(name) or ""}
+        self._symbols.has_unclear_indices = self._symbols.first_indices is None and self._context.says(r"\b1-indexed")
         for sentence in (*listed, *prose):
             self._rows(sentence)
         for sentence in formulas:
@@ -72,7 +77,7 @@ class Definitions:
         lists = {name for name in names if isinstance(symbols.types.get(name), Sequences)}
         fields = (name for name in (words if sentence.part == "input" else names) if name != "a")
         lists |= {owner for name in fields for owner in symbols.fields.get(name, ())}
-        symbols.nouns |= {(word.lower(), *lists) for word in words} if len(lists) == 1 else set()  # type: ignore[misc]
+        symbols.nouns |= {(word.lower(), *lists) for word in words} if len(lists) == 1 else set()
 
     def _count_of_the_only_list(self, sentences: Sequence[Sentence]) -> None:
         """In "there are n children" with one list of numbers, n is its length."""
@@ -80,7 +85,13 @@ class Definitions:
         lists = [name for name, domain in types.items() if isinstance(domain, Sequences)]
         is_counted = any(re.search(r"\b(?:are|have|has|of) n [a-z]{3}", sentence.text) for sentence in sentences)
         is_flat = len(lists) == 1 and len(domains.nesting(types[lists[0]])) == 2
-        if is_counted and is_flat and len(types) <= 2 and not self._symbols.knows("n") and self._symbols.named >= {*types}:
+        if (
+            is_counted
+            and is_flat
+            and len(types) <= 2
+            and not self._symbols.knows("n")
+            and self._symbols.named >= {*types}
+        ):
             self._symbols.sizes["n"] = f"len({lists[0]})"
 
     def _rows(self, sentence: Sentence) -> None:
@@ -92,7 +103,11 @@ class Definitions:
                 self.spent |= {sentence} if is_all else set()
         for name, listed in _ONE_ROW.findall(sentence.text):
             fields, owner = re.split(", ?", listed), self._symbols.exact(name)
-            if owner and not any(map(self._symbols.knows, fields)) and self._imply(sentence, f"len({owner}) == {len(fields)}"):
+            if (
+                owner
+                and not any(map(self._symbols.knows, fields))
+                and self._imply(sentence, f"len({owner}) == {len(fields)}")
+            ):
                 self._symbols.parts |= {self._symbols.key(field): f"{owner}[{at}]" for at, field in enumerate(fields)}
                 self.spent |= {sentence} if _ONE_ROW.fullmatch(sentence.text.rstrip(".")) else set()
 
@@ -122,7 +137,9 @@ class Definitions:
     def _sizes_in_words(self, text: str) -> Iterator[tuple[str, str]]:
         exact = self._symbols.exact
         for first, second, *sizes in _RESPECTIVELY.findall(text):
-            yield from ((f"len({owner})", size) for owner, size in zip(map(exact, (first, second)), sizes, strict=True) if owner)
+            yield from (
+                (f"len({owner})", size) for owner, size in zip(map(exact, (first, second)), sizes, strict=True) if owner
+            )
             return
         for pattern, is_reversed in _SIZES_IN_WORDS:
             for found in re.findall(pattern, text):
@@ -150,7 +167,11 @@ class Definitions:
     def _linear(self, sentence: Sentence) -> None:
         """Reads `edges.length == n - 1` and `s.length == 2 * n`, where nothing else says what n is."""
         found = next(filter(None, (pattern.fullmatch(sentence.text) for pattern in _LINEAR)), None)
-        if not found or self._symbols.knows(name := found["name"] or found["of"]) or not (owner := self._list(found["list"])):
+        if (
+            not found
+            or self._symbols.knows(name := found["name"] or found["of"])
+            or not (owner := self._list(found["list"]))
+        ):
             return
         sign, by = found["sign"] or "*", found["by"] or found["times"]
         if sign != "*" or self._imply(sentence, f"len({owner}) % {by} == 0"):

@@ -93,7 +93,7 @@ class _ToSyntax(Transformer[Token, Any]):
         """Two words side by side are English, and no product."""
         last = left.right if isinstance(left, ast.BinOp) else left
         is_word = any(isinstance(side, ast.Name) and len(side.id.partition("_")[0]) > 2 for side in (last, right))
-        if is_word or isinstance(right, ast.Constant) or isinstance(last, ast.Name) and isinstance(right, ast.Name):
+        if is_word or isinstance(right, ast.Constant) or (isinstance(last, ast.Name) and isinstance(right, ast.Name)):
             raise NotUnderstood
         return ast.BinOp(left, ast.Mult(), right)
 
@@ -162,7 +162,9 @@ def _links(chain: _Chain) -> list[ast.expr]:
         raise NotUnderstood
     links: list[ast.expr] = []
     between = list(_between(chain))
-    for is_equality, run in groupby(enumerate(zip(pairwise(groups), signs, strict=True)), lambda link: link[1][1] == "=="):
+    for is_equality, run in groupby(
+        enumerate(zip(pairwise(groups), signs, strict=True)), lambda link: link[1][1] == "=="
+    ):
         pairs = [
             (left, sign, right)
             for at, ((lefts, rights), sign) in run
@@ -191,7 +193,10 @@ def _between(chain: _Chain) -> Iterator[ast.expr]:
     direction = directions.pop()
     plain = [[_without_offset(member, groups) for member in group] for group in groups]
     # A sign between neighbours of one list leaves its first and last members free to reach the ends.
-    signs = [sign if ast.unparse(one[0]) != ast.unparse(next_[0]) else "" for sign, (one, next_) in zip(signs, pairwise(plain), strict=True)]
+    signs = [
+        sign if ast.unparse(one[0]) != ast.unparse(next_[0]) else ""
+        for sign, (one, next_) in zip(signs, pairwise(plain), strict=True)
+    ]
     for at, group in enumerate(plain[1:-1], 1):
         outer = [direction if direction in part else f"{direction}=" for part in (signs[:at], signs[at:])]
         yield from (_compare([ends[0], middle, ends[1]], outer) for middle in group)

@@ -32,7 +32,7 @@ def distinct(member: ast.expr, types: Types, over: list[str] | None = None) -> a
     free = parts.indices(member)
     over = over or [index for index in free if index.startswith(("_member", "_each"))] or free
     if not over:
-        if not parts.container(member, types):
+        if not parts.container(member, types) or domains.is_text(parts.domain_of(member, types)):
             raise NotUnderstood
         return call("is_distinct", member)
     if len(over) == 1 and (columns := _columns(member, over[0])):
@@ -100,9 +100,13 @@ def _between_members(left: ast.expr, sign: ast.cmpop, right: ast.expr, types: Ty
     if over and isinstance(sign, ast.NotEq):
         return [distinct(left, types, over)]
     sides = f"{ast.unparse(left)} {ast.unparse(right)}"
-    if isinstance(sign, ast.Eq) and (rows := re.fullmatch(r"len\((\w+)\[(_\w+)\]\) len\(\1\[(?!\2\])(?:_\w+|0)\]\)", sides)):
+    if isinstance(sign, ast.Eq) and (
+        rows := re.fullmatch(r"len\((\w+)\[(_\w+)\]\) len\(\1\[(?!\2\])(?:_\w+|0)\]\)", sides)
+    ):
         return [call("is_rectangular", ast.Name(rows[1]))]
-    neighbours = re.fullmatch(r"(.+)\[(_\w+)\](\[\d\])? \1\[\2 \+ 1\]\3?|(.+)\[(_\w+) - 1\](\[\d\])? \4\[\5\]\6?", sides)
+    neighbours = re.fullmatch(
+        r"(.+)\[(_\w+)\](\[\d\])? \1\[\2 \+ 1\]\3?|(.+)\[(_\w+) - 1\](\[\d\])? \4\[\5\]\6?", sides
+    )
     if not neighbours or bool(neighbours[3] or neighbours[6]) != bool(re.search(r"\[\d\]$", sides)):
         return []
     member = left if neighbours[1] else right
@@ -119,6 +123,8 @@ def _between_members(left: ast.expr, sign: ast.cmpop, right: ast.expr, types: Ty
 def _total(left: ast.expr, sign: ast.cmpop, right: ast.expr, types: Types) -> list[ast.expr]:
     for total, limit, is_upper in ((left, right, isinstance(sign, ast.LtE)), (right, left, isinstance(sign, ast.GtE))):
         match total:
+            case ast.Call(ast.Name("over_cases"), [summed]) if is_upper:
+                return [ast.Compare(part, [ast.LtE()], [limit]) for part in (total, summed)]
             case ast.Call(ast.Name("sum"), [summed]) if isinstance(sign, ast.Eq | ast.LtE | ast.GtE):
                 whole = parts.owner(summed) or summed
                 domain = parts.domain_of(whole, types)

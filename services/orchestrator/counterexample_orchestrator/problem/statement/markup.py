@@ -2,10 +2,12 @@
 
 import html
 import re
+from contextlib import suppress
+from html.parser import HTMLParser
 from typing import NamedTuple
 
-_ATTRIBUTE = r"""\s+[^\s<>"'=/]++(?:\s*=\s*(?:"[^"]*+"|'[^']*+'|[^\s<>"']++))?"""
-_TAG = re.compile(rf"<(/?)([A-Za-z][\w:-]{{0,40}}+)((?:{_ATTRIBUTE}){{0,60}}+)\s*(/?)>|<!--|<[!?][A-Za-z][^<>]*+>")
+# Statements leave these unescaped, as in `a<b` and `x&note`, where a parser would see a tag and an entity.
+_LOOSE_SIGNS = re.compile(r"<(?![!?]|/?[A-Za-z][^<>]{0,2000}+>)|&(?!#?\w{1,31};)")
 _CODE = re.compile(r"^```(?s:.*?)(?:^```|\Z)|`[^`\n]*+`|\"[^\"\n]*+\"", re.M)
 _SIGNS_OF_HTML = re.compile(r"</(?:p|div|li|pre|h[1-6]|td|body|html|code|strong|sup|sub|var|span)>|<br ?/?>", re.I)
 
@@ -18,6 +20,8 @@ _UNSEEN = {"nav", "footer", "button", "select", "svg", "noscript", "template", "
 _UNSEEN_CLASS = re.compile(r"\b(?:MathJax\w*|MJX\w*|katex-html|btn-copy|div-btn-copy|input-output-copier|sidebar)\b")
 _STATEMENT = re.compile(r"""<div class=["']problem-statement["']""")
 _COPIED_SUBSCRIPT = re.compile(r"(?<=\w) \n([\w,+−-]{1,8})\n\u200b\n ")
+# Copied from MathJax, each formula ends its line, and the sentence goes on with a space or a mark.
+_AFTER_A_FORMULA = re.compile(r"(?<=[^\s.:])\n(?= [^\s*+-]| - |[).,;:])")
 _DEEPEST = 200
 
 
@@ -42,6 +46,9 @@ def to_plain(text: str) -> str:
 
 def _with_whole_formulas(text: str) -> str:
     """Copied from KaTeX, each formula starts a line, and each subscript and superscript has one of its own."""
+    if re.search(r"\n[).,]", text) and re.search(r"\w\n [a-z(]", text):
+        statement, *samples = re.split(r"(?m)^(?=Examples?$|Sample Input)", text, maxsplit=1)
+        text = text if _COPIED_SUBSCRIPT.search(text) else "".join([_AFTER_A_FORMULA.sub("", statement), *samples])
     if not (_COPIED_SUBSCRIPT.search(text) or re.search(r"\b10 \n\d\d?\n ", text)):
         return text
     statement, *samples = re.split(r"(?m)^(?=Sample Input)", text, maxsplit=1)
@@ -52,8 +59,13 @@ def _with_whole_formulas(text: str) -> str:
     return "".join([re.sub(r"(?<=[ (])\n(?=\S)", "", statement), *samples])
 
 
-class _Page:
+class _StatementEnded(Exception):
+    pass
+
+
+class _Page(HTMLParser):
     def __init__(self, source: str, *, stops_after_first_element: bool) -> None:
+        super().__init__()
         self._source = source
         self._stops_early = stops_after_first_element
         self._closed = {name.lower() for name in re.findall(r"</([\w:-]{1,41})\s*>", source)}
@@ -63,37 +75,43 @@ class _Page:
         self._open = [_Element("", is_seen=True, keeps_spaces=True, start=0)]
 
     def text(self) -> str:
-        position = 0
-        while tag := _TAG.search(self._source, position):
-            self._write(self._source[position : tag.start()])
-            position = self._handle(tag)
-            if self._stops_early and len(self._open) == 1:
-                return "".join(self._pieces)
-        self._write(self._source[position:])
+        with suppress(_StatementEnded):
+            self.feed(_LOOSE_SIGNS.sub(lambda sign: html.escape(sign[0]), self._source))
+            self.close()
         return "".join(self._pieces)
 
-    def _handle(self, tag: re.Match[str]) -> int:
-        """Returns where the text goes on."""
-        closes, name, attributes = tag[1], (tag[2] or "").lower(), tag[3]
-        if tag[0] == "<!--":
-            return self._past("-->", tag.end())[1]
-        if not name:
-            return tag.end()
-        if closes:
-            self._close(name)
-        elif name in _RAW and name in self._closed:
-            end, after = self._past(rf"</{name}\s*>", tag.end())
-            self._write(f"${self._source[tag.end() : end]}$" if "math/tex" in attributes else "")
-            return after
-        elif not self._is_tag(name, attributes, bool(tag[4])):
-            self._write(tag[0])
-        elif name == "br":
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        source = self.get_starttag_text() or ""
+        attributes, closes_itself = source[1 + len(tag) : -1], source.endswith("/>")
+        if not self._is_tag(tag, attributes.strip(), closes_itself):
+            self.handle_data(source)
+        elif tag == "br":
             self._pieces.append("\n" if self._open[-1].is_seen else "")
-        elif name in _VOID or tag[4]:
-            self._break(2 * (name == "hr"))
+        elif tag in _VOID or closes_itself:
+            self._break(2 * (tag == "hr"))
         else:
-            self._start(name, attributes)
-        return tag.end()
+            self._start(tag, attributes)
+
+    def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.handle_starttag(tag, attrs)
+
+    def handle_endtag(self, tag: str) -> None:
+        self._close(tag)
+        if self._stops_early and len(self._open) == 1:
+            raise _StatementEnded
+
+    def handle_data(self, data: str) -> None:
+        element = self._open[-1]
+        if not element.is_seen:
+            return
+        if element.name == "script":  # It holds a formula's source.
+            data = f"${html.unescape(data)}$"
+        if not element.keeps_spaces:
+            data = re.sub(r"[ \t\r\n]+", " ", data)
+            data = data.lstrip(" ") if self._tail()[-1:] in ("", " ", "\n") else data
+        elif element.name == "pre" and element.start == len(self._pieces):
+            data = data.removeprefix("\n")
+        self._pieces.append(data.replace("\xa0", " ").replace("\u2009", " ").replace("\u200b", ""))
 
     def _is_tag(self, name: str, attributes: str, closes_itself: bool) -> bool:
         """`vector<int>` is none, nor is the middle of `a<b and c>d`."""
@@ -101,15 +119,13 @@ class _Page:
             return False
         return closes_itself or any(name in known for known in (self._closed, _VOID, _PARAGRAPHS, _LINES))
 
-    def _past(self, pattern: str, position: int) -> tuple[int, int]:
-        found = re.compile(pattern, re.I).search(self._source, position)
-        return found.span() if found else (len(self._source),) * 2
-
     def _start(self, name: str, attributes: str) -> None:
         if name in ("p", "li") and self._open[-1].name == name:
             self._close(name)
         outer = self._open[-1]
-        is_hidden = name in _UNSEEN or bool(_UNSEEN_CLASS.search(attributes))
+        is_hidden = (
+            name in _UNSEEN or (name in _RAW and "math/tex" not in attributes) or bool(_UNSEEN_CLASS.search(attributes))
+        )
         is_hidden = is_hidden or (self._has_english and "lang-ja" in attributes)
         is_seen = outer.is_seen and not is_hidden
         if name == "annotation" and "x-tex" in attributes:
@@ -136,18 +152,6 @@ class _Page:
             self._pieces[element.start :] = [_script(name, "".join(self._pieces[element.start :]).strip())]
         elif element.is_block:
             self._break(2 if name in _PARAGRAPHS and self._open[-1].name != "li" else 1)
-
-    def _write(self, raw: str) -> None:
-        if not raw or not self._open[-1].is_seen:
-            return
-        if not self._open[-1].keeps_spaces:
-            raw = re.sub(r"[ \t\r\n]+", " ", raw)
-            raw = raw.lstrip(" ") if self._tail()[-1:] in ("", " ", "\n") else raw
-        elif self._open[-1].name == "pre" and self._open[-1].start == len(self._pieces):
-            raw = raw.removeprefix("\n")
-        # html.unescape alone would also read the `&not` of `a&note`.
-        raw = re.sub(r"&#?\w{1,31};", lambda entity: html.unescape(entity[0]), raw)
-        self._pieces.append(raw.replace("\xa0", " ").replace("\u2009", " ").replace("\u200b", ""))
 
     def _break(self, newlines: int) -> None:
         tail = self._tail()

@@ -35,7 +35,10 @@ def amount(text: str, context: Context) -> ast.expr:
         return ast.Constant(_REPEATS.get(word) or _NUMERALS.index(word))
     if text.isalpha() and len(text) > 2 and not context.symbols.knows(text):
         raise NotUnderstood
-    return context.symbols.resolve(formulas.term(text))[0]
+    resolved = context.symbols.resolve(formulas.term(text))[0]
+    if parts.container(resolved, context.types):
+        raise NotUnderstood
+    return resolved
 
 
 def _slot(name: str, text: str, context: Context) -> list[ast.expr]:
@@ -153,6 +156,8 @@ def _whole(node: ast.expr, types: parts.Types) -> ast.expr:
 def _within(context: Context, item: ast.expr, other: ast.expr) -> ast.expr:
     types = context.types
     whole = idioms.items(other, types)
+    if ast.unparse(item).partition("[")[0] == ast.unparse(whole).partition("[")[0]:
+        raise NotUnderstood
     member = parts.domain_of(parts.member(whole, types), types)
     item = parts.down_to(item, types, lambda domain: type(domain) is type(member))
     if (own := parts.owner(item)) and isinstance(own, ast.Name) and not domains.has_nodes(types[own.id]):
@@ -162,7 +167,11 @@ def _within(context: Context, item: ast.expr, other: ast.expr) -> ast.expr:
 
 def _edges(context: Context, subject: ast.expr | None = None) -> ast.expr:
     """An adjacency list is no list of edges."""
-    known = [name for name in subjects.edge_lists(context.symbols) if not domains.is_numeric(domains.nesting(context.types[name])[1])]
+    known = [
+        name
+        for name in subjects.edge_lists(context.symbols)
+        if not domains.is_numeric(domains.nesting(context.types[name])[1])
+    ]
     if subject is None and len(known) == 1:
         return ast.Name(known[0])
     if isinstance(subject, ast.Name) and (subject.id in known or subject.id in context.symbols.widths):
@@ -251,6 +260,7 @@ _ON_PARTS: dict[str, Callable[[ast.expr, parts.Types], ast.expr]] = {
     "cell": parts.cells,
     "member": parts.member,
     "items": idioms.items,
+    "letters": lambda word, _: ast.Constant(len(ast.literal_eval(word))),
     "whole": _whole,
     "distinct": idioms.distinct,
     "ascending": idioms.ascending,
@@ -260,8 +270,11 @@ _ON_PARTS: dict[str, Callable[[ast.expr, parts.Types], ast.expr]] = {
     "an_integer": _checked(lambda domain: isinstance(domain, domains.Integers)),
     "a_binary_tree": _checked(domains.is_tree),
     "nodes": _checked(domains.has_nodes),
+    "flat": _checked(lambda domain: len(domains.nesting(domain)) == 2),
     "a_grid": _checked(lambda domain: len(domains.nesting(domain)) > 2),
-    "a_flat_list": _checked(lambda domain: len(domains.nesting(domain)) == 2 and domains.is_numeric(domains.nesting(domain)[1])),
+    "a_flat_list": _checked(
+        lambda domain: len(domains.nesting(domain)) == 2 and domains.is_numeric(domains.nesting(domain)[1])
+    ),
 }
 _IN_CONTEXT: dict[str, Callable[..., ast.expr]] = {
     "one_of": _one_of,

@@ -20,6 +20,7 @@ class Phrase:
     def __init__(self, pattern: str, meaning: str = "", *more: str) -> None:
         self.meaning = meaning
         self.more = more
+        self.looks_ahead = "$no_noun" in pattern or "(?=" in pattern
         self._source = Template(pattern).safe_substitute(_words())
 
     @cached_property

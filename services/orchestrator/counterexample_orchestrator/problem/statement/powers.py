@@ -10,9 +10,11 @@ _OF_TEN = r"10(?:[3-9]|1[0-8])"
 _OF_TWO = r"2(?!5[056])[1-6]\d(?= ?- ?1\b)|(?<=< )2(?:[12]\d|3[012]|6[0234])|(?<=-)2(?:15|3[01]|63)"
 # These may be plain numbers, unless some other power was flattened too.
 _LIKELY_OF_TWO = r"2(?:15|16|3[012]|53|6[0234])"
-_FLATTENED = re.compile(rf"{QUOTED}|(?<![\w.])(?<!\*\*)(?:({_OF_TEN})|({_OF_TWO})|([A-Za-z])[23]|({_LIKELY_OF_TWO}))(?!\w|\.\d|\*\*)")
+_FLATTENED = re.compile(
+    rf"{QUOTED}|(?<![\w.])(?<!\*\*)(?:({_OF_TEN})|({_OF_TWO})|([A-Za-z])[23]|({_LIKELY_OF_TWO}))(?!\w|\.\d|\*\*)"
+)
 _REAL = re.compile(r"\b(?:10|2) ?(?:\^|\*\*|<sup>) ?[{(]?-?\d|\d[⁰¹²³⁴⁵⁶⁷⁸⁹]|\\leq?\b")
-_UNMISTAKABLE = re.compile(r"\b(?:109 ?\+ ?7|231 ?- ?1|\d ?[*·×] ?10[3-9])\b|-(?:231|109) <")
+_UNMISTAKABLE = re.compile(r"\b(?:109 ?\+ ?7|231 ?- ?1|\d ?[*·⋅×] ?10[3-9])\b|-(?:231|109) <")
 
 
 class Powers:

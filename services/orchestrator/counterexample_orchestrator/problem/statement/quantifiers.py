@@ -17,7 +17,7 @@ _INVERSES: dict[type, type[ast.operator]] = {ast.Add: ast.Sub, ast.Sub: ast.Add,
 
 
 class _Use(NamedTuple):
-    index: str
+    name: str
     container: str
     offset: int
 
@@ -58,9 +58,11 @@ def bind(
 ) -> tuple[ast.expr, list[ast.comprehension]]:
     """Returns the claim with those indices bound, and the loops that bind them."""
     whole: ast.expr = ast.Tuple([claim, *guards])
-    uses = sorted(dict.fromkeys(use for use in _uses(whole) if use.index in over), key=lambda use: use.container.count("["))
-    order = list(dict.fromkeys(use.index for use in uses))
-    outermost = {use.index: use.container for use in reversed(uses)}
+    uses = sorted(
+        dict.fromkeys(use for use in _uses(whole) if use.name in over), key=lambda use: use.container.count("[")
+    )
+    order = list(dict.fromkeys(use.name for use in uses))
+    outermost = {use.name: use.container for use in reversed(uses)}
     if set(order) != set(over) or (len(set(outermost.values())) < len(order) and len(uses) < 2 * len(order)):
         raise NotUnderstood  # Of a[i] and a[j], it is not said which pairs are meant.
     taken = {*types, *re.findall(r"\w+", ast.unparse(whole))}
@@ -68,9 +70,9 @@ def bind(
     counters = (name for name in ("i", "j", "k", *(f"i{number}" for number in range(1, 99))) if name not in taken)
     loops = []
     for at, index in enumerate(order):
-        own = list(dict.fromkeys(use for use in _uses(whole) if use.index == index))
+        own = list(dict.fromkeys(use for use in _uses(whole) if use.name == index))
         mentions = sum(getattr(node, "id", "") == index for node in ast.walk(whole))
-        is_plain = len(own) == 1 and not own[0].offset and mentions == sum(use.index == index for use in _uses(whole))
+        is_plain = len(own) == 1 and not own[0].offset and mentions == sum(use.name == index for use in _uses(whole))
         name = members[len(order) - 1 - at] if is_plain else next(counters)
         source = own[0].container if is_plain else _positions([use for use in own if not _needs(use, order[at:])])
         whole = _Replacer(f"{own[0].container}[{index}]" if is_plain else index, name).visit(whole)
@@ -97,7 +99,9 @@ def _positions(uses: list[_Use]) -> str:
 
 def _uses(tree: ast.expr) -> Iterator[_Use]:
     for node in ast.walk(tree):
-        if isinstance(node, ast.Subscript) and (found := re.fullmatch(r"(_\w+)(?: ([-+]) (\d))?", ast.unparse(node.slice))):
+        if isinstance(node, ast.Subscript) and (
+            found := re.fullmatch(r"(_\w+)(?: ([-+]) (\d))?", ast.unparse(node.slice))
+        ):
             yield _Use(found[1], ast.unparse(node.value), int(found[2] + found[3]) if found[2] else 0)
 
 
@@ -148,7 +152,8 @@ class _Typed(ast.NodeTransformer):
             raise NotUnderstood
         if name == "words":
             return ast.Call(ast.Attribute(arguments[0], "split"), [], [])
-        if name == "over_cases":
+        # The sum of one number is over the test cases or rows that it stands in.
+        if name == "over_cases" or (name == "sum" and not is_container and not parts.indices(arguments[0])):
             return call("sum", arguments[0])
         if name in ("sum", "min", "max", "any") and not is_container:
             inner = [index for index in parts.indices(arguments[0]) if index == "_each"]
@@ -158,7 +163,9 @@ class _Typed(ast.NodeTransformer):
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         self.generic_visit(node)
-        is_joining = isinstance(node.op, ast.Add) and all(parts.container(side, self._types) for side in (node.left, node.right))
+        is_joining = isinstance(node.op, ast.Add) and all(
+            parts.container(side, self._types) for side in (node.left, node.right)
+        )
         if not is_joining and any(self._number(operand) is not operand for operand in (node.left, node.right)):
             raise NotUnderstood
         return node

@@ -11,7 +11,6 @@ from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.constraints import Constraint
 from counterexample_orchestrator.problem.domains import Domain
 from counterexample_orchestrator.problem.statement import (
-    answers,
     clauses,
     judging,
     phrases,
@@ -19,8 +18,8 @@ from counterexample_orchestrator.problem.statement import (
     running_text,
     sentences,
 )
-from counterexample_orchestrator.problem.statement.answers import AnswerRange
-from counterexample_orchestrator.problem.statement.context import Context
+from counterexample_orchestrator.problem.statement.answers import Promise
+from counterexample_orchestrator.problem.statement.context import ANSWER, Context
 from counterexample_orchestrator.problem.statement.definitions import Definitions
 from counterexample_orchestrator.problem.statement.formulas import NotUnderstood
 from counterexample_orchestrator.problem.statement.powers import Powers
@@ -45,24 +44,31 @@ class Names(NamedTuple):
     rows: Mapping[str, Sequence[str]] = {}
     sizes: Mapping[str, str] = {}
     first_indices: Mapping[str, int] | None = None
+    # A kind of query has a variable with the name of one of those fields.
+    queries_share_fields: bool = False
 
 
 class Reading(NamedTuple):
     constraints: list[Constraint]
     # Every sentence, by its own words.
     sentences: dict[str, Status]
-    answer_ranges: list[AnswerRange]
+    promises: list[Promise]
     remarks: tuple[str, ...] = ()
     # It has a list of constraints, or is a program's.
     is_formal: bool = False
+    # Every constraint comes from such a list.
+    is_listed: bool = False
 
     @property
     def unread(self) -> list[str]:
         return [quote for quote, status in self.sentences.items() if status == "unread"]
 
 
-def read(statement: str, names: Names, examples_allow: Callable[[str], bool]) -> Reading:
-    """`examples_allow` tells whether an expression holds for every example; words that fail it were misread."""
+def read(statement: str, names: Names, examples_allow: Callable[[str], bool], *, is_aside: bool = False) -> Reading:
+    """`examples_allow` tells whether an expression holds for every example; words that fail it were misread.
+
+    An aside is a docstring beside a statement. It describes the solution, so only its promises can be unread.
+    """
     found = sentences.split(statement)
     listed = " ".join(sentence.text for sentence in found if sentence.part == "constraints")
     to_code = dict(zip(renaming.statement_names(statement, list(names.types), listed), names.types, strict=True))
@@ -73,27 +79,36 @@ def read(statement: str, names: Names, examples_allow: Callable[[str], bool]) ->
     allows = cache(lambda expression: examples_allow(renaming.rename(expression, to_code)))
     text = " ".join(sentence.text for sentence in found if sentence.part != "explanation")
     reader = _Reader(statement, found, Context(symbols, text, allows, names.methods))
-    reader.read()
+    reader.read(heeds_cues=not is_aside)
     constraints = [
-        Constraint(renaming.rename(expression, to_code), "statement", quote) for expression, quote in reader.found
+        Constraint(renaming.rename(expression, to_code), "statement", quote)
+        for expression, quote in reader.found
+        if ANSWER not in expression
     ]
-    return Reading(constraints, reader.statuses, reader.answer_ranges, reader.powers.remarks(), reader.style != "informal")
+    if names.queries_share_fields:  # What is said of an edge's u is then said of a query's u too.
+        again = read(statement, names._replace(rows={}, queries_share_fields=False), examples_allow, is_aside=is_aside)
+        constraints += [found for found in again.constraints if found not in constraints and allows(found.expression)]
+    promises = [Promise(expression, quote) for expression, quote in reader.found if ANSWER in expression]
+    items = {sentence.quote for sentence in found if sentence.part == "constraints"}
+    is_listed = bool(items) and all(quote in items for _, quote in reader.found)
+    return Reading(
+        constraints, reader.statuses, promises, reader.powers.remarks(), reader.style != "informal", is_listed
+    )
 
 
 class _Reader:
     def __init__(self, statement: str, found: list[Sentence], context: Context) -> None:
         self.found: dict[tuple[str, str], None] = {}  # each expression with its quote, in order
         self.statuses: dict[str, Status] = {}
-        self.answer_ranges: list[AnswerRange] = []
         self.powers = Powers(statement, self._is_size, context.symbols.knows)
         self._sentences, self._context = found, context
         self._definitions = Definitions(context)
-        has_list = any(sentence.part == "constraints" for sentence in found)
+        self._has_list = any(sentence.part == "constraints" for sentence in found)
         is_program = context.symbols.first_indices is not None
         # An author who lists constraints leaves fewer of them to the story, and a contest's leaves hardly any.
-        self.style = "informal" if not has_list and not is_program else "contest" if is_program else "listed"
+        self.style = "contest" if is_program else "listed" if self._has_list else "informal"
 
-    def read(self) -> None:
+    def read(self, *, heeds_cues: bool) -> None:
         self._definitions.learn(self._sentences)
         unexplained: dict[Sentence, str] = {}
         for sentence in self._sentences:
@@ -110,10 +125,10 @@ class _Reader:
                 unexplained[sentence] = self._running_text(sentence, sentence.text)
             self.statuses[sentence.quote] = "restricts_nothing" if is_read else "unread"
         enforced = " ".join(expression for expression, _ in self.found)
-        for quote in [*(quote for _, quote in self.found), *(promised.quote for promised in self.answer_ranges)]:
+        for _, quote in self.found:
             self.statuses[quote] = "unread" if self.statuses[quote] == "unread" else "enforced"
         for sentence, words in unexplained.items():
-            if self._has_cue(sentence, words, enforced):
+            if heeds_cues and self._has_cue(sentence, words, enforced):
                 self.statuses[sentence.quote] = "unread"
 
     def _is_listed(self, sentence: Sentence) -> bool:
@@ -121,14 +136,18 @@ class _Reader:
             return False
         if sentence.part == "constraints" or (sentence.lead and phrases.word("promise").search(sentence.lead)):
             return sentence.part != "explanation" and not self._is_harmless(sentence.lead)
-        is_bound = _BOUND.fullmatch(sentence.text.rstrip(".")) and sentence.part in ("story", "input")
+        # A contest that lists its constraints has only the answer's bounds in its story.
+        parts = ("input",) if self.style == "contest" and self._has_list else ("story", "input")
+        is_bound = _BOUND.fullmatch(sentence.text.rstrip(".")) and sentence.part in parts
         return bool(is_bound) and not self._sets_the_task(sentence) and not re.search(r"<=? ?[ijk]\b", sentence.text)
 
     def _sets_the_task(self, sentence: Sentence) -> bool:
         """So does each item under "Return true if:" or "A path is valid when:"."""
-        if sentence.part != "story":
-            return False
-        is_about_input = phrases.word("introducing").search(sentence.lead) and not phrases.word("task").search(sentence.lead)
+        if sentence.part != "story" or sentence.text.startswith("#"):
+            return sentence.part == "story"
+        is_about_input = phrases.word("introducing").search(sentence.lead) and not phrases.word("task").search(
+            sentence.lead
+        )
         is_under_task = sentence.lead and not is_about_input
         return bool(is_under_task or phrases.word("defining").search(sentence.text))
 
@@ -152,15 +171,14 @@ class _Reader:
     def _is_harmless(self, text: str) -> bool:
         bare = text.strip("() ").rstrip(".")
         terms = judging.read(text) if re.search(r"(?i)limit|within|error", text) else judging.Terms()
-        is_term = any(terms) and re.match(r"(?i)\W*(?:time|memory|(?:an? |your |the )?(?:answer|output|result)s?\b)", text)
+        is_term = any(terms) and re.match(
+            r"(?i)\W*(?:time|memory|(?:an? |your |the )?(?:answer|output|result)s?\b)", text
+        )
         return bool(is_term) or any(phrase.pattern.fullmatch(bare) for phrase in phrases.rows("harmless"))
 
     def _constraint(self, text: str, sentence: Sentence) -> bool:
         """Takes all that `text` says if all of it is understood, and else what its whole clauses say."""
         restored = self.powers.restore(text)
-        if promised := answers.promised_range(restored, sentence.quote, self._context):
-            self.answer_ranges.append(promised)
-            return True
         readings: list[list[str]] = []
         for reading in [] if self.powers.is_ambiguous(text) else dict.fromkeys((restored, text)):
             with suppress(NotUnderstood):
@@ -177,8 +195,8 @@ class _Reader:
             return True
         if not text.strip(" .:") or self._is_harmless(text):
             return True
-        partly = readings[0] if readings else clauses.readable_parts(restored, self._context)
-        self._add(filter(self._context.examples_allow, partly), sentence)
+        partly = [*(readings[0] if readings else ()), *clauses.readable_parts(restored, self._context)]
+        self._add((expression for expression in partly if self._context.allows([expression])), sentence)
         return False
 
     def _running_text(self, sentence: Sentence, text: str) -> str:

@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 
 from counterexample.python_syntax import parse_expression
+from counterexample_orchestrator.problem.signatures.choice import spelling
 from counterexample_orchestrator.problem.statement.quantifiers import tidy
 from counterexample_orchestrator.problem.statement.typography import QUOTED
-from counterexample_orchestrator.problem.signatures.choice import spelling
 
 _INPUT = re.compile(r"\bInput\b[*_: \t]{0,8}\s{0,4}`?(\w{1,80} ?=(?s:.{0,3000}?))\bOutput\b")
 _MOST_TRIES = 20

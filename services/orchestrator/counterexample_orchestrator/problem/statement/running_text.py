@@ -32,16 +32,20 @@ def read(text: str, context: Context, place: str) -> Result:
 
     def take_bounds(bracketed: re.Match[str]) -> str:
         if not re.search(r"[<>]|!=", bracketed[1]) or _is_about_indices(bracketed[1], context):
-            return "" if re.search("[<>]", bracketed[1]) or phrases.word("aside").fullmatch(bracketed[0]) else bracketed[0]
+            return (
+                "" if re.search("[<>]", bracketed[1]) or phrases.word("aside").fullmatch(bracketed[0]) else bracketed[0]
+            )
         is_conditional = phrases.word("supposing").search(text, 0, bracketed.start())
         if not is_conditional and (whole := _whole(bracketed[1], context)) is not None:
             found.extend(whole)
         elif is_format:
             rest.append(bracketed[1])
-            found.extend(() if is_conditional else filter(context.examples_allow, clauses.readable_parts(bracketed[1], context)))
+            found.extend(
+                () if is_conditional else filter(context.examples_allow, clauses.readable_parts(bracketed[1], context))
+            )
         return ""
 
-    for span, is_introduction, is_description in _about_the_input(text, place):
+    for span, is_introduction, is_description in _about_the_input(text, place, context):
         plain = " ".join(_BRACKETED.sub(take_bounds, span).split()).replace(" ,", ",")
         unread = list(_read_span(plain.rstrip(" .:"), is_introduction, context, found))
         rest += unread if is_description else []
@@ -62,7 +66,7 @@ def _whole(text: str, context: Context) -> list[str] | None:
     return None
 
 
-def _about_the_input(text: str, place: str) -> Iterator[tuple[str, bool, bool]]:
+def _about_the_input(text: str, place: str, context: Context) -> Iterator[tuple[str, bool, bool]]:
     """What is said of the result, or of a case to handle, is no promise.
 
     Yields each other span, whether it may introduce an input, and whether it is surely about the input.
@@ -70,7 +74,11 @@ def _about_the_input(text: str, place: str) -> Iterator[tuple[str, bool, bool]]:
     task = None if place == "format" else phrases.word("task").search(text)
     opening = text[: task.start() if task else None]
     is_introduction = place == "format" or bool(phrases.word("introducing").search(opening))
-    yield opening, is_introduction, is_introduction or not task
+    # A docstring may have no verb at all: "The largest member of a non-empty list."
+    yield opening, is_introduction or (place == "informal" and not task), is_introduction or not task
+    relative = task and re.compile(r"\b(\w+), which (.+)").search(text, task.end())
+    if relative and relative[1] in context.types and place != "contest":
+        yield f"{relative[1]} {relative[2]}", False, True
     # "Return the largest member of a non-empty list" comes back to the input; "if the given list is" does not.
     while task and (back := phrases.word("back_to_the_input").search(text, task.end())):
         is_given = not back[0].startswith(" ")
@@ -141,7 +149,8 @@ def _readings(phrase: str, before: str, context: Context) -> Iterator[tuple[list
         is_named_elsewhere = before.strip() in ("of", "in", "from", "for") and any(
             re.search(rf"\b{name}\b", context.statement) for name in fitting if len(name) > 1 or name not in "aA"
         )
-        yield from [] if is_named_elsewhere else [(list(map(ast.Name, fitting)), phrase)]
+        if not is_named_elsewhere:
+            yield [ast.Name(name) for name in fitting], phrase
 
 
 def _is_input(name: re.Match[str], context: Context) -> bool:
@@ -158,12 +167,15 @@ def _of_its_kind(phrase: str, context: Context) -> list[str]:
     for noun, fits in (
         (r"tree|BST|root", domains.is_tree),
         (r"linked|head", lambda domain: domains.has_nodes(domain) and not domains.is_tree(domain)),
-        (r"array|list|vector|sequence|matrix|grid|permutation", lambda domain: isinstance(domain, domains.Sequences) and not domains.is_text(domain)),
+        (
+            r"array|list|vector|sequence|matrix|grid|permutation",
+            lambda domain: isinstance(domain, domains.Sequences) and not domains.is_text(domain),
+        ),
         (r"string|word", domains.is_text),
         (r"integer|number", domains.is_numeric),
     ):
         if re.search(rf"\b(?:{noun})", phrase if noun.startswith("tree") else head, re.I) and (
-            fitting := [name for name, domain in context.types.items() if fits(domain)]  # type: ignore[no-untyped-call]
+            fitting := [name for name, domain in context.types.items() if fits(domain)]
         ):
             return fitting
     return []

@@ -72,7 +72,9 @@ def _describes(section: Section, role: str) -> bool:
 def _part(section: Section, is_past_examples: bool, has_format: bool) -> Part | None:
     if section.role == "format" or _describes(section, "input"):
         return "input"
-    if _describes(section, "output") or re.match("output|the output|returns?$", section.title if section.role == "other" else ""):
+    if _describes(section, "output") or re.match(
+        "output|the output|returns?$", section.title if section.role == "other" else ""
+    ):
         return "output"
     if _CONSTRAINTS.match(section.title):
         return "constraints"

@@ -13,7 +13,9 @@ from counterexample_orchestrator.problem.statement.formulas import NotUnderstood
 from counterexample_orchestrator.problem.statement.symbols import Symbols
 from counterexample_orchestrator.problem.statement.typography import split_outside_brackets
 
-_DETERMINERS = re.compile(r"(?i:(?:all|each|every|both|any|of|the|given|input|original|initial|two|these) |an? (?=\w\w))*")
+_DETERMINERS = re.compile(
+    r"(?i:(?:all|each|every|both|any|of|the|given|input|original|initial|two|these) |an? (?=\w\w))*"
+)
 _KIND = r"(?:array|list|string|tree|matrix|grid|sequence|integer|linked[- ]list|binary tree|permutation)s?"
 _ORDINALS = ("first", "second", "third")
 _MOST_SUBJECTS = 12
@@ -65,7 +67,8 @@ def _formula(phrase: str, symbols: Symbols) -> list[ast.expr]:
 def _measure(phrase: str, symbols: Symbols) -> list[ast.expr]:
     phrase, types = _bare(phrase), symbols.types
     if found := re.fullmatch(rf"(?i)(.+?),? {phrases.word('all_cases').pattern}", phrase):
-        return [_over_cases(total) for total in _measure(found[1], symbols) or _sums(found[1], symbols)]
+        pieces = re.split(r"(?:,? and|,| as well as) (?:the )?(?=sum|total)", found[1])
+        return [_over_cases(total) for piece in pieces for total in _measure(piece, symbols) or _sums(piece, symbols)]
     total = r"(?:total lengths?|sum of (?:the |all )?lengths?|total number of (?:characters|elements)) (?:of|in|over)"
     if found := re.fullmatch(rf"(?i){total} (.+)", phrase):
         lengths = [call("sum", call("len", _member_or_self(part, symbols))) for part in read(found[1], symbols)]
@@ -75,9 +78,11 @@ def _measure(phrase: str, symbols: Symbols) -> list[ast.expr]:
     counted = r"(?:total )?(?:number|count) of (?:the )?(?:nodes|elements|characters|items|integers)"
     if found := re.fullmatch(rf"(?i)(?:lengths?|sizes?|{counted}) (?:in|of) (.+)", phrase):
         return [call("len", part) for part in read(found[1], symbols)]
+    if found := re.fullmatch(r"(?i)(.+)'s length", phrase):
+        return [call("len", part) for part in read(f"each {found[1]}", symbols)]
     if found := re.fullmatch(r"(?i)number of words in (.+)", phrase):
         return [call("len", call("words", parts.texts(part, types))) for part in read(found[1], symbols)]
-    if found := re.fullmatch(rf"(?i)number of (?:unique|distinct|different) (?:\w+ (?:in|of) )?(.+)", phrase):
+    if found := re.fullmatch(r"(?i)number of (?:unique|distinct|different) (?:\w+ (?:in|of) )?(.+)", phrase):
         return [call("len", call("set", parts.owner(part) or part)) for part in read(found[1], symbols)]
     if found := re.fullmatch(r"(?i)absolute values? of (.+)", phrase):
         return [call("abs", parts.numbers(part, types)) for part in read(found[1], symbols)]
@@ -106,7 +111,9 @@ def _member_or_self(node: ast.expr, symbols: Symbols) -> ast.expr:
 
 
 def _members(phrase: str, symbols: Symbols) -> list[ast.expr]:
-    found = re.fullmatch(rf"(?i)({phrases.word('member').pattern})(?: (?:(of|in|from|within|on) )?(.+))?", _bare(phrase))
+    found = re.fullmatch(
+        rf"(?i)({phrases.word('member').pattern})(?: (?:(of|in|from|within|on) )?(.+))?", _bare(phrase)
+    )
     if not found:
         return []
     noun = found[1].lower().split()[-1]
@@ -206,4 +213,6 @@ def _by_noun(phrase: str, symbols: Symbols) -> list[ast.expr]:
 
 def _several(phrase: str, symbols: Symbols) -> list[ast.expr]:
     pieces = split_outside_brackets(phrase, r",? and |, ?")
-    return [subject for piece in pieces for subject in read(piece, symbols)] if 1 < len(pieces) <= _MOST_SUBJECTS else []
+    return (
+        [subject for piece in pieces for subject in read(piece, symbols)] if 1 < len(pieces) <= _MOST_SUBJECTS else []
+    )

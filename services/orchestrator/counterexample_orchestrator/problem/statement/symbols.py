@@ -38,6 +38,8 @@ class Symbols:
         self.widths: dict[str, int] = {}
         # Parameters that the statement calls by their own names, so that no other name is taken for them.
         self.named: set[str] = set()
+        # A function's statement that says "1-indexed" may or may not mean its `a[1]` so.
+        self.has_unclear_indices = False
         self._may_guess = may_guess and first_indices is None
 
     def key(self, name: str) -> str:
@@ -134,7 +136,12 @@ class _Resolver:
         is_field = self._symbols.key(name) in self._symbols.fields and name not in self._symbols.types
         if not (is_field and name[-1] in "ijk" and self._symbols.key(name[:-1]) in self._symbols.fields):
             yield name, []
-        for pattern in (r"(\w+?)_([a-z](?:_prime)?|[A-Z]|\d+)", r"(\w+?)_?([i-k])([j-l])", r"(\w+)([ijk])", r"(\w)(\d)"):
+        for pattern in (
+            r"(\w+?)_([a-z](?:_prime)?|[A-Z]|\d+)",
+            r"(\w+?)_?([i-k])([j-l])",
+            r"(\w+)([ijk])",
+            r"(\w)(\d)",
+        ):
             if found := re.fullmatch(pattern, name):
                 owner, *indices = found.groups()
                 yield owner, [ast.Constant(int(index)) if index.isdigit() else ast.Name(index) for index in indices]
@@ -188,17 +195,19 @@ class _Resolver:
         firsts = self._symbols.first_indices
         start = int(is_subscript) if firsts is None else firsts.get(name, firsts.get("", 1))
         for index in indices:
-            owner = ast.Subscript(owner, self._index(index, start))
+            owner = ast.Subscript(owner, self._index(index, start, isinstance(owner, ast.Name)))
         return owner
 
-    def _index(self, index: ast.expr, start: int) -> ast.expr:
+    def _index(self, index: ast.expr, start: int, is_outermost: bool = False) -> ast.expr:
         match index:
             case ast.Name(name) if self._is_free(index):
                 self._starts.setdefault(f"_{name}", start)
                 return ast.Name(f"_{name}")
             case ast.BinOp(left, ast.Add() | ast.Sub() as sign, ast.Constant() as offset) if self._is_free(left):
                 return ast.BinOp(self._index(left, start), sign, offset)
-            case ast.Constant(int(position)) if position >= start:
+            case ast.Constant(int(position)) if position >= start and not (
+                is_outermost and self._symbols.has_unclear_indices
+            ):
                 return ast.Constant(position - start)
             case ast.Constant():
                 raise NotUnderstood

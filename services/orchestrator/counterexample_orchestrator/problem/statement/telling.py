@@ -20,7 +20,7 @@ from counterexample_orchestrator.problem.values import Args, Value, layers
 _TRIALS = 24
 _LARGEST_REDRAWN = 300
 # The chance that random inputs of the examples' sizes would all have it. Below this it is telling.
-_RARE = 0.02
+_RARE = 0.04
 _UNLIKELY = 0.2
 
 _ORDER = r"sorted|creas|scending|\border|monoton|binary search"
@@ -117,7 +117,7 @@ def _candidates(stated: Space) -> Iterator[_Candidate]:
     types = {
         name: domain
         for name, domain in zip(stated.names, stated.domains, strict=True)
-        if name not in stated.fixed and not domains.has_nodes(domain) or domains.is_tree(domain)
+        if (name not in stated.fixed and not domains.has_nodes(domain)) or domains.is_tree(domain)
     }
     counts = [name for name, domain in zip(stated.names, stated.domains, strict=True) if isinstance(domain, Integers)]
     for name, domain in types.items():
@@ -132,15 +132,20 @@ def _candidates(stated: Space) -> Iterator[_Candidate]:
             if type(types[name]) is type(whole.element) and not isinstance(whole.element, Sequences):
                 yield _Candidate([f"{name} in {other}"], hint)
             elif isinstance(own := types[name], Sequences) and type(own.element) is type(whole.element):
-                yield _Candidate([f"is_anagram({name}, {other})", f"is_subset({name}, {other})"], hint + "|permut|anagram")
+                yield _Candidate(
+                    [f"is_anagram({name}, {other})", f"is_subset({name}, {other})"], hint + "|permut|anagram"
+                )
 
 
 def _of_text(text: str, template: str) -> Iterator[_Candidate]:
     for name in FORMATS:
         hint = _FORMATS.get(name, r"format|valid|time|date|address")
         yield _Candidate([template.format(f"has_format({text}, {name!r})")], hint, is_habit=name in _FORMATS)
-    yield _Candidate([template.format(f"is_balanced({text})")], r"balanced|valid|well[- ]formed", is_habit=False)
-    yield _Candidate([template.format(f"neighbours_differ({text})")], r"consecutive|adjacent")
+    yield _Candidate([template.format(f"is_balanced({text})")], r"balanced|\bvalid|well[- ]formed", is_habit=False)
+    yield _Candidate(
+        [template.format(f"neighbours_differ({text})")],
+        r"(?:consecutive|adjacent) (?:repeat|equal|identical|\w+ (?:are|will be) (?:the same|equal))",
+    )
 
 
 def _of_list(name: str, domain: Sequences, counts: list[str]) -> Iterator[_Candidate]:
@@ -151,7 +156,9 @@ def _of_list(name: str, domain: Sequences, counts: list[str]) -> Iterator[_Candi
         yield from [] if domain.order else [_Candidate([f"is_sorted({name})", f"is_descending({name})"], _ORDER)]
         yield from [] if domain.distinct else [_Candidate([f"is_distinct({name})"], _DISTINCT)]
     if isinstance(element, Integers) and not domain.nodes:
-        yield _Candidate([f"is_permutation({name}, {first})" for first in (0, 1)], r"permut|rearrang|exactly once|shuffl")
+        yield _Candidate(
+            [f"is_permutation({name}, {first})" for first in (0, 1)], r"permut|rearrang|exactly once|shuffl"
+        )
         yield _Candidate([f"is_parent_array({name})"], rf"{_TREE}|parent|manager", is_habit=False)
         yield _Candidate([f"refers_to_earlier({name}, {first})" for first in (1, 0)], r"parent|boss|earlier|previous")
         yield _Candidate([f"has_majority({name})"], r"majority|dominant|more than half")
@@ -166,15 +173,22 @@ def _of_list(name: str, domain: Sequences, counts: list[str]) -> Iterator[_Candi
 def _has_pairs(row: Domain) -> bool:
     if isinstance(row, Fixed):
         return len(row.items) > 1 and all(isinstance(item, Integers) for item in row.items[:2])
-    return isinstance(row, Sequences) and isinstance(row.element, Integers) and row.min_length == row.max_length in (2, 3)
+    return (
+        isinstance(row, Sequences) and isinstance(row.element, Integers) and row.min_length == row.max_length in (2, 3)
+    )
 
 
 def _of_pairs(rows: str, counts: list[str]) -> Iterator[_Candidate]:
     sizes = [(size, first) for size in counts[:2] for first in (0, 1)]
-    trees = [f"is_tree({size}, {rows}, {first})" for size, first in (*sizes, (f"len({rows}) + 1", 0), (f"len({rows}) + 1", 1))]
+    trees = [
+        f"is_tree({size}, {rows}, {first})"
+        for size, first in (*sizes, (f"len({rows}) + 1", 0), (f"len({rows}) + 1", 1))
+    ]
     yield _Candidate(trees, _TREE, is_habit=not counts)
     yield _Candidate([f"is_connected({size}, {rows}, {first})" for size, first in sizes], r"connected|reach|travel")
     yield _Candidate([f"is_acyclic({rows})"], r"acyclic|cycle|DAG|contradict|consistent")
-    yield _Candidate([f"is_distinct_by({rows}, 0)", f"is_distinct_by({rows}, 0, 1)"], r"distinct|unique|at most once|no two")
+    yield _Candidate(
+        [f"is_distinct_by({rows}, 0)", f"is_distinct_by({rows}, 0, 1)"], r"distinct|unique|at most once|no two"
+    )
     yield _Candidate([f"is_sorted_by({rows}, 0)"], r"sorted|increasing|ascending|chronological")
     yield _Candidate([f"are_disjoint({rows}, {touch})" for touch in (False, True)], r"overlap|disjoint|intersect")

@@ -24,6 +24,7 @@ def _power(found: re.Match[str]) -> str:
 
 _RULES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"[\u00a0\u2000-\u200a\u202f\u3000]|&nbsp;", " "),
+    (r"\{\\(?:rm|it|bf|tt) ([^{}]{1,40})\}", r"\1"),
     (r"[\u200b\u2061-\u2063]|\\(?:left|right|displaystyle|limits|[bB]igg?[lr]?|rm)(?![a-z])", ""),
     (r"．", "."),
     (r"，", ", "),
@@ -67,7 +68,10 @@ _RULES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (rf"(?<!')\| ?({_PATH}(?: ?[-+] ?{_PATH})?) ?\|", r"abs(\1)"),
     (rf"\b({_PATH})\.(?:length|size|len|Length|Count)\b(?:\(\))?", r"len(\1)"),
     (r"\b(?:length|size)\(", "len("),
-    (rf"(?i)\b(?<!total )(?:the )?(?:length|size) of (?:the )?(?:array |list |string )?({_PATH})(?= *+(?:[<>=,]|$))", r"len(\1)"),
+    (
+        rf"(?i)\b(?<!total )(?:the )?(?:length|size) of (?:the )?(?:array |list |string )?({_PATH})(?= *+(?:[<>=,]|$))",
+        r"len(\1)",
+    ),
     (r"\b(\w{1,80}+)\.val(?:ue)?\b", r"\1[i]"),
     (r"[ \t]+", " "),
 )

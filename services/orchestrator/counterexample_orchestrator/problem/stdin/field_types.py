@@ -3,14 +3,15 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import product
+from functools import partial
+from itertools import product, takewhile
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem.stdin import language, layout, parsing
 from counterexample_orchestrator.problem.stdin.layout import Block, Field, Line, Repeat
 from counterexample_orchestrator.problem.stdin.parsing import INTEGER, REAL
 from counterexample_orchestrator.problem.stdin.scope import Scope
-from counterexample_orchestrator.problem.values import layers
+from counterexample_orchestrator.problem.values import Value, layers
 
 _MOST_LISTS = 5
 _A_STRING = (
@@ -26,32 +27,43 @@ def candidates(block: Block, inputs: Sequence[str], statement: str) -> Iterator[
     lists = list(dict.fromkeys(field.name for field in fields if field.size))[:_MOST_LISTS]
     for choice in product((False, True), repeat=len(lists)):
         packed = {name for name, is_packed in zip(lists, choice, strict=True) if is_packed}
-        kinds = {field.name: "int" if field.name in counts else "char" if field.name in packed else "word" for field in fields}
-        as_words = _mapped(block, lambda field: field._replace(kind=kinds[field.name]))  # type: ignore[arg-type]  # noqa: B023
+        as_words = _mapped(block, partial(_as_word, counts, packed))
         with suppress(InvalidInput):
-            tokens = _tokens(as_words, inputs)
-            yield _mapped(as_words, lambda field: _typed(field, tokens.get(field.name, []), statement))  # noqa: B023
+            parsed = [parsing.parse(as_words, text) for text in inputs]
+            shown = [values for level in Scope(as_words).levels for args in parsed for values in level.instances(args)]
+            yield _mapped(as_words, partial(_typed, shown, statement))
 
 
-def _tokens(block: Block, inputs: Sequence[str]) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for args in [parsing.parse(block, text) for text in inputs]:
-        for values in (values for level in Scope(block).levels for values in level.instances(args)):
-            for name, value in values.items():
-                found.setdefault(name, []).append(value)
-    return {name: [part for layer in layers(shown) for part in layer if type(part) is str] for name, shown in found.items()}
+def _as_word(counts: set[str], packed: set[str], field: Field) -> Field:
+    return field._replace(kind="int" if field.name in counts else "char" if field.name in packed else "word")
 
 
-def _typed(field: Field, tokens: list[str], statement: str) -> Field:
-    if field.kind != "word" or re.search(_A_STRING.replace("@", re.escape(field.name)), statement):
+def _typed(shown: list[dict[str, Value]], statement: str, field: Field) -> Field:
+    """`shown` has the values of the visible names, wherever in a sample a line or a test case stands."""
+    own = [values for values in shown if field.name in values]
+    tokens = _tokens([values[field.name] for values in own])
+    if field.kind != "word":
         return field
-    if all(map(INTEGER.fullmatch, tokens)):
-        return field._replace(kind="int")
-    if all(map(REAL.fullmatch, tokens)) and "." in "".join(tokens):
-        decimals = {len(token.partition(".")[2]) for token in tokens}
-        is_fixed = len(decimals) == 1 and 1 < max(decimals) < 10 and any(token.endswith("0") for token in tokens)
-        return field._replace(kind="float", decimals=max(decimals) if is_fixed else 0)
-    return field
+    if not re.search(_A_STRING.replace("@", re.escape(field.name)), statement):
+        if all(map(INTEGER.fullmatch, tokens)):
+            return field._replace(kind="int")
+        if all(map(REAL.fullmatch, tokens)) and "." in "".join(tokens):
+            decimals = {len(token.partition(".")[2]) for token in tokens}
+            is_fixed = len(decimals) == 1 and 1 < max(decimals) < 10 and any(token.endswith("0") for token in tokens)
+            return field._replace(kind="float", decimals=max(decimals) if is_fixed else 0)
+    earlier = (
+        takewhile(field.name.__ne__, own[0]) if own and not field.size and max(map(len, tokens), default=0) > 1 else ()
+    )
+    lengths = [name for name in earlier if all(_is_length(values.get(name), values[field.name]) for values in own)]
+    return field._replace(kind="char", size=lengths[-1]) if lengths else field
+
+
+def _tokens(value: Value) -> list[str]:
+    return [part for layer in layers(value) for part in layer if type(part) is str]
+
+
+def _is_length(number: Value, words: Value) -> bool:
+    return all(str(len(word)) == str(number) for word in _tokens([words]))
 
 
 def _fields(block: Block) -> Iterator[Field]:

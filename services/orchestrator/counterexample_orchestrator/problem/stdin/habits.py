@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
-from counterexample_orchestrator.problem.structures import graphs
 from counterexample_orchestrator.problem.stdin import bounded, language, layout
 from counterexample_orchestrator.problem.stdin.hints import MOST_READ
 from counterexample_orchestrator.problem.stdin.layout import Field, Repeat
 from counterexample_orchestrator.problem.stdin.scope import Level, Scope
 from counterexample_orchestrator.problem.stdin.structure import of_each
+from counterexample_orchestrator.problem.structures import graphs
 from counterexample_orchestrator.problem.values import Args, Value
 
 _MOST_INSTANCES = 2000

@@ -19,7 +19,8 @@ _ROLES: dict[Role, re.Pattern[str]] = {
     ),
     "other": re.compile(
         rf"(?:(?:input )?(?:constraints?|restrictions?|limitations|guarantees|assumptions|preconditions?|bounds)"
-        rf"|returns?|custom (?:judge|testing)|problem statement|(?:sample |output )?explanations?(?: (?:of|for) [\w ]{{1,30}})?|notes?|hints?|limits|scoring"
+        rf"|returns?|custom (?:judge|testing)|problem statement"
+        rf"|(?:sample |output )?explanations?(?: (?:of|for) [\w ]{{1,30}})?|notes?|hints?|limits|scoring"
         rf"|subtasks?|(?:output|input) details|output (?:format|specification|description|data)|the output|warning"
         rf"|problem credits|added by|source|tags|editorial|follow[- ]?ups?|interaction|制約|出力){_NUMBER}{_ASIDE}"
     ),

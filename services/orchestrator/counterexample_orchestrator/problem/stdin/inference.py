@@ -25,7 +25,9 @@ def infer(told: Told, samples: Sequence[Sample]) -> Candidate | None:
             # By way of its description, so that what a user copies from the report is what was used.
             stdin = Format(language.parse(description.describe(candidate.block)))
             if all(_is_written_back(stdin, each.input) for each in samples):
-                return candidate._replace(block=stdin.block)
+                is_one_token = bool(samples) and all(len(sample.input.split()) == 1 for sample in samples)
+                is_guess = candidate.is_guess and (bool(told.drawn) or not is_one_token)
+                return candidate._replace(block=stdin.block, is_guess=is_guess)
     return None
 
 

@@ -13,9 +13,14 @@ from counterexample_orchestrator.problem.stdin.headings import is_fence
 from counterexample_orchestrator.problem.stdin.language import arithmetic
 from counterexample_orchestrator.problem.stdin.layout import Block, Field, Line, Repeat
 
-_TOKEN = re.compile(r" ?(?:([A-Za-z]+'?\d?)(?:_(\d\d?[A-Z]?(?!_)|[A-Za-z][A-Za-z\d](?![\w\[])|[A-Za-z\d])|((?:\[[^\[\]]+\])+))?|(\.\.\.))")
+_TOKEN = re.compile(
+    r" ?(?:([A-Za-z]+'?\d?)(?:_(\d\d?[A-Z]?(?!_)|[A-Za-z][A-Za-z\d](?![\w\[])|[A-Za-z\d])"
+    r"|((?:\[[^\[\]]+\])+))?|(\.\.\.))"
+)
 _GAP = re.compile(r"(?:(?:\\vdots|[⋮︙:]|\.{1,3}) ?)+")
-_KIND_OF_LINE = re.compile(r"(?:^(?:[-*•] )?|[`\"“])(\d|[-+?!]|[a-z]{3,8}|[A-Z]{3,8})((?: [A-Za-z](?:_\w|\d)?)*)(?= ?[:`\"”]|$)")
+_KIND_OF_LINE = re.compile(
+    r"(?:^(?:[-*•] )?|[`\"“])(\d|[-+?!]|[a-z]{3,8}|[A-Z]{3,8})((?: [A-Za-z](?:_\w|\d)?)*)(?= ?[:`\"”]|$)"
+)
 _MOST_LINES = 40
 
 
@@ -71,14 +76,18 @@ def _block(lines: list[str], later: list[list[str]], statement: str) -> Block:
             parts.append(Repeat("queries", times, _queries(later, statement)))
         else:
             body = tuple(Line(tuple(_field(item, keeps_index=False) for item in row)) for row in record)
-            name = body[0].fields[0].name if len(names) == 1 else f"rows{len(parts) if any(map(_is_rows, parts)) else ''}"
+            name = body[0].fields[0].name if len(names) == 1 else _list_name(body, parts, statement)
             parts.append(Repeat(name, times, (body,), is_cases=len(body) > 1))
     scalars = {field.name for part in parts if isinstance(part, Line) for field in part.fields}
     return tuple(_with_sizes(part, scalars) for part in parts)
 
 
-def _is_rows(part: Line | Repeat) -> bool:
-    return isinstance(part, Repeat) and part.name.startswith("rows")
+def _list_name(body: tuple[Line, ...], before: list[Line | Repeat], statement: str) -> str:
+    is_graph = re.search(r"\b(?:graph|tree|vertices|edges?|roads?)\b", statement)
+    is_pairs = len(body) == 1 and not any(field.size for field in body[0].fields)
+    taken = {part.name for part in before if isinstance(part, Repeat)}
+    options = ["edges"] * bool(is_graph and is_pairs) + ["rows", *(f"rows{number}" for number in range(2, _MOST_LINES))]
+    return next(name for name in options if name not in taken)
 
 
 def _row(line: str) -> _Row:
@@ -89,7 +98,11 @@ def _row(line: str) -> _Row:
         first, last = members[0], members[-1]
         if not (first and last) or (len(members) > 1 and not (first.indices and last.indices)):
             raise NotDrawn
-        row.append(first if len(members) == 1 else _Item(first.name, first.indices[:-1], _span(first.indices[-1], last.indices[-1])))
+        row.append(
+            first
+            if len(members) == 1
+            else _Item(first.name, first.indices[:-1], _span(first.indices[-1], last.indices[-1]))
+        )
     return row
 
 
@@ -97,8 +110,15 @@ def _item(token: re.Match[str]) -> _Item | None:
     if token[4]:
         return None
     # In a_11 and a_NM the comma is left out.
-    is_two = token[2] and len(token[2]) == 2 and token[2] not in ("10", "16", "20", "26", "64") and not re.fullmatch("[2-9]N", token[2])
-    indices = tuple(token[2]) if is_two else (token[2],) if token[2] else tuple(re.findall(r"\[(.+?)\]", token[3] or ""))
+    is_two = (
+        token[2]
+        and len(token[2]) == 2
+        and token[2] not in ("10", "16", "20", "26", "64")
+        and not re.fullmatch("[2-9]N", token[2])
+    )
+    indices = (
+        tuple(token[2]) if is_two else (token[2],) if token[2] else tuple(re.findall(r"\[(.+?)\]", token[3] or ""))
+    )
     return _Item(token[1].replace("'", "_prime"), indices)
 
 

@@ -70,8 +70,15 @@ class Scope:
         return {
             level.repeat.name: list(level.own)
             for level in self.levels
-            if level.repeat and not (level.repeat.is_cases or level.repeat.only_field) and layout.tag_of(level.block) is None
+            if level.repeat
+            and not (level.repeat.is_cases or level.repeat.only_field)
+            and layout.tag_of(level.block) is None
         }
+
+    @property
+    def queries_share_fields(self) -> bool:
+        fields = {name for names in self.rows.values() for name in names}
+        return any(layout.tag_of(level.block) is not None and fields & level.own.keys() for level in self.levels)
 
     def lift(self, expression: str) -> list[str]:
         """Empty if its names never meet, as do those of two kinds of query."""

@@ -39,7 +39,7 @@ def _sorted_by(_: Domain, rows: Rows, column: int) -> list[Value]:
 
 def _with_distinct_cells(_: Domain, rows: Rows) -> list[Value]:
     """A repeat gives way to the lowest number that is free."""
-    present = {cell for row in rows for cell in row}
+    present: set[int] = {cell for row in rows for cell in row}
     spares = (number for number in count(min(present)) if number not in present)
     unused = set(present)
 

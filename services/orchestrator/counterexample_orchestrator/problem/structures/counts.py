@@ -88,7 +88,9 @@ def _without_a_value(values: Sequence[Value], *_: int) -> Iterator[Value]:
 
 STRUCTURES = (
     Structure(
-        occurs, "occurs(a, x, least, most): x occurs that often in the list, string or grid; most may be None", _with_count
+        occurs,
+        "occurs(a, x, least, most): x occurs that often in the list, string or grid; most may be None",
+        _with_count,
     ),
     Structure(has_majority, "has_majority(a): one value fills more than half of `a`", _with_majority),
     Structure(

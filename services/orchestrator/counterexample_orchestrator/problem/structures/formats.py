@@ -142,6 +142,9 @@ def _simpler(text: str, name: str) -> Iterator[str]:
 
 STRUCTURES = (
     Structure(
-        has_format, f"has_format(s, name): `s` is in one of {', '.join(map(repr, FORMATS))}", _generated, shrink=_simpler
+        has_format,
+        f"has_format(s, name): `s` is in one of {', '.join(map(repr, FORMATS))}",
+        _generated,
+        shrink=_simpler,
     ),
 )

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from counterexample_orchestrator.problem.domains import Domain
-from counterexample_orchestrator.problem.structures.structure import MAX_LENGTH, Structure
+from counterexample_orchestrator.problem.domains import MAX_LENGTH, Domain
+from counterexample_orchestrator.problem.structures.structure import Structure
 from counterexample_orchestrator.problem.values import Value
 
 Edges = Sequence[Value]

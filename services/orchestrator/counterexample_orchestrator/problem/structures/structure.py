@@ -5,9 +5,6 @@ from typing import NamedTuple
 
 from counterexample_orchestrator.problem.values import Value
 
-# No input is made with more members than this in one container, whatever the constraints ask for.
-MAX_LENGTH = 1_000_000
-
 
 class Structure(NamedTuple):
     """A function of the constraint language that hardly any input meets by chance.

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.problem import expressions, inference
 from counterexample_orchestrator.problem import generators as dsl
+from counterexample_orchestrator.problem.domains import MAX_LENGTH, Sequences
 from counterexample_orchestrator.problem.expressions import Expression, Undefined
 from counterexample_orchestrator.problem.spec import Spec
 from counterexample_orchestrator.problem.values import Args, Value, hashable, layers
@@ -16,6 +17,8 @@ from counterexample_orchestrator.search import structures
 
 # A step is a node visited, a member made, or a step of an expression.
 MAX_STEPS = 2_000_000
+# Where the statement allows more members than those steps can make, each may take this many.
+_STEPS_PER_STATED_MEMBER = 10
 _STEPS_PER_BATCH = 40_000
 _TRIALS = 50
 _DRAWS_PER_DISTINCT = 20
@@ -37,9 +40,14 @@ class Designed(NamedTuple):
     generator: dsl.Generator
     spec: Spec
 
+    @property
+    def most_steps(self) -> int:
+        longest = sum(domain.max_length or 0 for domain in self.spec.allowed.domains if isinstance(domain, Sequences))
+        return max(MAX_STEPS, _STEPS_PER_STATED_MEMBER * min(longest, MAX_LENGTH))
+
     def inputs(self, rng: Random) -> Iterator[Args]:
         """One batch's worth. The caller still validates them."""
-        draw = _Draw(rng)
+        draw = _Draw(rng, self.most_steps)
         while draw.steps < _STEPS_PER_BATCH:
             with suppress(Unusable):
                 yield draw.args(self.generator, self.spec)
@@ -52,8 +60,9 @@ class Designed(NamedTuple):
             return str(error)
         return None
 
-    def sample(self, seed: int, most_steps: int = MAX_STEPS) -> Args:
+    def sample(self, seed: int, most_steps: int | None = None) -> Args:
         """Its first valid input. Raises Unusable, with what was wrong with the first that it made."""
+        most_steps = most_steps or self.most_steps
         draw, first = _Draw(Random(f"{seed}/{self.generator.name}"), most_steps), None
         last_step = self.spec.allowed.steps_spent + most_steps
         for _ in range(_TRIALS):

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from counterexample_orchestrator.problem import domains
 from counterexample_orchestrator.problem.domains import Characters, Choices, Domain, Fixed, Floats, Integers, Sequences
+from counterexample_orchestrator.problem.structures.brackets import CLOSERS, balanced
 from counterexample_orchestrator.problem.values import Args, Value, build
 from counterexample_orchestrator.search import scalars, structures
 from counterexample_orchestrator.search.families.vocabulary import Vocabulary
-from counterexample_orchestrator.problem.structures.brackets import CLOSERS, balanced
 
 
 class Scale(NamedTuple):

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from counterexample_orchestrator.problem.notation import normalise
+from counterexample_orchestrator.problem.statement.typography import normalise
 from counterexample_orchestrator.problem.values import Args, Value, render
 
 _COMMENT = re.compile(r"#.*|(?:^|(?<=[;{}]))\s*//.*")

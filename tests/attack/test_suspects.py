@@ -1,0 +1,73 @@
+"""A failure whose input is not known to be legal, and settling it, through the real services."""
+
+import pytest
+
+from counterexample.cli import report_json, report_text
+from counterexample.errors import InvalidInput
+from counterexample.v1.sandbox_pb2 import File
+from tests.support.attacks import request
+from tests.support.crates import HAS_A_PAIR, PROBLEM, REFERENCE, RIGHT, UNREAD, WRONG
+
+
+def settled(client, run_id, **word):
+    *_, last = client.resume(run_id, **word)
+    return report_json.document(client.get(last.run_id))
+
+
+def test_a_suspect_leads_the_report_and_the_search_goes_on(client):
+    report = client.run(request(RIGHT, REFERENCE, PROBLEM))
+    result = report_json.document(report)
+    assert (result["verdict"], result["counterexample"], result["stats"]["inputs"]) == ("inconclusive", None, 600)
+    suspect = result["suspect"]
+    assert (suspect["call"], suspect["expected"], suspect["actual"]) == ("f([1, 2])", "-1", "0")
+    assert suspect["sentences"] == [UNREAD]
+    assert {"text": UNREAD, "reading": "unread"} in result["spec"]["sentences"]
+    lines = ["".join(span if type(span) is str else span[0] for span in line) for line in report_text.lines(report)]
+    assert lines[0].startswith("Suspect: wrong answer")
+    assert f"  {UNREAD}" in lines[:8]
+    assert not any("Survived" in line for line in lines)
+
+
+def test_a_rule_makes_the_search_go_on(client):
+    result = settled(client, client.run(request(RIGHT, REFERENCE, PROBLEM)).run_id, requirements=[HAS_A_PAIR])
+    assert (result["verdict"], result["suspect"]) == ("survived", None)
+
+
+def test_the_word_that_it_is_legal_makes_it_a_counterexample(client):
+    report = client.run(request(WRONG, REFERENCE, PROBLEM, runs=5000))
+    result = settled(client, report.run_id, is_legal=True)
+    assert (result["verdict"], result["counterexample"]["call"]) == ("counterexample", report.suspect.finding.call.text)
+    assert "--legal '[[1, 1, 2, 2]]'" in result["repeat"]
+
+
+def test_only_a_suspect_can_be_declared_legal(client):
+    report = client.run(request(REFERENCE, "def f(a):\n    assert a == [5, 2, 5]\n    return 5", PROBLEM))
+    with pytest.raises(InvalidInput, match="no suspect"):
+        settled(client, report.run_id, is_legal=True)
+
+
+def test_a_failed_example_is_a_counterexample_and_is_not_shrunk_to_a_suspect(attack):
+    assert attack.finding("def f(a): return 0", REFERENCE, PROBLEM)["args"] == [[5, 2, 5]]
+
+
+def test_a_validator_decides(attack):
+    validator = File(name="legal.py", content=f"def is_legal(a): return {HAS_A_PAIR}".encode())
+    attack.survives(RIGHT, REFERENCE, PROBLEM, validator=validator)
+    assert attack.finding(WRONG, REFERENCE, PROBLEM, validator=validator)["args"] == [[1, 1, 2, 2]]
+    with pytest.raises(InvalidInput, match=r"does not return True for the example f\(\[5, 2, 5\]\)"):
+        attack(RIGHT, REFERENCE, PROBLEM, validator=File(name="legal.py", content=b"def is_legal(a): return not a"))
+
+
+def test_the_users_generator_vouches_for_its_inputs(attack):
+    spec = '[[generators]]\nname = "two pairs"\nargs = { a = "[3, 4, 4, 3]" }'
+    assert attack.finding(WRONG, REFERENCE, PROBLEM, spec=spec)["args"] == [[3, 4, 4, 3]]
+
+
+def test_a_sentence_can_be_waived_once_it_is_restated(attack):
+    assert attack.finding(WRONG, REFERENCE, PROBLEM, require=[HAS_A_PAIR], waived=[UNREAD])["args"] == [[1, 1, 2, 2]]
+
+
+def test_an_example_that_both_programs_fail_is_no_pass(attack):
+    double = "def f(n: int): return 2 * n"
+    suspect = attack(double, double, "f(2) -> 4\nf(3) -> 6\nf(4) -> 9")["suspect"]
+    assert (suspect["call"], suspect["expected"], suspect["actual"]) == ("f(4)", "9", "8")
