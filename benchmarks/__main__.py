@@ -6,7 +6,6 @@ from pathlib import Path
 from benchmarks import (
     accuracy,
     cap,
-    constraint_lines,
     crowd,
     dataset,
     debugbench,
@@ -25,16 +24,11 @@ from benchmarks.shrinking import comparison as shrinking
 
 _ON_DATA = {
     "bugs": accuracy.bugs,
-    "self": accuracy.self_alarms,
-    "busy": accuracy.self_alarms_when_busy,
+    "bugs-untried": accuracy.bugs_without_examples,
     "second": accuracy.second_references,
     "throughput": throughput.against_hypothesis,
 }
-_ON_DEBUGBENCH = {
-    "lines": lambda rows, *_: constraint_lines.understood(rows),
-    "pasted": debugbench.bugs,
-    "pasted-self": debugbench.self_alarms,
-}
+_ON_DEBUGBENCH = {"pasted": debugbench.bugs}
 _ON_THE_SUITE = {
     "suite": statements.replayed,
     "no-families": statements.without_model_families,

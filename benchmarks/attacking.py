@@ -17,6 +17,9 @@ from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.orchestrator_pb2 import Attack, Budget, StartRunRequest
 from counterexample.v1.sandbox_pb2 import File
 
+# Spins until its stdin closes, so it cannot outlive the benchmark.
+_SPINNER = "import select, sys\nwhile not select.select([sys.stdin], [], [], 0)[0]: sum(range(10**5))"
+
 
 @contextmanager
 def services(**settings: str) -> Iterator[Client]:
@@ -86,3 +89,15 @@ def start_service(
     assert process.stdout
     stack.callback(process.stdin.close)
     return process, process.stdout.readline().split()[1]
+
+
+@contextmanager
+def busy_cores() -> Iterator[None]:
+    spinners = [
+        subprocess.Popen([sys.executable, "-c", _SPINNER], stdin=subprocess.PIPE) for _ in range(os.cpu_count() or 1)
+    ]
+    try:
+        yield
+    finally:
+        for spinner in spinners:
+            spinner.communicate()

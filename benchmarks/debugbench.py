@@ -37,20 +37,8 @@ def bugs(rows: list[Row], seconds: float | None, seed: int) -> Iterator[str]:
                     yield f"  {_label(row)}, {cause}: {' '.join(describe(report).split())}"
             compiling = len(found) + causes.total() - causes["does not compile"]
             median = statistics.median([report.stats.seconds for report in found] or [0])
-            caveats = sum(bool(report.spec.not_understood) for report in found)
             yield f"{LANGUAGES[language]}: broken {share(len(found), compiling)} that compile, median {median:.2f} s"
-            yield f"  beside a constraint that was not understood: {caveats}; the others: {dict(causes)}"
-
-
-def self_alarms(rows: list[Row], seconds: float | None, seed: int) -> Iterator[str]:
-    verdicts = Counter[str]()
-    with services() as client:
-        for row in {row["reference"]: row for row in rows}.values():
-            report = attack(client, _task(row), row["reference"], row["reference"], seconds, seed=seed)
-            verdicts[outcome := "alarm" if is_alarm(report) else _cause(report)] += 1
-            if report.verdict != pb.VERDICT_SURVIVED:
-                yield f"  {_label(row)}, {outcome}: {' '.join(describe(report).split())}"
-    yield f"alarms for a reference against itself: {share(verdicts['alarm'], verdicts.total())}; {dict(verdicts)}"
+            yield f"  the others: {dict(causes)}"
 
 
 def _task(row: Row) -> Task:
@@ -65,5 +53,5 @@ def _cause(report: pb.Report) -> str:
     if report.state == pb.RUN_STATE_REFUSED:
         return "does not compile" if _DOES_NOT_COMPILE.search(report.explanation) else "refused"
     if report.verdict != pb.VERDICT_SURVIVED:
-        return "no verdict"
+        return "suspect" if report.HasField("suspect") else "no verdict"
     return "seen and not claimed" if any("Not claimed" in note for note in report.notes) else "survived"

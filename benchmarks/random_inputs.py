@@ -14,7 +14,8 @@ from counterexample_orchestrator.execution.runner import Runner
 from counterexample_orchestrator.execution.sandbox_backend import SandboxBackend
 from counterexample_orchestrator.problem.files import TextFile
 from counterexample_orchestrator.problem.spec import Spec
-from counterexample_orchestrator.problem.understanding import Submission, understand
+from counterexample_orchestrator.problem.submission import Submission
+from counterexample_orchestrator.problem.understanding import understand
 from counterexample_orchestrator.problem.values import Args
 from counterexample_orchestrator.search.families import randomized, vocabulary
 from counterexample_orchestrator.search.fitting import fit

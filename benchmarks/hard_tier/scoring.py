@@ -7,8 +7,7 @@ from contextlib import nullcontext
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks.accuracy import busy_cores
-from benchmarks.attacking import describe, is_alarm, services, share
+from benchmarks.attacking import busy_cores, describe, is_alarm, services, share
 from benchmarks.hard_tier import bugs, calling
 from benchmarks.hard_tier.bugs import Bug
 from benchmarks.hard_tier.peers import PEERS

@@ -19,7 +19,7 @@ _TWIN_SHARE = 0.5  # of the time limit
 
 def flaws_on_paper(bug: Bug) -> Iterator[str]:
     spec = spec_of(bug, bug.wrong)
-    yield from (f"this constraint line is not understood: {line}" for line in spec.not_understood)
+    yield from (f"this constraint line is not understood: {line}" for line in spec.statement.unread)
     if len(spec.examples) < 2:
         yield "fewer than two examples were read"
     yield from (f"the example {each.args} is illegal" for each in spec.examples if not bug.is_legal(each.args))

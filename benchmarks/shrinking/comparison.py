@@ -15,7 +15,8 @@ from counterexample.v1.orchestrator_pb2 import Attack, StartRunRequest
 from counterexample.v1.sandbox_pb2 import File
 from counterexample.values import from_message
 from counterexample_orchestrator.problem.files import TextFile
-from counterexample_orchestrator.problem.understanding import Submission, understand
+from counterexample_orchestrator.problem.submission import Submission
+from counterexample_orchestrator.problem.understanding import understand
 from counterexample_orchestrator.problem.values import Args
 from counterexample_orchestrator.search.shrinker import shrink
 
