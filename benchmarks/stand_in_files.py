@@ -39,5 +39,7 @@ class StandInFiles(NamedTuple):
                 output_tokens=len(text) // _CHARACTERS_PER_TOKEN,
                 text=text,
             )
+            if call.attempt == 1:  # The later attempts corrected the reply that this one replaces.
+                replies = {key: reply for key, reply in replies.items() if key[:2] != written.key[:2]}
             replies[written.key] = written
         recordings.add(str(recording), replies.values())

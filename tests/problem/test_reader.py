@@ -210,3 +210,9 @@ def test_no_sentence_vanishes(lines, is_listed):
         assert "contradict" in str(error)  # noqa: PT017
     else:
         assert list(statuses) == list(dict.fromkeys(sentence.quote for sentence in sentences.split(text)))
+
+
+@pytest.mark.parametrize("lead", ["\nFor each query type:\n- Type 1: ", "- For queries of type 1:\n  - "])
+def test_a_bound_under_a_lead_among_the_constraints_does_not_vanish(lead):
+    spec = spec_of("n: int, k: int", f"Constraints:\n- 1 <= n <= 9\n{lead}2 <= k <= 5")
+    assert (spec.allowed.contains((1, 2)), spec.allowed.contains((1, 6)), spec.statement.unread) == (True, False, [])

@@ -132,7 +132,7 @@ class _Reader:
                 self.statuses[sentence.quote] = "unread"
 
     def _is_listed(self, sentence: Sentence) -> bool:
-        if re.match(r"(?i)print\b", sentence.text):
+        if re.match(r"(?i)print\b|for (?:the |each )?quer(?:y|ies) (?:of (?:the )?)?type[^<>=]*$", sentence.text):
             return False
         if sentence.part == "constraints" or (sentence.lead and phrases.word("promise").search(sentence.lead)):
             return sentence.part != "explanation" and not self._is_harmless(sentence.lead)

@@ -89,6 +89,7 @@ def _paragraphs(lines: list[str], part: Part) -> Iterator[tuple[str, bool, Part]
     """Wrapped lines are joined. Each paragraph comes with whether it is an item of a list, and with its part."""
     words: list[str] = []
     is_item = has_entries = is_after_blank = is_after_prompt = False
+    is_under_constraints = part == "constraints"
     for raw in lines:
         line = " ".join(raw.split())
         bullet = _BULLET.match(line)
@@ -101,8 +102,11 @@ def _paragraphs(lines: list[str], part: Part) -> Iterator[tuple[str, bool, Part]
             words = []
         if is_text and not words:
             is_item = bool(bullet)
-            if part == "constraints" and has_entries and is_after_blank and not bullet:
-                part = part if _INEQUALITY.search(normalise(line)) else "story"
+            # Prose after a list of constraints goes back to the story, but a bound under that heading never does.
+            if is_under_constraints and _INEQUALITY.search(normalise(line)):
+                part = "constraints"
+            elif is_under_constraints and has_entries and is_after_blank and not bullet:
+                part = "story"
             has_entries = True
         words += [line] if is_text else []
         is_after_blank = not line
