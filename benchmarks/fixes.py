@@ -20,12 +20,12 @@ from counterexample.errors import InvalidInput
 from counterexample.v1 import repair_pb2 as pb
 from counterexample.v1.models_pb2 import ModelCall, Prompt
 from counterexample.v1.report_pb2 import VERDICT_SURVIVED
-from counterexample_orchestrator.execution.sandbox_backend import SandboxBackend
+from counterexample_orchestrator.execution.backends.sandbox_backend import SandboxBackend
 from counterexample_orchestrator.models.prompting import data, prompt
 from counterexample_orchestrator.models.replies import Flawed
-from counterexample_orchestrator.problem.values import Args
-from counterexample_orchestrator.repair import dispatch, edits
+from counterexample_orchestrator.repair import attempt_context, edits
 from counterexample_orchestrator.repair.workspace import Workspace
+from counterexample_orchestrator.spec.values import Args
 
 ATTEMPTS = 4
 
@@ -88,7 +88,9 @@ def blind(
 
 
 def _blind_prompt(problem: Problem, shown: pb.Excerpt) -> Prompt:
-    ours = prompt("repair", data("goal", problem.statement.read_text()), data("editable", dispatch.listing(shown)))
+    ours = prompt(
+        "repair", data("goal", problem.statement.read_text()), data("editable", attempt_context.listing(shown))
+    )
     form = ours.instructions.partition("\n\n")[2]
     return Prompt(instructions=f"Repair some code. The tests failed; try again.\n\n{form}", request=ours.request)
 

@@ -10,15 +10,15 @@ from benchmarks.attacking import share, start_service
 from benchmarks.problems import Problem, Solution
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.execution import outcomes, programs, wire
+from counterexample_orchestrator.execution.backends.sandbox_backend import SandboxBackend
 from counterexample_orchestrator.execution.runner import Runner
-from counterexample_orchestrator.execution.sandbox_backend import SandboxBackend
-from counterexample_orchestrator.problem.files import TextFile
-from counterexample_orchestrator.problem.spec import Spec
-from counterexample_orchestrator.problem.submission import Submission
-from counterexample_orchestrator.problem.understanding import understand
-from counterexample_orchestrator.problem.values import Args
 from counterexample_orchestrator.search.families import randomized, vocabulary
-from counterexample_orchestrator.search.fitting import fit
+from counterexample_orchestrator.search.mending.fitting import fit
+from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.spec.spec import Spec
+from counterexample_orchestrator.spec.values import Args
+from counterexample_orchestrator.statement.submission import Submission
+from counterexample_orchestrator.statement.understanding import understand
 
 _INPUTS, _MOST_DRAWS = 1000, 60_000
 _SMALL_SCALES = randomized.SCALES[:3]

@@ -17,7 +17,7 @@ from counterexample.v1.events_pb2 import Event
 from counterexample.v1.orchestrator_pb2 import Attack, Budget, StartRunRequest
 from counterexample.v1.sandbox_pb2 import File
 from counterexample.values import from_message
-from counterexample_orchestrator.attack.outside import Outside
+from counterexample_orchestrator.jobs.attack.outside import Outside
 from counterexample_orchestrator.models.prices import price_list
 from counterexample_orchestrator.models.steps import DEFAULT_MODELS
 

@@ -8,14 +8,14 @@ from pathlib import Path
 from benchmarks.attacking import start_service
 from benchmarks.hard_tier.bugs import Bug
 from counterexample_orchestrator.execution import outcomes, programs, wire
+from counterexample_orchestrator.execution.backends.sandbox_backend import SandboxBackend
 from counterexample_orchestrator.execution.outcomes import Answer, Outcome
 from counterexample_orchestrator.execution.runner import Runner
-from counterexample_orchestrator.execution.sandbox_backend import SandboxBackend
-from counterexample_orchestrator.problem.files import TextFile
-from counterexample_orchestrator.problem.spec import Spec
-from counterexample_orchestrator.problem.submission import Submission
-from counterexample_orchestrator.problem.understanding import understand
-from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.spec.spec import Spec
+from counterexample_orchestrator.spec.values import Args
+from counterexample_orchestrator.statement.submission import Submission
+from counterexample_orchestrator.statement.understanding import understand
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from typing import NamedTuple
 from benchmarks.hard_tier import hypothesis_side
 from benchmarks.hard_tier.bugs import Bug
 from benchmarks.hard_tier.calling import spec_of
-from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.spec.values import Args
 
 # CrossHair looks at its budget only between paths, and may never return from one. So it is stopped after this many
 # budgets of CPU time; the wall clock is only a backstop, since the machine may be busy.

@@ -9,9 +9,9 @@ from benchmarks.hard_tier import bugs
 from benchmarks.hard_tier.bugs import Bug
 from benchmarks.hard_tier.calling import agree, call, sandbox, spec_of
 from counterexample.errors import InvalidInput
+from counterexample_orchestrator.execution.backends.sandbox_backend import SandboxBackend
 from counterexample_orchestrator.execution.outcomes import Answer, Fault
-from counterexample_orchestrator.execution.sandbox_backend import SandboxBackend
-from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.spec.values import Args
 
 _INPUTS, _FEWEST_INPUTS, _MOST_DRAWS = 1000, 100, 10_000
 _TWIN_SHARE = 0.5  # of the time limit

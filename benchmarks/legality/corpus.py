@@ -5,11 +5,11 @@ from random import Random
 from typing import NamedTuple
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.problem.files import TextFile
-from counterexample_orchestrator.problem.spec import Spec
-from counterexample_orchestrator.problem.statement import markup
-from counterexample_orchestrator.problem.submission import Submission
-from counterexample_orchestrator.problem.understanding import understand
+from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.spec.spec import Spec
+from counterexample_orchestrator.statement.submission import Submission
+from counterexample_orchestrator.statement.text import markup
+from counterexample_orchestrator.statement.understanding import understand
 
 _ANY_PROGRAM = TextFile("solution.py", "print(input())\n")
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from hypothesis import strategies as st
 
-from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.spec.values import Args
 
 # With no example, an attack keeps to positive numbers and non-empty lists where it can. These pass, and show the rest.
 _EXAMPLES = {

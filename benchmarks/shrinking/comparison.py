@@ -14,11 +14,11 @@ from counterexample.client import Client
 from counterexample.v1.orchestrator_pb2 import Attack, StartRunRequest
 from counterexample.v1.sandbox_pb2 import File
 from counterexample.values import from_message
-from counterexample_orchestrator.problem.files import TextFile
-from counterexample_orchestrator.problem.submission import Submission
-from counterexample_orchestrator.problem.understanding import understand
-from counterexample_orchestrator.problem.values import Args
-from counterexample_orchestrator.search.shrinker import shrink
+from counterexample_orchestrator.search.shrinking.shrinker import shrink
+from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.spec.values import Args
+from counterexample_orchestrator.statement.submission import Submission
+from counterexample_orchestrator.statement.understanding import understand
 
 SEEDS = 100
 _MOST_EXAMPLES = 1000  # ten times its default

@@ -2,9 +2,9 @@ from unittest.mock import patch
 
 import pytest
 
-from counterexample_orchestrator.execution.contree import instances
-from counterexample_orchestrator.execution.judge0.backend import Judge0Backend
-from counterexample_orchestrator.execution.sandbox_backend import SandboxBackend
+from counterexample_orchestrator.execution.backends.contree import instances
+from counterexample_orchestrator.execution.backends.judge0.backend import Judge0Backend
+from counterexample_orchestrator.execution.backends.sandbox_backend import SandboxBackend
 from tests.support.contree import Contree, account
 from tests.support.judge0 import Judge0
 from tests.support.sandboxes import Sandbox

@@ -14,10 +14,10 @@ from counterexample import money
 from counterexample.errors import InvalidInput, NotReady, Unavailable
 from counterexample.serving import providers
 from counterexample.v1 import sandbox_pb2 as pb
-from counterexample_orchestrator.execution.batched import conversation as batched
-from counterexample_orchestrator.execution.choice import chosen_backend
-from counterexample_orchestrator.execution.contree import instances
-from counterexample_orchestrator.execution.contree.terms import Terms
+from counterexample_orchestrator.execution.backends.batched import conversation as batched
+from counterexample_orchestrator.execution.backends.choice import chosen_backend
+from counterexample_orchestrator.execution.backends.contree import instances
+from counterexample_orchestrator.execution.backends.contree.terms import Terms
 from counterexample_orchestrator.runs.ledger import Refused
 from tests.support.attacks import COINS
 from tests.support.contree import KEY, Contree, account, stream

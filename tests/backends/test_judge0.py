@@ -12,7 +12,7 @@ import tree_sitter_javascript
 
 from counterexample.errors import NotReady, Unavailable
 from counterexample.v1 import sandbox_pb2 as pb
-from counterexample_orchestrator.execution.judge0.backend import Judge0Backend
+from counterexample_orchestrator.execution.backends.judge0.backend import Judge0Backend
 from counterexample_orchestrator.execution.programs import harness_source
 from tests.support.attacks import COINS
 from tests.support.judge0 import Listener, encoded, reply

@@ -2,7 +2,7 @@
 
 import pytest
 
-from counterexample_orchestrator.concurrency.work import work_of
+from counterexample_orchestrator.jobs.interleave.work import work_of
 from counterexample_orchestrator.runs.evidence import FEWEST_SCHEDULES, conclude, due_of
 
 LONG = """#include <assert.h>

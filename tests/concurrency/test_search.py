@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from benchmarks import threaded
 from counterexample.cli import schedule_report
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.concurrency.harnesses.tokens import Segment, Token
+from counterexample_orchestrator.jobs.interleave.harnesses.tokens import Segment, Token
 
 TRANSFER = (Path(__file__).parents[2] / "examples/threads/transfer.c").read_bytes()
 

@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.execution import outcomes, programs, wire
+from counterexample_orchestrator.execution.backends.sandbox_backend import SandboxBackend
 from counterexample_orchestrator.execution.outcomes import Answer, Fault
 from counterexample_orchestrator.execution.runner import Runner
-from counterexample_orchestrator.execution.sandbox_backend import SandboxBackend
-from counterexample_orchestrator.problem.files import TextFile
-from counterexample_orchestrator.problem.submission import Submission
-from counterexample_orchestrator.problem.understanding import understand
-from counterexample_orchestrator.problem.values import Opaque, Oversized
+from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.spec.values import Opaque, Oversized
+from counterexample_orchestrator.statement.submission import Submission
+from counterexample_orchestrator.statement.understanding import understand
 from tests.support.attacks import Cpp
 from tests.support.sandboxes import Sandbox
 

@@ -3,10 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.problem import domains, signatures
-from counterexample_orchestrator.problem.domains import TEXT, Fixed, Floats, Integers, Sequences, signed
-from counterexample_orchestrator.problem.files import TextFile
-from counterexample_orchestrator.problem.signatures.choice import choose_solution
+from counterexample_orchestrator.languages import signatures
+from counterexample_orchestrator.languages.signatures.choice import choose_solution
+from counterexample_orchestrator.spec import domains
+from counterexample_orchestrator.spec.domains import TEXT, Fixed, Floats, Integers, Sequences, signed
+from counterexample_orchestrator.spec.files import TextFile
 
 INT, LONG = signed(32), signed(64)
 ALIASES = """

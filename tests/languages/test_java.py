@@ -5,11 +5,12 @@ import math
 import pytest
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.execution.sandbox_backend import SandboxBackend
-from counterexample_orchestrator.problem import domains, signatures
-from counterexample_orchestrator.problem.signatures import java_source, java_types
-from counterexample_orchestrator.problem.signatures.choice import choose_solution
-from counterexample_orchestrator.problem.values import Opaque, Oversized
+from counterexample_orchestrator.execution.backends.sandbox_backend import SandboxBackend
+from counterexample_orchestrator.languages import signatures
+from counterexample_orchestrator.languages.signatures import java_source, java_types
+from counterexample_orchestrator.languages.signatures.choice import choose_solution
+from counterexample_orchestrator.spec import domains
+from counterexample_orchestrator.spec.values import Opaque, Oversized
 from tests.support.attacks import Java
 from tests.support.harness_calls import file_of, line_of, results
 from tests.support.sandboxes import Sandbox

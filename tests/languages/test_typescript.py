@@ -3,10 +3,11 @@
 import pytest
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.execution.sandbox_backend import SandboxBackend
-from counterexample_orchestrator.problem import domains, signatures
-from counterexample_orchestrator.problem.languages.typescript import to_javascript
-from counterexample_orchestrator.problem.values import Opaque
+from counterexample_orchestrator.execution.backends.sandbox_backend import SandboxBackend
+from counterexample_orchestrator.languages import signatures
+from counterexample_orchestrator.languages.typescript import to_javascript
+from counterexample_orchestrator.spec import domains
+from counterexample_orchestrator.spec.values import Opaque
 from tests.support.attacks import JavaScript, TypeScript
 from tests.support.harness_calls import file_of, line_of, results
 from tests.support.sandboxes import Sandbox

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.problem import reading as checks
-from counterexample_orchestrator.problem.files import TextFile
-from counterexample_orchestrator.problem.submission import Submission
-from counterexample_orchestrator.problem.understanding import understand
+from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.statement import model_reading as checks
+from counterexample_orchestrator.statement.submission import Submission
+from counterexample_orchestrator.statement.understanding import understand
 from tests.support.models import code, generators, reading
 
 PROBLEM = """

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from counterexample.errors import InvalidInput
 from counterexample.limits import MAX_FILE_BYTES
-from counterexample_orchestrator.problem.files import decode
-from counterexample_orchestrator.problem.submission import Submission
-from counterexample_orchestrator.problem.understanding import understand
+from counterexample_orchestrator.spec.files import decode
+from counterexample_orchestrator.statement.submission import Submission
+from counterexample_orchestrator.statement.understanding import understand
 from tests.support.attacks import COINS
 from tests.support.specs import spec_of
 

@@ -2,9 +2,10 @@
 
 import pytest
 
-from counterexample_orchestrator.problem import examples, literals
-from counterexample_orchestrator.problem.statement import answers, judging, markup
-from counterexample_orchestrator.problem.statement.judging import Terms
+from counterexample_orchestrator.spec import literals
+from counterexample_orchestrator.statement import examples
+from counterexample_orchestrator.statement.text import answers, markup, stated_limits
+from counterexample_orchestrator.statement.text.stated_limits import Terms
 from tests.support.specs import spec_of
 
 
@@ -60,7 +61,7 @@ def test_a_page_gives_its_examples_and_constraints():
     ],
 )
 def test_terms(text, terms):
-    assert judging.read(text) == terms
+    assert stated_limits.read(text) == terms
 
 
 @pytest.mark.parametrize(

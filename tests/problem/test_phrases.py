@@ -3,9 +3,9 @@
 import pytest
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.problem import domains
-from counterexample_orchestrator.problem.space import Space
-from counterexample_orchestrator.problem.statement import reader
+from counterexample_orchestrator.spec import domains
+from counterexample_orchestrator.spec.space import Space
+from counterexample_orchestrator.statement.text import reader
 from tests.support.specs import spec_of
 
 LIST, PAIR, TEXT = "a: list[int]", "a: list[int], b: list[int]", "s: str"

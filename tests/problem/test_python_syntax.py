@@ -2,7 +2,7 @@ import gc
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from counterexample_orchestrator.problem import expressions
+from counterexample_orchestrator.spec import expressions
 
 
 def test_threads_may_parse_at_once():

@@ -5,10 +5,10 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.problem.files import TextFile
-from counterexample_orchestrator.problem.statement import markup, sentences
-from counterexample_orchestrator.problem.submission import Submission
-from counterexample_orchestrator.problem.understanding import understand
+from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.statement.submission import Submission
+from counterexample_orchestrator.statement.text import markup, sentences
+from counterexample_orchestrator.statement.understanding import understand
 from tests.support.specs import spec_of
 
 LIST, LISTED = "a: list[int]", "\n\nConstraints:\n- 0 <= a.length <= 9\n"

@@ -5,14 +5,14 @@ from itertools import islice
 import pytest
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.problem.examples import Example
-from counterexample_orchestrator.problem.files import TextFile
-from counterexample_orchestrator.problem.outline import Material
-from counterexample_orchestrator.problem.shapes import programs
-from counterexample_orchestrator.problem.submission import Submission
-from counterexample_orchestrator.problem.understanding import understand
 from counterexample_orchestrator.search.plan import Plan
-from counterexample_orchestrator.search.shrinker import shrink
+from counterexample_orchestrator.search.shrinking.shrinker import shrink
+from counterexample_orchestrator.spec.example import Example
+from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.statement.kinds import programs
+from counterexample_orchestrator.statement.partial_spec import Material
+from counterexample_orchestrator.statement.submission import Submission
+from counterexample_orchestrator.statement.understanding import understand
 
 
 def lines(text):

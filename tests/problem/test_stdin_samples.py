@@ -1,6 +1,6 @@
 import pytest
 
-from counterexample_orchestrator.problem.stdin.samples import find, has_samples
+from counterexample_orchestrator.statement.stdin.samples import find, has_samples
 
 ONE = [("2\n1 4\n", "5\n")]
 PAGES = {

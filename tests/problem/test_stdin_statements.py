@@ -4,11 +4,11 @@ from itertools import islice
 
 import pytest
 
-from counterexample_orchestrator.problem.files import TextFile
-from counterexample_orchestrator.problem.statement import markup
-from counterexample_orchestrator.problem.submission import Submission
-from counterexample_orchestrator.problem.understanding import understand
 from counterexample_orchestrator.search.plan import Plan
+from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.statement.submission import Submission
+from counterexample_orchestrator.statement.text import markup
+from counterexample_orchestrator.statement.understanding import understand
 
 
 def codeforces(told, *samples, legend=""):

@@ -4,10 +4,10 @@ from itertools import islice, permutations
 
 import pytest
 
-from counterexample_orchestrator.problem import structures
-from counterexample_orchestrator.problem.structures import formats, primes, traversals
 from counterexample_orchestrator.search.plan import Plan
-from counterexample_orchestrator.search.shrinker import shrink
+from counterexample_orchestrator.search.shrinking.shrinker import shrink
+from counterexample_orchestrator.spec import structures
+from counterexample_orchestrator.spec.structures import formats, primes, traversals
 from tests.support.specs import spec_of
 
 LIST, PAIR, TEXT = "a: list[int]", "a: list[int], b: list[int]", "s: str"

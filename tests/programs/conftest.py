@@ -1,6 +1,6 @@
 import pytest
 
-from counterexample_orchestrator.execution.sandbox_backend import SandboxBackend
+from counterexample_orchestrator.execution.backends.sandbox_backend import SandboxBackend
 from tests.support.sandboxes import Sandbox
 
 

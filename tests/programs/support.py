@@ -2,10 +2,10 @@ import json
 from textwrap import dedent
 from types import SimpleNamespace
 
-from counterexample_orchestrator.execution import console, outcomes
+from counterexample_orchestrator.execution import outcomes, stdin_program
 from counterexample_orchestrator.execution.runner import Runner
-from counterexample_orchestrator.problem.files import TextFile
-from counterexample_orchestrator.problem.signatures.model import PROGRAM, Module, Target
+from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.spec.signature import PROGRAM, Module, Target
 
 
 def file(name, source):
@@ -25,7 +25,7 @@ def spec(solution=None, memory=64, flags=(), headers=()):
 
 def harness(name, source, **settings):
     program = target(name, source)
-    return console.harness(program, spec(program, **settings), True)
+    return stdin_program.harness(program, spec(program, **settings), True)
 
 
 def no_watch():

@@ -4,7 +4,7 @@ import pytest
 
 from counterexample_orchestrator.execution import crashes, sanitizers, throws
 from counterexample_orchestrator.execution.outcomes import Fault
-from counterexample_orchestrator.problem import files
+from counterexample_orchestrator.spec import files
 
 
 @pytest.mark.parametrize(

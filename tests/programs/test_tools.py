@@ -1,7 +1,7 @@
 import pytest
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.execution.tools import Checker, Generator, Validator
+from counterexample_orchestrator.execution.user_programs import Checker, Generator, Validator
 from tests.programs.support import file, no_watch, spec
 
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from counterexample.errors import InvalidInput
 from counterexample.v1.repair_pb2 import Excerpt
 from counterexample_orchestrator.models.replies import Flawed
-from counterexample_orchestrator.problem import files as text_files
-from counterexample_orchestrator.repair import diffs, documents, edits, patches
+from counterexample_orchestrator.repair import diffs, edits, patches, text_lines
 from counterexample_orchestrator.repair.workspace import Workspace
+from counterexample_orchestrator.spec import files as text_files
 from tests.support.projects import edit, git_apply, write
 
 FILES = {"a.py": b"1\n2\n3\n4\n", "test.py": b"t\n", "link/b.py": b"b\n", "my file.py": b"x"}
@@ -20,7 +20,9 @@ ENCODINGS = ["utf-8", "utf-8-sig", "utf-16"]
 
 def _apply(reply, files=FILES, shown=None):
     workspace = Workspace(files, lambda path: path != "test.py", frozenset({"link"}))
-    whole = [Excerpt(path=path, editable=True, first_line=1, lines=documents.read(files[path]).lines) for path in files]
+    whole = [
+        Excerpt(path=path, editable=True, first_line=1, lines=text_lines.read(files[path]).lines) for path in files
+    ]
     return edits.apply(reply, files, shown or whole, workspace)
 
 
@@ -92,7 +94,7 @@ def test_endings_and_encodings_are_kept_and_git_applies_the_diff(tmp_path, encod
 
 
 def test_a_file_in_a_code_page_is_not_edited():
-    assert documents.read("é\n".encode("cp1252")) is None
+    assert text_lines.read("é\n".encode("cp1252")) is None
 
 
 _texts = st.lists(st.sampled_from(["a\n", "b\n", "\n", "-- c\n", "++ d\n", "e"]), max_size=12).map("".join)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from counterexample.v1 import repair_pb2 as pb
 from counterexample_orchestrator.models.provider import TooLong
-from counterexample_orchestrator.repair import dispatch
+from counterexample_orchestrator.repair import attempt_context
 from counterexample_orchestrator.repair.loop import USUAL_ROOM, Loop
 from counterexample_orchestrator.repair.rules import FAILED, PASSED, Result
 from counterexample_orchestrator.repair.workspace import Workspace
@@ -40,7 +40,7 @@ class Script:
         self.replies, self.fits, self.room, self.prompts = replies, fits, USUAL_ROOM, []
 
     def ask(self, told, _):
-        if len(request := dispatch.to_prompt(told).request) > self.fits:
+        if len(request := attempt_context.to_prompt(told).request) > self.fits:
             raise TooLong("too long")
         self.prompts.append(request)
         return self.replies[(told.attempt_number - 1) % len(self.replies)]

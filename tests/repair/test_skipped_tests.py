@@ -5,10 +5,10 @@ from types import SimpleNamespace
 import pytest
 
 from counterexample.libraries import libraries_for
+from counterexample_orchestrator.execution.backends.sandbox_backend import SandboxBackend
 from counterexample_orchestrator.execution.programs import LIBRARIES
-from counterexample_orchestrator.execution.sandbox_backend import SandboxBackend
-from counterexample_orchestrator.projects.commands import CommandRule
-from counterexample_orchestrator.projects.config import RuleConfig
+from counterexample_orchestrator.jobs.project.commands import CommandRule
+from counterexample_orchestrator.jobs.project.config import RuleConfig
 from counterexample_orchestrator.repair.loop import Loop
 from counterexample_orchestrator.repair.rules import FAILED, PASSED, UNDECIDED
 from counterexample_orchestrator.repair.workspace import Workspace

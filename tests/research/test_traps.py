@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from counterexample.traps import catalogue, find_calls
 from counterexample.traps.entries import _traps
-from counterexample_orchestrator.problem.expressions import Expression, parse
-from counterexample_orchestrator.search.clues import Clues
+from counterexample_orchestrator.search.constants import Clues
+from counterexample_orchestrator.spec.expressions import Expression, parse
 
 TRAPS = list(catalogue().values())
 each_trap = pytest.mark.parametrize("trap", TRAPS, ids=lambda trap: trap.id)

@@ -9,9 +9,9 @@ from markdown_it import MarkdownIt
 from counterexample.review import formats
 from counterexample.v1 import review_pb2 as pb
 from counterexample.v1.report_pb2 import Report
-from counterexample_orchestrator.problem import domains
-from counterexample_orchestrator.review.descriptions import UNKNOWN, Shaper
-from counterexample_orchestrator.review.python.usages import term_of
+from counterexample_orchestrator.jobs.review.descriptions import UNKNOWN, Shaper
+from counterexample_orchestrator.jobs.review.python.usages import term_of
+from counterexample_orchestrator.spec import domains
 
 KEYS = st.integers() | st.text(max_size=3) | st.sampled_from(["name", "size"])
 DATA = st.recursive(

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.search import structures
+from counterexample_orchestrator.search import random_graphs
 from counterexample_orchestrator.search.families.designed import Designed
 from tests.support.specs import spec_of
 
@@ -118,8 +118,8 @@ def test_a_pool_gives_duplicates_and_log_gives_every_size():
     st.randoms(),
 )
 def test_a_graph_is_what_was_asked_for(nodes, wanted, direction, connected, rng):
-    count = min(max(wanted, nodes - 1 if connected else 0), structures.most_edges(nodes, direction))
-    edges = structures.graph(nodes, count, direction, connected, rng)
+    count = min(max(wanted, nodes - 1 if connected else 0), random_graphs.most_edges(nodes, direction))
+    edges = random_graphs.graph(nodes, count, direction, connected, rng)
     assert len(set(edges)) == len(edges) == count
     assert all(
         start != end and max(start, end) < nodes and (start < end or direction == "directed") for start, end in edges

@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from counterexample_orchestrator.search.order import size
-from counterexample_orchestrator.search.shrinker import shrink
+from counterexample_orchestrator.search.shrinking.shrinker import shrink
 from tests.support.specs import spec_of
 
 LIST, POSITIVE = "a: list[int]", "all(1 <= x <= 10**9 for x in a)"

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from counterexample_orchestrator.problem.expressions import Expression, parse
-from counterexample_orchestrator.problem.values import render
 from counterexample_orchestrator.search.families.growth import Growth
-from counterexample_orchestrator.search.shapes import Patterned
+from counterexample_orchestrator.search.growth_patterns import Patterned
 from counterexample_orchestrator.search.stretching import size_of
+from counterexample_orchestrator.spec.expressions import Expression, parse
+from counterexample_orchestrator.spec.values import render
 from tests.support.specs import spec_of
 
 # Each requirement is also plain Python. The last figure is the largest size that it allows.

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from counterexample_orchestrator.search.order import rank
-from counterexample_orchestrator.search.shrinker import shrink
+from counterexample_orchestrator.search.shrinking.shrinker import shrink
 from tests.support.specs import spec_of
 
 LIST, LIST_K = "a: list[int]", "a: list[int], k: int"

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from counterexample_orchestrator.problem import trees
-from counterexample_orchestrator.problem.structures.trees import is_tree
-from counterexample_orchestrator.search import structures
-from counterexample_orchestrator.search.fitting import fit
+from counterexample_orchestrator.search import random_graphs
+from counterexample_orchestrator.search.mending.fitting import fit
 from counterexample_orchestrator.search.plan import Plan
-from counterexample_orchestrator.search.shrinker import shrink
+from counterexample_orchestrator.search.shrinking.shrinker import shrink
+from counterexample_orchestrator.spec import trees
+from counterexample_orchestrator.spec.structures.trees import is_tree
 from tests.support.specs import spec_of
 
 GRAPH = "n: int, e: list[list[int]]"
@@ -40,7 +40,7 @@ def test_many_large_inputs_have_the_structure(parameters, require):
     st.lists(st.integers(), max_size=30), st.sampled_from(["random", "full", "left", "right", "zigzag"]), st.integers()
 )
 def test_a_drawn_tree_is_well_formed_and_has_its_values(values, shape, seed):
-    tree = structures.binary_tree(values, shape, Random(seed))
+    tree = random_graphs.binary_tree(values, shape, Random(seed))
     assert trees.is_well_formed(tree)
     assert trees.flatten(trees.link(tree)) == tree
     assert sorted(trees.values(tree)) == sorted(values)
@@ -57,7 +57,7 @@ def test_a_tree_of_edges_shrinks_to_the_node_that_matters(seed):
         ends = [end for edge in args[1] for end in edge]
         return max(map(ends.count, ends), default=0) >= 3
 
-    start = 30, [[a + 1, b + 1] for a, b in structures.tree(30, "random", Random(seed))]
+    start = 30, [[a + 1, b + 1] for a, b in random_graphs.tree(30, "random", Random(seed))]
     space = spec_of(GRAPH, require=STRUCTURES["a tree"][1]).allowed
     *_, (nodes, _) = shrink(start, space, lambda candidates: next(filter(has_a_fork, candidates), None))
     assert nodes == 4

@@ -7,8 +7,8 @@ import pytest
 
 from counterexample_orchestrator.execution import mutating, tracing
 from counterexample_orchestrator.execution.variants import Source
-from counterexample_orchestrator.problem import surveys
-from counterexample_orchestrator.problem.surveys.model import Span
+from counterexample_orchestrator.languages import instrumentation
+from counterexample_orchestrator.languages.instrumentation.model import Span
 
 MODERN = '''
     """é"""
@@ -39,7 +39,7 @@ MODERN = '''
 
 @pytest.fixture(params=["    ", "\t"], ids=["spaces", "tabs"])
 def survey(request):
-    return surveys.survey(dedent(MODERN).replace("    ", request.param), "python", "f")
+    return instrumentation.survey(dedent(MODERN).replace("    ", request.param), "python", "f")
 
 
 def test_the_conditions_are_those_that_the_entry_can_reach(survey):
@@ -74,6 +74,6 @@ def test_every_mutant_compiles_and_differs(survey):
     ],
 )
 def test_the_slips_that_are_kept_when_some_do_not_compile(language, source, kept):
-    changes = surveys.survey(source, language, "f").changes
+    changes = instrumentation.survey(source, language, "f").changes
     assert [each.replacement for each in changes if mutating.is_well_typed(each, language)] == kept
     assert len(changes) == len(kept) + 1

@@ -19,7 +19,7 @@ from uuid import uuid4
 from sqlalchemy import create_engine, event
 
 from counterexample import money
-from counterexample_orchestrator.execution.contree.backend import ContreeBackend
+from counterexample_orchestrator.execution.backends.contree.backend import ContreeBackend
 from counterexample_orchestrator.runs.ledger import Account, Ledger
 from counterexample_orchestrator.runs.schema import metadata
 from tests.support.judge0 import Listener, reply

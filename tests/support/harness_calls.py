@@ -6,9 +6,9 @@ from textwrap import dedent
 from counterexample_orchestrator.execution import outcomes, programs, wire
 from counterexample_orchestrator.execution.outcomes import Answer
 from counterexample_orchestrator.execution.runner import Runner
-from counterexample_orchestrator.problem.files import TextFile
-from counterexample_orchestrator.problem.submission import Submission
-from counterexample_orchestrator.problem.understanding import understand
+from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.statement.submission import Submission
+from counterexample_orchestrator.statement.understanding import understand
 
 
 def file_of(ending, source):

@@ -1,8 +1,8 @@
 from textwrap import dedent
 
-from counterexample_orchestrator.problem.files import TextFile
-from counterexample_orchestrator.problem.submission import Submission
-from counterexample_orchestrator.problem.understanding import understand
+from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.statement.submission import Submission
+from counterexample_orchestrator.statement.understanding import understand
 
 
 def spec_of(parameters, problem="", require=(), spec=None):

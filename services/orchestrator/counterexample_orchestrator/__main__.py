@@ -17,8 +17,8 @@ def main() -> None:
         from counterexample.serving.server import start_server
         from counterexample.v1 import orchestrator_pb2, orchestrator_pb2_grpc
         from counterexample_orchestrator.api.servicer import OrchestratorServicer
-        from counterexample_orchestrator.attack.outside import Outside
-        from counterexample_orchestrator.execution.choice import chosen_backend
+        from counterexample_orchestrator.execution.backends.choice import chosen_backend
+        from counterexample_orchestrator.jobs.attack.outside import Outside
         from counterexample_orchestrator.runs.expiry import start_expiring
         from counterexample_orchestrator.runs.queues import SharedQueue
         from counterexample_orchestrator.runs.schema import FORMAT

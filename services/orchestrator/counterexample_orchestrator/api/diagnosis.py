@@ -7,9 +7,9 @@ from counterexample import __version__, money, settings
 from counterexample.errors import InvalidInput
 from counterexample.v1 import orchestrator_pb2 as pb
 from counterexample.v1.models_pb2 import ModelPrice
-from counterexample_orchestrator.attack.outside import Outside
 from counterexample_orchestrator.execution.backend import Backend
-from counterexample_orchestrator.execution.sandbox_pool import SandboxPool
+from counterexample_orchestrator.execution.backends.sandbox_pool import SandboxPool
+from counterexample_orchestrator.jobs.attack.outside import Outside
 from counterexample_orchestrator.models.prices import price_list
 from counterexample_orchestrator.models.steps import DEFAULT_MODELS
 from counterexample_orchestrator.repair import router

@@ -6,9 +6,9 @@ from counterexample.errors import InvalidInput
 from counterexample.v1.events_pb2 import Event, RunStarted
 from counterexample.v1.orchestrator_pb2 import ResumeRunRequest, StartRunRequest
 from counterexample.v1.report_pb2 import Report
-from counterexample_orchestrator.attack import intake
-from counterexample_orchestrator.attack.outside import Outside
 from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.jobs.attack import intake
+from counterexample_orchestrator.jobs.attack.outside import Outside
 from counterexample_orchestrator.runs import watchdog
 from counterexample_orchestrator.runs.idempotency import Fingerprint
 from counterexample_orchestrator.runs.supervisor import Job, Supervisor
@@ -51,15 +51,15 @@ def prepare(
         case "attack":
             started, job = intake.prepare(request, backend, outside, history)
         case "repair" | "verify":
-            from counterexample_orchestrator.projects import intake as projects  # it loads pydantic
+            from counterexample_orchestrator.jobs.project import intake as projects  # it loads pydantic
 
             started, job = projects.prepare(request, backend, outside, history)
         case "interleave":
-            from counterexample_orchestrator.concurrency import intake as concurrency
+            from counterexample_orchestrator.jobs.interleave import intake as concurrency
 
             started, job = concurrency.prepare(request, backend)
         case "review":
-            from counterexample_orchestrator.review import intake as review
+            from counterexample_orchestrator.jobs.review import intake as review
 
             started, job = review.prepare(request, backend, outside, history)
         case _:

@@ -15,9 +15,9 @@ from counterexample.v1.report_pb2 import Report
 from counterexample_orchestrator.api import jobs
 from counterexample_orchestrator.api.callers import Callers
 from counterexample_orchestrator.api.diagnosis import calibration, can_run_code, diagnose, hindrance, status
-from counterexample_orchestrator.attack import intake
-from counterexample_orchestrator.attack.outside import Outside
 from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.jobs.attack import intake
+from counterexample_orchestrator.jobs.attack.outside import Outside
 from counterexample_orchestrator.runs.idempotency import AlreadyStarted, take_fingerprint
 from counterexample_orchestrator.runs.identity import Identity
 from counterexample_orchestrator.runs.supervisor import Supervisor

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from counterexample.v1 import sandbox_pb2 as pb
 from counterexample_orchestrator.execution import sanitizers
 from counterexample_orchestrator.execution.outcomes import Fault, Resource
-from counterexample_orchestrator.problem.values import Language
+from counterexample_orchestrator.spec.values import Language
 
 # JavaScript threw something that is no Error, which only a `throw` statement does.
 UNCAUGHT_VALUE = "uncaught exception"

@@ -6,14 +6,14 @@ from typing import Self
 
 from counterexample.errors import NotReady, Unavailable
 from counterexample.v1 import sandbox_pb2 as pb
-from counterexample_orchestrator.execution import blame, console, tools
+from counterexample_orchestrator.execution import interactive_verdict, stdin_program, user_programs
 from counterexample_orchestrator.execution.backend import Backend, Dialogues, Jailing
 from counterexample_orchestrator.execution.outcomes import RawOutcome
 from counterexample_orchestrator.execution.programs import Harnessed
 from counterexample_orchestrator.execution.runner import Runner
-from counterexample_orchestrator.problem.files import TextFile
-from counterexample_orchestrator.problem.signatures.model import Target
-from counterexample_orchestrator.problem.spec import Spec
+from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.spec.signature import Target
+from counterexample_orchestrator.spec.spec import Spec
 
 _INPUT, _OUTPUT = "input.txt", "output.txt"
 _MOST_SAID = 16 << 20
@@ -40,11 +40,11 @@ class Interaction:
         """`plain` chooses the build without sanitizers."""
         if not isinstance(backend, Jailing):
             raise NotReady("an interactive problem needs the sandbox back end")
-        code = console.harness(target, spec, trust_code)
+        code = stdin_program.harness(target, spec, trust_code)
         self.code = (code.plain or code) if plain else code
         # Always empty: no process sees two inputs.
         self.history: list[bytes] = []
-        self._interactor = tools.harness(interactor, spec, trust_code)
+        self._interactor = user_programs.harness(interactor, spec, trust_code)
         self._backend: Backend = backend
         self._jails: Jailing = backend
         self._watch = watch
@@ -101,7 +101,7 @@ class Interaction:
 
     def _program(self, code: Harnessed) -> pb.Program:
         built = code.build.program(self._backend, self._watch) if code.build else code.program
-        program = console.without_driver(code, built)
+        program = stdin_program.without_driver(code, built)
         program.limits.output_bytes = _MOST_SAID
         return program
 
@@ -110,6 +110,6 @@ class Interaction:
             self._watch()
             for dialogue in response.dialogues:
                 count -= 1
-                yield blame.outcome(dialogue, self.code, self._interactor, cpu_seconds, self._max_queries)
+                yield interactive_verdict.outcome(dialogue, self.code, self._interactor, cpu_seconds, self._max_queries)
         if count:
             raise Unavailable("the sandbox broke off a run")

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from counterexample_orchestrator.execution.programs import harness_source
-from counterexample_orchestrator.problem.files import ENDINGS, TextFile
-from counterexample_orchestrator.problem.languages import Compilation, native
-from counterexample_orchestrator.problem.spec import Spec
-from counterexample_orchestrator.problem.values import Language
+from counterexample_orchestrator.languages import Compilation, native
+from counterexample_orchestrator.spec.files import ENDINGS, TextFile
+from counterexample_orchestrator.spec.spec import Spec
+from counterexample_orchestrator.spec.values import Language
 
 # The catalogue starts `./main` or `Main.exe`, which take their names from the source.
 _COMPILED: dict[Language, tuple[str, tuple[str, ...]]] = {
@@ -89,7 +89,7 @@ def _native(compilation: Compilation, files: dict[str, bytes], sanitized: bool) 
 def _node(file: TextFile, memory: int) -> Launch:
     flags = (f"--stack-size={min(memory, _MOST_NODE_STACK) * 3 // 4 >> 10}",)
     if file.language == "typescript":
-        from counterexample_orchestrator.problem.signatures.typescript import to_javascript  # it loads a parser
+        from counterexample_orchestrator.languages.signatures.typescript import to_javascript  # it loads a parser
 
         text, is_module = to_javascript(file), False
     else:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from counterexample.v1 import sandbox_pb2 as pb
 from counterexample_orchestrator.execution import wire
-from counterexample_orchestrator.problem.values import Value
+from counterexample_orchestrator.spec.values import Value
 
 # What ran out. Such a failure comes with size, so it may be claimed only at a size that the problem allows.
 Resource = Literal["time", "memory", "stack", "range"]

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from counterexample.errors import InvalidInput
 from counterexample.v1 import sandbox_pb2 as pb
+from counterexample_orchestrator import languages
 from counterexample_orchestrator.execution.builds import Build
-from counterexample_orchestrator.problem import languages
-from counterexample_orchestrator.problem.languages import Recipe
-from counterexample_orchestrator.problem.languages.scripts import LIBRARIES, OWN_FOLDER, SEARCH_PATH
-from counterexample_orchestrator.problem.signatures.model import PROGRAM, Target
-from counterexample_orchestrator.problem.spec import Spec
+from counterexample_orchestrator.languages import Recipe
+from counterexample_orchestrator.languages.scripts import LIBRARIES, OWN_FOLDER, SEARCH_PATH
+from counterexample_orchestrator.spec.signature import PROGRAM, Target
+from counterexample_orchestrator.spec.spec import Spec
 
 __all__ = ["LIBRARIES", "OWN_FOLDER", "SEARCH_PATH", "TOOLCHAINS", "Harnessed", "assemble", "harness", "harness_source"]
 
@@ -40,9 +40,9 @@ class Harnessed(NamedTuple):
 
 def harness(target: Target, spec: Spec, trust_code: bool) -> Harnessed:
     if target.function is PROGRAM:
-        from counterexample_orchestrator.execution import console
+        from counterexample_orchestrator.execution import stdin_program
 
-        return console.harness(target, spec, trust_code)
+        return stdin_program.harness(target, spec, trust_code)
     support = languages.support(target.file.language)
     if not support:
         raise InvalidInput(f"{target.file.name}: in this language only whole programs on stdin can be run")

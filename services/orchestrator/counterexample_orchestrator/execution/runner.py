@@ -6,11 +6,11 @@ from typing import Self
 
 from counterexample.errors import InvalidInput
 from counterexample.v1 import sandbox_pb2 as pb
-from counterexample_orchestrator.execution import console, outcomes
+from counterexample_orchestrator.execution import outcomes, stdin_program
 from counterexample_orchestrator.execution.backend import Backend, Conversation
 from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome
 from counterexample_orchestrator.execution.programs import Harnessed
-from counterexample_orchestrator.problem.signatures.model import Target
+from counterexample_orchestrator.spec.signature import Target
 
 _LOAD_SECONDS = 10
 _SHORTEST_IDLE = 0.2
@@ -65,7 +65,7 @@ class Runner:
         if not self._conversation:
             build = self.code.build
             program = build.program(self._backend, self._watch) if build else self.code.program
-            self._conversation = console.converse(self._backend, self.code, program)
+            self._conversation = stdin_program.converse(self._backend, self.code, program)
             load = [self.code.load_request(self._patient, self._backend.largest_reply)]
             self._conversation.send(pb.Exchange(requests=load, cpu_seconds=_LOAD_SECONDS, idle_seconds=_LOAD_SECONDS))
             self.history, self._loaded, self._owed, self._bytes_sent = [], False, 0, 0
@@ -123,8 +123,8 @@ class Runner:
         response = self._conversation.receive()
         self.seconds_waited += time.monotonic() - started
         received: list[RawOutcome] = list(response.replies)
-        if console.drives(self.code):
-            received = [console.outcome(self.code, reply, is_load=not self._loaded) for reply in response.replies]
+        if stdin_program.drives(self.code):
+            received = [stdin_program.outcome(self.code, reply, is_load=not self._loaded) for reply in response.replies]
         if response.HasField("ending"):
             self.close()
             limits = self.code.program.limits

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from counterexample.python_syntax import parse_module
 from counterexample_orchestrator.execution.crashes import UNCAUGHT_VALUE, resource_named
 from counterexample_orchestrator.execution.outcomes import Fault
-from counterexample_orchestrator.problem.files import TextFile
-from counterexample_orchestrator.problem.values import Language
+from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.spec.values import Language
 
 _GRAMMARS: dict[Language, str] = {"javascript": "javascript", "java": "java", "cpp": "cpp", "typescript": "typescript"}
 # In languages that we do not parse: the errors that the runtime does not raise by itself.

@@ -13,17 +13,17 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 
-from counterexample_orchestrator.execution import console
+from counterexample_orchestrator.execution import stdin_program
 from counterexample_orchestrator.execution.outcomes import RawOutcome
 from counterexample_orchestrator.execution.programs import Harnessed, harness_source
 from counterexample_orchestrator.execution.variants import Source, Wrap
-from counterexample_orchestrator.problem.surveys.model import Block, Survey, Trace
+from counterexample_orchestrator.languages.instrumentation.model import Block, Survey, Trace
 
 _CPP_RUNTIME = "cpp_trace.hpp"
 
 
 def traced(source: Source) -> Harnessed:
-    survey, is_program = source.survey, console.drives(source.code)
+    survey, is_program = source.survey, stdin_program.drives(source.code)
     sizes = survey.counters, len(survey.comparisons)
     files = {}
     if source.language == "python":

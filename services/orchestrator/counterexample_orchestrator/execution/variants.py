@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from counterexample.v1 import sandbox_pb2 as pb
-from counterexample_orchestrator.execution import console
+from counterexample_orchestrator.execution import stdin_program
 from counterexample_orchestrator.execution.programs import Harnessed
-from counterexample_orchestrator.problem import surveys
-from counterexample_orchestrator.problem.surveys.model import Span, Survey
-from counterexample_orchestrator.problem.values import Language
+from counterexample_orchestrator.languages import instrumentation
+from counterexample_orchestrator.languages.instrumentation.model import Span, Survey
+from counterexample_orchestrator.spec.values import Language
 
 _USUAL_NAMES = ("solution.py", "solution.cjs", "solution.mjs", "solution.cpp", "Solution.java")
 
@@ -49,11 +49,13 @@ def source_of(code: Harnessed) -> Source | None:
     """None where it cannot be rewritten."""
     target, files = code.target, {each.name: each.content for each in code.program.files}
     language = "javascript" if target.file.runs_as_javascript else target.file.language
-    if console.drives(code):
+    if stdin_program.drives(code):
         name = str(code.settings["source"]) if language != "java" else None
     else:  # a property is only the door to its project's code
         name = None if "source" in code.settings else next(filter(files.__contains__, _USUAL_NAMES), None)
-    survey = name and surveys.survey(files[name].decode(), language, target.function.owner or target.function.name)
+    survey = name and instrumentation.survey(
+        files[name].decode(), language, target.function.owner or target.function.name
+    )
     return Source(code, name, language, survey) if name and survey else None
 
 

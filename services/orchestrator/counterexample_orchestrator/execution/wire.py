@@ -17,9 +17,9 @@ import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from counterexample_orchestrator.problem import domains
-from counterexample_orchestrator.problem.domains import Choices, Domain, Fixed, Sequences
-from counterexample_orchestrator.problem.values import UNDEFINED, Args, Opaque, Oversized, Value, hashable, members
+from counterexample_orchestrator.spec import domains
+from counterexample_orchestrator.spec.domains import Choices, Domain, Fixed, Sequences
+from counterexample_orchestrator.spec.values import UNDEFINED, Args, Opaque, Oversized, Value, hashable, members
 
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 

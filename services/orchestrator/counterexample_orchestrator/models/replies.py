@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from counterexample_orchestrator.problem import fences
-from counterexample_orchestrator.problem.generators import first_error
+from counterexample_orchestrator.languages import fences
+from counterexample_orchestrator.spec.generators import first_error
 
 Shape = TypeVar("Shape", bound=BaseModel)
 

@@ -7,7 +7,7 @@ import re
 import zlib
 from collections.abc import Iterator, Sequence
 
-from counterexample_orchestrator.repair import documents
+from counterexample_orchestrator.repair import text_lines
 from counterexample_orchestrator.repair.workspace import Files
 
 NO_NEWLINE = "\\ No newline at end of file"
@@ -38,7 +38,7 @@ def to_read(before: Files, after: Files) -> str:
     """Decoded, and with plain line endings."""
     parts: list[str] = []
     for path in changed(before, after):
-        old, new = (documents.read(files.get(path, b"")) for files in (before, after))
+        old, new = (text_lines.read(files.get(path, b"")) for files in (before, after))
         texts = ([f"{line}\n" for line in each.lines] if each else ["(not text)\n"] for each in (old, new))
         parts += _hunks(path, before.get(path), after.get(path), *texts)
     return "".join(parts)

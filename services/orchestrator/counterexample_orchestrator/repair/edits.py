@@ -8,7 +8,7 @@ from typing import NamedTuple
 from counterexample.limits import MAX_FILE_BYTES
 from counterexample.v1.repair_pb2 import Excerpt
 from counterexample_orchestrator.models.replies import Flawed, without_reasoning
-from counterexample_orchestrator.repair import documents
+from counterexample_orchestrator.repair import text_lines
 from counterexample_orchestrator.repair.workspace import Files, Workspace
 
 _OPENING = re.compile(r"[ \t`*]*@@ *REPLACE\b(.*)")
@@ -44,7 +44,7 @@ def apply(reply: str, files: Files, shown: Sequence[Excerpt], workspace: Workspa
 
 def _edited(edits: list[_Edit], files: Files, shown: Sequence[Excerpt], workspace: Workspace) -> bytes:
     path = edits[0].path
-    document = documents.read(files[path]) if path in files else None
+    document = text_lines.read(files[path]) if path in files else None
     if document:  # a block that repeats what is there, or repeats another block, is harmless wherever it points
         idle = [each for each in edits if 0 < each.first <= each.last <= len(document.lines)]
         idle = [each for each in idle if document.lines[each.first - 1 : each.last] == each.lines]
@@ -68,7 +68,7 @@ def _edited(edits: list[_Edit], files: Files, shown: Sequence[Excerpt], workspac
         raise Flawed(
             f"{path} is saved as {document.encoding}, which lacks a character that you used; use ASCII"
         ) from None
-    if len(content) > MAX_FILE_BYTES or not documents.read(content):
+    if len(content) > MAX_FILE_BYTES or not text_lines.read(content):
         raise Flawed(f"{path} would no longer be a text file of at most 1 MiB")
     return content
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from counterexample.v1.repair_pb2 import Excerpt
-from counterexample_orchestrator.repair import documents
-from counterexample_orchestrator.repair.documents import Document
+from counterexample_orchestrator.repair import text_lines
 from counterexample_orchestrator.repair.rules import Result
+from counterexample_orchestrator.repair.text_lines import Document
 from counterexample_orchestrator.repair.workspace import Files, Workspace
 
 _PER_LINE = 8  # its number, in the prompt
@@ -21,13 +21,13 @@ _WORD = re.compile(r"\w{3,}")
 def choose(files: Files, workspace: Workspace, failure: Result, room: int) -> list[Excerpt]:
     """Editable files come first. The protected ones that the failure names, such as its test, get a quarter at most."""
     evidence = "\n".join((failure.id, failure.sample, failure.evidence, failure.hint))
-    editable = {path: text for path in files if not workspace.refusal(path) and (text := documents.read(files[path]))}
+    editable = {path: text for path in files if not workspace.refusal(path) and (text := text_lines.read(files[path]))}
     named = [path for path in files if path in failure.leads or re.search(_mention(path), evidence)]
     protected = [path for path in named if path not in editable and path not in workspace.symlinks | workspace.hidden]
     context: list[Excerpt] = []
     spare = room // 4
     for path in protected[:_MOST_READ_ONLY]:
-        if document := documents.read(files[path]):
+        if document := text_lines.read(files[path]):
             context += (shown := list(_parts(path, document, False, _focus(path, document, evidence), spare)))
             spare -= _size(shown)
     room -= _size(context)

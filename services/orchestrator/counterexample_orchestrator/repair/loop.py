@@ -9,8 +9,8 @@ from counterexample.v1.events_pb2 import Event
 from counterexample.v1.report_pb2 import VERDICT_VERIFIED
 from counterexample_orchestrator.models.provider import NoAnswer, TooLong
 from counterexample_orchestrator.models.replies import Flawed
-from counterexample_orchestrator.repair import diffs, dispatch, edits
-from counterexample_orchestrator.repair.examiner import Examiner, Results, failing, locked
+from counterexample_orchestrator.repair import attempt_context, diffs, edits
+from counterexample_orchestrator.repair.rule_runner import Results, RuleRunner, failing, locked
 from counterexample_orchestrator.repair.rules import FAILED, FLAKY, PASSED, UNDECIDED, Result, Rule, trimmed
 from counterexample_orchestrator.repair.workspace import Files, Workspace, fingerprint
 from counterexample_orchestrator.runs.evidence import Count, Work, conclude
@@ -56,7 +56,7 @@ class Loop:
         """Where rules can pass by luck, a part of them passing is no progress: one patch must make all pass."""
         self._is_all_or_nothing = is_all_or_nothing
         self._workspace = workspace
-        self._examiner = Examiner(rules, seed, record)
+        self._rule_runner = RuleRunner(rules, seed, record)
         self._record = record
         self._good = State(workspace.files, {})
         self._rejected: list[pb.Attempt] = []  # since the last good state
@@ -84,8 +84,8 @@ class Loop:
 
     def verify(self, files: Files) -> Ending:
         """The files as they came are run too: what fails there is tried again, and a test that has gone is missed."""
-        before = self._examiner.evaluate(self._workspace.files, 0, {}) if files != self._workspace.files else {}
-        after = self._examiner.evaluate(files, int(bool(before)), before, final=True)
+        before = self._rule_runner.evaluate(self._workspace.files, 0, {}) if files != self._workspace.files else {}
+        after = self._rule_runner.evaluate(files, int(bool(before)), before, final=True)
         for name in after.keys() & before.keys():
             if before[name].status == after[name].status == FAILED:
                 after[name] = after[name]._replace(already_failing=True)
@@ -99,10 +99,10 @@ class Loop:
         return self._end("; ".join(remarks))
 
     def _evaluate(self, files: Files, number: int) -> State:
-        results = self._examiner.evaluate(files, number, self._good.results)
+        results = self._rule_runner.evaluate(files, number, self._good.results)
         if failing(results) or self._broken(results):
             return State(files, results)
-        return State(files, self._examiner.evaluate(files, number, results, final=True), is_final=True)
+        return State(files, self._rule_runner.evaluate(files, number, results, final=True), is_final=True)
 
     def _next_failure(self) -> Result | None:
         if self._is_all_or_nothing:
@@ -114,7 +114,7 @@ class Loop:
         return failure if tries[failure.id] < _TRIES_PER_RULE and tries.total() < _TRIES_IN_A_ROW else None
 
     def _dispatch(self, number: int, failure: Result, room: int) -> pb.Dispatch:
-        told = dispatch.build(
+        told = attempt_context.build(
             number, self._workspace, *self._good[:2], failure, self._rejected, room, tells_all=self._is_all_or_nothing
         )
         self._record(Event(counterexample_repair_dispatch=told))
@@ -191,7 +191,7 @@ class Loop:
         doubted += [each.id for each in failing(results) if each.id not in good and each.failing_input]
         if doubted:
             flaky = {name: each for name, each in good.items() if each.status == FLAKY}
-            again = self._examiner.evaluate(self._good.files, number - 1, flaky, only=doubted)
+            again = self._rule_runner.evaluate(self._good.files, number - 1, flaky, only=doubted)
             self._good = self._good._replace(results=good | again)
 
     def _broken(self, results: Results) -> list[Result]:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from counterexample.errors import InvalidInput
 from counterexample.limits import MAX_FILE_BYTES
 from counterexample.text_files import plain_spaces
-from counterexample_orchestrator.repair import documents
+from counterexample_orchestrator.repair import text_lines
 from counterexample_orchestrator.repair.diffs import NOWHERE
 from counterexample_orchestrator.repair.workspace import Files
 
@@ -96,7 +96,7 @@ def apply(name: str, sections: list[Section], files: Files) -> Files:
 def _patched(name: str, path: str, content: bytes, hunks: list[_Hunk]) -> bytes:
     if not hunks:
         return content
-    if not (document := documents.read(content)):
+    if not (document := text_lines.read(content)):
         raise InvalidInput(f"{name} does not apply: {path} is not a text file of at most 1 MiB")
     shift = done = 0
     for number, hunk in enumerate(hunks, 1):

@@ -10,8 +10,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from counterexample_orchestrator.problem.statement.typography import normalise
-from counterexample_orchestrator.problem.values import Args, Value, render
+from counterexample_orchestrator.spec.values import Args, Value, render
+from counterexample_orchestrator.statement.text.typography import normalise
 
 _COMMENT = re.compile(r"#.*|(?:^|(?<=[;{}]))\s*//.*")
 _NUMBER = r"\d+(?:\*\d+)?(?:\*\*\d+|e\d+)?"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from counterexample.errors import InvalidInput
 from counterexample.v1.sandbox_pb2 import File
-from counterexample_orchestrator.problem.languages.scripts import OWN_FOLDER
+from counterexample_orchestrator.languages.scripts import OWN_FOLDER
 
 Files = Mapping[str, bytes]
 

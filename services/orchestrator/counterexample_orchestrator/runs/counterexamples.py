@@ -7,8 +7,8 @@ from sqlalchemy import Engine, func, insert, select
 from counterexample.serving.database import patiently, transaction
 from counterexample.v1.report_pb2 import Call
 from counterexample.values import from_message, to_message
-from counterexample_orchestrator.problem.values import Args
 from counterexample_orchestrator.runs.schema import counterexamples
+from counterexample_orchestrator.spec.values import Args
 
 _MOST_RECALLED = 20
 

@@ -13,10 +13,7 @@ _SHARED_MODULES = (
     "counterexample.serving.",
     "counterexample_orchestrator.runs.",
     "counterexample_orchestrator.models.provider.",
-    "counterexample_orchestrator.execution.sandbox_",
-    "counterexample_orchestrator.execution.batched.",
-    "counterexample_orchestrator.execution.contree.",
-    "counterexample_orchestrator.execution.judge0.",
+    "counterexample_orchestrator.execution.backends.",
 )
 # These only take readings. A loop that polls one gives up the GIL there, and so would be found nowhere else.
 _READING_MODULES = tuple(f"counterexample_orchestrator.runs.{name}." for name in ("memory", "clock", "budget"))

@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
-from counterexample_orchestrator.problem.surveys.model import Trace
-from counterexample_orchestrator.problem.values import Args, Value
+from counterexample_orchestrator.languages.instrumentation.model import Trace
 from counterexample_orchestrator.search import order
+from counterexample_orchestrator.spec.values import Args, Value
 
 _ALL_RELATIONS = 7
 _LARGEST_HEAVY = 80  # parts; otherwise the most work is just the longest input

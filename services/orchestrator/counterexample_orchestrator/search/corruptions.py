@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from counterexample_orchestrator.problem.values import Value, build, members
+from counterexample_orchestrator.spec.values import Value, build, members
 
 _FAR = 1_000_003
 

@@ -10,10 +10,10 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import count
 
-from counterexample_orchestrator.problem import domains
-from counterexample_orchestrator.problem.domains import Characters, Domain, Fixed, Floats, OneOf, Sequences, Unknown
-from counterexample_orchestrator.problem.values import Value, build
 from counterexample_orchestrator.search import scalars
+from counterexample_orchestrator.spec import domains
+from counterexample_orchestrator.spec.domains import Characters, Domain, Fixed, Floats, OneOf, Sequences, Unknown
+from counterexample_orchestrator.spec.values import Value, build
 
 _AS_GOOD_AS_ENDLESS = 10**15
 

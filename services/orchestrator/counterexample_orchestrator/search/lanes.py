@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from random import Random
 from typing import Literal, NamedTuple
 
-from counterexample_orchestrator.problem.space import Space
-from counterexample_orchestrator.problem.values import Args
+from counterexample_orchestrator.spec.space import Space
+from counterexample_orchestrator.spec.values import Args
 
 Family = Literal[
     "earlier",

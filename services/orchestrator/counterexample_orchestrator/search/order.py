@@ -2,8 +2,8 @@
 
 import math
 
-from counterexample_orchestrator.problem.domains import character_rank
-from counterexample_orchestrator.problem.values import Value, members
+from counterexample_orchestrator.spec.domains import character_rank
+from counterexample_orchestrator.spec.values import Value, members
 
 Rank = tuple[int, list[tuple[float, ...]]]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from counterexample_orchestrator.problem.values import Args, Value, build, members
+from counterexample_orchestrator.spec.values import Args, Value, build, members
 
 Path = tuple[int, ...]
 

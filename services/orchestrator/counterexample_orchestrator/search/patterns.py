@@ -5,7 +5,7 @@ from itertools import chain, combinations, cycle, islice
 from math import isqrt
 from random import Random
 
-from counterexample_orchestrator.search import structures
+from counterexample_orchestrator.search import random_graphs
 
 Pair = tuple[int, int]
 
@@ -61,7 +61,7 @@ def _layers(count: int, _: Random) -> list[Pair]:
 
 
 def _tree(shape: str) -> Callable[[int, Random], list[Pair]]:
-    return lambda count, rng: structures.tree(count + 1, shape, rng)
+    return lambda count, rng: random_graphs.tree(count + 1, shape, rng)
 
 
 # As edges, intervals, queries or points.

@@ -11,19 +11,17 @@ from itertools import accumulate, count, islice
 from random import Random
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.problem import domains
-from counterexample_orchestrator.problem.constraints import Constraint
-from counterexample_orchestrator.problem.domains import Domain, Fixed, Sequences
-from counterexample_orchestrator.problem.space import Space
-from counterexample_orchestrator.problem.spec import Spec
-from counterexample_orchestrator.problem.values import Args, layers
 from counterexample_orchestrator.search import enumeration
 from counterexample_orchestrator.search.families import boundaries, floats, mutants, randomized, vocabulary
-from counterexample_orchestrator.search.fitting import fit
-from counterexample_orchestrator.search.lanes import Batch, Family, Lane, Stream
-from counterexample_orchestrator.search.seeking import Aids, Seekers
-
-__all__ = ["Aids", "Batch", "Family", "Lane", "Plan", "Stream"]
+from counterexample_orchestrator.search.feedback import FeedbackLanes, Probes
+from counterexample_orchestrator.search.lanes import Batch, Lane, Stream
+from counterexample_orchestrator.search.mending.fitting import fit
+from counterexample_orchestrator.spec import domains
+from counterexample_orchestrator.spec.constraints import Constraint
+from counterexample_orchestrator.spec.domains import Domain, Fixed, Sequences
+from counterexample_orchestrator.spec.space import Space
+from counterexample_orchestrator.spec.spec import Spec
+from counterexample_orchestrator.spec.values import Args, layers
 
 _SMALL_SCALES = 3
 _BATCH_BY_SCALE = (100, 150, 150, 100, 40, 10)
@@ -49,7 +47,7 @@ class Plan:
         awaited: Iterable[tuple[Stream, Args]] = (),
         earlier: Sequence[Args] = (),
         generated: Iterator[Args] | None = None,
-        aids: Aids = Aids(),  # noqa: B008
+        probes: Probes = Probes(),  # noqa: B008
         skipped: Collection[str] = (),
     ) -> None:
         """`examples` are run as they are. All the spec's examples are learned from.
@@ -78,8 +76,8 @@ class Plan:
         if spec.checked:
             shaped = [*self._small_lanes(spec.checked), *shaped]
             large, grown = [*self._large_lanes(spec.checked), *large], [*grown, spec.checked]
-        self.seekers = seekers = Seekers(spec, grown, self._vocabulary, aids, seed)
-        large = [*seekers.small_lanes(), *large, *seekers.middle_lanes(), *seekers.large_lanes()]
+        self.feedback_lanes = feedback_lanes = FeedbackLanes(spec, grown, self._vocabulary, probes, seed)
+        large = [*feedback_lanes.small_lanes(), *large, *feedback_lanes.middle_lanes(), *feedback_lanes.large_lanes()]
         if spec.calling.is_opaque:
             shaped, fair, large, wide = [], [], [], []
         shaped[:0] = (
@@ -100,7 +98,7 @@ class Plan:
         self._later_lanes = len(large) + len(wide)
         # A bug within the examples' shape makes the better counterexample, so that shape gets two turns first.
         self._opening = [Lane("examples", spec.allowed, len(examples) + 1, iter(examples)), *shaped, *self._lanes]
-        self._top_lane = None if spec.calling.is_opaque or "growth" in skipped else seekers.top_lane()
+        self._top_lane = None if spec.calling.is_opaque or "growth" in skipped else feedback_lanes.top_lane()
         self._top_turn = len(shaped)
         self._earlier = Lane("earlier", spec.allowed, 0, iter(()), made=earlier)
         self._complete = next((lane for lane in reversed(wide or fair or shaped) if lane.family == "exhaustive"), None)
@@ -138,7 +136,7 @@ class Plan:
         """`useful` of its inputs were new, and answered by the oracle if there is one. `sample` is some of those."""
         if batch.lane.family != "guided":  # only what it discovers is worth its cost
             batch.lane.earn(useful / max(1, batch.drawn))
-        self.seekers.learn_from(batch.lane, sample)
+        self.feedback_lanes.learn_from(batch.lane, sample)
 
     @property
     def is_exhausted(self) -> bool:

@@ -5,9 +5,9 @@ import string
 from functools import cache
 from itertools import zip_longest
 
-from counterexample_orchestrator.problem import domains
-from counterexample_orchestrator.problem.domains import Characters, Choices, Floats, Integers
-from counterexample_orchestrator.problem.values import Value
+from counterexample_orchestrator.spec import domains
+from counterexample_orchestrator.spec.domains import Characters, Choices, Floats, Integers
+from counterexample_orchestrator.spec.values import Value
 
 Scalar = Integers | Floats | Characters | Choices
 

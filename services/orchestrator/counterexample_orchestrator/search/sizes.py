@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from counterexample_orchestrator.problem import domains
-from counterexample_orchestrator.problem.domains import (
+from counterexample_orchestrator.spec import domains
+from counterexample_orchestrator.spec.domains import (
     MAX_LENGTH,
     Characters,
     Choices,
@@ -15,8 +15,8 @@ from counterexample_orchestrator.problem.domains import (
     OneOf,
     Sequences,
 )
-from counterexample_orchestrator.problem.space import Space
-from counterexample_orchestrator.problem.values import Value
+from counterexample_orchestrator.spec.space import Space
+from counterexample_orchestrator.spec.values import Value
 
 # Where nothing bounds a length.
 UNSTATED_LENGTH, UNSTATED_ROW = 2000, 5

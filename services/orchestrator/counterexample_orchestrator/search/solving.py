@@ -10,10 +10,10 @@ from math import gcd
 from random import Random
 from typing import NamedTuple
 
-from counterexample_orchestrator.problem.values import Args, Value, is_number, members
 from counterexample_orchestrator.search import paths
 from counterexample_orchestrator.search.corpus import Corpus, Entry
 from counterexample_orchestrator.search.stretching import resized
+from counterexample_orchestrator.spec.values import Args, Value, is_number, members
 
 _MOST_VARIABLES = 10
 _MOST_STEPS = 12

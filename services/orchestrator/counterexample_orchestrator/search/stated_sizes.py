@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from counterexample_orchestrator.problem import domains
-from counterexample_orchestrator.problem.domains import Domain, Integers, Sequences
-from counterexample_orchestrator.problem.space import Space
-from counterexample_orchestrator.problem.spec import Spec
-from counterexample_orchestrator.problem.values import Args, Value
 from counterexample_orchestrator.search import sizes
+from counterexample_orchestrator.spec import domains
+from counterexample_orchestrator.spec.domains import Domain, Integers, Sequences
+from counterexample_orchestrator.spec.space import Space
+from counterexample_orchestrator.spec.spec import Spec
+from counterexample_orchestrator.spec.values import Args, Value
 
 
 class StatedSize(NamedTuple):

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, cycle, islice
 from typing import Literal, NamedTuple
 
-from counterexample_orchestrator.problem.space import Space
-from counterexample_orchestrator.problem.values import Args, Value, build
-from counterexample_orchestrator.search.fitting import fit
+from counterexample_orchestrator.search.mending.fitting import fit
+from counterexample_orchestrator.spec.space import Space
+from counterexample_orchestrator.spec.values import Args, Value, build
 
 Way = Literal["repeat", "stretch", "middle", "continue"]
 WAYS: tuple[Way, ...] = ("repeat", "stretch", "middle", "continue")

@@ -6,14 +6,14 @@ from contextlib import suppress
 from itertools import cycle, islice, product
 from random import Random
 
-from counterexample_orchestrator.problem import domains
-from counterexample_orchestrator.problem.domains import Characters, Choices, Domain, Fixed, Floats, Integers, Sequences
-from counterexample_orchestrator.problem.space import Space
-from counterexample_orchestrator.problem.values import Args, Value, build
 from counterexample_orchestrator.search import scalars
-from counterexample_orchestrator.search.conform import simplest
 from counterexample_orchestrator.search.enumeration import in_order
 from counterexample_orchestrator.search.families.growth import Growth
+from counterexample_orchestrator.search.mending.conform import simplest
+from counterexample_orchestrator.spec import domains
+from counterexample_orchestrator.spec.domains import Characters, Choices, Domain, Fixed, Floats, Integers, Sequences
+from counterexample_orchestrator.spec.space import Space
+from counterexample_orchestrator.spec.values import Args, Value, build
 
 _NEARBY = 100
 # Where machine integers and doubles give out.

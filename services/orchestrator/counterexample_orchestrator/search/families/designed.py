@@ -7,13 +7,14 @@ from random import Random
 from typing import NamedTuple
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.problem import expressions, inference
-from counterexample_orchestrator.problem import generators as dsl
-from counterexample_orchestrator.problem.domains import MAX_LENGTH, Sequences
-from counterexample_orchestrator.problem.expressions import Expression, Undefined
-from counterexample_orchestrator.problem.spec import Spec
-from counterexample_orchestrator.problem.values import Args, Value, hashable, layers
-from counterexample_orchestrator.search import structures
+from counterexample_orchestrator.search import random_graphs
+from counterexample_orchestrator.spec import expressions
+from counterexample_orchestrator.spec import generators as dsl
+from counterexample_orchestrator.spec.domains import MAX_LENGTH, Sequences
+from counterexample_orchestrator.spec.expressions import Expression, Undefined
+from counterexample_orchestrator.spec.spec import Spec
+from counterexample_orchestrator.spec.values import Args, Value, hashable, layers
+from counterexample_orchestrator.statement import inference
 
 # A step is a node visited, a member made, or a step of an expression.
 MAX_STEPS = 2_000_000
@@ -162,7 +163,7 @@ class _Draw:
                 parts = [self._value(each, names) for each in source.parts]
                 return _like(parts[0], chain.from_iterable(parts))
             case dsl.Permutation():
-                values = structures.permutation(self._length(source.length, names), source.shape, rng)
+                values = random_graphs.permutation(self._length(source.length, names), source.shape, rng)
                 return [source.first + each for each in values]
             case dsl.Grid():
                 rows, columns = self._length(source.rows, names), self._length(source.columns, names)
@@ -233,15 +234,15 @@ class _Draw:
     def _network(self, node: dsl.Tree | dsl.Graph, names: _Names) -> Value:
         nodes, rng = self._length(node.nodes, names), self._rng
         if isinstance(node, dsl.Tree):
-            edges = structures.tree(nodes, node.shape, rng)
+            edges = random_graphs.tree(nodes, node.shape, rng)
         else:
             # Held to what so many nodes can have, so that one number of edges serves every size.
             wanted = max(self._integer(node.edges, names), nodes - 1 if node.connected else 0, 0)
-            count = min(wanted, structures.most_edges(nodes, node.direction))
+            count = min(wanted, random_graphs.most_edges(nodes, node.direction))
             self._spend(count)
-            edges = structures.graph(nodes, count, node.direction, node.connected, rng)
+            edges = random_graphs.graph(nodes, count, node.direction, node.connected, rng)
         self._spend(2 * len(edges))
-        places = structures.permutation(nodes, "random" if node.relabel else "identity", rng)
+        places = random_graphs.permutation(nodes, "random" if node.relabel else "identity", rng)
         edges = [(places[start], places[end]) for start, end in edges]
         if node.form == "parents":
             parents = {child: node.first + parent for parent, child in edges}

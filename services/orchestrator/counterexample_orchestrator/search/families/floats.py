@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
 
-from counterexample_orchestrator.problem import domains
-from counterexample_orchestrator.problem.domains import Domain, Fixed, Floats, OneOf, Sequences
-from counterexample_orchestrator.problem.values import Args, Value, build
 from counterexample_orchestrator.search import scalars
 from counterexample_orchestrator.search.families import randomized
 from counterexample_orchestrator.search.families.vocabulary import Vocabulary
+from counterexample_orchestrator.spec import domains
+from counterexample_orchestrator.spec.domains import Domain, Fixed, Floats, OneOf, Sequences
+from counterexample_orchestrator.spec.values import Args, Value, build
 
 _LARGEST_UNSTATED = 1e12
 _LONGEST = 2000

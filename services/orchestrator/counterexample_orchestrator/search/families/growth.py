@@ -8,12 +8,12 @@ from itertools import count
 from random import Random
 from typing import NamedTuple
 
-from counterexample_orchestrator.problem.expressions import Expression, Undefined
-from counterexample_orchestrator.problem.space import Space
-from counterexample_orchestrator.problem.values import Args, Value
 from counterexample_orchestrator.search import sizes
-from counterexample_orchestrator.search.shapes import Patterned, Shape
+from counterexample_orchestrator.search.growth_patterns import Patterned, Shape
 from counterexample_orchestrator.search.stretching import WAYS, Stretched
+from counterexample_orchestrator.spec.expressions import Expression, Undefined
+from counterexample_orchestrator.spec.space import Space
+from counterexample_orchestrator.spec.values import Args, Value
 
 # The CPU time of one call, or None if it ran past that many seconds.
 Stopwatch = Callable[[Args, float], float | None]

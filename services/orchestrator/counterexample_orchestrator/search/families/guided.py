@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from random import Random
 
-from counterexample_orchestrator.problem.space import Space
-from counterexample_orchestrator.problem.surveys.model import Trace
-from counterexample_orchestrator.problem.values import Args, Value
+from counterexample_orchestrator.languages.instrumentation.model import Trace
 from counterexample_orchestrator.search import order, paths, solving
-from counterexample_orchestrator.search.clues import Clues
+from counterexample_orchestrator.search.constants import Clues
 from counterexample_orchestrator.search.corpus import Corpus, Entry, entry_of
 from counterexample_orchestrator.search.families import planted
 from counterexample_orchestrator.search.families.mutants import Mutator
 from counterexample_orchestrator.search.families.vocabulary import Vocabulary
-from counterexample_orchestrator.search.fitting import fit
+from counterexample_orchestrator.search.mending.fitting import fit
 from counterexample_orchestrator.search.solving import Solver, Step
+from counterexample_orchestrator.spec.space import Space
+from counterexample_orchestrator.spec.values import Args, Value
 
 # A trace for each input, or None for one that was not followed to its end.
 Tracer = Callable[[Sequence[Args]], Sequence[Trace | None]]

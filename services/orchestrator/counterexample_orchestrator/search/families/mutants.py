@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from random import Random
 
-from counterexample_orchestrator.problem.values import Args, Value, is_number, members
 from counterexample_orchestrator.search import order, paths
 from counterexample_orchestrator.search.families.vocabulary import Vocabulary
+from counterexample_orchestrator.spec.values import Args, Value, is_number, members
 
 _LARGEST_PARENT = 2000
 _TOKENS = re.compile(r"\d+|[^\W\d]+|.", re.DOTALL)

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from random import Random
 
-from counterexample_orchestrator.problem import domains
-from counterexample_orchestrator.problem.domains import Characters, Domain, Floats, Integers, Sequences
-from counterexample_orchestrator.problem.values import Args, Value
-from counterexample_orchestrator.search.clues import Clues
+from counterexample_orchestrator.search.constants import Clues
 from counterexample_orchestrator.search.families import randomized
 from counterexample_orchestrator.search.families.randomized import Draw, DrawMany
 from counterexample_orchestrator.search.families.vocabulary import Vocabulary
+from counterexample_orchestrator.spec import domains
+from counterexample_orchestrator.spec.domains import Characters, Domain, Floats, Integers, Sequences
+from counterexample_orchestrator.spec.values import Args, Value
 
 _INPUTS_PER_STYLE = 5
 _TRIES = 12

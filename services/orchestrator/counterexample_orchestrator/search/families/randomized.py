@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
-from counterexample_orchestrator.problem import domains
-from counterexample_orchestrator.problem.domains import Characters, Choices, Domain, Fixed, Floats, Integers, Sequences
-from counterexample_orchestrator.problem.structures.brackets import CLOSERS, balanced
-from counterexample_orchestrator.problem.values import Args, Value, build
-from counterexample_orchestrator.search import scalars, structures
+from counterexample_orchestrator.search import random_graphs, scalars
 from counterexample_orchestrator.search.families.vocabulary import Vocabulary
+from counterexample_orchestrator.spec import domains
+from counterexample_orchestrator.spec.domains import Characters, Choices, Domain, Fixed, Floats, Integers, Sequences
+from counterexample_orchestrator.spec.structures.brackets import CLOSERS, balanced
+from counterexample_orchestrator.spec.values import Args, Value, build
 
 
 class Scale(NamedTuple):
@@ -137,7 +137,7 @@ class Style:
         arrange = self._arranger(domain)
         if domain.nodes == "tree":
             shape = rng.choice(("random", "random", "random", "full", "left", "right", "zigzag"))
-            return lambda: structures.binary_tree(many(shortest + int(rng.random() * spread)), shape, rng)
+            return lambda: random_graphs.binary_tree(many(shortest + int(rng.random() * spread)), shape, rng)
 
         def draw() -> Value:
             contents = many(shortest + int(rng.random() * spread))

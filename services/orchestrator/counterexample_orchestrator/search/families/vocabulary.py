@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from counterexample_orchestrator.problem.values import Args, layers
+from counterexample_orchestrator.spec.values import Args, layers
 
 _MOST_WORDS = 300
 _LONGEST_WORD = 40

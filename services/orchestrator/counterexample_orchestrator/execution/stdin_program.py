@@ -1,0 +1,84 @@
+"""A program on stdin and stdout, as something that Runner can call. harnesses/console_harness.py has the lines."""
+
+from typing import cast
+
+from counterexample.v1 import sandbox_pb2 as pb
+from counterexample_orchestrator.execution import crashes, launches, programs, throws
+from counterexample_orchestrator.execution.backend import Backend, Conversation, Jailing
+from counterexample_orchestrator.execution.builds import COMMAND_FILE
+from counterexample_orchestrator.execution.jail_per_run import JailPerRun
+from counterexample_orchestrator.execution.outcomes import RawOutcome
+from counterexample_orchestrator.execution.programs import OWN_FOLDER, Harnessed
+from counterexample_orchestrator.languages import Recipe
+from counterexample_orchestrator.spec.signature import Target
+from counterexample_orchestrator.spec.spec import Spec
+
+MOST_OUTPUT = 32 << 20
+
+_HARNESSES = {f"{OWN_FOLDER}/{name}": name for name in ("console_harness.py", "console_starters.py")}
+_DRIVER_BYTES = 24 << 20
+
+
+def harness(target: Target, spec: Spec, trust_code: bool) -> Harnessed:
+    """A request is `[stdin]`, and the answer is what was printed, with its white space normalised."""
+    return assemble(target, spec, spec.memory_limit_mib << 20, trust_code, is_tool=False)
+
+
+def assemble(target: Target, spec: Spec, memory: int, trust_code: bool, *, is_tool: bool) -> Harnessed:
+    """A tool has no sanitizer, and each reply about it is whole: its status, its stdout and its stderr."""
+    launch = launches.launch(target.file, spec, memory, sanitized=not is_tool)
+    settings = {
+        "source": launch.source,
+        "is_built": bool(launch.compilation),
+        "flags": launch.flags,
+        "entry": launch.entry,
+        "host": launch.host,
+        "is_sanitized": target.file.language in ("c", "cpp") and not is_tool,
+        "check": launch.check,
+        "verbatim": is_tool,
+        "most_output": MOST_OUTPUT,
+    }
+    recipe = Recipe("python", (next(iter(_HARNESSES)),), launch.files, _HARNESSES, settings, launch.compilation)
+    code = programs.assemble(target, recipe, memory, trust_code)
+    if code.plain:
+        code.plain.settings.update(host=None, is_sanitized=False)
+    for each in filter(None, (code, code.plain)):
+        limits = each.program.limits
+        limits.memory_bytes = min(limits.memory_bytes + _DRIVER_BYTES + launch.runtime_bytes, 16 << 30)
+        limits.file_bytes, limits.disk_bytes, limits.processes = MOST_OUTPUT, 8 * MOST_OUTPUT, 128
+    return code
+
+
+def drives(code: Harnessed) -> bool:
+    return "verbatim" in code.settings
+
+
+def converse(backend: Backend, code: Harnessed, program: pb.Program) -> Conversation:
+    # Mono reads its own memory map, which a jail shows only to its first process.
+    if drives(code) and code.target.file.language == "csharp" and isinstance(backend, Jailing):
+        return JailPerRun(backend, without_driver(code, program), bool(code.settings["verbatim"]))
+    return backend.converse(program)
+
+
+def without_driver(code: Harnessed, built: pb.Program) -> pb.Program:
+    """The program as a jail's first process."""
+    program = pb.Program()
+    program.CopyFrom(built)
+    program.arguments[:] = [str(code.settings["source"])]
+    del program.files[:]
+    program.files.extend(each for each in built.files if each.name not in _HARNESSES)
+    if code.build:
+        tool, *words = next(each.content for each in built.files if each.name == COMMAND_FILE).decode().split()
+        flags, entry = (cast(tuple[str, ...], code.settings[key]) for key in ("flags", "entry"))
+        program.toolchain, program.arguments[:] = "", [tool, *words[:-1], *flags, *(entry or words[-1:])]
+    return program
+
+
+def outcome(code: Harnessed, reply: bytes, *, is_load: bool) -> RawOutcome:
+    """The harness only says how a program ended; its stderr is read here."""
+    ended = crashes.read_exit(reply) if is_load or not code.settings["verbatim"] else None
+    if not ended:
+        return reply
+    source, stack_bytes = str(code.settings["source"]), code.program.limits.stack_bytes
+    fault = crashes.explain(ended, code.target.file.language, source, stack_bytes)
+    return throws.settled(fault, code.target.file)

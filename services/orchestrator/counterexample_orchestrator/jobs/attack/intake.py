@@ -1,0 +1,230 @@
+"""From a request to a job that is ready to run, or to a refusal."""
+
+import shlex
+from collections.abc import Sequence
+
+from google.protobuf.message import Message
+
+from counterexample import money
+from counterexample.errors import InvalidInput, NeedsConsent, NotReady
+from counterexample.limits import MAX_HEADERS
+from counterexample.v1 import sandbox_pb2
+from counterexample.v1.events_pb2 import Event, RunStarted
+from counterexample.v1.orchestrator_pb2 import Attack, StartRunRequest
+from counterexample.values import from_message
+from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.execution.programs import TOOLCHAINS
+from counterexample_orchestrator.jobs.attack import notes, size_limits
+from counterexample_orchestrator.jobs.attack.job import AttackJob
+from counterexample_orchestrator.jobs.attack.outside import Outside
+from counterexample_orchestrator.jobs.attack.preparation import Help
+from counterexample_orchestrator.models.provider import Provider
+from counterexample_orchestrator.runs import watchdog
+from counterexample_orchestrator.runs.budget import Budget
+from counterexample_orchestrator.search.lanes import OPTIONAL_FAMILIES
+from counterexample_orchestrator.spec import files
+from counterexample_orchestrator.spec.domains import ANYTHING, Domain
+from counterexample_orchestrator.spec.spec import Spec
+from counterexample_orchestrator.statement.parameters import UnknownType
+from counterexample_orchestrator.statement.submission import Submission
+from counterexample_orchestrator.statement.text import markup
+from counterexample_orchestrator.statement.understanding import Supplement, understand
+
+_LONGEST_NAME = 4096
+
+
+def prepare(
+    request: StartRunRequest, backend: Backend, outside: Outside | None = None, history: Sequence[Event] = ()
+) -> tuple[RunStarted, AttackJob]:
+    """`history` is the events of the runs that this one resumes."""
+    attack, outside = request.attack, outside or Outside()
+    budget = Budget(request.budget, backend.slowness)
+    submission = _submission(attack)
+    # An interactor is the judge, and leaves an oracle nothing to say.
+    provider = None if submission.interactor else outside.provider_for(request, history)
+    wants_model = provider is not None
+    spec = _understand_for_model(submission) if wants_model else understand(submission)
+    has_statement = bool(submission.problem or spec.solution.function.documentation.strip())
+    help = Help(submission, outside, research=attack.research if attack.HasField("research") else None)
+    if provider and has_statement:
+        help = _with_model(help, provider, request, spec)
+    elif wants_model:
+        spec = understand(submission)
+    offer = _within(request, backend.describe())
+    check_offer(offer, [spec], request.trust_code, needs_python=bool(help.provider and not spec.reference))
+    started = RunStarted(
+        seed=request.seed,
+        solution_name=attack.solution.name,
+        repeat_arguments=_repeat_arguments(request),
+        isolation=offer.isolation,
+    )
+    suggestions = []
+    if not (spec.reference or help.provider or request.no_model or submission.interactor):
+        suggestions = [notes.NO_MODEL, notes.PASTE_THE_PROMPT] if has_statement else [notes.NO_STATEMENT]
+    terms = request.seed, request.trust_code, attack.skip_examples
+    skipped = _skipped_families(attack.skip_families)
+    return started, AttackJob(
+        spec, backend, budget, *terms, help, suggestions, attack.afresh, attack.skip_mutation, skipped
+    )
+
+
+def _skipped_families(names: Sequence[str]) -> tuple[str, ...]:
+    if unknown := next((name for name in names if name not in OPTIONAL_FAMILIES), None):
+        raise InvalidInput(f"--skip-family {unknown[:40]!r} is not one of {', '.join(OPTIONAL_FAMILIES)}")
+    return tuple(names)
+
+
+@watchdog.reading
+def oracle_prompt(attack: Attack) -> str:
+    from counterexample_orchestrator.jobs.attack.brief import Brief
+
+    submission = _submission(attack)
+    brief = Brief(submission, _understand_for_model(submission))
+    if not brief.statement:
+        raise InvalidInput("an oracle is written from a statement; pass --problem FILE, or write a docstring")
+    prompt = brief.oracle()
+    return f"{prompt.instructions}\n\n{prompt.request}"
+
+
+def _understand_for_model(submission: Submission) -> Spec:
+    """A type that nothing gives is left open, for the model to read."""
+    open_types: dict[str, Domain] = {}
+    while True:
+        try:
+            return understand(submission, Supplement(types=open_types))
+        except UnknownType as error:
+            open_types[error.parameter] = ANYTHING
+
+
+def _with_model(help: Help, provider: Provider, request: StartRunRequest, spec: Spec) -> Help:
+    from counterexample_orchestrator.jobs.attack.brief import Brief
+
+    return help._replace(
+        provider=provider,
+        brief=Brief(help.submission, spec),
+        designs_inputs=not request.attack.skip_model_generators,
+        skips_examples=request.attack.skip_examples,
+        fixes=not request.attack.no_fix,
+        solution_bytes=request.attack.solution.content,
+        repair_tier=request.repair_tier,
+        is_replayed=request.HasField("replay"),
+    )
+
+
+def _submission(attack: Attack) -> Submission:
+    def read(file: sandbox_pb2.File) -> files.TextFile:
+        if len(file.name) > _LONGEST_NAME or "\0" in file.name:
+            raise InvalidInput(f"a file's name may have at most {_LONGEST_NAME:,} characters, and no NUL")
+        return files.decode(file.name, file.content)
+
+    if not attack.HasField("solution"):
+        raise InvalidInput("the request has no solution to attack")
+
+    def given(name: str) -> files.TextFile | None:
+        return read(getattr(attack, name)) if attack.HasField(name) else None  # type: ignore[arg-type]
+
+    if len(attack.headers) > MAX_HEADERS:
+        raise InvalidInput(f"the sources include {len(attack.headers)} local headers; the limit is {MAX_HEADERS}")
+    if problem := given("problem"):
+        size_limits.check_statement(problem.text)
+    return Submission(
+        reference_requirements=list(attack.reference_requirements),
+        generator=given("generator"),
+        validator=given("validator"),
+        interactor=given("interactor"),
+        max_queries=attack.max_queries if attack.HasField("max_queries") else None,
+        compiler_flags=list(attack.compiler_flags),
+        headers=[read(each) for each in attack.headers if each.content.strip()],
+        solution=read(attack.solution),
+        reference=given("reference"),
+        problem=problem and problem._replace(text=markup.to_plain(problem.text)),
+        spec=given("spec"),
+        checker=given("checker"),
+        function=attack.function,
+        requirements=list(attack.requirements),
+        waived=list(attack.waived),
+        legal_inputs=[tuple(map(from_message, call.args)) for call in attack.legal_inputs],
+        time_limit=attack.time_limit_seconds if attack.HasField("time_limit_seconds") else None,
+        memory_limit_mib=attack.memory_limit_mib if attack.HasField("memory_limit_mib") else None,
+    )
+
+
+def _within(
+    request: StartRunRequest, offer: sandbox_pb2.DescribeSandboxResponse
+) -> sandbox_pb2.DescribeSandboxResponse:
+    """The offer, with no higher limits than the budget allows. Zero is no bound."""
+    budget, narrowed = request.budget, sandbox_pb2.DescribeSandboxResponse.FromString(offer.SerializeToString())
+    most = narrowed.most_limits
+    most.cpu_seconds = min(filter(None, (most.cpu_seconds, budget.max_call_seconds)), default=0)
+    most.memory_bytes = min(filter(None, (most.memory_bytes, budget.max_memory_mib << 20)), default=0)
+    return narrowed
+
+
+def check_offer(
+    offer: sandbox_pb2.DescribeSandboxResponse, specs: Sequence[Spec], trust_code: bool, needs_python: bool
+) -> None:
+    needed = {
+        TOOLCHAINS.get(target.file.language) for spec in specs for target in (spec.solution, spec.reference) if target
+    }
+    needed |= {TOOLCHAINS["python"]} if needs_python else set()
+    for toolchain in offer.toolchains:
+        if toolchain.name in needed and not toolchain.usable:
+            raise NotReady(toolchain.problem)
+    most = offer.most_limits
+    for spec in specs:
+        if 0 < most.cpu_seconds < spec.time_limit:
+            raise NotReady(
+                f"the server cannot give a call {spec.time_limit:g} s; pass --time-limit {most.cpu_seconds:g} or less"
+            )
+        if 0 < most.memory_bytes < spec.memory_limit_mib << 20:
+            remedy = f"pass --memory-limit {most.memory_bytes >> 20} or less"
+            raise NotReady(f"the server cannot give a call {spec.memory_limit_mib} MiB; {remedy}")
+    if offer.isolation.tier == sandbox_pb2.TIER_LIMITS_ONLY and not trust_code:
+        raise NeedsConsent(
+            "the sandbox here can limit time and memory but cannot keep code away from your files or the network; "
+            "if you trust this code, pass --trust-my-code"
+        )
+
+
+def _repeat_arguments(request: StartRunRequest) -> list[str]:
+    attack = request.attack
+    name = attack.solution.name
+    words = ["attack", f"./{name}" if name.startswith("-") else name]
+    for flag in ("reference", "problem", "spec", "checker", "generator", "validator", "interactor"):
+        words += [f"--{flag}", getattr(attack, flag).name] if attack.HasField(flag) else []
+    words += ["--function", attack.function] if attack.function else []
+    words += [word for requirement in attack.requirements for word in ("--require", requirement)]
+    words += [word for expression in attack.waived for word in ("--waive", expression)]
+    legal = (repr(list(map(from_message, call.args))) for call in attack.legal_inputs)
+    words += [word for literal in legal if len(literal) <= _LONGEST_NAME for word in ("--legal", literal)]
+    words += [word for requirement in attack.reference_requirements for word in ("--reference-require", requirement)]
+    words += [f"--compiler-flags={shlex.join(attack.compiler_flags)}"] if attack.compiler_flags else []
+    words += [word for family in attack.skip_families for word in ("--skip-family", family)]
+    words += _numbers(attack, {"max_queries": "--max-queries"})
+    words += _numbers(attack, {"time_limit_seconds": "--time-limit", "memory_limit_mib": "--memory-limit"})
+    switches = {
+        "--research" if attack.research else "--no-research": attack.HasField("research"),
+        "--no-model-generators": attack.skip_model_generators,
+        "--no-fix": attack.no_fix,
+        "--afresh": attack.afresh,
+        "--no-mutation": attack.skip_mutation,
+        "--skip-examples": attack.skip_examples,
+    }
+    return [*words, *(flag for flag, is_on in switches.items() if is_on), *common_arguments(request)]
+
+
+def common_arguments(request: StartRunRequest) -> list[str]:
+    """The flags that every job takes."""
+    budget = request.budget
+    caps = ("max_seconds", "max_runs", "max_wall_seconds", "max_model_calls", "max_attempts")
+    words = _numbers(budget, {name: f"--{name.replace('_', '-')}" for name in caps})
+    words += ["--max-usd", money.digits(budget.max_nano_usd)] if budget.HasField("max_nano_usd") else []
+    words += ["--replay", request.replay.name] if request.HasField("replay") else []
+    words += ["--no-model"] if request.no_model else []
+    words += ["--trust-my-code"] if request.trust_code else []
+    return [*words, "--seed", str(request.seed)]
+
+
+def _numbers(message: Message, flags: dict[str, str]) -> list[str]:
+    given = ((flag, getattr(message, name)) for name, flag in flags.items() if message.HasField(name))
+    return [word for flag, number in given for word in (flag, str(number).removesuffix(".0"))]

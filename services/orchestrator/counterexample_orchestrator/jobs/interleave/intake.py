@@ -1,0 +1,87 @@
+"""From a request to interleave to a job that is ready to run, or to a refusal."""
+
+from counterexample.errors import InvalidInput, NeedsConsent, NotReady
+from counterexample.limits import check_project_size
+from counterexample.v1 import orchestrator_pb2 as pb
+from counterexample.v1 import sandbox_pb2
+from counterexample.v1.concurrency_pb2 import Interleave, Unit
+from counterexample.v1.events_pb2 import RunStarted
+from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.jobs.interleave import sources
+from counterexample_orchestrator.jobs.interleave.harnesses.tokens import Token
+from counterexample_orchestrator.jobs.interleave.job import InterleaveJob
+from counterexample_orchestrator.jobs.interleave.workshop import Recipe
+from counterexample_orchestrator.repair.workspace import by_path
+from counterexample_orchestrator.runs.budget import Budget
+
+_SCHEDULES, _MOST_SCHEDULES = 10_000, 100_000_000
+_LEAST_STEPS, _MOST_STEPS = 100, 10_000_000
+# Whoever names a number of schedules means to wait for them.
+_SECONDS, _SECONDS_FOR_A_COUNT = 30, 600
+
+
+def prepare(request: pb.StartRunRequest, backend: Backend) -> tuple[RunStarted, InterleaveJob]:
+    asked = request.interleave
+    check_project_size("the program", len(asked.files), sum(len(each.content) for each in asked.files))
+    files = sources.cleaned(by_path(asked.files))
+    units = list(asked.units) or [Unit(source=path) for path in files if path.endswith(sources.SOURCE_ENDINGS)]
+    if not units:
+        raise InvalidInput("there is no C or C++ source; a name must end in .c, .cc or .cpp")
+    token = _token(asked.replay) if asked.replay else None
+    recipe = Recipe(units, asked.flags, asked.compiler or (token.compiler if token else ""), asked.arguments)
+    recipe.check(files)
+    count = asked.schedules if asked.HasField("schedules") else None
+    count = request.budget.max_runs if count is None and request.budget.HasField("max_runs") else count
+    if count is not None and not 1 <= count <= _MOST_SCHEDULES:
+        raise InvalidInput(f"--schedules must be from 1 to {_MOST_SCHEDULES:,}")
+    if asked.HasField("max_steps") and not _LEAST_STEPS <= asked.max_steps <= _MOST_STEPS:
+        raise InvalidInput(f"--max-steps must be from {_LEAST_STEPS} to {_MOST_STEPS:,}")
+    terms = pb.Budget(max_seconds=_SECONDS_FOR_A_COUNT if count else _SECONDS)
+    terms.MergeFrom(request.budget)
+    job = InterleaveJob(
+        files,
+        recipe,
+        backend,
+        Budget(terms),
+        request.seed,
+        request.trust_code,
+        schedules=count or (1 if token else _SCHEDULES),
+        max_steps=asked.max_steps,
+        looks_for_races=not asked.skip_races,
+        replay=token,
+    )
+    offer = backend.describe()
+    check_offer(offer, request.trust_code)
+    name = units[0].source + f" and {len(units) - 1} more" * (len(units) > 1)
+    words = _repeat_arguments(request, units)
+    return RunStarted(seed=request.seed, solution_name=name, repeat_arguments=words, isolation=offer.isolation), job
+
+
+def check_offer(offer: sandbox_pb2.DescribeSandboxResponse, trust_code: bool) -> None:
+    isolation = offer.isolation
+    if isolation.tier == sandbox_pb2.TIER_EXTERNAL and not any(each.name == "contree" for each in isolation.layers):
+        raise NotReady("a schedule search needs the sandbox or contree back end; unset COUNTEREXAMPLE_BACKEND")
+    if python := next((each for each in offer.toolchains if each.name == "python" and not each.usable), None):
+        raise NotReady(python.problem)
+    if isolation.tier == sandbox_pb2.TIER_LIMITS_ONLY and not trust_code:
+        raise NeedsConsent("the sandbox here can enforce limits only; if you trust this code, pass --trust-my-code")
+
+
+def _token(text: str) -> Token:
+    try:
+        return Token.parse(text)
+    except ValueError:
+        raise InvalidInput("--replay needs a whole token, as a finding of `interleave` gives it") from None
+
+
+def _repeat_arguments(request: pb.StartRunRequest, units: list[Unit]) -> list[str]:
+    asked: Interleave = request.interleave
+    words = list(asked.named_as) or [*(each.source for each in units), *(f"--flag={each}" for each in asked.flags)]
+    words += [f"--arg={each}" for each in asked.arguments]
+    words += ["--compiler", asked.compiler] if asked.compiler else []
+    for message, names in ((asked, ("schedules", "max_steps")), (request.budget, ("max_runs", "max_seconds"))):
+        given = (name for name in names if message.HasField(name))  # type: ignore[arg-type]
+        for name in given:
+            words += [f"--{name.replace('_', '-')}", str(getattr(message, name)).removesuffix(".0")]
+    words += ["--no-races"] * asked.skip_races + ["--trust-my-code"] * request.trust_code
+    return ["interleave", *words, *(["--replay", asked.replay] if asked.replay else ["--seed", str(request.seed)])]

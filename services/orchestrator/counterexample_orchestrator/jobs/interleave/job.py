@@ -1,0 +1,140 @@
+"""An interleave job, step by step. The harness builds, searches, shrinks and confirms; this says what that shows."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from google.protobuf.json_format import ParseDict
+
+from counterexample.errors import InvalidInput
+from counterexample.v1 import events_pb2
+from counterexample.v1 import report_pb2 as pb
+from counterexample.v1.concurrency_pb2 import ScheduleSearch
+from counterexample.v1.events_pb2 import Event, Progress, RunEnded
+from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.jobs.interleave import findings
+from counterexample_orchestrator.jobs.interleave.harnesses.tokens import Token
+from counterexample_orchestrator.jobs.interleave.work import work_of
+from counterexample_orchestrator.jobs.interleave.workshop import Recipe, Reply, Stopped, Workshop
+from counterexample_orchestrator.runs.budget import Budget
+from counterexample_orchestrator.runs.evidence import FEWEST_SCHEDULES, conclude, due_of
+from counterexample_orchestrator.runs.run import Run
+
+_BESIDE_THE_SEARCH_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class InterleaveJob:
+    files: Mapping[str, bytes]
+    recipe: Recipe
+    backend: Backend
+    budget: Budget
+    seed: int
+    trust_code: bool
+    schedules: int
+    max_steps: int
+    looks_for_races: bool
+    replay: Token | None
+
+    def __call__(self, run: Run) -> RunEnded:
+        account = run.open_account(self.budget.max_nano_usd)
+        try:
+            ended = self._conclude(run, self._ask(run, self.backend.paid_by(account)))
+        except Stopped as error:
+            ended = RunEnded(verdict=pb.VERDICT_INCONCLUSIVE, explanation=str(error))
+        finally:
+            spending = account.final_spending()
+        ended.state = pb.RUN_STATE_FINISHED
+        ended.stats.spending.CopyFrom(spending)
+        return ended
+
+    def _ask(self, run: Run, backend: Backend) -> Reply:
+        shown: list[Reply] = []
+
+        def watch(progress: Reply | None) -> None:
+            run.check()
+            if self.budget.is_past_wall:
+                raise Stopped("the run's time is up; raise --max-wall-seconds")
+            if progress and shown != [progress]:
+                shown[:] = [progress]
+                if progress["step"] != "building" and not self.budget.is_running:
+                    self.budget.start()
+                stats = pb.Stats(inputs=progress["schedules"], seconds=self.budget.seconds_used)
+                step = events_pb2.Step.Value(f"STEP_{progress['step'].upper()}")
+                run.record(Event(progress=Progress(step=step, stats=stats)))
+
+        watch({"step": "building", "schedules": 0})
+        job = {
+            "job": "interleave",
+            "program": self.recipe.checksum(self.files),
+            "seed": self.seed,
+            "schedules": self.schedules,
+            "seconds": self.budget.max_seconds,
+            "max_steps": self.max_steps,
+            "races": self.looks_for_races,
+            "replay": str(self.replay or ""),
+        }
+        seconds = self.budget.max_seconds + _BESIDE_THE_SEARCH_SECONDS
+        return Workshop(backend, self.trust_code, watch).run(job, self.recipe, self.files, seconds)
+
+    def _conclude(self, run: Run, reply: Reply) -> RunEnded:
+        if "build_error" in reply:
+            raise InvalidInput(reply["build_error"])
+        search = ParseDict(reply["search"], ScheduleSearch())
+        run.record(Event(searched_schedules=search))
+        for note in self._notes(reply, search):
+            run.record(Event(note=note))
+        families = [pb.FamilyCount(family=each.strategy, inputs=each.schedules) for each in search.strategies]
+        stats = pb.Stats(inputs=search.schedules, seconds=search.seconds, families=families, found_by=search.found_by)
+        ended = RunEnded(stats=stats, answers_checked=True)
+        if reply["finding"]:
+            run.record(Event(found_schedule=findings.to_message(reply["finding"], self.files)))
+            ended.verdict, ended.stop_reason = pb.VERDICT_COUNTEREXAMPLE, pb.STOP_REASON_FOUND
+            return ended
+        ended.verdict, ended.explanation = conclude(
+            work_of(reply, 1 if self.replay else due_of(FEWEST_SCHEDULES, self.schedules))
+        )
+        if ended.verdict == pb.VERDICT_SURVIVED and (self.replay or search.threads == 1):
+            ended.stop_reason = pb.STOP_REASON_EXHAUSTED
+        elif not (self.replay or search.threads == 1 or search.unsupported or reply["unrepeatable"]):
+            is_complete = search.schedules >= self.schedules
+            ended.stop_reason = pb.STOP_REASON_MAX_RUNS if is_complete else pb.STOP_REASON_MAX_SECONDS
+        return ended
+
+    def _notes(self, reply: Reply, search: ScheduleSearch) -> Iterator[str]:
+        if self.replay and self.replay.program != self.recipe.checksum(self.files):
+            yield (
+                "The token was made for other sources, so its schedule was followed only as far as it fits. "
+                "To check a fix, also search again without --replay."
+            )
+        if reply["finding"] and Token.parse(reply["finding"]["replay"]).on_real_threads:
+            yield (
+                "It failed in plain runs on real threads, and under no schedule that was tried. So there are no steps "
+                "to show, and its token runs it on real threads again."
+            )
+        elif reply["finding"] and search.threads == 1:
+            yield (
+                "It fails before it starts a thread, so no schedule is the cause. If it needs arguments or files, pass "
+                "--arg or --data. Its standard input is empty, and it can write only in its own folder."
+            )
+        if reply["finding"]:
+            return
+        if search.threads == 1 and search.finished:
+            yield "The program starts no thread, so it has only one schedule."
+        if search.cut_off and search.finished:
+            yield (
+                f"{search.cut_off:,} of {search.schedules:,} schedules did not end, and were cut off with nothing "
+                "claimed. If the program should end, raise --max-steps."
+            )
+        if reply.get("hasty"):
+            yield (
+                f"If a timeout of a second or more expires while other threads can still run: {reply['hasty']}. "
+                "That is not claimed, since such a timeout is usually a test's watchdog."
+            )
+        if reply.get("sanitizer_problem"):
+            yield f"ThreadSanitizer could not run, so fewer races can be found: {reply['sanitizer_problem']}"
+        if race := reply.get("doubtful_race"):
+            place = "{file}:{line}".format(**race["place"]) if race["place"] else "an unknown line"
+            yield (
+                f"ThreadSanitizer reports a {race['message']} at {place}. That is not claimed: the program uses "
+                "fences, assembly or `_at_thread_exit`, which it cannot see, and no schedule showed the race."
+            )

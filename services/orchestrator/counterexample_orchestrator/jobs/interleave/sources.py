@@ -1,0 +1,53 @@
+"""C and C++ text as the compilers need it, and the little of it that is read without them."""
+
+import re
+from collections.abc import Mapping
+
+from counterexample.text_files import lossy_text, to_text
+from counterexample.threaded import HEADER_ENDINGS, SOURCE_ENDINGS
+from counterexample_orchestrator.spec.files import plain_spaces_outside_strings
+
+__all__ = ["SOURCE_ENDINGS", "assembly_count", "cleaned", "has_unseen_order", "is_code", "only_code", "text_of"]
+
+_NOT_CODE = re.compile(
+    r'//(?:\\\n|[^\n])*|/\*.*?\*/|R"(\w{0,16})\(.*?\)\1"|"(?:\\.|[^"\\\n])*"|(?<![0-9a-fA-F])\'(?:\\.|[^\'\\\n])*\'',
+    re.DOTALL,
+)
+# One with an instruction in it. An empty one only restrains the compiler, and `pause` orders nothing.
+_ASSEMBLY = re.compile(r'\b(?:asm|__asm|__asm__)\b(?![\w\s]*\(\s*"(?:pause|yield|nop|rep[; ]*nop)?[\\nt; ]*"\s*[:)])')
+
+
+def is_code(path: str) -> bool:
+    return path.endswith((*SOURCE_ENDINGS, *HEADER_ENDINGS))
+
+
+def cleaned(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """However it was saved, with the same line numbers."""
+    return {path: _cleaned(content) if is_code(path) else content for path, content in files.items()}
+
+
+def _cleaned(content: bytes) -> bytes:
+    if content.isascii() and b"\r" not in content and b"\0" not in content:
+        return content
+    text = to_text(content)
+    return content if text is None else plain_spaces_outside_strings(text).encode(errors="replace")
+
+
+def text_of(content: bytes) -> str:
+    return lossy_text(content)
+
+
+def only_code(text: str) -> str:
+    """With spaces for comments and for what is between quotes, so that every position stays."""
+    return _NOT_CODE.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), text)
+
+
+def assembly_count(text: str) -> int:
+    code = only_code(text)
+    return sum(code[found.start()] != " " for found in _ASSEMBLY.finditer(text))
+
+
+def has_unseen_order(content: bytes) -> bool:
+    """Order that ThreadSanitizer cannot see: made by assembly, or by libstdc++ as a thread ends."""
+    text = text_of(content)
+    return bool(assembly_count(text) or re.search(r"(?:value|exception|ready)_at_thread_exit", only_code(text)))

@@ -1,0 +1,101 @@
+"""From a request to repair or verify a project to a job that is ready to run, or to a refusal."""
+
+from collections.abc import Sequence
+
+from counterexample.errors import InvalidInput
+from counterexample.limits import check_project_size
+from counterexample.projects import CONFIG, matcher
+from counterexample.v1 import orchestrator_pb2 as pb
+from counterexample.v1.events_pb2 import Event, RunStarted
+from counterexample.v1.sandbox_pb2 import File
+from counterexample_orchestrator.execution import programs
+from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.jobs.attack.intake import check_offer, common_arguments
+from counterexample_orchestrator.jobs.attack.outside import Outside
+from counterexample_orchestrator.jobs.interleave import intake as concurrency
+from counterexample_orchestrator.jobs.project import config as configs
+from counterexample_orchestrator.jobs.project import gating, properties
+from counterexample_orchestrator.jobs.project.job import ProjectJob
+from counterexample_orchestrator.repair import patches
+from counterexample_orchestrator.repair.workspace import Files, Workspace, by_path
+from counterexample_orchestrator.runs.budget import Budget
+from counterexample_orchestrator.spec import files as text_files
+
+_WALL_SECONDS = 4 * 3600
+_NO_MODEL = (
+    "To have a model repair it, set NEBIUS_API_KEY, or COUNTEREXAMPLE_MODEL_URL for a local server such as Ollama. "
+    "With --json the report has all that another agent needs."
+)
+
+
+def prepare(
+    request: pb.StartRunRequest, backend: Backend, outside: Outside, history: Sequence[Event] = ()
+) -> tuple[RunStarted, ProjectJob]:
+    is_repair = request.HasField("repair")
+    project = request.repair.project if is_repair else request.verify.project
+    terms = pb.Budget(max_wall_seconds=_WALL_SECONDS)
+    terms.MergeFrom(request.budget)
+    budget = Budget(terms, backend.slowness)
+    sent = [*project.files, *project.libraries]
+    check_project_size(project.name, len(sent), sum(len(each.content) for each in sent))
+    files = by_path(project.files)
+    if CONFIG not in files:
+        raise InvalidInput(f"the project has no {CONFIG}")
+    config = configs.parse(files[CONFIG])
+    specs = {each.id: properties.read(each, files) for each in config.rule if each.property}
+    gate_terms = gating.read(config.concurrency, files, budget) if config.concurrency else None
+    workspace = _workspace(project, files, config)
+    if is_repair and all(map(workspace.refusal, files)):
+        raise InvalidInput(f'{CONFIG}: no file is editable; name those that may change, as in editable = ["src/*.py"]')
+    provider = outside.provider_for(request, history) if is_repair else None
+    offer = backend.describe()
+    check_offer(offer, list(specs.values()), request.trust_code, any(each.command for each in config.rule))
+    if gate_terms:
+        concurrency.check_offer(offer, request.trust_code)
+    patch = ["--patch", request.verify.patch.name] if request.verify.HasField("patch") else []
+    folder = f"./{project.name}" if project.name.startswith("-") else project.name
+    words = ["repair" if is_repair else "verify", folder, *patch, *common_arguments(request)]
+    job = ProjectJob(
+        config,
+        specs,
+        workspace,
+        {f"{programs.LIBRARIES}/{path}": content for path, content in by_path(project.libraries).items()},
+        backend,
+        budget,
+        request.seed,
+        request.trust_code,
+        patched=None if is_repair else _patched(request.verify.patch, workspace) if patch else files,
+        provider=provider,
+        tier=request.repair_tier,
+        suggestion="" if request.no_model else _NO_MODEL,
+        gate_terms=gate_terms,
+    )
+    started = RunStarted(
+        seed=request.seed, solution_name=project.name, repeat_arguments=words, isolation=offer.isolation
+    )
+    return started, job
+
+
+def _workspace(project: pb.Project, files: Files, config: configs.Config) -> Workspace:
+    editable, protected = matcher(config.editable), matcher(config.protected)
+    # Whatever the patterns say, a patch cannot rewrite the rules that judge it.
+    hidden = frozenset(gating.oracle_of(config.concurrency))
+    judges = {CONFIG, *hidden, *(properties.source_of(each) for each in config.rule if each.property)}
+
+    def is_editable(path: str) -> bool:
+        is_ours = path in judges or path.split("/")[0] == programs.OWN_FOLDER or ".git" in path.lower().split("/")
+        return editable(path) and not (protected(path) or is_ours)
+
+    links = dict(project.link_targets)
+    hidden |= {link for link, target in links.items() if target in hidden}
+    return Workspace(files, is_editable, frozenset(project.symlinks), config.description, links, hidden)
+
+
+def _patched(patch: File, workspace: Workspace) -> Files | str:
+    """Or why the patch is rejected unseen."""
+    sections = patches.parse(patch.name, text_files.decode(patch.name, patch.content).text, workspace.files)
+    for section in sections:
+        for path in filter(None, (section.old, section.new)):
+            if refusal := workspace.refusal(path) or (section.is_link and f"{path} would be a symbolic link"):
+                return refusal
+    return patches.apply(patch.name, sections, workspace.files)

@@ -1,0 +1,107 @@
+"""A repair or a verification of a project, step by step."""
+
+from dataclasses import dataclass
+
+from counterexample.v1 import report_pb2 as pb
+from counterexample.v1.events_pb2 import STEP_REPAIRING, STEP_VERIFYING, Event, RunEnded
+from counterexample.v1.repair_pb2 import RepairResult
+from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.jobs.attack.arena import Arena
+from counterexample_orchestrator.jobs.attack.reporter import Reporter, open_books
+from counterexample_orchestrator.jobs.attack.tally import Tally
+from counterexample_orchestrator.jobs.interleave.gates import CAVEAT, Gates, Terms
+from counterexample_orchestrator.jobs.project import gating
+from counterexample_orchestrator.jobs.project.commands import CommandRule
+from counterexample_orchestrator.jobs.project.config import Config
+from counterexample_orchestrator.jobs.project.properties import PropertyRule
+from counterexample_orchestrator.models.asking import Asker
+from counterexample_orchestrator.models.provider import Provider
+from counterexample_orchestrator.repair.loop import Ending, Loop
+from counterexample_orchestrator.repair.model_patcher import ModelPatcher
+from counterexample_orchestrator.repair.rules import FAILED, Result, Rule
+from counterexample_orchestrator.repair.workspace import Files, Workspace
+from counterexample_orchestrator.runs.budget import Budget
+from counterexample_orchestrator.runs.run import Run
+from counterexample_orchestrator.spec.spec import Spec
+
+_ATTEMPTS, _ATTEMPTS_WITH_GATES = 12, 2
+_NOTHING_FAILS = "The original does not fail: no test, stress run, race check or schedule shows a bug in it."
+
+
+@dataclass(frozen=True)
+class ProjectJob:
+    config: Config
+    properties: dict[str, Spec]  # by rule
+    workspace: Workspace
+    libraries: Files
+    backend: Backend
+    budget: Budget
+    seed: int
+    trust_code: bool
+    # For a verification: the files with the patch, or why it may not be applied.
+    patched: Files | str | None = None
+    provider: Provider | None = None
+    tier: str = ""
+    suggestion: str = ""
+    gate_terms: Terms | None = None
+
+    def __call__(self, run: Run) -> RunEnded:
+        with open_books(run, self.budget, Tally(0)) as (reporter, caller):
+            reporter.step(STEP_REPAIRING if self.patched is None else STEP_VERIFYING)
+            arena = Arena(run, self.backend.paid_by(caller.account), self.trust_code, self.budget)
+            rules, gates = self._rules(arena)
+            loop = Loop(self.workspace, rules, self.seed, run.record, is_all_or_nothing=bool(gates))
+            attempts = self.budget.terms.max_attempts or (_ATTEMPTS_WITH_GATES if gates else _ATTEMPTS)
+            if isinstance(self.patched, str):
+                ending = _refusal(self.patched)
+            elif self.patched is not None:
+                ending = loop.verify(self.patched)
+            elif self.provider:
+                asker = Asker(self.provider, caller, self.budget, reporter.watch)
+                patcher = ModelPatcher(asker, run, "project", "project", self.tier)
+                ending = loop.repair(patcher, patcher.most_attempts(attempts))
+                patcher.learn(ending)
+            else:
+                ending = loop.repair(None, attempts)
+            if gates and not isinstance(self.patched, str):
+                self._tell_of_gates(gates, ending.result, reporter)
+            if self.suggestion and ending.result.HasField("next"):
+                reporter.suggest(self.suggestion)
+            run.record(Event(repaired=ending.result))
+        unverified = pb.VERDICT_INCONCLUSIVE if ending.is_inconclusive else pb.VERDICT_REJECTED
+        return RunEnded(
+            state=pb.RUN_STATE_FINISHED,
+            verdict=pb.VERDICT_VERIFIED if ending.result.verified else unverified,
+            explanation=ending.result.reason,
+            stats=reporter.stats(),
+        )
+
+    def _rules(self, arena: Arena) -> tuple[list[Rule], Gates | None]:
+        """With gates, the commands are one of them: the original tests."""
+        rules: list[Rule] = [
+            CommandRule(each, self.workspace, self.libraries, arena, uses_compilers=bool(self.gate_terms))
+            if each.command
+            else PropertyRule(each, self.properties[each.id], self.libraries, arena, self.workspace)
+            for each in self.config.rule
+        ]
+        if not self.gate_terms:
+            return rules, None
+        commands = [each for each in rules if isinstance(each, CommandRule)]
+        gates = gating.gates(self.gate_terms._replace(must_build=self.patched is None), self.workspace, arena, commands)
+        return [gates, *(each for each in rules if each not in commands)], gates
+
+    def _tell_of_gates(self, gates: Gates, result: RepairResult, reporter: Reporter) -> None:
+        result.caveat = CAVEAT
+        for gate, reason in gates.not_applicable(is_patched=bool(result.patch)):
+            result.not_applicable.add(rule_id=gate, evidence=reason)
+        if result.verified and not gates.original_fails and self.patched is None and not result.patch:
+            reporter.note(f"{_NOTHING_FAILS} So there is nothing to repair, and no model was asked.")
+        elif result.verified and not gates.original_fails and result.patch:
+            reporter.note(f"{_NOTHING_FAILS} So this does not show that the patch fixes one.")
+
+
+def _refusal(reason: str) -> Ending:
+    """No rule is run: it would be judged by tests that the patch itself has changed."""
+    return Ending(
+        RepairResult(reason=reason, rules=[Result("protected_files", FAILED, evidence=reason).message()]), False
+    )

@@ -1,0 +1,143 @@
+"""A rule that is a typed function which asserts. The attack's engine generates its arguments, and shrinks them."""
+
+from dataclasses import replace
+
+from counterexample.errors import InvalidInput
+from counterexample.projects import CONFIG
+from counterexample.v1.report_pb2 import STOP_REASON_EXHAUSTED
+from counterexample_orchestrator.jobs.attack import vetting
+from counterexample_orchestrator.jobs.attack.arena import Arena, fails_again, still_stands, told
+from counterexample_orchestrator.jobs.attack.case import Case, Claim
+from counterexample_orchestrator.jobs.attack.hunt import Hunt
+from counterexample_orchestrator.jobs.attack.reporter import Aside
+from counterexample_orchestrator.jobs.project.config import RuleConfig
+from counterexample_orchestrator.repair import special_cases, text_lines
+from counterexample_orchestrator.repair.rules import FAILED, FLAKY, PASSED, UNDECIDED, Result
+from counterexample_orchestrator.repair.workspace import Files, Workspace
+from counterexample_orchestrator.runs.evidence import (
+    FEWEST_INPUTS,
+    FEWEST_INPUTS_FOR_A_FIX,
+    Count,
+    Work,
+    conclude,
+    due_of,
+)
+from counterexample_orchestrator.search.plan import Plan
+from counterexample_orchestrator.spec import files as text_files
+from counterexample_orchestrator.spec.spec import Spec
+from counterexample_orchestrator.spec.understood import Statement
+from counterexample_orchestrator.statement.submission import Submission
+from counterexample_orchestrator.statement.understanding import understand
+
+_INPUTS, _FINAL_FACTOR = 2000, 5
+# A failure must come back this often before the rule is said to fail, and not to be flaky.
+_CONFIRMATIONS = 2
+
+
+def source_of(config: RuleConfig) -> str:
+    return config.property.rpartition(":")[0].removeprefix("./")
+
+
+def read(config: RuleConfig, files: Files) -> Spec:
+    """Raises InvalidInput."""
+    path, function = source_of(config), config.property.rpartition(":")[2]
+    try:
+        if not (path and function):
+            raise InvalidInput("give its property as FILE:FUNCTION")
+        if path not in files:
+            raise InvalidInput(f"the project has no file {path}")
+        file = text_files.decode(path, files[path])
+        limits = config.time_limit, config.memory_limit
+        spec = understand(Submission(file, None, None, None, function, config.require, *limits))
+        if guessed := next((each.name for each in spec.parameters if each.source == "guess"), None):
+            raise InvalidInput(f"the parameter {guessed} of {function} needs a whole type, such as list[int]")
+    except InvalidInput as error:
+        raise InvalidInput(f"{CONFIG}, rule {config.id}: {error}") from None
+    # A property holds for all that its types and requirements allow; a call in its docstring narrows nothing.
+    return replace(spec, examples=(), statement=Statement(), fair=spec.allowed, shaped=spec.allowed)
+
+
+class PropertyRule:
+    may_flake = False  # the search itself sees a failure that does not come back
+
+    def __init__(
+        self,
+        config: RuleConfig,
+        spec: Spec,
+        libraries: Files,
+        arena: Arena,
+        workspace: Workspace,
+    ) -> None:
+        self._workspace = workspace
+        self._config = config
+        self._spec = spec
+        self._libraries = libraries
+        self._arena = arena
+        self._claims: list[Claim] = []
+
+    def check(self, files: Files, seed: int, final: bool) -> list[Result]:
+        config, terms = self._config, self._arena.budget.terms
+        inputs = terms.max_runs or (config.inputs or _INPUTS) * (_FINAL_FACTOR if final else 1)
+        project = {**self._workspace.as_on_disk(files), **self._libraries}
+        try:
+            with self._arena.aside(replace(self._spec, project=project), inputs) as case:
+                result = self._check(case, seed, inputs)
+        except InvalidInput as error:  # the project's code fails as it is imported
+            result = Result(config.id, FAILED, evidence=str(error))
+        if result.status == PASSED and (sign := self._special_case(files)):
+            result = Result(config.id, UNDECIDED, evidence=f"the patch may answer only the known inputs: {sign}")
+        return [result._replace(hint=config.hint, leads=(source_of(config),))]
+
+    def _special_case(self, files: Files) -> str:
+        """Where few inputs fail, a fresh search can miss the others."""
+        known, original = [claim.failure.args for claim in self._claims], self._workspace.files
+        stated = "\n".join([self._workspace.goal, *self._config.require, self._spec.solution.file.text])
+        for path in (path for path in files if known and files[path] != original.get(path)):
+            before, after = (_text(content) for content in (original.get(path, b""), files[path]))
+            if sign := special_cases.find(before, after, known, stated, was_about_size=False):
+                return f"in {path}, {sign}"
+        return ""
+
+    def _check(self, case: Case, seed: int, inputs: int) -> Result:
+        earlier = {claim.failure.trial.request: still_stands(case, claim) for claim in self._claims}
+        result = Result(self._config.id, PASSED, cleared=frozenset(key for key, again in earlier.items() if not again))
+        if key := next((key for key, again in earlier.items() if again), None):
+            return self._failed(result, case, earlier[key], key)
+        vetting.vet_examples(case)
+        case.budget.start()
+        hunt = Hunt(case, Plan(case.spec, [], seed))
+        stop = hunt.run()
+        case.budget.stop()
+        assert isinstance(case.reporter, Aside)
+        notes = "\n".join(case.reporter.notes)
+        if hunt.claim:
+            self._claims.append(hunt.claim)
+            return self._failed(result, case, hunt.claim, hunt.claim.failure.trial.request)
+        if hunt.saw_unrepeatable_failure:
+            return result._replace(status=FLAKY, evidence=notes)
+        judged = case.tally.inputs - hunt.unjudged
+        count = Count(
+            unit="input",
+            done=judged,
+            due=due_of(FEWEST_INPUTS_FOR_A_FIX if self._claims else FEWEST_INPUTS, inputs),
+            is_exhausted=stop == STOP_REASON_EXHAUSTED,
+            remedy="raise --max-seconds, or bound its arguments with `require`",
+        )
+        if reason := conclude(Work(counts=[count])).reason:
+            return result._replace(status=UNDECIDED, evidence=f"{reason}\n{notes}".strip())
+        held = f"it holds on {judged:,} inputs"
+        held += f"; {hunt.unjudged:,} more ran too long at a size that no `require` bounds" * bool(hunt.unjudged)
+        return result._replace(evidence=f"{held}\n{notes}".strip())
+
+    def _failed(self, result: Result, case: Case, claim: Claim | None, key: bytes) -> Result:
+        assert claim
+        sample, evidence = told(case, claim)
+        tries = range(0 if claim.failure.resource else _CONFIRMATIONS)
+        if not all(fails_again(case, claim.failure.args, claim.earlier) for _ in tries):
+            return result._replace(status=FLAKY, sample=sample, evidence=f"it fails only some of the time\n{evidence}")
+        return result._replace(status=FAILED, sample=sample, evidence=evidence, failing_input=key)
+
+
+def _text(content: bytes) -> str:
+    document = text_lines.read(content)
+    return "\n".join(document.lines) if document else ""

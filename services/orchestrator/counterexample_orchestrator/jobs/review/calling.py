@@ -1,0 +1,280 @@
+"""How a function is called: its parameters' shapes, its examples, and the source of a call in each version."""
+
+import keyword
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from counterexample_orchestrator.jobs.review import descriptions, shapes
+from counterexample_orchestrator.jobs.review.descriptions import UNKNOWN, Parameter, Shaper
+from counterexample_orchestrator.jobs.review.outlines import Definition, Imports, Usage, words_in
+from counterexample_orchestrator.jobs.review.shapes import NO_TERM, Group, Many, Mismatch, Scalar, Shape, Term
+from counterexample_orchestrator.spec.values import Args
+
+# The source of each argument, the receiver's first. An empty one is left out.
+Texts = tuple[str, ...]
+Signature = dict[str, Any]
+
+RECEIVER = "obj"
+
+_MOST_STEPS, _MOST_OBSERVERS, _MOST_EXAMPLES = 4, 6, 200
+
+
+class CannotCall(Exception):
+    pass
+
+
+class Incomparable(Exception):
+    """The new version cannot be called as the old one was."""
+
+
+class Slot(NamedTuple):
+    name: str
+    shape: Shape
+    variable: str
+    is_spread: bool = False
+
+
+class Example(NamedTuple):
+    texts: Texts
+    # None where it does not fit the shapes. It is then run as it is, and not shrunk.
+    args: Args | None
+    expected: Term | None = None
+    is_documented: bool = False
+
+
+class Form(NamedTuple):
+    """How one version takes the arguments."""
+
+    callee: str
+    # For each argument in the order that it is passed: its slot, and its keyword if it needs one.
+    passed: tuple[tuple[int, str], ...]
+    is_property: bool = False
+
+
+class Calling:
+    def __init__(self, language: str, slots: Sequence[Slot], has_receiver: bool, observers: Sequence[str]) -> None:
+        self.language = language
+        self.slots = slots
+        self.has_receiver = has_receiver
+        self.examples: list[Example] = []
+        self.is_guessed = self.is_guessed_widely = False
+        # What a caller can see besides the result: the arguments as the call leaves them, and the object's answers.
+        self.after = [*(each.variable for each in slots if _may_change(each.shape)), *observers]
+
+    def write(self, args: Args) -> Texts:
+        return tuple([slot.shape.write(value, self.language) for slot, value in zip(self.slots, args, strict=True)])
+
+    def script(self, texts: Texts, form: Form, named: Collection[str] | None = None) -> tuple[list[str], str]:
+        """The statements and the call. Given `named`, only those variables are made, where that is possible."""
+        is_python, lines, uses, callee = self.language == "python", [], [], form.callee
+        for slot, text in zip(self.slots, texts, strict=True):
+            first, *steps = text.split("\n")
+            is_named = bool(text and (steps or named is None or slot.variable in named))
+            if is_named:
+                lines += [f"{slot.variable} = {first}", *steps] if is_python else [f"const {slot.variable} = {first};"]
+                lines += [] if is_python else [f"{each};" for each in steps]
+            elif slot.variable == RECEIVER and callee.startswith(f"{RECEIVER}."):
+                callee = text + callee.removeprefix(RECEIVER)
+            use = slot.variable if is_named else text
+            uses.append((f"{'*' if is_python else '...'}{use}" if is_named else text[1:-1]) if slot.is_spread else use)
+        listed = shapes.arguments([uses[at] for at, _ in form.passed], [each for _, each in form.passed], self.language)
+        return lines, callee if form.is_property else f"{callee}({', '.join(listed)})"
+
+    def oracle_form(self, form: Form) -> Form:
+        return Form("oracle", (*[(0, "")] * self.has_receiver, *form.passed))
+
+
+def form_of(definition: Definition, signature: Signature, calling: Calling, first: Signature) -> Form:
+    """`first` is the signature that the slots were made from. Raises Incomparable."""
+    own, slots = signature["parameters"], first["parameters"]
+    if (signature["kind"] in ("method", "property")) != calling.has_receiver:
+        raise Incomparable("it has become a method, or stopped being one")
+    names = [each["name"] for each in slots]
+    by_name = {*names} <= {each["name"] for each in own}
+    if not by_name and len(own) != len(slots):
+        raise Incomparable("its parameters have changed")
+    # Those that kept their names may have changed places; the renamed are taken in their order.
+    renamed = (at for at, name in enumerate(names) if all(each["name"] != name for each in own))
+    passed, has_gap = [], False
+    has_spread = any(each["passing"] == "spread" for each in own)
+    for parameter in own:
+        at = names.index(parameter["name"]) if parameter["name"] in names else next(renamed, None)
+        if at is None and not (parameter["optional"] or parameter["passing"] == "spread"):
+            raise Incomparable(f"it has a new parameter, {parameter['name']}, with no default")
+        if at is not None and _is_another(slots[at], parameter):
+            raise Incomparable(f"{parameter['name']} has taken the place of {names[at]}")
+        if at is None:
+            has_gap = True
+        elif has_gap and parameter["passing"] in ("position", "spread"):
+            raise Incomparable("its parameters have changed")
+        else:
+            may_be_absent = has_gap or (slots[at]["optional"] and not has_spread)
+            is_named = parameter["passing"] == "keyword" or (parameter["passing"] == "either" and may_be_absent)
+            passed.append((at + calling.has_receiver, parameter["name"] * is_named))
+    constructor = definition.owner if calling.language == "python" else f"new {definition.owner}"
+    callees = {"constructor": constructor, "function": local_name(definition)}
+    callee = callees.get(signature["kind"], f"{RECEIVER}.{definition.own_name}")
+    return Form(callee, tuple(passed), signature["kind"] == "property")
+
+
+def _is_another(old: Parameter, new: Parameter) -> bool:
+    """As `user: User` is, in place of `user_id: int`."""
+    kinds = {old["type"][0], new["type"][0]}
+    return old["name"] != new["name"] and len(kinds) > 1 and kinds.isdisjoint(("unknown", "any", "either"))
+
+
+def check_constructors(before: Signature, after: Signature) -> None:
+    """Raises Incomparable. JavaScript builds an object from any arguments, so a misfit would pass for a change."""
+    old, new = (dict(_constructors(each)) for each in (before, after))
+    for callee in old.keys() & new.keys():
+        names = [each["name"] for each in old[callee]]
+        has_moved = any(
+            each["name"] in names and names.index(each["name"]) != at for at, each in enumerate(new[callee])
+        )
+        if (
+            has_moved
+            or len(new[callee]) < len(names)
+            or not all(each["optional"] for each in new[callee][len(names) :])
+        ):
+            raise Incomparable(f"the parameters of `{callee}` have changed")
+
+
+def _constructors(part: object) -> Iterator[tuple[str, list[Parameter]]]:
+    match part:
+        case ["call", str(callee), list(parameters)]:
+            yield callee, parameters
+    for each in part.values() if isinstance(part, dict) else part if isinstance(part, list) else ():
+        yield from _constructors(each)
+
+
+def local_name(definition: Definition) -> str:
+    return "defaultExport" if definition.name == "default" else definition.name
+
+
+class Evidence(NamedTuple):
+    """All that tells what a function takes."""
+
+    signature: Signature
+    # The other version's, if it has one.
+    other: Signature | None
+    usages: Sequence[Usage]
+    constructions: Sequence[Term]
+    imports: Imports
+    code: str
+    # Parameters that a requirement names, and that are therefore always passed.
+    required: Collection[str] = ()
+    # A parameter that nothing tells of gets every usual type, and the old version sorts them out.
+    guesses_widely: bool = False
+
+
+def calling_of(definition: Definition, language: str, evidence: Evidence) -> Calling:
+    """Raises CannotCall."""
+    signature, shaper = evidence.signature, Shaper(language, evidence.code, guesses_widely=evidence.guesses_widely)
+    parameters = signature["parameters"]
+    rows = [(usage, row) for usage in evidence.usages if (row := _row(usage.call, parameters)) is not None]
+    has_receiver = signature["kind"] in ("method", "property")
+    taken = {RECEIVER, "oracle", *evidence.imports, *words_in(definition.name), *_BUILT_IN}
+    slots, observers = [], list[str]()
+    if has_receiver:
+        receiver, observers = _receiver(definition, evidence, shaper)
+        slots.append(Slot(RECEIVER, receiver, RECEIVER))
+    has_spread = any(each["passing"] == "spread" for each in parameters)
+    for at, parameter in enumerate(parameters):
+        name, is_spread = parameter["name"], parameter["passing"] == "spread"
+        shape = _shape(at, [row[at] for _, row in rows], evidence, shaper)
+        if not shape and not (parameter["optional"] or is_spread):
+            what = "has no type" if parameter["type"] == UNKNOWN else "is of a type that cannot be built"
+            raise CannotCall(f"{name} {what}, and no test shows a value for it")
+        is_needed = name in evidence.required or (has_spread and parameter["passing"] != "keyword")
+        if not shape or (parameter["optional"] and not is_needed):
+            shape = shapes.optional(shape)
+        slots.append(Slot(name, shape, f"{name}_" if name in taken or keyword.iskeyword(name) else name, is_spread))
+    calling = Calling(language, slots, has_receiver, observers)
+    calling.is_guessed = shaper.has_guessed
+    calling.is_guessed_widely = shaper.has_guessed and evidence.guesses_widely
+    for usage, row in rows:
+        if receiver_term := usage.receiver or next(iter(evidence.constructions), None) or not has_receiver:
+            terms = [receiver_term, *row] if isinstance(receiver_term, Term) and has_receiver else row
+            is_as_given = bool(usage.receiver) or not has_receiver
+            example = Example(tuple(each.text for each in terms), _read(slots, terms), None, usage.is_documented)
+            calling.examples.append(example._replace(expected=usage.expected if is_as_given else None))
+    distinct = {each.texts: each for each in sorted(calling.examples, key=lambda each: each.is_documented)}
+    calling.examples = list(distinct.values())[:_MOST_EXAMPLES]
+    return calling
+
+
+_BUILT_IN = ("set", "iter", "float", "range", "len", "str", "int", "list", "dict", "sum", "max", "min", "type", "test")
+
+
+def _shape(at: int, terms: Sequence[Term], evidence: Evidence, shaper: Shaper) -> Shape | None:
+    """A hint that the change adds counts for the old version too."""
+    own, others = evidence.signature["parameters"], evidence.other["parameters"] if evidence.other else []
+    named = [each for each in others if each["name"] == own[at]["name"]]
+    hinted = [each for each in (own[at], *(named or others[at : at + 1])) if each["type"] != UNKNOWN] or [own[at]]
+    if own[at]["passing"] == "spread":
+        return shaper.of_type(["many", "list", hinted[0]["type"], 0, 5], [each for each in terms if each.text])
+    made = [shape for each in hinted if (shape := shaper.of_parameter(each, terms))]
+    try:
+        return descriptions.common(made[0], made[-1]) if made else None
+    except Mismatch:
+        raise Incomparable(f"the fields of {own[at]['name']} have changed") from None
+
+
+def _receiver(definition: Definition, evidence: Evidence, shaper: Shaper) -> tuple[Shape, list[str]]:
+    """An object, a few calls that bring it into some state, and the calls that show its state afterwards."""
+    signature = evidence.signature
+    terms = [*evidence.constructions, *filter(None, (each.receiver for each in evidence.usages))]
+    if not (made := shaper.of_type(signature["receiver"], terms)):
+        raise CannotCall(f"a {definition.owner} cannot be built from its constructor's types, and no test builds one")
+    steps, observers = [], []
+    for name, parameters in signature.get("steps", {}).items():
+        if step := shaper.call(f"{RECEIVER}.{name}", parameters):
+            steps.append(step)
+        if all(each["optional"] for each in parameters):
+            observers.append(f"{RECEIVER}.{name}()")
+    earlier = Many("lines", shapes.either(steps), 0, _MOST_STEPS) if steps else shapes.LEFT_OUT
+    return Group("lines", (made, earlier)), observers[:_MOST_OBSERVERS]
+
+
+def _row(call: Term, parameters: Sequence[Parameter]) -> list[Term] | None:
+    """A term for each parameter. None for a call that does not fit them."""
+    parts, labels = list(call.parts), list(call.labels)
+    spread = next((at for at, each in enumerate(parameters) if each["passing"] == "spread"), None)
+    if spread is not None and spread <= (end := labels.count("")):
+        rest = parts[spread:end]
+        parts[spread:end] = [Term(f"[{', '.join(each.text for each in rest)}]", "list", parts=tuple(rest))]
+        labels[spread:end] = [""]
+    with suppress(Mismatch):
+        row = shapes.matched(parts, labels, [each["name"] for each in parameters])
+        if all(
+            term.text or each["optional"] or each["passing"] == "spread"
+            for term, each in zip(row, parameters, strict=True)
+        ):
+            return row
+    return None
+
+
+def _read(slots: Sequence[Slot], terms: Sequence[Term]) -> Args | None:
+    values = []
+    for slot, term in zip(slots, terms, strict=True):
+        if slot.name == RECEIVER and isinstance(slot.shape, Group) and slot.shape.kind == "lines":
+            steps = NO_TERM if slot.shape.parts[1] == shapes.LEFT_OUT else Term("", "lines")
+            term = Term(term.text, "lines", parts=(term, steps))
+        try:
+            values.append(slot.shape.read(term))
+        except Mismatch:
+            return None
+    return tuple(values)
+
+
+def _may_change(shape: Shape) -> bool:
+    """How far an iterator was read is no part of a result."""
+    options = (each for each in shapes.options_of(shape) if getattr(each, "callee", "") != "iter")
+    return not all(isinstance(each, Scalar | shapes.Written) for each in options)
+
+
+def names_used(texts: Sequence[str]) -> set[str]:
+    """Outside strings."""
+    return words_in(re.sub(r"""'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|\.\w+""", "", "\n".join(texts)))

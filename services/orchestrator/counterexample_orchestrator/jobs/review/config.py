@@ -1,0 +1,97 @@
+"""The [review] table of counterexample.toml, and the patterns that name functions."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from counterexample.errors import InvalidInput
+from counterexample.limits import check_file_size
+from counterexample.projects import CONFIG, matcher
+from counterexample.text_files import decode_text
+from counterexample_orchestrator.jobs.review.subjects import Subject
+from counterexample_orchestrator.spec.files import plain_spaces_outside_strings
+
+_MOST_PATTERNS, _LONGEST_PATTERN = 500, 500
+_PATTERN = re.compile(r"([^:]*)(?::([^:@]+)(?:@([0-9a-f]{8}))?)?")
+
+
+class Patterns:
+    """Each is PATH, PATH:FUNCTION, or PATH:FUNCTION@VERSION for that version of its code alone."""
+
+    def __init__(self, given: object, what: str) -> None:
+        if not (isinstance(given, list) and all(isinstance(each, str) for each in given)):
+            raise InvalidInput(f'{what} must be a list of strings, such as ["src/shop.py:total"]')
+        if len(given) > _MOST_PATTERNS or any(len(each) > _LONGEST_PATTERN for each in given):
+            raise InvalidInput(f"{what} may have {_MOST_PATTERNS} patterns of {_LONGEST_PATTERN} characters")
+        self._patterns = []
+        for pattern in given:
+            if not (pattern.strip() and (match := _PATTERN.fullmatch(pattern.strip()))):
+                raise InvalidInput(f"{what}: {pattern!r} is not PATH, PATH:FUNCTION or PATH:FUNCTION@VERSION")
+            self._patterns.append((matcher([match[1] or "."]), match[1], match[2], match[3]))
+
+    def __bool__(self) -> bool:
+        return bool(self._patterns)
+
+    def has_file(self, path: str) -> bool:
+        """Whether a pattern covers all that is in it."""
+        return any(has_path(path) and not function for has_path, _, function, _ in self._patterns)
+
+    def may_be_in(self, path: str) -> bool:
+        """Whether a pattern could name one of its functions. A bare name could be in any file."""
+        return any(has_path(path) or given.isidentifier() for has_path, given, _, _ in self._patterns)
+
+    def __contains__(self, subject: Subject) -> bool:
+        new = subject.new
+        for has_path, path, function, version in self._patterns:
+            if not function and path in (new.name, new.own_name):  # a bare name
+                return True
+            is_named = not function or fnmatchcase(new.name, function) or new.owner == function
+            if has_path(new.path) and is_named and version in (None, subject.fingerprint):
+                return True
+        return False
+
+
+class Config(NamedTuple):
+    accept: Sequence[Patterns]
+    skip: Patterns
+    require: Sequence[tuple[Patterns, Sequence[str]]]
+
+    def accepts(self, subject: Subject) -> bool:
+        return any(subject in each for each in self.accept)
+
+    def requirements(self, subject: Subject) -> list[str]:
+        return [each for patterns, conditions in self.require if subject in patterns for each in conditions]
+
+
+def parse(content: bytes, accepted: Iterable[str]) -> Config:
+    """The file's other tables are for other jobs."""
+    check_file_size(CONFIG, len(content))
+    source = decode_text(CONFIG, content)
+    try:
+        table = tomllib.loads(plain_spaces_outside_strings(source)).get("review", {})
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput(f"{CONFIG} is not valid TOML: {error}") from None
+    where = f"{CONFIG}, [review]"
+    if not isinstance(table, dict) or not table.keys() <= {*Config._fields}:
+        odd = (
+            f"it has no key {min(table.keys() - {*Config._fields})[:50]!r}"
+            if isinstance(table, dict)
+            else "it must be a table"
+        )
+        raise InvalidInput(f"{where}: {odd}; its keys are {', '.join(Config._fields)}")
+    accept = [Patterns(table.get("accept", []), f"{where}: accept"), Patterns(list(accepted), "--accept")]
+    return Config(accept, Patterns(table.get("skip", []), f"{where}: skip"), _required(table.get("require", {}), where))
+
+
+def _required(table: object, where: str) -> list[tuple[Patterns, Sequence[str]]]:
+    lists = table.values() if isinstance(table, Mapping) and len(table) <= _MOST_PATTERNS else [None]
+    if not (
+        isinstance(table, Mapping)
+        and all(type(each) is list and all(type(one) is str for one in each) for each in lists)
+    ):
+        raise InvalidInput(
+            f'{where}: require must be a table of up to {_MOST_PATTERNS} lists, such as "a.py:f" = ["n >= 0"]'
+        )
+    return [(Patterns([pattern], f"{where}: require"), conditions) for pattern, conditions in table.items()]

@@ -1,0 +1,82 @@
+"""The lines that a change touched, and which of them the inputs have run."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from counterexample_orchestrator.jobs.review.calling import Texts
+from counterexample_orchestrator.jobs.review.confirming import LIMIT
+from counterexample_orchestrator.jobs.review.duel import Duel, Party
+from counterexample_orchestrator.jobs.review.jails import Pace
+from counterexample_orchestrator.jobs.review.outlines import Definition, Statement, Version, words_in
+from counterexample_orchestrator.jobs.review.results import Outcome
+from counterexample_orchestrator.jobs.review.subjects import Subject
+
+_MOST_NAMED = 100
+
+
+class Span(NamedTuple):
+    """It has run if any of its lines has."""
+
+    path: str
+    first: int
+    last: int
+    # It is in the old version. Only running it there shows what taking it out has changed.
+    is_removed: bool = False
+
+
+def changed_spans(subject: Subject, before: Version, after: Version, *, with_removed: bool) -> set[Span]:
+    """With the whole function as one more, for a change to its heading alone."""
+    new, old, statements = subject.new, subject.old, after.statements(subject.new)
+    spans = {Span(new.path, new.line, new.last)}
+    if subject.cause:
+        name = subject.cause.own_name
+        return spans | {*_spans(new, (statement for statement in statements if name in words_in(statement.code)))}
+    if not old:
+        return spans | {*_spans(new, statements)}
+    earlier = before.statements(old)
+    old_codes, new_codes = ([(statement.code, statement.depth) for statement in side] for side in (earlier, statements))
+    kept = {statement.code for statement in statements}
+    for kind, old_start, old_end, start, end in SequenceMatcher(None, old_codes, new_codes).get_opcodes():
+        if kind != "equal":
+            removed = (statement for statement in earlier[old_start:old_end] if statement.code not in kept)
+            spans |= {*_spans(new, statements[start:end]), *_spans(old, removed if with_removed else (), True)}
+    return spans
+
+
+def _spans(function: Definition, statements: Iterable[Statement], is_removed: bool = False) -> Iterator[Span]:
+    return (Span(function.path, statement.first, statement.last, is_removed) for statement in statements)
+
+
+def named(spans: Iterable[Span]) -> list[str]:
+    """A removed line is named only where all the new ones ran, since it is often the old form of one."""
+    listed = sorted(spans)
+    shown = [span for span in listed if not span.is_removed] or listed
+    names = (f"{span.path}:{span.first}{' of the old version' * span.is_removed}" for span in shown)
+    return list(dict.fromkeys(names))[:_MOST_NAMED]
+
+
+class Coverage:
+    """Makes judged calls again to see which lines they run. The search itself is never slowed by tracing."""
+
+    def __init__(self, spans: Iterable[Span]) -> None:
+        self.unrun = set(spans)
+        self.ran = set[Span]()
+
+    def measure(self, duel: Duel, inputs: Sequence[Texts]) -> None:
+        self._measure(duel, duel.function, inputs, is_removed=False)
+        if duel.is_against_old_version:
+            self._measure(duel, duel.oracle, inputs, is_removed=True)
+
+    def _measure(self, duel: Duel, party: Party, inputs: Sequence[Texts], *, is_removed: bool) -> None:
+        while inputs and (wanted := [span for span in self.unrun if span.is_removed == is_removed]):
+            lines = {span.path: set[int]() for span in wanted}
+            results = duel.submit(party, inputs, Pace(LIMIT, covered=sorted(lines)))()
+            for result in results:
+                with suppress(AttributeError, TypeError, LookupError):  # the call died, or its reply is no harness's
+                    for path, numbers in Outcome.read(result[0]).value.items():
+                        lines[path].update(numbers)
+            self.ran |= {span for span in wanted if not lines[span.path].isdisjoint(range(span.first, span.last + 1))}
+            self.unrun -= self.ran
+            inputs = inputs[max(1, len(results)) :]

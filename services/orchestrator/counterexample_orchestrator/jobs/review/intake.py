@@ -1,0 +1,53 @@
+"""From a request to a review that is ready to run, or to a refusal."""
+
+from collections.abc import Sequence
+
+from counterexample.errors import InvalidInput, NotReady
+from counterexample.limits import MAX_FILE_BYTES, check_project_size
+from counterexample.review.paths import is_test, language_of
+from counterexample.v1.events_pb2 import Event, RunStarted
+from counterexample.v1.orchestrator_pb2 import StartRunRequest
+from counterexample_orchestrator.execution import programs
+from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.jobs.attack.intake import check_offer, common_arguments
+from counterexample_orchestrator.jobs.attack.outside import Outside
+from counterexample_orchestrator.jobs.review import config as configs
+from counterexample_orchestrator.jobs.review.job import ReviewJob
+from counterexample_orchestrator.repair.workspace import by_path
+from counterexample_orchestrator.runs.budget import Budget
+
+_MOST_ORACLES, _LONGEST_NAME = 100, 4096
+
+
+def prepare(
+    request: StartRunRequest, backend: Backend, outside: Outside, history: Sequence[Event] = ()
+) -> tuple[RunStarted, ReviewJob]:
+    review, project = request.review, request.review.project
+    budget = Budget(request.budget, backend.slowness)
+    if len(project.name) + len(review.base) + sum(map(len, review.chosen_by)) > _LONGEST_NAME:
+        raise InvalidInput(f"the project's name and the change's may have {_LONGEST_NAME:,} characters in all")
+    sent = [*project.files, *project.libraries, *review.old_files]
+    check_project_size(project.name, len(sent), sum(len(each.content) for each in sent))
+    if len(review.oracles) > _MOST_ORACLES or sum(map(len, review.oracles.values())) > MAX_FILE_BYTES:
+        raise InvalidInput(f"a review takes at most {_MOST_ORACLES} oracles, of 1 MiB in all")
+    new, before, added = by_path(project.files), by_path(review.old_files), set(review.added)
+    if stray := (added - new.keys()) | (added & before.keys()):
+        raise InvalidInput(f"{min(stray)[:200]!r} is listed as added, but is not a file that only the change has")
+    old = {**{path: content for path, content in new.items() if path not in added}, **before}
+    libraries = {f"{programs.LIBRARIES}/{path}": content for path, content in by_path(project.libraries).items()}
+    config, only = configs.parse(review.config.content, review.accept), configs.Patterns(list(review.only), "--only")
+    provider, offer = outside.provider_for(request, history), backend.describe()
+    needed = {programs.TOOLCHAINS.get(language_of(path)) for path in (*added, *before) if not is_test(path)}
+    if missing := next((each for each in offer.toolchains if each.name in needed and not each.usable), None):
+        raise NotReady(missing.problem)
+    check_offer(offer, [], request.trust_code, needs_python=False)
+    words = ["review", "--base", review.base, *review.chosen_by, *["--no-fix"] * review.no_fix]
+    for flag, patterns in (("--only", review.only), ("--accept", review.accept)):
+        words += [word for each in patterns for word in (flag, each)]
+    started = RunStarted(
+        seed=request.seed,
+        solution_name=project.name,
+        repeat_arguments=[*words, *common_arguments(request)],
+        isolation=offer.isolation,
+    )
+    return started, ReviewJob(request, old, new, libraries, config, only, backend, offer, budget, provider)

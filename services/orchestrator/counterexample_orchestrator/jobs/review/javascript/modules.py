@@ -1,0 +1,189 @@
+"""The project's modules as the harness loads them: without types, and with imports and exports listed beside them.
+
+An entry of the manifest has `resolved`, the project's file for each specifier; and for an ES module,
+`imports` as [name, specifier, its name there], `exports` as [name, expression], `stars`, and `loads` in order.
+"""
+
+import json
+import posixpath
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from tree_sitter import Node
+
+from counterexample.review.paths import language_of
+from counterexample_orchestrator.jobs.review.javascript import markup, syntax
+from counterexample_orchestrator.jobs.review.outlines import text_of
+from counterexample_orchestrator.languages.signatures.syntax import Edit, descendants, edited, replace, text
+from counterexample_orchestrator.languages.signatures.typescript_modules import values_used
+from counterexample_orchestrator.spec.files import TextFile
+
+SPECIFIER = re.compile(r"""\b(?:from|import|require)\s{0,9}\(?\s{0,9}["']([^"'\n]{1,200})["']""")
+
+_SUFFIXES = (".ts", ".js", ".tsx", ".jsx", ".mts", ".mjs", ".cts", ".cjs")
+_ENDINGS = ("", *_SUFFIXES, *(f"/index{each}" for each in _SUFFIXES))
+_JSON_EXTRAS = re.compile(r'("(?:\\.|[^"\\])*")|//.*|/\*[\s\S]*?\*/|,(?=\s*[}\]])')
+_TYPES = ("interface_declaration", "type_alias_declaration", "ambient_declaration", "function_signature")
+
+
+class Resolver:
+    """As Node.js and bundlers do: endings, index files, tsconfig's `paths`, and the packages of a workspace."""
+
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        self._files = files
+
+    def resolve(self, specifier: str, importer: str) -> str | None:
+        folder = posixpath.dirname(importer)
+        places = (
+            [posixpath.join(folder, specifier)] if specifier.startswith(".") else self._aliased(specifier, importer)
+        )
+        for place in map(posixpath.normpath, places):
+            # TypeScript's imports name the files that it would be compiled to.
+            sources = re.sub(r"\.([cm]?)js$", r".\1ts", place), re.sub(r"\.jsx?$", ".tsx", place)
+            for each in (*sources, *(place + ending for ending in _ENDINGS)):
+                if (path := each.removeprefix("./")) in self._files and language_of(path):
+                    return path
+        return None
+
+    def _aliased(self, specifier: str, importer: str) -> Iterator[str]:
+        for folder, name, settings in self._settings:
+            with suppress(AttributeError, TypeError):
+                if name == "package.json" and settings.get("name") == specifier:
+                    yield from (posixpath.join(folder, each) for each in ("src", settings.get("main", "."), "."))
+                options = settings.get("compilerOptions", {}) if importer.startswith(folder) else {}
+                base = posixpath.join(folder, options.get("baseUrl", "."))
+                for pattern, targets in options.get("paths", {}).items():
+                    if match := re.fullmatch(re.escape(pattern).replace(r"\*", "(.*)", 1), specifier):
+                        yield from (
+                            posixpath.join(base, each.replace("*", "".join(match.groups()))) for each in targets
+                        )
+                yield from [posixpath.join(base, specifier)] if "baseUrl" in options else ()
+
+    @cached_property
+    def _settings(self) -> list[tuple[str, str, Any]]:
+        found = []
+        for path in sorted(self._files, key=len, reverse=True):
+            folder, name = posixpath.split(path)
+            if re.fullmatch(r"package\.json|[jt]sconfig.*\.json", name) and "node_modules" not in folder:
+                with suppress(ValueError, RecursionError):
+                    found.append((folder, name, json.loads(_JSON_EXTRAS.sub(r"\1", text_of(self._files, path)))))
+        return found
+
+
+@dataclass
+class Links:
+    imports: list[tuple[str, str, str]] = field(default_factory=list)
+    exports: list[tuple[str, str]] = field(default_factory=list)
+    stars: list[str] = field(default_factory=list)
+    loads: list[str] = field(default_factory=list)
+    is_module: bool = False
+
+
+def links_of(root: Node) -> tuple[Links, list[Edit]]:
+    """And the edits that take them out of the source."""
+    links, edits = Links(), list[Edit]()
+    for node in syntax.parts(root):
+        source = node.child_by_field_name("source")
+        if node.type == "import_statement" and source:
+            links.is_module = True
+            links.imports += bindings_of(node)
+            is_for_types = "type" in syntax.marks(node)
+            links.loads += [] if is_for_types else [text(source)[1:-1]]
+            edits.append(replace(node, ";"))
+        elif node.type == "export_statement" and "=" not in syntax.marks(node):
+            links.is_module = True
+            edits += _export(node, links)
+    for node in descendants(root) if links.is_module and re.search(rb"import\s*[.(]", root.text or b"") else ():
+        if text(node) == "import.meta" and node.child_count:
+            edits.append(replace(node, "meta$"))
+        elif node.type == "import" and node.parent and node.parent.type == "call_expression":
+            edits.append(replace(node, "(async (name) => require(name))"))
+    return links, edits
+
+
+def bindings_of(statement: Node) -> Iterator[tuple[str, str, str]]:
+    specifier = text(statement.child_by_field_name("source"))[1:-1]
+    for node in descendants(statement):
+        names = [text(each).strip("'\"") for each in node.named_children if each.type in ("identifier", "string")]
+        if node.type == "import_specifier":
+            name = text(node.child_by_field_name("name")).strip("'\"")
+            yield text(node.child_by_field_name("alias")) or name, specifier, name
+        elif node.type in ("import_clause", "namespace_import") and names:
+            yield names[0], specifier, "default" if node.type == "import_clause" else "*"
+
+
+def _export(node: Node, links: Links) -> Iterator[Edit]:
+    field, specifier = node.child_by_field_name, text(node.child_by_field_name("source"))[1:-1]
+    is_default = "default" in syntax.marks(node)
+    if declaration := field("declaration"):
+        variables = [each for each in declaration.named_children if each.type == "variable_declarator"]
+        names = [name for each in variables or [declaration] for name in re.findall(r"[\w$]+", syntax.name_of(each))]
+        if declaration.type not in _TYPES:
+            links.exports += [("default" if is_default else name, name) for name in names]
+        yield Edit(node.start_byte, declaration.start_byte, ";")
+        return
+    if value := field("value"):
+        links.exports.append(("default", "default$"))
+        yield from (
+            Edit(node.start_byte, value.start_byte, ";const default$ = "),
+            Edit(node.end_byte, node.end_byte, ";"),
+        )
+        return
+    yield replace(node, ";")
+    listed = [each for each in descendants(node) if each.type in ("export_specifier", "namespace_export")]
+    if specifier and not listed and "*" in syntax.marks(node):
+        links.stars.append(specifier)
+    for each in listed:
+        name = syntax.name_of(each) or "*"
+        exported = text(each.child_by_field_name("alias") or each.named_children[-1]) if each.named_children else name
+        local = f"export${len(links.imports)}" if specifier else name
+        links.imports += [(local, specifier, name)] if specifier else []
+        links.exports.append((exported.strip("'\""), local))
+
+
+def script_of(
+    file: TextFile, root: Node, from_packages: Collection[str], acts_as_it_loads: Callable[[str], bool]
+) -> tuple[str, Links]:
+    """Raises InvalidInput for what needs a compiler. `acts_as_it_loads` is asked about a specifier."""
+    is_typescript, written = language_of(file.name) == "typescript", root
+    if stand_ins := list(markup.stand_ins(root, from_packages)):
+        file, root = syntax.parse(file.name, edited(file.text, stand_ins))
+    links, edits = links_of(root)
+    source = edited(file.text, [*edits, *_marking_throws(root)])
+    # As with tsc, an import that only types use is dropped.
+    dropped = _unused(links, written) if is_typescript else set()
+    if stand_ins:
+        dropped |= {each for each in _unused(links, root) - dropped if not acts_as_it_loads(each)}
+    links.loads = [each for each in links.loads if each not in dropped]
+    if is_typescript:
+        from counterexample_orchestrator.languages.signatures.typescript import to_javascript
+
+        source = to_javascript(file._replace(text=source))
+    return source, links
+
+
+def _marking_throws(root: Node) -> Iterator[Edit]:
+    """The harness then knows a refusal of the project's own from an accident."""
+    for node in descendants(root) if b"throw" in (root.text or b"") else ():
+        outer = node.parent if node.type == "new_expression" else None
+        while outer and outer.type == "parenthesized_expression":
+            outer = outer.parent
+        if outer and outer.type == "throw_statement":
+            yield Edit(node.start_byte, node.start_byte, " thrown$(")
+            yield Edit(node.end_byte, node.end_byte, ")")
+
+
+def reaches_beyond_itself(root: Node) -> bool:
+    """Whether a statement at its top starts from a name that it does not declare, as `FORMATS.percent = "%"` does."""
+    statements = [each for each in syntax.parts(root) if each.type == "expression_statement"]
+    first_words = {match[0] for each in statements if (match := re.match(r"[\w$]+", text(each)))}
+    return bool(first_words - {each.name.partition(".")[0] for each in syntax.definitions("", root)})
+
+
+def _unused(links: Links, root: Node) -> set[str]:
+    used = values_used(root)
+    return {each[1] for each in links.imports} - {each[1] for each in links.imports if each[0] in used}

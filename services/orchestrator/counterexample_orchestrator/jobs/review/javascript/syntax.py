@@ -1,0 +1,156 @@
+"""A JavaScript or TypeScript file's tree, and its functions, methods and values."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, partial
+
+from tree_sitter import Language, Node
+
+from counterexample.errors import InvalidInput
+from counterexample.review.paths import language_of
+from counterexample_orchestrator.jobs.review.javascript import markup
+from counterexample_orchestrator.jobs.review.outlines import Declared, Definition, Statement
+from counterexample_orchestrator.languages.signatures import javascript
+from counterexample_orchestrator.languages.signatures.syntax import descendants, text, uncomment
+from counterexample_orchestrator.spec.files import TextFile
+
+CLASSES = ("class_declaration", "abstract_class_declaration")
+FUNCTIONS = ("arrow_function", "function_expression", "generator_function", "method_definition")
+
+_LAYOUT = ("comment", ";", ",", '"', "'")
+_VARIABLES = ("lexical_declaration", "variable_declaration")
+
+
+def parse(path: str, source: str) -> tuple[TextFile, Node]:
+    """Raises InvalidInput."""
+    dialect = "tsx" if path.endswith(".tsx") else language_of(path)
+    try:
+        return javascript.checked(TextFile(path, source), _grammar(dialect))
+    except InvalidInput:
+        if dialect == "typescript" or not markup.may_be_in(source):
+            raise
+    # JavaScript's own grammar also refuses attributes with names such as `in` and `class`.
+    return javascript.checked(TextFile(path, markup.with_ampersands_escaped(source, _grammar("tsx"))), _grammar("tsx"))
+
+
+def parse_typescript(source: str) -> Node:
+    return parse("text.ts", source)[1]
+
+
+@cache
+def _grammar(dialect: str) -> Language:
+    if dialect in ("typescript", "tsx"):
+        from tree_sitter_typescript import language_tsx, language_typescript
+
+        return Language(language_tsx() if dialect == "tsx" else language_typescript())
+    import tree_sitter_javascript
+
+    return Language(tree_sitter_javascript.language())
+
+
+def declared(statement: Node) -> Node:
+    return statement.child_by_field_name("declaration") or statement
+
+
+def name_of(node: Node) -> str:
+    return text(node.child_by_field_name("name") or node.child_by_field_name("property"))
+
+
+def parts(node: Node | None) -> list[Node]:
+    return [each for each in node.named_children if each.type != "comment"] if node else []
+
+
+def marks(node: Node) -> set[str]:
+    return {text(each) for each in node.children if not each.is_named or each.type.endswith("_modifier")}
+
+
+def definitions(path: str, root: Node) -> Iterator[Definition]:
+    functions = dict(javascript.functions_of(root, ""))
+    yield from (_function(path, name, node) for name, node in functions.items())
+    for owner in dict.fromkeys(re.findall(r"^([\w$]+)\.prototype\.", text(root), re.MULTILINE)):
+        yield from (_function(path, f"{owner}.{name}", node) for name, node in javascript.functions_of(root, owner))
+    for node in map(declared, parts(root)):
+        if node.type in CLASSES:
+            yield from _members(path, name_of(node), node)
+        elif node.type in _VARIABLES:
+            for variable in (each for each in parts(node) if name_of(each) not in functions):
+                yield from (_value(path, name, variable) for name in re.findall(r"[\w$]+", name_of(variable)))
+        elif node.type == "enum_declaration":
+            yield _value(path, name_of(node), node)
+
+
+def _members(path: str, owner: str, node: Node) -> Iterator[Definition]:
+    for member in parts(node.child_by_field_name("body")):
+        name, function = name_of(member), member.child_by_field_name("value") or member
+        if function.type in FUNCTIONS and re.fullmatch(r"[\w$]+", name) and "set" not in marks(member):
+            yield _function(path, f"{owner}.{name}", function)
+        elif name and member.type != "method_signature":
+            yield _value(path, f"{owner}.{name.removeprefix('#')}", member)
+
+
+def _value(path: str, name: str, node: Node) -> Definition:
+    return Definition(path, name, text(node), partial(_code_of, node), line=node.start_point[0] + 1)
+
+
+def _function(path: str, name: str, node: Node) -> Definition:
+    body = node.child_by_field_name("body")
+    heading = (node.text or b"")[: body.start_byte - node.start_byte if body else None].decode(errors="replace")
+    first, last = node.start_point[0] + 1, node.end_point[0] + 1
+    code = partial(_code_of, node)
+    return Definition(path, name, text(node), code, True, first, first, last, heading.strip(), comment_on(node), node)
+
+
+def comment_on(node: Node) -> str:
+    while node.parent and node.parent.type not in ("program", "class_body", "object"):
+        node = node.parent
+    comments, before = list[str](), node.prev_named_sibling
+    while before and before.type == "comment" and node.start_point[0] - before.end_point[0] <= 1:
+        comments.insert(0, uncomment(before))
+        node, before = before, before.prev_named_sibling
+    return "\n".join(comments).strip()
+
+
+def declared_in(root: Node) -> Declared:
+    classes, private = set[str](), set[str]()
+    for node in descendants(root):
+        if node.is_named and node.type in (*CLASSES, "class"):
+            classes.add(name_of(node))
+        elif node.type == "accessibility_modifier" and text(node) != "public" and node.parent:
+            private.add(name_of(node.parent) or text(node.parent.child_by_field_name("pattern")))
+    return Declared(frozenset(classes), frozenset(private))
+
+
+def statements(function: Node) -> list[Statement]:
+    """V8 says what has run by position, so each line of code stands for itself."""
+    tokens, depths = dict[int, list[str]](), dict[int, int]()
+    pending = [(function.child_by_field_name("body") or function, 0)]
+    while pending:
+        node, depth = pending.pop()
+        if node.children and node.type not in ("string", "regex"):
+            inner = depth + (node.type == "statement_block")
+            pending += [(child, inner) for child in reversed(node.children)]
+        elif node.type not in (*_LAYOUT, "{", "}"):
+            line = node.start_point[0] + 1
+            tokens.setdefault(line, []).append(text(node)[1:-1] if node.type == "string" else text(node))
+            depths.setdefault(line, depth)
+    # A line that only closes brackets is no code of its own.
+    return [
+        Statement(" ".join(words), depths[line], line, line)
+        for line, words in tokens.items()
+        if not {*words} <= {")", "]", "else"}
+    ]
+
+
+def _code_of(node: Node) -> str:
+    """A statement's end is marked, since a line break alone can make one."""
+    tokens = []
+    for each in descendants(node):
+        if each.type.endswith("_statement") and each.type != "empty_statement":
+            tokens.append(";")
+        elif each.type in ("string_fragment", "regex_pattern"):
+            tokens.append(repr(text(each)))
+        elif each.type == "string" and not each.named_children:
+            tokens.append("''")
+        elif not each.children and each.type not in _LAYOUT:
+            tokens.append(text(each))
+    return " ".join(tokens)

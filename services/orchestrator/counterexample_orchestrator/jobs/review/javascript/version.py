@@ -1,0 +1,248 @@
+"""A JavaScript or TypeScript project, before or after the change."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+from tree_sitter import Node
+
+from counterexample.errors import InvalidInput
+from counterexample.limits import check_file_size
+from counterexample.review.paths import is_test, language_of
+from counterexample_orchestrator.jobs.review.calling import names_used
+from counterexample_orchestrator.jobs.review.jails import Jail
+from counterexample_orchestrator.jobs.review.javascript import markup, modules, syntax, usages
+from counterexample_orchestrator.jobs.review.javascript.hints import Hints
+from counterexample_orchestrator.jobs.review.outlines import (
+    Declared,
+    Definition,
+    Imports,
+    Outline,
+    Statement,
+    Usage,
+    text_of,
+    words_in,
+)
+from counterexample_orchestrator.languages import Recipe
+from counterexample_orchestrator.languages.scripts import OWN_FOLDER
+from counterexample_orchestrator.languages.signatures.syntax import Edit, edited, text
+from counterexample_orchestrator.spec.files import TextFile
+
+_HARNESSES = (
+    "review_harness.cjs",
+    "review_modules.cjs",
+    "review_effects.cjs",
+    "review_values.cjs",
+    "review_bundling.cjs",
+    "review_coverage.cjs",
+)
+_FLAGS = "--max-old-space-size=768", "--no-warnings"
+_TYPES = (*syntax.CLASSES, "type_alias_declaration", "interface_declaration", "enum_declaration")
+_REQUIRED = re.compile(r"""\b(?:const|let|var)\s+([\w$]+|\{[\w$,:\s]*\})\s*=\s*require\(\s*["']([^"']+)["']\s*\)""")
+_MOST_TEST_FILES, _MOST_HOPS = 20, 5
+
+
+class ScriptVersion:
+    def __init__(self, files: Mapping[str, bytes], entries: Callable[[], Sequence[Definition]]) -> None:
+        """`entries` gives the functions that may be called. Only the modules that they lead to are prepared."""
+        self.files = files
+        self._entries = entries
+        self._resolver = modules.Resolver(files)
+        self._trees: dict[str, tuple[TextFile, Node]] = {}
+        self._outlines: dict[str, Outline] = {}
+        self._declared: dict[str, Declared] = {}
+        self._recipe: Recipe | None = None
+
+    def outline(self, path: str) -> Outline:
+        if path not in self._outlines:
+            self._outlines[path] = Outline(syntax.definitions(path, self._tree(path)[1]))
+        return self._outlines[path]
+
+    def declared(self, path: str) -> Declared:
+        if path not in self._declared:
+            self._declared[path] = syntax.declared_in(self._tree(path)[1])
+        return self._declared[path]
+
+    def statements(self, definition: Definition) -> list[Statement]:
+        return syntax.statements(definition.node)
+
+    def needs_renderer(self, definition: Definition) -> bool:
+        return any(markup.stand_ins(definition.node, self._from_packages(definition.path)))
+
+    def recipe(self, is_witness: bool) -> Recipe:
+        self._recipe = self._recipe or self._prepare()
+        return self._recipe
+
+    def place(self, definition: Definition) -> tuple[str, list[str]]:
+        return definition.path, []
+
+    def signature(self, definition: Definition, steps: Sequence[str], jail: Jail) -> dict[str, Any]:
+        hints, path, marks = Hints(self._find), definition.path, _marks_of(definition.node)
+        described: dict[str, Any] = {"parameters": hints.parameters(path, definition.node), "imports": hints.imports}
+        if not definition.owner or "static" in marks or definition.own_name == "constructor":
+            return described | {"kind": "constructor" if definition.own_name == "constructor" else "function"}
+        members = (self.outline(path).definitions[f"{definition.owner}.{name}"] for name in steps)
+        return described | {
+            "kind": "property" if "get" in marks else "method",
+            "receiver": hints.instance(path, definition.owner),
+            "steps": {
+                each.own_name: hints.parameters(path, each.node)
+                for each in members
+                if _marks_of(each.node).isdisjoint(("static", "get", "async", "private", "protected"))
+            },
+        }
+
+    def usages(self, definition: Definition, name: str, imports: Imports) -> list[Usage]:
+        found = list(usages.documented(definition.documentation, name))
+        for path in self._tests_of(definition):
+            with suppress(InvalidInput):
+                own = dict(self._bindings(path))
+                # A namespace's member or an alias is still a call of the function.
+                is_exported = name == definition.name
+                aliases = [alias for alias, place in own.items() if is_exported and place == (definition.path, name)]
+                for alias in dict.fromkeys([name, *aliases]):
+                    found += usages.calls(self._tree(path)[1], alias)
+                imports.update({alias: place for alias, place in own.items() if alias not in imports})
+        is_method = definition.owner and name == definition.own_name
+        return [
+            each._replace(
+                receiver=each.receiver if is_method and each.receiver and each.receiver.kind == "call" else None
+            )
+            for each in found
+        ]
+
+    def declarations(self, definition: Definition) -> str:
+        shown, wanted = dict[str, str](), [(definition.path, f"{definition.owner} {definition.heading}")]
+        for path, source in wanted:
+            for name in sorted(words_in(source) - shown.keys()):
+                if (found := self._find(path, name)) and found[1].type in _TYPES and len(shown) < _MOST_TEST_FILES:
+                    shown[name] = _without_bodies(found[1])
+                    wanted.append((found[0], shown[name]))
+        return "\n\n".join(shown.values())
+
+    def test_file(self, definition: Definition, imports: Imports, lines: Sequence[str]) -> tuple[str, str]:
+        stem, ending = posixpath.splitext(definition.path)
+        is_module = (
+            language_of(definition.path) == "typescript"
+            or modules.links_of(self._tree(definition.path)[1])[0].is_module
+        )
+        wanted = {"assert": ("node:assert/strict", "default"), "test": ("node:test", "default")}
+        for name in sorted(names_used(lines) & imports.keys()):
+            path, own = imports[name]
+            if not (exported := self._exported_as(path, own)):
+                return "", ""
+            relative = posixpath.relpath(path, posixpath.dirname(definition.path) or ".")
+            wanted[name] = (relative if relative.startswith("../") else f"./{relative}"), exported
+        heading = [_import(name, *place, is_module) for name, place in wanted.items()]
+        label = definition.name.replace(".", "-")
+        body = [f'test("{definition.name}", async () => {{', *(f"  {each}" for each in lines), "});", ""]
+        return f"{stem}.{label}.test{ending}", "\n".join([*heading, "", *body])
+
+    def _exported_as(self, path: str, name: str) -> str:
+        links, source = modules.links_of(self._tree(path)[1])[0], text_of(self.files, path)
+        if name in ("default", "*"):
+            return name
+        if links.is_module:
+            is_default = re.search(rf"export default {re.escape(name)}\b", source)
+            return next(
+                (each for each, local in links.exports if name in (local, each)), "default" if is_default else ""
+            )
+        word = re.escape(name)
+        if re.search(rf"module\.exports\s*=\s*(?:(?:function|class)\s+)?{word}\b", source):
+            return "default"
+        return name if re.search(rf"exports\.{word}\s*=|module\.exports\s*=\s*\{{[\s\S]*\b{word}\b", source) else ""
+
+    def _tree(self, path: str) -> tuple[TextFile, Node]:
+        if path not in self._trees:
+            check_file_size(path, len(self.files.get(path, b"")))
+            self._trees[path] = syntax.parse(path, text_of(self.files, path))
+        return self._trees[path]
+
+    def _tests_of(self, definition: Definition) -> list[str]:
+        word = (definition.owner or definition.name).encode()
+        stem = posixpath.splitext(posixpath.basename(definition.path))[0].encode()
+        tests = (path for path in self.files if is_test(path) and language_of(path) in ("javascript", "typescript"))
+        return [path for path in tests if (stem if word == b"default" else word) in self.files[path]][:_MOST_TEST_FILES]
+
+    def _bindings(self, path: str) -> Iterator[tuple[str, tuple[str, str]]]:
+        """What a file imports from the project."""
+        listed = modules.links_of(self._tree(path)[1])[0].imports
+        for names, specifier in _REQUIRED.findall(text_of(self.files, path)):
+            pairs = re.findall(r"([\w$]+)(?:\s*:\s*([\w$]+))?", names)
+            listed += [(alias or name, specifier, name if names[0] == "{" else "default") for name, alias in pairs]
+        for local, specifier, name in listed:
+            if origin := self._resolver.resolve(specifier, path):
+                yield local, (origin, name)
+
+    def _from_packages(self, path: str) -> set[str]:
+        imports = modules.links_of(self._tree(path)[1])[0].imports
+        return {name for name, specifier, _ in imports if not self._resolver.resolve(specifier, path)}
+
+    def _acts_as_it_loads(self, importer: str, specifier: str) -> bool:
+        with suppress(InvalidInput):
+            if path := self._resolver.resolve(specifier, importer):
+                return modules.reaches_beyond_itself(self._tree(path)[1])
+        return False
+
+    def _find(self, path: str, name: str, hops: int = _MOST_HOPS) -> tuple[str, Node] | None:
+        with suppress(InvalidInput):
+            root = self._tree(path)[1]
+            links = modules.links_of(root)[0]
+            name = dict(links.exports).get(name, name) if hops < _MOST_HOPS else name
+            for node in map(syntax.declared, syntax.parts(root)):
+                if node.type in (*_TYPES, "function_declaration") and syntax.name_of(node) == name:
+                    return path, node
+            stars = ((self._resolver.resolve(each, path), name) for each in links.stars)
+            for origin, own in (*(place for local, place in self._bindings(path) if local == name), *stars):
+                if origin and hops and (found := self._find(origin, own, hops - 1)):
+                    return found
+        return None
+
+    def _prepare(self) -> Recipe:
+        entries = self._entries()
+        pending = [each.path for each in entries if each.path in self.files]
+        for test in {path for each in entries for path in self._tests_of(each)}:
+            with suppress(InvalidInput):
+                pending += [origin for _, (origin, _) in self._bindings(test)]
+        manifest, scripts = dict[str, dict[str, Any]](), dict[str, bytes]()
+        for path in (each for each in pending if each not in manifest):
+            specifiers = modules.SPECIFIER.findall(text_of(self.files, path))
+            resolved = {each: found for each in specifiers if (found := self._resolver.resolve(each, path))}
+            pending += resolved.values()
+            try:
+                source, links = modules.script_of(
+                    *self._tree(path), self._from_packages(path), partial(self._acts_as_it_loads, path)
+                )
+            except InvalidInput as error:
+                manifest[path] = {"error": str(error)}
+                continue
+            manifest[path] = {"resolved": resolved, **asdict(links)}
+            scripts[path] = source.encode()
+        harnesses = {f"{OWN_FOLDER}/{name}": name for name in _HARNESSES}
+        arguments = *_FLAGS, f"{OWN_FOLDER}/{_HARNESSES[0]}"
+        return Recipe("node", arguments, {**self.files, **scripts}, harnesses, {"modules": manifest})
+
+
+def _marks_of(function: Node) -> set[str]:
+    is_field = function.parent and function.parent.type.endswith("field_definition")
+    return syntax.marks(function) | (syntax.marks(function.parent) if function.parent and is_field else set())
+
+
+def _without_bodies(node: Node) -> str:
+    members = syntax.parts(node.child_by_field_name("body")) if node.type in syntax.CLASSES else []
+    functions = (each.child_by_field_name("value") or each for each in members if syntax.name_of(each) != "constructor")
+    bodies = filter(None, (each.child_by_field_name("body") for each in functions))
+    edits = [Edit(each.start_byte - node.start_byte, each.end_byte - node.start_byte, "{ … }") for each in bodies]
+    return re.sub(r"\n\s*\n", "\n", edited(text(node), edits))
+
+
+def _import(name: str, specifier: str, exported: str, is_module: bool) -> str:
+    member = name if name == exported else f"{exported}{' as' if is_module else ':'} {name}"
+    if is_module:
+        names = {"default": name, "*": f"* as {name}"}.get(exported, f"{{ {member} }}")
+        return f'import {names} from "{specifier}";'
+    return f'const {name if exported in ("default", "*") else f"{{ {member} }}"} = require("{specifier}");'

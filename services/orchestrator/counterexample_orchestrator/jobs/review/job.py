@@ -1,0 +1,122 @@
+"""A review, step by step."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from counterexample.errors import InvalidInput
+from counterexample.v1 import report_pb2 as pb
+from counterexample.v1.events_pb2 import STEP_LOADING, RunEnded
+from counterexample.v1.orchestrator_pb2 import StartRunRequest
+from counterexample.v1.review_pb2 import REVIEW_OUTCOME_FAILED
+from counterexample.v1.sandbox_pb2 import DescribeSandboxResponse
+from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.jobs.attack.messages import text
+from counterexample_orchestrator.jobs.attack.reporter import Reporter, open_books
+from counterexample_orchestrator.jobs.attack.tally import Tally
+from counterexample_orchestrator.jobs.review.config import Config, Patterns
+from counterexample_orchestrator.jobs.review.hunt import Allowance
+from counterexample_orchestrator.jobs.review.jails import Terms
+from counterexample_orchestrator.jobs.review.reviewer import Reviewer, Setting
+from counterexample_orchestrator.jobs.review.sides import Side
+from counterexample_orchestrator.jobs.review.subjects import Change, Subject
+from counterexample_orchestrator.models.provider import Provider
+from counterexample_orchestrator.runs.budget import Budget
+from counterexample_orchestrator.runs.evidence import conclude
+from counterexample_orchestrator.runs.run import Run
+
+MOST_FUNCTIONS = 1000
+
+_INPUTS, _ATTEMPTS = 10_000, 2
+_SECONDS_EACH, _MOST_SECONDS = 2, 600
+_NO_MODEL = "To attack new functions against their docstrings, set NEBIUS_API_KEY or COUNTEREXAMPLE_MODEL_URL."
+
+
+@dataclass(frozen=True)
+class ReviewJob:
+    request: StartRunRequest
+    old_files: Mapping[str, bytes]
+    new_files: Mapping[str, bytes]
+    libraries: Mapping[str, bytes]
+    config: Config
+    only: Patterns
+    backend: Backend
+    offer: DescribeSandboxResponse
+    budget: Budget
+    provider: Provider | None
+
+    def __call__(self, run: Run) -> RunEnded:
+        request, tally, most = self.request, Tally(0), self.offer.most_limits
+        with open_books(run, self.budget, tally) as (reporter, caller):
+            self.budget.start()
+            backend = self.backend.paid_by(caller.account)
+            terms = Terms(backend, request.trust_code, reporter.watch, most.cpu_seconds, most.memory_bytes)
+            # The reviewer shares out the time itself.
+            with (
+                self.budget.overtime(),
+                Side(self.old_files, self.libraries, terms) as old,
+                Side(self.new_files, self.libraries, terms) as new,
+            ):
+                reporter.step(STEP_LOADING)
+                change = Change(self._paths(), lambda path: (old.of(path).version, new.of(path).version))
+                touched = change.subjects()
+                subjects = self._subjects(touched, old, new)
+                asker = None
+                if self.provider:
+                    from counterexample_orchestrator.models.asking import Asker
+
+                    asker = Asker(self.provider, caller, self.budget, reporter.watch)
+                oracles = dict(request.review.oracles)
+                setting = Setting(run, reporter, tally, self.budget, self.config, change, old, new, asker, oracles)
+                reviewer = Reviewer(setting, self._allowance(len(subjects)))
+                reviewer.review(subjects)
+                if asker and not request.review.no_fix:
+                    reviewer.fix(request.budget.max_attempts or _ATTEMPTS, request.repair_tier)
+            self.budget.stop()
+            if reviewer.lacked_model and not request.no_model:
+                reporter.suggest(_NO_MODEL)
+        return self._ending(reviewer, self._omissions(change, touched, subjects), reporter)
+
+    def _paths(self) -> list[str]:
+        return sorted({*self.request.review.added, *(each.name for each in self.request.review.old_files)})
+
+    def _subjects(self, touched: list[Subject], old: Side, new: Side) -> list[Subject]:
+        subjects = [each for each in touched if not self.only or each in self.only]
+        if len(subjects) > MOST_FUNCTIONS:
+            raise InvalidInput(
+                f"the change touches {len(subjects):,} functions, and a review takes {MOST_FUNCTIONS:,}; "
+                "choose some with --only, or a nearer --base"
+            )
+        if stray := self.request.review.oracles.keys() - {each.key for each in subjects}:
+            raise InvalidInput(f"an oracle was given for {min(stray)[:200]}, which is no changed PATH:FUNCTION")
+        old.entries += [each.old for each in subjects if each.old]
+        new.entries += [each.new for each in subjects]
+        return subjects
+
+    def _allowance(self, functions: int) -> Allowance:
+        terms, seconds = self.request.budget, self.budget.max_seconds
+        if not terms.HasField("max_seconds"):
+            seconds = max(seconds, min(_SECONDS_EACH * functions, _MOST_SECONDS) * self.backend.slowness)
+        return Allowance(terms.max_runs or _INPUTS, seconds, self.request.seed)
+
+    def _omissions(self, change: Change, touched: list[Subject], subjects: list[Subject]) -> list[str]:
+        unread = [
+            reason
+            for path, reason in change.unreadable.items()
+            if not self.config.skip.has_file(path) and (not self.only or self.only.may_be_in(path))
+        ]
+        if touched and not subjects:
+            return [*unread, f"--only leaves out every changed function, such as {touched[0].key}"]
+        return unread
+
+    def _ending(self, reviewer: Reviewer, omissions: list[str], reporter: Reporter) -> RunEnded:
+        results, work = reviewer.results.values(), reviewer.work.whole(reviewer.results, omissions)
+        ended = RunEnded(state=pb.RUN_STATE_FINISHED, verdict=pb.VERDICT_SURVIVED, stats=reporter.stats())
+        ended.answers_checked = any(each.answers_compared for each in results)
+        if any(each.outcome == REVIEW_OUTCOME_FAILED for each in results):
+            ended.verdict = pb.VERDICT_COUNTEREXAMPLE
+            for omission in dict.fromkeys(work.omissions if work else ()):
+                reporter.note(f"Not all was reviewed: {omission}.")
+        elif work:
+            conclusion = conclude(work)
+            ended.verdict, ended.explanation = conclusion.verdict, text(conclusion.reason)
+        return ended

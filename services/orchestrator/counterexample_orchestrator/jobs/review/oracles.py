@@ -1,0 +1,141 @@
+"""What a function with no old version is held to: its docstring's examples, and oracles written from the docstring."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from counterexample.digests import digest
+from counterexample.v1.events_pb2 import Event
+from counterexample.v1.models_pb2 import Proposal
+from counterexample_orchestrator.jobs.attack.messages import text
+from counterexample_orchestrator.jobs.review.calling import Example
+from counterexample_orchestrator.jobs.review.confirming import LIMIT, Claim
+from counterexample_orchestrator.jobs.review.duel import Duel, Party, Trial
+from counterexample_orchestrator.jobs.review.jails import NotLoaded, Pace
+from counterexample_orchestrator.jobs.review.preparing import Prepared
+from counterexample_orchestrator.jobs.review.results import Outcome
+from counterexample_orchestrator.jobs.review.shapes import Term
+from counterexample_orchestrator.languages import fences
+from counterexample_orchestrator.models import steps
+from counterexample_orchestrator.models.prompting import data, prompt
+from counterexample_orchestrator.runs.run import Run
+
+if TYPE_CHECKING:  # it loads pydantic
+    from counterexample_orchestrator.models.asking import Asker, Dialogue
+
+_LONGEST_TEXT = 20_000
+_PACE = Pace(LIMIT, 2 * LIMIT, watched=True)
+# Two calls with one prompt would tend to make one mistake.
+_APPROACHES = (
+    "Follow the documentation step by step, with no clever algorithm.",
+    "First list for yourself the edge cases that the wording settles, and those that it leaves open.",
+)
+
+
+def stated_trials(
+    duel: Duel, party: Party, examples: Sequence[Example], *, to_witness: bool = False
+) -> Iterator[Trial]:
+    """Each example's stated result, beside what `party` gives."""
+    for example in examples:
+        if example.expected:
+            stated = duel.function.jail.call(duel.function.target, [("", example.expected.text)], [], _PACE)()
+            yield from map(
+                partial(Trial, example.texts),
+                stated,
+                duel.submit(party, [example.texts], _PACE, to_witness=to_witness)(),
+            )
+
+
+def broken_example(prepared: Prepared) -> tuple[Claim | None, int]:
+    """Of the docstring's own; and how many were checked. A method's may rest on the calls before it."""
+    duel, calling = prepared.against_itself(), prepared.calling
+    examples = [each for each in calling.examples if each.is_documented and each.expected and not calling.has_receiver]
+    examples = [each for each in examples if each.expected and not _has_float(each.expected)]
+    for example in examples:
+        for found in filter(None, map(duel.difference, stated_trials(duel, duel.function, [example]))):
+            if found in map(duel.difference, stated_trials(duel, duel.function, [example], to_witness=True)):
+                return Claim(example.texts, found, example.args), len(examples)
+    return None, len(examples)
+
+
+def _has_float(term: Term) -> bool:
+    """Which a docstring may have rounded."""
+    return type(term.value) is float or any(map(_has_float, term.parts))
+
+
+class Authors:
+    """The second oracle is paid for only once there is something to confirm."""
+
+    def __init__(self, prepared: Prepared, asker: "Asker", run: Run) -> None:
+        new = prepared.subject.new
+        self.dissents = 0
+        self._prepared = prepared
+        self._asker = asker
+        self._run = run
+        declarations = prepared.copy.version.declarations(new)
+        self._material = (
+            data("heading", f"{new.name}\n{new.heading}"[:_LONGEST_TEXT]),
+            data("documentation", new.documentation[:_LONGEST_TEXT]),
+            data("types", declarations[:_LONGEST_TEXT]),
+        )
+        self._problem = digest(*self._material)
+        self._first = self._open(steps.ORACLE, _APPROACHES[0])
+        self._second: Duel | None = None
+
+    def first(self) -> str:
+        """Raises NoAnswer."""
+        return self._conclude(self._first, steps.ORACLE)
+
+    def upholds(self, trial: Trial) -> bool:
+        """Whether the second oracle gives what the first did. Raises NoAnswer."""
+        if not self._second:
+            dialogue = self._open(steps.SECOND_ORACLE, _APPROACHES[1])
+            self._second = self._prepared.duel(self._conclude(dialogue, steps.SECOND_ORACLE))
+        duel = self._second
+        results = duel.submit(duel.oracle, [trial.texts], _PACE)()
+        agrees = any(
+            Outcome.read(each[0]).state == "returned" and duel.agree(trial.texts, trial.expected, each)
+            for each in results
+        )
+        self.dissents += not agrees
+        return agrees
+
+    def _open(self, step: steps.Step, approach: str) -> "Dialogue":
+        is_python = self._prepared.subject.language == "python"
+        fields = {
+            "approach": approach,
+            "language": "Python" if is_python else "plain JavaScript, with no types, imports or exports,",
+            "receiver": ", the object first"
+            if self._prepared.calling.has_receiver
+            else ", without any `self` or `cls`" * is_python,
+        }
+        return self._asker.open(step, self._problem, prompt("review_oracle", *self._material, **fields))
+
+    def _conclude(self, dialogue: "Dialogue", step: steps.Step) -> str:
+        source = dialogue.conclude(self._check)
+        self._run.record(
+            Event(accepted=Proposal(step=f"{step.name} for {self._prepared.subject.key}", source=text(source)))
+        )
+        return source
+
+    def _check(self, reply: str) -> str:
+        """It must give the results that the docstring and the project's tests state."""
+        from counterexample_orchestrator.models.replies import Flawed, without_reasoning
+
+        blocks = [each.body for each in fences.blocks(without_reasoning(reply)) if "oracle" in each.body]
+        if not blocks:
+            raise Flawed("it has no fenced block that defines `oracle`")
+        duel, calling = self._prepared.duel(blocks[-1]), self._prepared.calling
+        try:
+            duel.submit(duel.oracle, [], _PACE)()
+            for example in () if calling.has_receiver else calling.examples:
+                for trial in stated_trials(duel, duel.oracle, [example]):
+                    stated, given = Outcome.read(trial.expected[0]), Outcome.read(trial.actual[0])
+                    # It may well decline what only a test settles.
+                    is_judged = stated.state == "returned" and (given.state == "returned" or example.is_documented)
+                    if is_judged and not duel.agree(trial.texts, trial.expected, trial.actual):
+                        call, language = calling.script(trial.texts, duel.oracle.form, ())[1], calling.language
+                        raise Flawed(f"{call} should give {stated.told(language)}, not {given.told(language)}"[:2000])
+        except NotLoaded as error:
+            raise Flawed(f"it fails as it loads: {error}") from None
+        return blocks[-1]

@@ -1,0 +1,149 @@
+"""What a review reads from a file of source, and what it needs of a language."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from counterexample.text_files import to_text
+from counterexample_orchestrator.jobs.review.shapes import Term
+from counterexample_orchestrator.languages import Recipe
+
+if TYPE_CHECKING:
+    from counterexample_orchestrator.jobs.review.jails import Jail
+
+# For each name that a call may use: the module that has it, and its name there.
+Imports = dict[str, tuple[str, str]]
+
+_WORD = re.compile(r"[A-Za-z_$][\w$]*")
+
+
+def words_in(text: str) -> set[str]:
+    return set(_WORD.findall(text))
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A function or a method; or else a name that other code at the top of a file or a class gives a value."""
+
+    path: str
+    name: str
+    text: str
+    # Its code without layout, comments or documentation. Few are ever asked for.
+    normalise: Callable[[], str] = field(compare=False)
+    is_function: bool = False
+    line: int = 0  # of its heading
+    first: int = 0
+    last: int = 0
+    heading: str = ""
+    documentation: str = ""
+    node: Any = field(default=None, compare=False)
+
+    @cached_property
+    def code(self) -> str:
+        return self.normalise()
+
+    @cached_property
+    def mentions(self) -> set[str]:
+        return words_in(self.code)
+
+    @property
+    def owner(self) -> str:
+        return self.name.rpartition(".")[0]
+
+    @property
+    def own_name(self) -> str:
+        return self.name.rpartition(".")[2]
+
+
+class Outline:
+    """A name that is defined twice, as by a property's setter, stands for the code of both."""
+
+    def __init__(self, definitions: Iterable[Definition]) -> None:
+        self.definitions: dict[str, Definition] = {}
+        for each in definitions:
+            earlier = self.definitions.get(each.name)
+            self.definitions[each.name] = _joined(earlier, each) if earlier else each
+        self._by_own_name: dict[str, list[Definition]] = {}
+        for each in self.definitions.values():
+            self._by_own_name.setdefault(each.own_name, []).append(each)
+
+    def used_by(self, start: Definition, most: int = 40) -> list[Definition]:
+        """Itself, and what it may use in this file, nearest first."""
+        found = {start.name: start}
+        for user in (pending := [start]):
+            for word in sorted(user.mentions & self._by_own_name.keys()):
+                for each in self._by_own_name[word]:
+                    if each.name not in found and each.owner in ("", user.owner) and len(found) < most:
+                        found[each.name] = each
+                        pending.append(each)
+        return pending
+
+
+def _joined(earlier: Definition, later: Definition) -> Definition:
+    main = earlier if earlier.is_function and not later.is_function else later
+    return replace(main, text=f"{earlier.text}\n{later.text}", normalise=lambda: f"{earlier.code}\n{later.code}")
+
+
+class Usage(NamedTuple):
+    """A call in a test or a docstring."""
+
+    call: Term
+    receiver: Term | None = None
+    expected: Term | None = None
+    is_documented: bool = False
+
+
+class Statement(NamedTuple):
+    """A part of a function that runs, or does not, as one. It has run if any of its lines has."""
+
+    # Its own code, without layout, comments or the statements inside it; and how deeply it is nested.
+    code: str
+    depth: int
+    first: int
+    last: int
+
+
+class Declared(NamedTuple):
+    classes: frozenset[str] = frozenset()
+    private_members: frozenset[str] = frozenset()
+
+
+class Version(Protocol):
+    """The project before or after the change, in one language."""
+
+    files: Mapping[str, bytes]
+
+    def outline(self, path: str) -> Outline:
+        """Raises InvalidInput on a syntax error."""
+
+    def declared(self, path: str) -> Declared:
+        """At any depth of the file. Raises InvalidInput on a syntax error."""
+
+    def statements(self, definition: Definition) -> list[Statement]:
+        """Those of a function's body, in order."""
+
+    def needs_renderer(self, definition: Definition) -> bool:
+        """Whether its own code shows that."""
+
+    def recipe(self, is_witness: bool) -> Recipe: ...
+
+    def place(self, definition: Definition) -> tuple[str, list[str]]:
+        """Its module, and the folders in which modules are looked for."""
+
+    def signature(self, definition: Definition, steps: Sequence[str], jail: "Jail") -> dict[str, Any]:
+        """Its kind, parameters, receiver, steps and imports. Raises NotLoaded."""
+
+    def usages(self, definition: Definition, name: str, imports: Imports) -> list[Usage]:
+        """The calls of `name`, which is the function's own or its class's. What they need is added to `imports`."""
+
+    def declarations(self, definition: Definition) -> str:
+        """The types that its heading names, without the code of any function."""
+
+    def test_file(self, definition: Definition, imports: Imports, lines: Sequence[str]) -> tuple[str, str]:
+        """The path and the source of a test with these lines. Empty if a test could not import it."""
+
+
+def text_of(files: Mapping[str, bytes], path: str) -> str:
+    return to_text(files.get(path, b"")) or ""

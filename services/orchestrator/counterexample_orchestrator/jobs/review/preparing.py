@@ -1,0 +1,215 @@
+"""From a function to all that its search needs."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from counterexample.errors import InvalidInput
+from counterexample.projects import CONFIG
+from counterexample.review.paths import is_test
+from counterexample.v1 import review_pb2 as pb
+from counterexample_orchestrator.jobs.review import calling as callings
+from counterexample_orchestrator.jobs.review.calling import Calling, CannotCall, Evidence, Form, Signature
+from counterexample_orchestrator.jobs.review.confirming import LIMIT
+from counterexample_orchestrator.jobs.review.descriptions import UNKNOWN
+from counterexample_orchestrator.jobs.review.duel import Duel, Party
+from counterexample_orchestrator.jobs.review.hunt import Skipped
+from counterexample_orchestrator.jobs.review.jails import MEMORY_MIB, NotLoaded
+from counterexample_orchestrator.jobs.review.leeway import Leeway, leeway_of
+from counterexample_orchestrator.jobs.review.outlines import Definition, Imports, words_in
+from counterexample_orchestrator.jobs.review.sides import Copy, Side
+from counterexample_orchestrator.jobs.review.subjects import Subject
+from counterexample_orchestrator.spec.answers import Comparison
+from counterexample_orchestrator.spec.example import Example
+from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.spec.signature import PROGRAM, Module, Target
+from counterexample_orchestrator.spec.space import Space
+from counterexample_orchestrator.spec.spec import Parameter, Spec
+from counterexample_orchestrator.spec.understood import Statement
+from counterexample_orchestrator.statement import requirements
+
+_MOST_STEPS = 8
+_MOST_CODE = 30_000
+_LATE_IMPORT = re.compile(r"^[ \t]+(?:from|import) (\w[\w.]*)(?: import| as|$)", re.MULTILINE)
+_QUOTED = re.compile(r"""(["'`])([^"'`\\\n]{1,30})\1""")
+
+
+@dataclass
+class Prepared:
+    subject: Subject
+    calling: Calling
+    spec: Spec
+    imports: Imports
+    form: Form
+    copy: Copy
+    old: Party | None
+    leeway: Leeway
+
+    def duel(self, oracle: str = "", copy: Copy | None = None) -> Duel:
+        """Against the source `oracle`, or else the old version. `copy` is a patched project, in place of the new."""
+        new, copy = self.subject.new, copy or self.copy
+        function = Party(copy.jail, copy.witness, _target(new, copy, self.imports), self.form)
+        if self.old and not oracle:
+            return Duel(self.calling, self.old, function, leeway=self.leeway)
+        target, jail = _target(new, self.copy, self.imports, oracle), self.copy.for_oracles
+        return Duel(self.calling, Party(jail, jail, target, self.calling.oracle_form(self.form)), function, False)
+
+    def against_itself(self) -> Duel:
+        """In two jails. As with an oracle, only its results count."""
+        copy = self.copy
+        function = Party(copy.jail, copy.witness, _target(self.subject.new, copy, self.imports), self.form)
+        return Duel(self.calling, function._replace(jail=copy.witness, witness=copy.jail), function, False)
+
+
+def prepare(
+    subject: Subject, old_side: Side, new_side: Side, required: Sequence[str], *, guesses_widely: bool = False
+) -> Prepared:
+    """With the subject's old version, the inputs are those that fit it. Raises Skipped or Incomparable."""
+    new, old, language = subject.new, subject.old, subject.language
+    copy, old_copy = new_side.of(new.path), old_side.of(new.path)
+    steps = _steps(subject, old_copy, copy)
+    copy.jail.start()
+    try:
+        before = _signature(old, old_copy, steps) if old else None
+        after = _signature(new, copy, steps)
+        first = before or after
+        if before and language != "python":
+            callings.check_constructors(before, after)
+        imports: Imports = {
+            name: (place[0], place[1]) for each in (after, first) for name, place in each["imports"].items()
+        }
+        code = "\n\n".join(each.text for each in copy.version.outline(new.path).used_by(new))[:_MOST_CODE]
+        evidence = _evidence(subject, old_copy, copy, first, imports)._replace(
+            other=before and after, code=code, required=words_in(" ".join(required)), guesses_widely=guesses_widely
+        )
+        _add_keywords([each for each in (before, after) if each], evidence)
+        calling = callings.calling_of(new, language, evidence)
+        form = callings.form_of(new, after, calling, first)
+        old_form = old and before and callings.form_of(old, before, calling, first)
+    except CannotCall as error:
+        raise Skipped(pb.SKIP_REASON_NO_ARGUMENTS, str(error)) from None
+    except (TypeError, LookupError, ValueError, AttributeError, RecursionError):
+        # A signature comes from the jail, where the project's code could have changed it.
+        raise Skipped(pb.SKIP_REASON_NO_ARGUMENTS, "its signature could not be read") from None
+    party, leeway, old_code = None, Leeway(), ""
+    if old and old_form:
+        party = Party(old_copy.jail, old_copy.witness, _target(old, old_copy, imports | _own(old, old_copy)), old_form)
+        leeway = leeway_of(old, new, old_copy.version, copy.version)
+        old_code = "\n\n".join(each.text for each in old_copy.version.outline(old.path).used_by(old))[:_MOST_CODE]
+        imports |= dict.fromkeys(_own(old, old_copy), *_own(new, copy).values()) if old.owner else {}
+    spec = _spec(subject, calling, required, code, old_code)
+    return Prepared(subject, calling, spec, imports | _own(new, copy), form, copy, party, leeway)
+
+
+def _signature(definition: Definition, copy: Copy, steps: Sequence[str]) -> Signature:
+    try:
+        signature = copy.version.signature(definition, steps, copy.jail)
+        if not definition.path.endswith(".py"):
+            copy.jail.describe({"target": _target(definition, copy, {}), "scripts": [], "after": []})
+    except NotLoaded as error:
+        raise Skipped(pb.SKIP_REASON_NOT_LOADED, f"{definition.path} fails as it loads: {error}") from None
+    return signature
+
+
+def _steps(subject: Subject, old_copy: Copy, copy: Copy) -> list[str]:
+    """The object's public methods that are the same in both versions, and the function itself."""
+    new = subject.new
+    if not new.owner:
+        return []
+    before = old_copy.version.outline(subject.old.path).definitions if subject.old else None
+    steps = []
+    for name, each in copy.version.outline(new.path).definitions.items():
+        is_public = each.is_function and not each.own_name.startswith("_") and each.own_name != "constructor"
+        if (
+            each.owner == new.owner
+            and is_public
+            and (before is None or (name in before and before[name].code == each.code))
+        ):
+            steps.append(each.own_name)
+    return [each for each in steps if subject.old or each != new.own_name][:_MOST_STEPS]
+
+
+def _evidence(subject: Subject, old_copy: Copy, copy: Copy, signature: Signature, imports: Imports) -> Evidence:
+    new, old = subject.new, subject.old
+    owner = new.owner.rpartition(".")[2]
+    version, definition = (old_copy.version, old) if old else (copy.version, new)
+    constructions = [each.call for each in version.usages(definition, owner, imports)] if owner else []
+    name = owner if signature["kind"] == "constructor" else definition.own_name
+    usages = version.usages(definition, name, imports)
+    if old and old.name == new.name and (not usages or _tests_differ(old_copy, copy)):
+        usages += copy.version.usages(new, name, imports)
+    if owner:
+        callee = owner if new.path.endswith(".py") else f"new {owner}"
+        constructions = [
+            each._replace(value=callee, text=callee + each.text[len(each.value) :]) for each in constructions
+        ]
+        usages = [
+            each if each.receiver and str(each.receiver.value).endswith(owner) else each._replace(receiver=None)
+            for each in usages
+        ]
+    return Evidence(signature, None, usages, constructions, imports, "")
+
+
+def _add_keywords(signatures: Sequence[Signature], evidence: Evidence) -> None:
+    """Those that the tests pass to `**kwargs` become parameters."""
+    used = dict.fromkeys(label for usage in evidence.usages for label in usage.call.labels if label)
+    for parameters in (each["parameters"] for each in signatures if each.get("takes_keywords")):
+        extra = [name for name in used if all(each["name"] != name for each in parameters)]
+        parameters += [{"name": name, "type": UNKNOWN, "passing": "keyword", "optional": True} for name in extra]
+
+
+def _tests_differ(old: Copy, new: Copy) -> bool:
+    return any(old.version.files.get(path) is not each and is_test(path) for path, each in new.version.files.items())
+
+
+def _own(definition: Definition, copy: Copy) -> Imports:
+    return {
+        callings.local_name(definition).split(".")[0]: (
+            copy.version.place(definition)[0],
+            definition.name.split(".")[0],
+        )
+    }
+
+
+def _target(definition: Definition, copy: Copy, imports: Imports, oracle: str = "") -> dict[str, Any]:
+    module, roots = copy.version.place(definition)
+    place = {"path": definition.path, "module": module, "roots": roots, "function": definition.name}
+    late = _LATE_IMPORT.findall(definition.text) if definition.path.endswith(".py") else []
+    return place | {"imports": imports, "oracle": oracle, "imported_late": late}
+
+
+def _spec(subject: Subject, calling: Calling, required: Sequence[str], code: str, old_code: str) -> Spec:
+    """As the search's families read it. Its sources are only there to give constants."""
+    types = {slot.name: slot.shape.domain for slot in calling.slots}
+    try:
+        space = Space(types, list(requirements.read(required, "spec_file", types)))
+    except InvalidInput as error:
+        if not required:
+            raise Skipped(pb.SKIP_REASON_NO_ARGUMENTS, "its hints allow no value") from None
+        raise InvalidInput(f"{CONFIG}, [review.require], {subject.key}: {error}") from None
+    ending = {"python": "py", "javascript": "js", "typescript": "ts"}[subject.language]
+    new, old = (
+        Target(Module(TextFile(f"function.{ending}", each), {}, ()), PROGRAM._replace(name="the function"))
+        for each in (code, old_code)
+    )
+    examples = tuple(Example(each.args) for each in calling.examples if each.args and space.contains(each.args))
+    quoted = tuple(dict.fromkeys(match[2] for match in _QUOTED.finditer(f"{code}\n{old_code}")))[:100]
+    parameters = tuple(Parameter(name, domain, "type_hint") for name, domain in types.items())
+    return Spec(
+        new,
+        old,
+        parameters,
+        examples,
+        (),
+        space,
+        space,
+        space,
+        Statement(),
+        (),
+        quoted,
+        Comparison(),
+        True,
+        LIMIT,
+        MEMORY_MIB,
+    )

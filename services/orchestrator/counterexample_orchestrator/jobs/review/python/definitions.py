@@ -1,0 +1,91 @@
+"""A Python file's functions, methods and values."""
+
+import ast
+import warnings
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from functools import partial
+from textwrap import dedent
+
+from counterexample.errors import InvalidInput
+from counterexample.python_syntax import parse_module
+from counterexample_orchestrator.jobs.review.outlines import Definition
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+
+def parse(path: str, text: str) -> ast.Module:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return parse_module(text)
+    except SyntaxError as error:
+        raise InvalidInput(f"{path}, line {error.lineno}: syntax error: {error.msg}") from None
+    except (ValueError, RecursionError, MemoryError):
+        raise InvalidInput(f"{path} is nested too deeply to be read") from None
+
+
+def definitions(path: str, lines: Sequence[str], body: Sequence[ast.stmt], owner: str = "") -> Iterator[Definition]:
+    prefix = f"{owner}." if owner else ""
+    for node in body:
+        first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+        last = node.end_lineno or first
+        if isinstance(node, ast.ClassDef):
+            yield from definitions(path, lines, node.body, prefix + node.name)
+        elif isinstance(node, ast.If | ast.Try | ast.With):
+            if "__name__" not in lines[first - 1]:
+                handled = (each for handler in getattr(node, "handlers", ()) for each in handler.body)
+                yield from definitions(path, lines, [*handled, *getattr(node, "orelse", ()), *node.body], owner)
+        elif isinstance(node, Function):
+            text, normalise = dedent("\n".join(lines[first - 1 : last])), partial(_code_of, node)
+            marks = [getattr(each, "attr", getattr(each, "id", "")) for each in node.decorator_list]
+            if "overload" not in marks:
+                heading = f"def {node.name}({ast.unparse(node.args)})"
+                heading += f" -> {ast.unparse(node.returns)}" if node.returns else ""
+                is_called = {"setter", "deleter"}.isdisjoint(marks) and node.name != "_"
+                place = node.lineno, first, last
+                documentation = ast.get_docstring(node) or ""
+                yield Definition(
+                    path, prefix + node.name, text, normalise, is_called, *place, heading, documentation, node
+                )
+        else:
+            text = dedent("\n".join(lines[first - 1 : last]))
+            for name, code in _bound_by(node):
+                yield Definition(path, prefix + name, text, partial(_code_of, code), line=first)
+
+
+def _bound_by(node: ast.stmt) -> Iterator[tuple[str, ast.stmt]]:
+    match node:
+        case ast.Import(names):
+            yield from ((each.asname or each.name.split(".")[0], ast.Import([each])) for each in names)
+        case ast.ImportFrom(module, names, level):
+            yield from ((each.asname or each.name, ast.ImportFrom(module, [each], level)) for each in names)
+        case ast.Assign() | ast.AugAssign() | ast.AnnAssign():
+            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+            yield from (
+                (each.id, node) for target in targets for each in ast.walk(target) if isinstance(each, ast.Name)
+            )
+
+
+def _code_of(node: ast.stmt) -> str:
+    if isinstance(node, Function) and ast.get_docstring(node) is not None:
+        node = type(node)(**{**vars(node), "body": node.body[1:] or [ast.Pass()]})
+    try:
+        return ast.unparse(node)
+    except RecursionError:  # such as a chain of a thousand operators
+        return " ".join(
+            str(
+                getattr(each, "id", getattr(each, "value", ""))
+                if isinstance(each, ast.Name | ast.Constant)
+                else type(each).__name__
+            )
+            for each in ast.walk(node)
+        )
+
+
+def without_bodies(kind: ast.ClassDef) -> str:
+    """A constructor stays, since it says what the attributes are."""
+    kind = deepcopy(kind)
+    for each in ast.walk(kind):
+        if isinstance(each, Function) and each.name != "__init__":
+            each.body = [*each.body[: ast.get_docstring(each) is not None], ast.Expr(ast.Constant(...))]
+    return ast.unparse(kind)

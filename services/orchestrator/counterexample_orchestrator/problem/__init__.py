@@ -1,1 +1,0 @@
-"""From a statement, a signature and examples to a Spec. Knows nothing of gRPC or SQL."""

@@ -1,0 +1,1 @@
+"""Making a failing input simpler. `shrinker` drives the passes that the other modules hold."""

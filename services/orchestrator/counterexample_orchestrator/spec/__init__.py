@@ -1,0 +1,1 @@
+"""A problem as data: values, domains, constraints, structures, and how answers compare."""
