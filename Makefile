@@ -12,12 +12,19 @@ UV := uv==0.13.15
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PINNED := --constraint constraints.txt --editable
 
-.PHONY: demo test pytest lint format stubs deploy try-images bench bench-live bench-weak clean
+.PHONY: demo quick unit test pytest lint format stubs deploy try-images bench bench-live bench-weak clean
 
 # Exit 1 means that the bug was found. The example is ours, so it may run in any tier.
 demo: .venv/installed
 	cd examples/coin_change && ../../$(BIN)/counterexample attack greedy.py \
 		--problem problem.md --replay replies.json --trust-my-code $(FLAGS); test $$? -eq 1
+
+# The tests that start no service, beside the linters.
+quick: .venv/installed-dev $(TOOLS)
+	@$(MAKE) --no-print-directory --jobs 2 lint unit
+
+unit: .venv/installed-dev
+	$(BIN)/pytest --quiet tests/unit
 
 test: .venv/installed-dev $(TOOLS)
 	@$(MAKE) --no-print-directory --jobs 2 lint pytest

@@ -16,7 +16,6 @@ from typing import NamedTuple
 import psutil
 
 from benchmarks import problems
-from benchmarks.cluster import Postgres, Service, cpu_seconds, query
 from benchmarks.recorded_server import RecordedServer
 from counterexample import money
 from counterexample.cli.names import word
@@ -26,6 +25,7 @@ from counterexample.limits import DAILY_CAP
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.orchestrator_pb2 import Attack, Budget, StartRunRequest
 from counterexample.v1.sandbox_pb2 import File
+from tests.support.cluster import Postgres, Service, cpu_seconds, query
 
 _OPERATOR, _SANDBOX = "the-operators-own-token", "the-sandboxes-own-token"
 _NO_CAP = 10_000 * money.DOLLAR

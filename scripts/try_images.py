@@ -20,7 +20,6 @@ from urllib.parse import urlsplit
 
 import requests
 
-from benchmarks.cluster import Postgres, query
 from counterexample.client import Client, read_file
 from counterexample.errors import CounterexampleError
 from counterexample.v1 import orchestrator_pb2 as pb
@@ -28,6 +27,7 @@ from counterexample.v1.concurrency_pb2 import Interleave
 from counterexample.v1.report_pb2 import VERDICT_COUNTEREXAMPLE
 from counterexample.v1.sandbox_pb2 import TIER_FULL, File
 from counterexample_sandbox.languages import catalogue
+from tests.support.cluster import Postgres, query
 
 ROOT = Path(__file__).resolve().parent.parent
 _BASE = "localhost/debootstrapped"

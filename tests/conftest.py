@@ -6,10 +6,10 @@ from unittest.mock import patch
 import pytest
 from hypothesis import HealthCheck, settings
 
-from benchmarks.cluster import Postgres, has_postgres
 from counterexample.client import Client
 from counterexample.local import LocalServices
 from tests.support.attacks import Attacker
+from tests.support.cluster import Postgres, has_postgres
 from tests.support.judge0 import Judge0
 from tests.support.models import FakeModels, started_with
 
@@ -25,13 +25,13 @@ gc.set_threshold(50_000)
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-# Many short files. They go last, so that the workers finish together.
-QUICK_FOLDERS = ("programs", "languages", "sandbox", "research", "runs", "search", "problem")
+# The slowest files go first, so that the workers finish together.
+TIERS = ("system", "integration", "unit")
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: QUICK_FOLDERS.index(name) if (name := item.path.parent.name) in QUICK_FOLDERS else -1)
+    items.sort(key=lambda item: TIERS.index(item.nodeid.split("/")[1]))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,4 +1,4 @@
-"""Where code runs. The contract is the sandbox's `Converse`, and tests/backends holds every back end to it.
+"""Where code runs. The contract is the sandbox's `Converse`, and tests/integration/backends holds every back end to it.
 
 One freedom is added. A back end may restart the program between two requests, and then repeats the first exchange,
 which therefore loads it. An exchange that is quick and small is still answered by one process.

@@ -33,7 +33,7 @@ DEFAULT_MEMORY_LIMIT_MIB = 256
 
 
 class Supplement(NamedTuple):
-    """What a model read and the parser did not. problem/reading.py has checked it."""
+    """What a model read and the parser did not. model_reading.py has checked it."""
 
     types: Mapping[str, Domain] = {}
     constraints: Sequence[Constraint] = ()

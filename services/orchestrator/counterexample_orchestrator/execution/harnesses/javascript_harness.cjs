@@ -69,7 +69,7 @@ const nodeClasses = { linked: globalThis.ListNode, tree: globalThis.TreeNode };
 // Runs at the end of the solution's file. Its own classes may have methods, or be asked for by `instanceof`.
 const FIND_NODE_CLASSES = "{ linked: ListNode, tree: TreeNode }";
 
-// problem/languages/scripts.py describes `form`.
+// languages/scripts.py describes `form`.
 function withNodes(value, form) {
   if (!form) return value;
   if (Array.isArray(form)) return value.map((each) => withNodes(each, form[0]));
@@ -84,7 +84,7 @@ function withNodes(value, form) {
   return nodes[0] || null;
 }
 
-// problem/signatures/typescript_types.py describes `form`.
+// languages/signatures/typescript_types.py describes `form`.
 function asDeclared(value, form) {
   if (!form || value === null) return value;
   const [kind, ...inside] = form;

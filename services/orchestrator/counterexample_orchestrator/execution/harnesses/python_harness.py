@@ -67,7 +67,7 @@ class TreeNode:
 
 
 def with_nodes(value: Any, form: Any, names: dict[str, Any]) -> Any:
-    """problem/languages/scripts.py describes `form`. The nodes are of the solution's own classes, if it has them."""
+    """languages/scripts.py describes `form`. The nodes are of the solution's own classes, if it has them."""
     if isinstance(form, list):
         return [with_nodes(each, form[0], names) for each in value]
     if isinstance(form, dict):

@@ -13,7 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The user's method or class. problem/calling.py says what the settings mean. */
+/** The user's method or class. spec/calling.py says what the settings mean. */
 final class Target {
     final boolean isClass;
     boolean answersWithNodes;

@@ -7,7 +7,7 @@ from counterexample.errors import InvalidInput
 from counterexample.v1 import sandbox_pb2 as pb
 from counterexample_orchestrator.execution.interaction import Interaction
 from counterexample_sandbox.transcripts import Transcript
-from tests.programs.support import ask, file, no_watch, spec, target
+from tests.integration.programs.support import ask, file, no_watch, spec, target
 from tests.support.sandboxes import eventually, is_alive, program
 
 GUESS = """

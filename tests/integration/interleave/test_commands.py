@@ -5,16 +5,16 @@ import shlex
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from counterexample import scaffolding
 from counterexample.errors import InvalidInput
 from counterexample.threaded import read_program
+from tests.support.attacks import ROOT
 from tests.support.projects import write
 
-POOL = Path(__file__).parents[2] / "examples/worker_pool"
+POOL = ROOT / "examples/worker_pool"
 LIBRARY = {
     "lib/core.c": '#include <core.h>\n#include "../key.pem"\nint core(int n) {}\nstatic void hidden(void) {}\n',
     "lib/api/core.h": '#include "types.h"\nint core(int n);\nvoid takes(struct thing *thing);\n',

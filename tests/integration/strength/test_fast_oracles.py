@@ -1,6 +1,6 @@
 """A model's fast oracle checks what the brute force cannot, and is never trusted alone."""
 
-from tests.strength.families import only
+from tests.integration.strength.families import only
 from tests.support.models import code, generators
 
 PROBLEM = """

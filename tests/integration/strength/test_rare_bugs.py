@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.strength.families import only
+from tests.integration.strength.families import only
 from tests.support.attacks import Cpp, Java, JavaScript
 
 WIDE = ["-10**9 <= a <= 10**9", "-10**9 <= b <= 10**9"]

@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 
 from counterexample.cli import report_text
-from tests.strength.families import only
+from tests.integration.strength.families import only
 from tests.support.attacks import Cpp, Java, JavaScript, TypeScript, request
 
 BOUNDS = ["1 <= len(a) <= 30", "0 <= a[i] <= 100"]

@@ -1,7 +1,5 @@
 """The schedule search, through the real services and compilers."""
 
-from pathlib import Path
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,8 +8,9 @@ from benchmarks import threaded
 from counterexample.cli import schedule_report
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.jobs.interleave.harnesses.tokens import Segment, Token
+from tests.support.attacks import ROOT
 
-TRANSFER = (Path(__file__).parents[2] / "examples/threads/transfer.c").read_bytes()
+TRANSFER = (ROOT / "examples/threads/transfer.c").read_bytes()
 
 
 def actions(finding):

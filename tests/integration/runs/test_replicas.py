@@ -12,7 +12,6 @@ import pytest
 import requests
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
-from benchmarks.cluster import Service, query
 from counterexample import errors
 from counterexample.client import Client
 from counterexample.serving.channels import open_channel
@@ -20,6 +19,7 @@ from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.sandbox_pb2 import DescribeSandboxRequest
 from counterexample.v1.sandbox_pb2_grpc import SandboxServiceStub
 from tests.support.attacks import request
+from tests.support.cluster import Service, query
 from tests.support.coins import FINDING, GREEDY, ORACLE, PROBLEM, SCRIPT
 from tests.support.models import FakeModels
 from tests.support.sandboxes import LIMITS_ONLY, eventually

@@ -6,7 +6,7 @@ from counterexample_orchestrator.execution import outcomes, programs, wire
 from counterexample_orchestrator.execution.runner import Runner
 from counterexample_orchestrator.runs.clock import Meter
 from counterexample_orchestrator.statement.understanding import Submission, understand
-from tests.programs.support import harness, no_watch
+from tests.integration.programs.support import harness, no_watch
 from tests.support.harness_calls import file_of
 
 JAVA = """

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.execution.runner import Runner
-from tests.programs.samples import DIVIDERS
-from tests.programs.support import ask, file, harness, no_watch, run
+from tests.integration.programs.samples import DIVIDERS
+from tests.integration.programs.support import ask, file, harness, no_watch, run
 
 
 @pytest.mark.parametrize("name", DIVIDERS)

@@ -2,7 +2,7 @@ import pytest
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.execution.user_programs import Checker, Generator, Validator
-from tests.programs.support import file, no_watch, spec
+from tests.integration.programs.support import file, no_watch, spec
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from benchmarks.cluster import query
 from counterexample.client import Client
+from tests.support.cluster import query
 from tests.support.programs import TOOLS_PATH, needs
 from tests.support.tavily import FakeTavily
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.strength.families import only
+from tests.integration.strength.families import only
 from tests.support.attacks import JavaScript
 
 LIST = "f([3, 1, 2]) -> 3\nConstraints:\n- 1 <= len(a) <= 20000\n- 0 <= a[i] <= 10^9"
