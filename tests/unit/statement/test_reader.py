@@ -216,3 +216,9 @@ def test_no_sentence_vanishes(lines, is_listed):
 def test_a_bound_under_a_lead_among_the_constraints_does_not_vanish(lead):
     spec = spec_of("n: int, k: int", f"Constraints:\n- 1 <= n <= 9\n{lead}2 <= k <= 5")
     assert (spec.allowed.contains((1, 2)), spec.allowed.contains((1, 6)), spec.statement.unread) == (True, False, [])
+
+
+@pytest.mark.parametrize("heading", ["Constrains", "Contraints:", "Beschränkungen"])
+def test_constraints_under_an_unknown_heading_do_not_vanish(heading):
+    spec = spec_of("a: list[int]", f"{heading}\n\n- 1 <= a.length <= 50\n- a came out of a lottery drum.")
+    assert spec.statement.unread == ["a came out of a lottery drum."]

@@ -1,6 +1,7 @@
 """Cutting a statement at the headings that judges use."""
 
 import re
+from difflib import get_close_matches
 from typing import Literal, NamedTuple
 
 Role = Literal["input", "output", "both", "format", "examples", "other"]
@@ -90,6 +91,8 @@ def _heading(title: str) -> Section | None:
         return None
     plain = " ".join(re.sub(r"[#*_=>|`]+(?!\d)|^\W+", " ", title.lower()).split())
     plain, has_button = _COPY.subn("", plain)
+    # Were a misspelt heading missed, the constraints below it would be taken for the story.
+    plain = next(iter(get_close_matches(plain, ["constraints"], cutoff=0.88)), plain)
     if found := _INPUT_OR_OUTPUT.fullmatch(plain):
         is_sample = bool(has_button or found[1] or found[3] or found[4] or not found[2].isascii())
         return Section("input" if found[2] in ("input", "入力例") else "output", is_sample, [], plain)

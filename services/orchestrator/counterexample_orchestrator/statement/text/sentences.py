@@ -27,6 +27,7 @@ _FOOTER = re.compile(
 _EXAMPLE = re.compile(r">>>|(?!(?:len|sum|min|max|abs)\()\w+ ?\(.*\)(?:;|$| *(?:#|//|==?|[=-]+>|[➞→]|returns?|should))")
 _EXAMPLE_INPUT = re.compile(r"\W*(?:\w+ ?=|[\[\"'\d])")
 _FULL_STOP = re.compile(r"(?<=[.!?])(?<!\.\.)(?<!i\.e\.)(?<!e\.g\.)(?<! [.!?])(?<! vs\.)\s+(?![)<≤\\]|\(\d)")
+_NUMERIC_BOUNDS = re.compile(r"-?\d[\d* ]*+<=? ?(?![ijk]\b)[^<>=]++(?:<=?[^<>=]++)?<=? ?\d\d[\d* ]*+\.?")
 _INEQUALITY = re.compile(r"<=|>=|\s[<>]\s")
 
 
@@ -50,11 +51,12 @@ def split(statement: str) -> list[Sentence]:
 def _sentences(sections: list[Section]) -> Iterator[Sentence]:
     is_past_examples = False
     has_format = any(section.role == "format" or _describes(section, "input") for section in sections)
+    has_heading = any(_CONSTRAINTS.match(section.title) for section in sections)
     for section in sections:
         part = _part(section, is_past_examples, has_format)
         is_past_examples |= section.is_sample or section.role == "examples"
         lead = ""
-        for paragraph, is_item, own_part in _paragraphs(section.lines, part) if part else ():
+        for paragraph, is_item, own_part in _paragraphs(section.lines, part, has_heading) if part else ():
             lead = lead if is_item else ""
             for quote in _FULL_STOP.split(paragraph):
                 if len(quote) <= _LONGEST_LINE and re.search(r"\w", quote):
@@ -85,11 +87,14 @@ def _part(section: Section, is_past_examples: bool, has_format: bool) -> Part | 
     return "explanation" if section.role != "other" or is_note_on_samples or _EXPLAINS.match(section.title) else "story"
 
 
-def _paragraphs(lines: list[str], part: Part) -> Iterator[tuple[str, bool, Part]]:
-    """Wrapped lines are joined. Each paragraph comes with whether it is an item of a list, and with its part."""
+def _paragraphs(lines: list[str], part: Part, has_heading: bool) -> Iterator[tuple[str, bool, Part]]:
+    """Wrapped lines are joined. Each paragraph comes with whether it is an item of a list, and with its part.
+
+    `has_heading` says that the statement has a heading for its constraints. If not, a list with a bound holds them.
+    """
     words: list[str] = []
     is_item = has_entries = is_after_blank = is_after_prompt = False
-    is_under_constraints = part == "constraints"
+    heading_part, is_under_constraints = part, part == "constraints"
     for raw in lines:
         line = " ".join(raw.split())
         bullet = _BULLET.match(line)
@@ -107,6 +112,9 @@ def _paragraphs(lines: list[str], part: Part) -> Iterator[tuple[str, bool, Part]
                 part = "constraints"
             elif is_under_constraints and has_entries and is_after_blank and not bullet:
                 part = "story"
+            elif heading_part == "story" and not has_heading:
+                is_bound = _NUMERIC_BOUNDS.fullmatch(normalise(line))
+                part = "constraints" if bullet and (is_bound or part == "constraints") else "story"
             has_entries = True
         words += [line] if is_text else []
         is_after_blank = not line
