@@ -1,4 +1,4 @@
-"""`python -m benchmarks [--data FOLDER] [SECTION...]`. docs/benchmarks.md gives the method and the current figures."""
+"""`python -m benchmarks [--data FOLDER] [SECTION...]`. docs/reference/benchmarks.md has the method and the figures."""
 
 import argparse
 from pathlib import Path

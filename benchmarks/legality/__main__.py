@@ -1,4 +1,4 @@
-"""`python -m benchmarks.legality FOLDER MODE`. docs/benchmarks.md gives the method and the current figures."""
+"""`python -m benchmarks.legality FOLDER MODE`. docs/reference/benchmarks.md has the method and the figures."""
 
 import argparse
 from itertools import islice

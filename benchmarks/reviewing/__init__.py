@@ -1,1 +1,1 @@
-"""Seeded edits to real libraries, reviewed. docs/benchmarks-review.md gives the method and the figures."""
+"""Seeded edits to real libraries, reviewed. docs/reference/benchmarks.md gives the method and the figures."""
