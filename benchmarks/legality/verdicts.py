@@ -18,6 +18,9 @@ from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import STEP_LOADING, STEP_SHRINKING
 from counterexample.v1.orchestrator_pb2 import Attack, Budget, StartRunRequest
 from counterexample.v1.sandbox_pb2 import File
+from counterexample_orchestrator.runs.budget import DEFAULT_SECONDS
+
+_ALLOWED_OVERRUN_SECONDS = 5
 
 Mode = Literal["alone", "paired", "rejected"]
 
@@ -53,8 +56,10 @@ def score(problems: Sequence[Problem], mode: Mode, options: Options) -> Iterator
     yield from (
         f"  {outcome}: {share(times, attacked)}" for outcome, times in outcomes.most_common() if outcome != "refused"
     )
-    longest = ", ".join(f"{run.name} {run.seconds:.1f} s" for run in sorted(runs, key=lambda run: -run.seconds)[:5])
-    yield f"  longest without compiling and shrinking: {longest}; the orchestrator's peak: {peak >> 20} MiB"
+    allowed = (options.seconds or DEFAULT_SECONDS) + _ALLOWED_OVERRUN_SECONDS
+    late = ", ".join(f"{run.name} {run.seconds:.1f} s" for run in runs if run.seconds > allowed)
+    yield f"  over {allowed:g} s without compiling and shrinking: {late or 'none'}"
+    yield f"  the orchestrator's peak: {peak >> 20} MiB"
 
 
 def outcome_of(report: pb.Report) -> str:

@@ -11,7 +11,7 @@ from benchmarks.attacking import share
 from benchmarks.legality.corpus import Problem
 from counterexample_orchestrator.search.plan import Plan
 
-_BATCHES, _PER_PROBLEM = 40, 100
+_BATCHES, _PER_PROBLEM = 30, 100
 
 
 def score(problems: Sequence[Problem], seed: int) -> Iterator[str]:

@@ -222,3 +222,15 @@ def test_a_bound_under_a_lead_among_the_constraints_does_not_vanish(lead):
 def test_constraints_under_an_unknown_heading_do_not_vanish(heading):
     spec = spec_of("a: list[int]", f"{heading}\n\n- 1 <= a.length <= 50\n- a came out of a lottery drum.")
     assert spec.statement.unread == ["a came out of a lottery drum."]
+
+
+def test_a_parameter_that_the_site_wraps_in_an_object_is_refused():
+    solution = TextFile("s.py", "def f(shelf: 'Shelf'):\n    return shelf.width()")
+    problem = TextFile("p.md", "Shelf.width() gives the number of books.\n\nInput: shelf = [4, 2]\nOutput: 2")
+    with pytest.raises(InvalidInput, match=r"shelf is an object with a method width\(\)"):
+        understand(Submission(solution, problem=problem))
+
+
+def test_a_pair_of_which_nothing_is_stated_is_assumed_to_be_one():
+    spec = spec_of("n: int, gap: list[int]", "f(5, [1, 3]) -> 2\nf(7, [0, 4]) -> 3\n\nConstraints:\n- 1 <= n <= 9")
+    assert [spec.fair.contains((1, gap)) for gap in ([2, 8], [2], [8, 2], [])] == [True, False, False, False]

@@ -113,7 +113,8 @@ def _at(place: Place, domain: Domain, values: list[Value], stated: Space, eviden
         if domain.container is str:
             yield from ((place.each(template), "assumed") for template in _layouts(values))
         elif domain.container in (list, tuple):
-            yield from ((place.each(template), "assumed") for template in _rows(place, domain, values))
+            templates = [*_rows(place, domain, values), *(_record(domain, values) if evidence.is_formal else ())]
+            yield from ((place.each(template), "assumed") for template in templates)
 
 
 def _counts_something(place: Place, statement: str) -> bool:
@@ -164,6 +165,15 @@ def _layouts(texts: list[str]) -> Iterator[str]:
     layouts = {layout(text) for text in texts}
     if len(set(texts)) >= 2 and len(layouts) == 1 and re.fullmatch(r"[9a]+([^\w\s][9a]+)+", only := layouts.pop()):
         yield f"layout(@) == {only!r}"
+
+
+def _record(domain: Sequences, lists: list[Value]) -> Iterator[str]:
+    """An author who lists the constraints and leaves out a short list's length means a pair or a triple."""
+    lengths = set(map(len, lists))
+    if domain.max_length is None and domains.is_numeric(domain.element) and len(lists) > 1 and lengths in ({2}, {3}):
+        yield f"len(@) == {max(lengths)}"
+        if lengths == {2} and all(low < high for low, high in lists):
+            yield from ("is_sorted(@)", "is_distinct(@)")
 
 
 def _rows(place: Place, domain: Sequences, grids: list[Value]) -> Iterator[str]:

@@ -73,6 +73,8 @@ def assign_types(
         hint, given = _unbounded(hint), [example.args[index] for example in examples]
         if source == "examples" and all(type(each) is list for each in given):
             hint = guesses.nodes(parameter.name, targets[0].file.text, given) or hint
+        if source == "examples" and given and not domains.has_nodes(hint):
+            _refuse_an_interface(parameter, targets[0].file.text, given[0], statement)
         if domains.has_nodes(hint) and any(type(each) is not list for each in given):
             raise InvalidInput(
                 f"the examples give {parameter.name} as one node of another argument, which cannot be "
@@ -112,6 +114,17 @@ def _hint(name: str, peers: Sequence[signature.Parameter], declared: dict[str, s
     # JSDoc's `number` cannot tell whole from real, so a Python hint goes first.
     hinted = sorted((each for each in peers if each.hint), key=lambda each: "number" in each.hint_text)
     return (hinted[0].hint or Unknown(), "type_hint") if hinted else (Unknown(), "examples")
+
+
+def _refuse_an_interface(parameter: signature.Parameter, source: str, shown: object, statement: str) -> None:
+    """A site may hide an example's data behind an object of its own, whose methods the statement describes."""
+    called = re.findall(rf"\b{re.escape(parameter.name)}\.(\w+)\(", source)
+    missing = [name for name in called if not hasattr(shown, name) and re.search(rf"\b{name}\(", statement)]
+    if missing:
+        raise InvalidInput(
+            f"{parameter.name} is an object with a method {missing[0]}(), which the site supplies and which cannot be "
+            "generated; attack a function that takes its data and builds the object itself"
+        )
 
 
 def _unbounded(hint: Domain) -> Domain:

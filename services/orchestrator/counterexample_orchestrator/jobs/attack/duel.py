@@ -31,6 +31,8 @@ _PROBE_PER_BYTE = 4e-7
 _PATIENT_PROBE, _PATIENT_PER_BYTE = 0.35, 5e-7
 # Times the limit, for an input larger than the examples; and if the reference too breaks a limit that is our default.
 _MARGIN, _WIDE_MARGIN = 1.5, 3
+# With no stated limit and no reference, nothing shows that it can be done faster. Sites allow Python about 10 s.
+_LONE_MARGIN = 5
 _SOLUTION_PROCESSES = 4
 _NOT_ASKED = Fault("not asked, since it gave out on smaller inputs", resource="time")
 
@@ -209,6 +211,7 @@ class Duel:
         # The limit is only our default, so if the code that the user trusts breaks it too, it may be too tight.
         may_be_tight = not (is_small or spec.time_limit_is_stated or spec.oracle_is_proposed)
         margin = 1 if is_small else _WIDE_MARGIN if may_be_tight and _ran_out_of_time(slow_oracle) else _MARGIN
+        margin = _LONE_MARGIN if may_be_tight and not self.oracle else margin
         with ExitStack() as stack:
             oracle = self.oracle if self.is_for_the_oracle(request) else None
             expected = oracle and stack.enter_context(self._fresh(oracle.code)).submit([request], self._limit)
