@@ -9,10 +9,10 @@ from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
 from benchmarks.dataset import Task
-from counterexample.cli.names import word
 from counterexample.client import Client
 from counterexample.errors import InvalidInput
 from counterexample.local import LocalServices
+from counterexample.report.words import word
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.orchestrator_pb2 import Attack, Budget, StartRunRequest
 from counterexample.v1.sandbox_pb2 import File

@@ -18,10 +18,10 @@ import psutil
 from benchmarks import problems
 from benchmarks.recorded_server import RecordedServer
 from counterexample import money
-from counterexample.cli.names import word
 from counterexample.client import Client, read_file
 from counterexample.errors import Unavailable
 from counterexample.limits import DAILY_CAP
+from counterexample.report.words import word
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.orchestrator_pb2 import Attack, Budget, StartRunRequest
 from counterexample.v1.sandbox_pb2 import File

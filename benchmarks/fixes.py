@@ -14,9 +14,9 @@ from benchmarks import random_inputs, statements
 from benchmarks.attacking import services, share, start_service
 from benchmarks.problems import Problem, Solution
 from counterexample import recordings
-from counterexample.cli.names import word
 from counterexample.client import Client
 from counterexample.errors import InvalidInput
+from counterexample.report.words import word
 from counterexample.v1 import repair_pb2 as pb
 from counterexample.v1.models_pb2 import ModelCall, Prompt
 from counterexample.v1.report_pb2 import VERDICT_SURVIVED

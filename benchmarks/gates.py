@@ -12,9 +12,9 @@ from benchmarks import threaded
 from benchmarks.attacking import services
 from benchmarks.threaded import Program
 from counterexample import recordings
-from counterexample.cli.names import word
 from counterexample.client import Client
-from counterexample.projects import read_project
+from counterexample.inputs.projects import read_project
+from counterexample.report.words import word
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.models_pb2 import ModelCall
 from counterexample.v1.orchestrator_pb2 import Repair, StartRunRequest

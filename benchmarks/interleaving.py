@@ -11,8 +11,8 @@ from pathlib import Path
 from benchmarks import threaded
 from benchmarks.attacking import services
 from benchmarks.threaded import Program
-from counterexample.cli.names import word
 from counterexample.client import Client
+from counterexample.report.words import word
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.concurrency_pb2 import ScheduleFailure
 

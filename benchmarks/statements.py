@@ -10,8 +10,8 @@ from typing import NamedTuple
 from benchmarks.attacking import describe, is_alarm, services, share
 from benchmarks.problems import Problem, Solution
 from counterexample import money, settings
-from counterexample.cli.names import word
 from counterexample.client import Client, read_file
+from counterexample.report.words import word
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import Event
 from counterexample.v1.orchestrator_pb2 import Attack, Budget, StartRunRequest

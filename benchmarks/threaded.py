@@ -5,7 +5,8 @@ import tomllib
 from pathlib import Path
 from typing import NamedTuple
 
-from counterexample.projects import CONFIG, read_project
+from counterexample.inputs.config import CONFIG
+from counterexample.inputs.projects import read_project
 from counterexample.v1.concurrency_pb2 import Interleave, Unit
 from counterexample.v1.orchestrator_pb2 import StartRunRequest, Verify
 from counterexample.v1.sandbox_pb2 import File

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from counterexample.digests import digest as digest
+from counterexample.digests import digest
 from counterexample.errors import InvalidInput
 from counterexample.limits import MAX_FILE_BYTES, check_file_size
 from counterexample.text_files import decode_text, read_bytes

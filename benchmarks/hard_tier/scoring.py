@@ -11,8 +11,8 @@ from benchmarks.attacking import busy_cores, describe, is_alarm, services, share
 from benchmarks.hard_tier import bugs, calling
 from benchmarks.hard_tier.bugs import Bug
 from benchmarks.hard_tier.peers import PEERS
-from counterexample.cli.names import word
 from counterexample.client import Client, read_file
+from counterexample.report.words import word
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.orchestrator_pb2 import Attack, Budget, StartRunRequest
 from counterexample.v1.sandbox_pb2 import File

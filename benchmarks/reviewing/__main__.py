@@ -22,7 +22,8 @@ from benchmarks.attacking import services, share
 from benchmarks.reviewing import edits
 from benchmarks.reviewing.libraries import LIBRARIES, Library, fetch
 from counterexample.client import Client
-from counterexample.review import changes, wording
+from counterexample.inputs import changes
+from counterexample.report import reviews
 from counterexample.v1 import review_pb2 as pb
 from counterexample.v1.orchestrator_pb2 import StartRunRequest
 
@@ -120,9 +121,9 @@ def slips(client: Client, repository: Repository, functions: list[Labelled], see
             kind = "slips" if edit.function["is_pure"] else "impure slips"
             counts.update([kind, *[f"{kind} caught"] * result.HasField("finding")])
             if not result.HasField("finding"):
-                why = f"skipped, {wording.reason(result)}" if result.skip_reason else f"{result.inputs:,} inputs"
+                why = f"skipped, {reviews.reason(result)}" if result.skip_reason else f"{result.inputs:,} inputs"
                 print(f"  missed, of the {kind}: {edit}\n    {why}; {result.detail}\n    {edit.witness}")
-            counts.update([f"skipped, {wording.reason(result)}: {edit.function['name']}"] * bool(result.skip_reason))
+            counts.update([f"skipped, {reviews.reason(result)}: {edit.function['name']}"] * bool(result.skip_reason))
 
 
 def rewrites(
@@ -134,13 +135,13 @@ def rewrites(
         counts[kind] += len(chosen or functions) if kind == "reformatted" else len(chosen)
         for (_, name), result in repository.review(client, seed).items():
             counts.update([f"{kind} attacked"] * bool(result.oracle) + ["alarms"] * result.HasField("finding"))
-            counts.update([f"skipped, {wording.reason(result)}: {name}"] * bool(result.skip_reason))
+            counts.update([f"skipped, {reviews.reason(result)}: {name}"] * bool(result.skip_reason))
             counts["inconclusive rewrites"] += result.outcome == pb.REVIEW_OUTCOME_INCONCLUSIVE
             if result.outcome == pb.REVIEW_OUTCOME_INCONCLUSIVE:
                 print(f"  inconclusive, {kind}: {name}: {result.detail}")
             counts["answers compared"] += result.answers_compared
             if result.HasField("finding"):
-                print(f"  false alarm, {kind}: {name}\n{wording.message(result.finding)}")
+                print(f"  false alarm, {kind}: {name}\n{reviews.message(result.finding)}")
 
 
 def _seconds(arguments: Sequence[str], folder: Path, home: str, code: int) -> float:

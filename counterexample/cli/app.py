@@ -23,8 +23,8 @@ from counterexample.cli import (
     tokens,
 )
 from counterexample.cli.connection import Connection
-from counterexample.cli.terminal import Terminal
 from counterexample.errors import CounterexampleError, Overloaded, Unavailable
+from counterexample.report.terminal import Terminal
 
 _BAD_INPUT, _INCONCLUSIVE = 2, 3
 

@@ -11,11 +11,11 @@ import typer
 
 from counterexample.cli import exporting, options, recording, running
 from counterexample.cli.repair import apply_patch
-from counterexample.cli.terminal import Terminal
 from counterexample.client import read_file
 from counterexample.errors import InvalidInput
-from counterexample.headers import local_headers
+from counterexample.inputs.headers import local_headers
 from counterexample.python_syntax import parse_expression
+from counterexample.report.terminal import Terminal
 from counterexample.v1.orchestrator_pb2 import Attack, StartRunRequest
 from counterexample.v1.report_pb2 import Call
 from counterexample.v1.sandbox_pb2 import File

@@ -11,9 +11,9 @@ import typer
 from counterexample import money
 from counterexample.cli import options, running
 from counterexample.cli.repair import read_folder
-from counterexample.cli.terminal import Terminal
 from counterexample.client import read_file
 from counterexample.errors import InvalidInput, NotReady, Unavailable
+from counterexample.report.terminal import Terminal
 from counterexample.v1.orchestrator_pb2 import Attack, Repair, StartRunRequest
 from counterexample.v1.report_pb2 import VERDICT_INCONCLUSIVE
 

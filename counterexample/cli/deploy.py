@@ -13,10 +13,10 @@ import typer
 
 from counterexample import money, settings
 from counterexample.cli import deploy_text, options
-from counterexample.cli.terminal import Terminal
 from counterexample.deploy.choices import MOST_REPLICAS, Choices, checked_name
 from counterexample.deploy.steps import Action, Journal
 from counterexample.errors import InvalidInput, NotReady
+from counterexample.report.terminal import Terminal
 from counterexample.text_files import read_bytes, to_text
 
 if TYPE_CHECKING:

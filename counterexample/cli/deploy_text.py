@@ -4,9 +4,9 @@ import shlex
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from counterexample.cli.terminal import Terminal
 from counterexample.deploy.prices import AS_OF
 from counterexample.deploy.steps import Step
+from counterexample.report.terminal import Terminal
 
 if TYPE_CHECKING:
     from counterexample.deploy.cloud import Cloud

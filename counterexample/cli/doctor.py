@@ -6,8 +6,8 @@ import typer
 
 from counterexample import money
 from counterexample.cli import model_text, options, report_json
-from counterexample.cli.names import word
-from counterexample.cli.terminal import Span, Terminal
+from counterexample.report.terminal import Span, Terminal
+from counterexample.report.words import word
 from counterexample.v1 import sandbox_pb2
 from counterexample.v1.orchestrator_pb2 import DiagnoseResponse
 

@@ -3,15 +3,15 @@
 import sys
 from collections.abc import Sequence
 
-from counterexample.cli.terminal import Terminal
 from counterexample.errors import InvalidInput
+from counterexample.report.terminal import Terminal
 from counterexample.v1.report_pb2 import Report
 
 
 def check(names: Sequence[str] | None, solution: str | None, *, is_interactive: bool = False) -> None:
     """Before anything is spent."""
     if names:
-        from counterexample.export import files
+        from counterexample.integrations.export import files
 
         files.check(names, solution, is_interactive=is_interactive)
 
@@ -19,7 +19,7 @@ def check(names: Sequence[str] | None, solution: str | None, *, is_interactive: 
 def save(names: Sequence[str] | None, report: Report) -> None:
     if not names:
         return
-    from counterexample.export import files
+    from counterexample.integrations.export import files
 
     terminal = Terminal(sys.stderr)
     if not report.HasField("finding"):

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from counterexample.cli import report_json, report_text, schedule_report
 from counterexample.cli.progress import progress_display
-from counterexample.cli.terminal import Terminal
 from counterexample.client import Client
 from counterexample.errors import CounterexampleError
+from counterexample.report.terminal import Terminal
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import Event
 
@@ -54,7 +54,7 @@ def exit_code(report: pb.Report) -> int:
 
 def _present_review(report: pb.Report, terminal: Terminal, as_json: bool) -> None:
     from counterexample.cli import review_text
-    from counterexample.review import formats
+    from counterexample.report import formats
 
     if as_json:
         terminal.json(formats.as_json(report))

@@ -11,8 +11,8 @@ from typing import Annotated
 import typer
 
 from counterexample.cli import options, running
-from counterexample.cli.terminal import Terminal
 from counterexample.errors import CounterexampleError, InvalidInput
+from counterexample.report.terminal import Terminal
 
 app = typer.Typer(rich_markup_mode=None, help="Check pull requests, as an Action or as an App.")
 
@@ -34,10 +34,10 @@ def run_action(
     """Check the pull request that started this workflow. It is what action.yml runs."""
     from github import Auth
 
-    from counterexample.github import action
-    from counterexample.github.api import Api
-    from counterexample.github.checking import Checker
-    from counterexample.github.judge import Judge
+    from counterexample.integrations.github import action
+    from counterexample.integrations.github.api import Api
+    from counterexample.integrations.github.checking import Checker
+    from counterexample.integrations.github.judge import Judge
 
     api, target, token = Api(action.variable("GITHUB_API_URL")), action.read_target(), action.take_token()
     budget = running.budget(max_seconds, max_runs, None, max_usd, None, None)
@@ -58,8 +58,8 @@ def register(
     github: Annotated[str, typer.Option(metavar="URL", help="A GitHub Enterprise Server.")] = _GITHUB,
 ) -> None:
     """Create your own GitHub App from the manifest, and save the settings that the web service needs."""
-    from counterexample.github import registration
-    from counterexample.github.api import Api
+    from counterexample.integrations.github import registration
+    from counterexample.integrations.github.api import Api
 
     for url in (site, github):
         if not re.fullmatch(r"https?://[^\s?#]+", url):

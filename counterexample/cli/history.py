@@ -9,9 +9,9 @@ import typer
 
 from counterexample.cli import exporting, options, recording, story
 from counterexample.cli.following import follow, present
-from counterexample.cli.names import word
-from counterexample.cli.terminal import Terminal
 from counterexample.errors import InvalidInput, NotFound
+from counterexample.report.terminal import Terminal
+from counterexample.report.words import word
 from counterexample.v1 import report_pb2 as pb
 
 

@@ -67,7 +67,7 @@ def interleave(
     trust_my_code: options.TrustMyCode = False,
 ) -> int:
     """Find a thread schedule under which a C or C++ program fails. No model is used."""
-    from counterexample.threaded import read_program
+    from counterexample.inputs.c_programs import read_program
 
     if replay is not None and not replay.strip():
         raise InvalidInput("--replay needs a token, as a finding of `interleave` gives it")

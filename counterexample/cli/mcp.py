@@ -23,10 +23,10 @@ def mcp(
     trust_my_code: options.TrustMyCode = False,
 ) -> None:
     """Offer attack, review, interleave and verify to a coding agent, over MCP on stdin and stdout."""
-    from counterexample.agents.files import Roots
-    from counterexample.agents.runner import Runner
-    from counterexample.agents.server import create_server
-    from counterexample.agents.tools import Tools
+    from counterexample.integrations.mcp.files import Roots
+    from counterexample.integrations.mcp.runner import Runner
+    from counterexample.integrations.mcp.server import create_server
+    from counterexample.integrations.mcp.tools import Tools
 
     folders = root or ["."]
     roots = Roots(folders)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from counterexample import money
-from counterexample.cli.terminal import Line
+from counterexample.report.terminal import Line
 from counterexample.v1 import models_pb2 as pb
 from counterexample.v1.report_pb2 import Report
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from counterexample.cli import story
-from counterexample.cli.terminal import Terminal, harmless
+from counterexample.report.terminal import Terminal, harmless
 from counterexample.v1 import events_pb2
 from counterexample.v1.events_pb2 import Event
 

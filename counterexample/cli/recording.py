@@ -2,8 +2,8 @@
 
 import sys
 
-from counterexample.cli.terminal import Terminal
 from counterexample.client import Client
+from counterexample.report.terminal import Terminal
 
 
 def check(path: str | None) -> None:

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from counterexample.cli import options, recording, running
-from counterexample.cli.terminal import Terminal
 from counterexample.client import read_file
+from counterexample.report.terminal import Terminal
 from counterexample.v1.orchestrator_pb2 import Project, Repair, StartRunRequest, Verify
 from counterexample.v1.report_pb2 import Report
 
@@ -105,13 +105,13 @@ def resume(
 
 
 def read_folder(folder: str) -> Project:
-    from counterexample.projects import read_project  # importlib.metadata would slow every command's start
+    from counterexample.inputs.projects import read_project  # importlib.metadata would slow every command's start
 
     return read_project(folder)
 
 
 def apply_patch(report: Report, root: Path, sent: dict[str, bytes]) -> None:
-    from counterexample.projects import write_changes
+    from counterexample.inputs.projects import write_changes
 
     if report.repair.verified and report.repair.changes:
         write_changes(root, sent, report.repair.changes)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from counterexample.cli import schedule_json
-from counterexample.cli.names import word
+from counterexample.report.words import word
 from counterexample.v1 import repair_pb2 as pb
 from counterexample.v1.report_pb2 import Report
 

@@ -3,9 +3,9 @@
 import shlex
 from collections.abc import Iterator
 
-from counterexample.cli.names import word
-from counterexample.cli.terminal import Line, Span
-from counterexample.schedule_story import story_lines
+from counterexample.report.schedule_story import story_lines
+from counterexample.report.terminal import Line, Span
+from counterexample.report.words import word
 from counterexample.v1 import repair_pb2 as pb
 from counterexample.v1.report_pb2 import VERDICT_INCONCLUSIVE, Report
 

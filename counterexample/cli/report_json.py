@@ -5,8 +5,8 @@ import shlex
 from typing import Any
 
 from counterexample.cli import repair_json, strength_json
-from counterexample.cli.names import word
 from counterexample.money import DOLLAR
+from counterexample.report.words import word
 from counterexample.v1 import models_pb2, sandbox_pb2
 from counterexample.v1 import report_pb2 as pb
 from counterexample.values import from_message

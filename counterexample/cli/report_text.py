@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Iterator
 
 from counterexample.cli import model_text, repair_text, strength_text
-from counterexample.cli.names import word
-from counterexample.cli.terminal import Line, Span
+from counterexample.report.terminal import Line, Span
+from counterexample.report.words import word
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1 import sandbox_pb2
 

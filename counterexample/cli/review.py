@@ -10,9 +10,9 @@ import typer
 
 from counterexample.cli import options, recording, running
 from counterexample.cli.following import exit_code, present
-from counterexample.cli.terminal import Terminal
 from counterexample.client import read_file
 from counterexample.errors import InvalidInput
+from counterexample.report.terminal import Terminal
 from counterexample.v1.orchestrator_pb2 import StartRunRequest
 from counterexample.v1.report_pb2 import Report
 
@@ -65,7 +65,7 @@ def review(
     trust_my_code: options.TrustMyCode = False,
 ) -> int:
     """Attack the functions that have changed in this git repository, with their old versions as oracles."""
-    from counterexample.review.changes import from_repository
+    from counterexample.inputs.changes import from_repository
 
     if as_json and form not in (None, Format.json):
         raise InvalidInput(f"pass only one of --json and --format {form}")
@@ -97,7 +97,7 @@ def review(
 
 
 def _write(report: Report, form: Format, output: Path | None) -> None:
-    from counterexample.review import formats
+    from counterexample.report import formats
 
     terminal = Terminal(sys.stdout)
     if output or form is Format.text:

@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Iterator
 
 from counterexample import money
-from counterexample.cli.terminal import Line
-from counterexample.review import wording
+from counterexample.report import reviews
+from counterexample.report.terminal import Line
 from counterexample.v1 import review_pb2 as pb
 from counterexample.v1.report_pb2 import VERDICT_COUNTEREXAMPLE, VERDICT_SURVIVED, Report
 
@@ -14,23 +14,23 @@ _STYLES = {VERDICT_COUNTEREXAMPLE: "bold red", VERDICT_SURVIVED: "bold green"}
 
 
 def lines(report: Report) -> Iterator[Line]:
-    findings = wording.findings(report)
+    findings = reviews.findings(report)
     for finding in findings:
         yield from _finding(finding)
-    for each in wording.survivors(report):
+    for each in reviews.survivors(report):
         detail = f"; {each.detail}" if each.detail else ""
-        yield ("survived", "green"), f"  {each.path}:{each.line} {each.function}: {wording.strength(each)}{detail}"
-    for function in wording.undecided(report):
+        yield ("survived", "green"), f"  {each.path}:{each.line} {each.function}: {reviews.strength(each)}{detail}"
+    for function in reviews.undecided(report):
         place = f"{function.path}:{function.line} {function.function}"
-        yield ("open    ", "yellow"), f"  {place}: {wording.strength(function)}; {function.detail}"
-    for each in wording.skipped(report):
+        yield ("open    ", "yellow"), f"  {place}: {reviews.strength(function)}; {function.detail}"
+    for each in reviews.skipped(report):
         yield (
             ("skipped ", "yellow"),
-            f"  {each.path}:{each.line} {each.function}: {wording.reason(each)}; {each.detail}",
+            f"  {each.path}:{each.line} {each.function}: {reviews.reason(each)}; {each.detail}",
         )
     if len(report.reviewed) > len(findings):
         yield ()
-    yield ((wording.summary(report), _STYLES.get(report.verdict, "bold yellow")),)
+    yield ((reviews.summary(report), _STYLES.get(report.verdict, "bold yellow")),)
     if report.explanation:
         yield (f"No verdict: {report.explanation}.",)
     yield from ((each,) for each in (*report.notes, *report.suggestions))
@@ -53,8 +53,8 @@ def lines(report: Report) -> Iterator[Line]:
 
 
 def _finding(finding: pb.ReviewFinding) -> Iterator[Line]:
-    yield f"{finding.path}:{finding.line}: ", (wording.headline(finding), "bold red")
-    for label, text in wording.evidence(finding):
+    yield f"{finding.path}:{finding.line}: ", (reviews.headline(finding), "bold red")
+    for label, text in reviews.evidence(finding):
         yield f"  {label + ':':9} ", (text, "bold" if label == "call" else "")
     if finding.HasField("fix"):
         yield ("  This fix survived a fresh attack:",)

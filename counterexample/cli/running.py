@@ -7,9 +7,9 @@ from counterexample import money
 from counterexample.cli import consent, recording
 from counterexample.cli.connection import Connection
 from counterexample.cli.following import follow, present
-from counterexample.cli.terminal import Terminal
 from counterexample.client import Client
 from counterexample.errors import InvalidInput, NeedsConsent, Overloaded, Unavailable
+from counterexample.report.terminal import Terminal
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import Event
 from counterexample.v1.orchestrator_pb2 import Budget, StartRunRequest

@@ -10,8 +10,8 @@ import typer
 
 from counterexample.cli import options
 from counterexample.cli.interleave import CompileCommands, Defines, Flags, Includes, Sources, flag_words
-from counterexample.cli.terminal import Terminal
 from counterexample.errors import InvalidInput
+from counterexample.report.terminal import Terminal
 
 
 def _role(purpose: str) -> typer.models.OptionInfo:
@@ -34,8 +34,8 @@ def scaffold(
     as_json: options.Json = False,
 ) -> None:
     """Write a driver and a counterexample.toml here, for a threaded service that has no test program."""
-    from counterexample import scaffolding
-    from counterexample.threaded import read_program
+    from counterexample.inputs.c_programs import read_program
+    from counterexample.integrations import scaffolding
 
     program = read_program(sources or [], flag_words(include, define, flag), compile_commands)
     if not all(os.path.isfile(each.name) for each in program.files) or os.path.relpath(driver).startswith(".."):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from counterexample.cli.names import word
+from counterexample.report.words import word
 from counterexample.v1.concurrency_pb2 import ScheduleFailure, ScheduleFinding
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from counterexample.cli import model_text, report_json, schedule_json
-from counterexample.cli.names import word
-from counterexample.cli.terminal import Line, Span
-from counterexample.schedule_story import story_lines
+from counterexample.report.schedule_story import story_lines
+from counterexample.report.terminal import Line, Span
+from counterexample.report.words import word
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1 import sandbox_pb2
 from counterexample.v1.concurrency_pb2 import ScheduleFailure, ScheduleFinding

@@ -10,10 +10,10 @@ import typer
 
 from counterexample import settings
 from counterexample.cli import consent, options
-from counterexample.cli.terminal import Terminal
 from counterexample.client import Client
 from counterexample.errors import InvalidInput, Unavailable
 from counterexample.local import LocalServices
+from counterexample.report.terminal import Terminal
 from counterexample.v1.sandbox_pb2 import TIER_LIMITS_ONLY, TIER_SAME_UID
 
 _CHECK_SECONDS = 0.2

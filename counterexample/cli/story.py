@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from counterexample.cli import model_text, repair_text
-from counterexample.cli.names import word
-from counterexample.cli.terminal import Line
+from counterexample.report.terminal import Line
+from counterexample.report.words import word
 from counterexample.v1 import repair_pb2, report_pb2
 from counterexample.v1.events_pb2 import Event
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from counterexample.cli.terminal import Line
+from counterexample.report.terminal import Line
 from counterexample.v1 import strength_pb2 as pb
 from counterexample.v1.report_pb2 import Report
 

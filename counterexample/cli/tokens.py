@@ -7,7 +7,7 @@ import typer
 
 from counterexample import money
 from counterexample.cli import options
-from counterexample.cli.terminal import Terminal
+from counterexample.report.terminal import Terminal
 from counterexample.v1.orchestrator_pb2 import Token
 
 app = typer.Typer(help="Create, list and revoke a server's API tokens.", rich_markup_mode=None)

@@ -5,7 +5,7 @@ from textwrap import dedent
 
 from counterexample.cli import report_json
 from counterexample.errors import InvalidInput
-from counterexample.projects import read_project
+from counterexample.inputs.projects import read_project
 from counterexample.v1 import report_pb2
 from counterexample.v1.orchestrator_pb2 import Budget, Repair, StartRunRequest, Verify
 from counterexample.v1.sandbox_pb2 import File

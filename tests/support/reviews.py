@@ -5,7 +5,8 @@ import subprocess
 from textwrap import dedent
 
 from counterexample.errors import InvalidInput
-from counterexample.review import changes, formats
+from counterexample.inputs import changes
+from counterexample.report import formats
 from counterexample.v1 import report_pb2
 from counterexample.v1.orchestrator_pb2 import Budget, StartRunRequest
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from counterexample.export import data, standalone
-from counterexample.export.case import Case, language_of
+from counterexample.integrations.export import data, standalone
+from counterexample.integrations.export.case import Case, language_of
 from counterexample.v1.orchestrator_pb2 import GetRunResponse
 
 _TESTS = {"python": ("test_solution.py", "pytest test"), "javascript": ("solution.test.mjs", "Node test")}

@@ -5,7 +5,7 @@ import shlex
 from jinja2 import Environment, StrictUndefined
 
 from counterexample import money
-from counterexample.review import wording as reviews
+from counterexample.report import reviews
 from counterexample.v1 import concurrency_pb2, repair_pb2, report_pb2
 from counterexample_web import assets, forms, visitors
 from counterexample_web.views import costs, diffs, findings, growth, outcomes, wording

@@ -11,14 +11,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from werkzeug.datastructures import FileStorage
 
-from counterexample.agents.files import Roots
 from counterexample.errors import InvalidInput
-from counterexample.headers import local_headers
+from counterexample.inputs import changes
+from counterexample.inputs.c_programs import read_program
 from counterexample.inputs.gathering import Folder, Upload
+from counterexample.inputs.headers import local_headers
 from counterexample.inputs.patterns import matcher
-from counterexample.projects import read_project
-from counterexample.review import changes
-from counterexample.threaded import read_program
+from counterexample.inputs.projects import read_project
+from counterexample.integrations.mcp.files import Roots
 from counterexample.v1.sandbox_pb2 import File
 from counterexample_web import uploads
 from tests.support.projects import write

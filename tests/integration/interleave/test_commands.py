@@ -8,9 +8,9 @@ import sys
 
 import pytest
 
-from counterexample import scaffolding
 from counterexample.errors import InvalidInput
-from counterexample.threaded import read_program
+from counterexample.inputs.c_programs import read_program
+from counterexample.integrations import scaffolding
 from tests.support.attacks import ROOT
 from tests.support.projects import write
 

@@ -6,7 +6,8 @@ import subprocess
 import pytest
 
 from counterexample.errors import InvalidInput
-from counterexample.projects import matcher, read_project
+from counterexample.inputs.patterns import matcher
+from counterexample.inputs.projects import read_project
 from tests.support.projects import ARITHMETIC, edit, git_apply, repair, statuses, verify, write
 
 pytestmark = pytest.mark.usefixtures("no_packages")

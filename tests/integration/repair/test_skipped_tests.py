@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from counterexample.libraries import libraries_for
+from counterexample.inputs.site_packages import libraries_for
 from counterexample_orchestrator.execution.backends.sandbox_backend import SandboxBackend
 from counterexample_orchestrator.execution.programs import LIBRARIES
 from counterexample_orchestrator.jobs.project.commands import CommandRule

@@ -2,7 +2,7 @@
 
 import pytest
 
-from counterexample.review import changes, dependencies
+from counterexample.inputs import changes, dependencies
 from tests.support.projects import write
 from tests.support.reviews import Reviewed, commit, git, run, sides
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from counterexample.review import changes
+from counterexample.inputs import changes
 from counterexample.v1.orchestrator_pb2 import Budget, StartRunRequest
 from counterexample.v1.report_pb2 import VERDICT_INCONCLUSIVE
 from tests.support.reviews import review, sides

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from counterexample.review import changes
+from counterexample.inputs import changes
 from tests.support.projects import write
 from tests.support.reviews import Reviewed, commit, git, run, sides
 

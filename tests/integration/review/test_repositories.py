@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from counterexample.errors import InvalidInput
-from counterexample.review import changes
+from counterexample.inputs import changes
 from tests.support.attacks import ROOT
 from tests.support.projects import write
 from tests.support.reviews import Reviewed, commit, git, review, run, sides

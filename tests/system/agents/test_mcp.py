@@ -9,10 +9,10 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
-from counterexample.agents.files import Roots
-from counterexample.agents.runner import Runner
-from counterexample.agents.server import create_server
-from counterexample.agents.tools import Tools
+from counterexample.integrations.mcp.files import Roots
+from counterexample.integrations.mcp.runner import Runner
+from counterexample.integrations.mcp.server import create_server
+from counterexample.integrations.mcp.tools import Tools
 from counterexample.v1.orchestrator_pb2 import StartRunRequest
 from counterexample.v1.report_pb2 import RUN_STATE_CANCELLED
 from tests.support import crates

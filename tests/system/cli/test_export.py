@@ -13,7 +13,7 @@ import pytest
 
 from counterexample.cli import exporting
 from counterexample.errors import InvalidInput
-from counterexample.export import files, shown
+from counterexample.integrations.export import files, shown
 from counterexample.v1 import report_pb2 as pb
 from counterexample.values import to_message
 from tests.support.attacks import JavaScript, request
@@ -364,4 +364,4 @@ def test_answers_are_read_back_from_text_and_never_run():
 def test_start_up_does_not_load_the_exporter():
     loaded = run([sys.executable, "-c", "import sys, counterexample.cli.app; print(*sys.modules)"], ".").stdout.split()
     assert "counterexample.cli.app" in loaded
-    assert "counterexample.export" not in loaded
+    assert "counterexample.integrations" not in loaded

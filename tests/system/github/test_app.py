@@ -7,8 +7,8 @@ from unittest.mock import Mock, patch
 import pytest
 
 from counterexample.errors import InvalidInput, NotReady
-from counterexample.github.api import Api
-from counterexample.github.judge import Judge
+from counterexample.integrations.github.api import Api
+from counterexample.integrations.github.judge import Judge
 from counterexample.v1.orchestrator_pb2 import Budget, DiagnoseResponse
 from counterexample.v1.report_pb2 import RUN_STATE_CANCELLED, RUN_STATE_RUNNING
 from counterexample.v1.sandbox_pb2 import TIER_LIMITS_ONLY, TIER_SAME_UID

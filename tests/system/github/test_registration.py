@@ -11,9 +11,9 @@ import pytest
 import requests
 
 from counterexample.cli.github import register
-from counterexample.cli.terminal import Terminal
 from counterexample.errors import InvalidInput
-from counterexample.github.events import WANTED
+from counterexample.integrations.github.events import WANTED
+from counterexample.report.terminal import Terminal
 from counterexample_web.github_app.config import AppConfig
 from tests.support.github import APP_ID, SECRET
 

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from counterexample.errors import Unavailable
-from counterexample.github import wording
-from counterexample.github.api import Api
-from counterexample.github.outcome import Outcome
-from counterexample.github.pulls import Target
-from counterexample.github.reporter import Reporter
+from counterexample.integrations.github import wording
+from counterexample.integrations.github.api import Api
+from counterexample.integrations.github.outcome import Outcome
+from counterexample.integrations.github.pulls import Target
+from counterexample.integrations.github.reporter import Reporter
 from counterexample.v1 import repair_pb2, report_pb2, review_pb2
 from tests.support.github import ACTIONS_TOKEN, REPOSITORY
 

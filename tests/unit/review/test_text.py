@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from counterexample.review import formats
+from counterexample.report import formats
 from counterexample.v1 import review_pb2 as pb
 from counterexample.v1.report_pb2 import Report
 from counterexample_orchestrator.jobs.review.descriptions import UNKNOWN, Shaper

@@ -1,6 +1,6 @@
 """The model that makes the attempts: routed, asked once for each, and measured for the router."""
 
-from counterexample.recordings import digest
+from counterexample.digests import digest
 from counterexample.v1 import models_pb2
 from counterexample.v1.repair_pb2 import Dispatch, Route
 from counterexample_orchestrator.models import steps

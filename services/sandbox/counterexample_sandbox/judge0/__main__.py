@@ -8,8 +8,8 @@ from contextlib import closing
 from functools import partial
 from ipaddress import ip_address
 
-from counterexample.cli.terminal import Terminal
 from counterexample.errors import CounterexampleError, InvalidInput, Unavailable
+from counterexample.report.terminal import Terminal
 from counterexample.serving.database import open_database
 from counterexample.serving.lifecycle import start_logging
 from counterexample_sandbox.exposure import check_public

@@ -18,11 +18,11 @@ from github.HookDelivery import HookDeliverySummary
 from github.PaginatedList import PaginatedList
 
 from counterexample.errors import CounterexampleError, InvalidInput, Overloaded
-from counterexample.github import events
-from counterexample.github.api import Api
-from counterexample.github.checking import Checker
-from counterexample.github.judge import Judge
-from counterexample.github.pulls import Target
+from counterexample.integrations.github import events
+from counterexample.integrations.github.api import Api
+from counterexample.integrations.github.checking import Checker
+from counterexample.integrations.github.judge import Judge
+from counterexample.integrations.github.pulls import Target
 from counterexample_web.github_app.config import AppConfig
 
 MAX_QUEUED = 500

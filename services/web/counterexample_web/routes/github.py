@@ -25,7 +25,7 @@ def register(app: Flask) -> None:
 
 class Webhook:
     def __init__(self, config: AppConfig) -> None:
-        from counterexample.github.api import Api  # PyGithub is slow to load
+        from counterexample.integrations.github.api import Api  # PyGithub is slow to load
 
         self.api, self.budget, self._config = Api(config.api_url), Budget(), config
         self.worker: Worker | None = None
@@ -35,7 +35,7 @@ class Webhook:
         """At the first request of any kind, a health check included: threads do not survive gunicorn's fork."""
         with self._lock:
             if not self.worker:
-                from counterexample.github.judge import Judge
+                from counterexample.integrations.github.judge import Judge
                 from counterexample_web.github_app.worker import Worker
 
                 self.worker = Worker(self._config, self.api, Judge(site().operator, self.budget))

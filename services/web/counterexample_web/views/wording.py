@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from counterexample.cli.names import word
+from counterexample.report.words import word
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1 import sandbox_pb2
 from counterexample_web.views.remedies import for_the_page

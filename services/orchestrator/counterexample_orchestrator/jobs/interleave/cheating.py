@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from counterexample.threaded import HEADER_ENDINGS, has_main
+from counterexample.inputs.c_programs import HEADER_ENDINGS, has_main
 from counterexample_orchestrator.jobs.interleave import assertions, sources
 from counterexample_orchestrator.jobs.interleave.workshop import Reply
 

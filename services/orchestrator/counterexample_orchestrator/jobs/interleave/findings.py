@@ -5,7 +5,7 @@ from typing import Any
 
 from google.protobuf.json_format import ParseDict
 
-from counterexample.schedule_story import story_lines
+from counterexample.report.schedule_story import story_lines
 from counterexample.v1 import concurrency_pb2 as pb
 from counterexample_orchestrator.jobs.interleave import sources
 

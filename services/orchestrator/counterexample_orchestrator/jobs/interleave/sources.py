@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from counterexample.inputs.c_programs import HEADER_ENDINGS, SOURCE_ENDINGS
 from counterexample.text_files import lossy_text, to_text
-from counterexample.threaded import HEADER_ENDINGS, SOURCE_ENDINGS
 from counterexample_orchestrator.spec.files import plain_spaces_outside_strings
 
 __all__ = ["SOURCE_ENDINGS", "assembly_count", "cleaned", "has_unseen_order", "is_code", "only_code", "text_of"]

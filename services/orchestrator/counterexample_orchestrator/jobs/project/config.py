@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from counterexample.errors import InvalidInput
-from counterexample.projects import CONFIG
+from counterexample.inputs.config import CONFIG
 from counterexample_orchestrator.spec import files
 from counterexample_orchestrator.spec.generators import first_error
 

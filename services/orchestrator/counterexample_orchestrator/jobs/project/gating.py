@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from posixpath import basename, normpath
 
 from counterexample.errors import InvalidInput
-from counterexample.projects import CONFIG, matcher
+from counterexample.inputs.config import CONFIG
+from counterexample.inputs.patterns import matcher
 from counterexample.v1.concurrency_pb2 import Unit
 from counterexample_orchestrator.jobs.attack.arena import Arena
 from counterexample_orchestrator.jobs.interleave import hooks, sources

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from counterexample.errors import InvalidInput
+from counterexample.inputs.config import CONFIG
+from counterexample.inputs.patterns import matcher
 from counterexample.limits import check_project_size
-from counterexample.projects import CONFIG, matcher
 from counterexample.v1 import orchestrator_pb2 as pb
 from counterexample.v1.events_pb2 import Event, RunStarted
 from counterexample.v1.sandbox_pb2 import File

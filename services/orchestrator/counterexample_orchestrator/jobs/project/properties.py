@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from counterexample.errors import InvalidInput
-from counterexample.projects import CONFIG
+from counterexample.inputs.config import CONFIG
 from counterexample.v1.report_pb2 import STOP_REASON_EXHAUSTED
 from counterexample_orchestrator.jobs.attack import vetting
 from counterexample_orchestrator.jobs.attack.arena import Arena, fails_again, still_stands, told

@@ -7,8 +7,9 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from counterexample.errors import InvalidInput
+from counterexample.inputs.config import CONFIG
+from counterexample.inputs.patterns import matcher
 from counterexample.limits import check_file_size
-from counterexample.projects import CONFIG, matcher
 from counterexample.text_files import decode_text
 from counterexample_orchestrator.jobs.review.subjects import Subject
 from counterexample_orchestrator.spec.files import plain_spaces_outside_strings

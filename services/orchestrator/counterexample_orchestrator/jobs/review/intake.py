@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from counterexample.errors import InvalidInput, NotReady
+from counterexample.inputs.source_paths import is_test, language_of
 from counterexample.limits import MAX_FILE_BYTES, check_project_size
-from counterexample.review.paths import is_test, language_of
 from counterexample.v1.events_pb2 import Event, RunStarted
 from counterexample.v1.orchestrator_pb2 import StartRunRequest
 from counterexample_orchestrator.execution import programs

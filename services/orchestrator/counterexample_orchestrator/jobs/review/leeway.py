@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from counterexample.errors import InvalidInput
-from counterexample.review.paths import language_of
+from counterexample.inputs.source_paths import language_of
 from counterexample_orchestrator.jobs.review.outlines import Declared, Definition, Outline, Version
 from counterexample_orchestrator.jobs.review.python.sets import follows_a_set
 

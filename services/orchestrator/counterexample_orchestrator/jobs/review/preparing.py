@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from counterexample.errors import InvalidInput
-from counterexample.projects import CONFIG
-from counterexample.review.paths import is_test
+from counterexample.inputs.config import CONFIG
+from counterexample.inputs.source_paths import is_test
 from counterexample.v1 import review_pb2 as pb
 from counterexample_orchestrator.jobs.review import calling as callings
 from counterexample_orchestrator.jobs.review.calling import Calling, CannotCall, Evidence, Form, Signature

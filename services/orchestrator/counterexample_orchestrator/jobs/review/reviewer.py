@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from counterexample.review.wording import counted
+from counterexample.report.words import counted
 from counterexample.v1 import review_pb2 as pb
 from counterexample.v1.events_pb2 import STEP_REPAIRING, STEP_SEARCHING, STEP_WRITING_ORACLE, Event
 from counterexample_orchestrator.jobs.attack.messages import text

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from counterexample.digests import digest
 from counterexample.errors import InvalidInput
-from counterexample.review.paths import is_test, language_of
+from counterexample.inputs.source_paths import is_test, language_of
 from counterexample.text_files import decode_text
 from counterexample_orchestrator.jobs.review.outlines import Definition, Outline, Version
 

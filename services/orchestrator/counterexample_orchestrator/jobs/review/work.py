@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from counterexample.review import wording
+from counterexample.report import reviews
 from counterexample.v1 import review_pb2 as pb
 from counterexample_orchestrator.jobs.review import coverage
 from counterexample_orchestrator.jobs.review.config import Config
@@ -74,7 +74,7 @@ class ReviewWork:
             omissions=[*omissions, *self.shortfalls],
             unrun_lines=[line for search in searches.values() for line in search.unrun_lines],
             skipped_functions=[
-                f"{key} ({wording.reason(result)})"
+                f"{key} ({reviews.reason(result)})"
                 for key, result in due.items()
                 if result.skip_reason and not self.ran_through_callers(result)
             ],

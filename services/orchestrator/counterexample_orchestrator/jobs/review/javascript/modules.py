@@ -15,7 +15,7 @@ from typing import Any
 
 from tree_sitter import Node
 
-from counterexample.review.paths import language_of
+from counterexample.inputs.source_paths import language_of
 from counterexample_orchestrator.jobs.review.javascript import markup, syntax
 from counterexample_orchestrator.jobs.review.outlines import text_of
 from counterexample_orchestrator.languages.signatures.syntax import Edit, descendants, edited, replace, text

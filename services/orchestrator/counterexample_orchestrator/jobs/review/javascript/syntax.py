@@ -7,7 +7,7 @@ from functools import cache, partial
 from tree_sitter import Language, Node
 
 from counterexample.errors import InvalidInput
-from counterexample.review.paths import language_of
+from counterexample.inputs.source_paths import language_of
 from counterexample_orchestrator.jobs.review.javascript import markup
 from counterexample_orchestrator.jobs.review.outlines import Declared, Definition, Statement
 from counterexample_orchestrator.languages.signatures import javascript

@@ -11,8 +11,8 @@ from typing import Any
 from tree_sitter import Node
 
 from counterexample.errors import InvalidInput
+from counterexample.inputs.source_paths import is_test, language_of
 from counterexample.limits import check_file_size
-from counterexample.review.paths import is_test, language_of
 from counterexample_orchestrator.jobs.review.calling import names_used
 from counterexample_orchestrator.jobs.review.jails import Jail
 from counterexample_orchestrator.jobs.review.javascript import markup, modules, syntax, usages

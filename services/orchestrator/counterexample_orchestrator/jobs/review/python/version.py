@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from counterexample.errors import InvalidInput
+from counterexample.inputs.source_paths import is_test
 from counterexample.limits import check_file_size
-from counterexample.review.paths import is_test
 from counterexample_orchestrator.jobs.review.calling import names_used
 from counterexample_orchestrator.jobs.review.jails import Jail
 from counterexample_orchestrator.jobs.review.outlines import (

@@ -1,0 +1,139 @@
+"""From a pull request's commits to the jobs that judge it. Whatever judges comes from the base branch."""
+
+import base64
+import posixpath
+import re
+import tomllib
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from counterexample.errors import InvalidInput
+from counterexample.inputs import changes
+from counterexample.inputs.config import CONFIG
+from counterexample.inputs.patterns import matcher
+from counterexample.inputs.projects import read_project
+from counterexample.integrations.github.clone import Clone, Tree
+from counterexample.limits import check_file_size
+from counterexample.text_files import plain_spaces, to_text
+from counterexample.v1.orchestrator_pb2 import Review, Verify
+from counterexample.v1.sandbox_pb2 import File
+
+_VIRTUALENVS = (".venv", "venv")
+_BYTES_PER_LINE = 26
+
+
+class Commits(NamedTuple):
+    fork: str  # where the pull request left the base branch
+    base: str  # that branch's tip
+    head: str
+
+
+class Rules(NamedTuple):
+    job: Verify
+    # Changed by the pull request, and judged as they are on the base branch.
+    kept: list[str]
+    # Their lines are numbered differently in what is judged and in the pull request.
+    shifted: set[str]
+
+
+class Jobs:
+    def __init__(self, clone: Clone, commits: Commits, name: str, scratch: Path, packages: Path | None) -> None:
+        """`packages` is a trusted folder, whose virtualenv and node_modules the code may use."""
+        self._clone, self._commits, self._name, self._scratch = clone, commits, name, scratch
+        self._base, self._head = clone.tree(commits.base), clone.tree(commits.head)
+        # Should that folder be a checkout of the head, its virtualenv could name any file of ours as a package's.
+        self._packages = packages.resolve() if packages and not any(map(_is_in_virtualenv, self._head)) else None
+        self._config = {CONFIG: self._base[CONFIG]} if CONFIG in self._base else {}
+        self._settings = self._read_settings()
+        self._is_excluded = matcher(self._strings("exclude"))
+
+    def review(self) -> Review:
+        """From the fork to the head, so that lines are numbered as the pull request shows them."""
+        old, new = self._write("fork", self._clone.tree(self._commits.fork)), self._write("head", self._head)
+        installed_in = str(self._packages) if self._packages else None
+        return changes.from_trees(
+            str(old), str(new), name=self._name, base=self._commits.fork, installed_in=installed_in
+        )
+
+    def rules(self) -> Rules | None:
+        """The base branch, with what merging would do to its editable files."""
+        if not (self._settings.get("rule") or "concurrency" in self._settings):
+            return None
+        if not (merge := self._clone.merge(*self._commits)):
+            raise InvalidInput("the pull request conflicts with its base branch; resolve that, and the rules will run")
+        merged, folder = self._clone.tree(merge), self._write("base", self._base)
+        for each in _VIRTUALENVS:
+            if self._packages and (self._packages / each).is_dir():
+                (folder / each).symlink_to(self._packages / each)
+        project = read_project(str(folder), is_commit=True)
+        project.name, sent = self._name, {each.name for each in project.files}
+        changed = sorted(path for path in {*self._base, *merged} if self._base.get(path) != merged.get(path))
+        is_editable = self._editable()
+
+        def applies(path: str) -> bool:
+            is_link = any(tree[path].is_link for tree in (self._base, merged) if path in tree)
+            return is_editable(path) and not is_link and (path in sent or path not in self._base)
+
+        edited = list(filter(applies, changed))
+        for path in (each for each in edited if each in merged):
+            check_file_size(path, merged[path].size)
+        contents = dict(self._clone.read({path: merged[path] for path in edited if path in merged}))
+        patch = "".join(line for path in edited for line in _section(path, path in sent, contents.get(path))).encode()
+        check_file_size("the change to the editable files", len(patch))
+        job = Verify(project=project, patch=File(name="pull-request.diff", content=patch) if patch else None)
+        shifted = {
+            path for path, entry in self._head.items() if (merged if applies(path) else self._base).get(path) != entry
+        }
+        return Rules(job, [path for path in changed if not applies(path)], shifted)
+
+    def _editable(self) -> Callable[[str], bool]:
+        """The orchestrator decides this again, and rejects a patch that touches anything else."""
+        rules, gates = self._settings.get("rule"), self._settings.get("concurrency")
+        tables = [each for each in rules if isinstance(each, dict)] if isinstance(rules, list) else []
+        named = [str(each.get("property", "")).rpartition(":")[0] for each in tables]
+        named += [str(gates.get("oracle", ""))] if isinstance(gates, dict) else []
+        judges = {CONFIG, *(posixpath.normpath(each.replace("\\", "/")) for each in named)}
+        editable, protected = matcher(self._strings("editable")), matcher(self._strings("protected"))
+        return lambda path: editable(path) and not (protected(path) or self._is_excluded(path) or path in judges)
+
+    def _write(self, name: str, tree: Tree) -> Path:
+        """Always with the base branch's config. A new pyvenv.cfg would have its folder left out as a virtualenv."""
+        wanted = {
+            path: entry
+            for path, entry in tree.items()
+            if not (path == CONFIG or _is_in_virtualenv(path) or self._is_excluded(path))
+            and (posixpath.basename(path) != "pyvenv.cfg" or path in self._base)
+        }
+        return self._clone.write(wanted | self._config, self._scratch / name)
+
+    def _read_settings(self) -> dict[str, Any]:
+        if not self._config:
+            return {}
+        check_file_size(CONFIG, self._config[CONFIG].size)
+        try:
+            return tomllib.loads(plain_spaces(to_text(dict(self._clone.read(self._config))[CONFIG]) or "\0"))
+        except (ValueError, RecursionError) as error:
+            raise InvalidInput(f"{CONFIG} on the base branch is not valid TOML: {error}") from None
+
+    def _strings(self, key: str) -> list[str]:
+        given = self._settings.get(key)
+        return [each for each in given if isinstance(each, str)] if isinstance(given, list) else []
+
+
+def _is_in_virtualenv(path: str) -> bool:
+    return path.split("/")[0] in _VIRTUALENVS
+
+
+def _section(path: str, exists: bool, content: bytes | None) -> Iterator[str]:
+    """The whole new file, in git's binary form. A text hunk is applied leniently, and these very bytes are to merge."""
+    escaped = re.sub(rb'[^ -~]|["\\]', lambda found: b"\\%03o" % found[0][0], path.encode(errors="replace")).decode()
+    yield f'diff --git "./{escaped}" "./{escaped}"\n'
+    yield "deleted file mode 100644\n" if content is None else "" if exists else "new file mode 100644\n"
+    yield f"GIT binary patch\nliteral {len(content or b'')}\n"
+    packed = zlib.compress(content or b"")
+    for at in range(0, len(packed), _BYTES_PER_LINE):
+        piece = packed[at : at + _BYTES_PER_LINE]
+        yield f"{chr(ord('A') + len(piece) - 1)}{base64.b85encode(piece, pad=True).decode()}\n"
+    yield "\n"

@@ -1,0 +1,52 @@
+"""Verified fixes as suggested changes. GitHub offers to commit one only from a comment on lines of the diff."""
+
+import re
+from collections.abc import Callable
+from hashlib import sha256
+
+from github.NamedUser import NamedUser
+from github.Organization import Organization
+from github.PullRequest import PullRequest
+
+from counterexample.integrations.github.outcome import Outcome
+from counterexample.integrations.github.wording import MAX_BYTES, clip
+from counterexample.report.markdown import TOO_MANY_TICKS, code_span
+from counterexample.v1.review_pb2 import ReviewFinding
+
+_MARK = "<!-- counterexample:suggestion "
+_MOST = 10
+_HUNK = re.compile(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+
+
+def update(pull: PullRequest, outcome: Outcome, is_ours: Callable[[NamedUser | Organization], bool]) -> None:
+    """Leaves exactly those that were verified on this head."""
+    fixed = [each for each in outcome.findings if each.HasField("fix")][:_MOST]
+    wanted = {_body(each, outcome.head): each for each in fixed if not TOO_MANY_TICKS.search(each.fix.replacement)}
+    for comment in [each for each in pull.get_review_comments() if each.body.startswith(_MARK) and is_ours(each.user)]:
+        if wanted.pop(comment.body, None) is None:
+            comment.delete()
+    patches = {each.filename: each.patch or "" for each in pull.get_files()} if wanted else {}
+    for body, finding in wanted.items():
+        first, last = finding.fix.first_line, finding.fix.last_line
+        if len(body.encode()) > MAX_BYTES or not _is_shown(patches.get(finding.path, ""), first, last):
+            continue
+        if first == last:
+            pull.create_review_comment(body, outcome.head, finding.path, last, "RIGHT")
+        else:
+            pull.create_review_comment(body, outcome.head, finding.path, last, "RIGHT", first, "RIGHT")
+
+
+def _body(finding: ReviewFinding, head: str) -> str:
+    """The replacement is verbatim, since it is what will be committed."""
+    code = finding.fix.replacement
+    fence = "`" * max(3, max(map(len, re.findall("`+", code)), default=0) + 1)
+    identity = sha256(head.encode() + finding.SerializeToString(deterministic=True)).hexdigest()[:16]
+    return (
+        f"{_MARK}{identity} -->\nThis fixes {code_span(clip(finding.call, 300))}. With it, the attack ran again and "
+        f"found nothing.\n\n{fence}suggestion\n{code}{fence}"
+    )
+
+
+def _is_shown(patch: str, first: int, last: int) -> bool:
+    hunks = ((int(start), int(length or 1)) for start, length in _HUNK.findall(patch))
+    return any(start <= first <= last < start + length for start, length in hunks)

@@ -1,0 +1,91 @@
+"""A review as Markdown. Whatever comes from the project stands in code, so it can be no link, markup or mention."""
+
+import json
+import re
+
+from counterexample.report import reviews
+from counterexample.report.terminal import harmless
+from counterexample.report.words import counted
+from counterexample.v1 import review_pb2 as pb
+from counterexample.v1.report_pb2 import Report
+
+# GitHub knows no code span of over 80 backticks, and ends any block at 255. Longer runs are written as escapes.
+TOO_MANY_TICKS = re.compile("`{40,}")
+
+_LEFT_OUT = "{} left out for want of room."
+
+
+def code_span(text: str) -> str:
+    """On one line. It is not fit for a table's cell, which a `|` would end."""
+    text = _with_short_runs(harmless(text))
+    ticks = "`" * (_longest_run(text) + 1)
+    padding = " " * ("`" in text or text != text.strip() or not text)
+    return f"{ticks}{padding}{text}{padding}{ticks}"
+
+
+def code_block(text: str, language: str = "") -> str:
+    text = _with_short_runs(text)
+    lines = ["\t".join(map(harmless, line.split("\t"))) for line in text.removesuffix("\n").split("\n")]
+    fence = "`" * max(3, _longest_run(text) + 1)
+    return "\n".join([fence + re.sub(r"\W", "", language), *lines, fence])
+
+
+def _finding(finding: pb.ReviewFinding) -> str:
+    parts = [
+        f"### {code_span(finding.function)}: {reviews.claim(finding)}",
+        code_span(f"{finding.path}:{finding.line}"),
+        code_block(reviews.message(finding), "text"),
+    ]
+    if finding.accept:
+        entry = code_span(json.dumps(finding.accept, ensure_ascii=False))
+        parts.append(f"If this is meant, add {entry} to `accept` under `[review]` in `counterexample.toml`.")
+    if finding.regression_test:
+        parts += [
+            "<details><summary>Regression test</summary>",
+            code_span(finding.regression_test_path),
+            code_block(finding.regression_test, finding.language),
+            "</details>",
+        ]
+    if finding.HasField("fix"):
+        parts += ["This fix survived a fresh attack:", code_block(finding.fix.patch, "diff")]
+    return "\n\n".join(parts)
+
+
+def as_markdown(report: Report, *, most_characters: int | None = None) -> str:
+    """Sections that do not fit are left out whole, and counted."""
+    sections = [
+        *([code_block(report.explanation, "text")] if report.explanation else ()),
+        *map(_finding, reviews.findings(report)),
+        _listing("Inconclusive", [(function, reviews.strength(function)) for function in reviews.undecided(report)]),
+        _listing("Skipped", [(each, reviews.reason(each)) for each in reviews.skipped(report)]),
+        _listing("Survived", [(each, reviews.strength(each)) for each in reviews.survivors(report)]),
+        *(code_block(each, "text") for each in report.notes),
+    ]
+    text, left_out = f"## Counterexample review\n\n{reviews.summary(report)}", 0
+    for section in filter(None, sections):
+        if most_characters is None or len(text) + len(section) + len(_LEFT_OUT) + 30 <= most_characters:
+            text += f"\n\n{section}"
+        else:
+            left_out += 1
+    ending = f"\n\n{_LEFT_OUT.format(counted(left_out, 'section'))}" if left_out else ""
+    return f"{text}{ending}\n"[:most_characters]
+
+
+def _listing(title: str, rows: list[tuple[pb.ReviewedFunction, str]]) -> str:
+    lines = [
+        f"- {code_span(each.function)} at {code_span(f'{each.path}:{each.line}')}: {said}"
+        + (f". {code_span(each.detail)}" if each.detail else "")
+        + (f". To take it as meant, add {code_span(each.accept)} to `accept`" if each.accept else "")
+        for each, said in rows
+    ]
+    return (
+        "\n".join([f"<details><summary>{title}: {len(rows)}</summary>", "", *lines, "", "</details>"]) if rows else ""
+    )
+
+
+def _with_short_runs(text: str) -> str:
+    return TOO_MANY_TICKS.sub(lambda run: r"\x60" * len(run[0]), text)
+
+
+def _longest_run(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)
