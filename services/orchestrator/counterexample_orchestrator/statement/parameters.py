@@ -74,7 +74,7 @@ def assign_types(
         if source == "examples" and all(type(each) is list for each in given):
             hint = guesses.nodes(parameter.name, targets[0].file.text, given) or hint
         if source == "examples" and given and not domains.has_nodes(hint):
-            _refuse_an_interface(parameter, targets[0].file.text, given[0], statement)
+            _refuse_an_interface(peers[0] if peers else parameter, targets[0].file.text, given[0], statement)
         if domains.has_nodes(hint) and any(type(each) is not list for each in given):
             raise InvalidInput(
                 f"the examples give {parameter.name} as one node of another argument, which cannot be "
