@@ -14,6 +14,7 @@ from counterexample.errors import NotReady, Unavailable
 from counterexample.v1 import sandbox_pb2 as pb
 from counterexample_orchestrator.execution.backends.judge0.backend import Judge0Backend
 from counterexample_orchestrator.execution.programs import harness_source
+from counterexample_orchestrator.languages.protocol import harness
 from tests.support.attacks import COINS
 from tests.support.judge0 import Listener, encoded, reply
 from tests.support.models import started_with
@@ -179,10 +180,14 @@ def test_a_batch_that_the_server_kills_is_split(judge0):
         assert _echo(proxy.url, *lines) == lines
 
 
-@pytest.mark.parametrize("name", ["javascript_harness.cjs", "judge0_supervisor.cjs"])
-def test_no_syntax_is_newer_than_stock_judge0s_node(name):
+@pytest.mark.parametrize(
+    "source",
+    [harness("javascript", "javascript_harness.cjs"), harness_source("judge0_supervisor.cjs")],
+    ids=["harness", "supervisor"],
+)
+def test_no_syntax_is_newer_than_stock_judge0s_node(source):
     parser = tree_sitter.Parser(tree_sitter.Language(tree_sitter_javascript.language()))
-    nodes = [parser.parse(harness_source(name)).root_node]
+    nodes = [parser.parse(source).root_node]
     for node in nodes:
         nodes += node.children
     assert {node.type for node in nodes}.isdisjoint({"optional_chain", "??", "??=", "&&=", "||=", "ERROR"})

@@ -5,10 +5,10 @@ import math
 import pytest
 
 from counterexample.errors import InvalidInput
+from counterexample_orchestrator import languages
 from counterexample_orchestrator.execution.backends.sandbox_backend import SandboxBackend
-from counterexample_orchestrator.languages import signatures
-from counterexample_orchestrator.languages.signatures import java_source, java_types
-from counterexample_orchestrator.languages.signatures.choice import choose_solution
+from counterexample_orchestrator.languages.choice import choose_solution
+from counterexample_orchestrator.languages.java import hints, preparing
 from counterexample_orchestrator.spec import domains
 from counterexample_orchestrator.spec.values import Opaque, Oversized
 from tests.support.attacks import Java
@@ -23,7 +23,7 @@ def backend():
 
 
 def parsed(source):
-    return signatures.parse(file_of("java", source))
+    return languages.parse(file_of("java", source))
 
 
 def chosen(source):
@@ -44,7 +44,7 @@ def chosen(source):
     ],
 )
 def test_types(declared, described):
-    domain = java_types.domain_of(declared)
+    domain = hints.domain_of(declared)
     assert (domain and domains.describe(domain)) == described
 
 
@@ -116,7 +116,7 @@ def test_a_file_with_nothing_to_call_names_its_syntax_error():
     [("static int M = 7; int f() { return M; }", False), ("static int n; void f() { n++; }", True)],
 )
 def test_constants_are_no_static_state(body, changes):
-    assert java_source.prepare(f"class Solution {{ {body} }}").changes_statics == changes
+    assert preparing.prepare(f"class Solution {{ {body} }}").changes_statics == changes
 
 
 EVERYTHING = file_of(

@@ -3,9 +3,9 @@
 import pytest
 
 from counterexample.errors import InvalidInput
+from counterexample_orchestrator import languages
 from counterexample_orchestrator.execution.backends.sandbox_backend import SandboxBackend
-from counterexample_orchestrator.languages import signatures
-from counterexample_orchestrator.languages.typescript import to_javascript
+from counterexample_orchestrator.languages.typescript.signature import to_javascript
 from counterexample_orchestrator.spec import domains
 from counterexample_orchestrator.spec.values import Opaque
 from tests.support.attacks import JavaScript, TypeScript
@@ -40,7 +40,7 @@ def test_types(declared, described):
         type Grid<Cell> = Cell[][]; type Endless = Endless[]; interface Point {{ x: number }}
         enum Side {{ A, B = 5, C }}
         export const f = <T extends string>(value: {declared}, more?: number): void => {{}};"""
-    function = signatures.parse(file_of("ts", source)).functions["f"]
+    function = languages.parse(file_of("ts", source)).functions["f"]
     hint = function.parameters[0].hint
     assert (hint and domains.describe(hint)) == described
     assert (function.required, function.returns) == (1, domains.NOTHING)

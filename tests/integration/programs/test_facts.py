@@ -2,7 +2,7 @@
 
 import pytest
 
-from counterexample_orchestrator.execution import crashes, sanitizers, throws
+from counterexample_orchestrator.execution import crashes, sanitizers
 from counterexample_orchestrator.execution.outcomes import Fault
 from counterexample_orchestrator.spec import files
 
@@ -26,13 +26,13 @@ from counterexample_orchestrator.spec import files
     ],
 )
 def test_only_a_statement_that_throws_the_error_makes_it_deliberate(name, source, error, is_deliberate):
-    assert throws.is_deliberate(Fault(error, line=1), files.decode(name, source.encode())) is is_deliberate
+    assert crashes.is_deliberate(Fault(error, line=1), files.decode(name, source.encode())) is is_deliberate
 
 
 def python_fault(source, last_line):
     stderr = f'Traceback (most recent call last):\n  File "main.py", line 1, in <module>\n{last_line}\n'
     fault = crashes.explain(crashes.Exit(1, "", stderr), "python", "main.py", 1 << 20)
-    return throws.settled(fault, files.decode("a.py", source.encode()))
+    return crashes.settled(fault, files.decode("a.py", source.encode()))
 
 
 def test_a_programs_own_error_says_nothing_of_resources_or_names():

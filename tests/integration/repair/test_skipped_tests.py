@@ -6,9 +6,9 @@ import pytest
 
 from counterexample.inputs.site_packages import libraries_for
 from counterexample_orchestrator.execution.backends.sandbox_backend import SandboxBackend
-from counterexample_orchestrator.execution.programs import LIBRARIES
 from counterexample_orchestrator.jobs.project.commands import CommandRule
 from counterexample_orchestrator.jobs.project.config import RuleConfig
+from counterexample_orchestrator.languages.scripts import LIBRARIES
 from counterexample_orchestrator.repair.loop import Loop
 from counterexample_orchestrator.repair.rules import FAILED, PASSED, UNDECIDED
 from counterexample_orchestrator.repair.workspace import Workspace

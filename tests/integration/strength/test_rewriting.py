@@ -5,6 +5,7 @@ from textwrap import dedent
 
 import pytest
 
+from counterexample_orchestrator import languages
 from counterexample_orchestrator.execution import mutating, tracing
 from counterexample_orchestrator.execution.variants import Source
 from counterexample_orchestrator.languages import instrumentation
@@ -75,5 +76,7 @@ def test_every_mutant_compiles_and_differs(survey):
 )
 def test_the_slips_that_are_kept_when_some_do_not_compile(language, source, kept):
     changes = instrumentation.survey(source, language, "f").changes
-    assert [each.replacement for each in changes if mutating.is_well_typed(each, language)] == kept
+    assert [
+        each.replacement for each in changes if languages.support(language).instrumenter.is_well_typed(each)
+    ] == kept
     assert len(changes) == len(kept) + 1

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.languages import signatures
-from counterexample_orchestrator.languages.signatures.choice import choose_solution
+from counterexample_orchestrator import languages
+from counterexample_orchestrator.languages.choice import choose_solution
 from counterexample_orchestrator.spec import domains
 from counterexample_orchestrator.spec.domains import TEXT, Fixed, Floats, Integers, Sequences, signed
 from counterexample_orchestrator.spec.files import TextFile
@@ -25,7 +25,7 @@ template <class T> using Grid = vector<vector<T>>;
 
 
 def parse(text):
-    return signatures.parse(TextFile("a.cpp", text))
+    return languages.parse(TextFile("a.cpp", text))
 
 
 def chosen(text):

@@ -3,16 +3,14 @@
 import json
 import re
 import signal
-from collections.abc import Callable
 from typing import NamedTuple
 
 from counterexample.v1 import sandbox_pb2 as pb
+from counterexample_orchestrator import languages
 from counterexample_orchestrator.execution import sanitizers
 from counterexample_orchestrator.execution.outcomes import Fault, Resource
+from counterexample_orchestrator.spec.files import TextFile
 from counterexample_orchestrator.spec.values import Language
-
-# JavaScript threw something that is no Error, which only a `throw` statement does.
-UNCAUGHT_VALUE = "uncaught exception"
 
 _LONGEST_LINE = 400
 _ACCIDENTS = re.compile(r"/\S*counterexample-jails-\w+/\w+/| ?(?:at )?\b0x[0-9a-f]{6,}|@[0-9a-f]{6,8}\b")
@@ -46,16 +44,6 @@ _MISSING_MODULE = re.compile(
     r"(?:ModuleNotFoundError: No module named|Error: Cannot find (?:module|package)) '([^']+)'"
 )
 _OVERFLOW = re.compile(r"panic: attempt to [\w ]+ with overflow|OverflowException|EIntOverflow|runtime error 215")
-_PASCAL_ERRORS = {
-    "106": "invalid numeric format",
-    "200": "division by zero",
-    "201": "range check error",
-    "202": "stack overflow",
-    "203": "out of memory",
-    "207": "invalid floating-point operation",
-    "215": "arithmetic overflow",
-    "216": "access violation",
-}
 
 
 class Exit(NamedTuple):
@@ -102,11 +90,11 @@ def exit_of(ending: pb.Ending, stdout: bytes, stderr: bytes) -> Exit | None:
 
 def uncaught_error(ended: Exit, language: Language, source: str) -> Fault | None:
     """What the language's runtime reported, as against an exit that the program chose."""
-    if language in ("c", "cpp"):
+    if (support := languages.support(language)).has_sanitizers:
         return sanitizers.read_report(ended.stderr.encode(errors="replace"))
-    said = ended.stderr + ("\n" + ended.stdout[-2000:] if language == "pascal" else "")
+    said = ended.stderr + ("\n" + ended.stdout[-2000:] if support.prints_errors_to_stdout else "")
     text = _ACCIDENTS.sub("", "\n".join(line[:_LONGEST_LINE] for line in said.splitlines()))
-    found = _READERS[language](text, re.escape(source))
+    found = support.last_error(text, re.escape(source))
     if not found:
         return None
     name, message, line = found
@@ -126,110 +114,15 @@ def resource_named(said: str) -> Resource | None:
     return next((each for each, sign in _RESOURCES if sign.match(said)), None)
 
 
-_Error = tuple[str, str, int] | None
+def settled(fault: Fault, file: TextFile) -> Fault:
+    """The message of an error that a program raises by itself is its own, so only the type tells anything."""
+    if is_deliberate(fault, file):
+        return Fault(fault.name, fault.message, fault.line, resource_named(fault.name), is_deliberate=True)
+    return fault._replace(is_deliberate=False)
 
 
-def _first(pattern: str, text: str) -> re.Match[str] | None:
-    return re.search(pattern, text, re.MULTILINE)
-
-
-def _last(pattern: str, text: str) -> re.Match[str] | None:
-    return next(reversed(list(re.finditer(pattern, text, re.MULTILINE))), None)
-
-
-def _line(place: re.Match[str] | None) -> int:
-    return int(place[1][:9]) if place else 0
-
-
-def _python(text: str, source: str) -> _Error:
-    frame = _last(r'^  File ".*", line \d+', text)
-    error = frame and _first(r"^(?:[\w<>]+\.)*(\w+)(?:: (.*))?$", text[frame.end() :].partition("\n")[2])
-    return (error[1], error[2] or "", _line(_last(rf'^  File "{source}", line (\d+)', text))) if error else None
-
-
-def _node(text: str, source: str) -> _Error:
-    if _first(r"JavaScript heap out of memory|Fatal JavaScript invalid size", text):
-        return "out of memory", "", 0
-    error = _last(r"^(\w*(?:Error|Exception))(?: \[\w+\])?(?:: (.*))?$", text)
-    if error and _first(r"^ +at ", text):
-        place = _first(rf"^ +at .*{source}:(\d+)", text[error.end() :]) or _first(rf"{source}:(\d+)$", text)
-        return error[1], error[2] or "", _line(place)
-    return (UNCAUGHT_VALUE, "", 0) if _first(r"^Uncaught |--trace-uncaught", text) else None
-
-
-def _java(text: str, source: str) -> _Error:
-    start = _first(r'Exception in thread ".*?" ', text)
-    trace = text[start.end() :] if start else ""
-    error = _last(r"(?:\A|^Caused by: )(?:\w+[.$])*(\w+)(?:: (.*))?$", trace)
-    return (error[1], error[2] or "", _line(_first(rf"\({source}:(\d+)\)", trace[error.end() :]))) if error else None
-
-
-def _csharp(text: str, source: str) -> _Error:
-    if _first(r"^Stack overflow", text):
-        return "stack overflow", "", 0
-    error = _first(r"^Unhandled Exception:\s(?:\w+\.)*(\w+)(?:: (.*))?", text)
-    return (error[1], error[2] or "", _line(_first(rf"{source}:(\d+)", text[error.end() :]))) if error else None
-
-
-def _go(text: str, source: str) -> _Error:
-    error = _first(r"^(panic|fatal error): (.*)", text)
-    return (error[1], error[2], _line(_first(rf"{source}:(\d+)", text[error.end() :]))) if error else None
-
-
-def _rust(text: str, source: str) -> _Error:
-    # The message came before the place until 1.73.
-    if error := _first(r"panicked at (?:'((?s:.*?))', )?(\S+):(\d+):\d+(?::\n(.*))?", text):
-        message = " ".join((error[1] or error[4] or "").split())
-        return "panic", message, int(error[3][:9]) if re.fullmatch(source, error[2]) else 0
-    if _first(r"has overflowed its stack", text):
-        return "stack overflow", "", 0
-    return ("out of memory", "", 0) if _first(r"^memory allocation of", text) else None
-
-
-def _ruby(text: str, source: str) -> _Error:
-    if error := _first(r"^\S+:\d+:in .*?': (.*) \(([\w:]+)\)$", text):
-        return error[2], error[1], _line(_first(rf"{source}:(\d+)", text[error.start() :]))
-    error = _first(rf"{source}:(\d+): (syntax error.*)", text)
-    return ("SyntaxError", error[2], _line(error)) if error else None
-
-
-def _php(text: str, source: str) -> _Error:
-    error = _last(
-        r"(?:Uncaught ([\w\\]+)|(Fatal error|Parse error)(?!: +Uncaught)): +(.*) in \S+(?::| on line )\d", text
-    )
-    place = error and _first(rf"{source}(?::|\(| on line )(\d+)", text[error.start() :])
-    return (error[1] or error[2], error[3], _line(place)) if error else None
-
-
-def _perl(text: str, source: str) -> _Error:
-    error = _last(rf"^(.*) at {source} line (\d{{1,9}})", text)
-    return ("died", error[1], int(error[2])) if error else None
-
-
-def _bash(text: str, source: str) -> _Error:
-    error = _first(rf"^{source}: line (\d+): (.*)", text)
-    return ("error", error[2], _line(error)) if error else None
-
-
-def _pascal(text: str, source: str) -> _Error:
-    line = _line(_first(rf"line (\d+) of {source}", text))
-    if error := _first(r"Runtime error (\d+) at", text):
-        return f"runtime error {error[1]}", _PASCAL_ERRORS.get(error[1], ""), line
-    error = _first(r"An unhandled exception occurred at.*\n(\w+): (.*)", text)
-    return (error[1], error[2], line) if error else None
-
-
-_READERS: dict[Language, Callable[[str, str], _Error]] = {
-    "python": _python,
-    "javascript": _node,
-    "typescript": _node,
-    "java": _java,
-    "csharp": _csharp,
-    "go": _go,
-    "rust": _rust,
-    "ruby": _ruby,
-    "php": _php,
-    "perl": _perl,
-    "bash": _bash,
-    "pascal": _pascal,
-}
+def is_deliberate(fault: Fault, file: TextFile) -> bool:
+    """A harness says so itself. For a whole program or C++, the language tells from the report and the source."""
+    if fault.is_deliberate is not None:
+        return fault.is_deliberate
+    return languages.support(file.language).is_deliberate((fault.name, fault.message, fault.line), file.text)

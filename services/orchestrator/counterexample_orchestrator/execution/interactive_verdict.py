@@ -1,7 +1,7 @@
 """What a dialogue between a solution and an interactor comes to."""
 
 from counterexample.v1 import sandbox_pb2 as pb
-from counterexample_orchestrator.execution import crashes, outcomes, throws, user_programs
+from counterexample_orchestrator.execution import crashes, outcomes, user_programs
 from counterexample_orchestrator.execution.outcomes import INTERACTOR, Fault, RawOutcome
 from counterexample_orchestrator.execution.programs import Harnessed
 
@@ -63,7 +63,7 @@ def _failure(party: pb.Party, solution: Harnessed, cpu_seconds: float) -> Fault:
     memory = solution.program.limits.stack_bytes
     if ended := crashes.exit_of(party.ending, b"", party.stderr):
         file = solution.target.file
-        return throws.settled(crashes.explain(ended, file.language, str(solution.settings["source"]), memory), file)
+        return crashes.settled(crashes.explain(ended, file.language, str(solution.settings["source"]), memory), file)
     if party.ending.reason == pb.END_REASON_OUTPUT_LIMIT:
         return Fault("printed more than 16 MiB", resource="range")
     return outcomes.from_ending(party.ending, b"", cpu_seconds, memory)

@@ -6,24 +6,14 @@ from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.execution.programs import Harnessed
 from counterexample_orchestrator.execution.variants import Source, Wrap, with_files
 from counterexample_orchestrator.languages.instrumentation.model import Change, Span
-from counterexample_orchestrator.spec.values import Language
-
-_CHOICE_FILE = "counterexample-mutant"
-_CPP_SWITCH = f"""#include <cstdio>
-static int counterexample_read_choice() {{
-    int chosen = -1;
-    if (std::FILE* file = std::fopen("{_CHOICE_FILE}", "r")) std::fscanf(file, "%d", &chosen), std::fclose(file);
-    return chosen;
-}}
-static const int counterexample_mutant = counterexample_read_choice();
-"""
+from counterexample_orchestrator.languages.protocol import MUTANT_FILE
 
 
 class Mutants:
     def __init__(self, source: Source, changes: Sequence[Change]) -> None:
         self._source = source
         self._changes = changes
-        self._switched = self._with_a_switch() if source.language in ("cpp", "java") else None
+        self._switched = self._with_a_switch() if source.instrumenter.mutant_switch else None
 
     def code(self, change: Change, backend: Backend, watch: Callable[[], None]) -> Harnessed:
         """Raises InvalidInput if they do not compile."""
@@ -31,28 +21,21 @@ class Mutants:
             text = self._source.survey.source
             return self._source.rewritten(changed(text, change, Span(0, len(text), 1)))
         number = self._changes.index(change)
-        built = with_files(self._switched.build.program(backend, watch), {_CHOICE_FILE: b"%d" % number})
+        built = with_files(self._switched.build.program(backend, watch), {MUTANT_FILE: b"%d" % number})
         return self._switched._replace(
             program=built, build=None, settings={**self._switched.settings, "mutant": number}
         )
 
     def _with_a_switch(self) -> Harnessed:
         source, wraps = self._source, []
-        switch = "counterexample.Trace.mutant" if source.language == "java" else "counterexample_mutant"
+        switch = source.instrumenter.mutant_switch
         for number, change in enumerate(self._changes):
             if change.expression:
                 other = changed(source.survey.source, change, change.expression).decode()
                 wraps.append(Wrap(change.expression, f"({switch} == {number} ? ({other}) : (", "))"))
             else:
                 wraps.append(Wrap(change.token, f"{{ if ({switch} != {number}) ", " }"))
-        return source.rewritten(source.wrapped(wraps, _CPP_SWITCH if source.language == "cpp" else ""))
-
-
-def is_well_typed(change: Change, language: Language) -> bool:
-    """Almost surely. Java's `char c = 0` takes only a constant, and a C++ class may have `<` without `<=`."""
-    if language == "java":
-        return bool(change.expression) and not change.replacement.isdigit()
-    return change.replacement not in ("<", "<=", ">", ">=", "+", "-", "*")
+        return source.rewritten(source.wrapped(wraps, source.instrumenter.mutant_preamble))
 
 
 def changed(source: bytes, change: Change, within: Span) -> bytes:

@@ -5,16 +5,12 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from counterexample.errors import InvalidInput
 from counterexample.v1 import sandbox_pb2 as pb
 from counterexample_orchestrator import languages
 from counterexample_orchestrator.execution.builds import Build
-from counterexample_orchestrator.languages import Recipe
-from counterexample_orchestrator.languages.scripts import LIBRARIES, OWN_FOLDER, SEARCH_PATH
+from counterexample_orchestrator.languages.protocol import Recipe
 from counterexample_orchestrator.spec.signature import PROGRAM, Target
 from counterexample_orchestrator.spec.spec import Spec
-
-__all__ = ["LIBRARIES", "OWN_FOLDER", "SEARCH_PATH", "TOOLCHAINS", "Harnessed", "assemble", "harness", "harness_source"]
 
 TOOLCHAINS = {"python": "python", "javascript": "node", "typescript": "node"}
 
@@ -43,10 +39,7 @@ def harness(target: Target, spec: Spec, trust_code: bool) -> Harnessed:
         from counterexample_orchestrator.execution import stdin_program
 
         return stdin_program.harness(target, spec, trust_code)
-    support = languages.support(target.file.language)
-    if not support:
-        raise InvalidInput(f"{target.file.name}: in this language only whole programs on stdin can be run")
-    recipe, calling = support.recipe(target, spec), spec.calling_of(target)
+    recipe, calling = languages.support(target.file.language).recipe(target, spec), spec.calling_of(target)
     settings = {
         "function": target.function.name,
         "owner": target.function.owner,

@@ -3,13 +3,15 @@
 from typing import cast
 
 from counterexample.v1 import sandbox_pb2 as pb
-from counterexample_orchestrator.execution import crashes, launches, programs, throws
+from counterexample_orchestrator import languages
+from counterexample_orchestrator.execution import crashes, programs
 from counterexample_orchestrator.execution.backend import Backend, Conversation, Jailing
 from counterexample_orchestrator.execution.builds import COMMAND_FILE
 from counterexample_orchestrator.execution.jail_per_run import JailPerRun
 from counterexample_orchestrator.execution.outcomes import RawOutcome
-from counterexample_orchestrator.execution.programs import OWN_FOLDER, Harnessed
-from counterexample_orchestrator.languages import Recipe
+from counterexample_orchestrator.execution.programs import Harnessed
+from counterexample_orchestrator.languages.protocol import LaunchTerms, Recipe
+from counterexample_orchestrator.languages.scripts import OWN_FOLDER
 from counterexample_orchestrator.spec.signature import Target
 from counterexample_orchestrator.spec.spec import Spec
 
@@ -26,14 +28,15 @@ def harness(target: Target, spec: Spec, trust_code: bool) -> Harnessed:
 
 def assemble(target: Target, spec: Spec, memory: int, trust_code: bool, *, is_tool: bool) -> Harnessed:
     """A tool has no sanitizer, and each reply about it is whole: its status, its stdout and its stderr."""
-    launch = launches.launch(target.file, spec, memory, sanitized=not is_tool)
+    support = languages.support(target.file.language)
+    launch = support.launch(target.file, LaunchTerms(spec, memory, not is_tool, _compiler_flags(target, spec)))
     settings = {
         "source": launch.source,
         "is_built": bool(launch.compilation),
         "flags": launch.flags,
         "entry": launch.entry,
         "host": launch.host,
-        "is_sanitized": target.file.language in ("c", "cpp") and not is_tool,
+        "is_sanitized": support.has_sanitizers and not is_tool,
         "check": launch.check,
         "verbatim": is_tool,
         "most_output": MOST_OUTPUT,
@@ -47,6 +50,13 @@ def assemble(target: Target, spec: Spec, memory: int, trust_code: bool, *, is_to
         limits.memory_bytes = min(limits.memory_bytes + _DRIVER_BYTES + launch.runtime_bytes, 16 << 30)
         limits.file_bytes, limits.disk_bytes, limits.processes = MOST_OUTPUT, 8 * MOST_OUTPUT, 128
     return code
+
+
+def _compiler_flags(target: Target, spec: Spec) -> tuple[str, ...]:
+    """They are meant for one compiler: the solution's, or else the reference's."""
+    used = (program.file.language for program in (spec.solution, spec.reference) if program)
+    meant = next((language for language in used if languages.support(language).takes_compiler_flags), None)
+    return spec.compiler_flags if target.file.language == meant else ()
 
 
 def drives(code: Harnessed) -> bool:
@@ -81,4 +91,4 @@ def outcome(code: Harnessed, reply: bytes, *, is_load: bool) -> RawOutcome:
         return reply
     source, stack_bytes = str(code.settings["source"]), code.program.limits.stack_bytes
     fault = crashes.explain(ended, code.target.file.language, source, stack_bytes)
-    return throws.settled(fault, code.target.file)
+    return crashes.settled(fault, code.target.file)

@@ -15,29 +15,15 @@ from contextlib import suppress
 
 from counterexample_orchestrator.execution import stdin_program
 from counterexample_orchestrator.execution.outcomes import RawOutcome
-from counterexample_orchestrator.execution.programs import Harnessed, harness_source
+from counterexample_orchestrator.execution.programs import Harnessed
 from counterexample_orchestrator.execution.variants import Source, Wrap
-from counterexample_orchestrator.languages.instrumentation.model import Block, Survey, Trace
-
-_CPP_RUNTIME = "cpp_trace.hpp"
+from counterexample_orchestrator.languages.instrumentation.model import Survey, Trace
 
 
 def traced(source: Source) -> Harnessed:
     survey, is_program = source.survey, stdin_program.drives(source.code)
     sizes = survey.counters, len(survey.comparisons)
-    files = {}
-    if source.language == "python":
-        runtime = harness_source("trace.py").decode() + f"\ninstall{(*sizes, is_program)}"
-        preamble = f"exec({runtime!r}, {{}})\n"
-    elif source.language == "javascript":
-        preamble = f"{harness_source('trace.cjs').decode()}({sizes[0]}, {sizes[1]}, {int(is_program)});\n"
-    elif source.language == "cpp":
-        defined = zip(("COUNTERS", "COMPARISONS", "IS_PROGRAM"), (*sizes, int(is_program)), strict=True)
-        preamble = "".join(f"#define COUNTEREXAMPLE_{name} {value}\n" for name, value in defined)
-        preamble += f'#include "{_CPP_RUNTIME}"\n'
-        files = {_CPP_RUNTIME: harness_source(_CPP_RUNTIME)}
-    else:
-        preamble = ""  # its harness has the runtime
+    preamble, files = source.instrumenter.runtime(*sizes, is_program)
     return source.rewritten(source.wrapped(_probes(source), preamble), {"traced": sizes}, files)
 
 
@@ -63,25 +49,10 @@ def _are_alike(left: object, right: object) -> bool:
 
 
 def _probes(source: Source) -> Iterator[Wrap]:
-    survey, language = source.survey, source.language
-    ours = " counterexample.Trace." if language == "java" else " counterexample_"
-
-    def call(name: str, number: int, cast: str = "") -> tuple[str, str]:
-        # In Python a space could not start a line, and elsewhere a parenthesis could continue the line before.
-        return (
-            (f"({ours}{name}({number}, (", ")))") if language == "python" else (f"{ours}{name}({number}, {cast}(", "))")
-        )
-
+    survey, instrumenter = source.survey, source.instrumenter
     for counter, block in enumerate(survey.blocks):
-        yield _hit(source, block, f"{ours.strip()}hit({counter})")
+        yield Wrap(block.first, *instrumenter.hit(survey, block, counter))
     for number, span in enumerate(survey.conditions):
-        yield Wrap(span, *call("test", len(survey.blocks) + 2 * number, "(bool)" * (language == "cpp")))
+        yield Wrap(span, *instrumenter.call("test", len(survey.blocks) + 2 * number))
     for site, (left, right) in enumerate(survey.comparisons):
-        yield from (Wrap(left, *call("left", site)), Wrap(right, *call("right", site)))
-
-
-def _hit(source: Source, block: Block, call: str) -> Wrap:
-    if source.language != "python":
-        return Wrap(block.first, f"{{{call};", "}") if block.is_bare else Wrap(block.first, f"{call};")
-    indentation = source.survey.before(block.first).decode()
-    return Wrap(block.first, f"{call}; " if block.is_bare else f"{call}\n{indentation}")
+        yield from (Wrap(left, *instrumenter.call("left", site)), Wrap(right, *instrumenter.call("right", site)))

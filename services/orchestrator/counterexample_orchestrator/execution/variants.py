@@ -4,10 +4,12 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from counterexample.v1 import sandbox_pb2 as pb
+from counterexample_orchestrator import languages
 from counterexample_orchestrator.execution import stdin_program
 from counterexample_orchestrator.execution.programs import Harnessed
 from counterexample_orchestrator.languages import instrumentation
 from counterexample_orchestrator.languages.instrumentation.model import Span, Survey
+from counterexample_orchestrator.languages.protocol import Instrumenter
 from counterexample_orchestrator.spec.values import Language
 
 _USUAL_NAMES = ("solution.py", "solution.cjs", "solution.mjs", "solution.cpp", "Solution.java")
@@ -26,6 +28,12 @@ class Source(NamedTuple):
     name: str
     language: Language
     survey: Survey
+
+    @property
+    def instrumenter(self) -> Instrumenter:
+        found = languages.support(self.language).instrumenter
+        assert found  # or there would be no survey
+        return found
 
     def rewritten(self, text: bytes, settings: Mapping[str, object] = {}, files: Mapping[str, bytes] = {}) -> Harnessed:
         code = self.code

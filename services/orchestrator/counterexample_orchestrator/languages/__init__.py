@@ -1,49 +1,30 @@
-"""The languages whose functions and classes can be called. Each is a module here, named as in files.ENDINGS."""
+"""All that is particular to a language is in the module or folder of its name, behind the protocol in `protocol`."""
 
-from collections.abc import Mapping
+import re
 from importlib import import_module
-from importlib.util import find_spec
-from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
+from typing import cast
 
+from counterexample.errors import InvalidInput
+from counterexample_orchestrator.languages import fences
+from counterexample_orchestrator.languages.protocol import LanguageSupport
 from counterexample_orchestrator.spec.files import TextFile
-from counterexample_orchestrator.spec.signature import Module, Target
+from counterexample_orchestrator.spec.signature import Module
 from counterexample_orchestrator.spec.values import Language
 
-if TYPE_CHECKING:
-    from counterexample_orchestrator.spec.spec import Spec
+
+def support(language: Language) -> LanguageSupport:
+    """A parser loads only when its language is met."""
+    return cast(LanguageSupport, import_module(f"{__name__}.{language}").SUPPORT)
 
 
-class Compilation(NamedTuple):
-    language: str  # by the sandbox's name for it
-    source: str  # which of the files
-    options: tuple[str, ...] = ()
-    # Where `options` add checks that slow the program down: those of the build whose time and memory count.
-    plain_options: tuple[str, ...] | None = None
-
-
-class Recipe(NamedTuple):
-    """How to start a process that answers execution/wire.py's requests by calling the target."""
-
-    # "python" or "node"; or empty, and the first argument is a tool of the compilation's language or a file it made.
-    toolchain: str
-    arguments: tuple[str, ...]
-    files: Mapping[str, bytes]
-    # Files of execution/harnesses, by the path that each is to have beside the others.
-    harnesses: Mapping[str, str]
-    settings: Mapping[str, object] = {}
-    compilation: Compilation | None = None
-    # Globals that only the file's driver code would have set.
-    lost_names: frozenset[str] = frozenset()
-
-
-class Support(Protocol):
-    def parse(self, file: TextFile) -> Module:
-        """Raises InvalidInput on a syntax error, unless a compiler will explain it better."""
-
-    def recipe(self, target: Target, spec: "Spec") -> Recipe: ...
-
-
-def support(language: Language) -> Support | None:
-    """None for a language that has only programs on stdin. A parser loads only when its language is met."""
-    name = f"{__name__}.{language}"
-    return cast(Support, import_module(name)) if find_spec(name) else None
+def parse(file: TextFile) -> Module:
+    """Reads the functions that a file offers, without running it. Raises InvalidInput on a syntax error."""
+    try:
+        return support(file.language).parse(file)
+    except InvalidInput:
+        if not (blocks := fences.blocks(file.text)):
+            raise
+        # It is a chat's whole answer, saved as it came. Every line keeps its number.
+        with_code = [block for block in blocks if re.search(r"\bdef |\bfunction\b|=>", block.body)]
+        chosen = (with_code or blocks)[-1]
+        return support(file.language).parse(file._replace(text="\n" * chosen.line + chosen.body))

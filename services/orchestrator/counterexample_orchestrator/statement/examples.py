@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from counterexample_orchestrator.languages.signatures.choice import spelling
+from counterexample_orchestrator.languages.choice import spelling
 from counterexample_orchestrator.spec.example import UNSTATED, Example
 from counterexample_orchestrator.spec.literals import NotALiteral, Reader
 from counterexample_orchestrator.spec.values import Args, Value

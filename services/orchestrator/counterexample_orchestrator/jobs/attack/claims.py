@@ -8,7 +8,7 @@ from contextlib import suppress
 from enum import IntEnum
 from typing import NamedTuple
 
-from counterexample_orchestrator.execution import throws
+from counterexample_orchestrator.execution import crashes
 from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome
 from counterexample_orchestrator.spec import domains
 from counterexample_orchestrator.spec.spec import Spec
@@ -137,7 +137,7 @@ def _has_no_trusted_oracle(seen: Seen) -> bool:
 def _rejects_it_on_purpose(seen: Seen) -> bool:
     if not isinstance(seen.actual, Fault) or seen.resource or not _has_no_trusted_oracle(seen):
         return False
-    return throws.is_deliberate(seen.actual, seen.spec.solution.file) and not seen.spec.shaped.contains(seen.args)
+    return crashes.is_deliberate(seen.actual, seen.spec.solution.file) and not seen.spec.shaped.contains(seen.args)
 
 
 def _types_were_guessed(seen: Seen) -> bool:

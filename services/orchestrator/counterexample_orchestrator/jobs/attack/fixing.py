@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from counterexample.errors import InvalidInput
 from counterexample.v1.events_pb2 import STEP_REPAIRING, Event
+from counterexample_orchestrator import languages
 from counterexample_orchestrator.jobs.attack import notes, outgrown, passing, vetting
 from counterexample_orchestrator.jobs.attack.arena import Arena, first_to_fail, still_stands, told
 from counterexample_orchestrator.jobs.attack.case import Case, Claim
@@ -14,8 +15,7 @@ from counterexample_orchestrator.jobs.attack.hunt import Hunt
 from counterexample_orchestrator.jobs.attack.instruments import Instruments
 from counterexample_orchestrator.jobs.attack.oracle import OracleUnreliable
 from counterexample_orchestrator.jobs.attack.preparation import Help
-from counterexample_orchestrator.languages import signatures
-from counterexample_orchestrator.languages.signatures.choice import choose_solution
+from counterexample_orchestrator.languages.choice import choose_solution
 from counterexample_orchestrator.models.replay import MissingRecording
 from counterexample_orchestrator.repair import special_cases
 from counterexample_orchestrator.repair.loop import Loop
@@ -99,7 +99,7 @@ class _SolutionRules:
 
     def check(self, files: Files, seed: int, final: bool) -> list[Result]:
         try:
-            module = signatures.parse(text_files.decode(self._path, files[self._path]))
+            module = languages.parse(text_files.decode(self._path, files[self._path]))
             was = self._spec.solution.function
             target = Target(module, was) if was is PROGRAM else choose_solution(module, was.name, None, "")
             spec = replace(self._spec, solution=target)

@@ -90,7 +90,7 @@ class Scoring:
 
     def _builds_with_fewer(self) -> bool:
         """One slip that breaks a type rule fails the build for all."""
-        fewer = [each for each in self.changes if mutating.is_well_typed(each, self._source.language)]
+        fewer = [each for each in self.changes if self._source.instrumenter.is_well_typed(each)]
         if not 0 < len(fewer) < len(self.changes):
             return False
         self.changes, self._mutants = fewer, mutating.Mutants(self._source, fewer)

@@ -8,13 +8,13 @@ from typing import Protocol
 
 from counterexample.errors import InvalidInput
 from counterexample.python_syntax import parse_module
+from counterexample_orchestrator import languages
 from counterexample_orchestrator.execution import outcomes, programs, wire
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome
 from counterexample_orchestrator.execution.runner import Runner
 from counterexample_orchestrator.jobs.attack.brief import CHECKER_FUNCTION
-from counterexample_orchestrator.languages import signatures
-from counterexample_orchestrator.languages.signatures.choice import choose_solution
+from counterexample_orchestrator.languages.choice import choose_solution
 from counterexample_orchestrator.models import replies
 from counterexample_orchestrator.models.replies import Flawed
 from counterexample_orchestrator.search import order
@@ -83,7 +83,7 @@ class Workshop:
     def load(self, reply: str, name: str, function: str, arguments: int, spec: Spec) -> Proposed:
         """Raises Flawed."""
         try:
-            module = signatures.parse(TextFile(f"{name}.py", replies.python_code(reply, function)))
+            module = languages.parse(TextFile(f"{name}.py", replies.python_code(reply, function)))
             target = choose_solution(module, function, None, "")
             if not target.function.required <= arguments <= len(target.function.parameters):
                 raise Flawed(f"{function} must take {arguments} parameters")
@@ -102,13 +102,13 @@ class Workshop:
         return checker
 
     def users_function(self, file: TextFile, name: str, spec: Spec) -> Proposed:
-        target = choose_solution(signatures.parse(file), name, None, "")
+        target = choose_solution(languages.parse(file), name, None, "")
         if len(target.function.parameters) != len(spec.argument_names):
             raise InvalidInput(f"{file.name}: it must define {name}({', '.join(spec.argument_names)})")
         return self._start(target, spec)
 
     def _function_checker(self, file: TextFile, spec: Spec) -> Proposed | None:
-        module = signatures.parse(file) if file.language == "python" or file.runs_as_javascript else None
+        module = languages.parse(file) if file.language == "python" or file.runs_as_javascript else None
         takes_files = re.search(r"\bargv\b", file.text)
         if not module or not module.functions or (takes_files and CHECKER_FUNCTION not in module.functions):
             return None

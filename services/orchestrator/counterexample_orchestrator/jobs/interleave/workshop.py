@@ -14,8 +14,8 @@ from counterexample.v1 import sandbox_pb2 as pb
 from counterexample.v1.concurrency_pb2 import Unit
 from counterexample_orchestrator.execution import outcomes
 from counterexample_orchestrator.execution.backend import Backend, Conversation, Jailing
-from counterexample_orchestrator.execution.programs import OWN_FOLDER
 from counterexample_orchestrator.jobs.interleave import sources
+from counterexample_orchestrator.languages.scripts import OWN_FOLDER
 
 Reply = dict[str, Any]
 

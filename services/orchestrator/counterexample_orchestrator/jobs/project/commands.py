@@ -14,14 +14,15 @@ from counterexample_orchestrator.jobs.attack.arena import Arena
 from counterexample_orchestrator.jobs.project import early_exits
 from counterexample_orchestrator.jobs.project.config import RuleConfig
 from counterexample_orchestrator.jobs.project.reported_tests import CommandReport, KnownTests, Split
+from counterexample_orchestrator.languages import scripts
 from counterexample_orchestrator.repair.rules import FAILED, PASSED, UNDECIDED, Result
 from counterexample_orchestrator.repair.workspace import Files, Workspace
 from counterexample_orchestrator.runs.evidence import Count, Work, conclude
 
 _HARNESS = "command_harness.py"
 _RECORDERS = {
-    f"{programs.OWN_FOLDER}/recorders/sitecustomize.py": "command_recorder.py",
-    f"{programs.OWN_FOLDER}/recorders/node.cjs": "command_recorder.cjs",
+    f"{scripts.OWN_FOLDER}/recorders/sitecustomize.py": "command_recorder.py",
+    f"{scripts.OWN_FOLDER}/recorders/node.cjs": "command_recorder.cjs",
 }
 _REFUSAL = re.compile(r"Operation not permitted|Function not implemented|\b(?:EPERM|ENOSYS)\b")
 _MAY_BE_THE_JAIL = '"{}" is what the jail answers to a call that it refuses, such as opening a socket.'
@@ -31,7 +32,7 @@ _REPORT_FLAG = re.compile(r"--junit-?xml[= ]['\"]?([^\s'\"]+)")
 # Source that a command rewrites is tampering. Data that it rewrites may be its own output.
 _SOURCE = re.compile(r".*\.(?:py|[cm]?js|ts|c|h|cc|cpp|hpp|java|go|rs|rb|sh|toml|ini|cfg)|(?:.*/)?Makefile")
 # A jail with no uid of its own has no chmod. The linker keeps an empty file that it finds, and so its mode.
-_LINKER_FOLDER = f"{programs.OWN_FOLDER}/linker"
+_LINKER_FOLDER = f"{scripts.OWN_FOLDER}/linker"
 _LINKER = b"""#!/bin/sh
 for word; do [ "$last" = -o ] && made=$word; last=$word; done
 [ "${made:=a.out}" = /dev/null ] || { rm -f -- "$made"; cp -- "$0" "$made" && : >"$made"; }
@@ -132,14 +133,14 @@ class CommandRule:
 
     def _run(self, config: RuleConfig, files: Files) -> CommandReport | str:
         """Or what stopped it."""
-        arena, harness = self._arena, f"{programs.OWN_FOLDER}/{_HARNESS}"
+        arena, harness = self._arena, f"{scripts.OWN_FOLDER}/{_HARNESS}"
         named = _REPORT_FLAG.search(config.command)
         job = {
             "command": config.command,
             "timeout": config.timeout,
             "report": config.junit or (named[1] if named else ""),
-            "libraries": programs.LIBRARIES,
-            "search_path": programs.SEARCH_PATH,
+            "libraries": scripts.LIBRARIES,
+            "search_path": scripts.SEARCH_PATH,
             "protected": [path for path in files if self._workspace.refusal(path) and _SOURCE.fullmatch(path)],
         }
         memory, seconds = (config.memory_limit or _MEMORY_MIB) << 20, config.timeout + 30

@@ -9,7 +9,6 @@ from counterexample.limits import check_project_size
 from counterexample.v1 import orchestrator_pb2 as pb
 from counterexample.v1.events_pb2 import Event, RunStarted
 from counterexample.v1.sandbox_pb2 import File
-from counterexample_orchestrator.execution import programs
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.jobs.attack.intake import check_offer, common_arguments
 from counterexample_orchestrator.jobs.attack.outside import Outside
@@ -17,6 +16,7 @@ from counterexample_orchestrator.jobs.interleave import intake as concurrency
 from counterexample_orchestrator.jobs.project import config as configs
 from counterexample_orchestrator.jobs.project import gating, properties
 from counterexample_orchestrator.jobs.project.job import ProjectJob
+from counterexample_orchestrator.languages import scripts
 from counterexample_orchestrator.repair import patches
 from counterexample_orchestrator.repair.workspace import Files, Workspace, by_path
 from counterexample_orchestrator.runs.budget import Budget
@@ -60,7 +60,7 @@ def prepare(
         config,
         specs,
         workspace,
-        {f"{programs.LIBRARIES}/{path}": content for path, content in by_path(project.libraries).items()},
+        {f"{scripts.LIBRARIES}/{path}": content for path, content in by_path(project.libraries).items()},
         backend,
         budget,
         request.seed,
@@ -84,7 +84,7 @@ def _workspace(project: pb.Project, files: Files, config: configs.Config) -> Wor
     judges = {CONFIG, *hidden, *(properties.source_of(each) for each in config.rule if each.property)}
 
     def is_editable(path: str) -> bool:
-        is_ours = path in judges or path.split("/")[0] == programs.OWN_FOLDER or ".git" in path.lower().split("/")
+        is_ours = path in judges or path.split("/")[0] == scripts.OWN_FOLDER or ".git" in path.lower().split("/")
         return editable(path) and not (protected(path) or is_ours)
 
     links = dict(project.link_targets)

@@ -13,6 +13,7 @@ from counterexample_orchestrator.jobs.attack.intake import check_offer, common_a
 from counterexample_orchestrator.jobs.attack.outside import Outside
 from counterexample_orchestrator.jobs.review import config as configs
 from counterexample_orchestrator.jobs.review.job import ReviewJob
+from counterexample_orchestrator.languages import scripts
 from counterexample_orchestrator.repair.workspace import by_path
 from counterexample_orchestrator.runs.budget import Budget
 
@@ -34,7 +35,7 @@ def prepare(
     if stray := (added - new.keys()) | (added & before.keys()):
         raise InvalidInput(f"{min(stray)[:200]!r} is listed as added, but is not a file that only the change has")
     old = {**{path: content for path, content in new.items() if path not in added}, **before}
-    libraries = {f"{programs.LIBRARIES}/{path}": content for path, content in by_path(project.libraries).items()}
+    libraries = {f"{scripts.LIBRARIES}/{path}": content for path, content in by_path(project.libraries).items()}
     config, only = configs.parse(review.config.content, review.accept), configs.Patterns(list(review.only), "--only")
     provider, offer = outside.provider_for(request, history), backend.describe()
     needed = {programs.TOOLCHAINS.get(language_of(path)) for path in (*added, *before) if not is_test(path)}

@@ -23,7 +23,7 @@ from counterexample_orchestrator.execution import programs
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.execution.outcomes import Fault
 from counterexample_orchestrator.execution.runner import Runner
-from counterexample_orchestrator.languages import Recipe
+from counterexample_orchestrator.languages.protocol import Recipe
 from counterexample_orchestrator.spec.files import TextFile
 from counterexample_orchestrator.spec.signature import PROGRAM, Module, Target
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from counterexample.text_files import to_text
 from counterexample_orchestrator.jobs.review.shapes import Term
-from counterexample_orchestrator.languages import Recipe
+from counterexample_orchestrator.languages.protocol import Recipe
 
 if TYPE_CHECKING:
     from counterexample_orchestrator.jobs.review.jails import Jail

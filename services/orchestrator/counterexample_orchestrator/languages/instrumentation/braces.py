@@ -9,7 +9,7 @@ from tree_sitter import Language, Node, Parser
 
 from counterexample_orchestrator.languages.instrumentation import model
 from counterexample_orchestrator.languages.instrumentation.model import Block, Change, Comparison, Span, Survey
-from counterexample_orchestrator.languages.signatures.syntax import descendants, text
+from counterexample_orchestrator.languages.syntax import descendants, text
 from counterexample_orchestrator.spec.values import Value
 
 _BLOCKS = ("statement_block", "compound_statement", "block", "constructor_body")

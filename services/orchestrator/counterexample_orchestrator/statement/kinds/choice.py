@@ -3,8 +3,8 @@
 import re
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.languages import signatures
-from counterexample_orchestrator.languages.signatures.choice import choose_reference, choose_solution, has_entry
+from counterexample_orchestrator import languages
+from counterexample_orchestrator.languages.choice import choose_reference, choose_solution, has_entry
 from counterexample_orchestrator.spec.signature import PROGRAM, Module, Target
 from counterexample_orchestrator.spec.spec import is_function_validator
 from counterexample_orchestrator.statement.kinds import classes, functions
@@ -20,8 +20,8 @@ def targets(submission: Submission, declared: Declared) -> list[Target]:
         raise InvalidInput("an interactor judges the solution by itself; leave out --reference")
     if submission.max_queries is not None and not submission.interactor:
         raise InvalidInput("--max-queries is for an interactive solution; pass --interactor FILE too")
-    module = signatures.parse(submission.solution)
-    other = signatures.parse(submission.reference) if submission.reference else None
+    module = languages.parse(submission.solution)
+    other = languages.parse(submission.reference) if submission.reference else None
     statement = submission.problem.text if submission.problem else ""
     has_program = submission.validator and not is_function_validator(submission.validator)
     is_told = declared.input or submission.generator or submission.interactor or has_program

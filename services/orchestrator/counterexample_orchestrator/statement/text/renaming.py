@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from counterexample.python_syntax import parse_expression
-from counterexample_orchestrator.languages.signatures.choice import spelling
+from counterexample_orchestrator.languages.choice import spelling
 from counterexample_orchestrator.statement.text.quantifiers import tidy
 from counterexample_orchestrator.statement.text.typography import QUOTED
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from copy import deepcopy
 
 from counterexample.python_syntax import parse_expression
-from counterexample_orchestrator.languages.signatures.choice import spelling
+from counterexample_orchestrator.languages.choice import spelling
 from counterexample_orchestrator.spec import domains
 from counterexample_orchestrator.spec.domains import Domain, Sequences
 from counterexample_orchestrator.statement.text.formulas import NotUnderstood

@@ -13,8 +13,8 @@ from counterexample_orchestrator.jobs.review.javascript import syntax
 from counterexample_orchestrator.jobs.review.javascript.syntax import name_of, parts
 from counterexample_orchestrator.jobs.review.javascript.usages import term_of
 from counterexample_orchestrator.jobs.review.outlines import Imports
-from counterexample_orchestrator.languages.signatures.javascript import parameter_nodes
-from counterexample_orchestrator.languages.signatures.syntax import text
+from counterexample_orchestrator.languages.javascript.signature import parameter_nodes
+from counterexample_orchestrator.languages.syntax import text
 
 # From a file and a name in it, to the declaration and the file that has it.
 Finder = Callable[[str, str], tuple[str, Node] | None]

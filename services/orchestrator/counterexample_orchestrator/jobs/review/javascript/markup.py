@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from tree_sitter import Language, Node, Parser
 
-from counterexample_orchestrator.languages.signatures.syntax import Edit, descendants, edited, replace, text
+from counterexample_orchestrator.languages.syntax import Edit, descendants, edited, replace, text
 
 _ELEMENTS = ("jsx_element", "jsx_self_closing_element")
 _FUNCTIONS = ("arrow_function", "function_expression", "function_declaration", "method_definition")

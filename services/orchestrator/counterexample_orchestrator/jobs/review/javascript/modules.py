@@ -18,8 +18,8 @@ from tree_sitter import Node
 from counterexample.inputs.source_paths import language_of
 from counterexample_orchestrator.jobs.review.javascript import markup, syntax
 from counterexample_orchestrator.jobs.review.outlines import text_of
-from counterexample_orchestrator.languages.signatures.syntax import Edit, descendants, edited, replace, text
-from counterexample_orchestrator.languages.signatures.typescript_modules import values_used
+from counterexample_orchestrator.languages.syntax import Edit, descendants, edited, replace, text
+from counterexample_orchestrator.languages.typescript.modules import values_used
 from counterexample_orchestrator.spec.files import TextFile
 
 SPECIFIER = re.compile(r"""\b(?:from|import|require)\s{0,9}\(?\s{0,9}["']([^"'\n]{1,200})["']""")
@@ -160,7 +160,7 @@ def script_of(
         dropped |= {each for each in _unused(links, root) - dropped if not acts_as_it_loads(each)}
     links.loads = [each for each in links.loads if each not in dropped]
     if is_typescript:
-        from counterexample_orchestrator.languages.signatures.typescript import to_javascript
+        from counterexample_orchestrator.languages.typescript.signature import to_javascript
 
         source = to_javascript(file._replace(text=source))
     return source, links

@@ -10,8 +10,8 @@ from counterexample.errors import InvalidInput
 from counterexample.inputs.source_paths import language_of
 from counterexample_orchestrator.jobs.review.javascript import markup
 from counterexample_orchestrator.jobs.review.outlines import Declared, Definition, Statement
-from counterexample_orchestrator.languages.signatures import javascript
-from counterexample_orchestrator.languages.signatures.syntax import descendants, text, uncomment
+from counterexample_orchestrator.languages.javascript import signature
+from counterexample_orchestrator.languages.syntax import descendants, text, uncomment
 from counterexample_orchestrator.spec.files import TextFile
 
 CLASSES = ("class_declaration", "abstract_class_declaration")
@@ -25,12 +25,12 @@ def parse(path: str, source: str) -> tuple[TextFile, Node]:
     """Raises InvalidInput."""
     dialect = "tsx" if path.endswith(".tsx") else language_of(path)
     try:
-        return javascript.checked(TextFile(path, source), _grammar(dialect))
+        return signature.checked(TextFile(path, source), _grammar(dialect))
     except InvalidInput:
         if dialect == "typescript" or not markup.may_be_in(source):
             raise
     # JavaScript's own grammar also refuses attributes with names such as `in` and `class`.
-    return javascript.checked(TextFile(path, markup.with_ampersands_escaped(source, _grammar("tsx"))), _grammar("tsx"))
+    return signature.checked(TextFile(path, markup.with_ampersands_escaped(source, _grammar("tsx"))), _grammar("tsx"))
 
 
 def parse_typescript(source: str) -> Node:
@@ -65,10 +65,10 @@ def marks(node: Node) -> set[str]:
 
 
 def definitions(path: str, root: Node) -> Iterator[Definition]:
-    functions = dict(javascript.functions_of(root, ""))
+    functions = dict(signature.functions_of(root, ""))
     yield from (_function(path, name, node) for name, node in functions.items())
     for owner in dict.fromkeys(re.findall(r"^([\w$]+)\.prototype\.", text(root), re.MULTILINE)):
-        yield from (_function(path, f"{owner}.{name}", node) for name, node in javascript.functions_of(root, owner))
+        yield from (_function(path, f"{owner}.{name}", node) for name, node in signature.functions_of(root, owner))
     for node in map(declared, parts(root)):
         if node.type in CLASSES:
             yield from _members(path, name_of(node), node)

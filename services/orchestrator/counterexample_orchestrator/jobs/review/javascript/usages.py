@@ -13,8 +13,8 @@ from counterexample_orchestrator.jobs.review.javascript import syntax
 from counterexample_orchestrator.jobs.review.javascript.syntax import parts
 from counterexample_orchestrator.jobs.review.outlines import Usage
 from counterexample_orchestrator.jobs.review.shapes import Term
-from counterexample_orchestrator.languages.signatures.javascript import parameter_nodes
-from counterexample_orchestrator.languages.signatures.syntax import descendants, text
+from counterexample_orchestrator.languages.javascript.signature import parameter_nodes
+from counterexample_orchestrator.languages.syntax import descendants, text
 from counterexample_orchestrator.spec import literals
 
 Bindings = Mapping[str, Node]

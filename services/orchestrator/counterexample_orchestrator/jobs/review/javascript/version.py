@@ -27,9 +27,9 @@ from counterexample_orchestrator.jobs.review.outlines import (
     text_of,
     words_in,
 )
-from counterexample_orchestrator.languages import Recipe
+from counterexample_orchestrator.languages.protocol import Recipe
 from counterexample_orchestrator.languages.scripts import OWN_FOLDER
-from counterexample_orchestrator.languages.signatures.syntax import Edit, edited, text
+from counterexample_orchestrator.languages.syntax import Edit, edited, text
 from counterexample_orchestrator.spec.files import TextFile
 
 _HARNESSES = (

@@ -25,7 +25,7 @@ from counterexample_orchestrator.jobs.review.outlines import (
 from counterexample_orchestrator.jobs.review.python import definitions, usages
 from counterexample_orchestrator.jobs.review.python.statements import statements
 from counterexample_orchestrator.jobs.review.python.usages import Caller
-from counterexample_orchestrator.languages import Recipe
+from counterexample_orchestrator.languages.protocol import Recipe
 from counterexample_orchestrator.languages.scripts import OWN_FOLDER
 
 _HARNESSES = ("review_harness.py", "review_effects.py", "review_values.py", "review_hints.py")

@@ -1,0 +1,64 @@
+"""C++."""
+
+from counterexample_orchestrator.languages import syntax
+from counterexample_orchestrator.languages.cpp import calling, compiling, signature
+from counterexample_orchestrator.languages.instrumentation import braces
+from counterexample_orchestrator.languages.instrumentation.model import Survey
+from counterexample_orchestrator.languages.protocol import (
+    MUTANT_FILE,
+    Instrumenter,
+    LanguageSupport,
+    Launch,
+    LaunchTerms,
+    Recipe,
+    Throw,
+    harness,
+)
+from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.spec.signature import Module, Target
+from counterexample_orchestrator.spec.spec import Spec
+
+_TRACE = "cpp_trace.hpp"
+
+
+class _Probes(Instrumenter):
+    mutant_switch = "counterexample_mutant"
+    mutant_preamble = f"""#include <cstdio>
+static int counterexample_read_choice() {{
+    int chosen = -1;
+    if (std::FILE* file = std::fopen("{MUTANT_FILE}", "r")) std::fscanf(file, "%d", &chosen), std::fclose(file);
+    return chosen;
+}}
+static const int counterexample_mutant = counterexample_read_choice();
+"""
+
+    def survey(self, source: str, entry: str) -> Survey:
+        return braces.survey(source, "cpp", entry)
+
+    def runtime(self, counters: int, comparisons: int, is_program: bool) -> tuple[str, dict[str, bytes]]:
+        sizes = {"COUNTERS": counters, "COMPARISONS": comparisons, "IS_PROGRAM": int(is_program)}
+        defined = "".join(f"#define COUNTEREXAMPLE_{name} {value}\n" for name, value in sizes.items())
+        return f'{defined}#include "{_TRACE}"\n', {_TRACE: harness("cpp", _TRACE)}
+
+    def call(self, function: str, number: int) -> tuple[str, str]:
+        return f" {self.prefix}{function}({number}, {'(bool)' * (function == 'test')}(", "))"
+
+
+class Cpp(LanguageSupport):
+    takes_compiler_flags = has_sanitizers = True
+    instrumenter = _Probes()
+
+    def launch(self, file: TextFile, terms: LaunchTerms) -> Launch:
+        return compiling.launch("cpp", file, terms)
+
+    def throws(self, source: str) -> tuple[Throw, ...]:
+        return syntax.throws(source, "cpp")
+
+    def parse(self, file: TextFile) -> Module:
+        return signature.parse(file)
+
+    def recipe(self, target: Target, spec: Spec) -> Recipe:
+        return calling.recipe(target, spec)
+
+
+SUPPORT = Cpp()

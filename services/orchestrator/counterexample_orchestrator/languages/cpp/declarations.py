@@ -1,0 +1,154 @@
+"""Every function that a C++ file declares, by tree-sitter."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from counterexample_orchestrator.languages.cpp import hints, recovery
+from counterexample_orchestrator.languages.cpp.hints import Alias, Type, text_of, unwrap
+from counterexample_orchestrator.languages.cpp.skeleton import Body, skeleton
+from counterexample_orchestrator.spec.files import TextFile
+
+_CLASSES = ("class_specifier", "struct_specifier")
+_DECLARATIONS = ("function_definition", "declaration", "field_declaration")
+_PARAMETERS = ("parameter_declaration", "optional_parameter_declaration", "variadic_parameter_declaration")
+
+
+class Argument(NamedTuple):
+    name: str
+    type: Type
+    text: str  # its type, as written
+    default: str | None
+
+
+class Scope(NamedTuple):
+    path: tuple[str, ...] = ()  # of namespaces and classes
+    owner: str = ""
+    is_public: bool = True
+    is_template: bool = False
+
+
+class Declaration(NamedTuple):
+    name: str
+    scope: Scope
+    arguments: tuple[Argument, ...]
+    returns: Type
+    comment: str
+    body: Body | None
+    unreadable_at: int | None  # a line
+
+
+class Class(NamedTuple):
+    scope: Scope
+    comment: str
+
+
+class Declarations:
+    def __init__(self, file: TextFile) -> None:
+        self.file = file
+        self.skeleton = skeleton(file)
+        self.classes: dict[str, Class] = {}
+        # A prototype and its definition share a key.
+        self._functions: dict[tuple[str, str, tuple[Type, ...]], Declaration] = {}
+        self._aliases: dict[str, Alias] = {}
+        self._root, self._unreadable = recovery.read(self.skeleton)
+        self._visit_members(self._root, Scope())
+
+    @property
+    def functions(self) -> list[Declaration]:
+        return list(self._functions.values())
+
+    def first_error(self) -> int | None:
+        """Its line."""
+        if self._unreadable:
+            return min(self._unreadable.values())
+        node = self._root
+        while inner := next((each for each in node.children if each.has_error), None):
+            node = inner
+        lines = self.skeleton.lines
+        return lines[max(at for at in lines if at <= node.start_byte)] if self._root.has_error else None
+
+    def _visit_members(self, body: Node, scope: Scope) -> None:
+        comment = ""
+        for member in body.named_children:
+            if member.type == "access_specifier":
+                scope = scope._replace(is_public=text_of(member) == "public")
+                comment = self.skeleton.comments.get(member.start_byte, "")
+            else:
+                self._visit(member, scope, self.skeleton.comments.get(member.start_byte, comment))
+                comment = ""
+
+    def _visit(self, node: Node, scope: Scope, comment: str, template: tuple[str, ...] = ()) -> None:
+        name, body = text_of(node.child_by_field_name("name")), node.child_by_field_name("body")
+        if (inner := node.child_by_field_name("type")) and inner.type in _CLASSES:
+            self._visit(inner, scope, comment)
+        if node.type in _CLASSES and body and name and not scope.owner:
+            inside = scope._replace(path=(*scope.path, name), owner=name, is_public=node.type == "struct_specifier")
+            self.classes[name] = Class(inside, comment)
+            self._visit_members(body, inside)
+        elif node.type in ("namespace_definition", "linkage_specification") and body:
+            inside = scope._replace(path=(*scope.path, name.replace(" ", ""))) if name else scope
+            self._visit_members(body if body.type == "declaration_list" else node, inside)
+        elif (
+            node.type == "template_declaration" and not template and (listed := node.child_by_field_name("parameters"))
+        ):
+            names = tuple(text_of(each).partition("=")[0].split()[-1] for each in listed.named_children if each.text)
+            self._visit(node.named_children[-1], scope._replace(is_template=True), comment, names or ("",))
+        elif node.type == "alias_declaration":
+            self._aliases[name] = Alias(hints.read(node.child_by_field_name("type"), self._aliases), template)
+        elif node.type == "type_definition":
+            name = text_of(unwrap(node.child_by_field_name("declarator"))[0])
+            self._aliases[name] = Alias(hints.read(node, self._aliases))
+        elif node.type in _DECLARATIONS:
+            self._add_function(node, scope, comment)
+        elif node.is_error and not (node.parent and node.parent.is_error):
+            self._visit_members(node, scope)
+
+    def _add_function(self, node: Node, scope: Scope, comment: str) -> None:
+        declarator = unwrap(node.child_by_field_name("declarator"))[0]
+        if not declarator or declarator.type != "function_declarator" or text_of(node).endswith("= delete ;"):
+            return
+        *outer, name = text_of(declarator.child_by_field_name("declarator")).replace(" ", "").split("::")
+        if outer and outer[-1] in self.classes:
+            scope = self.classes[outer[-1]].scope
+        elif outer:
+            return
+        listed, block = declarator.child_by_field_name("parameters"), node.child_by_field_name("body")
+        given = [each for each in listed.named_children if each.type in _PARAMETERS] if listed else []
+        arguments = tuple(self._argument(each) for each in given if text_of(each) != "void")
+        trailing = next((each for each in declarator.children if each.type == "trailing_return_type"), None)
+        returns = hints.read(trailing.named_children[-1] if trailing else node, self._aliases)
+        body = self.skeleton.bodies.get(block.start_byte) if block else None
+        found = Declaration(name, scope, arguments, returns, comment, body, self._unreadable.get(node.start_byte))
+        if name.isidentifier() and "operator" not in text_of(declarator).split():
+            key = scope.owner, name, tuple(each.type for each in arguments)
+            self._functions[key] = _merged(self._functions.get(key, found), found)
+
+    def _argument(self, node: Node) -> Argument:
+        inner, default = unwrap(node.child_by_field_name("declarator"))[0], node.child_by_field_name("default_value")
+        name = text_of(inner) if inner and inner.type == "identifier" else ""
+        kind = hints.read(node, self._aliases) if name or not inner else hints.UNREADABLE
+        words = [each for each in text_of(node).partition("=")[0].split() if each != name]
+        text = "".join(
+            f" {word}" if word[0].isalnum() and (before[-1:].isalnum() or before == ",") else word
+            for before, word in zip(["", *words], words, strict=False)
+        )
+        return Argument(name, kind, text, _literal(text_of(default)) if default else None)
+
+
+def _literal(text: str) -> str:
+    return text if text.startswith(('"', "'")) else text.replace(" ", "")
+
+
+def _merged(first: Declaration, second: Declaration) -> Declaration:
+    arguments = tuple(
+        later._replace(name=later.name or earlier.name, default=earlier.default or later.default)
+        for earlier, later in zip(first.arguments, second.arguments, strict=True)
+    )
+    return first._replace(arguments=arguments, comment=first.comment or second.comment, body=second.body or first.body)
+
+
+@lru_cache(maxsize=8)
+def declarations(file: TextFile) -> Declarations:
+    return Declarations(file)

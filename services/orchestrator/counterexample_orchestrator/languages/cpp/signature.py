@@ -1,0 +1,137 @@
+"""C++'s functions and classes. Syntax errors are left to the compiler, unless they hide what is to be called."""
+
+import re
+from collections.abc import Iterable
+from itertools import pairwise
+
+from counterexample.errors import InvalidInput
+from counterexample_orchestrator.languages.cpp import hints
+from counterexample_orchestrator.languages.cpp.declarations import Declaration, Declarations, declarations
+from counterexample_orchestrator.languages.cpp.tokens import mended
+from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.spec.signature import Function, Module, Parameter
+
+_READS = {"cin", "wcin", "stdin", "scanf", "getchar", "getchar_unlocked", "gets", "STDIN_FILENO", '"/dev/stdin"'}
+_READS_DESCRIPTOR = re.compile(r"\bread ?\( ?0 ?,|\bfstat ?\( ?0 ?,")
+_MAIN = re.compile(r"\bmain\s*+\(")
+
+
+def parse(file: TextFile) -> Module:
+    file = file._replace(text=mended(file.text))
+    try:
+        found = declarations(file)
+    except InvalidInput:
+        if _MAIN.search(file.text) and not _READS.isdisjoint(re.findall(r"\w+", file.text)):
+            return Module(file, {}, (), is_program=True)  # a program needs no parsing
+        raise
+    if "` ` `" in " ".join(found.skeleton.words):
+        raise InvalidInput(f"{file.name} holds Markdown; save only the code")
+    members: dict[str, list[Declaration]] = {}
+    for each in found.functions:
+        if each.body:
+            members.setdefault(each.scope.owner, []).append(each)
+    opening = _opening_comments(found)
+    functions = _functions([each for each in members.get("", []) if each.name != "main"], opening)
+    classes = tuple(
+        _class(name, found.classes[name].comment or opening, members.get(name, [])) for name in found.classes
+    )
+    words = found.skeleton.words
+    reads = not _READS.isdisjoint(words) or bool(_READS_DESCRIPTOR.search(file.text))
+    is_program = reads and ("main", "(") in pairwise(words)
+    if not (functions or is_program or any(each.methods for each in classes)):
+        _refuse(found, members)
+    return Module(file, functions, (), bool(classes), classes=classes, is_program=is_program)
+
+
+def entries(declared: Iterable[Declaration]) -> dict[str, Declaration]:
+    """One for each public name. Of overloads, those with more parameters are nearly always helpers."""
+    chosen: dict[str, Declaration] = {}
+    for each in (each for each in declared if each.scope.is_public):
+        chosen[each.name] = min(chosen.get(each.name, each), each, key=_rank)
+    return chosen
+
+
+def _rank(each: Declaration) -> tuple[bool, bool, int]:
+    is_constructor = each.name == each.scope.owner
+    is_understood = all(hints.domain(argument.type) for argument in each.arguments)
+    return not is_understood, not each.arguments, len(each.arguments) * (-1 if is_constructor else 1)
+
+
+def _refuse(found: Declarations, members: dict[str, list[Declaration]]) -> None:
+    name = found.file.name
+    if line := found.first_error():
+        raise InvalidInput(f"{name}, line {line}: syntax error; no function can be found past it")
+    for owner, own in members.items():
+        if owner and not any(each.scope.is_public for each in own):
+            raise InvalidInput(f"{name}: {owner} has no public method; put `public:` before {own[0].name}")
+
+
+def _opening_comments(found: Declarations) -> str:
+    skeleton = found.skeleton
+    first_brace = skeleton.text.find(b"{")
+    return "\n".join(text for at, text in skeleton.comments.items() if at <= first_brace and text)
+
+
+def _class(name: str, documentation: str, members: list[Declaration]) -> Function:
+    methods = _functions(members, documentation)
+    constructor = methods.pop(name, None)
+    return Function(
+        name,
+        constructor.parameters if constructor else (),
+        documentation,
+        frozenset(word for each in members for word in _mentions(each)),
+        obstacle=constructor.obstacle if constructor else "",
+        methods=tuple(methods.values()),
+    )
+
+
+def _functions(declared: list[Declaration], documentation: str) -> dict[str, Function]:
+    """What a private helper or another overload mentions counts as mentioned by its caller."""
+    chosen, hidden = entries(declared), dict[str, set[str]]()
+    for each in (each for each in declared if chosen.get(each.name) is not each):
+        hidden.setdefault(each.name, set()).update(_mentions(each))
+    functions = {}
+    for name, each in chosen.items():
+        reached, fresh = set[str](), set(_mentions(each))
+        while fresh:
+            reached |= fresh
+            fresh = {word for helper in fresh for word in hidden.get(helper, ())} - reached
+        functions[name] = _function(each, documentation)._replace(mentions=frozenset(reached))
+    return functions
+
+
+def _function(declared: Declaration, documentation: str) -> Function:
+    assert declared.body
+    parameters = tuple(
+        Parameter(each.name or f"arg{number}", hints.domain(each.type), each.text, each.default)
+        for number, each in enumerate(declared.arguments, 1)
+    )
+    own = "\n".join(filter(None, (declared.comment, declared.body.opening_comment)))
+    return Function(
+        declared.name,
+        parameters,
+        own if declared.comment or not documentation else f"{documentation}\n{own}".strip(),
+        _mentions(declared),
+        returns=hints.domain(declared.returns),
+        variadic=bool(declared.unreadable_at),
+        obstacle=_obstacle(declared),
+        returns_text=str(declared.returns) if declared.returns != hints.UNREADABLE else "",
+        owner=declared.scope.owner,
+    )
+
+
+def _mentions(declared: Declaration) -> frozenset[str]:
+    words = declared.body.words if declared.body else ()
+    return frozenset(filter(str.isidentifier, words)) - {each.name for each in declared.arguments}
+
+
+def _obstacle(declared: Declaration) -> str:
+    if declared.unreadable_at:
+        return f"its declaration on line {declared.unreadable_at} has a syntax error, or syntax that is not understood"
+    if declared.scope.is_template:
+        return "it is a template; attack a function that calls it with the types that you mean"
+    for each in declared.arguments:
+        is_array = each.type.pointers and hints.domain(each.type._replace(pointers=0))
+        if is_array and not hints.domain(each.type) and each.default is None:
+            return f"{each.name} is a bare array, whose length is unknown; attack a function that takes a vector"
+    return ""

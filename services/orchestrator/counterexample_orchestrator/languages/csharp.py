@@ -1,0 +1,24 @@
+"""C#, for whole programs on stdin."""
+
+from counterexample_orchestrator.languages.error_text import Error, first, line_of
+from counterexample_orchestrator.languages.protocol import LanguageSupport, Launch, LaunchTerms, compiled
+from counterexample_orchestrator.spec.files import TextFile
+
+_OPTIONS = ("-optimize+", "-debug", "-warn:0", "-d:ONLINE_JUDGE", "-r:System.Numerics")
+
+
+class CSharp(LanguageSupport):
+    takes_compiler_flags = True
+    programs_own_errors = ("Exception", "ApplicationException", "ArgumentException", "NotSupportedException")
+
+    def launch(self, file: TextFile, terms: LaunchTerms) -> Launch:
+        return compiled(file, "Main.cs", _OPTIONS, terms, ("--debug",))
+
+    def last_error(self, text: str, source: str) -> Error | None:
+        if first(r"^Stack overflow", text):
+            return "stack overflow", "", 0
+        error = first(r"^Unhandled Exception:\s(?:\w+\.)*(\w+)(?:: (.*))?", text)
+        return (error[1], error[2] or "", line_of(first(rf"{source}:(\d+)", text[error.end() :]))) if error else None
+
+
+SUPPORT = CSharp()

@@ -1,0 +1,192 @@
+"""Java's methods and classes. A syntax error is left for javac to explain, where there is anything to call."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from counterexample.errors import InvalidInput
+from counterexample.text_files import plain_spaces
+from counterexample_orchestrator.languages.java import hints, nodes
+from counterexample_orchestrator.languages.java.nodes import SOLUTION, members, modifiers, name_of, words
+from counterexample_orchestrator.languages.syntax import (
+    descendants,
+    edited,
+    insert,
+    parameter_name,
+    syntax_error,
+    text,
+    uncomment,
+)
+from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.spec.signature import Function, Module, Parameter
+
+_NODES = ("ListNode", "TreeNode")
+_COMMENTS = ("block_comment", "line_comment")
+_OF_EVERY_OBJECT = ("toString", "hashCode", "equals")
+_READS_STDIN = re.compile(r"\bSystem\s*\.\s*(?:in|console)\b|\bFileDescriptor\.in\b|/dev/stdin|java\.lang\.System\.\*")
+_MAIN = re.compile(r"\bvoid\s+main\s*\(")
+# What is left open runs to its end, so that nothing is scanned twice.
+_COMMENT_OR_LITERAL = re.compile(
+    r'''(//[^\n]*|/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?)''', re.DOTALL
+)
+
+
+def parse(file: TextFile) -> Module:
+    pieces = _COMMENT_OR_LITERAL.split(file.text)
+    file = file._replace(text="".join(each if at % 2 else plain_spaces(each) for at, each in enumerate(pieces)))
+    code = plain_spaces(" ".join(pieces[::2]))
+    is_program = bool(_MAIN.search(code) and (_READS_STDIN.search(code) or "/dev/stdin" in file.text))
+    root = nodes.root_of(file.text)
+    if root.has_error and "```" in code:  # signatures.parse then looks inside the fence
+        raise InvalidInput(f"{file.name}: syntax error: the code is inside a Markdown fence")
+    if not (root.has_error or is_program) and any(each.type == "method_declaration" for each in root.named_children):
+        file = file._replace(text=_inside_a_class(file.text, root))
+        root = nodes.root_of(file.text)
+    declared = {name_of(node): node for _, node in nodes.classes(root) if name_of(node) not in _NODES}
+    classes = {name: _class(node, {*declared, "this"}) for name, node in declared.items()}
+    if root.has_error and not (is_program or any(each.methods for each in classes.values())):
+        raise syntax_error(file.name, root)
+    functions = {
+        method.name: method
+        for name, node in declared.items()
+        if name != SOLUTION
+        for method in _standing_alone(node, classes[name], SOLUTION in declared)
+    }
+    with_instances = tuple(each for name, each in classes.items() if name == SOLUTION or _has_instances(declared[name]))
+    return Module(file, functions, (), bool(with_instances), classes=with_instances, is_program=is_program)
+
+
+def _inside_a_class(source: str, root: Node) -> str:
+    """For methods that were copied without the class around them."""
+    loose = [each for each in root.named_children if each.type in ("method_declaration", "local_variable_declaration")]
+    return edited(source, [insert(loose[0].start_byte, f"class {SOLUTION} {{ "), insert(loose[-1].end_byte, " }")])
+
+
+def _class(node: Node, receivers: set[str]) -> Function:
+    name, declared = name_of(node), [each for each in members(node, "method_declaration") if not _is_main(each)]
+    overloads: dict[str, list[Node]] = {}
+    for each in declared:
+        overloads.setdefault(name_of(each), []).append(each)
+    mentions = {
+        method: {word for each in own for word in _mentions(each, receivers)} for method, own in overloads.items()
+    }
+    visible = [each for each in declared if "private" not in modifiers(each)] or declared
+    offered = dict.fromkeys(name_of(each) for each in visible if name_of(each) not in _OF_EVERY_OBJECT)
+    public = {name_of(each) for each in visible if "public" in modifiers(each)}
+    hidden = overloads.keys() - offered.keys()
+    # Beside a public method, the others are helpers even if nothing calls them.
+    helpers = offered.keys() - public
+    methods = tuple(
+        _function(_entry(overloads[method]), node)._replace(
+            mentions=frozenset(_through(hidden, method, mentions) | (helpers if method in public else set())),
+            owner=name,
+        )
+        for method in offered
+    )
+    constructors = members(node, "constructor_declaration")
+    # Sites make a Solution with no arguments where they can.
+    bare = [each for each in constructors if name == SOLUTION and not _parameter_nodes(each)]
+    built = _function(_entry(bare or constructors), node) if constructors else Function(name, (), "", frozenset())
+    documentation = "\n".join(filter(None, (_comments_before(node), built.documentation)))
+    return Function(name, built.parameters, documentation, frozenset(_mentions(node, receivers)), methods=methods)
+
+
+def _standing_alone(node: Node, owner: Function, has_solution: bool) -> Iterator[Function]:
+    """The methods that are functions in all but name, unlike the operations and helpers of a data structure."""
+    static = {name_of(each) for each in members(node, "method_declaration") if "static" in modifiers(each)}
+    entries = [each for each in owner.methods if all(each.name not in o.mentions for o in owner.methods if o != each)]
+    has_state = any("static" not in modifiers(each) for each in members(node, "field_declaration"))
+    is_helper = has_solution or any(each.type in ("superclass", "super_interfaces") for each in node.children)
+    is_structure = members(node, "constructor_declaration") and (has_state or owner.parameters)
+    if not (is_helper or is_structure or (has_state and len(entries) > 1)):
+        return iter(owner.methods)
+    return (each for each in (entries if _has_instances(node) else owner.methods) if each.name in static)
+
+
+def _has_instances(node: Node) -> bool:
+    return any("static" not in modifiers(each) for each in members(node, "method_declaration"))
+
+
+def _is_main(method: Node) -> bool:
+    return name_of(method) == "main" and text(method.child_by_field_name("type")) == "void"
+
+
+def _entry(overloads: list[Node]) -> Node:
+    """The most visible; of those, one that the others do not call; of those, the first."""
+    calls = {
+        (each.id, sum(argument.type not in _COMMENTS for argument in arguments.named_children))
+        for each in overloads
+        for call in (descendants(each) if len(overloads) > 1 else ())
+        if call.type == "method_invocation" and name_of(call) == name_of(each)
+        if (arguments := call.child_by_field_name("arguments"))
+    }
+
+    def rank(node: Node) -> tuple[bool, bool, bool]:
+        own = len(_parameter_nodes(node))
+        is_called = any(caller != node.id and count == own for caller, count in calls)
+        return "private" in modifiers(node), "public" not in modifiers(node), is_called
+
+    return min(overloads, key=rank)
+
+
+def _mentions(node: Node, receivers: set[str]) -> set[str]:
+    """Types, and the file's own methods: `map.get(key)` is no call of this class's `get`."""
+    found = words(node, "type_identifier")
+    for each in descendants(node):
+        if each.type == "method_reference":
+            found.add(text(each.children[-1]))
+        elif each.type == "method_invocation":
+            receiver = each.child_by_field_name("object")
+            if not receiver or (receiver.type in ("this", "identifier") and text(receiver) in receivers):
+                found.add(name_of(each))
+    return found
+
+
+def _through(hidden: set[str], method: str, mentions: dict[str, set[str]]) -> set[str]:
+    """What a method mentions, itself or by way of private ones."""
+    reached, pending = set[str](), [method]
+    while pending:
+        fresh = mentions[pending.pop()] - reached
+        reached |= fresh
+        pending += fresh & hidden
+    return reached
+
+
+def _function(node: Node, owner: Node) -> Function:
+    lists = filter(None, (each.child_by_field_name("type_parameters") for each in (node, owner)))
+    variables = {text(each.named_children[0]) for listed in lists for each in listed.named_children if each.children}
+    parameters = tuple(_parameter(each, variables) for each in _parameter_nodes(node))
+    returns = text(node.child_by_field_name("type")) + text(node.child_by_field_name("dimensions"))
+    body = node.child_by_field_name("body")
+    opening = body.named_children[0] if body and body.named_children else None
+    inside = uncomment(opening) if opening and opening.type == "block_comment" else ""
+    documentation = "\n".join(filter(None, (_comments_before(node), inside))) or _comments_before(owner)
+    domain = hints.domain_of(returns, variables)
+    obstacle = "" if body else "it has no body"
+    return Function(name_of(node), parameters, documentation, frozenset(), domain, False, obstacle, returns)
+
+
+def _parameter_nodes(method: Node) -> list[Node]:
+    listed = method.child_by_field_name("parameters")
+    kinds = ("formal_parameter", "spread_parameter")
+    return [each for each in listed.named_children if each.type in kinds] if listed else []
+
+
+def _parameter(node: Node, variables: set[str]) -> Parameter:
+    """`int... values` is one parameter, an array."""
+    if node.type == "spread_parameter":
+        kind, *_, declarator = (each for each in node.named_children if each.type not in ("modifiers", *_COMMENTS))
+        name, declared = name_of(declarator), f"{text(kind)}[]"
+    else:
+        name = name_of(node)
+        declared = text(node.child_by_field_name("type")) + text(node.child_by_field_name("dimensions"))
+    return Parameter(parameter_name(name), hints.domain_of(declared, variables), declared)
+
+
+def _comments_before(node: Node) -> str:
+    comments, before = [], node.prev_named_sibling
+    while before and before.type in _COMMENTS:
+        comments.append(uncomment(before))
+        before = before.prev_named_sibling
+    return "\n".join(reversed(comments)).strip()

@@ -1,0 +1,85 @@
+"""JavaScript, on Node.js."""
+
+import re
+
+from counterexample_orchestrator.languages import scripts, syntax
+from counterexample_orchestrator.languages.error_text import UNCAUGHT_VALUE, Error, first, last, line_of
+from counterexample_orchestrator.languages.instrumentation import braces
+from counterexample_orchestrator.languages.instrumentation.model import Survey
+from counterexample_orchestrator.languages.javascript import signature
+from counterexample_orchestrator.languages.protocol import (
+    Compilation,
+    Instrumenter,
+    LanguageSupport,
+    Launch,
+    LaunchTerms,
+    Recipe,
+    Throw,
+    harness,
+)
+from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.spec.signature import Module, Target
+from counterexample_orchestrator.spec.spec import Spec
+
+_ES_MODULE = re.compile(r"^(?:import[ \t]*[{*'\"]|(?:import|export)[ \t]+[\w{])", re.MULTILINE)
+_MOST_STACK_BYTES = 256 << 20
+_HOST = "console_host.cjs"
+
+
+class _Probes(Instrumenter):
+    def survey(self, source: str, entry: str) -> Survey:
+        return braces.survey(source, "javascript", entry)
+
+    def runtime(self, counters: int, comparisons: int, is_program: bool) -> tuple[str, dict[str, bytes]]:
+        return f"{harness('javascript', 'trace.cjs').decode()}({counters}, {comparisons}, {int(is_program)});\n", {}
+
+
+class JavaScript(LanguageSupport):
+    instrumenter: Instrumenter | None = _Probes()
+
+    def launch(self, file: TextFile, terms: LaunchTerms) -> Launch:
+        is_module = file.name.lower().endswith(".mjs") or bool(_ES_MODULE.search(file.text))
+        return self._launch(file.text, terms, is_module)
+
+    def _launch(self, script: str, terms: LaunchTerms, is_module: bool) -> Launch:
+        source = "solution.mjs" if is_module else "solution.cjs"
+        return Launch(
+            source,
+            {source: script.encode(), _HOST: harness("javascript", _HOST)},
+            Compilation("javascript", source),
+            (f"--stack-size={min(terms.memory_bytes, _MOST_STACK_BYTES) * 3 // 4 >> 10}",),
+            host=None if is_module else (_HOST, source),
+            check=("node", "--check", source),
+            runtime_bytes=64 << 20,
+        )
+
+    def last_error(self, text: str, source: str) -> Error | None:
+        if first(r"JavaScript heap out of memory|Fatal JavaScript invalid size", text):
+            return "out of memory", "", 0
+        error = last(r"^(\w*(?:Error|Exception))(?: \[\w+\])?(?:: (.*))?$", text)
+        if error and first(r"^ +at ", text):
+            place = first(rf"^ +at .*{source}:(\d+)", text[error.end() :]) or first(rf"{source}:(\d+)$", text)
+            return error[1], error[2] or "", line_of(place)
+        return (UNCAUGHT_VALUE, "", 0) if first(r"^Uncaught |--trace-uncaught", text) else None
+
+    def is_deliberate(self, error: Error, source: str) -> bool:
+        return error[0] == UNCAUGHT_VALUE or super().is_deliberate(error, source)
+
+    def throws(self, source: str) -> tuple[Throw, ...]:
+        return syntax.throws(source, "javascript")
+
+    def parse(self, file: TextFile) -> Module:
+        return signature.parse(file)
+
+    def recipe(self, target: Target, spec: Spec) -> Recipe:
+        is_module = target.module.is_es_module
+        source_name = "solution.mjs" if is_module else "solution.cjs"
+        plain = scripts.recipe(target, spec, "node", "javascript_harness.cjs", source_name)
+        # V8 collects lazily unless it knows the limit, and garbage would then count against the solution.
+        flags = f"--max-old-space-size={max(32, spec.memory_limit_mib * 3 // 4)}", "--no-warnings"
+        bigints = [index for index, parameter in enumerate(spec.parameters) if parameter.is_bigint]
+        settings = {**plain.settings, "module": is_module, "bigints": bigints}
+        return plain._replace(arguments=(*flags, *plain.arguments), settings=settings)
+
+
+SUPPORT = JavaScript()

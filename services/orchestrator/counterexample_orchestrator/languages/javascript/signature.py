@@ -1,0 +1,202 @@
+"""JavaScript's functions, by tree-sitter. TypeScript's grammar extends this one, and is read here too."""
+
+import re
+from collections.abc import Callable, Iterator
+
+import tree_sitter_javascript
+from tree_sitter import Language, Node, Parser
+
+from counterexample_orchestrator.languages.syntax import descendants, parameter_name, syntax_error, text, uncomment
+from counterexample_orchestrator.spec import type_hints
+from counterexample_orchestrator.spec.domains import NOTHING, Domain
+from counterexample_orchestrator.spec.files import TextFile, plain_spaces_outside_strings
+from counterexample_orchestrator.spec.signature import Function, Module, Parameter, Statement
+
+# What a type annotation stands for, and how it is written.
+TypeReader = Callable[[Node], tuple[Domain | None, str]]
+
+_GRAMMAR = Language(tree_sitter_javascript.language())
+_DECLARATIONS = ("function_declaration", "generator_function_declaration")
+_EXPRESSIONS = ("arrow_function", "function_expression", "generator_function", "method_definition")
+_CLASSES = ("class_declaration", "abstract_class_declaration")
+_MEMBERS = ("method_definition", "field_definition", "public_field_definition")
+_OTHER_DEFINITIONS = (*_CLASSES, "import_statement", "enum_declaration", "ambient_declaration", "function_signature")
+_CONSOLE = {"stdin", "readFileSync", "readline", "prompt", "argv", "exit"}
+_PROTOTYPE = re.compile(r"([\w$]+)\.prototype\.([\w$]+)")
+_EXPORTS = re.compile(r"(?:module\.)?exports(?:\.([\w$]+))?")
+
+
+def parse(file: TextFile) -> Module:
+    return read(*checked(file, _GRAMMAR), lambda _: (None, ""))
+
+
+def checked(file: TextFile, grammar: Language) -> tuple[TextFile, Node]:
+    """The file with its odd spaces mended, and its tree. Raises InvalidInput on a syntax error."""
+    root = Parser(grammar).parse(file.text.encode(errors="replace")).root_node
+    if root.has_error:
+        file = file._replace(text=plain_spaces_outside_strings(file.text))
+        root = Parser(grammar).parse(file.text.encode(errors="replace")).root_node
+    if root.has_error:
+        raise syntax_error(file.name, root)
+    return file, root
+
+
+def read(file: TextFile, root: Node, types: TypeReader) -> Module:
+    functions = {}
+    methods: dict[str, list[Function]] = {}
+    comments: list[str] = []
+    opening_comments = "\n".join(uncomment(each) for each in root.children[:1] if each.type == "comment")
+    for statement in root.named_children:
+        if statement.type == "comment":
+            comments.append(uncomment(statement))
+            continue
+        for name, node in _definitions(statement):
+            functions[name] = _function(name, node, "\n".join(comments) or opening_comments, types)
+        for owner, name, node, comment in _methods(statement, "\n".join(comments)):
+            methods.setdefault(owner, []).append(_function(name, node, comment, types)._replace(owner=owner))
+        if _declared(statement).type != "function_signature":  # an overload's comment is its implementation's too
+            comments = []
+    classes = tuple(_class(name, functions.pop(name, None), own) for name, own in methods.items())
+    kinds = {each.type for each in root.named_children}
+    is_es_module = bool(kinds & {"import_statement", "export_statement"}) or file.name.lower().endswith(".mjs")
+    statements = _statements([each for each in root.named_children if each.type != "comment"])
+    is_program = bool(re.search(r"\bstdin\b|readFileSync\(\s*0|\breadline\(\)", file.text))
+    return Module(file, functions, statements, bool(classes), is_es_module, classes, is_program)
+
+
+def functions_of(root: Node, owner: str) -> Iterator[tuple[str, Node]]:
+    for statement in root.named_children:
+        own = ((name, node) for of, name, node, _ in _methods(statement, "") if of == owner)
+        yield from own if owner else _definitions(statement)
+
+
+def _declared(statement: Node) -> Node:
+    return statement.child_by_field_name("declaration") or statement
+
+
+def _methods(node: Node, documentation: str) -> Iterator[tuple[str, str, Node, str]]:
+    """Of a class, or `Name.prototype.method = function…`: the class's name, its own, its node and its comment."""
+    node = _declared(node)
+    if node.type in _CLASSES and (body := node.child_by_field_name("body")):
+        for member in (each for each in body.named_children if each.type in _MEMBERS):
+            field, before = member.child_by_field_name, member.prev_named_sibling
+            name, function = text(field("name") or field("property")), field("value") or member
+            marks = {text(each) for each in member.children if not each.is_named or each.type.endswith("_modifier")}
+            is_hidden = name.startswith(("_", "#")) or marks & {"get", "set", "private", "protected"}
+            if function.type in _EXPRESSIONS and not is_hidden:
+                comment = uncomment(before) if before and before.type == "comment" else documentation
+                yield text(node.child_by_field_name("name")), name, function, comment
+    elif node.type == "expression_statement" and (assignment := node.named_children[0]).type == "assignment_expression":
+        place = _PROTOTYPE.fullmatch(text(assignment.child_by_field_name("left")))
+        if place and (value := assignment.child_by_field_name("right")) and value.type in _EXPRESSIONS:
+            yield place[1], place[2], value, documentation
+
+
+def _class(name: str, constructor: Function | None, methods: list[Function]) -> Function:
+    constructor = next((each for each in methods if each.name == "constructor"), constructor)
+    return Function(
+        name,
+        constructor.parameters if constructor else (),
+        constructor.documentation if constructor else "",
+        frozenset(word for each in (*methods, constructor) if each for word in each.mentions),
+        methods=tuple(each for each in methods if each is not constructor),
+    )
+
+
+def _statements(nodes: list[Node]) -> tuple[Statement, ...]:
+    """`new Cache(2)` drives the class as a call would, unless it makes something that the definitions use."""
+    statements = list(map(_statement, nodes))
+    needed = {name for each in statements if each.is_definition for name in each.mentions}
+    for at, (node, statement) in enumerate(zip(nodes, statements, strict=True)):
+        is_assignment = any(each.type == "assignment_expression" for each in node.named_children)
+        if not (is_assignment or statement.defines & needed):
+            made = (each.child_by_field_name("constructor") for each in descendants(node))
+            statements[at] = statement._replace(calls=statement.calls | {text(each) for each in made if each})
+    return tuple(statements)
+
+
+def _statement(node: Node) -> Statement:
+    inside = list(descendants(node))
+    functions = {name for name, _ in _definitions(node)}
+    is_definition = bool(functions or any(_methods(node, ""))) or _declared(node).type in _OTHER_DEFINITIONS
+    declarators = [each for each in inside if each.type == "variable_declarator"]
+    at_top = [each for each in declarators if each.parent and node in (each.parent, each.parent.parent)]
+    bound = [each.child_by_field_name("name") or each for each in declarators]
+    bound += [each for each in inside if each.type == "formal_parameters"]
+    calls = (each.child_by_field_name("function") for each in inside if each.type == "call_expression")
+    words = {text(each) for each in inside if each.type in ("identifier", "property_identifier")}
+    return Statement(
+        node.start_byte,
+        node.end_byte,
+        is_definition,
+        defines=frozenset(functions | _names_in([each.child_by_field_name("name") or each for each in at_top])),
+        mentions=frozenset(_names_in([node]) - _names_in(bound)),
+        calls=frozenset(text(each) if each and each.type == "identifier" else "" for each in calls),
+        uses_console=bool(words & _CONSOLE),
+    )
+
+
+def _names_in(nodes: list[Node]) -> set[str]:
+    kinds = ("identifier", "shorthand_property_identifier_pattern")
+    return {text(each) for node in nodes for each in descendants(node) if each.type in kinds}
+
+
+def _definitions(node: Node) -> Iterator[tuple[str, Node]]:
+    field = node.child_by_field_name
+    if node.type in (*_DECLARATIONS, *_EXPRESSIONS):
+        yield text(field("name")) or "default", node
+    elif node.type in ("variable_declarator", "pair"):
+        if (value := field("value")) and value.type in _EXPRESSIONS:
+            yield text(field("name") or field("key")).strip("'\""), value
+    elif node.type == "assignment_expression":
+        exported, value = _EXPORTS.fullmatch(text(field("left"))), field("right")
+        if exported and value:
+            yield from ((exported[1] or name, function) for name, function in _definitions(value))
+    elif node.type in ("export_statement", "lexical_declaration", "variable_declaration", "object"):
+        for child in node.named_children:
+            yield from _definitions(child)
+    elif node.type == "expression_statement" and node.named_children[0].type == "assignment_expression":
+        yield from _definitions(node.named_children[0])
+
+
+def parameter_nodes(function: Node) -> list[Node]:
+    listed, lone = function.child_by_field_name("parameters"), function.child_by_field_name("parameter")
+    nodes = listed.named_children if listed else [lone] if lone else []
+    return [each for each in nodes if each.type != "comment" and _pattern(each).type != "this"]
+
+
+def _pattern(parameter: Node) -> Node:
+    return parameter.child_by_field_name("left") or parameter.child_by_field_name("pattern") or parameter
+
+
+def _function(name: str, node: Node, documentation: str, types: TypeReader) -> Function:
+    nodes = parameter_nodes(node)
+    named = [each for each in nodes if _pattern(each).type != "rest_pattern"]
+    documented = {match[2]: match[1] for match in re.finditer(r"@param\s*\{(.+?)\}\s*\[?([\w$]+)", documentation)}
+    parameters = tuple(_parameter(each, position, documented, types) for position, each in enumerate(named))
+    kinds = ("identifier", "property_identifier", "type_identifier")
+    mentions = frozenset(text(each) for each in descendants(node) if each.type in kinds)
+    body, annotation = node.child_by_field_name("body"), node.child_by_field_name("return_type")
+    is_void = body and body.type == "statement_block" and not _gives_a_value(body)
+    returns, returns_text = types(annotation) if annotation else (NOTHING if is_void else None, "")
+    return Function(name, parameters, documentation, mentions, returns, len(named) < len(nodes), "", returns_text)
+
+
+def _parameter(node: Node, position: int, documented: dict[str, str], types: TypeReader) -> Parameter:
+    field, pattern = node.child_by_field_name, _pattern(node)
+    label = parameter_name(text(pattern)) if pattern.type == "identifier" else f"arg{position + 1}"
+    default = text(field("right") or field("value")) or ("undefined" if node.type == "optional_parameter" else None)
+    if annotation := field("type"):
+        return Parameter(label, *types(annotation), default)
+    hint_text = documented.get(text(pattern), "")
+    try:
+        hint = type_hints.from_jsdoc(hint_text) if hint_text else None
+    except type_hints.UnsupportedHint:
+        hint = None
+    return Parameter(label, hint, hint_text, default)
+
+
+def _gives_a_value(node: Node) -> bool:
+    if node.type == "yield_expression" or (node.type == "return_statement" and node.named_children):
+        return True
+    return any(_gives_a_value(each) for each in node.named_children if each.type not in (*_DECLARATIONS, *_EXPRESSIONS))

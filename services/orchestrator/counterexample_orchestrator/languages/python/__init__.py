@@ -1,0 +1,80 @@
+"""Python."""
+
+import ast
+from functools import lru_cache
+
+from counterexample.python_syntax import parse_module
+from counterexample_orchestrator.languages import scripts
+from counterexample_orchestrator.languages.error_text import Error, first, last, line_of
+from counterexample_orchestrator.languages.instrumentation.model import Block, Survey
+from counterexample_orchestrator.languages.protocol import (
+    Instrumenter,
+    LanguageSupport,
+    Launch,
+    LaunchTerms,
+    Recipe,
+    Throw,
+    harness,
+    unqualified,
+)
+from counterexample_orchestrator.languages.python import signature, survey
+from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.spec.signature import Module, Target
+from counterexample_orchestrator.spec.spec import Spec
+
+
+class _Probes(Instrumenter):
+    def survey(self, source: str, entry: str) -> Survey:
+        return survey.survey(source, entry)
+
+    def runtime(self, counters: int, comparisons: int, is_program: bool) -> tuple[str, dict[str, bytes]]:
+        code = harness("python", "trace.py").decode() + f"\ninstall{(counters, comparisons, is_program)}"
+        return f"exec({code!r}, {{}})\n", {}
+
+    def call(self, function: str, number: int) -> tuple[str, str]:
+        """A space could not start a line, so there is a parenthesis before it."""
+        return f"( {self.prefix}{function}({number}, (", ")))"
+
+    def hit(self, survey: Survey, block: Block, counter: int) -> tuple[str, str]:
+        statement = f"{self.prefix}hit({counter})"
+        return f"{statement}; " if block.is_bare else f"{statement}\n{survey.before(block.first).decode()}", ""
+
+
+class Python(LanguageSupport):
+    instrumenter = _Probes()
+
+    def launch(self, file: TextFile, terms: LaunchTerms) -> Launch:
+        return Launch("solution.py", {"solution.py": file.text.encode()})
+
+    def last_error(self, text: str, source: str) -> Error | None:
+        frame = last(r'^  File ".*", line \d+', text)
+        error = frame and first(r"^(?:[\w<>]+\.)*(\w+)(?:: (.*))?$", text[frame.end() :].partition("\n")[2])
+        return (error[1], error[2] or "", line_of(last(rf'^  File "{source}", line (\d+)', text))) if error else None
+
+    def throws(self, source: str) -> tuple[Throw, ...]:
+        return _throws(source)
+
+    def parse(self, file: TextFile) -> Module:
+        return signature.parse(file)
+
+    def recipe(self, target: Target, spec: Spec) -> Recipe:
+        return scripts.recipe(target, spec, "python", "python_harness.py", "solution.py")
+
+
+@lru_cache(maxsize=16)
+def _throws(source: str) -> tuple[Throw, ...]:
+    try:
+        tree = parse_module(source)
+    except (SyntaxError, ValueError, RecursionError):  # the jail's Python may be newer than ours
+        return ()
+    found = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Assert):
+            found.append(Throw(node.lineno, node.end_lineno or 0, "AssertionError"))
+        elif isinstance(node, ast.Raise) and node.exc:
+            name = unqualified(ast.unparse(node.exc.func if isinstance(node.exc, ast.Call) else node.exc))
+            found.append(Throw(node.lineno, node.end_lineno or 0, name if name[:1].isupper() else ""))
+    return tuple(found)
+
+
+SUPPORT = Python()
