@@ -15,6 +15,7 @@ from benchmarks.attacking import services, share, start_service
 from benchmarks.problems import Problem, Solution
 from counterexample import recordings
 from counterexample.client import Client
+from counterexample.digests import digest
 from counterexample.errors import InvalidInput
 from counterexample.report.words import word
 from counterexample.v1 import repair_pb2 as pb
@@ -71,7 +72,7 @@ def blind(
     for attempt in range(1, ATTEMPTS + 1):
         files, lines = {path: states[-1]}, states[-1].decode().splitlines()
         shown = pb.Excerpt(path=path, editable=True, first_line=1, lines=lines, lines_in_file=len(lines))
-        key = recordings.digest(problem.statement.read_text(), states[-1].decode()), "blind_retry", attempt
+        key = digest(problem.statement.read_text(), states[-1].decode()), "blind_retry", attempt
         if key not in recorded:
             on_missing(ModelCall(problem=key[0], step=key[1], attempt=attempt, prompt=_blind_prompt(problem, shown)))
             return History(False, attempt - 1, states, recordings.MISSING)
