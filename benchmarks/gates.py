@@ -20,7 +20,7 @@ from counterexample.v1.models_pb2 import ModelCall
 from counterexample.v1.orchestrator_pb2 import Repair, StartRunRequest
 from counterexample.v1.repair_pb2 import RULE_STATUS_FAILED
 from counterexample.v1.sandbox_pb2 import File
-from counterexample_orchestrator.jobs.interleave.gates import NO_CHEATING, SCHEDULES
+from counterexample_orchestrator.jobs.project.concurrency.gates import NO_CHEATING, SCHEDULES
 
 RECORDING = threaded.FOLDER / "replies.json"
 _CHARACTERS_PER_TOKEN = 4  # the stand-in's own counts are not known

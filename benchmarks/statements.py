@@ -17,7 +17,7 @@ from counterexample.v1.events_pb2 import Event
 from counterexample.v1.orchestrator_pb2 import Attack, Budget, StartRunRequest
 from counterexample.v1.sandbox_pb2 import File
 from counterexample.values import from_message
-from counterexample_orchestrator.jobs.attack.outside import Outside
+from counterexample_orchestrator.jobs.providers import Providers
 from counterexample_orchestrator.models.prices import price_list
 from counterexample_orchestrator.models.steps import DEFAULT_MODELS
 
@@ -135,7 +135,7 @@ def _live(suite: list[Problem], seconds: float | None, seed: int, **routing: str
 
 
 def _live_services(**routing: str) -> AbstractContextManager[Client]:
-    if not Outside().has_model:
+    if not Providers().has_model:
         raise SystemExit("this section needs a model: set NEBIUS_API_KEY or COUNTEREXAMPLE_MODEL_URL")
     own = {"COUNTEREXAMPLE_HOME": str(settings.home()), "COUNTEREXAMPLE_DATABASE_URL": settings.database_url()}
     return services(**own, **routing)

@@ -18,7 +18,7 @@ def main() -> None:
         from counterexample.v1 import orchestrator_pb2, orchestrator_pb2_grpc
         from counterexample_orchestrator.api.servicer import OrchestratorServicer
         from counterexample_orchestrator.execution.backends.choice import chosen_backend
-        from counterexample_orchestrator.jobs.attack.outside import Outside
+        from counterexample_orchestrator.jobs.providers import Providers
         from counterexample_orchestrator.runs.expiry import start_expiring
         from counterexample_orchestrator.runs.queues import SharedQueue
         from counterexample_orchestrator.runs.schema import FORMAT
@@ -31,7 +31,7 @@ def main() -> None:
             backend, engine = chosen_backend(life.flags.sandbox), open_database(FORMAT)
             store = Store(engine)
             supervisor = Supervisor(store, SharedQueue(engine) if is_postgres(engine) and not is_private else None)
-            servicer = OrchestratorServicer(supervisor, backend, Outside(life.flags.research))
+            servicer = OrchestratorServicer(supervisor, backend, Providers(life.flags.research))
             start_expiring(store)
         except (InvalidInput, Unavailable) as error:
             life.fail(str(error), misconfigured=isinstance(error, InvalidInput))

@@ -8,7 +8,7 @@ from counterexample.cli import strength_text
 from counterexample.errors import InvalidInput
 from counterexample.v1.report_pb2 import Report
 from counterexample.v1.strength_pb2 import Strength, UnreachedSize
-from counterexample_orchestrator.jobs.attack.record import Largest
+from counterexample_orchestrator.engine.programs.passed_sample import Largest
 from tests.support import coins
 from tests.support.attacks import Cpp, Java, JavaScript
 

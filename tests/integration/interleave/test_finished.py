@@ -2,8 +2,8 @@
 
 import pytest
 
-from counterexample_orchestrator.jobs.interleave.work import work_of
 from counterexample_orchestrator.runs.evidence import FEWEST_SCHEDULES, conclude, due_of
+from counterexample_orchestrator.schedules.work import work_of
 
 LONG = """#include <assert.h>
 #include <pthread.h>

@@ -7,8 +7,8 @@ import pytest
 
 from benchmarks import threaded
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.jobs.interleave import hooks
-from counterexample_orchestrator.jobs.interleave.assertions import Assertion
+from counterexample_orchestrator.jobs.project.concurrency import hooks
+from counterexample_orchestrator.jobs.project.concurrency.assertions import Assertion
 from tests.support.contree import IMAGES, Contree
 from tests.support.models import services_with
 from tests.support.projects import edit, repair, statuses, verify, write

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
+from counterexample_orchestrator.engine.claims import Seen, Standing, first_doubt
 from counterexample_orchestrator.execution.outcomes import Answer, Fault
-from counterexample_orchestrator.jobs.attack.claims import Seen, Standing, first_doubt
 from tests.support.specs import spec_of
 
 BOUNDED = "f([4, 1]) -> 5\n\nConstraints:\n- 1 <= a.length <= 1000\n- 0 <= a[i] <= 1000\n"

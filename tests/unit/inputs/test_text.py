@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from counterexample.errors import InvalidInput
 from counterexample.text_files import as_utf8, decode_text, encoding_of, lossy_text, to_text
-from counterexample_orchestrator.jobs.interleave.sources import has_unseen_order
+from counterexample_orchestrator.schedules.sources import has_unseen_order
 from counterexample_orchestrator.spec.files import decode
 
 PROGRAM = 'def f(n: int):\n    return "да" if n > 0 else "нет"\n'

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from counterexample.report import formats
 from counterexample.v1 import review_pb2 as pb
 from counterexample.v1.report_pb2 import Report
-from counterexample_orchestrator.jobs.review.descriptions import UNKNOWN, Shaper
+from counterexample_orchestrator.jobs.review.descriptions import UNKNOWN, BuilderFactory
 from counterexample_orchestrator.jobs.review.python.usages import term_of
 from counterexample_orchestrator.spec import domains
 
@@ -34,7 +34,7 @@ def report_quoting(text, findings=1):
 @given(DATA)
 def test_a_value_from_a_test_is_written_back_as_it_was(value):
     term = term_of(ast.parse(repr(value), mode="eval").body)
-    shape = Shaper("python", "").of_type(UNKNOWN, [term])
+    shape = BuilderFactory("python", "").of_type(UNKNOWN, [term])
     data = shape.read(term)
     assert domains.checker(shape.domain)(data)
     assert ast.literal_eval(shape.write(data, "python")) == value

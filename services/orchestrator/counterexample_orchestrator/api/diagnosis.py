@@ -9,7 +9,7 @@ from counterexample.v1 import orchestrator_pb2 as pb
 from counterexample.v1.models_pb2 import ModelPrice
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.execution.backends.sandbox_pool import SandboxPool
-from counterexample_orchestrator.jobs.attack.outside import Outside
+from counterexample_orchestrator.jobs.providers import Providers
 from counterexample_orchestrator.models.prices import price_list
 from counterexample_orchestrator.models.steps import DEFAULT_MODELS
 from counterexample_orchestrator.repair import router
@@ -17,14 +17,14 @@ from counterexample_orchestrator.runs.ledger import Account
 from counterexample_orchestrator.runs.store import Store
 
 
-def diagnose(store: Store, backend: Backend, outside: Outside) -> pb.DiagnoseResponse:
+def diagnose(store: Store, backend: Backend, providers: Providers) -> pb.DiagnoseResponse:
     account = Account(store.ledger, f"doctor-{secrets.token_hex(6)}", money.DOLLAR)  # a back end may charge for a probe
     try:
         offer = (backend if isinstance(backend, SandboxPool) else backend.paid_by(account)).describe(probe=True)
     finally:
         account.final_spending()
     try:
-        models = [outside.provider.describe(tier) for tier in DEFAULT_MODELS] if outside.has_model else []
+        models = [providers.provider.describe(tier) for tier in DEFAULT_MODELS] if providers.has_model else []
     except InvalidInput as error:
         models = [pb.ModelChoice(tier=tier, detail=str(error)) for tier in DEFAULT_MODELS]
     return pb.DiagnoseResponse(
@@ -34,7 +34,7 @@ def diagnose(store: Store, backend: Backend, outside: Outside) -> pb.DiagnoseRes
         toolchains=offer.toolchains,
         languages=offer.languages,
         models=models,
-        can_research=outside.can_research,
+        can_research=providers.can_research,
         spent_today=store.ledger.spent_today(),
         daily_cap_nano_usd=store.ledger.daily_cap,
     )
@@ -51,14 +51,16 @@ def hindrance(store: Store, backend: Backend) -> str:
     return "" if can_run_code(backend) else "no sandbox is up"
 
 
-def calibration(store: Store, outside: Outside) -> pb.GetCalibrationResponse:
-    measured, models = store.calibration.summary(), outside.provider.live_models() if outside.has_model else {}
+def calibration(store: Store, providers: Providers) -> pb.GetCalibrationResponse:
+    measured, models = store.calibration.summary(), providers.provider.live_models() if providers.has_model else {}
     routes = [router.route(kind, models, measured) for kind in router.KINDS] if models else []
     return pb.GetCalibrationResponse(measured=measured, routes=routes, usage=store.usage())
 
 
-def status(store: Store, outside: Outside, is_operator: bool) -> pb.GetStatusResponse:
-    response = pb.GetStatusResponse(has_model=outside.has_model, can_research=outside.can_research, prices=_prices())
+def status(store: Store, providers: Providers, is_operator: bool) -> pb.GetStatusResponse:
+    response = pb.GetStatusResponse(
+        has_model=providers.has_model, can_research=providers.can_research, prices=_prices()
+    )
     if is_operator:
         response.spent_today.CopyFrom(store.ledger.spent_today())
         response.daily_cap_nano_usd = store.ledger.daily_cap

@@ -8,7 +8,7 @@ from counterexample.v1.orchestrator_pb2 import ResumeRunRequest, StartRunRequest
 from counterexample.v1.report_pb2 import Report
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.jobs.attack import intake
-from counterexample_orchestrator.jobs.attack.outside import Outside
+from counterexample_orchestrator.jobs.providers import Providers
 from counterexample_orchestrator.runs import watchdog
 from counterexample_orchestrator.runs.idempotency import Fingerprint
 from counterexample_orchestrator.runs.supervisor import Job, Supervisor
@@ -18,14 +18,14 @@ def start(
     request: StartRunRequest,
     supervisor: Supervisor,
     backend: Backend,
-    outside: Outside,
+    providers: Providers,
     history: Sequence[Event] = (),
     owner: str = "",
     caller: str = "",
     fingerprint: Fingerprint | None = None,
 ) -> str:
     """`history` is the events of the runs that this one resumes."""
-    started, job = prepare(request, backend, outside, history)
+    started, job = prepare(request, backend, providers, history)
     started.resumes.extend(dict.fromkeys(event.run_id for event in history))
     return supervisor.start(started, job, request, owner, caller, fingerprint)
 
@@ -44,16 +44,16 @@ def settle(original: StartRunRequest, asked: ResumeRunRequest, earlier: Report) 
 
 @watchdog.reading
 def prepare(
-    request: StartRunRequest, backend: Backend, outside: Outside, history: Sequence[Event]
+    request: StartRunRequest, backend: Backend, providers: Providers, history: Sequence[Event]
 ) -> tuple[RunStarted, Job]:
     job: Job
     match request.WhichOneof("job"):
         case "attack":
-            started, job = intake.prepare(request, backend, outside, history)
+            started, job = intake.prepare(request, backend, providers, history)
         case "repair" | "verify":
             from counterexample_orchestrator.jobs.project import intake as projects  # it loads pydantic
 
-            started, job = projects.prepare(request, backend, outside, history)
+            started, job = projects.prepare(request, backend, providers, history)
         case "interleave":
             from counterexample_orchestrator.jobs.interleave import intake as concurrency
 
@@ -61,7 +61,7 @@ def prepare(
         case "review":
             from counterexample_orchestrator.jobs.review import intake as review
 
-            started, job = review.prepare(request, backend, outside, history)
+            started, job = review.prepare(request, backend, providers, history)
         case _:
             raise InvalidInput("the request names no job")
     return started, job

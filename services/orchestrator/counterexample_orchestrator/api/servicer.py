@@ -17,7 +17,7 @@ from counterexample_orchestrator.api.callers import Callers
 from counterexample_orchestrator.api.diagnosis import calibration, can_run_code, diagnose, hindrance, status
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.jobs.attack import intake
-from counterexample_orchestrator.jobs.attack.outside import Outside
+from counterexample_orchestrator.jobs.providers import Providers
 from counterexample_orchestrator.runs.idempotency import AlreadyStarted, take_fingerprint
 from counterexample_orchestrator.runs.identity import Identity
 from counterexample_orchestrator.runs.supervisor import Supervisor
@@ -29,14 +29,14 @@ _Work = tuple[pb.StartRunRequest, Sequence[Event], str]
 
 
 class OrchestratorServicer(OrchestratorServiceServicer):
-    def __init__(self, supervisor: Supervisor, backend: Backend, outside: Outside | None = None) -> None:
-        self._outside = outside or Outside()
+    def __init__(self, supervisor: Supervisor, backend: Backend, providers: Providers | None = None) -> None:
+        self._providers = providers or Providers()
         self._supervisor = supervisor
         self._store = supervisor.store
         self._backend = backend
         self.callers = Callers(self._store.tokens)
         supervisor.equip(
-            lambda request, history: jobs.prepare(request, backend, self._outside, history)[1],
+            lambda request, history: jobs.prepare(request, backend, self._providers, history)[1],
             lambda: can_run_code(backend),
         )
 
@@ -94,12 +94,12 @@ class OrchestratorServicer(OrchestratorServiceServicer):
     def Diagnose(self, request: pb.DiagnoseRequest, context: grpc.ServicerContext) -> pb.DiagnoseResponse:
         with as_status(context):
             self.callers.require_operator(context)
-            return diagnose(self._store, self._backend, self._outside)
+            return diagnose(self._store, self._backend, self._providers)
 
     def GetStatus(self, request: pb.GetStatusRequest, context: grpc.ServicerContext) -> pb.GetStatusResponse:
         with as_status(context):
             identity = self.callers.identify(context)
-            response = status(self._store, self._outside, is_operator=not identity.owner)
+            response = status(self._store, self._providers, is_operator=not identity.owner)
             response.MergeFrom(pb.GetStatusResponse(token=identity.token))
             return response
 
@@ -114,7 +114,7 @@ class OrchestratorServicer(OrchestratorServiceServicer):
     ) -> pb.GetCalibrationResponse:
         with as_status(context):
             self.callers.require_operator(context)
-            return calibration(self._store, self._outside)
+            return calibration(self._store, self._providers)
 
     def DeleteRun(self, request: pb.DeleteRunRequest, context: grpc.ServicerContext) -> pb.DeleteRunResponse:
         with as_status(context):
@@ -181,7 +181,7 @@ class OrchestratorServicer(OrchestratorServiceServicer):
             with self._counted(identity):
                 request, history, owner = work()
                 terms = history, owner, identity.caller, fingerprint
-                return jobs.start(request, self._supervisor, self._backend, self._outside, *terms)
+                return jobs.start(request, self._supervisor, self._backend, self._providers, *terms)
         except AlreadyStarted as earlier:
             current_run.set(earlier.run_id)
             return earlier.run_id

@@ -12,12 +12,13 @@ from counterexample.v1 import sandbox_pb2
 from counterexample.v1.events_pb2 import Event, RunStarted
 from counterexample.v1.orchestrator_pb2 import Attack, StartRunRequest
 from counterexample.values import from_message
+from counterexample_orchestrator.engine.programs import notes
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.execution.programs import TOOLCHAINS
-from counterexample_orchestrator.jobs.attack import notes, size_limits
+from counterexample_orchestrator.jobs.attack import size_limits
 from counterexample_orchestrator.jobs.attack.job import AttackJob
-from counterexample_orchestrator.jobs.attack.outside import Outside
-from counterexample_orchestrator.jobs.attack.preparation import Help
+from counterexample_orchestrator.jobs.attack.preparation import ModelOptions
+from counterexample_orchestrator.jobs.providers import Providers
 from counterexample_orchestrator.models.provider import Provider
 from counterexample_orchestrator.runs import watchdog
 from counterexample_orchestrator.runs.budget import Budget
@@ -34,24 +35,24 @@ _LONGEST_NAME = 4096
 
 
 def prepare(
-    request: StartRunRequest, backend: Backend, outside: Outside | None = None, history: Sequence[Event] = ()
+    request: StartRunRequest, backend: Backend, providers: Providers | None = None, history: Sequence[Event] = ()
 ) -> tuple[RunStarted, AttackJob]:
     """`history` is the events of the runs that this one resumes."""
-    attack, outside = request.attack, outside or Outside()
+    attack, providers = request.attack, providers or Providers()
     budget = Budget(request.budget, backend.slowness)
     submission = _submission(attack)
     # An interactor is the judge, and leaves an oracle nothing to say.
-    provider = None if submission.interactor else outside.provider_for(request, history)
+    provider = None if submission.interactor else providers.provider_for(request, history)
     wants_model = provider is not None
     spec = _understand_for_model(submission) if wants_model else understand(submission)
     has_statement = bool(submission.problem or spec.solution.function.documentation.strip())
-    help = Help(submission, outside, research=attack.research if attack.HasField("research") else None)
+    options = ModelOptions(submission, providers, research=attack.research if attack.HasField("research") else None)
     if provider and has_statement:
-        help = _with_model(help, provider, request, spec)
+        options = _with_model(options, provider, request, spec)
     elif wants_model:
         spec = understand(submission)
     offer = _within(request, backend.describe())
-    check_offer(offer, [spec], request.trust_code, needs_python=bool(help.provider and not spec.reference))
+    check_offer(offer, [spec], request.trust_code, needs_python=bool(options.provider and not spec.reference))
     started = RunStarted(
         seed=request.seed,
         solution_name=attack.solution.name,
@@ -59,12 +60,12 @@ def prepare(
         isolation=offer.isolation,
     )
     suggestions = []
-    if not (spec.reference or help.provider or request.no_model or submission.interactor):
+    if not (spec.reference or options.provider or request.no_model or submission.interactor):
         suggestions = [notes.NO_MODEL, notes.PASTE_THE_PROMPT] if has_statement else [notes.NO_STATEMENT]
     terms = request.seed, request.trust_code, attack.skip_examples
     skipped = _skipped_families(attack.skip_families)
     return started, AttackJob(
-        spec, backend, budget, *terms, help, suggestions, attack.afresh, attack.skip_mutation, skipped
+        spec, backend, budget, *terms, options, suggestions, attack.afresh, attack.skip_mutation, skipped
     )
 
 
@@ -76,13 +77,13 @@ def _skipped_families(names: Sequence[str]) -> tuple[str, ...]:
 
 @watchdog.reading
 def oracle_prompt(attack: Attack) -> str:
-    from counterexample_orchestrator.jobs.attack.brief import Brief
+    from counterexample_orchestrator.oracles.prompts import Prompts
 
     submission = _submission(attack)
-    brief = Brief(submission, _understand_for_model(submission))
-    if not brief.statement:
+    prompts = Prompts(submission, _understand_for_model(submission))
+    if not prompts.statement:
         raise InvalidInput("an oracle is written from a statement; pass --problem FILE, or write a docstring")
-    prompt = brief.oracle()
+    prompt = prompts.oracle()
     return f"{prompt.instructions}\n\n{prompt.request}"
 
 
@@ -96,12 +97,12 @@ def _understand_for_model(submission: Submission) -> Spec:
             open_types[error.parameter] = ANYTHING
 
 
-def _with_model(help: Help, provider: Provider, request: StartRunRequest, spec: Spec) -> Help:
-    from counterexample_orchestrator.jobs.attack.brief import Brief
+def _with_model(options: ModelOptions, provider: Provider, request: StartRunRequest, spec: Spec) -> ModelOptions:
+    from counterexample_orchestrator.oracles.prompts import Prompts
 
-    return help._replace(
+    return options._replace(
         provider=provider,
-        brief=Brief(help.submission, spec),
+        prompts=Prompts(options.submission, spec),
         designs_inputs=not request.attack.skip_model_generators,
         skips_examples=request.attack.skip_examples,
         fixes=not request.attack.no_fix,

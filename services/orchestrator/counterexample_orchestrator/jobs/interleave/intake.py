@@ -7,12 +7,12 @@ from counterexample.v1 import sandbox_pb2
 from counterexample.v1.concurrency_pb2 import Interleave, Unit
 from counterexample.v1.events_pb2 import RunStarted
 from counterexample_orchestrator.execution.backend import Backend
-from counterexample_orchestrator.jobs.interleave import sources
 from counterexample_orchestrator.jobs.interleave.harnesses.tokens import Token
 from counterexample_orchestrator.jobs.interleave.job import InterleaveJob
-from counterexample_orchestrator.jobs.interleave.workshop import Recipe
 from counterexample_orchestrator.repair.workspace import by_path
 from counterexample_orchestrator.runs.budget import Budget
+from counterexample_orchestrator.schedules import sources
+from counterexample_orchestrator.schedules.jail import Recipe
 
 _SCHEDULES, _MOST_SCHEDULES = 10_000, 100_000_000
 _LEAST_STEPS, _MOST_STEPS = 100, 10_000_000

@@ -11,13 +11,13 @@ from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.concurrency_pb2 import ScheduleSearch
 from counterexample.v1.events_pb2 import Event, Progress, RunEnded
 from counterexample_orchestrator.execution.backend import Backend
-from counterexample_orchestrator.jobs.interleave import findings
 from counterexample_orchestrator.jobs.interleave.harnesses.tokens import Token
-from counterexample_orchestrator.jobs.interleave.work import work_of
-from counterexample_orchestrator.jobs.interleave.workshop import Recipe, Reply, Stopped, Workshop
 from counterexample_orchestrator.runs.budget import Budget
 from counterexample_orchestrator.runs.evidence import FEWEST_SCHEDULES, conclude, due_of
 from counterexample_orchestrator.runs.run import Run
+from counterexample_orchestrator.schedules import findings
+from counterexample_orchestrator.schedules.jail import Recipe, Reply, SchedulerJail, Stopped
+from counterexample_orchestrator.schedules.work import work_of
 
 _BESIDE_THE_SEARCH_SECONDS = 600
 
@@ -74,7 +74,7 @@ class InterleaveJob:
             "replay": str(self.replay or ""),
         }
         seconds = self.budget.max_seconds + _BESIDE_THE_SEARCH_SECONDS
-        return Workshop(backend, self.trust_code, watch).run(job, self.recipe, self.files, seconds)
+        return SchedulerJail(backend, self.trust_code, watch).run(job, self.recipe, self.files, seconds)
 
     def _conclude(self, run: Run, reply: Reply) -> RunEnded:
         if "build_error" in reply:

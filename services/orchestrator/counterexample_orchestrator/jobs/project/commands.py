@@ -9,8 +9,8 @@ from pydantic import ValidationError
 
 from counterexample.errors import InvalidInput
 from counterexample.v1 import sandbox_pb2 as pb
+from counterexample_orchestrator.engine.programs.recheck import Arena
 from counterexample_orchestrator.execution import outcomes, programs
-from counterexample_orchestrator.jobs.attack.arena import Arena
 from counterexample_orchestrator.jobs.project import early_exits
 from counterexample_orchestrator.jobs.project.config import RuleConfig
 from counterexample_orchestrator.jobs.project.reported_tests import CommandReport, KnownTests, Split

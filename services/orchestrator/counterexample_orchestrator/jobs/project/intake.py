@@ -11,11 +11,12 @@ from counterexample.v1.events_pb2 import Event, RunStarted
 from counterexample.v1.sandbox_pb2 import File
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.jobs.attack.intake import check_offer, common_arguments
-from counterexample_orchestrator.jobs.attack.outside import Outside
 from counterexample_orchestrator.jobs.interleave import intake as concurrency
 from counterexample_orchestrator.jobs.project import config as configs
-from counterexample_orchestrator.jobs.project import gating, properties
+from counterexample_orchestrator.jobs.project import properties
+from counterexample_orchestrator.jobs.project.concurrency import gating
 from counterexample_orchestrator.jobs.project.job import ProjectJob
+from counterexample_orchestrator.jobs.providers import Providers
 from counterexample_orchestrator.languages import scripts
 from counterexample_orchestrator.repair import patches
 from counterexample_orchestrator.repair.workspace import Files, Workspace, by_path
@@ -30,7 +31,7 @@ _NO_MODEL = (
 
 
 def prepare(
-    request: pb.StartRunRequest, backend: Backend, outside: Outside, history: Sequence[Event] = ()
+    request: pb.StartRunRequest, backend: Backend, providers: Providers, history: Sequence[Event] = ()
 ) -> tuple[RunStarted, ProjectJob]:
     is_repair = request.HasField("repair")
     project = request.repair.project if is_repair else request.verify.project
@@ -44,14 +45,14 @@ def prepare(
         raise InvalidInput(f"the project has no {CONFIG}")
     config = configs.parse(files[CONFIG])
     specs = {each.id: properties.read(each, files) for each in config.rule if each.property}
-    gate_terms = gating.read(config.concurrency, files, budget) if config.concurrency else None
+    gate_settings = gating.read(config.concurrency, files, budget) if config.concurrency else None
     workspace = _workspace(project, files, config)
     if is_repair and all(map(workspace.refusal, files)):
         raise InvalidInput(f'{CONFIG}: no file is editable; name those that may change, as in editable = ["src/*.py"]')
-    provider = outside.provider_for(request, history) if is_repair else None
+    provider = providers.provider_for(request, history) if is_repair else None
     offer = backend.describe()
     check_offer(offer, list(specs.values()), request.trust_code, any(each.command for each in config.rule))
-    if gate_terms:
+    if gate_settings:
         concurrency.check_offer(offer, request.trust_code)
     patch = ["--patch", request.verify.patch.name] if request.verify.HasField("patch") else []
     folder = f"./{project.name}" if project.name.startswith("-") else project.name
@@ -69,7 +70,7 @@ def prepare(
         provider=provider,
         tier=request.repair_tier,
         suggestion="" if request.no_model else _NO_MODEL,
-        gate_terms=gate_terms,
+        gate_settings=gate_settings,
     )
     started = RunStarted(
         seed=request.seed, solution_name=project.name, repeat_arguments=words, isolation=offer.isolation

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import STEP_REPAIRING, STEP_VERIFYING, Event, RunEnded
 from counterexample.v1.repair_pb2 import RepairResult
+from counterexample_orchestrator.engine.programs.recheck import Arena
 from counterexample_orchestrator.execution.backend import Backend
-from counterexample_orchestrator.jobs.attack.arena import Arena
-from counterexample_orchestrator.jobs.attack.reporter import Reporter, open_books
-from counterexample_orchestrator.jobs.attack.tally import Tally
-from counterexample_orchestrator.jobs.interleave.gates import CAVEAT, Gates, Terms
-from counterexample_orchestrator.jobs.project import gating
 from counterexample_orchestrator.jobs.project.commands import CommandRule
+from counterexample_orchestrator.jobs.project.concurrency import gating
+from counterexample_orchestrator.jobs.project.concurrency.gates import CAVEAT, Gates, GateSettings
 from counterexample_orchestrator.jobs.project.config import Config
 from counterexample_orchestrator.jobs.project.properties import PropertyRule
 from counterexample_orchestrator.models.asking import Asker
@@ -20,6 +18,8 @@ from counterexample_orchestrator.repair.loop import Ending, Loop
 from counterexample_orchestrator.repair.model_patcher import ModelPatcher
 from counterexample_orchestrator.repair.rules import FAILED, Result, Rule
 from counterexample_orchestrator.repair.workspace import Files, Workspace
+from counterexample_orchestrator.reporting.counts import InputCounts
+from counterexample_orchestrator.reporting.reporter import Reporter, open_books
 from counterexample_orchestrator.runs.budget import Budget
 from counterexample_orchestrator.runs.run import Run
 from counterexample_orchestrator.spec.spec import Spec
@@ -43,10 +43,10 @@ class ProjectJob:
     provider: Provider | None = None
     tier: str = ""
     suggestion: str = ""
-    gate_terms: Terms | None = None
+    gate_settings: GateSettings | None = None
 
     def __call__(self, run: Run) -> RunEnded:
-        with open_books(run, self.budget, Tally(0)) as (reporter, caller):
+        with open_books(run, self.budget, InputCounts(0)) as (reporter, caller):
             reporter.step(STEP_REPAIRING if self.patched is None else STEP_VERIFYING)
             arena = Arena(run, self.backend.paid_by(caller.account), self.trust_code, self.budget)
             rules, gates = self._rules(arena)
@@ -79,15 +79,17 @@ class ProjectJob:
     def _rules(self, arena: Arena) -> tuple[list[Rule], Gates | None]:
         """With gates, the commands are one of them: the original tests."""
         rules: list[Rule] = [
-            CommandRule(each, self.workspace, self.libraries, arena, uses_compilers=bool(self.gate_terms))
+            CommandRule(each, self.workspace, self.libraries, arena, uses_compilers=bool(self.gate_settings))
             if each.command
             else PropertyRule(each, self.properties[each.id], self.libraries, arena, self.workspace)
             for each in self.config.rule
         ]
-        if not self.gate_terms:
+        if not self.gate_settings:
             return rules, None
         commands = [each for each in rules if isinstance(each, CommandRule)]
-        gates = gating.gates(self.gate_terms._replace(must_build=self.patched is None), self.workspace, arena, commands)
+        gates = gating.gates(
+            self.gate_settings._replace(must_build=self.patched is None), self.workspace, arena, commands
+        )
         return [gates, *(each for each in rules if each not in commands)], gates
 
     def _tell_of_gates(self, gates: Gates, result: RepairResult, reporter: Reporter) -> None:

@@ -5,15 +5,15 @@ from dataclasses import replace
 from counterexample.errors import InvalidInput
 from counterexample.inputs.config import CONFIG
 from counterexample.v1.report_pb2 import STOP_REASON_EXHAUSTED
-from counterexample_orchestrator.jobs.attack import vetting
-from counterexample_orchestrator.jobs.attack.arena import Arena, fails_again, still_stands, told
-from counterexample_orchestrator.jobs.attack.case import Case, Claim
-from counterexample_orchestrator.jobs.attack.hunt import Hunt
-from counterexample_orchestrator.jobs.attack.reporter import Aside
+from counterexample_orchestrator.engine.programs import vetting
+from counterexample_orchestrator.engine.programs.context import Claim, SearchContext
+from counterexample_orchestrator.engine.programs.recheck import Arena, fails_again, still_stands, told
+from counterexample_orchestrator.engine.programs.search import ProgramSearch
 from counterexample_orchestrator.jobs.project.config import RuleConfig
 from counterexample_orchestrator.repair import special_cases, text_lines
 from counterexample_orchestrator.repair.rules import FAILED, FLAKY, PASSED, UNDECIDED, Result
 from counterexample_orchestrator.repair.workspace import Files, Workspace
+from counterexample_orchestrator.reporting.reporter import QuietReporter
 from counterexample_orchestrator.runs.evidence import (
     FEWEST_INPUTS,
     FEWEST_INPUTS_FOR_A_FIX,
@@ -80,8 +80,8 @@ class PropertyRule:
         inputs = terms.max_runs or (config.inputs or _INPUTS) * (_FINAL_FACTOR if final else 1)
         project = {**self._workspace.as_on_disk(files), **self._libraries}
         try:
-            with self._arena.aside(replace(self._spec, project=project), inputs) as case:
-                result = self._check(case, seed, inputs)
+            with self._arena.aside(replace(self._spec, project=project), inputs) as context:
+                result = self._check(context, seed, inputs)
         except InvalidInput as error:  # the project's code fails as it is imported
             result = Result(config.id, FAILED, evidence=str(error))
         if result.status == PASSED and (sign := self._special_case(files)):
@@ -98,24 +98,24 @@ class PropertyRule:
                 return f"in {path}, {sign}"
         return ""
 
-    def _check(self, case: Case, seed: int, inputs: int) -> Result:
-        earlier = {claim.failure.trial.request: still_stands(case, claim) for claim in self._claims}
+    def _check(self, context: SearchContext, seed: int, inputs: int) -> Result:
+        earlier = {claim.failure.trial.request: still_stands(context, claim) for claim in self._claims}
         result = Result(self._config.id, PASSED, cleared=frozenset(key for key, again in earlier.items() if not again))
         if key := next((key for key, again in earlier.items() if again), None):
-            return self._failed(result, case, earlier[key], key)
-        vetting.vet_examples(case)
-        case.budget.start()
-        hunt = Hunt(case, Plan(case.spec, [], seed))
-        stop = hunt.run()
-        case.budget.stop()
-        assert isinstance(case.reporter, Aside)
-        notes = "\n".join(case.reporter.notes)
-        if hunt.claim:
-            self._claims.append(hunt.claim)
-            return self._failed(result, case, hunt.claim, hunt.claim.failure.trial.request)
-        if hunt.saw_unrepeatable_failure:
+            return self._failed(result, context, earlier[key], key)
+        vetting.vet_examples(context)
+        context.budget.start()
+        search = ProgramSearch(context, Plan(context.spec, [], seed))
+        stop = search.run()
+        context.budget.stop()
+        assert isinstance(context.reporter, QuietReporter)
+        notes = "\n".join(context.reporter.notes)
+        if search.claim:
+            self._claims.append(search.claim)
+            return self._failed(result, context, search.claim, search.claim.failure.trial.request)
+        if search.saw_unrepeatable_failure:
             return result._replace(status=FLAKY, evidence=notes)
-        judged = case.tally.inputs - hunt.unjudged
+        judged = context.counts.inputs - search.unjudged
         count = Count(
             unit="input",
             done=judged,
@@ -126,14 +126,14 @@ class PropertyRule:
         if reason := conclude(Work(counts=[count])).reason:
             return result._replace(status=UNDECIDED, evidence=f"{reason}\n{notes}".strip())
         held = f"it holds on {judged:,} inputs"
-        held += f"; {hunt.unjudged:,} more ran too long at a size that no `require` bounds" * bool(hunt.unjudged)
+        held += f"; {search.unjudged:,} more ran too long at a size that no `require` bounds" * bool(search.unjudged)
         return result._replace(evidence=f"{held}\n{notes}".strip())
 
-    def _failed(self, result: Result, case: Case, claim: Claim | None, key: bytes) -> Result:
+    def _failed(self, result: Result, context: SearchContext, claim: Claim | None, key: bytes) -> Result:
         assert claim
-        sample, evidence = told(case, claim)
+        sample, evidence = told(context, claim)
         tries = range(0 if claim.failure.resource else _CONFIRMATIONS)
-        if not all(fails_again(case, claim.failure.args, claim.earlier) for _ in tries):
+        if not all(fails_again(context, claim.failure.args, claim.earlier) for _ in tries):
             return result._replace(status=FLAKY, sample=sample, evidence=f"it fails only some of the time\n{evidence}")
         return result._replace(status=FAILED, sample=sample, evidence=evidence, failing_input=key)
 

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from counterexample_orchestrator.jobs.review import descriptions, shapes
-from counterexample_orchestrator.jobs.review.descriptions import UNKNOWN, Parameter, Shaper
+from counterexample_orchestrator.jobs.review import builders, descriptions
+from counterexample_orchestrator.jobs.review.builders import NO_TERM, Builder, Group, Many, Mismatch, Scalar, Term
+from counterexample_orchestrator.jobs.review.descriptions import UNKNOWN, BuilderFactory, Parameter
 from counterexample_orchestrator.jobs.review.outlines import Definition, Imports, Usage, words_in
-from counterexample_orchestrator.jobs.review.shapes import NO_TERM, Group, Many, Mismatch, Scalar, Shape, Term
 from counterexample_orchestrator.spec.values import Args
 
 # The source of each argument, the receiver's first. An empty one is left out.
@@ -31,7 +31,7 @@ class Incomparable(Exception):
 
 class Slot(NamedTuple):
     name: str
-    shape: Shape
+    builder: Builder
     variable: str
     is_spread: bool = False
 
@@ -61,10 +61,10 @@ class Calling:
         self.examples: list[Example] = []
         self.is_guessed = self.is_guessed_widely = False
         # What a caller can see besides the result: the arguments as the call leaves them, and the object's answers.
-        self.after = [*(each.variable for each in slots if _may_change(each.shape)), *observers]
+        self.after = [*(each.variable for each in slots if _may_change(each.builder)), *observers]
 
     def write(self, args: Args) -> Texts:
-        return tuple([slot.shape.write(value, self.language) for slot, value in zip(self.slots, args, strict=True)])
+        return tuple([slot.builder.write(value, self.language) for slot, value in zip(self.slots, args, strict=True)])
 
     def script(self, texts: Texts, form: Form, named: Collection[str] | None = None) -> tuple[list[str], str]:
         """The statements and the call. Given `named`, only those variables are made, where that is possible."""
@@ -79,7 +79,9 @@ class Calling:
                 callee = text + callee.removeprefix(RECEIVER)
             use = slot.variable if is_named else text
             uses.append((f"{'*' if is_python else '...'}{use}" if is_named else text[1:-1]) if slot.is_spread else use)
-        listed = shapes.arguments([uses[at] for at, _ in form.passed], [each for _, each in form.passed], self.language)
+        listed = builders.arguments(
+            [uses[at] for at, _ in form.passed], [each for _, each in form.passed], self.language
+        )
         return lines, callee if form.is_property else f"{callee}({', '.join(listed)})"
 
     def oracle_form(self, form: Form) -> Form:
@@ -171,29 +173,32 @@ class Evidence(NamedTuple):
 
 def calling_of(definition: Definition, language: str, evidence: Evidence) -> Calling:
     """Raises CannotCall."""
-    signature, shaper = evidence.signature, Shaper(language, evidence.code, guesses_widely=evidence.guesses_widely)
+    signature, factory = (
+        evidence.signature,
+        BuilderFactory(language, evidence.code, guesses_widely=evidence.guesses_widely),
+    )
     parameters = signature["parameters"]
     rows = [(usage, row) for usage in evidence.usages if (row := _row(usage.call, parameters)) is not None]
     has_receiver = signature["kind"] in ("method", "property")
     taken = {RECEIVER, "oracle", *evidence.imports, *words_in(definition.name), *_BUILT_IN}
     slots, observers = [], list[str]()
     if has_receiver:
-        receiver, observers = _receiver(definition, evidence, shaper)
+        receiver, observers = _receiver(definition, evidence, factory)
         slots.append(Slot(RECEIVER, receiver, RECEIVER))
     has_spread = any(each["passing"] == "spread" for each in parameters)
     for at, parameter in enumerate(parameters):
         name, is_spread = parameter["name"], parameter["passing"] == "spread"
-        shape = _shape(at, [row[at] for _, row in rows], evidence, shaper)
-        if not shape and not (parameter["optional"] or is_spread):
+        builder = _builder(at, [row[at] for _, row in rows], evidence, factory)
+        if not builder and not (parameter["optional"] or is_spread):
             what = "has no type" if parameter["type"] == UNKNOWN else "is of a type that cannot be built"
             raise CannotCall(f"{name} {what}, and no test shows a value for it")
         is_needed = name in evidence.required or (has_spread and parameter["passing"] != "keyword")
-        if not shape or (parameter["optional"] and not is_needed):
-            shape = shapes.optional(shape)
-        slots.append(Slot(name, shape, f"{name}_" if name in taken or keyword.iskeyword(name) else name, is_spread))
+        if not builder or (parameter["optional"] and not is_needed):
+            builder = builders.optional(builder)
+        slots.append(Slot(name, builder, f"{name}_" if name in taken or keyword.iskeyword(name) else name, is_spread))
     calling = Calling(language, slots, has_receiver, observers)
-    calling.is_guessed = shaper.has_guessed
-    calling.is_guessed_widely = shaper.has_guessed and evidence.guesses_widely
+    calling.is_guessed = factory.has_guessed
+    calling.is_guessed_widely = factory.has_guessed and evidence.guesses_widely
     for usage, row in rows:
         if receiver_term := usage.receiver or next(iter(evidence.constructions), None) or not has_receiver:
             terms = [receiver_term, *row] if isinstance(receiver_term, Term) and has_receiver else row
@@ -208,33 +213,33 @@ def calling_of(definition: Definition, language: str, evidence: Evidence) -> Cal
 _BUILT_IN = ("set", "iter", "float", "range", "len", "str", "int", "list", "dict", "sum", "max", "min", "type", "test")
 
 
-def _shape(at: int, terms: Sequence[Term], evidence: Evidence, shaper: Shaper) -> Shape | None:
+def _builder(at: int, terms: Sequence[Term], evidence: Evidence, factory: BuilderFactory) -> Builder | None:
     """A hint that the change adds counts for the old version too."""
     own, others = evidence.signature["parameters"], evidence.other["parameters"] if evidence.other else []
     named = [each for each in others if each["name"] == own[at]["name"]]
     hinted = [each for each in (own[at], *(named or others[at : at + 1])) if each["type"] != UNKNOWN] or [own[at]]
     if own[at]["passing"] == "spread":
-        return shaper.of_type(["many", "list", hinted[0]["type"], 0, 5], [each for each in terms if each.text])
-    made = [shape for each in hinted if (shape := shaper.of_parameter(each, terms))]
+        return factory.of_type(["many", "list", hinted[0]["type"], 0, 5], [each for each in terms if each.text])
+    made = [builder for each in hinted if (builder := factory.of_parameter(each, terms))]
     try:
         return descriptions.common(made[0], made[-1]) if made else None
     except Mismatch:
         raise Incomparable(f"the fields of {own[at]['name']} have changed") from None
 
 
-def _receiver(definition: Definition, evidence: Evidence, shaper: Shaper) -> tuple[Shape, list[str]]:
+def _receiver(definition: Definition, evidence: Evidence, factory: BuilderFactory) -> tuple[Builder, list[str]]:
     """An object, a few calls that bring it into some state, and the calls that show its state afterwards."""
     signature = evidence.signature
     terms = [*evidence.constructions, *filter(None, (each.receiver for each in evidence.usages))]
-    if not (made := shaper.of_type(signature["receiver"], terms)):
+    if not (made := factory.of_type(signature["receiver"], terms)):
         raise CannotCall(f"a {definition.owner} cannot be built from its constructor's types, and no test builds one")
     steps, observers = [], []
     for name, parameters in signature.get("steps", {}).items():
-        if step := shaper.call(f"{RECEIVER}.{name}", parameters):
+        if step := factory.call(f"{RECEIVER}.{name}", parameters):
             steps.append(step)
         if all(each["optional"] for each in parameters):
             observers.append(f"{RECEIVER}.{name}()")
-    earlier = Many("lines", shapes.either(steps), 0, _MOST_STEPS) if steps else shapes.LEFT_OUT
+    earlier = Many("lines", builders.either(steps), 0, _MOST_STEPS) if steps else builders.LEFT_OUT
     return Group("lines", (made, earlier)), observers[:_MOST_OBSERVERS]
 
 
@@ -247,7 +252,7 @@ def _row(call: Term, parameters: Sequence[Parameter]) -> list[Term] | None:
         parts[spread:end] = [Term(f"[{', '.join(each.text for each in rest)}]", "list", parts=tuple(rest))]
         labels[spread:end] = [""]
     with suppress(Mismatch):
-        row = shapes.matched(parts, labels, [each["name"] for each in parameters])
+        row = builders.matched(parts, labels, [each["name"] for each in parameters])
         if all(
             term.text or each["optional"] or each["passing"] == "spread"
             for term, each in zip(row, parameters, strict=True)
@@ -259,20 +264,20 @@ def _row(call: Term, parameters: Sequence[Parameter]) -> list[Term] | None:
 def _read(slots: Sequence[Slot], terms: Sequence[Term]) -> Args | None:
     values = []
     for slot, term in zip(slots, terms, strict=True):
-        if slot.name == RECEIVER and isinstance(slot.shape, Group) and slot.shape.kind == "lines":
-            steps = NO_TERM if slot.shape.parts[1] == shapes.LEFT_OUT else Term("", "lines")
+        if slot.name == RECEIVER and isinstance(slot.builder, Group) and slot.builder.kind == "lines":
+            steps = NO_TERM if slot.builder.parts[1] == builders.LEFT_OUT else Term("", "lines")
             term = Term(term.text, "lines", parts=(term, steps))
         try:
-            values.append(slot.shape.read(term))
+            values.append(slot.builder.read(term))
         except Mismatch:
             return None
     return tuple(values)
 
 
-def _may_change(shape: Shape) -> bool:
+def _may_change(builder: Builder) -> bool:
     """How far an iterator was read is no part of a result."""
-    options = (each for each in shapes.options_of(shape) if getattr(each, "callee", "") != "iter")
-    return not all(isinstance(each, Scalar | shapes.Written) for each in options)
+    options = (each for each in builders.options_of(builder) if getattr(each, "callee", "") != "iter")
+    return not all(isinstance(each, Scalar | builders.Written) for each in options)
 
 
 def names_used(texts: Sequence[str]) -> set[str]:

@@ -11,7 +11,7 @@ from counterexample.inputs.config import CONFIG
 from counterexample.inputs.patterns import matcher
 from counterexample.limits import check_file_size
 from counterexample.text_files import decode_text
-from counterexample_orchestrator.jobs.review.subjects import Subject
+from counterexample_orchestrator.jobs.review.changed_functions import ChangedFunction
 from counterexample_orchestrator.spec.files import plain_spaces_outside_strings
 
 _MOST_PATTERNS, _LONGEST_PATTERN = 500, 500
@@ -43,7 +43,7 @@ class Patterns:
         """Whether a pattern could name one of its functions. A bare name could be in any file."""
         return any(has_path(path) or given.isidentifier() for has_path, given, _, _ in self._patterns)
 
-    def __contains__(self, subject: Subject) -> bool:
+    def __contains__(self, subject: ChangedFunction) -> bool:
         new = subject.new
         for has_path, path, function, version in self._patterns:
             if not function and path in (new.name, new.own_name):  # a bare name
@@ -59,10 +59,10 @@ class Config(NamedTuple):
     skip: Patterns
     require: Sequence[tuple[Patterns, Sequence[str]]]
 
-    def accepts(self, subject: Subject) -> bool:
+    def accepts(self, subject: ChangedFunction) -> bool:
         return any(subject in each for each in self.accept)
 
-    def requirements(self, subject: Subject) -> list[str]:
+    def requirements(self, subject: ChangedFunction) -> list[str]:
         return [each for patterns, conditions in self.require if subject in patterns for each in conditions]
 
 

@@ -6,12 +6,12 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from counterexample_orchestrator.jobs.review.calling import Texts
-from counterexample_orchestrator.jobs.review.confirming import LIMIT
-from counterexample_orchestrator.jobs.review.duel import Duel, Party
-from counterexample_orchestrator.jobs.review.jails import Pace
+from counterexample_orchestrator.jobs.review.changed_functions import ChangedFunction
+from counterexample_orchestrator.jobs.review.confirm import LIMIT
+from counterexample_orchestrator.jobs.review.function_pair import Callee, FunctionPair
+from counterexample_orchestrator.jobs.review.jails import CallLimits
 from counterexample_orchestrator.jobs.review.outlines import Definition, Statement, Version, words_in
 from counterexample_orchestrator.jobs.review.results import Outcome
-from counterexample_orchestrator.jobs.review.subjects import Subject
 
 _MOST_NAMED = 100
 
@@ -26,7 +26,7 @@ class Span(NamedTuple):
     is_removed: bool = False
 
 
-def changed_spans(subject: Subject, before: Version, after: Version, *, with_removed: bool) -> set[Span]:
+def changed_spans(subject: ChangedFunction, before: Version, after: Version, *, with_removed: bool) -> set[Span]:
     """With the whole function as one more, for a change to its heading alone."""
     new, old, statements = subject.new, subject.old, after.statements(subject.new)
     spans = {Span(new.path, new.line, new.last)}
@@ -36,7 +36,9 @@ def changed_spans(subject: Subject, before: Version, after: Version, *, with_rem
     if not old:
         return spans | {*_spans(new, statements)}
     earlier = before.statements(old)
-    old_codes, new_codes = ([(statement.code, statement.depth) for statement in side] for side in (earlier, statements))
+    old_codes, new_codes = (
+        [(statement.code, statement.depth) for statement in checkout] for checkout in (earlier, statements)
+    )
     kept = {statement.code for statement in statements}
     for kind, old_start, old_end, start, end in SequenceMatcher(None, old_codes, new_codes).get_opcodes():
         if kind != "equal":
@@ -64,15 +66,15 @@ class Coverage:
         self.unrun = set(spans)
         self.ran = set[Span]()
 
-    def measure(self, duel: Duel, inputs: Sequence[Texts]) -> None:
-        self._measure(duel, duel.function, inputs, is_removed=False)
-        if duel.is_against_old_version:
-            self._measure(duel, duel.oracle, inputs, is_removed=True)
+    def measure(self, pair: FunctionPair, inputs: Sequence[Texts]) -> None:
+        self._measure(pair, pair.function, inputs, is_removed=False)
+        if pair.is_against_old_version:
+            self._measure(pair, pair.oracle, inputs, is_removed=True)
 
-    def _measure(self, duel: Duel, party: Party, inputs: Sequence[Texts], *, is_removed: bool) -> None:
+    def _measure(self, pair: FunctionPair, callee: Callee, inputs: Sequence[Texts], *, is_removed: bool) -> None:
         while inputs and (wanted := [span for span in self.unrun if span.is_removed == is_removed]):
             lines = {span.path: set[int]() for span in wanted}
-            results = duel.submit(party, inputs, Pace(LIMIT, covered=sorted(lines)))()
+            results = pair.submit(callee, inputs, CallLimits(LIMIT, covered=sorted(lines)))()
             for result in results:
                 with suppress(AttributeError, TypeError, LookupError):  # the call died, or its reply is no harness's
                     for path, numbers in Outcome.read(result[0]).value.items():

@@ -20,8 +20,8 @@ from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
-from counterexample_orchestrator.jobs.review import shapes
-from counterexample_orchestrator.jobs.review.shapes import Group, Many, Mismatch, Scalar, Shape, Term, Written
+from counterexample_orchestrator.jobs.review import builders
+from counterexample_orchestrator.jobs.review.builders import Builder, Group, Many, Mismatch, Scalar, Term, Written
 from counterexample_orchestrator.spec import domains
 from counterexample_orchestrator.spec.domains import Characters, Domain, Floats, Integers, Sequences
 from counterexample_orchestrator.statement import guesses
@@ -42,7 +42,7 @@ _SCRIPT_INTEGERS = Integers(-(10**13), 10**13)
 _MOST_WRITTEN, _LONGEST_FIXED = 40, 4
 
 
-class Shaper:
+class BuilderFactory:
     def __init__(self, language: str, code: str, *, guesses_widely: bool = False) -> None:
         """`code` is the function's, and that of what it uses."""
         self.has_guessed = False
@@ -52,56 +52,56 @@ class Shaper:
         self._specials = ("nan", "inf", "-inf") if _NOT_FINITE.search(code) else ()
         self._integers = Integers() if language == "python" else _SCRIPT_INTEGERS
 
-    def of_parameter(self, parameter: Parameter, terms: Sequence[Term]) -> Shape | None:
+    def of_parameter(self, parameter: Parameter, terms: Sequence[Term]) -> Builder | None:
         """When it is given. None if nothing says how to make it."""
         terms = [each for each in terms if each.text]
         if parameter["type"] == UNKNOWN and not terms and "default" in parameter:
             return self._inferred([Term("", "scalar", parameter["default"])])
-        shape = self.of_type(parameter["type"], terms)
-        if shape or parameter["optional"] or parameter["type"] not in (UNKNOWN, ["any"]):
-            return shape
+        builder = self.of_type(parameter["type"], terms)
+        if builder or parameter["optional"] or parameter["type"] not in (UNKNOWN, ["any"]):
+            return builder
         self.has_guessed = True
         if self._guesses_widely:
-            return shapes.either(map(self._of_guess, _USUAL))
+            return builders.either(map(self._of_guess, _USUAL))
         guess = guesses.from_name_and_use(parameter["name"], _NOT_ARITHMETIC.sub(";", self._code))
         return self._of_guess(guess) if guess else None
 
-    def of_type(self, description: Description, terms: Sequence[Term]) -> Shape | None:
+    def of_type(self, description: Description, terms: Sequence[Term]) -> Builder | None:
         return self._declared(description, terms) or (self._inferred(terms) if terms else None)
 
-    def call(self, callee: str, parameters: Sequence[Parameter], terms: Sequence[Term] = ()) -> Shape | None:
+    def call(self, callee: str, parameters: Sequence[Parameter], terms: Sequence[Term] = ()) -> Builder | None:
         parameters = [each for each in parameters if each["passing"] != "spread"]
         by_name = (each["passing"] == "keyword" or (each["passing"] == "either") for each in parameters)
         labels = tuple(each["name"] * is_named for each, is_named in zip(parameters, by_name, strict=True))
         own = [each for each in terms if each.kind == "call" and each.value.endswith(callee.removeprefix("new "))]
         return self._group(Group("call", (), labels, callee), parameters, own)
 
-    def _group(self, outline: Group, parameters: Sequence[Parameter], terms: Sequence[Term]) -> Shape | None:
-        named = Group(outline.kind, (shapes.LEFT_OUT,) * len(parameters), tuple(each["name"] for each in parameters))
+    def _group(self, outline: Group, parameters: Sequence[Parameter], terms: Sequence[Term]) -> Builder | None:
+        named = Group(outline.kind, (builders.LEFT_OUT,) * len(parameters), tuple(each["name"] for each in parameters))
         rows = []
         for term in terms:
             with suppress(Mismatch):
                 rows.append(named.matched(term))
         parts = []
         for at, parameter in enumerate(parameters):
-            shape = self.of_parameter(parameter, [row[at] for row in rows])
-            if not (shape := shapes.optional(shape) if parameter["optional"] else shape):
+            builder = self.of_parameter(parameter, [row[at] for row in rows])
+            if not (builder := builders.optional(builder) if parameter["optional"] else builder):
                 return None
-            parts.append(shape)
+            parts.append(builder)
         return Group(outline.kind, tuple(parts), outline.labels, outline.callee)
 
-    def _declared(self, description: Description, terms: Sequence[Term]) -> Shape | None:
+    def _declared(self, description: Description, terms: Sequence[Term]) -> Builder | None:
         inside = [part for each in terms if each.kind in ("list", "tuple", "set") for part in each.parts]
         match description:
             case ["either", options]:
-                made = [shape for each in options if (shape := self._declared(each, terms))]
+                made = [builder for each in options if (builder := self._declared(each, terms))]
                 has_gap = len(made) < len(options)
-                strays = [each for each in terms if has_gap and not any(_fits(shape, each) for shape in made)]
+                strays = [each for each in terms if has_gap and not any(_fits(builder, each) for builder in made)]
                 made += [self._inferred(strays)] if strays else []
-                return shapes.either(made) if made else None
+                return builders.either(made) if made else None
             case ["many", kind, element, least, most]:
-                if shape := self._member(element, inside):
-                    return Many(kind, shape, least or 0, most)
+                if builder := self._member(element, inside):
+                    return Many(kind, builder, least or 0, most)
                 return None if least or terms else Many(kind, Scalar(domains.NOTHING), 0, 0)
             case ["tuple", items]:
                 rows = [each.parts for each in terms if len(each.parts) == len(items)]
@@ -122,13 +122,13 @@ class Shaper:
                 return self._group(outline, parameters, [each for each in terms if each.kind == "dict"])
         return self._scalar(description, terms)
 
-    def _member(self, description: Description, terms: Sequence[Term]) -> Shape | None:
+    def _member(self, description: Description, terms: Sequence[Term]) -> Builder | None:
         if description == UNKNOWN and not terms:
             self.has_guessed = True
             return Scalar(self._integers)
         return self.of_type(description, terms)
 
-    def _scalar(self, description: Description, terms: Sequence[Term]) -> Shape | None:
+    def _scalar(self, description: Description, terms: Sequence[Term]) -> Builder | None:
         match description:
             case ["int", low, high]:
                 return Scalar(Integers(low and math.ceil(low), high and math.floor(high)))
@@ -156,22 +156,22 @@ class Shaper:
             "quoted": Scalar(Floats(), "quoted"),
         }.get(description[0])
 
-    def _of_guess(self, domain: Domain) -> Shape:
+    def _of_guess(self, domain: Domain) -> Builder:
         if isinstance(domain, Sequences) and domain.container is list:
             return Many("list", self._of_guess(domain.element))
         return Scalar(self._integers if isinstance(domain, Integers) else domain)
 
-    def _inferred(self, terms: Sequence[Term]) -> Shape:
+    def _inferred(self, terms: Sequence[Term]) -> Builder:
         """As wide as the terms' types."""
         alike: dict[object, list[Term]] = {}
         for term in terms:
             alike.setdefault((term.kind, (term.value, term.labels) if term.kind == "call" else ()), []).append(term)
-        return shapes.either(map(self._of_one_kind, alike.values()))
+        return builders.either(map(self._of_one_kind, alike.values()))
 
-    def _of_one_kind(self, terms: list[Term]) -> Shape:
+    def _of_one_kind(self, terms: list[Term]) -> Builder:
         first, inside = terms[0], [part for each in terms for part in each.parts]
         if first.kind == "scalar":
-            return shapes.either(map(self._like, terms))
+            return builders.either(map(self._like, terms))
         if first.kind == "other" or not inside:
             return Written(tuple(dict.fromkeys(each.text for each in terms))[:_MOST_WRITTEN])
         if first.kind == "dict" and _are_records(terms):
@@ -185,7 +185,7 @@ class Shaper:
             return Group(first.kind, columns, first.labels, first.value or "")
         return Many(first.kind, self._inferred(inside))
 
-    def _like(self, term: Term) -> Shape:
+    def _like(self, term: Term) -> Builder:
         kinds: dict[type, Domain] = {int: self._integers, str: domains.TEXT, bool: domains.BOOLEANS}
         if term.style:
             return _BYTES if term.style == "bytes" else Scalar(Integers(), term.style)
@@ -196,7 +196,7 @@ class Shaper:
         )
 
 
-def common(old: Shape, new: Shape) -> Shape:
+def common(old: Builder, new: Builder) -> Builder:
     """What both versions' hints allow; or, where they share nothing, what the old version's callers pass.
 
     Raises Mismatch for a record whose fields were renamed, removed or made necessary.
@@ -207,14 +207,14 @@ def common(old: Shape, new: Shape) -> Shape:
         return Many(old.kind, common(old.element, new.element), max(old.least, new.least), old.most)
     if isinstance(old, Group) and isinstance(new, Group):
         return _common_group(old, new) if (old.kind, old.callee) == (new.kind, new.callee) else old
-    allowed, shared = shapes.options_of(new), list[Shape]()
-    for option in shapes.options_of(old):
+    allowed, shared = builders.options_of(new), list[Builder]()
+    for option in builders.options_of(old):
         akin = [each for each in allowed if type(each) is type(option)]
         if option in allowed:
             shared.append(option)
         elif isinstance(option, Many | Group):
             shared.append(common(option, akin[0]) if len(akin) == 1 else option)
-    return shapes.either(shared) if shared else old
+    return builders.either(shared) if shared else old
 
 
 def _common_group(old: Group, new: Group) -> Group:
@@ -222,15 +222,15 @@ def _common_group(old: Group, new: Group) -> Group:
         {label or at: part for at, (part, label) in enumerate(zip_longest(each.parts, each.labels))}
         for each in (old, new)
     )
-    needed = {name for name, part in others.items() if shapes.LEFT_OUT not in shapes.options_of(part)}
+    needed = {name for name, part in others.items() if builders.LEFT_OUT not in builders.options_of(part)}
     if old.kind == "dict" and not needed <= ones.keys() <= others.keys():
         raise Mismatch
     return replace(old, parts=tuple(common(part, others.get(name, part)) for name, part in ones.items()))
 
 
-def _fits(shape: Shape, term: Term) -> bool:
+def _fits(builder: Builder, term: Term) -> bool:
     with suppress(Mismatch):
-        shape.read(term)
+        builder.read(term)
         return True
     return False
 

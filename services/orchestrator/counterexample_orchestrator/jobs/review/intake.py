@@ -10,7 +10,7 @@ from counterexample.v1.orchestrator_pb2 import StartRunRequest
 from counterexample_orchestrator.execution import programs
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.jobs.attack.intake import check_offer, common_arguments
-from counterexample_orchestrator.jobs.attack.outside import Outside
+from counterexample_orchestrator.jobs.providers import Providers
 from counterexample_orchestrator.jobs.review import config as configs
 from counterexample_orchestrator.jobs.review.job import ReviewJob
 from counterexample_orchestrator.languages import scripts
@@ -21,7 +21,7 @@ _MOST_ORACLES, _LONGEST_NAME = 100, 4096
 
 
 def prepare(
-    request: StartRunRequest, backend: Backend, outside: Outside, history: Sequence[Event] = ()
+    request: StartRunRequest, backend: Backend, providers: Providers, history: Sequence[Event] = ()
 ) -> tuple[RunStarted, ReviewJob]:
     review, project = request.review, request.review.project
     budget = Budget(request.budget, backend.slowness)
@@ -37,7 +37,7 @@ def prepare(
     old = {**{path: content for path, content in new.items() if path not in added}, **before}
     libraries = {f"{scripts.LIBRARIES}/{path}": content for path, content in by_path(project.libraries).items()}
     config, only = configs.parse(review.config.content, review.accept), configs.Patterns(list(review.only), "--only")
-    provider, offer = outside.provider_for(request, history), backend.describe()
+    provider, offer = providers.provider_for(request, history), backend.describe()
     needed = {programs.TOOLCHAINS.get(language_of(path)) for path in (*added, *before) if not is_test(path)}
     if missing := next((each for each in offer.toolchains if each.name in needed and not each.usable), None):
         raise NotReady(missing.problem)

@@ -38,7 +38,7 @@ class NotLoaded(Exception):
     pass
 
 
-class Pace(NamedTuple):
+class CallLimits(NamedTuple):
     seconds: float
     within: float = 1.0
     watched: bool = False
@@ -46,7 +46,7 @@ class Pace(NamedTuple):
     covered: Sequence[str] = ()
 
 
-class Terms(NamedTuple):
+class JailSettings(NamedTuple):
     backend: Backend
     trust_code: bool
     watch: Callable[[], None]
@@ -56,20 +56,20 @@ class Terms(NamedTuple):
 
 
 class Jail:
-    def __init__(self, recipe: Callable[[], Recipe], terms: Terms) -> None:
+    def __init__(self, recipe: Callable[[], Recipe], settings: JailSettings) -> None:
         self._recipe = recipe
-        self._terms = terms
+        self._settings = settings
         self._runner: Runner | None = None
 
     def start(self) -> Runner:
         """Without waiting for it."""
         if not self._runner:
-            terms = self._terms
-            memory = min(MEMORY_MIB << 20, terms.most_bytes or MEMORY_MIB << 20)
+            settings = self._settings
+            memory = min(MEMORY_MIB << 20, settings.most_bytes or MEMORY_MIB << 20)
             whole = Target(Module(TextFile("the project", ""), {}, ()), PROGRAM._replace(name="review"))
-            code = programs.assemble(whole, self._recipe(), memory, terms.trust_code)
+            code = programs.assemble(whole, self._recipe(), memory, settings.trust_code)
             code.program.limits.stack_bytes = 16 << 20
-            self._runner = Runner(terms.backend, code, terms.watch)
+            self._runner = Runner(settings.backend, code, settings.watch)
         self._runner.start()
         return self._runner
 
@@ -79,7 +79,7 @@ class Jail:
 
     def ask(self, request: dict[str, Any]) -> Callable[[], dict[str, Any]]:
         """Sends it at once. The function that is returned waits for the reply."""
-        seconds = min(_REPLY_SECONDS, self._terms.most_seconds or _REPLY_SECONDS)
+        seconds = min(_REPLY_SECONDS, self._settings.most_seconds or _REPLY_SECONDS)
         replies = self.start().submit([json.dumps(request).encode()], seconds)
 
         def reply() -> dict[str, Any]:
@@ -103,10 +103,10 @@ class Jail:
         return reply
 
     def call(
-        self, target: dict[str, Any], scripts: Sequence[Sequence[str]], after: Sequence[str], pace: Pace
+        self, target: dict[str, Any], scripts: Sequence[Sequence[str]], after: Sequence[str], limits: CallLimits
     ) -> Callable[[], list[Result]]:
         """There may be fewer results than scripts. Raises NotLoaded."""
-        reply = self.ask({"target": target, "scripts": scripts, "after": after, **pace._asdict()})
+        reply = self.ask({"target": target, "scripts": scripts, "after": after, **limits._asdict()})
 
         def results() -> list[Result]:
             found = reply()

@@ -10,16 +10,16 @@ from counterexample.v1.orchestrator_pb2 import StartRunRequest
 from counterexample.v1.review_pb2 import REVIEW_OUTCOME_FAILED
 from counterexample.v1.sandbox_pb2 import DescribeSandboxResponse
 from counterexample_orchestrator.execution.backend import Backend
-from counterexample_orchestrator.jobs.attack.messages import text
-from counterexample_orchestrator.jobs.attack.reporter import Reporter, open_books
-from counterexample_orchestrator.jobs.attack.tally import Tally
+from counterexample_orchestrator.jobs.review.changed_functions import Change, ChangedFunction
+from counterexample_orchestrator.jobs.review.checkouts import Checkout
 from counterexample_orchestrator.jobs.review.config import Config, Patterns
-from counterexample_orchestrator.jobs.review.hunt import Allowance
-from counterexample_orchestrator.jobs.review.jails import Terms
-from counterexample_orchestrator.jobs.review.reviewer import Reviewer, Setting
-from counterexample_orchestrator.jobs.review.sides import Side
-from counterexample_orchestrator.jobs.review.subjects import Change, Subject
+from counterexample_orchestrator.jobs.review.jails import JailSettings
+from counterexample_orchestrator.jobs.review.reviewer import ReviewContext, Reviewer
+from counterexample_orchestrator.jobs.review.search import Allowance
 from counterexample_orchestrator.models.provider import Provider
+from counterexample_orchestrator.reporting.counts import InputCounts
+from counterexample_orchestrator.reporting.messages import text
+from counterexample_orchestrator.reporting.reporter import Reporter, open_books
 from counterexample_orchestrator.runs.budget import Budget
 from counterexample_orchestrator.runs.evidence import conclude
 from counterexample_orchestrator.runs.run import Run
@@ -45,16 +45,16 @@ class ReviewJob:
     provider: Provider | None
 
     def __call__(self, run: Run) -> RunEnded:
-        request, tally, most = self.request, Tally(0), self.offer.most_limits
-        with open_books(run, self.budget, tally) as (reporter, caller):
+        request, counts, most = self.request, InputCounts(0), self.offer.most_limits
+        with open_books(run, self.budget, counts) as (reporter, caller):
             self.budget.start()
             backend = self.backend.paid_by(caller.account)
-            terms = Terms(backend, request.trust_code, reporter.watch, most.cpu_seconds, most.memory_bytes)
+            terms = JailSettings(backend, request.trust_code, reporter.watch, most.cpu_seconds, most.memory_bytes)
             # The reviewer shares out the time itself.
             with (
                 self.budget.overtime(),
-                Side(self.old_files, self.libraries, terms) as old,
-                Side(self.new_files, self.libraries, terms) as new,
+                Checkout(self.old_files, self.libraries, terms) as old,
+                Checkout(self.new_files, self.libraries, terms) as new,
             ):
                 reporter.step(STEP_LOADING)
                 change = Change(self._paths(), lambda path: (old.of(path).version, new.of(path).version))
@@ -66,8 +66,10 @@ class ReviewJob:
 
                     asker = Asker(self.provider, caller, self.budget, reporter.watch)
                 oracles = dict(request.review.oracles)
-                setting = Setting(run, reporter, tally, self.budget, self.config, change, old, new, asker, oracles)
-                reviewer = Reviewer(setting, self._allowance(len(subjects)))
+                context = ReviewContext(
+                    run, reporter, counts, self.budget, self.config, change, old, new, asker, oracles
+                )
+                reviewer = Reviewer(context, self._allowance(len(subjects)))
                 reviewer.review(subjects)
                 if asker and not request.review.no_fix:
                     reviewer.fix(request.budget.max_attempts or _ATTEMPTS, request.repair_tier)
@@ -79,7 +81,7 @@ class ReviewJob:
     def _paths(self) -> list[str]:
         return sorted({*self.request.review.added, *(each.name for each in self.request.review.old_files)})
 
-    def _subjects(self, touched: list[Subject], old: Side, new: Side) -> list[Subject]:
+    def _subjects(self, touched: list[ChangedFunction], old: Checkout, new: Checkout) -> list[ChangedFunction]:
         subjects = [each for each in touched if not self.only or each in self.only]
         if len(subjects) > MOST_FUNCTIONS:
             raise InvalidInput(
@@ -98,7 +100,7 @@ class ReviewJob:
             seconds = max(seconds, min(_SECONDS_EACH * functions, _MOST_SECONDS) * self.backend.slowness)
         return Allowance(terms.max_runs or _INPUTS, seconds, self.request.seed)
 
-    def _omissions(self, change: Change, touched: list[Subject], subjects: list[Subject]) -> list[str]:
+    def _omissions(self, change: Change, touched: list[ChangedFunction], subjects: list[ChangedFunction]) -> list[str]:
         unread = [
             reason
             for path, reason in change.unreadable.items()

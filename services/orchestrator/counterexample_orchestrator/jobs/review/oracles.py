@@ -7,24 +7,24 @@ from typing import TYPE_CHECKING
 from counterexample.digests import digest
 from counterexample.v1.events_pb2 import Event
 from counterexample.v1.models_pb2 import Proposal
-from counterexample_orchestrator.jobs.attack.messages import text
+from counterexample_orchestrator.jobs.review.builders import Term
 from counterexample_orchestrator.jobs.review.calling import Example
-from counterexample_orchestrator.jobs.review.confirming import LIMIT, Claim
-from counterexample_orchestrator.jobs.review.duel import Duel, Party, Trial
-from counterexample_orchestrator.jobs.review.jails import NotLoaded, Pace
+from counterexample_orchestrator.jobs.review.confirm import LIMIT, Claim
+from counterexample_orchestrator.jobs.review.function_pair import Callee, CallResults, FunctionPair
+from counterexample_orchestrator.jobs.review.jails import CallLimits, NotLoaded
 from counterexample_orchestrator.jobs.review.preparing import Prepared
 from counterexample_orchestrator.jobs.review.results import Outcome
-from counterexample_orchestrator.jobs.review.shapes import Term
 from counterexample_orchestrator.languages import fences
 from counterexample_orchestrator.models import steps
 from counterexample_orchestrator.models.prompting import data, prompt
+from counterexample_orchestrator.reporting.messages import text
 from counterexample_orchestrator.runs.run import Run
 
 if TYPE_CHECKING:  # it loads pydantic
     from counterexample_orchestrator.models.asking import Asker, Dialogue
 
 _LONGEST_TEXT = 20_000
-_PACE = Pace(LIMIT, 2 * LIMIT, watched=True)
+_LIMITS = CallLimits(LIMIT, 2 * LIMIT, watched=True)
 # Two calls with one prompt would tend to make one mistake.
 _APPROACHES = (
     "Follow the documentation step by step, with no clever algorithm.",
@@ -33,27 +33,27 @@ _APPROACHES = (
 
 
 def stated_trials(
-    duel: Duel, party: Party, examples: Sequence[Example], *, to_witness: bool = False
-) -> Iterator[Trial]:
+    pair: FunctionPair, callee: Callee, examples: Sequence[Example], *, in_second_jail: bool = False
+) -> Iterator[CallResults]:
     """Each example's stated result, beside what `party` gives."""
     for example in examples:
         if example.expected:
-            stated = duel.function.jail.call(duel.function.target, [("", example.expected.text)], [], _PACE)()
+            stated = pair.function.jail.call(pair.function.target, [("", example.expected.text)], [], _LIMITS)()
             yield from map(
-                partial(Trial, example.texts),
+                partial(CallResults, example.texts),
                 stated,
-                duel.submit(party, [example.texts], _PACE, to_witness=to_witness)(),
+                pair.submit(callee, [example.texts], _LIMITS, in_second_jail=in_second_jail)(),
             )
 
 
 def broken_example(prepared: Prepared) -> tuple[Claim | None, int]:
     """Of the docstring's own; and how many were checked. A method's may rest on the calls before it."""
-    duel, calling = prepared.against_itself(), prepared.calling
+    pair, calling = prepared.against_itself(), prepared.calling
     examples = [each for each in calling.examples if each.is_documented and each.expected and not calling.has_receiver]
     examples = [each for each in examples if each.expected and not _has_float(each.expected)]
     for example in examples:
-        for found in filter(None, map(duel.difference, stated_trials(duel, duel.function, [example]))):
-            if found in map(duel.difference, stated_trials(duel, duel.function, [example], to_witness=True)):
+        for found in filter(None, map(pair.difference, stated_trials(pair, pair.function, [example]))):
+            if found in map(pair.difference, stated_trials(pair, pair.function, [example], in_second_jail=True)):
                 return Claim(example.texts, found, example.args), len(examples)
     return None, len(examples)
 
@@ -63,7 +63,7 @@ def _has_float(term: Term) -> bool:
     return type(term.value) is float or any(map(_has_float, term.parts))
 
 
-class Authors:
+class DocstringOracles:
     """The second oracle is paid for only once there is something to confirm."""
 
     def __init__(self, prepared: Prepared, asker: "Asker", run: Run) -> None:
@@ -80,21 +80,21 @@ class Authors:
         )
         self._problem = digest(*self._material)
         self._first = self._open(steps.ORACLE, _APPROACHES[0])
-        self._second: Duel | None = None
+        self._second: FunctionPair | None = None
 
     def first(self) -> str:
         """Raises NoAnswer."""
         return self._conclude(self._first, steps.ORACLE)
 
-    def upholds(self, trial: Trial) -> bool:
+    def upholds(self, trial: CallResults) -> bool:
         """Whether the second oracle gives what the first did. Raises NoAnswer."""
         if not self._second:
             dialogue = self._open(steps.SECOND_ORACLE, _APPROACHES[1])
-            self._second = self._prepared.duel(self._conclude(dialogue, steps.SECOND_ORACLE))
-        duel = self._second
-        results = duel.submit(duel.oracle, [trial.texts], _PACE)()
+            self._second = self._prepared.pair(self._conclude(dialogue, steps.SECOND_ORACLE))
+        pair = self._second
+        results = pair.submit(pair.oracle, [trial.texts], _LIMITS)()
         agrees = any(
-            Outcome.read(each[0]).state == "returned" and duel.agree(trial.texts, trial.expected, each)
+            Outcome.read(each[0]).state == "returned" and pair.agree(trial.texts, trial.expected, each)
             for each in results
         )
         self.dissents += not agrees
@@ -125,16 +125,16 @@ class Authors:
         blocks = [each.body for each in fences.blocks(without_reasoning(reply)) if "oracle" in each.body]
         if not blocks:
             raise Flawed("it has no fenced block that defines `oracle`")
-        duel, calling = self._prepared.duel(blocks[-1]), self._prepared.calling
+        pair, calling = self._prepared.pair(blocks[-1]), self._prepared.calling
         try:
-            duel.submit(duel.oracle, [], _PACE)()
+            pair.submit(pair.oracle, [], _LIMITS)()
             for example in () if calling.has_receiver else calling.examples:
-                for trial in stated_trials(duel, duel.oracle, [example]):
+                for trial in stated_trials(pair, pair.oracle, [example]):
                     stated, given = Outcome.read(trial.expected[0]), Outcome.read(trial.actual[0])
                     # It may well decline what only a test settles.
                     is_judged = stated.state == "returned" and (given.state == "returned" or example.is_documented)
-                    if is_judged and not duel.agree(trial.texts, trial.expected, trial.actual):
-                        call, language = calling.script(trial.texts, duel.oracle.form, ())[1], calling.language
+                    if is_judged and not pair.agree(trial.texts, trial.expected, trial.actual):
+                        call, language = calling.script(trial.texts, pair.oracle.form, ())[1], calling.language
                         raise Flawed(f"{call} should give {stated.told(language)}, not {given.told(language)}"[:2000])
         except NotLoaded as error:
             raise Flawed(f"it fails as it loads: {error}") from None

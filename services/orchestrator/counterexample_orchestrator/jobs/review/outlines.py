@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from counterexample.text_files import to_text
-from counterexample_orchestrator.jobs.review.shapes import Term
+from counterexample_orchestrator.jobs.review.builders import Term
 from counterexample_orchestrator.languages.protocol import Recipe
 
 if TYPE_CHECKING:

@@ -11,15 +11,15 @@ from counterexample.inputs.source_paths import is_test
 from counterexample.v1 import review_pb2 as pb
 from counterexample_orchestrator.jobs.review import calling as callings
 from counterexample_orchestrator.jobs.review.calling import Calling, CannotCall, Evidence, Form, Signature
-from counterexample_orchestrator.jobs.review.confirming import LIMIT
+from counterexample_orchestrator.jobs.review.changed_functions import ChangedFunction
+from counterexample_orchestrator.jobs.review.checkouts import Checkout, Copy
+from counterexample_orchestrator.jobs.review.confirm import LIMIT
 from counterexample_orchestrator.jobs.review.descriptions import UNKNOWN
-from counterexample_orchestrator.jobs.review.duel import Duel, Party
-from counterexample_orchestrator.jobs.review.hunt import Skipped
+from counterexample_orchestrator.jobs.review.function_pair import Callee, FunctionPair
 from counterexample_orchestrator.jobs.review.jails import MEMORY_MIB, NotLoaded
-from counterexample_orchestrator.jobs.review.leeway import Leeway, leeway_of
 from counterexample_orchestrator.jobs.review.outlines import Definition, Imports, words_in
-from counterexample_orchestrator.jobs.review.sides import Copy, Side
-from counterexample_orchestrator.jobs.review.subjects import Subject
+from counterexample_orchestrator.jobs.review.search import Skipped
+from counterexample_orchestrator.jobs.review.tolerance import Tolerance, tolerance_of
 from counterexample_orchestrator.spec.answers import Comparison
 from counterexample_orchestrator.spec.example import Example
 from counterexample_orchestrator.spec.files import TextFile
@@ -37,37 +37,46 @@ _QUOTED = re.compile(r"""(["'`])([^"'`\\\n]{1,30})\1""")
 
 @dataclass
 class Prepared:
-    subject: Subject
+    subject: ChangedFunction
     calling: Calling
     spec: Spec
     imports: Imports
     form: Form
     copy: Copy
-    old: Party | None
-    leeway: Leeway
+    old: Callee | None
+    tolerance: Tolerance
 
-    def duel(self, oracle: str = "", copy: Copy | None = None) -> Duel:
+    def pair(self, oracle: str = "", copy: Copy | None = None) -> FunctionPair:
         """Against the source `oracle`, or else the old version. `copy` is a patched project, in place of the new."""
         new, copy = self.subject.new, copy or self.copy
-        function = Party(copy.jail, copy.witness, _target(new, copy, self.imports), self.form)
+        function = Callee(copy.jail, copy.second_jail, _target(new, copy, self.imports), self.form)
         if self.old and not oracle:
-            return Duel(self.calling, self.old, function, leeway=self.leeway)
+            return FunctionPair(self.calling, self.old, function, tolerance=self.tolerance)
         target, jail = _target(new, self.copy, self.imports, oracle), self.copy.for_oracles
-        return Duel(self.calling, Party(jail, jail, target, self.calling.oracle_form(self.form)), function, False)
+        return FunctionPair(
+            self.calling, Callee(jail, jail, target, self.calling.oracle_form(self.form)), function, False
+        )
 
-    def against_itself(self) -> Duel:
+    def against_itself(self) -> FunctionPair:
         """In two jails. As with an oracle, only its results count."""
         copy = self.copy
-        function = Party(copy.jail, copy.witness, _target(self.subject.new, copy, self.imports), self.form)
-        return Duel(self.calling, function._replace(jail=copy.witness, witness=copy.jail), function, False)
+        function = Callee(copy.jail, copy.second_jail, _target(self.subject.new, copy, self.imports), self.form)
+        return FunctionPair(
+            self.calling, function._replace(jail=copy.second_jail, second_jail=copy.jail), function, False
+        )
 
 
 def prepare(
-    subject: Subject, old_side: Side, new_side: Side, required: Sequence[str], *, guesses_widely: bool = False
+    subject: ChangedFunction,
+    old_checkout: Checkout,
+    new_checkout: Checkout,
+    required: Sequence[str],
+    *,
+    guesses_widely: bool = False,
 ) -> Prepared:
     """With the subject's old version, the inputs are those that fit it. Raises Skipped or Incomparable."""
     new, old, language = subject.new, subject.old, subject.language
-    copy, old_copy = new_side.of(new.path), old_side.of(new.path)
+    copy, old_copy = new_checkout.of(new.path), old_checkout.of(new.path)
     steps = _steps(subject, old_copy, copy)
     copy.jail.start()
     try:
@@ -92,14 +101,16 @@ def prepare(
     except (TypeError, LookupError, ValueError, AttributeError, RecursionError):
         # A signature comes from the jail, where the project's code could have changed it.
         raise Skipped(pb.SKIP_REASON_NO_ARGUMENTS, "its signature could not be read") from None
-    party, leeway, old_code = None, Leeway(), ""
+    callee, tolerance, old_code = None, Tolerance(), ""
     if old and old_form:
-        party = Party(old_copy.jail, old_copy.witness, _target(old, old_copy, imports | _own(old, old_copy)), old_form)
-        leeway = leeway_of(old, new, old_copy.version, copy.version)
+        callee = Callee(
+            old_copy.jail, old_copy.second_jail, _target(old, old_copy, imports | _own(old, old_copy)), old_form
+        )
+        tolerance = tolerance_of(old, new, old_copy.version, copy.version)
         old_code = "\n\n".join(each.text for each in old_copy.version.outline(old.path).used_by(old))[:_MOST_CODE]
         imports |= dict.fromkeys(_own(old, old_copy), *_own(new, copy).values()) if old.owner else {}
     spec = _spec(subject, calling, required, code, old_code)
-    return Prepared(subject, calling, spec, imports | _own(new, copy), form, copy, party, leeway)
+    return Prepared(subject, calling, spec, imports | _own(new, copy), form, copy, callee, tolerance)
 
 
 def _signature(definition: Definition, copy: Copy, steps: Sequence[str]) -> Signature:
@@ -112,7 +123,7 @@ def _signature(definition: Definition, copy: Copy, steps: Sequence[str]) -> Sign
     return signature
 
 
-def _steps(subject: Subject, old_copy: Copy, copy: Copy) -> list[str]:
+def _steps(subject: ChangedFunction, old_copy: Copy, copy: Copy) -> list[str]:
     """The object's public methods that are the same in both versions, and the function itself."""
     new = subject.new
     if not new.owner:
@@ -130,7 +141,7 @@ def _steps(subject: Subject, old_copy: Copy, copy: Copy) -> list[str]:
     return [each for each in steps if subject.old or each != new.own_name][:_MOST_STEPS]
 
 
-def _evidence(subject: Subject, old_copy: Copy, copy: Copy, signature: Signature, imports: Imports) -> Evidence:
+def _evidence(subject: ChangedFunction, old_copy: Copy, copy: Copy, signature: Signature, imports: Imports) -> Evidence:
     new, old = subject.new, subject.old
     owner = new.owner.rpartition(".")[2]
     version, definition = (old_copy.version, old) if old else (copy.version, new)
@@ -179,9 +190,9 @@ def _target(definition: Definition, copy: Copy, imports: Imports, oracle: str = 
     return place | {"imports": imports, "oracle": oracle, "imported_late": late}
 
 
-def _spec(subject: Subject, calling: Calling, required: Sequence[str], code: str, old_code: str) -> Spec:
+def _spec(subject: ChangedFunction, calling: Calling, required: Sequence[str], code: str, old_code: str) -> Spec:
     """As the search's families read it. Its sources are only there to give constants."""
-    types = {slot.name: slot.shape.domain for slot in calling.slots}
+    types = {slot.name: slot.builder.domain for slot in calling.slots}
     try:
         space = Space(types, list(requirements.read(required, "spec_file", types)))
     except InvalidInput as error:

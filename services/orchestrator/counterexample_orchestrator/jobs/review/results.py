@@ -12,7 +12,7 @@ import math
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from counterexample_orchestrator.jobs.review import shapes
+from counterexample_orchestrator.jobs.review import builders
 from counterexample_orchestrator.spec.values import MAX_SAFE_INTEGER
 
 Described = Any
@@ -177,7 +177,7 @@ def is_literal(value: Described, language: str) -> bool:
 
 def render(value: Described, language: str) -> str:
     if type(value) is not list:
-        return shapes.literal(value, language)
+        return builders.literal(value, language)
     kind, contents, is_python = value[0], value[1], language == "python"
     if kind in ("written", "opaque"):
         return str(contents) if kind == "written" else f"<{contents}>"
@@ -189,7 +189,7 @@ def render(value: Described, language: str) -> str:
     if kind in ("map", "record"):
         pairs = [(render(key, language), render(each, language)) for key, each in contents]
         if is_python or kind == "record":
-            return "{" + ", ".join(shapes.entry(*pair, language) for pair in pairs) + "}"
+            return "{" + ", ".join(builders.entry(*pair, language) for pair in pairs) + "}"
         return f"new Map([{', '.join(f'[{key}, {each}]' for key, each in pairs)}])"
     inside = ", ".join(render(each, language) for each in contents)
     if kind == "set":

@@ -6,10 +6,10 @@ from dataclasses import replace
 from counterexample.report import reviews
 from counterexample.v1 import review_pb2 as pb
 from counterexample_orchestrator.jobs.review import coverage
+from counterexample_orchestrator.jobs.review.changed_functions import ChangedFunction
+from counterexample_orchestrator.jobs.review.checkouts import Checkout
 from counterexample_orchestrator.jobs.review.config import Config
 from counterexample_orchestrator.jobs.review.coverage import Coverage, Span
-from counterexample_orchestrator.jobs.review.sides import Side
-from counterexample_orchestrator.jobs.review.subjects import Subject
 from counterexample_orchestrator.runs.evidence import Work
 
 # A function that is skipped for one of these could not be called or judged alone, but may be through its callers.
@@ -17,21 +17,21 @@ _SEEN_THROUGH_CALLERS = (pb.SKIP_REASON_NO_ORACLE, pb.SKIP_REASON_NO_ARGUMENTS)
 
 
 class ReviewWork:
-    def __init__(self, config: Config, old: Side, new: Side) -> None:
+    def __init__(self, config: Config, old: Checkout, new: Checkout) -> None:
         # Clauses about what went wrong with the review itself, which accepting a change does not excuse.
         self.shortfalls: list[str] = []
         self._config = config
         self._old = old
         self._new = new
-        self._subjects: dict[str, Subject] = {}
+        self._subjects: dict[str, ChangedFunction] = {}
         self._searches: dict[str, Work] = {}
         self._ran = set[Span]()
         self._changed: dict[tuple[str, bool], set[Span]] = {}
 
-    def expect(self, subjects: Iterable[Subject]) -> None:
+    def expect(self, subjects: Iterable[ChangedFunction]) -> None:
         self._subjects |= {subject.key: subject for subject in subjects}
 
-    def coverage_for(self, subject: Subject, *, is_against_old_version: bool) -> Coverage:
+    def coverage_for(self, subject: ChangedFunction, *, is_against_old_version: bool) -> Coverage:
         """Its own changed lines, and those of the changed functions that it may call and that had no search."""
         users = self._new.of(subject.new.path).version.outline(subject.new.path).used_by(subject.new)
         mentioned = {word for user in users for word in user.mentions}
@@ -44,7 +44,9 @@ class ReviewWork:
         spans = {span for one in (subject, *callees) for span in self._spans(one, with_removed=is_against_old_version)}
         return Coverage(spans - self._ran)
 
-    def add_search(self, subject: Subject, work: Work, measured: Coverage, *, is_against_old_version: bool) -> Work:
+    def add_search(
+        self, subject: ChangedFunction, work: Work, measured: Coverage, *, is_against_old_version: bool
+    ) -> Work:
         """Returns the function's work, with its changed lines that have not run."""
         self._ran |= measured.ran
         unrun = self._spans(subject, with_removed=is_against_old_version) - self._ran
@@ -81,8 +83,8 @@ class ReviewWork:
         )
         return work if work.counts or work.omissions or work.skipped_functions else None
 
-    def _spans(self, subject: Subject, *, with_removed: bool) -> set[Span]:
+    def _spans(self, subject: ChangedFunction, *, with_removed: bool) -> set[Span]:
         if (key := (subject.key, with_removed)) not in self._changed:
-            before, after = (side.of(subject.new.path).version for side in (self._old, self._new))
+            before, after = (checkout.of(subject.new.path).version for checkout in (self._old, self._new))
             self._changed[key] = coverage.changed_spans(subject, before, after, with_removed=with_removed)
         return self._changed[key]

@@ -8,11 +8,11 @@ from contextlib import suppress
 from tree_sitter import Node
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.jobs.review import shapes
+from counterexample_orchestrator.jobs.review import builders
+from counterexample_orchestrator.jobs.review.builders import Term
 from counterexample_orchestrator.jobs.review.javascript import syntax
 from counterexample_orchestrator.jobs.review.javascript.syntax import parts
 from counterexample_orchestrator.jobs.review.outlines import Usage
-from counterexample_orchestrator.jobs.review.shapes import Term
 from counterexample_orchestrator.languages.javascript.signature import parameter_nodes
 from counterexample_orchestrator.languages.syntax import descendants, text
 from counterexample_orchestrator.spec import literals
@@ -76,7 +76,7 @@ def term_of(node: Node, row: Bindings | None = None, depth: int = 0) -> Term:
             value = literals.parse(source)
             if node.type != "string" and source.endswith("n"):
                 return Term(source, "scalar", value, style="bigint")
-            return Term(shapes.literal(value, "javascript"), "scalar", value)
+            return Term(builders.literal(value, "javascript"), "scalar", value)
     if node.type == "array":
         items = tuple(map(inner, parts(node)))
         return Term(f"[{', '.join(each.text for each in items)}]", "list", parts=items)

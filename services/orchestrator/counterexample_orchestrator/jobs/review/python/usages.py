@@ -15,9 +15,9 @@ from typing import Any
 
 from counterexample.errors import InvalidInput
 from counterexample.python_syntax import parse_expression
+from counterexample_orchestrator.jobs.review.builders import Kind, Term
 from counterexample_orchestrator.jobs.review.outlines import Imports, Usage
 from counterexample_orchestrator.jobs.review.python.definitions import Function, parse
-from counterexample_orchestrator.jobs.review.shapes import Kind, Term
 
 Bindings = Mapping[str, ast.expr]
 
@@ -201,10 +201,10 @@ def _parametrized(decorator: ast.expr, known: Bindings) -> list[Bindings]:
     return []
 
 
-def _row(case: ast.expr, width: int) -> Sequence[ast.expr]:
-    if isinstance(case, ast.Call) and getattr(case.func, "attr", "") == "param":
-        return case.args
-    return [case] if width == 1 else getattr(case, "elts", ())
+def _row(context: ast.expr, width: int) -> Sequence[ast.expr]:
+    if isinstance(context, ast.Call) and getattr(context.func, "attr", "") == "param":
+        return context.args
+    return [context] if width == 1 else getattr(context, "elts", ())
 
 
 def _crossed(rows: list[Bindings], more: Sequence[Bindings]) -> list[Bindings]:

@@ -1,0 +1,1 @@
+"""The one loop of search, confirm and shrink. Start reading at `loop`."""

@@ -1,0 +1,215 @@
+"""Whether a trial is a failure. claims.py then says what may be made of it."""
+
+from collections.abc import Callable, Sized
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from counterexample.errors import InvalidInput
+from counterexample_orchestrator.engine.claims import Doubt, Seen, Standing, first_doubt
+from counterexample_orchestrator.execution import outcomes
+from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome
+from counterexample_orchestrator.execution.runner import refuse_missing_package
+from counterexample_orchestrator.oracles.legality import Legality
+from counterexample_orchestrator.oracles.program_pair import Trial
+from counterexample_orchestrator.spec.answers import Comparison
+from counterexample_orchestrator.spec.example import Example
+from counterexample_orchestrator.spec.spec import Spec
+from counterexample_orchestrator.spec.values import Args, Oversized, Value, layers
+
+if TYPE_CHECKING:  # it loads pydantic
+    from counterexample_orchestrator.oracles.second_opinions import SecondOpinions
+
+Kind = Literal["wrong_answer", "crash", "timeout", "memory"]
+
+_KINDS: dict[outcomes.Resource | None, Kind] = {"time": "timeout", "memory": "memory"}
+_QUICK_BYTES = 200
+_SITE_PACKAGES = (
+    "_",
+    "PriorityQueue",
+    "MinPriorityQueue",
+    "MaxPriorityQueue",
+    "Queue",
+    "SortedList",
+    "SortedDict",
+    "SortedSet",
+)
+
+
+class Failure(NamedTuple):
+    trial: Trial
+    kind: Kind
+    actual: Outcome
+    expected: Answer | None
+    doubt: Doubt | None = None
+
+    @property
+    def args(self) -> Args:
+        return self.trial.args
+
+    @property
+    def standing(self) -> Standing:
+        return self.doubt.standing if self.doubt else Standing.COUNTEREXAMPLE
+
+    @property
+    def is_note(self) -> bool:
+        return self.standing == Standing.NOTE
+
+    @property
+    def resource(self) -> outcomes.Resource | None:
+        return self.actual.resource if isinstance(self.actual, Fault) else None
+
+    @property
+    def signature(self) -> tuple[object, ...]:
+        """Shrinking keeps this, so that it stays on one bug. Where a resource runs out is an accident."""
+        if isinstance(self.actual, Answer) or self.resource:
+            return self.kind, self.resource
+        return self.kind, self.actual.name, self.actual.line
+
+
+class Judge:
+    def __init__(
+        self,
+        spec: Spec,
+        lost_names: frozenset[str],
+        opinions: "SecondOpinions | None" = None,
+        legality: Legality | None = None,
+        rests_on_fast_oracle: Callable[[bytes], bool] = lambda _: False,
+    ) -> None:
+        self.opinions = opinions
+        # The first input on which an interactor itself failed, with how; and the number of those.
+        self.interactor_trouble = ""
+        self.troubled_runs = 0
+        self.legality = legality or Legality()
+        self._rests_on_fast_oracle = rests_on_fast_oracle
+        # Answers from the statement, by request, for where no oracle speaks.
+        self.stated_answers: dict[bytes, Value] = {}
+        # The requests of the examples whose answers the oracle contradicts.
+        self.disputed: set[bytes] = set()
+        self._spec = spec
+        self._lost_names = lost_names
+        self._both_hang_on_small_inputs = False
+
+    def examine(self, trial: Trial) -> Failure | None:
+        if isinstance(trial.actual, Fault) and trial.actual.name.startswith(outcomes.INTERACTOR):
+            self.interactor_trouble = self.interactor_trouble or f"{self._spec.call_text(trial.args)}: {trial.actual}"
+            self.troubled_runs += 1
+            return None
+        actual, oracle = outcomes.read(trial.actual), self._oracle(trial)
+        if isinstance(oracle, Fault) and not oracle.resource:
+            return None  # The oracle rejects the input.
+        if not (self._is_fault(trial, actual) if isinstance(actual, Fault) else self._is_wrong(trial, actual, oracle)):
+            return None
+        if (is_legal := self.legality.of(self._spec, trial.args, trial.request)) is False:
+            return None
+        seen = Seen(
+            self._spec,
+            trial.args,
+            actual,
+            oracle,
+            is_known_legal=bool(is_legal),
+            has_checker=bool(self.opinions and self.opinions.checkers),
+            is_disputed=trial.request in self.disputed,
+            unconfirmed_because=self.opinions.missing[1] if self.opinions and self.opinions.missing else "",
+            both_hang_on_small_inputs=self._both_hang_on_small_inputs,
+        )
+        if seen.resource and isinstance(oracle, Fault) and self._spec.is_example_sized(trial.args):
+            self._both_hang_on_small_inputs |= self._spec.fair.contains(trial.args)
+        is_fault = isinstance(actual, Fault) and not actual.is_rejection
+        kind = _KINDS.get(actual.resource, "crash") if isinstance(actual, Fault) and is_fault else "wrong_answer"
+        failure = Failure(trial, kind, actual, oracle if isinstance(oracle, Answer) else None, first_doubt(seen))
+        return None if failure.standing == Standing.NOTHING else failure
+
+    def _oracle(self, trial: Trial) -> Outcome | None:
+        """An example's own answer stands in where the oracle gives none, or contradicts it."""
+        oracle = None if trial.expected is None else outcomes.read(trial.expected)
+        if isinstance(oracle, Fault) and self._spec.reference and not self._spec.oracle_is_proposed:
+            refuse_missing_package(self._spec.reference, oracle)
+        is_silent = oracle is None or (isinstance(oracle, Fault) and oracle.resource) or trial.request in self.disputed
+        return (
+            Answer(self.stated_answers[trial.request]) if is_silent and trial.request in self.stated_answers else oracle
+        )
+
+    def _is_fault(self, trial: Trial, fault: Fault) -> bool:
+        self._refuse_lost_name(fault)
+        refuse_missing_package(self._spec.solution, fault)
+        # A large input is put to the second oracle only once it is to be claimed, since it would take long.
+        is_quick = len(trial.request) < _QUICK_BYTES and trial.request not in self.stated_answers
+        return not (is_quick and self.opinions) or self.opinions.admits(self._spec, trial.args)
+
+    def _is_wrong(self, trial: Trial, actual: Answer, oracle: Outcome | None) -> bool:
+        if not isinstance(oracle, Answer) or not self.differ(oracle.value, actual.value):
+            return False
+        is_stated = trial.request in self.stated_answers
+        if (
+            is_stated
+            and oracle.value is self.stated_answers[trial.request]
+            and self.matches_example(oracle.value, actual.value)
+        ):
+            return False
+        is_past_second_oracle = is_stated or self._rests_on_fast_oracle(trial.request)
+        return not self.opinions or self.opinions.upholds(
+            self._spec, trial.args, oracle.value, actual.value, is_past_second_oracle, self.differ
+        )
+
+    def is_backed(self, failure: Failure) -> bool:
+        """False where it rests on a fast oracle that no second one bears out."""
+        if not (self.opinions and failure.expected and isinstance(failure.actual, Answer)):
+            return True
+        return not self._rests_on_fast_oracle(failure.trial.request) or self.opinions.backs_fast_oracle(
+            self._spec, failure.args, failure.expected.value, self.differ
+        )
+
+    def differ(self, expected: Value, actual: Value) -> bool:
+        if isinstance(expected, Oversized) or isinstance(actual, Oversized):
+            return self._oversized_differ(expected, actual)
+        return not self._spec.comparison.same(expected, actual)
+
+    def reproduces(self, example: Example, answer: Value) -> bool:
+        """Of an oracle. A statement may show the string "101" without its quotes."""
+        if self.matches_example(example.expected, answer) or answer == self._spec.value_text(example.expected):
+            return True
+        return bool(self.opinions and self.opinions.allows(example.args, answer, example.expected))
+
+    def matches_example(self, stated: Value, actual: Value) -> bool:
+        """An example's 0.33 stands for anything that could be printed so."""
+        if self._spec.comparison.by_tokens:
+            return self._spec.comparison.same(stated, actual)
+        floats = [repr(each) for layer in layers(stated) for each in layer if type(each) is float]
+        decimals = max((len(each.partition(".")[2]) for each in floats if "e" not in each), default=0)
+        usual: Comparison = self._spec.comparison
+        return usual._replace(tolerance=max(usual.tolerance, 10**-decimals if decimals > 1 else 0)).same(stated, actual)
+
+    def line_text(self, line: int) -> str:
+        lines = self._spec.solution.file.text.split("\n")
+        return lines[line - 1].strip()[:200] if 0 < line <= len(lines) else ""
+
+    def _oversized_differ(self, *answers: Value) -> bool:
+        """Two encodings of one value can differ, as a list's and a tuple's do, so a digest settles only text."""
+        lengths = set(map(_length, answers))
+        assert self._spec.reference
+        one_language = self._spec.reference.file.language == self._spec.solution.file.language
+        both_text = all(isinstance(each, Oversized) and each.kind == "text" for each in answers)
+        return len(lengths) > 1 or (one_language and both_text and answers[0] != answers[1])
+
+    def _refuse_lost_name(self, fault: Fault) -> None:
+        name, file = fault.undefined_name, self._spec.solution.file
+        if name in _SITE_PACKAGES and (name != "_" or file.runs_as_javascript):
+            why = (
+                "is from a package that some sites supply and the sandbox does not have; "
+                "keep to one file and the standard library"
+            )
+        elif name in self._spec.supplied_by_the_site or (name in ("readline", "print") and file.runs_as_javascript):
+            why = "is supplied by the problem's site, and not here; define it in the file"
+        elif name in self._lost_names:
+            why = (
+                "is set only by top-level code that reads input or calls the function, which is not run; "
+                "pass it as a parameter"
+            )
+        else:
+            return
+        raise InvalidInput(f"{file.name}, line {fault.line}: {name} {why}")
+
+
+def _length(answer: Value) -> int | None:
+    if isinstance(answer, Oversized):
+        return answer.length
+    return len(answer) if isinstance(answer, Sized) else None

@@ -1,0 +1,34 @@
+"""Whether a search that confirmed no failure did the work that a pass stands for."""
+
+from counterexample.v1 import report_pb2 as pb
+from counterexample_orchestrator.engine.programs.context import SearchContext
+from counterexample_orchestrator.engine.programs.search import ProgramSearch
+from counterexample_orchestrator.runs.evidence import FEWEST_INPUTS, Count, Work
+
+
+def work_of(
+    context: SearchContext, search: ProgramSearch, stop: pb.StopReason.ValueType, fewest: int = FEWEST_INPUTS
+) -> Work:
+    """An input on which the oracle was silent, or the solution was stopped at an unstated size, was not checked."""
+    counts = context.counts
+    checked = max(counts.answers_compared, counts.inputs - counts.oracle_silent - search.unjudged)
+    is_as_asked = stop == pb.STOP_REASON_MAX_RUNS and context.budget.max_runs <= fewest == FEWEST_INPUTS
+    count = Count(
+        unit="input",
+        done=checked,
+        due=1 if is_as_asked else fewest,
+        is_exhausted=search.has_run_every_input,
+        remedy=_remedy(context, search, stop, checked),
+    )
+    flaky = ["a call failed, and did not fail again alone"] if search.saw_unrepeatable_failure else []
+    return Work(counts=[count], unsettled_failures=flaky)
+
+
+def _remedy(context: SearchContext, search: ProgramSearch, stop: pb.StopReason.ValueType, checked: int) -> str:
+    if context.counts.oracle_silent > checked:
+        return "the oracle answered few, so state the constraints with --require, or its own with --reference-require"
+    if search.unjudged:
+        return "larger ones took too long, so state the bound on their size with --require"
+    if stop == pb.STOP_REASON_MAX_SECONDS:
+        return "raise --max-wall-seconds" if context.budget.is_past_wall else "raise --max-seconds"
+    return "raise --max-runs" if stop == pb.STOP_REASON_MAX_RUNS else "add examples or generators"

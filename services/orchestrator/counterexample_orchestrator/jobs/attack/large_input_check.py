@@ -1,0 +1,54 @@
+"""Checking a fix for size on inputs that have outgrown the oracle.
+
+Code that was only too slow or too deep gave no wrong answer, so as far as it reaches it stands in for the oracle.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from counterexample_orchestrator.engine.programs.context import SearchContext
+from counterexample_orchestrator.execution import outcomes
+from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome
+from counterexample_orchestrator.oracles.program_pair import Trial
+from counterexample_orchestrator.search.mending.fitting import fit
+from counterexample_orchestrator.spec.values import Args, Value
+
+_MOST_INPUTS = 12
+_SHORTEST_CUT = 16
+
+
+class Change(NamedTuple):
+    args: Args
+    original: Value
+    patched: Value
+
+
+def changed_answer(patched: SearchContext, original: SearchContext, unchecked: Sequence[Trial]) -> Change | None:
+    """Each input is cut down until the original answers it. The most varied go first: they tell the most."""
+    for trial in sorted(unchecked, key=lambda each: (-len(set(each.request)), -len(each.request)))[:_MOST_INPUTS]:
+        for args in _ever_shorter(trial.args, patched):
+            if isinstance(old := _answer(original, args), Answer):
+                new = _answer(patched, args)
+                if isinstance(new, Answer) and _is_wrong(patched, args, old.value, new.value):
+                    return Change(args, old.value, new.value)
+                break
+    return None
+
+
+def _ever_shorter(args: Args, context: SearchContext) -> Iterator[Args]:
+    yield args
+    length = max((len(each) for each in args if isinstance(each, list | str)), default=0)
+    while (length := length // 4) >= _SHORTEST_CUT:
+        cut = fit(tuple(each[:length] if isinstance(each, list | str) else each for each in args), context.spec.fair)
+        yield from [] if cut is None else [cut]
+
+
+def _answer(context: SearchContext, args: Args) -> Outcome:
+    return outcomes.read(next(context.pair.solution.submit([context.pair.encode(args)], context.spec.time_limit / 10)))
+
+
+def _is_wrong(context: SearchContext, args: Args, old: Value, new: Value) -> bool:
+    if not context.judge.differ(old, new) or (context.judge.opinions and context.judge.opinions.allows(args, new, old)):
+        return False
+    oracle = outcomes.read(next(context.pair.ask_oracle([context.pair.encode(args)], at_length=True)))
+    return bool(oracle.resource) if isinstance(oracle, Fault) else context.judge.differ(oracle.value, new)

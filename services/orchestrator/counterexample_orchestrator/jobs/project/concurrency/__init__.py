@@ -1,0 +1,1 @@
+"""The gates that a patch to a threaded program must pass."""

@@ -1,0 +1,175 @@
+"""The functions that a change touched, each with its old version."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from counterexample.digests import digest
+from counterexample.errors import InvalidInput
+from counterexample.inputs.source_paths import is_test, language_of
+from counterexample.text_files import decode_text
+from counterexample_orchestrator.jobs.review.outlines import Definition, Outline, Version
+
+_LEAST_LIKENESS = 0.75
+_MOST_COMPARISONS = 2000
+_MOST_IMPORTERS = 50
+# A Python function that was still to be written.
+_STUB = re.compile(r"^(?:async )?def .*:\n    (?:raise NotImplementedError\b.*|\.\.\.)\Z", re.MULTILINE)
+_TOKEN = re.compile(r"\w+|\S")
+
+
+class ChangedFunction(NamedTuple):
+    new: Definition
+    old: Definition | None
+    # For one whose own text is as it was: what it uses that has changed.
+    cause: Definition | None = None
+
+    @property
+    def key(self) -> str:
+        return f"{self.new.path}:{self.new.name}"
+
+    @property
+    def language(self) -> str:
+        return language_of(self.new.path)
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(self.new.code, self.cause.code if self.cause else "")[:8]
+
+    @property
+    def changed_line(self) -> int:
+        if self.cause or not self.old:
+            return self.new.line
+        before, after = ([line.strip() for line in each.text.split("\n")] for each in (self.old, self.new))
+        edits = (each for each in SequenceMatcher(None, before, after, autojunk=False).get_opcodes())
+        prose = {"", *map(str.strip, self.new.documentation.split("\n"))}
+        lines = (at for kind, _, _, start, end in edits if kind != "equal" for at in range(start, max(end, start + 1)))
+        is_code = (
+            at
+            for at in lines
+            if at >= len(after) or not (after[at].strip("\"'") in prose or after[at].startswith(("#", "//")))
+        )
+        return min(self.new.first + next(is_code, self.new.line - self.new.first), self.new.last)
+
+
+class Change:
+    def __init__(self, paths: Sequence[str], versions: Callable[[str], tuple[Version, Version]]) -> None:
+        """`paths` are those that differ. `versions` gives the old and the new project for a path's language."""
+        # By path, why a file cannot be read.
+        self.unreadable: dict[str, str] = {}
+        self._versions = versions
+        self._paths = [path for path in paths if language_of(path) and not is_test(path)]
+
+    def subjects(self) -> list[ChangedFunction]:
+        found, fresh, gone, values = list[ChangedFunction](), list[Definition](), list[Definition](), list[Definition]()
+        removed = list[Definition]()
+        for path in self._paths:
+            if outlines := self._outlines(path):
+                old, new = (each.definitions for each in outlines)
+                gone += [each for name, each in old.items() if each.is_function and name not in new]
+                removed += [each for name, each in old.items() if name not in new] if new else []
+                for name, each in new.items():
+                    if name not in old or (each.is_function and not old[name].is_function):
+                        fresh += [each] if each.is_function else []
+                    elif each.text != old[name].text and each.code != old[name].code:
+                        before = None if _STUB.search(old[name].code) else old[name]
+                        found += [ChangedFunction(each, before)] if each.is_function else []
+                        values += [] if each.is_function else [each]
+        found += filter(self._may_differ, _with_predecessors(fresh, gone))
+        affected = (each for value in values for each in (*self.users_of(value), *self._importers_of(value)))
+        left_behind = (each for name in removed for each in self.users_of(name))
+        unique = {each.key: each for each in (*left_behind, *affected, *found)}
+        return sorted(unique.values(), key=lambda each: (each.new.path, each.new.line))
+
+    def users_of(self, changed: Definition, path: str = "") -> Iterator[ChangedFunction]:
+        """The unchanged functions that name it, or name a value that is made from it."""
+        if not (outlines := self._outlines(path or changed.path)):
+            return
+        old, new = (each.definitions for each in outlines)
+        for name in (names := [changed.own_name]):
+            for each in (each for each in new.values() if name in each.text and name in each.mentions):
+                if not each.is_function:
+                    names += [] if each.own_name in names else [each.own_name]
+                elif each.name in old and each.code == old[each.name].code:
+                    yield ChangedFunction(each, old[each.name], changed)
+
+    def _may_differ(self, subject: ChangedFunction) -> bool:
+        """One that was only moved may have left an import or a constant behind."""
+        new, old = subject.new, subject.old
+        if not old or old.code != new.code:
+            return True
+        before, after = (
+            {name: each.code for name, each in version.outline(path).definitions.items() if name in new.mentions}
+            for version, path in zip(self._versions(new.path), (old.path, new.path), strict=True)
+        )
+        return not before.items() <= after.items()
+
+    def _importers_of(self, value: Definition) -> Iterator[ChangedFunction]:
+        files, name = self._versions(value.path)[1].files, value.own_name.encode()
+        module = re.sub(r"/(?:__init__|index)$", "", value.path.rpartition(".")[0]).rpartition("/")[2].encode()
+        imports = re.compile(rb"\b(?:from|import|require)\b.{0,200}\b%s\b" % re.escape(module))
+        paths = [
+            path
+            for path, content in files.items()
+            if path != value.path and path.endswith(".py") == value.path.endswith(".py") and language_of(path)
+            if not is_test(path) and name in content and imports.search(content)
+        ]
+        for path in paths[:_MOST_IMPORTERS]:
+            yield from self.users_of(value, path)
+
+    def _outlines(self, path: str) -> tuple[Outline, Outline] | None:
+        before, after = (_outline(each, path) for each in self._versions(path))
+        if isinstance(after, Outline):
+            return before if isinstance(before, Outline) else Outline(()), after
+        if path in self._paths:
+            self.unreadable[path] = after
+        return None
+
+
+def _outline(version: Version, path: str) -> Outline | str:
+    """Or why there is none."""
+    try:
+        outline = version.outline(path)
+        if not outline.definitions:
+            decode_text(path, version.files.get(path, b""))
+    except InvalidInput as error:
+        return str(error)
+    return outline
+
+
+def _with_predecessors(fresh: Sequence[Definition], gone: list[Definition]) -> Iterator[ChangedFunction]:
+    """A function that was moved keeps its name, and one that was renamed keeps most of its code."""
+    moved = {}
+    for new in fresh:
+        namesakes = [old for old in gone if old.name == new.name and _are_akin(old, new)]
+        if len(namesakes) == 1 and (new.owner or _likeness(namesakes[0], new) > _LEAST_LIKENESS / 2):
+            moved[new] = gone.pop(gone.index(namesakes[0]))
+    comparisons = _MOST_COMPARISONS
+    for new in fresh:
+        old = moved.get(new)
+        if not old and comparisons > 0:
+            rivals = [each for each in gone if each.path == new.path and _are_akin(each, new)]
+            comparisons -= len(rivals)
+            old = max(rivals, key=lambda each: _likeness(each, new), default=None)
+            old = gone.pop(gone.index(old)) if old and _is_renamed(old, new) else None
+        yield ChangedFunction(new, old)
+
+
+def _is_renamed(old: Definition, new: Definition) -> bool:
+    """Short functions look alike, so `add` must not pass for the old version of `subtract`: only names may differ."""
+    one, other = (_TOKEN.findall(each.code) for each in (old, new))
+    if len(one) == len(other):
+        swaps = {pair for pair in zip(one, other, strict=True) if pair[0] != pair[1]}
+        if {(old.own_name, new.own_name)} >= swaps:
+            return True
+    return len(one) > 60 and _likeness(old, new) > _LEAST_LIKENESS and old.documentation == new.documentation
+
+
+def _are_akin(old: Definition, new: Definition) -> bool:
+    return bool(old.owner) == bool(new.owner) and old.path.endswith(".py") == new.path.endswith(".py")
+
+
+def _likeness(old: Definition, new: Definition) -> float:
+    one, other = (_TOKEN.findall(each.code)[:1000] for each in (old, new))
+    return SequenceMatcher(None, one, other, autojunk=False).ratio()

@@ -1,0 +1,61 @@
+"""The project before and after the change, with the jails that hold each."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple, Self
+
+from counterexample_orchestrator.jobs.review.jails import Jail, JailSettings
+from counterexample_orchestrator.jobs.review.outlines import Definition, Version
+
+
+class Copy(NamedTuple):
+    """In one language. No jail starts before it is needed."""
+
+    version: Version
+    jail: Jail
+    second_jail: Jail
+    # An oracle that was written apart never shares a jail with what it judges.
+    for_oracles: Jail
+
+
+class Checkout:
+    def __init__(self, files: Mapping[str, bytes], libraries: Mapping[str, bytes], settings: JailSettings) -> None:
+        self.files = files
+        # The functions that may be called.
+        self.entries: list[Definition] = []
+        self._libraries = libraries
+        self._settings = settings
+        self._copies: dict[bool, Copy] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for copy in self._copies.values():
+            for jail in (copy.jail, copy.second_jail, copy.for_oracles):
+                jail.close()
+
+    def with_files(self, files: Mapping[str, bytes]) -> "Checkout":
+        checkout = Checkout(files, self._libraries, self._settings)
+        checkout.entries = self.entries
+        return checkout
+
+    def of(self, path: str) -> Copy:
+        is_python = path.endswith(".py")
+        if is_python not in self._copies:
+            version = self._python() if is_python else self._script(lambda: self.entries)
+            jails = (Jail(partial(version.recipe, each), self._settings) for each in (False, True, False))
+            self._copies[is_python] = Copy(version, *jails)
+        return self._copies[is_python]
+
+    def _python(self) -> Version:
+        from counterexample_orchestrator.jobs.review.python.version import PythonVersion
+
+        return PythonVersion(
+            {path: each for path, each in self.files.items() if "node_modules/" not in path}, self._libraries
+        )
+
+    def _script(self, entries: Callable[[], Sequence[Definition]]) -> Version:
+        from counterexample_orchestrator.jobs.review.javascript.version import ScriptVersion
+
+        return ScriptVersion(self.files, lambda: [each for each in entries() if not each.path.endswith(".py")])

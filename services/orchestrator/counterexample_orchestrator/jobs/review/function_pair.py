@@ -1,0 +1,137 @@
+"""A function and its oracle, each in its own jail, given the same calls; and whether their outcomes differ."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from counterexample_orchestrator.jobs.review.calling import Calling, Form, Texts
+from counterexample_orchestrator.jobs.review.jails import CallLimits, Jail, Result
+from counterexample_orchestrator.jobs.review.results import Comparer, Gap, Outcome
+from counterexample_orchestrator.jobs.review.tolerance import Tolerance
+
+_NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?:e[-+]?\d+)?")
+OF_A_WRONG_TYPE = {"TypeError", "AttributeError"}
+
+
+class Callee(NamedTuple):
+    jail: Jail
+    # Another jail of the same version, to show that an outcome is no accident of the first.
+    second_jail: Jail
+    target: dict[str, Any]
+    form: Form
+
+
+class CallResults(NamedTuple):
+    texts: Texts
+    expected: Result
+    actual: Result
+
+
+class Difference(NamedTuple):
+    # The expression that shows it, after the call. Empty for the call's own outcome.
+    observed: str
+    expected: Outcome
+    actual: Outcome
+    gap: Gap | None = None
+
+    @property
+    def signature(self) -> tuple[object, ...]:
+        """Shrinking keeps this, so that it stays on one change."""
+        return self.observed, self.expected.state, self.actual.state, self.actual.kinds[:1]
+
+
+@dataclass
+class FunctionPair:
+    calling: Calling
+    oracle: Callee
+    function: Callee
+    # Or else the oracle was written apart, and only speaks of the results that it returns.
+    is_against_old_version: bool = True
+    tolerance: Tolerance = field(default_factory=Tolerance)
+    after: list[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.after = list(self.calling.after) if self.is_against_old_version else []
+
+    @property
+    def is_against_itself(self) -> bool:
+        return self.oracle.jail is self.function.second_jail
+
+    def submit(
+        self, callee: Callee, inputs: Sequence[Texts], limits: CallLimits, *, in_second_jail: bool = False
+    ) -> Callable[[], list[Result]]:
+        scripts = (self.calling.script(texts, callee.form) for texts in inputs)
+        sources = [("\n".join(lines), call) for lines, call in scripts]
+        return (callee.second_jail if in_second_jail else callee.jail).call(callee.target, sources, self.after, limits)
+
+    def run(self, inputs: Sequence[Texts], limits: CallLimits, *, in_second_jail: bool = False) -> list[CallResults]:
+        """In one fresh process on each side, in order. The last inputs may not be reached."""
+        pending = [
+            self.submit(each, inputs, limits, in_second_jail=in_second_jail) for each in (self.oracle, self.function)
+        ]
+        return list(map(CallResults, inputs, *(results() for results in pending)))
+
+    def difference(self, trial: CallResults) -> Difference | None:
+        if trial.expected == trial.actual:
+            return None
+        try:
+            return self._difference(trial)
+        except (TypeError, LookupError, ValueError, AttributeError, RecursionError):  # a reply that is not a harness's
+            return None
+
+    def agree(self, texts: Texts, one: Result, other: Result) -> bool:
+        """Of two runs of one program, or of two oracles."""
+        for first, second in zip(map(Outcome.read, one), map(Outcome.read, other), strict=False):
+            if {first.state, second.state} <= {"returned", "raised"} and (
+                first.kinds[:1] != second.kinds[:1] or self.comparer(texts).gap(first.value, second.value)
+            ):
+                return False
+        return True
+
+    def comparer(self, texts: Texts) -> Comparer:
+        unseen, is_unordered, multiplies = self.tolerance
+        largest = max([1.0, *(float(each) for text in texts for each in _NUMBER.findall(text))])
+        scale = min(largest * largest if multiplies else largest, 1e300)
+        return Comparer(self.calling.language, not self.is_against_old_version, scale, unseen, is_unordered)
+
+    def _drops_check(self, refusal: Outcome, actual: Outcome) -> bool:
+        """Another refusal is no finding, since two checks may only have changed places."""
+        is_crash = actual.state == "raised" and not (actual.is_deliberate or actual.ran_out)
+        is_of_type = not OF_A_WRONG_TYPE.isdisjoint(actual.kinds) and self.calling.is_guessed
+        is_other = refusal.kinds[0] not in actual.kinds and "AssertionError" not in actual.kinds
+        return actual.state == "returned" or (is_crash and is_other and not is_of_type)
+
+    def _is_of_our_guess(self, *outcomes: Outcome) -> bool:
+        """A wrong guess at a type need not raise: a list can be sliced as a string can, and JavaScript coerces."""
+        calling, sorts = self.calling, set(map(_sort_of, outcomes))
+        if calling.language != "python" and calling.is_guessed_widely:
+            return len(sorts) > 1
+        return calling.is_guessed and sorts == {"str", "list"}
+
+    def _difference(self, trial: CallResults) -> Difference | None:
+        expected, actual = Outcome.read(trial.expected[0]), Outcome.read(trial.actual[0])
+        if expected.state == "raised":  # an accident of the old version is nothing to keep
+            is_check = self.is_against_old_version and expected.is_deliberate
+            return Difference("", expected, actual) if is_check and self._drops_check(expected, actual) else None
+        if expected.state != "returned" or actual.state not in ("returned", "raised", "slow", "died"):
+            return None
+        if actual.state != "returned":
+            is_our_guess = self.calling.is_guessed and not OF_A_WRONG_TYPE.isdisjoint(actual.kinds)
+            is_refusal = actual.is_deliberate and not self.is_against_old_version
+            return None if is_our_guess or is_refusal else Difference("", expected, actual)
+        if self._is_of_our_guess(expected, actual):
+            return None
+        comparer = self.comparer(trial.texts)
+        pairs = zip(("", *self.after), map(Outcome.read, trial.expected), map(Outcome.read, trial.actual), strict=False)
+        for observed, old, new in pairs:
+            if old.state == new.state == "returned" and (gap := comparer.gap(old.value, new.value)):
+                return Difference(observed, old, new, gap)
+            if observed.endswith(")") and (old.state, new.state) == ("returned", "raised"):
+                return Difference(observed, old, new)
+        return None
+
+
+def _sort_of(outcome: Outcome) -> object:
+    value = outcome.value
+    return value[0] if type(value) is list else "str" if type(value) is str else "number"

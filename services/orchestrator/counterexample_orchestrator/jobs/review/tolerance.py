@@ -1,0 +1,56 @@
+"""What the results of two versions may differ in, though no caller could be hurt by it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from counterexample.errors import InvalidInput
+from counterexample.inputs.source_paths import language_of
+from counterexample_orchestrator.jobs.review.outlines import Declared, Definition, Outline, Version
+from counterexample_orchestrator.jobs.review.python.sets import follows_a_set
+
+_PRODUCT = re.compile(r"[A-Za-z)\]]\s*\*=?\s*[A-Za-z(]|[\w)\]] ?\*\* ?[\w(]|\bpow\(")
+
+
+class Tolerance(NamedTuple):
+    # Classes that the change renamed or removed; and views such as `@.total` that are private, or reviewed apart.
+    unseen: frozenset[str] = frozenset()
+    # The old version's order is a set's.
+    is_unordered: bool = False
+    # Rounding errors may then be as large as those of its arguments' products.
+    multiplies: bool = False
+
+
+def tolerance_of(old: Definition, new: Definition, before: Version, after: Version) -> Tolerance:
+    outlines = before.outline(old.path), after.outline(new.path)
+    used = outlines[0].used_by(old)
+    paths = [path for path, each in before.files.items() if after.files.get(path) is not each and language_of(path)]
+
+    old_names, new_names = (list(_declared(version, paths, new)) for version in (before, after))
+    unseen = {
+        *{name for file in old_names for name in file.classes} - {name for file in new_names for name in file.classes},
+        *({old.owner} - {new.owner}),
+        *(f"@.{name}" for file in (*old_names, *new_names) for name in file.private_members),
+        *_changed_siblings(new, *outlines),
+    }
+    return Tolerance(
+        frozenset(unseen),
+        old.path.endswith(".py") and any(follows_a_set(each.node) for each in used if each.node),
+        any(_PRODUCT.search(each.code) for each in (*used, *outlines[1].used_by(new))),
+    )
+
+
+def _declared(version: Version, paths: list[str], function: Definition) -> Iterator[Declared]:
+    """In those of the files that are in the function's language."""
+    for path in paths:
+        if path.endswith(".py") == function.path.endswith(".py"):
+            with suppress(InvalidInput):
+                yield version.declared(path)
+
+
+def _changed_siblings(new: Definition, before: Outline, after: Outline) -> Iterator[str]:
+    for each in after.definitions.values():
+        is_sibling = new.owner and each.owner == new.owner and each != new
+        if is_sibling and before.definitions.get(each.name, each).code != each.code:
+            yield "str(@)" if each.own_name in ("__str__", "__repr__") else f"@.{each.own_name}"

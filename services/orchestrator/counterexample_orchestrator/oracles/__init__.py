@@ -1,0 +1,1 @@
+"""Who says what is right and what is legal: the reference, models' programs, checkers and validators."""

@@ -1,0 +1,288 @@
+"""The solution and the oracle, each in its own jail, given the same inputs."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from itertools import repeat
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from counterexample_orchestrator.execution import programs, wire
+from counterexample_orchestrator.execution.backend import Backend, Jailing
+from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome, is_answer, read
+from counterexample_orchestrator.execution.pool import ProcessPool
+from counterexample_orchestrator.execution.programs import Harnessed
+from counterexample_orchestrator.execution.runner import Runner
+from counterexample_orchestrator.oracles.size_limit import OracleSizeLimit
+from counterexample_orchestrator.runs.clock import Stopwatch
+from counterexample_orchestrator.spec import domains
+from counterexample_orchestrator.spec.signature import Target
+from counterexample_orchestrator.spec.spec import Spec
+from counterexample_orchestrator.spec.values import Args
+
+if TYPE_CHECKING:
+    from counterexample_orchestrator.execution.interaction import Interaction
+
+# While searching, a call gets only this much CPU. What overruns it is a suspect, and gets the whole limit alone.
+_SHORTEST_PROBE = 0.05
+_PROBE_MARGIN = 5
+# The solution also gets this for each byte of the batch's largest input: a few times what one pass over it takes.
+_PROBE_PER_BYTE = 4e-7
+# A large input has this long, and this for each byte, in both programs.
+_PATIENT_PROBE, _PATIENT_PER_BYTE = 0.35, 5e-7
+# Times the limit, for an input larger than the examples; and if the reference too breaks a limit that is our default.
+_MARGIN, _WIDE_MARGIN = 1.5, 3
+# With no stated limit and no reference, nothing shows that it can be done faster. Sites allow Python about 10 s.
+_LONE_MARGIN = 5
+_SOLUTION_PROCESSES = 4
+_NOT_ASKED = Fault("not asked, since it gave out on smaller inputs", resource="time")
+
+
+class Trial(NamedTuple):
+    args: Args
+    request: bytes
+    actual: RawOutcome
+    expected: RawOutcome | None  # None when there is no oracle
+
+
+class FastOracle(NamedTuple):
+    """A fast oracle, which is asked in the brute force's place about requests of this size and over."""
+
+    target: Target
+    from_bytes: int
+
+
+class ProgramPair:
+    def __init__(self, backend: Backend, spec: Spec, trust_code: bool, watch: Callable[[], None]) -> None:
+        self._spec = spec
+        self._encode = wire.encoder([domains.TEXT] if spec.calling.stdin else spec.allowed.domains)
+        self._encode_all = wire.batch_encoder(spec.allowed.domains)
+        self._beyond_the_oracle: set[int] = set()
+        self._backend = backend
+        self._trust_code = trust_code
+        self._watch = watch
+        self.solution = self._interaction() if spec.tools.interactor else self._runner(spec.solution)
+        self.oracle = spec.reference and self._runner(spec.reference)
+        self._code = self.solution.code
+        self._runners = [runner for runner in (self.oracle, self.solution) if runner]
+        self._pools: dict[object, ProcessPool] = {
+            each: ProcessPool(backend, each, watch) for each in self._runners if isinstance(each, Runner)
+        }
+        # Elsewhere a batch that is not needed after all would be paid for, or would take long.
+        self._can_send_ahead = isinstance(backend, Jailing) and self.solution in self._pools and not spec.calling.stdin
+        self._size_limit = OracleSizeLimit()
+        self._fast_oracle: Runner | None = None
+        self._fast_oracle_from = math.inf
+        self._answered_after_all: set[int] = set()
+        self._plain_interaction: Interaction | None = None
+        self._limit = spec.time_limit
+        self._probes = dict.fromkeys(self._runners, _SHORTEST_PROBE)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for each in filter(None, (*self._pools.values(), *self._runners, self._plain_interaction, self._fast_oracle)):
+            each.close()
+
+    def encode(self, args: Args) -> bytes:
+        request = self._encode(self._spec.arguments(args))
+        if self._spec.checked and not self._spec.checked.contains(args):
+            self._beyond_the_oracle.add(hash(request))
+        return request
+
+    def encode_all(self, inputs: Sequence[Args]) -> list[bytes]:
+        return (
+            list(map(self.encode, inputs))
+            if self._spec.calling.stdin or self._spec.checked
+            else self._encode_all(inputs)
+        )
+
+    def is_for_the_oracle(self, request: bytes) -> bool:
+        return bool(self.oracle) and hash(request) not in self._beyond_the_oracle
+
+    def load(self) -> None:
+        for build in filter(None, (runner.code.build for runner in self._runners)):
+            build.begin(self._backend)
+        for runner in self._runners:
+            runner.start()
+        for runner in reversed(self._runners):
+            runner.await_load()
+
+    def calibrate(self, smallest: Args) -> None:
+        """A function that is slow on even this input, say from building a table first, needs a longer probe."""
+        stopwatch = Stopwatch()
+        request = self.encode(smallest)
+        asked = self._runners if self.is_for_the_oracle(request) else [self.solution]
+        calls = {runner: runner.submit([request], self._limit) for runner in asked}
+        for runner, call in calls.items():
+            if not isinstance(next(call), Fault):
+                needed = _PROBE_MARGIN * stopwatch.seconds
+                self._probes[runner] = min(self._limit, max(_SHORTEST_PROBE, needed))
+            else:
+                stopwatch = Stopwatch()
+
+    def spread(self, *, solution_too: bool) -> None:
+        """Over more processes, where the search is waiting for a program.
+
+        A function may keep state between calls, so the number of the solution's never depends on the machine.
+        """
+        for runner, pool in self._pools.items():
+            if runner is self.oracle or self._spec.calling.stdin:
+                pool.widen_if_awaited()
+            elif solution_too:
+                pool.widen_to(_SOLUTION_PROCESSES)
+
+    def use_fast_oracle(self, fast_oracle: FastOracle | None) -> None:
+        if self._fast_oracle:
+            self._fast_oracle.close()
+        self._fast_oracle, self._fast_oracle_from = (
+            (self._runner(fast_oracle.target), fast_oracle.from_bytes) if fast_oracle else (None, math.inf)
+        )
+        self._size_limit = OracleSizeLimit()
+
+    def rests_on_fast_oracle(self, request: bytes) -> bool:
+        return len(request) >= self._fast_oracle_from and hash(request) not in self._answered_after_all
+
+    def probe(
+        self, requests: Sequence[bytes], *, is_large: bool = False, is_patient: bool = False
+    ) -> Iterator[tuple[RawOutcome, RawOutcome | None]]:
+        """Both start at once; each pair is (the solution's, the oracle's).
+
+        Large requests get more time, but an oracle that keeps giving out on their like is no longer asked.
+        """
+        size = max(map(len, requests), default=0)
+        least = _PATIENT_PROBE + _PATIENT_PER_BYTE * size if is_large or is_patient else 0
+        actual = self._pools.get(self.solution, self.solution).submit(requests, self._solutions_probe(size, least))
+        if not self.oracle:
+            return zip(actual, repeat(None), strict=False)
+        if is_large and self._size_limit.is_beyond(size):
+            return zip(
+                actual, (_NOT_ASKED if self.is_for_the_oracle(each) else None for each in requests), strict=False
+            )
+        answers = self._answers(requests, size, min(max(least, self._probes[self.oracle]), self._limit))
+        return zip(
+            actual, (self._size_limit.noted(size, each) for each in answers) if is_large else answers, strict=False
+        )
+
+    def send_ahead(self, requests: Sequence[bytes]) -> None:
+        """The small requests that `probe` will most likely get next, so that neither program stands idle."""
+        if self._can_send_ahead:
+            size = max(map(len, requests), default=0)
+            self._pools[self.solution].send_ahead(requests, self._solutions_probe(size))
+            if self.oracle and self._oracle_takes_all(size):
+                self._pools[self.oracle].send_ahead(requests, min(self._probes[self.oracle], self._limit))
+
+    def _solutions_probe(self, size: int, least: float = 0) -> float:
+        return min(max(least, self._probes[self.solution] + _PROBE_PER_BYTE * size), self._limit)
+
+    def _oracle_takes_all(self, size: int) -> bool:
+        return not self._beyond_the_oracle and size < self._fast_oracle_from
+
+    def _answers(self, requests: Sequence[bytes], size: int, seconds: float) -> Iterator[RawOutcome | None]:
+        oracle = self._pools[self.oracle]
+        if self._oracle_takes_all(size):
+            return oracle.submit(requests, seconds)
+        whose = [
+            None
+            if not self.is_for_the_oracle(each)
+            else self._fast_oracle
+            if len(each) >= self._fast_oracle_from
+            else oracle
+            for each in requests
+        ]
+        streams = {
+            asked: asked.submit([each for each, its in zip(requests, whose, strict=True) if its is asked], seconds)
+            for asked in filter(None, set(whose))
+        }
+        return (next(streams[asked]) if asked else None for asked in whose)
+
+    def ask_oracle(self, requests: Sequence[bytes], *, at_length: bool = False) -> Iterator[RawOutcome]:
+        assert self.oracle
+        return self.oracle.submit(requests, self._limit if at_length else self._probes[self.oracle])
+
+    def oracle_accepts(self, args: Args) -> bool:
+        """With no oracle, nothing rejects an input."""
+        request = self.encode(args)
+        return not self.is_for_the_oracle(request) or is_answer(next(self.ask_oracle([request])))
+
+    def alone(
+        self, args: Args, earlier: Sequence[bytes] = (), slow_oracle: Fault | None = None, *, was_slow: bool = False
+    ) -> Trial:
+        """In fresh processes, with the whole time limit. Only the solution makes the `earlier` calls.
+
+        `slow_oracle` is how the oracle gave out before. It stands if the solution answers, which saves the wait.
+        """
+        request, spec = self.encode(args), self._spec
+        is_small = spec.is_example_sized(args)
+        # The limit is only our default, so if the code that the user trusts breaks it too, it may be too tight.
+        may_be_tight = not (is_small or spec.time_limit_is_stated or spec.oracle_is_proposed)
+        margin = 1 if is_small else _WIDE_MARGIN if may_be_tight and _ran_out_of_time(slow_oracle) else _MARGIN
+        margin = _LONE_MARGIN if may_be_tight and not self.oracle else margin
+        with ExitStack() as stack:
+            oracle = self.oracle if self.is_for_the_oracle(request) else None
+            expected = oracle and stack.enter_context(self._fresh(oracle.code)).submit([request], self._limit)
+            actual = self.replay([*earlier, request], margin, plain_only=was_slow and not is_small)
+            answer = slow_oracle if slow_oracle and is_answer(actual) else next(expected) if expected else None
+            trial = Trial(args, request, actual, answer)
+        if self._fast_oracle and len(request) >= self._fast_oracle_from:
+            if not gave_out(answer):
+                self._answered_after_all.add(hash(request))
+            elif is_answer(actual):  # whether an input that kills the solution is legal is not for a deputy to say
+                self._answered_after_all.discard(hash(request))
+                with self._fresh(self._fast_oracle.code) as fast_oracle:
+                    return trial._replace(expected=next(fast_oracle.submit([request], _WIDE_MARGIN * self._limit)))
+        if may_be_tight and margin < _WIDE_MARGIN and all(map(_ran_out_of_time, (actual, trial.expected))):
+            return trial._replace(actual=self.replay([request], _WIDE_MARGIN, plain_only=True))
+        return trial
+
+    def replay(self, requests: Sequence[bytes], margin: float = 1, *, plain_only: bool = False) -> RawOutcome:
+        """The solution's outcome on the last of these calls, all made in one fresh process.
+
+        What runs out under a sanitizer counts only if it runs out in the plain build too.
+        """
+        plain = self._code.plain
+        if plain and not plain_only:
+            last = self._last_outcome(requests, self._code, self._limit)
+            if is_answer(last) or not (isinstance(fault := read(last), Fault) and fault.resource):
+                return last
+        return self._last_outcome(requests, plain or self._code, margin * self._limit)
+
+    def _last_outcome(self, requests: Sequence[bytes], code: Harnessed, seconds: float) -> RawOutcome:
+        if isinstance(self.solution, Runner):
+            with self._fresh(code) as runner:
+                *_, last = runner.submit(requests, seconds)
+            return last
+        if code is not self._code and not self._plain_interaction:
+            self._plain_interaction = self._interaction(plain=True)
+        # Each dialogue has fresh processes as it is.
+        interaction = self._plain_interaction if code is not self._code and self._plain_interaction else self.solution
+        return next(interaction.submit(requests[-1:], seconds))
+
+    def _runner(self, target: Target) -> Runner:
+        return Runner(self._backend, programs.harness(target, self._spec, self._trust_code), self._watch)
+
+    def _interaction(self, *, plain: bool = False) -> "Interaction":
+        from counterexample_orchestrator.execution.interaction import Interaction
+
+        spec = self._spec
+        assert spec.tools.interactor
+        terms = self._trust_code, self._watch, spec.tools.max_queries
+        return Interaction(self._backend, spec.solution, spec.tools.interactor, spec, *terms, plain)
+
+    def calls_before(self, request: bytes) -> list[bytes]:
+        """What the solution's process had been asked when it was last asked this."""
+        pool = self._pools.get(self.solution)
+        histories = (each.history for each in (pool.runners if pool else [self.solution]))
+        history = next((each for each in histories if request in each), [request])
+        return history[: len(history) - 1 - history[::-1].index(request)]
+
+    def _fresh(self, code: Harnessed) -> Runner:
+        return Runner(self._backend, code, self._watch, patient=True)
+
+
+def gave_out(raw: RawOutcome | None) -> bool:
+    return raw is not None and not is_answer(raw) and isinstance(fault := read(raw), Fault) and bool(fault.resource)
+
+
+def _ran_out_of_time(raw: RawOutcome | None) -> bool:
+    return isinstance(raw, Fault) and raw.resource == "time"

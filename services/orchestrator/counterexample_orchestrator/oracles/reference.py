@@ -1,0 +1,107 @@
+"""Whether the reference can be trusted."""
+
+from collections.abc import Callable, Iterator
+
+from counterexample_orchestrator.engine.programs import notes
+from counterexample_orchestrator.engine.programs.judge import Judge
+from counterexample_orchestrator.execution import outcomes
+from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome, RawOutcome
+from counterexample_orchestrator.execution.runner import refuse_missing_package
+from counterexample_orchestrator.oracles.program_pair import ProgramPair, Trial
+from counterexample_orchestrator.spec.example import UNSTATED, Example
+from counterexample_orchestrator.spec.spec import Spec
+
+_REPEATS = 12
+_ASK_AGAIN = "Run again for another, or pass --reference"
+_MOST_WAITS = 2  # for an example that the reference is slow on
+
+
+class OracleUnreliable(Exception):
+    """The message says why, and what to do."""
+
+
+def odd_examples(
+    spec: Spec, pair: ProgramPair, judge: Judge, examples: list[Example], note: Callable[[str], None] = lambda _: None
+) -> list[tuple[Example, str]]:
+    """The examples that the reference contradicts, each with a sentence that says so. It outranks a minority."""
+    stated = [example for example in examples if example.expected is not UNSTATED]
+    answered = [example for example in stated if pair.is_for_the_oracle(pair.encode(example.args))]
+    for example in (example for example in stated if example not in answered):
+        note(notes.skipped_example(spec, example.args, "is beyond its bounds"))
+    odd = []
+    for example, outcome in zip(answered, _outcomes(pair, answered), strict=True):
+        if isinstance(outcome, Fault) and spec.reference:
+            refuse_missing_package(spec.reference, outcome)
+        if isinstance(outcome, Answer) and judge.reproduces(example, outcome.value):
+            continue
+        if isinstance(outcome, Answer) or outcome.resource != "time":
+            odd.append((example, conflict(spec, example, outcome, "the reference")))
+        else:
+            note(notes.skipped_example(spec, example.args, "is too slow for it"))
+    if odd and 2 * len(odd) >= len(answered):
+        raise OracleUnreliable(
+            f"the reference fails {len(odd)} of {len(answered)} examples: {odd[0][1]}. "
+            "Correct the reference or the examples, or pass --skip-examples"
+        )
+    return odd
+
+
+def conflict(spec: Spec, example: Example, outcome: Outcome, who: str) -> str:
+    stated = f"{spec.call_text(example.args)} should be {spec.value_text(example.expected)}"
+    return f"{stated}, but {who} {_did(spec, outcome)}"
+
+
+def check_steady(spec: Spec, pair: ProgramPair, judge: Judge, trial: Trial, earlier: RawOutcome | None) -> None:
+    """Before an answer is held against the solution, the reference must give it every time."""
+    first = None if trial.expected is None else outcomes.read(trial.expected)
+    if first is None:
+        return
+    for raw in _again(pair, trial, earlier):
+        again = outcomes.read(raw)
+        if any(isinstance(each, Fault) and each.resource for each in (first, again)):
+            continue
+        if isinstance(first, Answer) and isinstance(again, Answer):
+            steady = not judge.differ(first.value, again.value)
+        else:
+            steady = type(first) is type(again)
+        if not steady:
+            raise OracleUnreliable(
+                f"for {spec.call_text(trial.args)} {_who(spec)} once {_did(spec, first, 'gave', 'failed')} and once "
+                f"{_did(spec, again, 'gave', 'failed')}. "
+                + (_ASK_AGAIN if spec.oracle_is_proposed else "Remove its randomness, or its state between calls")
+            )
+
+
+def answers_nothing(spec: Spec, trial: Trial, inputs: int) -> OracleUnreliable:
+    assert trial.expected is not None
+    return OracleUnreliable(
+        f"{_who(spec)} answered none of {inputs:,} inputs: for {spec.call_text(trial.args)} it "
+        f"{_did(spec, outcomes.read(trial.expected))}. "
+        + (_ASK_AGAIN if spec.oracle_is_proposed else "Correct it, or describe its inputs with --spec")
+    )
+
+
+def _again(pair: ProgramPair, trial: Trial, earlier: RawOutcome | None) -> Iterator[RawOutcome]:
+    yield from [] if earlier is None else [earlier]
+    # A large call is slow to repeat.
+    for raw in pair.ask_oracle([trial.request] * (_REPEATS if len(trial.request) < 1000 else 1)):
+        if isinstance(raw, Fault):
+            return
+        yield raw
+
+
+def _outcomes(pair: ProgramPair, examples: list[Example]) -> list[Outcome]:
+    requests = [pair.encode(example.args) for example in examples]
+    results = [outcomes.read(raw) for raw in pair.ask_oracle(requests)]
+    slow = [at for at, outcome in enumerate(results) if isinstance(outcome, Fault) and outcome.resource == "time"]
+    for at in slow[:_MOST_WAITS]:
+        results[at] = outcomes.read(next(pair.ask_oracle([requests[at]], at_length=True)))
+    return results
+
+
+def _who(spec: Spec) -> str:
+    return "the model's oracle" if spec.oracle_is_proposed else "the reference"
+
+
+def _did(spec: Spec, outcome: Outcome, gives: str = "gives", fails: str = "fails") -> str:
+    return f"{gives} {spec.value_text(outcome.value)}" if isinstance(outcome, Answer) else f"{fails} ({outcome})"

@@ -1,0 +1,17 @@
+"""How large an input an oracle can answer. Each one that it gives out on costs a long wait."""
+
+from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome, is_answer
+
+
+class OracleSizeLimit:
+    def __init__(self) -> None:
+        self._answered: list[int] = []
+        self._gave_out: list[int] = []
+
+    def noted(self, size: int, outcome: RawOutcome | None) -> RawOutcome | None:
+        if is_answer(outcome) or isinstance(outcome, Fault):
+            (self._answered if is_answer(outcome) else self._gave_out).append(size)
+        return outcome
+
+    def is_beyond(self, size: int) -> bool:
+        return sum(each <= 2 * size for each in self._gave_out) >= 2 + sum(2 * each >= size for each in self._answered)

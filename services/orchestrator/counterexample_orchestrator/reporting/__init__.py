@@ -1,0 +1,1 @@
+"""What every job says as it goes: its steps, notes and counts."""

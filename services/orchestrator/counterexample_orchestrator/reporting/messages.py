@@ -1,0 +1,64 @@
+"""Text and a spec, as the contract's messages take them."""
+
+from counterexample.v1 import report_pb2 as pb
+from counterexample_orchestrator.spec import domains
+from counterexample_orchestrator.spec.spec import Spec
+
+_LONGEST_TEXT = 20_000
+
+
+def text(words: str) -> str:
+    """Users' text may be of any length, and may hold lone surrogates, which a protobuf string cannot."""
+    return (
+        (words if len(words) <= _LONGEST_TEXT else f"{words[:_LONGEST_TEXT]}…")
+        .encode(errors="backslashreplace")
+        .decode()
+    )
+
+
+def spec_message(spec: Spec) -> pb.Spec:
+    return pb.Spec(
+        function=spec.solution.function.name,
+        parameters=[
+            pb.Parameter(
+                name=each.name,
+                type=text(domains.describe(each.domain)),
+                source=_source(each.source),
+                is_bigint=each.is_bigint,
+            )
+            for each in spec.parameters
+        ],
+        constraints=[
+            pb.Constraint(
+                expression=text(each.expression),
+                source=_source(each.source),
+                quote=text(each.quote),
+                url=each.url,
+                force=pb.Force.Value(f"FORCE_{each.force.upper()}"),
+            )
+            for each in spec.shaped.constraints
+        ],
+        not_understood=map(text, spec.statement.unread),
+        sentences=[
+            pb.Sentence(text=text(quote), reading=pb.Reading.Value(f"READING_{status.upper()}"))
+            for quote, status in spec.statement.sentences.items()
+        ],
+        examples=len(spec.examples),
+        tolerance=spec.comparison.tolerance,
+        any_order=spec.comparison.any_order,
+        any_case=spec.comparison.any_case,
+        has_checker=bool(spec.tools.checker),
+        is_interactive=spec.calling.is_interactive,
+        language=spec.solution.file.language,
+        owner=spec.solution.function.owner,
+        is_class=spec.calling.is_class,
+        answer_in=spec.calling.answer_in,
+        answer_is_prefix=spec.calling.answer_is_prefix,
+        input_format=spec.calling.stdin.description if spec.calling.stdin else None,
+        time_limit_seconds=spec.time_limit,
+        memory_limit_bytes=spec.memory_limit_mib << 20,
+    )
+
+
+def _source(name: str) -> pb.Source.ValueType:
+    return pb.Source.Value(f"SOURCE_{name.upper()}")

@@ -1,0 +1,132 @@
+"""A fresh jail with the compilers, the runtime and a copy of the program, for one job of the harness."""
+
+import base64
+import json
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from counterexample.errors import InvalidInput
+from counterexample.v1 import sandbox_pb2 as pb
+from counterexample.v1.concurrency_pb2 import Unit
+from counterexample_orchestrator.execution import outcomes
+from counterexample_orchestrator.execution.backend import Backend, Conversation, Jailing
+from counterexample_orchestrator.languages.scripts import OWN_FOLDER
+from counterexample_orchestrator.schedules import sources
+
+Reply = dict[str, Any]
+
+_ENTRY = f"import sys; sys.path[0] = {OWN_FOLDER!r}; from harnesses.main import main; main()"
+_MEMORY_BYTES = 2 << 30
+_LOAD_SECONDS = 60
+_MOST_FLAGS, _LONGEST_FLAG = 2000, 4000
+
+# By compiler and version. They were built before any user's code ran, so runs may share them.
+_runtime_objects: dict[str, bytes] = {}
+
+
+class Stopped(Exception):
+    """The jail or the scheduler gave out, which says nothing about the program."""
+
+
+class Recipe(NamedTuple):
+    units: Sequence[Unit]
+    flags: Sequence[str]
+    compiler: str
+    arguments: Sequence[str]
+
+    def check(self, files: Mapping[str, bytes]) -> None:
+        """Raises InvalidInput."""
+        if self.compiler not in ("", "gcc", "clang"):
+            raise InvalidInput(f"the compiler can be gcc or clang, not {self.compiler[:40]!r}")
+        for unit in self.units:
+            if unit.source not in files:
+                raise InvalidInput(f"there is no file {unit.source[:200]}")
+            if not unit.source.endswith(sources.SOURCE_ENDINGS):
+                raise InvalidInput(f"{unit.source} is not a C or C++ source; its name must end in .c, .cc or .cpp")
+        for words in (self.flags, self.arguments, *(each.flags for each in self.units)):
+            if len(words) > _MOST_FLAGS or any("\0" in each or len(each) > _LONGEST_FLAG for each in words):
+                raise InvalidInput(f"give at most {_MOST_FLAGS:,} flags or arguments, of {_LONGEST_FLAG:,} characters")
+
+    def checksum(self, files: Mapping[str, bytes]) -> int:
+        """Of the code and not of its names, which depend on the folder that it was named from."""
+        texts = sorted(b"".join(content.split()) for path, content in files.items() if sources.is_code(path))
+        return zlib.crc32(b"\0".join([*texts, *(each.encode() for each in self.arguments)])) & 0x1FFFFF
+
+
+class SchedulerJail(NamedTuple):
+    backend: Backend
+    trust_code: bool
+    # Called several times a second, with the job's progress if there is news. It may raise.
+    watch: Callable[[Reply | None], None]
+
+    def run(self, job: Reply, recipe: Recipe, files: Mapping[str, bytes], seconds: float) -> Reply:
+        """`seconds` is the longest that the job can need. Raises Stopped."""
+        is_polled = isinstance(self.backend, Jailing)
+        load = {
+            "compiler": recipe.compiler or ("" if is_polled else "clang"),  # as Contree's image has
+            "has_cpp": any(not each.source.endswith(".c") for each in recipe.units),
+        }
+        whole = job | load | {
+            "polled": is_polled,
+            "units": [{"source": each.source, "flags": list(each.flags)} for each in recipe.units],
+            "flags": list(recipe.flags),
+            "arguments": list(recipe.arguments),
+            "has_unseen_order": any(sources.has_unseen_order(files[e]) for e in files if sources.is_code(e)),
+        }  # fmt: skip
+        with closing(self.backend.converse(self._program(files, seconds))) as conversation:
+            for request, limit in ((load, _LOAD_SECONDS), (whole, seconds / 2)):
+                conversation.send(_exchange(json.dumps(request).encode(), limit))
+            while True:
+                for reply in self._receive(conversation, seconds):
+                    if "broken" in reply:
+                        raise Stopped(reply["broken"])
+                    if "loaded" in reply:
+                        _runtime_objects.update({name: base64.b64decode(e) for name, e in reply["loaded"].items()})
+                    elif "progress" in reply:
+                        conversation.send(_exchange(b"poll", seconds))
+                        self.watch(reply["progress"])
+                    else:
+                        return reply
+
+    def _receive(self, conversation: Conversation, seconds: float) -> list[Reply]:
+        self.watch(None)
+        response = conversation.receive()
+        if response.HasField("ending") and not response.replies:
+            ending = outcomes.from_ending(response.ending, response.stderr, seconds, _MEMORY_BYTES)
+            raise Stopped(f"the sandbox stopped the program: {ending}")
+        return [json.loads(each) for each in response.replies]
+
+    def _program(self, files: Mapping[str, bytes], seconds: float) -> pb.Program:
+        cached = {f"{OWN_FOLDER}/cache/{name}": content for name, content in _runtime_objects.copy().items()}
+        return pb.Program(
+            toolchain="python",
+            arguments=["-S", "-c", _ENTRY],
+            uses_compilers=True,
+            files=[pb.File(name=name, content=each) for name, each in {**files, **_own_files(), **cached}.items()],
+            limits=pb.Limits(
+                cpu_seconds=86_400,
+                wall_seconds=min(seconds + _LOAD_SECONDS, 86_400),
+                memory_bytes=_MEMORY_BYTES,
+                stack_bytes=8 << 20,
+                processes=1024,
+                file_bytes=256 << 20,
+                disk_bytes=1 << 30,
+                output_bytes=32 << 20,
+            ),
+            accept_limits_only=self.trust_code,
+        )
+
+
+def _exchange(request: bytes, seconds: float) -> pb.Exchange:
+    return pb.Exchange(requests=[request], cpu_seconds=seconds, idle_seconds=seconds)
+
+
+@cache
+def _own_files() -> dict[str, bytes]:
+    here = Path(__file__).parents[1] / "jobs" / "interleave"
+    paths = [*here.glob("harnesses/*.py"), *here.glob("runtime/**/*.[ch]")]
+    return {f"{OWN_FOLDER}/{path.relative_to(here).as_posix()}": path.read_bytes() for path in paths}
