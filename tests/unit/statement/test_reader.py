@@ -234,3 +234,8 @@ def test_a_parameter_that_the_site_wraps_in_an_object_is_refused():
 def test_a_pair_of_which_nothing_is_stated_is_assumed_to_be_one():
     spec = spec_of("n: int, gap: list[int]", "f(5, [1, 3]) -> 2\nf(7, [0, 4]) -> 3\n\nConstraints:\n- 1 <= n <= 9")
     assert [spec.fair.contains((1, gap)) for gap in ([2, 8], [2], [8, 2], [])] == [True, False, False, False]
+
+
+def test_a_string_in_any_order_means_that_several_answers_are_right():
+    sentence = "Return the rare letters in any order."
+    assert spec_of("s: str", f"{sentence}\nf('abcc') -> 'ab'").statement.freedom.several_answers == sentence

@@ -80,6 +80,9 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
     ]
     freedom = answers.freedom(whole_text, [example.expected for example in shown])
     is_marked = submission.reference and answers.marks_several_answers(submission.reference.text)
+    # A function's string has no members to compare in any order, so "any order" means that several are right.
+    if not outline.calling.stdin and {type(example.expected) for example in shown} == {str}:
+        freedom = freedom._replace(several_answers=freedom.several_answers or freedom.any_order)
     several = freedom.several_answers or added.several_answers or ("SEVERAL_ANSWERS = True" if is_marked else "")
     statement = Statement(
         _statuses(reading, added, outline, submission.waived),
