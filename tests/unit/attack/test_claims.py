@@ -14,6 +14,7 @@ FITS = f"{BOUNDED}- The answer is at most 100.\n"
 SEVERAL = f"Return any such index.\n{BOUNDED}"
 SORTED = "f([1, 3, 5, 8, 9]) -> 1\nf([2, 4, 6, 9, 11]) -> 1"
 WRONG, RIGHT, CRASH, SLOW = Answer(0), Answer(7), Fault("IndexError"), Fault("timeout", resource="time")
+HUNGRY = Fault("out of memory", resource="memory")
 
 
 def standing(problem, args, actual=WRONG, oracle=RIGHT, parameters="a: list[int]", **facts):
@@ -38,6 +39,9 @@ def standing(problem, args, actual=WRONG, oracle=RIGHT, parameters="a: list[int]
         (SORTED, [1, 1], {}, Standing.COUNTEREXAMPLE),
         (SORTED, [1] * 500, {"actual": SLOW}, Standing.NOTE),
         (BOUNDED, [1] * 500, {"actual": SLOW}, Standing.COUNTEREXAMPLE),
+        (BOUNDED, [1] * 500, {"actual": HUNGRY}, Standing.COUNTEREXAMPLE),
+        (BOUNDED, [1] * 500, {"actual": HUNGRY, "oracle": None}, Standing.SUSPECT),
+        (f"Memory Limit: 64 MB\n{BOUNDED}", [1] * 500, {"actual": HUNGRY, "oracle": None}, Standing.COUNTEREXAMPLE),
         (LUCKY, [1] * 500, {"actual": SLOW}, Standing.SUSPECT),
         (BOUNDED, [1], {"actual": SLOW, "oracle": SLOW}, Standing.NOTHING),
         (BOUNDED, [4, 1], {"is_known_legal": True, "is_disputed": True}, Standing.SUSPECT),

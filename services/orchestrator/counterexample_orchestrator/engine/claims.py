@@ -162,6 +162,12 @@ def _promise_could_not_be_checked(seen: Seen) -> bool:
     return bool(seen.spec.statement.promises) and not isinstance(seen.oracle, Answer) and not seen.is_known_legal
 
 
+def _breaks_only_our_memory_limit(seen: Seen) -> bool:
+    """Without a reference, nothing shows that less would do."""
+    is_default = seen.resource == "memory" and not seen.spec.memory_limit_is_stated
+    return is_default and seen.oracle is None and not seen.spec.is_example_sized(seen.args)
+
+
 def _reference_may_lose_digits(seen: Seen) -> bool:
     """In JavaScript, the product of two numbers past 2^26 may be rounded."""
     spec = seen.spec
@@ -239,6 +245,11 @@ _DOUBTS = (
         _promise_could_not_be_checked,
         "no oracle gave its answer, about which the statement makes a promise",
         lambda spec, _: [promised.quote for promised in spec.statement.promises],
+    ),
+    Doubt(
+        Standing.SUSPECT,
+        _breaks_only_our_memory_limit,
+        "no memory limit is stated, and the site's may be above our default; give it with --memory-limit",
     ),
     Doubt(
         Standing.SUSPECT,

@@ -81,6 +81,7 @@ class Spec:
     project: Mapping[str, bytes] | None = None
     calling: Calling = Calling()  # noqa: RUF009
     time_limit_is_stated: bool = True
+    memory_limit_is_stated: bool = True
     compiler_flags: tuple[str, ...] = ()
     # The local headers that C and C++ sources include, by the path that they are included as.
     headers: tuple[TextFile, ...] = ()
