@@ -9,18 +9,23 @@ from counterexample import __version__
 from counterexample.cli import (
     attack,
     calibrate,
+    cancel,
+    delete,
     deploy,
     doctor,
     github,
-    history,
     interleave,
     mcp,
     repair,
+    resume,
     review,
+    runs,
     sandbox,
     scaffold,
     serve,
+    show,
     tokens,
+    verify,
 )
 from counterexample.cli.connection import Connection
 from counterexample.errors import CounterexampleError, Overloaded, Unavailable
@@ -30,19 +35,8 @@ _BAD_INPUT, _INCONCLUSIVE = 2, 3
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
-    *(
-        attack.attack,
-        interleave.interleave,
-        scaffold.scaffold,
-        repair.repair,
-        repair.verify,
-        review.review,
-        repair.resume,
-        history.runs,
-        history.show,
-        history.cancel,
-        history.delete,
-    ),
+    *(attack.attack, interleave.interleave, scaffold.scaffold, repair.repair, verify.verify, review.review),
+    *(resume.resume, runs.runs, show.show, cancel.cancel, delete.delete),
     *(calibrate.calibrate, doctor.doctor, serve.serve, sandbox.sandbox),
 ):
     app.command()(command)

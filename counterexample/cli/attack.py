@@ -18,7 +18,6 @@ from counterexample.python_syntax import parse_expression
 from counterexample.report.terminal import Terminal
 from counterexample.v1.orchestrator_pb2 import Attack, StartRunRequest
 from counterexample.v1.report_pb2 import Call
-from counterexample.v1.sandbox_pb2 import File
 from counterexample.values import to_message
 
 
@@ -123,9 +122,9 @@ def attack(
     request = StartRunRequest(
         attack=Attack(
             solution=read_file(solution),
-            reference=_read(reference),
-            problem=_read(problem),
-            spec=_read(spec),
+            reference=options.read_if_named(reference),
+            problem=options.read_if_named(problem),
+            spec=options.read_if_named(spec),
             function=options.as_text(function),
             requirements=map(options.as_text, require or ()),
             time_limit_seconds=time_limit,
@@ -133,12 +132,12 @@ def attack(
             skip_examples=skip_examples,
             research=research,
             no_fix=no_fix,
-            checker=_read(checker),
+            checker=options.read_if_named(checker),
             skip_model_generators=no_model_generators,
             reference_requirements=map(options.as_text, reference_require or ()),
-            generator=_read(generator),
-            validator=_read(validator),
-            interactor=_read(interactor),
+            generator=options.read_if_named(generator),
+            validator=options.read_if_named(validator),
+            interactor=options.read_if_named(interactor),
             max_queries=max_queries,
             compiler_flags=_words(options.as_text(compiler_flags)),
             afresh=afresh,
@@ -150,7 +149,7 @@ def attack(
         seed=seed,
         budget=running.budget(max_seconds, max_runs, max_model_calls, max_usd, max_wall_seconds, max_attempts),
         no_model=no_model,
-        replay=_read(replay),
+        replay=options.read_if_named(replay),
         trust_code=trust_my_code,
     )
     job = request.attack
@@ -165,7 +164,8 @@ def attack(
     recording.check(record)
     exporting.check(export, solution, is_interactive=interactor is not None)
     report = running.run(context.obj, server, request)
-    code = running.finish(context.obj, server, report, as_json, record)
+    running.present(report, as_json)
+    code = running.finish(context.obj, server, report, record)
     exporting.save(export, report)
     if apply:
         file = Path(solution)
@@ -173,10 +173,6 @@ def attack(
             change.path = file.name
         apply_patch(report, file.parent, {file.name: request.attack.solution.content})
     return code
-
-
-def _read(path: str | None) -> File | None:
-    return None if path is None else read_file(path)
 
 
 def _call(literal: str) -> Call:

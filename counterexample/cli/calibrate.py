@@ -8,11 +8,11 @@ from typing import Annotated
 
 import typer
 
-from counterexample import money
 from counterexample.cli import options, running
-from counterexample.cli.repair import read_folder
 from counterexample.client import read_file
 from counterexample.errors import InvalidInput, NotReady, Unavailable
+from counterexample.inputs.projects import read_project
+from counterexample.report.server import calibration_json, calibration_lines
 from counterexample.report.terminal import Terminal
 from counterexample.v1.orchestrator_pb2 import Attack, Repair, StartRunRequest
 from counterexample.v1.report_pb2 import VERDICT_INCONCLUSIVE
@@ -36,32 +36,20 @@ def calibrate(
         raise NotReady("calibrating needs a live model for each tier; `counterexample doctor` says what is missing")
     for seed, task, tier in product(range(rounds), tasks, ("fast", "strong")):
         task.seed, task.repair_tier, task.trust_code = seed, tier, trust_my_code
-        task.budget.CopyFrom(running.budget(None, None, None, max_usd, None, None))
+        task.budget.CopyFrom(running.budget(usd=max_usd))
         report = running.run(context.obj, server, task)
         if report.verdict == VERDICT_INCONCLUSIVE and not report.attempts:
             raise Unavailable(f"{report.solution_name}: {report.explanation}. What was measured before is kept")
         outcome = "verified" if report.repair.verified else "not verified"
         log.line(f"{report.solution_name}, {tier} model: {outcome if report.attempts else 'nothing was attempted'}")
-    data, terminal = client.calibration(), Terminal(sys.stdout)
-    if as_json:
-        fields = ("kind", "tier", "model", "repairs", "verified", "nano_usd", "cost_is_unknown")
-        measured = [{name: getattr(each, name) for name in fields} for each in data.measured]
-        routes = [{"kind": each.kind, "tier": each.tier, "reason": each.reason} for each in data.routes]
-        terminal.json({"measured": measured, "routes": routes})
-        return
-    for each in data.measured:
-        cost = money.show_cost(each.nano_usd // each.repairs, each.cost_is_unknown)
-        terminal.line(f"{each.kind:9} {each.model}: {each.verified} of {each.repairs} verified, at {cost} a repair")
-    if not data.measured:
-        terminal.line("No live repair has been measured yet. Name some tasks: counterexample calibrate DIR...")
-    for route in data.routes:
-        terminal.line((f"A {route.kind} goes to the {route.tier} model first", "bold"), f": {route.reason}.")
+    calibration = client.calibration()
+    Terminal(sys.stdout).show(as_json, calibration_json(calibration), calibration_lines(calibration))
 
 
 def _tasks(folder: str) -> Iterator[StartRunRequest]:
     statement = Path(folder, "problem.md")
     if not statement.is_file():
-        yield StartRunRequest(repair=Repair(project=read_folder(folder)))
+        yield StartRunRequest(repair=Repair(project=read_project(folder)))
         return
     wrong = sorted(each for each in Path(folder, "wrong").glob("*") if each.suffix in (".py", ".js", ".mjs", ".cjs"))
     if not wrong:

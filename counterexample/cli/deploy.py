@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from counterexample import money, settings
-from counterexample.cli import deploy_text, options
+from counterexample.cli import options
 from counterexample.deploy.choices import MOST_REPLICAS, Choices, checked_name
 from counterexample.deploy.steps import Action, Journal
 from counterexample.errors import InvalidInput, NotReady
+from counterexample.report.deployment import plan_document, show_plan, show_remains, show_status, status_document
 from counterexample.report.terminal import Terminal
 from counterexample.text_files import read_bytes, to_text
 
@@ -90,9 +91,9 @@ def _roll_out(
         rollout = Rollout(record, Sources(source), cache(partial(Engine, engine)), retire_old)
         steps, is_plan = deployment.plan(rollout), context.command.name == "plan"
         if is_plan and as_json:
-            out.json(deploy_text.plan_document(cloud, steps))
+            out.json(plan_document(cloud, steps))
         else:
-            deploy_text.show_plan(out if is_plan else Terminal(sys.stderr), cloud, steps)
+            show_plan(out if is_plan else Terminal(sys.stderr), cloud, steps)
         deployment.check(steps)
         if is_plan:
             return 0
@@ -160,9 +161,9 @@ def down(
             _confirm(f"Delete for good: {', '.join(doomed)}?", yes)
         deployment.down(journal := _journal(), delete_data=delete_data)
         if as_json:
-            Terminal(sys.stdout).json(deploy_text.plan_document(deployment.cloud, journal.steps))
+            Terminal(sys.stdout).json(plan_document(deployment.cloud, journal.steps))
         else:
-            deploy_text.show_remains(Terminal(sys.stdout), deployment.cloud, journal.steps)
+            show_remains(Terminal(sys.stdout), deployment.cloud, journal.steps)
 
 
 @contextmanager
@@ -230,9 +231,9 @@ def _report(
     with_others: bool = False,
 ) -> int:
     parts = deployment.parts(record)
-    document = deploy_text.status_document(deployment.cloud, record, parts, proofs or [], with_token, with_others)
+    document = status_document(deployment.cloud, record, parts, proofs or [], with_token, with_others)
     if as_json:
         Terminal(sys.stdout).json(document)
     else:
-        deploy_text.show_status(Terminal(sys.stdout), document)
+        show_status(Terminal(sys.stdout), document)
     return 0 if document["ready"] else _NOT_ANSWERING

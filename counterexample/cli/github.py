@@ -40,7 +40,7 @@ def run_action(
     from counterexample.integrations.github.judge import Judge
 
     api, target, token = Api(action.variable("GITHUB_API_URL")), action.read_target(), action.take_token()
-    budget = running.budget(max_seconds, max_runs, None, max_usd, None, None)
+    budget = running.budget(max_seconds, max_runs, usd=max_usd)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a cancelled job must still end its check run
     try:
         judge = Judge(context.obj.client(server), budget, no_model=no_model)

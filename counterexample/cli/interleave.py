@@ -84,10 +84,11 @@ def interleave(
     request = StartRunRequest(
         interleave=job,
         seed=seed,
-        budget=running.budget(max_seconds, max_runs, max_model_calls, max_usd, max_wall_seconds, None),
+        budget=running.budget(max_seconds, max_runs, max_model_calls, max_usd, max_wall_seconds),
         trust_code=trust_my_code,
     )
     report = running.run(context.obj, server, request)
     if not report.repeat_arguments:  # it never began
         report.repeat_arguments.extend(["interleave", *job.named_as])
-    return running.finish(context.obj, server, report, as_json, None)
+    running.present(report, as_json)
+    return running.finish(context.obj, server, report)

@@ -32,7 +32,7 @@ def mcp(
     roots = Roots(folders)
     os.chdir(folders[0])
     terms = StartRunRequest(
-        budget=running.budget(None, None, max_model_calls, max_usd, None, None),
+        budget=running.budget(model_calls=max_model_calls, usd=max_usd),
         no_model=no_model,
         trust_code=trust_my_code or (not server and consent.is_remembered()),
     )

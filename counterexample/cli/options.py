@@ -5,6 +5,9 @@ from typing import Annotated
 
 import typer
 
+from counterexample.client import read_file
+from counterexample.v1.sandbox_pb2 import File
+
 _LARGEST = 2**64 - 1
 _HOST = r"(?:tls://)?(?:[\w.-]+|\[[0-9a-fA-F:]+\]):\d{1,5}"
 
@@ -29,6 +32,7 @@ Apply = Annotated[bool, typer.Option("--apply", help="Write a verified patch int
 MaxAttempts = Annotated[
     int | None, typer.Option(min=1, max=1000, metavar="N", help="Attempts at a repair. Default: 12, or 4 for a fix.")
 ]
+ProjectFolder = Annotated[str, typer.Argument(metavar="DIR", help="A project, with its rules in counterexample.toml.")]
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, or the start of it.")]
 MaxModelCalls = Annotated[
     int | None, typer.Option(min=0, max=_LARGEST, metavar="N", help="A cap on model calls. Default: 20.")
@@ -49,6 +53,10 @@ Replay = Annotated[str | None, typer.Option(metavar="FILE", help="Serve this rec
 TrustMyCode = Annotated[
     bool, typer.Option("--trust-my-code", help="Run even where only time and memory can be limited, as on macOS.")
 ]
+
+
+def read_if_named(path: str | None) -> File | None:
+    return None if path is None else read_file(path)
 
 
 def as_text(argument: str) -> str:

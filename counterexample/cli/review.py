@@ -9,9 +9,8 @@ from typing import Annotated
 import typer
 
 from counterexample.cli import options, recording, running
-from counterexample.cli.following import exit_code, present
-from counterexample.client import read_file
 from counterexample.errors import InvalidInput
+from counterexample.report import json_report, markdown, sarif
 from counterexample.report.terminal import Terminal
 from counterexample.v1.orchestrator_pb2 import StartRunRequest
 from counterexample.v1.report_pb2 import Report
@@ -83,7 +82,7 @@ def review(
         seed=seed,
         budget=running.budget(max_seconds, max_runs, max_model_calls, max_usd, max_wall_seconds, max_attempts),
         no_model=no_model,
-        replay=None if replay is None else read_file(replay),
+        replay=options.read_if_named(replay),
         trust_code=trust_my_code,
     )
     recording.check(record)
@@ -91,25 +90,20 @@ def review(
     if not report.repeat_arguments:  # the run never began
         report.repeat_arguments.extend(["review", "--base", job.base, *job.chosen_by])
     _write(report, form, output)
-    if record and report.run_id:
-        recording.save(record, context.obj.client(server), report.run_id)
-    return exit_code(report)
+    return running.finish(context.obj, server, report, record)
 
 
 def _write(report: Report, form: Format, output: Path | None) -> None:
-    from counterexample.report import formats
-
-    terminal = Terminal(sys.stdout)
     if output or form is Format.text:
-        present(report, terminal, as_json=False)
+        running.present(report, is_json=False)
     if form is Format.text:
         return
     if form is Format.markdown:
-        text = formats.as_markdown(report)
+        text = markdown.as_markdown(report)
     else:
-        text = json.dumps((formats.as_sarif if form is Format.sarif else formats.as_json)(report)) + "\n"
+        text = json.dumps((sarif.as_sarif if form is Format.sarif else json_report.as_json)(report)) + "\n"
     if not output:
-        terminal.exact(text)
+        Terminal(sys.stdout).exact(text)
         return
     try:
         output.write_text(text, encoding="utf-8")

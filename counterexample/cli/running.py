@@ -2,26 +2,37 @@
 
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from counterexample import money
 from counterexample.cli import consent, recording
 from counterexample.cli.connection import Connection
-from counterexample.cli.following import follow, present
 from counterexample.client import Client
-from counterexample.errors import InvalidInput, NeedsConsent, Overloaded, Unavailable
+from counterexample.errors import CounterexampleError, InvalidInput, NeedsConsent, Overloaded, Unavailable
+from counterexample.report.json_report import as_json
+from counterexample.report.progress import progress_display
 from counterexample.report.terminal import Terminal
+from counterexample.report.text import report_lines
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import Event
 from counterexample.v1.orchestrator_pb2 import Budget, StartRunRequest
 
+_EXIT_CODES = {
+    pb.VERDICT_SURVIVED: 0,
+    pb.VERDICT_COUNTEREXAMPLE: 1,
+    pb.VERDICT_ORDER_DEPENDENT: 1,
+    pb.VERDICT_VERIFIED: 0,
+    pb.VERDICT_REJECTED: 1,
+}
+
 
 def budget(
-    seconds: float | None,
-    runs: int | None,
-    model_calls: int | None,
-    usd: float | None,
-    wall_seconds: float | None,
-    attempts: int | None,
+    seconds: float | None = None,
+    runs: int | None = None,
+    model_calls: int | None = None,
+    usd: float | None = None,
+    wall_seconds: float | None = None,
+    attempts: int | None = None,
 ) -> Budget:
     return Budget(
         max_seconds=seconds,
@@ -58,8 +69,30 @@ def report_of(
     return report
 
 
-def finish(connection: Connection, server: str | None, report: pb.Report, as_json: bool, record: str | None) -> int:
-    code = present(report, Terminal(sys.stdout), as_json)
+def follow(client: Client, events: Iterator[Event], *, cancel_on_interrupt: bool) -> pb.Report:
+    run_id = ""
+    try:
+        with progress_display() as show:
+            for event in events:
+                run_id = event.run_id
+                show(event)
+    except KeyboardInterrupt:
+        if run_id and cancel_on_interrupt:
+            with suppress(CounterexampleError):
+                client.cancel(run_id)
+        raise
+    return client.get(run_id)
+
+
+def present(report: pb.Report, is_json: bool) -> None:
+    if is_json:
+        Terminal(sys.stdout).json(as_json(report))
+    else:
+        Terminal(sys.stdout).lines(report_lines(report))
+
+
+def finish(connection: Connection, server: str | None, report: pb.Report, record: str | None = None) -> int:
+    """Saves the run's recording, if one was asked for, and returns the exit code that the report calls for."""
     if record and report.run_id:
         recording.save(record, connection.client(server), report.run_id)
-    return code
+    return 2 if report.state == pb.RUN_STATE_REFUSED else _EXIT_CODES.get(report.verdict, 3)

@@ -12,6 +12,7 @@ from counterexample.cli import options
 from counterexample.cli.interleave import CompileCommands, Defines, Flags, Includes, Sources, flag_words
 from counterexample.errors import InvalidInput
 from counterexample.report.terminal import Terminal
+from counterexample.report.words import command
 
 
 def _role(purpose: str) -> typer.models.OptionInfo:
@@ -51,7 +52,7 @@ def scaffold(
     except OSError as error:
         raise InvalidInput(f"cannot write {error.filename}: {error.strerror}") from None
     words = [each if each.startswith(("-I", "-D")) else f"--flag={shlex.quote(each)}" for each in made.flags]
-    search, terminal = shlex.join(["counterexample", "interleave", *made.sources, *words]), Terminal(sys.stdout)
+    search, terminal = command(["interleave", *made.sources, *words]), Terminal(sys.stdout)
     if as_json:
         terminal.json({"written": list(made.files), "next": search})
         return

@@ -10,7 +10,6 @@ from pathlib import Path
 from counterexample.errors import InvalidInput
 from counterexample.inputs.config import CONFIG
 from counterexample.inputs.gathering import Folder
-from counterexample.inputs.site_packages import libraries_for
 from counterexample.limits import check_project_size
 from counterexample.text_files import read_bytes
 from counterexample.v1.orchestrator_pb2 import Project
@@ -19,6 +18,8 @@ from counterexample.v1.repair_pb2 import Change
 
 def read_project(folder: str, *, is_commit: bool = False) -> Project:
     """Without what git ignores, and with the Python packages that it uses. A link shows only a file that is sent."""
+    from counterexample.inputs.site_packages import libraries_for  # importlib.metadata would slow every command's start
+
     root = Path(folder)
     if not (root / CONFIG).is_file():
         what = f"{folder} has no {CONFIG}" if root.is_dir() else f"{folder} is not a folder"

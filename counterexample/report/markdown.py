@@ -4,7 +4,7 @@ import json
 import re
 
 from counterexample.report import reviews
-from counterexample.report.terminal import harmless
+from counterexample.report.terminal import harmless, harmless_lines
 from counterexample.report.words import counted
 from counterexample.v1 import review_pb2 as pb
 from counterexample.v1.report_pb2 import Report
@@ -25,9 +25,12 @@ def code_span(text: str) -> str:
 
 def code_block(text: str, language: str = "") -> str:
     text = _with_short_runs(text)
-    lines = ["\t".join(map(harmless, line.split("\t"))) for line in text.removesuffix("\n").split("\n")]
-    fence = "`" * max(3, _longest_run(text) + 1)
-    return "\n".join([fence + re.sub(r"\W", "", language), *lines, fence])
+    fence = fence_for(text)
+    return "\n".join([fence + re.sub(r"\W", "", language), harmless_lines(text.removesuffix("\n")), fence])
+
+
+def fence_for(code: str) -> str:
+    return "`" * max(3, _longest_run(code) + 1)
 
 
 def _finding(finding: pb.ReviewFinding) -> str:

@@ -1,6 +1,6 @@
 """What every format says of a review, as plain text."""
 
-from counterexample.report.words import counted, word
+from counterexample.report.words import counted, phrase
 from counterexample.v1 import report_pb2
 from counterexample.v1 import review_pb2 as pb
 from counterexample.v1.report_pb2 import Report
@@ -45,7 +45,7 @@ def message(finding: pb.ReviewFinding) -> str:
 
 
 def reason(function: pb.ReviewedFunction) -> str:
-    return word(pb.SkipReason, function.skip_reason).replace("_", " ")
+    return phrase(pb.SkipReason, function.skip_reason)
 
 
 def strength(function: pb.ReviewedFunction) -> str:

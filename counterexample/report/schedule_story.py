@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from counterexample.report.words import counted
 from counterexample.v1 import concurrency_pb2 as pb
 
 # Each piece of a line is text and its style.
@@ -30,7 +31,7 @@ def story_lines(finding: pb.ScheduleFinding) -> Iterator[StoryLine]:
     yield []
     for step in finding.steps:
         if step.omitted_before:
-            yield [(f"  … {step.omitted_before:,} step{'s' * (step.omitted_before > 1)}", "dim")]
+            yield [(f"  … {counted(step.omitted_before, 'step')}", "dim")]
         action = (
             (f"{step.action:{action_width}}  " if step.place.text else step.action),
             _STYLES.get(step.operation, ""),

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import TextIO
 
@@ -13,6 +14,11 @@ Line = tuple[Span, ...]
 def harmless(text: str) -> str:
     """Control characters, which could move the cursor or hide text, become their escapes."""
     return "".join(each if each.isprintable() else each.encode("unicode_escape").decode() for each in text)
+
+
+def harmless_lines(text: str) -> str:
+    """Escapes all control characters but line feeds and tabs."""
+    return "\n".join("\t".join(map(harmless, line.split("\t"))) for line in text.split("\n"))
 
 
 class Terminal:
@@ -29,9 +35,20 @@ class Terminal:
             parts = [(Style.parse(style).render(text) if style else text, "") for text, style in parts]
         self._write("".join(text for text, _ in parts))
 
+    def lines(self, lines: Iterable[Line]) -> None:
+        for line in lines:
+            self.line(*line)
+
+    def show(self, as_json: bool, document: object, lines: Iterable[Line]) -> None:
+        """Prints a command's result in the form that --json chose."""
+        if as_json:
+            self.json(document)
+        else:
+            self.lines(lines)
+
     def text(self, text: str) -> None:
         """Several lines, to be copied or saved."""
-        self._write("\n".join("\t".join(map(harmless, line.split("\t"))) for line in text.split("\n")))
+        self._write(harmless_lines(text))
 
     def exact(self, text: str) -> None:
         """Byte for byte into a pipe or a file, for a program to read."""

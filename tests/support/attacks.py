@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 from textwrap import dedent
 
-from counterexample.cli import report_json
 from counterexample.errors import InvalidInput
+from counterexample.report import json_report
 from counterexample.v1 import report_pb2
 from counterexample.v1.orchestrator_pb2 import Attack, Budget, StartRunRequest
 from counterexample.v1.sandbox_pb2 import File
@@ -56,7 +56,7 @@ class Attacker:
         report = self._client.run(request(*files, **options))
         if report.state == report_pb2.RUN_STATE_REFUSED:
             raise InvalidInput(report.explanation)
-        return report_json.document(report)
+        return json_report.as_json(report)
 
     def finding(self, *files, runs=20_000, **options):
         result = self(*files, runs=runs, **options)

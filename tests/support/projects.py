@@ -3,9 +3,9 @@
 import subprocess
 from textwrap import dedent
 
-from counterexample.cli import report_json
 from counterexample.errors import InvalidInput
 from counterexample.inputs.projects import read_project
+from counterexample.report import json_report
 from counterexample.v1 import report_pb2
 from counterexample.v1.orchestrator_pb2 import Budget, Repair, StartRunRequest, Verify
 from counterexample.v1.sandbox_pb2 import File
@@ -82,4 +82,4 @@ def _run(client, request):
     report = client.run(request)
     if report.state == report_pb2.RUN_STATE_REFUSED:
         raise InvalidInput(report.explanation)
-    return report_json.document(report)
+    return json_report.as_json(report)

@@ -6,7 +6,7 @@ from textwrap import dedent
 
 from counterexample.errors import InvalidInput
 from counterexample.inputs import changes
-from counterexample.report import formats
+from counterexample.report import json_report
 from counterexample.v1 import report_pb2
 from counterexample.v1.orchestrator_pb2 import Budget, StartRunRequest
 
@@ -52,7 +52,7 @@ def review(client, files, runs=400, **fields):
 class Reviewed:
     def __init__(self, report):
         self.report = report
-        self.json = formats.as_json(report)
+        self.json = json_report.as_json(report)
         self.functions = {each.function: each for each in report.reviewed}
 
     def told(self, function):

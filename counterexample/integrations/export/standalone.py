@@ -10,15 +10,12 @@ from typing import Any, NamedTuple
 from counterexample.integrations.export import arguments, literals, template
 from counterexample.integrations.export.case import UNKNOWN, Case, parts
 from counterexample.integrations.export.hints import Hints
+from counterexample.report import view
+from counterexample.report.words import clip
 from counterexample.v1 import report_pb2 as pb
 
 MARK = "Written by `counterexample --export`, which replaces a file that starts with this line."
 
-_FAILURES = {
-    pb.FAILURE_KIND_CRASH: "crashed",
-    pb.FAILURE_KIND_TIMEOUT: "ran out of time",
-    pb.FAILURE_KIND_MEMORY: "ran out of memory",
-}
 _LONGEST_QUOTE = 60
 
 
@@ -104,7 +101,7 @@ def _needs(case: Case, answer: Any, hints: Hints) -> dict[str, object]:
         "text_keys": dict in held and any(re.search(r"\.([cm]?js|ts)$", each) for each in case.report.repeat_arguments),
         "memory": kind == pb.FAILURE_KIND_MEMORY,
         # A crash with no line may have ended the whole process.
-        "alone": kind in _FAILURES and not (kind == pb.FAILURE_KIND_CRASH and _is_exception(case.finding)),
+        "alone": not case.is_wrong_answer and not (kind == pb.FAILURE_KIND_CRASH and _is_exception(case.finding)),
         "timed": kind == pb.FAILURE_KIND_TIMEOUT,
         "es_solution": hints.may_have(r"^[ \t]{0,40}(import|export)\b") or case.report.solution_name.endswith(".mjs"),
     }
@@ -115,10 +112,8 @@ def _is_exception(finding: pb.Finding) -> bool:
 
 
 def _heading(case: Case, expects: bool, rejects: bool) -> list[str]:
-    failure = _FAILURES.get(case.finding.kind, "gave a wrong answer")
-    seen = case.finding.actual
-    quote = literals.site(seen if len(seen) <= _LONGEST_QUOTE else f"{seen[:_LONGEST_QUOTE]}…")
-    lines = [MARK, f"On the input below, the solution {failure}: {quote}"]
+    quote = literals.site(clip(case.finding.actual, _LONGEST_QUOTE))
+    lines = [MARK, f"On the input below, the solution {view.failure(case.finding).what_it_did}: {quote}"]
     if case.spec.has_checker:
         lines.append("A checker judged the answer, and several may be right. This test does not run the checker.")
     if not expects:

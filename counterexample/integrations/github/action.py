@@ -9,6 +9,7 @@ from counterexample.errors import InvalidInput
 from counterexample.integrations.github import events, wording
 from counterexample.integrations.github.checking import Checked
 from counterexample.integrations.github.pulls import Target
+from counterexample.report.words import clip_bytes
 from counterexample.v1.report_pb2 import VERDICT_INCONCLUSIVE
 
 _EXIT_CODES = {"failure": 1, "action_required": 3}
@@ -63,7 +64,7 @@ def finish(checked: Checked | None) -> int:
 
 def command(name: str, message: str, **properties: object) -> None:
     listed = ",".join(f"{key}={str(value).translate(_IN_PROPERTIES)}" for key, value in properties.items())
-    print(f"::{name}{listed and ' '}{listed}::{wording.clip(message, wording.MAX_BYTES).translate(_IN_MESSAGES)}")
+    print(f"::{name}{listed and ' '}{listed}::{clip_bytes(message, wording.MAX_BYTES).translate(_IN_MESSAGES)}")
 
 
 def _append(name: str, text: str) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from counterexample.report import reviews
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.repair_pb2 import RULE_STATUS_FAILED, RuleResult
 from counterexample.v1.review_pb2 import REVIEW_OUTCOME_SKIPPED, ReviewFinding
@@ -22,7 +23,7 @@ class Outcome:
 
     @property
     def findings(self) -> list[ReviewFinding]:
-        return [each.finding for each in self.review.reviewed if each.HasField("finding")] if self.review else []
+        return reviews.findings(self.review) if self.review else []
 
     @property
     def attacked(self) -> int:

@@ -9,8 +9,9 @@ from github.Organization import Organization
 from github.PullRequest import PullRequest
 
 from counterexample.integrations.github.outcome import Outcome
-from counterexample.integrations.github.wording import MAX_BYTES, clip
-from counterexample.report.markdown import TOO_MANY_TICKS, code_span
+from counterexample.integrations.github.wording import MAX_BYTES
+from counterexample.report.markdown import TOO_MANY_TICKS, code_span, fence_for
+from counterexample.report.words import clip_bytes
 from counterexample.v1.review_pb2 import ReviewFinding
 
 _MARK = "<!-- counterexample:suggestion "
@@ -39,11 +40,11 @@ def update(pull: PullRequest, outcome: Outcome, is_ours: Callable[[NamedUser | O
 def _body(finding: ReviewFinding, head: str) -> str:
     """The replacement is verbatim, since it is what will be committed."""
     code = finding.fix.replacement
-    fence = "`" * max(3, max(map(len, re.findall("`+", code)), default=0) + 1)
+    fence = fence_for(code)
     identity = sha256(head.encode() + finding.SerializeToString(deterministic=True)).hexdigest()[:16]
     return (
-        f"{_MARK}{identity} -->\nThis fixes {code_span(clip(finding.call, 300))}. With it, the attack ran again and "
-        f"found nothing.\n\n{fence}suggestion\n{code}{fence}"
+        f"{_MARK}{identity} -->\nThis fixes {code_span(clip_bytes(finding.call, 300))}. With it, the attack ran again "
+        f"and found nothing.\n\n{fence}suggestion\n{code}{fence}"
     )
 
 

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from counterexample.integrations.github.outcome import Outcome
-from counterexample.report import formats
-from counterexample.report import reviews as review_wording
-from counterexample.report.markdown import code_block, code_span
-from counterexample.report.words import word
+from counterexample.report import reviews, view
+from counterexample.report.markdown import as_markdown, code_block, code_span
+from counterexample.report.words import clip_bytes, counted, word
 from counterexample.v1.repair_pb2 import RULE_STATUS_PASSED, RuleResult, RuleStatus
 from counterexample.v1.report_pb2 import Report
 
@@ -21,15 +20,13 @@ _LEFT_OUT = "*{:,} more did not fit.*"
 
 
 def title(outcome: Outcome) -> str:
-    parts = [_count(len(outcome.findings), "counterexample")] if outcome.findings else []
-    if outcome.review and not outcome.findings and (survivors := review_wording.survivors(outcome.review)):
-        functions = _count(len(outcome.review.reviewed), "function")
+    parts = [counted(len(outcome.findings), "counterexample")] if outcome.findings else []
+    if outcome.review and not outcome.findings and (survivors := reviews.survivors(outcome.review)):
+        functions = counted(len(outcome.review.reviewed), "function")
         is_all = len(survivors) == len(outcome.review.reviewed)
         parts.append(f"{functions} survived" if is_all else f"{len(survivors):,} of {functions} survived")
     if results := outcome.results:
-        parts.append(
-            f"{sum(each.status == RULE_STATUS_PASSED for each in results):,} of {_count(len(results), 'rule')} passed"
-        )
+        parts.append(f"{len(results) - len(view.not_passed(results)):,} of {counted(len(results), 'rule')} passed")
     if outcome.troubles:
         parts.append("not all could be checked" if parts else "could not be checked")
     if outcome.is_inconclusive and outcome.conclusion != "failure":
@@ -41,7 +38,7 @@ def title(outcome: Outcome) -> str:
 def body(outcome: Outcome) -> str:
     """Within MAX_BYTES. Whole blocks are left out, since half a code block would turn the rest into Markdown."""
     opening = [f"**Counterexample** at {outcome.head}: {title(outcome).lower()}."]
-    opening += [code_block(clip(each, _EVIDENCE)) for each in outcome.troubles]
+    opening += [code_block(clip_bytes(each, _EVIDENCE)) for each in outcome.troubles]
     room = MAX_BYTES - _size(*opening)
     review = _review(outcome.review, room * 2 // 3 if outcome.rules else room) if outcome.review else ""
     return "\n\n".join(filter(None, [*opening, review, rules(outcome, room - _size(review))]))
@@ -53,11 +50,11 @@ def rules(outcome: Outcome, room: int = MAX_BYTES) -> str:
         return ""
     opening = ["### The base branch's rules"]
     if kept := outcome.kept:
-        names = ", ".join(code_span(clip(each, _NAME)) for each in kept[:_MOST_KEPT])
+        names = ", ".join(code_span(clip_bytes(each, _NAME)) for each in kept[:_MOST_KEPT])
         more = f" and {len(kept) - _MOST_KEPT:,} more" * (len(kept) > _MOST_KEPT)
         opening.append(f"These are protected, so the rules ran without the changes to them: {names}{more}.")
     if remarks := "\n".join(filter(None, [report.explanation, *report.notes, report.repair.caveat])):
-        opening.append(code_block(clip(remarks, _EVIDENCE)))
+        opening.append(code_block(clip_bytes(remarks, _EVIDENCE)))
     ordered = sorted(outcome.results, key=lambda each: each.status == RULE_STATUS_PASSED)
     blocks = [_rule(each, outcome) for each in (*ordered, *report.repair.not_applicable)]
     return "\n\n".join([*opening, *_fitting(blocks, room - _size(*opening))])
@@ -65,7 +62,7 @@ def rules(outcome: Outcome, room: int = MAX_BYTES) -> str:
 
 def annotations(outcome: Outcome) -> list[Annotation]:
     found = [
-        _annotation(each.path, each.line, formats.headline(each), formats.message(each)) for each in outcome.findings
+        _annotation(each.path, each.line, reviews.headline(each), reviews.message(each)) for each in outcome.findings
     ]
     for rule in outcome.failures:
         place = rule.schedule.place
@@ -74,15 +71,9 @@ def annotations(outcome: Outcome) -> list[Annotation]:
     return found[:_MOST_ANNOTATIONS]
 
 
-def clip(text: str, most: int) -> str:
-    """To `most` bytes of UTF-8."""
-    encoded = text.encode(errors="replace")
-    return encoded.decode() if len(encoded) <= most else encoded[: most - 3].decode(errors="ignore") + "…"
-
-
 def _review(report: Report, room: int) -> str:
     characters = room
-    while _size(text := formats.as_markdown(report, most_characters=characters)) > room:
+    while _size(text := as_markdown(report, most_characters=characters)) > room:
         if not (characters := characters * 3 // 4):
             return ""
     return text
@@ -91,13 +82,13 @@ def _review(report: Report, room: int) -> str:
 def _rule(rule: RuleResult, outcome: Outcome) -> str:
     status = word(RuleStatus, rule.status) or "does not apply"
     before = ", as it does on the base branch" * (status == "failed" and rule.rule_id in outcome.failed_before)
-    heading = f"{code_span(clip(rule.rule_id, _NAME))} **{status}**{before}"
-    evidence = "\n".join(clip(each, _EVIDENCE) for each in (rule.minimal_sample, rule.evidence) if each)
+    heading = f"{code_span(clip_bytes(rule.rule_id, _NAME))} **{status}**{before}"
+    evidence = "\n".join(clip_bytes(each, _EVIDENCE) for each in (rule.minimal_sample, rule.evidence) if each)
     return f"{heading}\n\n{code_block(evidence)}" if evidence else heading
 
 
 def _annotation(path: str, line: int, heading: str, message: str) -> Annotation:
-    texts = {"title": clip(heading, _TITLE), "message": clip(message or heading, _EVIDENCE)}
+    texts = {"title": clip_bytes(heading, _TITLE), "message": clip_bytes(message or heading, _EVIDENCE)}
     return {"path": path, "start_line": max(line, 1), "end_line": max(line, 1), "annotation_level": "failure", **texts}
 
 
@@ -112,7 +103,3 @@ def _fitting(blocks: list[str], room: int) -> Iterator[str]:
 
 def _size(*blocks: str) -> int:
     return sum(len(each.encode()) + 2 for each in blocks)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

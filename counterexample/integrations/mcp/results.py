@@ -1,13 +1,12 @@
 """Reports, cut down to what an agent can act on. Every token of a result stays in its context."""
 
 from collections.abc import Iterable
-from itertools import islice
 
 from pydantic import BaseModel, Field
 
-from counterexample.report import reviews
+from counterexample.report import reviews, view
 from counterexample.report.schedule_story import story_lines
-from counterexample.report.words import word
+from counterexample.report.words import clip_middle, word
 from counterexample.v1 import concurrency_pb2, repair_pb2, review_pb2
 from counterexample.v1 import report_pb2 as pb
 
@@ -124,7 +123,7 @@ def of_interleave(report: pb.Report) -> InterleaveResult:
 
 def of_verify(report: pb.Report) -> VerifyResult:
     rules = report.repair.rules
-    others = [each for each in rules if each.status != repair_pb2.RULE_STATUS_PASSED]
+    others = view.not_passed(rules)
     failures = [
         Rule(
             id=_clip(each.rule_id),
@@ -141,15 +140,12 @@ def of_verify(report: pb.Report) -> VerifyResult:
 
 
 def of_review(report: pb.Report) -> ReviewResult:
-    outcomes = [each.outcome for each in report.reviewed]
-    found = (each.finding for each in report.reviewed if each.HasField("finding"))
-    skipped = (each for each in report.reviewed if each.outcome == review_pb2.REVIEW_OUTCOME_SKIPPED)
     return ReviewResult(
         **dict(_common(report)),
-        survived=outcomes.count(review_pb2.REVIEW_OUTCOME_SURVIVED),
-        failed=outcomes.count(review_pb2.REVIEW_OUTCOME_FAILED),
-        findings=[_change(each) for each in islice(found, _MOST_ITEMS)],
-        skipped=_few(f"{each.path}:{each.function}: {each.detail}" for each in skipped),
+        survived=len(reviews.survivors(report)),
+        failed=sum(function.outcome == review_pb2.REVIEW_OUTCOME_FAILED for function in report.reviewed),
+        findings=[_change(each) for each in reviews.findings(report)[:_MOST_ITEMS]],
+        skipped=_few(f"{each.path}:{each.function}: {each.detail}" for each in reviews.skipped(report)),
         inconclusive=_few(f"{entry.path}:{entry.function}: {entry.detail}" for entry in reviews.undecided(report)),
     )
 
@@ -213,7 +209,4 @@ def _few(texts: Iterable[str]) -> list[str]:
 
 
 def _clip(text: str, most: int = _VALUE) -> str:
-    """Keeps both ends, since a traceback or a story ends with what matters."""
-    if len(text) <= most:
-        return text
-    return f"{text[: most // 2]}…[{len(text) - most:,} characters left out]…{text[-most // 2 :]}"
+    return clip_middle(text, most, "…[{:,} characters left out]…")

@@ -7,11 +7,11 @@ from contextlib import ExitStack, suppress
 import anyio
 from anyio.to_thread import run_sync
 
-from counterexample.cli import story
 from counterexample.client import Client
 from counterexample.errors import CounterexampleError, InvalidInput
 from counterexample.local import LocalServices
-from counterexample.report.words import word
+from counterexample.report import events
+from counterexample.report.words import phrase
 from counterexample.v1.events_pb2 import Event, Step
 from counterexample.v1.orchestrator_pb2 import StartRunRequest
 from counterexample.v1.report_pb2 import RUN_STATE_REFUSED, Report
@@ -82,8 +82,8 @@ def _next_events(client: Client, run_id: str, seen: int) -> list[Event]:
 
 def _news(event: Event, noun: str) -> str:
     if event.HasField("progress"):
-        step, tried = word(Step, event.progress.step).replace("_", " "), event.progress.stats.inputs
+        step, tried = phrase(Step, event.progress.step), event.progress.stats.inputs
         return f"{step}: {tried:,} {noun}" if tried else step
     if event.HasField("reviewed"):
         return f"reviewed {event.reviewed.path}:{event.reviewed.function}"
-    return "waiting its turn" if event.HasField("queued") else story.headline(event)[:300]
+    return "waiting its turn" if event.HasField("queued") else events.headline(event)[:300]

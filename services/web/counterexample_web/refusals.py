@@ -8,7 +8,8 @@ from flask import Response, jsonify, make_response, render_template, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from counterexample import errors
-from counterexample_web.views.wording import count, sentence
+from counterexample.report.words import counted
+from counterexample_web.views.wording import sentence
 from counterexample_web.visitors import wants_a_page
 
 _log = logging.getLogger(__name__)
@@ -70,5 +71,5 @@ def _explain(error: Exception) -> Refusal:
 
 def _wait(seconds: int) -> str:
     if seconds <= 90:
-        return count(seconds, "second")
-    return count(math.ceil(seconds / 60), "minute") if seconds <= 5400 else count(math.ceil(seconds / 3600), "hour")
+        return counted(seconds, "second")
+    return counted(math.ceil(seconds / 60), "minute") if seconds <= 5400 else counted(math.ceil(seconds / 3600), "hour")

@@ -9,11 +9,12 @@ from collections.abc import Iterator, Sequence
 from google.protobuf.message import DecodeError, Message
 
 from counterexample.errors import InvalidInput
+from counterexample.report.view import finding_or_suspect
+from counterexample.report.words import clip
 from counterexample.v1 import share_pb2 as pb
 from counterexample.v1.events_pb2 import Event
 from counterexample.v1.orchestrator_pb2 import Attack
 from counterexample.v1.report_pb2 import RUN_STATE_RUNNING, Report
-from counterexample_web.views import findings
 from counterexample_web.views.trace import essential_events
 
 VERSION = 1
@@ -89,12 +90,12 @@ def _shed(share: pb.Share, part: pb.SharePart.ValueType) -> None:
             report.ClearField("proposals")
             report.ClearField("attempts")
         case pb.SHARE_PART_WHOLE_INPUT if report.HasField("finding") or report.HasField("suspect"):
-            finding = findings.shown(report)
+            finding = finding_or_suspect(report)
             finding.ClearField("expected_value")
             for call in (finding.call, *finding.earlier_calls):
                 call.ClearField("args")
-                if len(call.stdin) > 1000:
-                    call.stdin = f"{call.stdin[:1000]}…"
+                if call.stdin:
+                    call.stdin = clip(call.stdin, 1000)
         case pb.SHARE_PART_SOURCES:
             share.ClearField("attack")
             if report.repair.changes:

@@ -1,14 +1,12 @@
 """What the templates may call."""
 
-import shlex
-
 from jinja2 import Environment, StrictUndefined
 
 from counterexample import money
-from counterexample.report import reviews
+from counterexample.report import reviews, view, words
 from counterexample.v1 import concurrency_pb2, repair_pb2, report_pb2
 from counterexample_web import assets, forms, visitors
-from counterexample_web.views import costs, diffs, findings, growth, outcomes, wording
+from counterexample_web.views import costs, diffs, findings, growth, wording
 
 
 def prepare(environment: Environment) -> None:
@@ -18,14 +16,14 @@ def prepare(environment: Environment) -> None:
         "money": money.show,
         "cost": money.show_cost,
         "spending": money.show_spending,
-        "counted": wording.count,
+        "counted": words.counted,
         "number": "{:,}".format,
         "duration": wording.duration,
         "sentence": wording.sentence,
         "web_link": wording.web_link,
-        "label": wording.label,
+        "label": lambda number, enum: words.phrase(enum, number),
         "diff_lines": diffs.lines,
-        "command": lambda words: shlex.join(["counterexample", *words]),
+        "command": words.command,
     }
     environment.globals |= {
         "zip": zip,
@@ -36,7 +34,7 @@ def prepare(environment: Environment) -> None:
         "is_local": visitors.is_local,
         "assets": assets,
         "wording": wording,
-        "outcomes": outcomes,
+        "view": view,
         "costs": costs,
         "findings": findings,
         "growth": growth,

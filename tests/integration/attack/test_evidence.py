@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from counterexample.cli import strength_text
 from counterexample.errors import InvalidInput
+from counterexample.report.text import strength
 from counterexample.v1.report_pb2 import Report
 from counterexample.v1.strength_pb2 import Strength, UnreachedSize
 from counterexample_orchestrator.engine.programs.passed_sample import Largest
@@ -76,7 +76,7 @@ def test_a_maximum_that_was_not_reached_is_named(attack):
 
 def test_the_terminal_says_that_a_maximum_was_not_reached():
     report = Report(strength=Strength(unreached=[UnreachedSize(quantity="len(a)", stated="50000", reached="625")]))
-    assert "not reached len(a) up to 625; the stated maximum is 50,000" in str(list(strength_text.strength(report)))
+    assert "not reached len(a) up to 625; the stated maximum is 50,000" in str(list(strength.strength(report)))
 
 
 def test_a_short_budget_is_enough_for_an_ordinary_correct_solution(attack):

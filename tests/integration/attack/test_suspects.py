@@ -2,8 +2,9 @@
 
 import pytest
 
-from counterexample.cli import report_json, report_text
 from counterexample.errors import InvalidInput
+from counterexample.report import json_report
+from counterexample.report.text import report_lines
 from counterexample.v1.sandbox_pb2 import File
 from tests.support.attacks import request
 from tests.support.crates import HAS_A_PAIR, PROBLEM, REFERENCE, RIGHT, UNREAD, WRONG
@@ -11,18 +12,18 @@ from tests.support.crates import HAS_A_PAIR, PROBLEM, REFERENCE, RIGHT, UNREAD, 
 
 def settled(client, run_id, **word):
     *_, last = client.resume(run_id, **word)
-    return report_json.document(client.get(last.run_id))
+    return json_report.as_json(client.get(last.run_id))
 
 
 def test_a_suspect_leads_the_report_and_the_search_goes_on(client):
     report = client.run(request(RIGHT, REFERENCE, PROBLEM))
-    result = report_json.document(report)
+    result = json_report.as_json(report)
     assert (result["verdict"], result["counterexample"], result["stats"]["inputs"]) == ("inconclusive", None, 600)
     suspect = result["suspect"]
     assert (suspect["call"], suspect["expected"], suspect["actual"]) == ("f([1, 2])", "-1", "0")
     assert suspect["sentences"] == [UNREAD]
     assert {"text": UNREAD, "reading": "unread"} in result["spec"]["sentences"]
-    lines = ["".join(span if type(span) is str else span[0] for span in line) for line in report_text.lines(report)]
+    lines = ["".join(span if type(span) is str else span[0] for span in line) for line in report_lines(report)]
     assert lines[0].startswith("Suspect: wrong answer")
     assert f"  {UNREAD}" in lines[:8]
     assert not any("Survived" in line for line in lines)

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from counterexample.cli import schedule_report
 from counterexample.errors import InvalidInput
+from counterexample.report import json_report
 from counterexample.v1 import report_pb2
 from counterexample.v1.concurrency_pb2 import Interleave
 from counterexample.v1.orchestrator_pb2 import StartRunRequest
@@ -23,6 +23,6 @@ def interleave(client):
         report = client.run(StartRunRequest(interleave=job, seed=seed, trust_code=True))
         if report.state == report_pb2.RUN_STATE_REFUSED:
             raise InvalidInput(report.explanation)
-        return schedule_report.document(report)
+        return json_report.as_json(report)
 
     return run

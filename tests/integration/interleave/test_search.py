@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import threaded
-from counterexample.cli import schedule_report
 from counterexample.errors import InvalidInput
+from counterexample.report import json_report
 from counterexample_orchestrator.jobs.interleave.harnesses.tokens import Segment, Token
 from tests.support.attacks import ROOT
 
@@ -102,7 +102,7 @@ def test_the_seed_fixes_the_finding_however_the_file_was_saved(interleave):
 @pytest.mark.parametrize("name", ["table", "registry", "freelist", "reply"])
 def test_hard_bugs_of_the_suite_are_found(client, name):
     program = threaded.load()[name]
-    finding = schedule_report.document(client.run(program.interleave()))["counterexample"]
+    finding = json_report.as_json(client.run(program.interleave()))["counterexample"]
     assert finding["kind"] == program.kind
     assert len(finding["steps"]) <= 30
 

@@ -7,7 +7,8 @@ import pytest
 from sqlalchemy import create_engine, update
 
 from counterexample import money
-from counterexample.cli import model_text, report_json
+from counterexample.report import json_report
+from counterexample.report.text import models
 from counterexample.serving.database import open_database, upgrade
 from counterexample.v1 import models_pb2 as pb
 from counterexample.v1.events_pb2 import Event, RunStarted
@@ -163,10 +164,10 @@ def test_a_cancelled_runs_cost_is_a_labelled_worst_case_until_its_reply_comes(mo
         report = model_client.cancel(run_id)
         [call] = [call for call in report.model_calls if call.step == "oracle"]
         worst = f"at most {money.show(call.nano_usd)}"
-        assert worst in model_text.call_cells(call)[2]
+        assert worst in models.call_cells(call)[2]
         assert worst in web.get(f"/runs/{run_id}").text
         assert all("at most $" in web.get(page).text for page in ("/lab", "/lab/models"))
-        assert any(call["cost_is_unknown"] for call in report_json.document(report)["model_calls"])
+        assert any(call["cost_is_unknown"] for call in json_report.as_json(report)["model_calls"])
     finally:
         released.set()
     assert eventually(lambda: not model_client.get(run_id).stats.spending.unknown_nano_usd)

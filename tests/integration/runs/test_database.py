@@ -11,8 +11,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import create_engine, inspect
 
-from counterexample.cli import report_json
 from counterexample.errors import Unavailable
+from counterexample.report import json_report
 from counterexample.serving import work_queue
 from counterexample.serving.database import is_postgres, open_database, upgrade
 from counterexample.v1 import report_pb2 as pb
@@ -127,7 +127,7 @@ def test_what_a_release_stored_opens_whole(home, dump):
     _execute(home, dump.read_text())
     then = json.loads(dump.with_suffix(".json").read_text())
     store = Store(open_database(schema.FORMAT))
-    now = report_json.document(reports.fold(store.events(then["run"])))
+    now = json_report.as_json(reports.fold(store.events(then["run"])))
     for part in ("stats", "spec"):
         assert then.pop(part).items() <= now[part].items()
     for earlier, call in zip(then.pop("model_calls", []), now["model_calls"], strict=True):

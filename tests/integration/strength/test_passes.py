@@ -4,7 +4,7 @@ from itertools import product
 
 import pytest
 
-from counterexample.cli import report_text
+from counterexample.report.text import report_lines
 from tests.integration.strength.families import only
 from tests.support.attacks import Cpp, Java, JavaScript, TypeScript, request
 
@@ -133,9 +133,7 @@ def test_it_says_where_answers_stopped_being_checked(attack):
 
 def test_the_terminal_shows_it(client):
     report = client.run(request(PYTHON, RIGHT, require=BOUNDS, skip_mutation=False))
-    text = "\n".join(
-        "".join(each if type(each) is str else each[0] for each in line) for line in report_text.lines(report)
-    )
+    text = "\n".join("".join(each if type(each) is str else each[0] for each in line) for line in report_lines(report))
     for wanted in (
         "4 of 5 taken",
         "line 5, never reached: return -1",

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from counterexample.report import formats
+from counterexample.report import markdown, sarif
 from counterexample.v1 import review_pb2 as pb
 from counterexample.v1.report_pb2 import Report
 from counterexample_orchestrator.jobs.review.descriptions import UNKNOWN, BuilderFactory
@@ -42,23 +42,23 @@ def test_a_value_from_a_test_is_written_back_as_it_was(value):
 
 @given(MARKUP)
 def test_a_project_s_text_stays_in_code(text):
-    tokens = MarkdownIt().parse(formats.as_markdown(report_quoting(text)))
+    tokens = MarkdownIt().parse(markdown.as_markdown(report_quoting(text)))
     leaves = [leaf for token in tokens for leaf in token.children or [token]]
     assert not [each for each in leaves if "canary" in each.content and each.type not in ("fence", "code_inline")]
     assert not any("\x1b" in each.content for each in leaves)
 
 
 def test_no_fence_is_longer_than_github_reads():
-    assert "`" * 81 not in formats.as_markdown(report_quoting("`" * 300))
+    assert "`" * 81 not in markdown.as_markdown(report_quoting("`" * 300))
 
 
 def test_sarif_takes_no_value_for_a_placeholder():
-    (result,) = formats.as_sarif(report_quoting("{0}"))["runs"][0]["results"]
+    (result,) = sarif.as_sarif(report_quoting("{0}"))["runs"][0]["results"]
     assert result["message"]["text"].format().endswith(" {0}")
 
 
 def test_markdown_that_is_too_long_loses_whole_sections():
-    text = formats.as_markdown(report_quoting("x" * 100, findings=20), most_characters=3000)
+    text = markdown.as_markdown(report_quoting("x" * 100, findings=20), most_characters=3000)
     assert len(text) <= 3000
     assert text.count("<details>") == text.count("</details>") > 0
     assert text.endswith("sections left out for want of room.\n")

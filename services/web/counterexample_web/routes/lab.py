@@ -8,19 +8,27 @@ from flask import Blueprint, Response, abort, make_response, redirect, render_te
 from counterexample.errors import InvalidInput
 from counterexample.inputs.gathering import DECIDING_FILES
 from counterexample.limits import MAX_FILE_BYTES, MAX_PROJECT_BYTES, MAX_PROJECT_FILES
+from counterexample.report import view
 from counterexample.v1.concurrency_pb2 import Interleave
 from counterexample.v1.orchestrator_pb2 import ListRunsRequest, Project, Repair, StartRunRequest
+from counterexample.v1.report_pb2 import RUN_STATE_FINISHED
 from counterexample.v1.sandbox_pb2 import File
 from counterexample_web import examples, uploads, visitors
 from counterexample_web.routes.runs import Started, started
 from counterexample_web.site import site
-from counterexample_web.views import outcomes
 
 blueprint = Blueprint("lab", __name__, url_prefix="/lab")
 
 _PAGE = 25
 _MAX_UPLOAD_BYTES = MAX_PROJECT_BYTES + 4 * MAX_FILE_BYTES  # with a recording, and each part's heading
 _REPLAYED = {"live": False, "replayed": True}
+_OUTCOMES = {
+    **{
+        title: ListRunsRequest(state=RUN_STATE_FINISHED, verdict=verdict)
+        for verdict, (title, _) in view.VERDICTS.items()
+    },
+    **{title: ListRunsRequest(state=state) for state, (title, _) in view.STATES.items()},
+}
 
 
 @blueprint.before_request
@@ -59,12 +67,13 @@ def runs() -> str:
         name_contains=chosen["name"],
         replayed=_REPLAYED.get(chosen["source"]),
     )
-    if outcome := outcomes.FILTERS.get(chosen["outcome"]):
+    if outcome := _OUTCOMES.get(chosen["outcome"]):
         wanted.MergeFrom(outcome)
     return render_template(
         "lab/runs.html",
         page=site().operator.page(wanted),
         chosen=chosen,
+        outcomes=_OUTCOMES,
         deciding=DECIDING_FILES,
         repairs=examples.REPAIRS,
         schedules=examples.SCHEDULES,

@@ -8,18 +8,13 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from counterexample.python_syntax import parse_literal
+from counterexample.report.view import finding_or_suspect
 from counterexample.v1 import report_pb2 as pb
 from counterexample_web.views.drawings import Drawing, Shape, draw, first_difference
 
 _LONGEST_DRAWN = 4000
 _MOST_ARGUMENTS = 12
 _TOKEN = re.compile(r"[-+]?\d+(?:\.\d*)?(?:[eE][-+]?\d+)?|\S")
-_KINDS = {
-    pb.FAILURE_KIND_WRONG_ANSWER: "Wrong answer",
-    pb.FAILURE_KIND_CRASH: "It crashes",
-    pb.FAILURE_KIND_TIMEOUT: "Too slow",
-    pb.FAILURE_KIND_MEMORY: "Out of memory",
-}
 
 
 class Answer(NamedTuple):
@@ -29,17 +24,8 @@ class Answer(NamedTuple):
     drawing: Drawing | None = None
 
 
-def headline(finding: pb.Finding) -> str:
-    return _KINDS.get(finding.kind, "It fails") + (", but only after earlier calls" if finding.earlier_calls else "")
-
-
-def shown(report: pb.Report) -> pb.Finding:
-    """The counterexample, or else the suspect."""
-    return report.finding if report.HasField("finding") else report.suspect.finding
-
-
 def arguments(report: pb.Report) -> list[tuple[str, Drawing]]:
-    call, spec = shown(report).call, report.spec
+    call, spec = finding_or_suspect(report).call, report.spec
     if spec.is_class or call.ByteSize() > 4 * _LONGEST_DRAWN:
         return []
     drawn = []
@@ -52,7 +38,7 @@ def arguments(report: pb.Report) -> list[tuple[str, Drawing]]:
 
 def answers(report: pb.Report) -> tuple[Answer, Answer]:
     """Expected, then actual. Where other answers may be right too, no one place is the wrong one."""
-    finding, spec = shown(report), report.spec
+    finding, spec = finding_or_suspect(report), report.spec
     if finding.kind != pb.FAILURE_KIND_WRONG_ANSWER or not finding.HasField("expected"):
         return Answer(finding.expected), Answer(finding.actual)
     texts, is_exact = (finding.expected, finding.actual), not (spec.any_order or spec.has_checker)

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from counterexample.limits import DAILY_CAP
+from counterexample.report import view
 from counterexample.text_files import to_text
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.orchestrator_pb2 import GetStatusResponse
 from counterexample_web.exports import Export
 from counterexample_web.forms import AttackForm
-from counterexample_web.views import outcomes, wording
 from counterexample_web.views.attempts import Grid
 
 
@@ -23,12 +23,12 @@ class Result(NamedTuple):
     is_shared: bool = False
 
     @property
-    def outcome(self) -> outcomes.Outcome:
-        return outcomes.of(self.report.state, self.report.verdict)
+    def outcome(self) -> view.Outcome:
+        return view.outcome(self.report.state, self.report.verdict)
 
     @property
     def job(self) -> str:
-        return wording.JOBS.get("".join(self.report.repeat_arguments[:1]), "Attack")
+        return view.JOBS[view.job(self.report)]
 
     @property
     def is_running(self) -> bool:
@@ -36,7 +36,7 @@ class Result(NamedTuple):
 
     @property
     def is_replayed(self) -> bool:
-        return any(each.HasField("replayed") for each in self.report.model_calls)
+        return view.is_replayed(self.report)
 
     @property
     def hit_the_cap(self) -> bool:

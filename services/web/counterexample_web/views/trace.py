@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from counterexample import money
+from counterexample.report import view
+from counterexample.report.words import clip, clip_middle, counted, phrase
 from counterexample.v1 import concurrency_pb2, events_pb2, repair_pb2, report_pb2
 from counterexample.v1.events_pb2 import Event, Progress
 from counterexample.v1.models_pb2 import ModelCall
-from counterexample_web.views import outcomes, wording
-from counterexample_web.views.wording import count, label
+from counterexample_web.views import wording
 
-_LONGEST_TEXT, _END_OF_A_CALL = 300, 36
+_LONGEST_TEXT, _LONGEST_CALL = 300, 72
 _STEPS = {
     events_pb2.STEP_LOADING: "Loading the code",
     events_pb2.STEP_RESEARCHING: "Researching the web",
@@ -82,7 +83,7 @@ class Trace:
             "step": "Waiting in the queue" if self._is_queued else self._title(self._progress.step),
             "inputs": f"{stats.inputs:,}",
             "spent": money.show_spending(stats.spending),
-            "suspect": _short(self._suspect),
+            "suspect": clip(self._suspect, _LONGEST_TEXT),
         }
 
     def _rows_for(self, event: Event) -> Iterator[Row]:
@@ -99,7 +100,7 @@ class Trace:
             case "suspected":
                 title = "A smaller suspect" if self._progress.step == events_pb2.STEP_SHRINKING else "A suspect"
                 self._suspect = event.suspected.text
-                yield Row(title, tone="warn", code=_ends(self._suspect))
+                yield Row(title, tone="warn", code=clip_middle(self._suspect, _LONGEST_CALL))
             case "model_asked":
                 call = event.model_asked
                 row = _call_row(call, is_pending=True)
@@ -120,7 +121,7 @@ class Trace:
                 ended = event.ended
                 if ended.HasField("stats"):
                     yield from self._advance(Progress(step=self._progress.step, stats=ended.stats))
-                outcome = outcomes.of(ended.state, ended.verdict)
+                outcome = view.outcome(ended.state, ended.verdict)
                 yield Row(f"Done: {outcome.title.lower()}", tone=outcome.tone)
             case _:
                 yield from filter(None, [_plain_row(event)])
@@ -147,7 +148,7 @@ class Trace:
     def _title(self, step: events_pb2.Step.ValueType) -> str:
         if self._has_finding and step == events_pb2.STEP_SEARCHING:
             return "Attacking the fix"
-        return _STEPS.get(step) or label(step, events_pb2.Step).capitalize() or "Starting"
+        return _STEPS.get(step) or phrase(events_pb2.Step, step).capitalize() or "Starting"
 
 
 def essential_events(events: Sequence[Event]) -> Iterator[Event]:
@@ -175,40 +176,46 @@ def essential_events(events: Sequence[Event]) -> Iterator[Event]:
 def _plain_row(event: Event) -> Row | None:
     match event.WhichOneof("kind"):
         case "started":
-            return Row("Started", f"Seed {event.started.seed}; sandbox: {wording.sandbox(event.started.isolation)}")
+            return Row("Started", f"Seed {event.started.seed}; sandbox: {view.sandbox(event.started.isolation)}")
         case "note":
-            return Row("Noted", _short(wording.sentence(event.note)), "warn")
+            return Row("Noted", clip(wording.sentence(event.note), _LONGEST_TEXT), "warn")
         case "found":
-            return Row("Confirmed in a fresh process", tone="bad", code=_ends(event.found.call.text))
+            return Row(
+                "Confirmed in a fresh process", tone="bad", code=clip_middle(event.found.call.text, _LONGEST_CALL)
+            )
         case "accepted":
             return Row(f"Accepted the {wording.program(event.accepted.step)}", "It passed its tests.", "good")
         case "learned":
-            return Row("Learned from the web", _short(event.learned.claim), "model", url=event.learned.url)
+            return Row("Learned from the web", clip(event.learned.claim, _LONGEST_TEXT), "model", url=event.learned.url)
         case "root_cause":
             return Row("Explained the failure")
         case "attempted":
             attempt = event.attempted
-            title = f"Attempt {attempt.attempt_number}: {label(attempt.outcome, repair_pb2.AttemptOutcome)}"
+            title = f"Attempt {attempt.attempt_number}: {phrase(repair_pb2.AttemptOutcome, attempt.outcome)}"
             tone = "good" if attempt.outcome == repair_pb2.ATTEMPT_OUTCOME_ACCEPTED else "warn"
-            return Row(title, _short(wording.sentence(attempt.reason)), tone)
+            return Row(title, clip(wording.sentence(attempt.reason), _LONGEST_TEXT), tone)
         case "repaired":
             return Row("Verified", tone="good") if event.repaired.verified else Row("Not verified", tone="warn")
         case "assessed" if (mutation := event.assessed.mutation).mutants:
-            return Row(f"Caught {mutation.caught} of {count(mutation.mutants, 'planted bug')}")
+            return Row(f"Caught {mutation.caught} of {counted(mutation.mutants, 'planted bug')}")
         case "grew":
             return Row("Timed it at growing sizes", wording.sentence(wording.powers(event.grew.summary)))
         case "found_schedule":
             found = event.found_schedule
-            return Row(f"Confirmed: {label(found.kind, concurrency_pb2.ScheduleFailure)}", _short(found.message), "bad")
+            return Row(
+                f"Confirmed: {phrase(concurrency_pb2.ScheduleFailure, found.kind)}",
+                clip(found.message, _LONGEST_TEXT),
+                "bad",
+            )
         case "searched_schedules":
             search = event.searched_schedules
             detail = f"The one that fails came from the strategy “{search.found_by}”." if search.found_by else ""
-            return Row(f"Ran {count(search.schedules, 'schedule')}", detail)
+            return Row(f"Ran {counted(search.schedules, 'schedule')}", detail)
     return None
 
 
 def _rules_row(evaluation: repair_pb2.Evaluation, is_earlier: bool) -> Row:
-    passed = sum(each.status == repair_pb2.RULE_STATUS_PASSED for each in evaluation.results)
+    passed = len(evaluation.results) - len(view.not_passed(evaluation.results))
     score = f"{passed} of {len(evaluation.results)}"
     if is_earlier:
         return Row("Checked for flaky rules", f"Without the patch, {score} pass.")
@@ -226,24 +233,17 @@ def _call_row(call: ModelCall, is_pending: bool) -> Row:
     why = f"{call.tier.capitalize()} model: {call.reason}" if call.reason else ""
     detail = " ".join(wording.sentence(each) for each in (why, call.error) if each)
     tone = "warn" if call.error else "model"
-    return Row(wording.task(call.step, call.attempt), _short(detail), tone, chips=chips, is_replayed=is_replayed)
+    return Row(
+        wording.task(call.step, call.attempt), clip(detail, _LONGEST_TEXT), tone, chips=chips, is_replayed=is_replayed
+    )
 
 
 def _reading(spec: report_pb2.Spec) -> str:
     read = {"parameter": len(spec.parameters), "constraint": len(spec.constraints), "example": spec.examples}
-    return ", ".join(count(number, noun) for noun, number in read.items())
+    return ", ".join(counted(number, noun) for noun, number in read.items())
 
 
 def _counted_since(before: report_pb2.Stats, now: report_pb2.Stats) -> list[str]:
     had = {each.family: each.inputs for each in before.families}
     gains = {each.family: each.inputs - had.get(each.family, 0) for each in now.families}
     return [f"{family.replace('_', ' ')} {gain:,}" for family, gain in gains.items() if gain > 0]
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…"
-
-
-def _ends(call: str) -> str:
-    """The end of a long call says how many members it has."""
-    return call if len(call) <= 2 * _END_OF_A_CALL else f"{call[:_END_OF_A_CALL]}…{call[-_END_OF_A_CALL:]}"

@@ -1,33 +1,9 @@
 """Words and numbers as the page says them."""
 
 import re
-from typing import Any
 
-from counterexample.report.words import word
-from counterexample.v1 import report_pb2 as pb
-from counterexample.v1 import sandbox_pb2
 from counterexample_web.views.remedies import for_the_page
 
-JOBS = {
-    "attack": "Attack",
-    "repair": "Repair",
-    "verify": "Verification",
-    "interleave": "Schedule search",
-    "review": "Review",
-}
-
-_SOURCES = {
-    pb.SOURCE_STATEMENT: "from the statement",
-    pb.SOURCE_TYPE_HINT: "from a type hint",
-    pb.SOURCE_FLAG: "yours",
-    pb.SOURCE_SPEC_FILE: "yours",
-    pb.SOURCE_EXAMPLES: "from the examples",
-    pb.SOURCE_GUESS: "guessed",
-    pb.SOURCE_LANGUAGE: "what its type holds exactly",
-    pb.SOURCE_MODEL: "read by a model",
-    pb.SOURCE_CITATION: "cited",
-}
-_FORCES = {pb.FORCE_ASSUMED: "; only assumed", pb.FORCE_PREFERRED: "; tried first, but not required"}
 _TASKS = {
     "understand": "Read the statement",
     "generators": "Design inputs",
@@ -35,10 +11,6 @@ _TASKS = {
     "explain": "Explain the bug",
     "repair": "Propose a fix",
 }
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def duration(seconds: float) -> str:
@@ -58,21 +30,9 @@ def powers(text: str) -> str:
     return text.replace("n^2", "n²").replace("n^3", "n³") if re.fullmatch(r".*n\^[23]", text) else text
 
 
-def label(number: int, enum: Any) -> str:
-    return word(enum, number).replace("_", " ")
-
-
 def web_link(url: str) -> str:
     """Empty for an address that is not safe to link to."""
     return url if re.fullmatch(r"https?://[^\s\\]+", url) else ""
-
-
-def source(number: pb.Source.ValueType) -> str:
-    return _SOURCES.get(number, "")
-
-
-def origin(constraint: pb.Constraint) -> str:
-    return source(constraint.source) + _FORCES.get(constraint.force, "")
 
 
 def program(step: str) -> str:
@@ -89,7 +49,3 @@ def task(step: str, attempt: int = 1) -> str:
 
 def model(name: str) -> str:
     return name.rpartition("/")[2] or "no model"
-
-
-def sandbox(isolation: sandbox_pb2.Isolation) -> str:
-    return f"{label(isolation.tier, sandbox_pb2.Tier) or 'unknown'} tier"

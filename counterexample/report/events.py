@@ -3,16 +3,18 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from counterexample.cli import model_text, repair_text
+from counterexample.report import view
+from counterexample.report.json_report import all_fields
 from counterexample.report.terminal import Line
+from counterexample.report.text import models, repair
 from counterexample.report.words import word
-from counterexample.v1 import repair_pb2, report_pb2
+from counterexample.v1 import report_pb2
 from counterexample.v1.events_pb2 import Event
 
 _MOST_NAMED = 3
 
 
-def lines(events: Sequence[Event]) -> Iterator[Line]:
+def story(events: Sequence[Event]) -> Iterator[Line]:
     """Nothing for a run that only searched: its report says it all."""
     if not any(event.HasField("model_called") or event.HasField("evaluated") for event in events):
         return
@@ -21,35 +23,31 @@ def lines(events: Sequence[Event]) -> Iterator[Line]:
         if text := headline(event) or _aside(event):
             seconds = (event.time.ToMicroseconds() - events[0].time.ToMicroseconds()) / 1e6
             yield (f"  {seconds:7.1f} s  ", "dim"), text
-        yield from (("           ", *line) for line in repair_text.diff_lines(event.attempted.diff))
+        yield from (("           ", *line) for line in repair.diff_lines(event.attempted.diff))
 
 
 def headline(event: Event) -> str:
     """For the events that are worth a line while the run goes on."""
     match event.WhichOneof("kind"):
         case "model_called":
-            return "  ".join(model_text.call_cells(event.model_called))
+            return "  ".join(models.call_cells(event.model_called))
         case "restarted":
             return f"beginning again, since {event.restarted.reason}"
         case "learned":
             return f"learned: {event.learned.claim} ({event.learned.url})"
         case "attempted":
-            return repair_text.describe(event.attempted)
+            return repair.describe(event.attempted)
         case "evaluated":
             results = event.evaluated.results
-            others = [each.rule_id for each in results if each.status != repair_pb2.RULE_STATUS_PASSED]
+            others = [rule.rule_id for rule in view.not_passed(results)]
             rest = f"; not {', '.join(others[:_MOST_NAMED])}{', …' * (len(others) > _MOST_NAMED)}" if others else ""
             fresh = " with fresh seeds" * event.evaluated.final
             return f"{len(results) - len(others)} of {len(results)} rules pass{fresh}{rest}"
     return ""
 
 
-def as_json(event: Event) -> dict[str, Any]:
-    """Protobuf's own mapping, in which 64-bit numbers are strings and bytes are base64."""
-    from google.protobuf.json_format import MessageToDict
-
-    kind = event.WhichOneof("kind") or "unknown"
-    whole = MessageToDict(event, preserving_proto_field_name=True, always_print_fields_with_no_presence=True)
+def event_json(event: Event) -> dict[str, Any]:
+    kind, whole = event.WhichOneof("kind") or "unknown", all_fields(event)
     body = whole.get(kind, {})
     head = {"event": kind, "run": event.run_id, "sequence": event.sequence, "time": whole.get("time")}
     return head | (body if isinstance(body, dict) else {"text": body})

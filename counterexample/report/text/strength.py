@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from counterexample.report.terminal import Line
+from counterexample.report.words import clip, counted
 from counterexample.v1 import strength_pb2 as pb
 from counterexample.v1.report_pb2 import Report
 
@@ -27,17 +28,15 @@ def strength(report: Report) -> Iterator[Line]:
     if found.HasField("coverage"):
         yield from _coverage(found.coverage)
     if found.largest_call:
-        call = (
-            found.largest_call if len(found.largest_call) <= _LONGEST_CALL else f"{found.largest_call[:_LONGEST_CALL]}…"
-        )
+        call = clip(found.largest_call, _LONGEST_CALL)
         yield _row("largest", f"size {found.largest_size:,}: {call}" if found.largest_size else call)
     for size in found.unreached:
         reached = f"{size.quantity} up to {int(size.reached):,}; the stated maximum is {int(size.stated):,}"
         yield ((f"  {'not reached':12}{reached}", "yellow"),)
     if found.exhausted_range:
-        yield _row("exhaustive", f"{found.exhausted_range} ({_counted(found.exhausted_inputs, 'legal input')})")
+        yield _row("exhaustive", f"{found.exhausted_range} ({counted(found.exhausted_inputs, 'legal input')})")
     if found.HasField("mutation"):
-        slips = _counted(found.mutation.mutants, "deliberate slip")
+        slips = counted(found.mutation.mutants, "deliberate slip")
         yield _row("mutants", f"these inputs catch {found.mutation.caught} of {slips}")
         yield from _listed([(each.line, "not caught", each.after) for each in found.mutation.survivors])
     yield from ((("  " + each, "dim"),) for each in found.caveats)
@@ -54,10 +53,6 @@ def _listed(lines: Sequence[tuple[int, str, str]]) -> Iterator[Line]:
         yield *_row("", f"line {number}, {remark}: "), (text, "cyan")
     if len(lines) > _MOST_LISTED:
         yield _row("", f"… {len(lines) - _MOST_LISTED} more; --json has them")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _row(label: str, text: str) -> Line:

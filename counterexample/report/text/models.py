@@ -42,9 +42,3 @@ def call_cells(call: pb.ModelCall) -> tuple[str, str, str]:
     facts += [f"{'kept from' if call.was_kept else 'made in'} run {call.made_in_run}"] if call.made_in_run else []
     step = call.step.replace("_", " ") + (f", attempt {call.attempt}" if call.attempt > 1 else "")
     return step, call.model, ", ".join(facts) + (f"; {call.error}" if call.error else "")
-
-
-def spending(spent: pb.Spending) -> str:
-    parts = {"in progress": spent.reserved_nano_usd, "whose outcome is unknown": spent.unknown_nano_usd}
-    rest = " and ".join(f"{money.show(amount)} for calls {which}" for which, amount in parts.items() if amount)
-    return money.show(spent.nano_usd) + (rest and f", counting the worst case of {rest}")

@@ -1,16 +1,15 @@
 """A review's report, for a terminal."""
 
 import json
-import shlex
 from collections.abc import Iterator
 
 from counterexample import money
 from counterexample.report import reviews
 from counterexample.report.terminal import Line
+from counterexample.report.text import parts
+from counterexample.report.words import command
 from counterexample.v1 import review_pb2 as pb
-from counterexample.v1.report_pb2 import VERDICT_COUNTEREXAMPLE, VERDICT_SURVIVED, Report
-
-_STYLES = {VERDICT_COUNTEREXAMPLE: "bold red", VERDICT_SURVIVED: "bold green"}
+from counterexample.v1.report_pb2 import Report
 
 
 def lines(report: Report) -> Iterator[Line]:
@@ -30,7 +29,7 @@ def lines(report: Report) -> Iterator[Line]:
         )
     if len(report.reviewed) > len(findings):
         yield ()
-    yield ((reviews.summary(report), _STYLES.get(report.verdict, "bold yellow")),)
+    yield ((reviews.summary(report), parts.style(report.verdict)),)
     if report.explanation:
         yield (f"No verdict: {report.explanation}.",)
     yield from ((each,) for each in (*report.notes, *report.suggestions))
@@ -45,7 +44,7 @@ def lines(report: Report) -> Iterator[Line]:
         yield from ((f"    {json.dumps(each, ensure_ascii=False)},",) for each in entries)
         yield ("  ]",)
     if report.reviewed:
-        stats, again = report.stats, shlex.join(["counterexample", *report.repeat_arguments])
+        stats, again = report.stats, command(report.repeat_arguments)
         cost = f", {money.show_spending(stats.spending)}" if stats.spending.nano_usd else ""
         yield ()
         yield ((f"{stats.inputs:,} inputs in {stats.seconds:.1f} s{cost}. Run {report.run_id}; repeat it with", "dim"),)

@@ -4,8 +4,9 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from counterexample.cli import story
+from counterexample.report import events
 from counterexample.report.terminal import Terminal, harmless
+from counterexample.report.words import phrase
 from counterexample.v1 import events_pb2
 from counterexample.v1.events_pb2 import Event
 
@@ -30,8 +31,7 @@ class _Status:
             self._suspect = event.suspected.text[:200]
         elif event.HasField("progress"):
             step, stats = event.progress.step, event.progress.stats
-            if step in events_pb2.Step.values():
-                self._step = events_pb2.Step.Name(step).removeprefix("STEP_").lower().replace("_", " ")
+            self._step = phrase(events_pb2.Step, step) or self._step
             self._suspect = "" if step == events_pb2.STEP_SEARCHING else self._suspect
             self._inputs, self.seconds = stats.inputs, stats.seconds
 
@@ -50,7 +50,7 @@ def progress_display() -> Iterator[Callable[[Event], None]]:
         def log(event: Event) -> None:
             nonlocal logged_at
             status.update(event)
-            if news := story.headline(event):
+            if news := events.headline(event):
                 terminal.line(news)
             if status.seconds - logged_at >= _LOG_SECONDS:
                 logged_at = status.seconds
@@ -66,7 +66,7 @@ def progress_display() -> Iterator[Callable[[Event], None]]:
 
         def redraw(event: Event) -> None:
             status.update(event)
-            if news := story.headline(event):
+            if news := events.headline(event):
                 live.console.print(Text(harmless(news), style="dim"), soft_wrap=True)
             live.update(Text(str(status), no_wrap=True, overflow="ellipsis"))
 

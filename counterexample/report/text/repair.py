@@ -3,11 +3,13 @@
 import shlex
 from collections.abc import Iterator
 
+from counterexample.report import view
 from counterexample.report.schedule_story import story_lines
 from counterexample.report.terminal import Line, Span
-from counterexample.report.words import word
+from counterexample.report.text import parts
+from counterexample.report.words import phrase
 from counterexample.v1 import repair_pb2 as pb
-from counterexample.v1.report_pb2 import VERDICT_INCONCLUSIVE, Report
+from counterexample.v1.report_pb2 import VERDICT_INCONCLUSIVE, VERDICT_REJECTED, VERDICT_VERIFIED, Report
 
 _MARKS = {
     pb.RULE_STATUS_PASSED: ("pass", "green"),
@@ -20,17 +22,18 @@ _MOST_LISTED, _MOST_DETAILED, _EVIDENCE_LINES, _DIFF_LINES = 30, 5, 12, 200
 
 
 def headline(report: Report) -> Line:
-    """Of a project's run."""
+    """Gives the result of a project's repair or verification."""
     result = report.repair
     if result.verified:
         patched = "with the patch, " if result.patch else ""
-        return ("Verified", "bold green"), f": {patched}all {len(result.rules)} rules pass on a fresh copy."
-    is_open = report.verdict == VERDICT_INCONCLUSIVE
-    return ("Inconclusive", "bold yellow") if is_open else ("Rejected", "bold red"), f": {result.reason}."
+        return parts.title(VERDICT_VERIFIED), f": {patched}all {len(result.rules)} rules pass on a fresh copy."
+    return parts.title(
+        report.verdict if report.verdict == VERDICT_INCONCLUSIVE else VERDICT_REJECTED
+    ), f": {result.reason}."
 
 
 def fix(report: Report) -> Iterator[Line]:
-    """Of an attack."""
+    """Says whether an attack's counterexample was fixed, and shows the patch."""
     result = report.repair
     if not (report.HasField("repair") and report.HasField("finding")):
         return
@@ -47,7 +50,7 @@ def project(report: Report) -> Iterator[Line]:
     if not report.HasField("repair") or report.HasField("finding"):
         return
     passed = [each for each in result.rules if each.status == pb.RULE_STATUS_PASSED]
-    others = [each for each in result.rules if each.status != pb.RULE_STATUS_PASSED]
+    others = view.not_passed(result.rules)
     yield (("Rules", "bold"),)
     if len(passed) > _MOST_LISTED:
         yield _mark(passed[0]), f"{len(passed)} rules"
@@ -64,7 +67,7 @@ def project(report: Report) -> Iterator[Line]:
         yield ("  n/a    ", "dim"), rule.rule_id, (f"  {rule.evidence}", "dim")
     if result.caveat and result.verified:
         yield from ((), (result.caveat,))
-    if report.repeat_arguments[:1] == ["repair"]:
+    if view.job(report) == "repair":
         yield from _patch(report)
 
 
@@ -89,7 +92,7 @@ def attempts(report: Report) -> Iterator[Line]:
 
 
 def describe(attempt: pb.Attempt) -> str:
-    outcome = word(pb.AttemptOutcome, attempt.outcome).replace("_", " ")
+    outcome = phrase(pb.AttemptOutcome, attempt.outcome)
     return f"attempt {attempt.attempt_number}, at {attempt.rule_id}: {outcome}; {attempt.reason}"
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from counterexample.deploy.prices import AS_OF
 from counterexample.deploy.steps import Step
 from counterexample.report.terminal import Terminal
+from counterexample.report.words import command
 
 if TYPE_CHECKING:
     from counterexample.deploy.cloud import Cloud
@@ -110,7 +111,7 @@ def _example(record: "Record", address: str) -> list[str]:
     return [
         f"export COUNTEREXAMPLE_TOKEN={shlex.quote(record.first_token)}",
         f'{shlex.join(["grpcurl", *trust])} -H "authorization: Bearer $COUNTEREXAMPLE_TOKEN" {shlex.join(call)}',
-        shlex.join(["counterexample", "runs", "--server", address]),
+        command(["runs", "--server", address]),
     ]
 
 
