@@ -13,7 +13,7 @@ from counterexample.cli import exporting, options, recording, running
 from counterexample.cli.repair import apply_patch
 from counterexample.client import read_file
 from counterexample.errors import InvalidInput
-from counterexample.inputs.headers import local_headers
+from counterexample.inputs.includes import local_headers
 from counterexample.python_syntax import parse_expression
 from counterexample.report.terminal import Terminal
 from counterexample.v1.orchestrator_pb2 import Attack, StartRunRequest

@@ -37,14 +37,14 @@ def run_action(
     from counterexample.integrations.github import action
     from counterexample.integrations.github.api import Api
     from counterexample.integrations.github.checking import Checker
-    from counterexample.integrations.github.judge import Judge
+    from counterexample.integrations.github.job_runner import JobRunner
 
     api, target, token = Api(action.variable("GITHUB_API_URL")), action.read_target(), action.take_token()
     budget = running.budget(max_seconds, max_runs, usd=max_usd)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a cancelled job must still end its check run
     try:
-        judge = Judge(context.obj.client(server), budget, no_model=no_model)
-        return action.finish(Checker(api, judge, packages=packages).check(target, Auth.Token(token)))
+        runner = JobRunner(context.obj.client(server), budget, no_model=no_model)
+        return action.finish(Checker(api, runner, packages=packages).check(target, Auth.Token(token)))
     except CounterexampleError as error:
         action.command("error", str(error))
         return 3

@@ -9,17 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from counterexample.errors import InvalidInput
-from counterexample.inputs.includes import Includes, placeholder
+from counterexample.inputs.includes import HEADER_ENDINGS, SOURCE_ENDINGS, Includes, is_c_file, placeholder
 from counterexample.limits import MAX_PROJECT_BYTES, check_project_size
 from counterexample.text_files import decode_text, lossy_text, plain_spaces
 from counterexample.v1.concurrency_pb2 import Interleave
 
-SOURCE_ENDINGS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C")
-# Nothing else is followed, so that code which is not trusted cannot have a key file sent along.
-HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tcc", ".tpp", ".inc", ".def")
 PATH_FLAGS = ("-I", "-isystem", "-iquote", "-idirafter", "-include", "-imacros")
 
-_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include(?:_next)?[ \t]*["<]([^">\n\0]{1,300})[">]', re.MULTILINE)
 _COMPUTED_INCLUDE = re.compile(r"^[ \t]*#[ \t]*include[ \t]+\w", re.MULTILINE)
 _PATH_FLAG = re.compile(f"({'|'.join(PATH_FLAGS)})(.*)", re.DOTALL)
 _JOINED, _SKIPPED_WITH_VALUE = ("-D", "-U", "-l", "-L"), ("-o", "-MF", "-MT", "-MQ", "-x", "-Xclang", "-arch")
@@ -148,13 +144,10 @@ def _database(name: str) -> dict[Path, list[Flag]]:
 
 
 def _gather(source: Path, flags: Sequence[Flag], contents: dict[Path, bytes], includes: Includes) -> set[Path]:
-    """Adds the source and all that it may include, and returns the headers that are withheld.
-
-    One that is missing is left to the compiler.
-    """
+    """Adds the source and all that it may include, and returns the headers that are withheld."""
     paths = [each.path for each in flags if each.path and not str(each.path).startswith(_SYSTEM)]
     folders = [*(each for each in paths if each.is_dir()), Path.cwd()]
-    pending, seen = [source, *(each for each in paths if _is_header(each))], set()
+    pending, seen = [source, *(each for each in paths if is_c_file(each))], set()
     withheld = set()
     size = sum(map(len, contents.values()))
     while pending:
@@ -169,26 +162,17 @@ def _gather(source: Path, flags: Sequence[Flag], contents: dict[Path, bytes], in
             decode_text(_text(os.path.relpath(path)), contents[path])
         if path == source and not text.strip():
             raise InvalidInput(f"{_text(os.path.relpath(path))} is empty")
-        names = [name for name in _INCLUDE.findall(text) if not os.path.isabs(name)]
-        for folder, header in (
-            (folder, _absolute(name, folder)) for name in names for folder in (path.parent, *folders)
-        ):
-            if not _is_header(header):
-                continue
-            if header in contents or includes.sends(header, folder):
+        for name, folder, is_sent in includes.named_in(text, path.parent, "", folders):
+            header = _absolute(name, folder)
+            if is_sent or header in contents:
                 pending.append(header)
-            elif "__has_include" not in text:  # which would take the placeholder for the header
+            else:
                 withheld.add(header)
         if _COMPUTED_INCLUDE.search(text):
             nearby = (file for folder in (path.parent, *folders[:-1]) for file in includes.files_in(folder))
-            pending += (file for file in nearby if ".h" in file.name and _is_header(file))
+            pending += (file for file in nearby if ".h" in file.name and is_c_file(file))
     return withheld
 
 
 def _is_source(path: Path) -> bool:
-    return path.name.endswith(SOURCE_ENDINGS) and _is_header(path)
-
-
-def _is_header(path: Path) -> bool:
-    endings = (*HEADER_ENDINGS, *SOURCE_ENDINGS)
-    return path.name.endswith(endings) and os.path.isfile(path) and os.path.realpath(path).endswith(endings)
+    return path.name.endswith(SOURCE_ENDINGS) and is_c_file(path)

@@ -1,4 +1,4 @@
-"""A change, gathered for a review: from a git repository, two folders, or files in memory. No project code is run."""
+"""A change, gathered for a review: from a git repository or from two folders. No project code is run."""
 
 import hashlib
 import os
@@ -97,16 +97,6 @@ def from_trees(
     if installed_in:
         dependencies.add(review, Path(installed_in), choice.is_excluded, trusts_virtualenv=True)
     return review
-
-
-def from_files(old: Files, new: Files, *, name: str, base: str = "base") -> Review:
-    """Each side whole. The config is `old`'s."""
-    choice = _Choice(name, old.get(CONFIG))
-    old, new = (
-        {path: side[path] for path in choice.of((path, len(content)) for path, content in side.items())}
-        for side in (old, new)
-    )
-    return _review(old, new, choice, base)
 
 
 def _review(old: Files, new: Files, choice: _Choice, base: str) -> Review:

@@ -22,7 +22,7 @@ class Repository:
         self.root = Path(folder)
         if not self.root.is_dir():
             raise InvalidInput(f"{folder} is not a folder")
-        top = self._git("rev-parse", "--show-toplevel", failure="a review needs a git repository")
+        top = run_git(self.root, "rev-parse", "--show-toplevel", failure="a review needs a git repository")
         self.root = Path(os.fsdecode(top).removesuffix("\n"))
 
     def commit(self, ref: str) -> str:
@@ -50,24 +50,24 @@ class Repository:
         return self._try("rev-parse", "--is-shallow-repository") == "true"
 
     def tree(self, commit: str) -> dict[str, Blob]:
-        rows = (each.split("\t", 1) for each in self._listed("ls-tree", "-r", "-z", "--full-tree", commit))
+        rows = (each.split("\t", 1) for each in git_listing(self.root, "ls-tree", "-r", "-z", "--full-tree", commit))
         return _blobs((path, *about.split()[::2]) for about, path in rows)
 
     def index(self) -> dict[str, Blob]:
-        rows = (each.split("\t", 1) for each in self._listed("ls-files", "-z", "--stage"))
+        rows = (each.split("\t", 1) for each in git_listing(self.root, "ls-files", "-z", "--stage"))
         return _blobs((path, *about.split()[:2]) for about, path in rows)
 
     def working_paths(self) -> list[str]:
         """Tracked or not, but for what git ignores. A submodule is listed as its folder."""
-        return sorted(set(self._listed("ls-files", "-z", "--cached", "--others", "--exclude-standard")))
+        return sorted(set(git_listing(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")))
 
     def sizes(self, blobs: Iterable[Blob]) -> dict[str, int]:
-        listed = self._git("cat-file", "--batch-check", given="".join(f"{each.id}\n" for each in blobs))
+        listed = run_git(self.root, "cat-file", "--batch-check", given="".join(f"{each.id}\n" for each in blobs))
         return {row[0]: int(row[2]) for row in map(str.split, listed.decode().splitlines()) if len(row) == 3}
 
     def contents(self, blobs: Iterable[Blob]) -> dict[str, bytes]:
         """By id."""
-        output = self._git("cat-file", "--batch", given="".join(f"{each.id}\n" for each in blobs))
+        output = run_git(self.root, "cat-file", "--batch", given="".join(f"{each.id}\n" for each in blobs))
         found, at = {}, 0
         while at < len(output):
             end = output.index(b"\n", at)
@@ -78,27 +78,31 @@ class Repository:
                 at += int(size[0]) + 1
         return found
 
-    def _listed(self, *arguments: str) -> list[str]:
-        return [each for each in os.fsdecode(self._git(*arguments)).split("\0") if each]
-
     def _try(self, *arguments: str) -> str:
         try:
-            return self._git(*arguments).decode().strip()
+            return run_git(self.root, *arguments).decode().strip()
         except InvalidInput:
             return ""
 
-    def _git(self, *arguments: str, given: str = "", failure: str = "git cannot read the repository") -> bytes:
-        command = ["git", "-c", "core.fsmonitor=false", *arguments]
-        try:
-            done = subprocess.run(command, cwd=self.root, input=given.encode(), capture_output=True, timeout=_SECONDS)
-        except FileNotFoundError:
-            raise NotReady("a review needs git; install it") from None
-        except subprocess.TimeoutExpired:
-            raise InvalidInput(f"{failure}: `git {arguments[0]}` took over {_SECONDS} s") from None
-        if done.returncode:
-            said = done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
-            raise InvalidInput(f"{failure}: {said[:300]}")
-        return done.stdout
+
+def run_git(folder: Path, *arguments: str, given: str = "", failure: str = "git cannot read the repository") -> bytes:
+    # A repository's own configuration can name a program to run as the monitor.
+    command = ["git", "-c", "core.fsmonitor=false", *arguments]
+    try:
+        done = subprocess.run(command, cwd=folder, input=given.encode(), capture_output=True, timeout=_SECONDS)
+    except FileNotFoundError:
+        raise NotReady("a review needs git; install it") from None
+    except subprocess.TimeoutExpired:
+        raise InvalidInput(f"{failure}: `git {arguments[0]}` took over {_SECONDS} s") from None
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
+        raise InvalidInput(f"{failure}: {said[:300]}")
+    return done.stdout
+
+
+def git_listing(folder: Path, *arguments: str) -> list[str]:
+    """Returns the entries that a command prints when it is given -z."""
+    return os.fsdecode(run_git(folder, *arguments)).split("\0")[:-1]
 
 
 def _blobs(rows: Iterable[tuple[str, ...]]) -> dict[str, Blob]:

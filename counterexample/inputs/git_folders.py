@@ -2,17 +2,15 @@
 
 import os
 import posixpath
-import subprocess
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from counterexample.errors import InvalidInput
+from counterexample.errors import CounterexampleError, InvalidInput
+from counterexample.inputs.git import git_listing
 from counterexample.inputs.ignore_rules import IgnoreRules, Rule, parse_rules
 from counterexample.text_files import read_bytes
-
-_GIT_SECONDS = 60
 
 
 class GitIgnored:
@@ -81,9 +79,7 @@ def _tracked_in(repository: Path) -> set[str]:
 
 
 def _git(folder: Path, *arguments: str) -> list[str]:
-    # A repository's own configuration can name a program to run as the monitor.
-    command = ["git", "-c", "core.fsmonitor=false", *arguments]
-    with suppress(OSError, subprocess.SubprocessError):
-        done = subprocess.run(command, cwd=folder, capture_output=True, check=True, timeout=_GIT_SECONDS)
-        return os.fsdecode(done.stdout).split("\0")[:-1]
+    """Returns nothing where git is missing or refuses, since the ignore rules hold without it."""
+    with suppress(OSError, CounterexampleError):
+        return git_listing(folder, *arguments)
     return []

@@ -7,7 +7,8 @@ from posixpath import dirname, relpath
 from typing import NamedTuple
 
 from counterexample.errors import InvalidInput
-from counterexample.inputs.c_programs import PATH_FLAGS, SOURCE_ENDINGS, has_main
+from counterexample.inputs.c_programs import PATH_FLAGS, has_main
+from counterexample.inputs.includes import SOURCE_ENDINGS
 from counterexample.text_files import lossy_text, plain_spaces
 from counterexample.v1.concurrency_pb2 import Interleave
 

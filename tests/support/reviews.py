@@ -2,6 +2,8 @@
 
 import re
 import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from textwrap import dedent
 
 from counterexample.errors import InvalidInput
@@ -18,6 +20,15 @@ def sides(files):
     texts = {path: dedent(text).lstrip("\n") for path, text in files.items()}
     made = [{path: _EDIT.sub(side, text) for path, text in texts.items()} for side in (r"\1", r"\2")]
     return [{path: text.encode() for path, text in side.items() if text.strip() or not files[path]} for side in made]
+
+
+def change_between(old, new):
+    with TemporaryDirectory() as base, TemporaryDirectory() as head:
+        for folder, files in ((base, old), (head, new)):
+            for path, content in files.items():
+                Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
+                Path(folder, path).write_bytes(content)
+        return changes.from_trees(base, head, name="project")
 
 
 def git(folder, *arguments):
@@ -44,7 +55,7 @@ def run(client, job, runs=400, **budget):
 
 def review(client, files, runs=400, **fields):
     budget = {name: fields.pop(name) for name in list(fields) if name.startswith("max_")}
-    job = changes.from_files(*sides(files), name="project")
+    job = change_between(*sides(files))
     job.MergeFrom(type(job)(**fields))
     return Reviewed(run(client, job, runs, **budget))
 

@@ -14,10 +14,10 @@ from github.Repository import Repository
 from counterexample.errors import CounterexampleError, NotAllowed
 from counterexample.integrations.github.api import Api
 from counterexample.integrations.github.clone import Clone
+from counterexample.integrations.github.job_runner import JobRunner
 from counterexample.integrations.github.jobs import Commits, Jobs
-from counterexample.integrations.github.judge import Judge
 from counterexample.integrations.github.outcome import Outcome
-from counterexample.integrations.github.pulls import Lookout, Superseded, Target
+from counterexample.integrations.github.pulls import PullWatcher, Superseded, Target
 from counterexample.integrations.github.reporter import Reporter
 
 
@@ -29,7 +29,7 @@ class Checked(NamedTuple):
 @dataclass(frozen=True)
 class Checker:
     api: Api
-    judge: Judge
+    runner: JobRunner
     # Of the App. An Action has none, and has its log to report in when its token may only read.
     app_id: int | None = None
     packages: Path | None = None
@@ -39,19 +39,19 @@ class Checker:
         with closing(self.api.connect(auth)) as github:
             repository = github.get_repo(target.repository)
             pull = self.api.persist("read the pull request", lambda: repository.get_pull(target.number).complete())
-            lookout = Lookout(self.api, pull, target, news or threading.Event())
+            watcher = PullWatcher(self.api, pull, target, news or threading.Event())
             reporter = Reporter(self.api, repository, pull, target, self.app_id)
             try:
                 if self.app_id and reporter.is_done():
                     return None
-                lookout.check()
+                watcher.check()
                 is_published = self._begin(reporter)
                 outcome = Outcome(target.head)
                 try:
-                    self._judge(target, repository, pull, auth, lookout, outcome)
+                    self._judge(target, repository, pull, auth, watcher, outcome)
                 except CounterexampleError as error:
                     outcome.troubles.append(f"Nothing was checked: {error}")
-                lookout.check(afresh=True)
+                watcher.check(afresh=True)
                 reporter.publish(outcome)
                 return Checked(outcome, is_published)
             except Superseded:
@@ -78,7 +78,7 @@ class Checker:
         repository: Repository,
         pull: PullRequest,
         auth: Auth.Auth,
-        lookout: Lookout,
+        watcher: PullWatcher,
         outcome: Outcome,
     ) -> None:
         def find_commits() -> Commits:
@@ -86,10 +86,10 @@ class Checker:
             comparison = repository.compare(base, target.head, comparison_commits_per_page=1)
             return Commits(comparison.merge_base_commit.sha, base, target.head)
 
-        self.judge.check_isolation()
+        self.runner.check_isolation()
         commits = self.api.persist("compare it with its base, which needs `contents: read`", find_commits)
         with tempfile.TemporaryDirectory(prefix="counterexample-pull-") as scratch:
-            clone = Clone(Path(scratch, "git"), lookout.check)
+            clone = Clone(Path(scratch, "git"), watcher.check)
             clone.fetch(pull.base.repo.clone_url, self.api.persist("get a token", lambda: auth.token), commits)
             jobs = Jobs(clone, commits, f"{target.repository}#{target.number}", Path(scratch), self.packages)
-            self.judge.judge(jobs, outcome, f"{target.repository} {target.key}", lookout.check)
+            self.runner.run_all(jobs, outcome, f"{target.repository} {target.key}", watcher.check)

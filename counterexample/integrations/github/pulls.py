@@ -30,7 +30,7 @@ class Superseded(Exception):
     """The pull request has a newer push or another base, or is closed."""
 
 
-class Lookout:
+class PullWatcher:
     """Events arrive in any order, so one never cancels a check. It sets `news`, and GitHub is asked."""
 
     def __init__(self, api: Api, pull: PullRequest, target: Target, news: threading.Event) -> None:

@@ -13,7 +13,7 @@ from counterexample.errors import InvalidInput
 from counterexample.inputs import changes
 from counterexample.inputs.c_programs import read_program
 from counterexample.inputs.git import Repository
-from counterexample.inputs.headers import local_headers
+from counterexample.inputs.includes import local_headers
 from counterexample.inputs.projects import read_project
 from counterexample.integrations.mcp import results
 from counterexample.integrations.mcp.files import Roots, written

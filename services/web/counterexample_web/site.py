@@ -6,13 +6,13 @@ from flask import current_app
 
 from counterexample.client import Client
 from counterexample_web.config import Config
-from counterexample_web.streams import Seats
+from counterexample_web.streams import OpenStreams
 
 
 class Site:
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.seats = Seats()
+        self.open_streams = OpenStreams()
 
     @cached_property
     def operator(self) -> Client:

@@ -18,7 +18,7 @@ MAX_STREAMS_PER_ADDRESS = 20
 _CHANGE_THE_RESULT = ("found", "found_schedule", "root_cause", "evaluated", "attempted", "repaired", "ended")
 
 
-class Seats:
+class OpenStreams:
     """Counts the streams that are open in this process."""
 
     def __init__(self) -> None:
@@ -28,13 +28,13 @@ class Seats:
     @contextmanager
     def take(self, address: str, most: int) -> Iterator[bool]:
         with self._lock:
-            has_seat = self._taken.total() < MAX_STREAMS and self._taken[address] < most
-            self._taken += Counter({address: int(has_seat)})
+            has_room = self._taken.total() < MAX_STREAMS and self._taken[address] < most
+            self._taken += Counter({address: int(has_room)})
         try:
-            yield has_seat
+            yield has_room
         finally:
             with self._lock:
-                self._taken -= Counter({address: int(has_seat)})
+                self._taken -= Counter({address: int(has_room)})
 
 
 class Stream:
@@ -55,7 +55,7 @@ class Stream:
                 yield from self._messages(self._client.watch(self._run_id, self._trace.sequence, heartbeat_seconds))
 
     def catch_up(self) -> Iterator[str]:
-        """For when there is no seat: the page comes back for more, so it is polling."""
+        """Sends the events so far. When too many streams are open, the page polls this way."""
         with suppress(CounterexampleError):
             yield from self._messages(self._client.events(self._run_id))
             yield "event: pause\ndata:\n\n"

@@ -3,7 +3,7 @@
 import pytest
 
 from counterexample.errors import InvalidInput
-from counterexample.inputs.headers import local_headers
+from counterexample.inputs.includes import local_headers
 from counterexample.v1.sandbox_pb2 import File
 from counterexample_orchestrator.statement.text import markup
 from tests.support.attacks import JavaScript

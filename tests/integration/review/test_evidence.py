@@ -2,10 +2,9 @@
 
 import pytest
 
-from counterexample.inputs import changes
 from counterexample.v1.orchestrator_pb2 import Budget, StartRunRequest
 from counterexample.v1.report_pb2 import VERDICT_INCONCLUSIVE
-from tests.support.reviews import review, sides
+from tests.support.reviews import change_between, review, sides
 
 # No search finds a number with this checksum, so what stands behind the test never runs.
 PYTHON = """
@@ -170,7 +169,7 @@ def test_a_search_that_ran_dry_has_not_tried_every_input(client):
 
 
 def test_a_search_with_no_time_is_no_pass(client):
-    job = changes.from_files(*sides(DOUBLE), name="project")
+    job = change_between(*sides(DOUBLE))
     report = client.run(StartRunRequest(review=job, budget=Budget(max_seconds=1e-9), trust_code=True))
     assert (report.verdict, "raise --max-seconds" in report.explanation) == (VERDICT_INCONCLUSIVE, True)
 

@@ -13,7 +13,7 @@ from counterexample.errors import InvalidInput
 from counterexample.inputs import changes
 from tests.support.attacks import ROOT
 from tests.support.projects import write
-from tests.support.reviews import Reviewed, commit, git, review, run, sides
+from tests.support.reviews import Reviewed, change_between, commit, git, review, run, sides
 
 HALF = {"half.py": "def half(n: int) -> int:\n    return «n // 2→int(n / 2)»\n"}
 
@@ -144,7 +144,7 @@ def test_a_choice_of_no_function_is_no_pass(client):
 def test_a_function_that_moved_keeps_its_old_version(client):
     old, new = (each["half.py"] for each in sides(HALF))
     saved_on_windows = b"\xef\xbb\xbf" + new.replace(b"\n", b"\r\n")
-    job = changes.from_files({"half.py": old}, {"maths/halving.py": saved_on_windows}, name="moved")
+    job = change_between({"half.py": old}, {"maths/halving.py": saved_on_windows})
     assert Reviewed(run(client, job)).told("half") == ("half(-1)", "-1", "0")
 
 

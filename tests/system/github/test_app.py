@@ -8,7 +8,7 @@ import pytest
 
 from counterexample.errors import InvalidInput, NotReady
 from counterexample.integrations.github.api import Api
-from counterexample.integrations.github.judge import Judge
+from counterexample.integrations.github.job_runner import JobRunner
 from counterexample.v1.orchestrator_pb2 import Budget, DiagnoseResponse
 from counterexample.v1.report_pb2 import RUN_STATE_CANCELLED, RUN_STATE_RUNNING
 from counterexample.v1.sandbox_pb2 import TIER_LIMITS_ONLY, TIER_SAME_UID
@@ -56,7 +56,10 @@ class App:
         return self._browser.post("/github/webhook", **delivery)
 
     def settle(self):
-        assert self._webhook.worker.wait_until_idle(PATIENCE)
+        worker, deadline = self._webhook.worker, time.monotonic() + PATIENCE
+        while worker._catching_up.is_alive() or worker._pending:
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
 
     def check(self, pull, action="opened"):
         assert self.post(**self._github.event("pull_request", action, pull)).status_code == 202
@@ -153,7 +156,7 @@ def test_the_concurrency_gates_attach_their_evidence_and_annotate_the_failing_li
 def test_nothing_runs_where_code_could_reach_the_token(tier, layer):
     found = DiagnoseResponse(isolation={"tier": tier, "layers": [{"name": layer, "active": True}]})
     with pytest.raises(NotReady, match="away from the token"):
-        Judge(Mock(diagnose=lambda: found)).check_isolation()
+        JobRunner(Mock(diagnose=lambda: found)).check_isolation()
 
 
 def test_what_keeps_the_judge_from_working_does_not_pass(app, github):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from counterexample.inputs.c_programs import HEADER_ENDINGS, SOURCE_ENDINGS
+from counterexample.inputs.includes import HEADER_ENDINGS, SOURCE_ENDINGS
 from counterexample.text_files import lossy_text, to_text
 from counterexample_orchestrator.spec.files import plain_spaces_outside_strings
 

@@ -21,7 +21,7 @@ from counterexample.errors import CounterexampleError, InvalidInput, Overloaded
 from counterexample.integrations.github import events
 from counterexample.integrations.github.api import Api
 from counterexample.integrations.github.checking import Checker
-from counterexample.integrations.github.judge import Judge
+from counterexample.integrations.github.job_runner import JobRunner
 from counterexample.integrations.github.pulls import Target
 from counterexample_web.github_app.config import AppConfig
 
@@ -34,11 +34,11 @@ _log = logging.getLogger(__name__)
 
 
 class Worker:
-    def __init__(self, config: AppConfig, api: Api, judge: Judge) -> None:
+    def __init__(self, config: AppConfig, api: Api, runner: JobRunner) -> None:
         self._api, self._auth = api, Auth.AppAuth(config.app_id, config.private_key)
-        self._checker = Checker(api, judge, config.app_id)
+        self._checker = Checker(api, runner, config.app_id)
         self._pool = ThreadPoolExecutor(_AT_ONCE, "github")
-        self._changed = threading.Condition()
+        self._lock = threading.Lock()
         self._pending: dict[Target, threading.Event] = {}
         self._catching_up = threading.Thread(target=self._catch_up, daemon=True)
         self._catching_up.start()
@@ -50,7 +50,7 @@ class Worker:
             installation = payload.get("installation")
             if not (isinstance(installation, dict) and isinstance(installation.get("id"), int)):
                 raise InvalidInput("the event names no installation; it must come from the App's own webhook")
-            with self._changed:
+            with self._lock:
                 if target in self._pending:
                     continue
                 for other, news in self._pending.items():
@@ -64,11 +64,6 @@ class Worker:
             self._pool.submit(self._check, target, installation["id"])
             queued += 1
         return queued
-
-    def wait_until_idle(self, seconds: float) -> bool:
-        self._catching_up.join(seconds)
-        with self._changed:
-            return self._changed.wait_for(lambda: not self._pending, seconds)
 
     def _catch_up(self) -> None:
         """Takes up what came while no one listened, or was cut short. GitHub delivers nothing again by itself."""
@@ -98,9 +93,8 @@ class Worker:
     def _check(self, target: Target, installation: int) -> None:
         with _logging(f"{target.repository}#{target.number}"):
             self._checker.check(target, self._auth.get_installation_auth(installation), self._pending[target])
-        with self._changed:
+        with self._lock:
             del self._pending[target]
-            self._changed.notify_all()
 
 
 @contextmanager

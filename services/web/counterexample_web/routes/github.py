@@ -35,10 +35,10 @@ class Webhook:
         """At the first request of any kind, a health check included: threads do not survive gunicorn's fork."""
         with self._lock:
             if not self.worker:
-                from counterexample.integrations.github.judge import Judge
+                from counterexample.integrations.github.job_runner import JobRunner
                 from counterexample_web.github_app.worker import Worker
 
-                self.worker = Worker(self._config, self.api, Judge(site().operator, self.budget))
+                self.worker = Worker(self._config, self.api, JobRunner(site().operator, self.budget))
 
     def receive(self) -> tuple[dict[str, int], int]:
         body = request.get_data()

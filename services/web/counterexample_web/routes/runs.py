@@ -48,8 +48,8 @@ def events(run_id: str) -> Response:
     most = MAX_STREAMS if visitors.is_local() else MAX_STREAMS_PER_ADDRESS
 
     def messages() -> Iterator[str]:
-        with here.seats.take(address, most) as has_seat:
-            yield from stream.follow(here.config.heartbeat_seconds) if has_seat else stream.catch_up()
+        with here.open_streams.take(address, most) as has_room:
+            yield from stream.follow(here.config.heartbeat_seconds) if has_room else stream.catch_up()
 
     headers = {"Cache-Control": "no-store, no-transform", "X-Accel-Buffering": "no"}
     return Response(messages(), mimetype="text/event-stream", headers=headers)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 # A value as text at its leaves, with None for null. No number is computed with, so none can be too large.
-Shape = str | list["Shape"] | None
+Nested = str | list["Nested"] | None
 
 _MOST_CELLS, _WIDEST_GRID, _MOST_NODES, _LONGEST_LABEL = 40, 24, 40, 12
 _LEVEL, _MARGIN = 58, 24
@@ -37,22 +37,22 @@ class Drawing(NamedTuple):
     height: int = 0
 
 
-def draw(shape: Shape, hint: str = "", mark: tuple[int, ...] | None = None) -> Drawing | None:
+def draw(nested: Nested, hint: str = "", mark: tuple[int, ...] | None = None) -> Drawing | None:
     """`hint` is its type, and `mark` the indices of the cell to mark. None for what is better read than drawn."""
-    if not isinstance(shape, list) or not shape:
+    if not isinstance(nested, list) or not nested:
         return None
-    if rows := _rows(shape):
+    if rows := _rows(nested):
         cells = [[_cell(each, mark == (y, x)) for x, each in enumerate(row)] for y, row in enumerate(rows)]
         return Drawing("grid", cells)
-    if not all(map(_is_label, shape)):
+    if not all(map(_is_label, nested)):
         return None
     if "TreeNode" in hint:
-        return _tree(shape, mark)
-    row = [_cell(each, mark == (x,)) for x, each in enumerate(shape)]
+        return _tree(nested, mark)
+    row = [_cell(each, mark == (x,)) for x, each in enumerate(nested)]
     return Drawing("chain" if "ListNode" in hint else "list", [row]) if len(row) <= _MOST_CELLS else None
 
 
-def first_difference(left: Shape, right: Shape) -> tuple[int, ...] | None:
+def first_difference(left: Nested, right: Nested) -> tuple[int, ...] | None:
     if left == right:
         return None
     if isinstance(left, list) and isinstance(right, list):
@@ -63,21 +63,21 @@ def first_difference(left: Shape, right: Shape) -> tuple[int, ...] | None:
     return ()
 
 
-def _is_label(shape: Shape) -> bool:
-    return shape is None or (isinstance(shape, str) and len(shape) <= _LONGEST_LABEL)
+def _is_label(nested: Nested) -> bool:
+    return nested is None or (isinstance(nested, str) and len(nested) <= _LONGEST_LABEL)
 
 
-def _cell(shape: Shape, is_marked: bool) -> Cell:
-    return Cell("null" if shape is None else str(shape), is_marked)
+def _cell(nested: Nested, is_marked: bool) -> Cell:
+    return Cell("null" if nested is None else str(nested), is_marked)
 
 
-def _rows(shape: list[Shape]) -> list[list[Shape]] | None:
-    rows = [each for each in shape if isinstance(each, list)]
-    fits = len(rows) == len(shape) <= _WIDEST_GRID and any(rows) and all(len(row) <= _WIDEST_GRID for row in rows)
+def _rows(nested: list[Nested]) -> list[list[Nested]] | None:
+    rows = [each for each in nested if isinstance(each, list)]
+    fits = len(rows) == len(nested) <= _WIDEST_GRID and any(rows) and all(len(row) <= _WIDEST_GRID for row in rows)
     return rows if fits and all(_is_label(each) for row in rows for each in row) else None
 
 
-def _tree(level_order: list[Shape], mark: tuple[int, ...] | None) -> Drawing | None:
+def _tree(level_order: list[Nested], mark: tuple[int, ...] | None) -> Drawing | None:
     """Each node has a column of its own, in order, so a left child is always to the left."""
     if level_order[0] is None or len(level_order) - level_order.count(None) > _MOST_NODES:
         return None

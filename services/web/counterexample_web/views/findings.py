@@ -10,7 +10,7 @@ from typing import NamedTuple
 from counterexample.python_syntax import parse_literal
 from counterexample.report.view import finding_or_suspect
 from counterexample.v1 import report_pb2 as pb
-from counterexample_web.views.drawings import Drawing, Shape, draw, first_difference
+from counterexample_web.views.drawings import Drawing, Nested, draw, first_difference
 
 _LONGEST_DRAWN = 4000
 _MOST_ARGUMENTS = 12
@@ -30,8 +30,8 @@ def arguments(report: pb.Report) -> list[tuple[str, Drawing]]:
         return []
     drawn = []
     for parameter, value in list(zip(spec.parameters, call.args, strict=False))[:_MOST_ARGUMENTS]:
-        shape = _from_message(value)
-        if drawing := draw(_as_picture(shape) if "[str]" in parameter.type else shape, parameter.type):
+        nested = _from_message(value)
+        if drawing := draw(_as_picture(nested) if "[str]" in parameter.type else nested, parameter.type):
             drawn.append((parameter.name, drawing))
     return drawn
 
@@ -45,19 +45,19 @@ def answers(report: pb.Report) -> tuple[Answer, Answer]:
     left, right = _split(*texts, spec) if is_exact else map(Answer, texts)
     if finding.call.HasField("stdin"):
         return left, right
-    shapes = list(map(_from_text, texts))
+    both = list(map(_from_text, texts))
     is_inexact = any(re.search(r"\d\.\d", text) for text in texts)
-    mark = first_difference(*shapes) if is_exact and not is_inexact else None
-    hint = _answer_type(spec, shapes)
-    return left._replace(drawing=draw(shapes[0], hint, mark)), right._replace(drawing=draw(shapes[1], hint, mark))
+    mark = first_difference(*both) if is_exact and not is_inexact else None
+    hint = _answer_type(spec, both)
+    return left._replace(drawing=draw(both[0], hint, mark)), right._replace(drawing=draw(both[1], hint, mark))
 
 
-def _answer_type(spec: pb.Spec, shapes: list[Shape]) -> str:
+def _answer_type(spec: pb.Spec, both: list[Nested]) -> str:
     """A report has none, but a list with holes that came from a tree is a tree."""
     types = [each.type for each in spec.parameters]
     if spec.HasField("answer_in"):
         return "".join(types[spec.answer_in : spec.answer_in + 1])
-    has_holes = any(isinstance(shape, list) and None in shape for shape in shapes)
+    has_holes = any(isinstance(nested, list) and None in nested for nested in both)
     return "TreeNode" if has_holes and not spec.is_class and any("TreeNode" in each for each in types) else ""
 
 
@@ -88,13 +88,13 @@ def _around(text: str, token: re.Match[str] | None) -> Answer:
     return Answer(text[:start], text[start:end], text[end:])
 
 
-def _as_picture(shape: Shape) -> Shape:
+def _as_picture(nested: Nested) -> Nested:
     """Strings of one length are the rows of a grid."""
-    rows = [each for each in shape if isinstance(each, str)] if isinstance(shape, list) else []
-    return [list(row) for row in rows] if rows == shape and len(set(map(len, rows))) == 1 else shape
+    rows = [each for each in nested if isinstance(each, str)] if isinstance(nested, list) else []
+    return [list(row) for row in rows] if rows == nested and len(set(map(len, rows))) == 1 else nested
 
 
-def _from_message(value: pb.Value) -> Shape:
+def _from_message(value: pb.Value) -> Nested:
     match kind := value.WhichOneof("kind"):
         case "list" | "tuple" | "set":
             return [_from_message(each) for each in getattr(value, kind).items]
@@ -111,14 +111,14 @@ def _from_message(value: pb.Value) -> Shape:
     return None
 
 
-def _from_text(text: str) -> Shape:
+def _from_text(text: str) -> Nested:
     for read in (json.loads, parse_literal) if len(text) <= _LONGEST_DRAWN and text[:1] in "[(" else ():
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError, OverflowError):
             return _from_value(read(text), 0)
     return None
 
 
-def _from_value(value: object, depth: int) -> Shape:
+def _from_value(value: object, depth: int) -> Nested:
     if isinstance(value, list | tuple):
         return [_from_value(each, depth + 1) for each in value] if depth < 3 else "[…]"
     text = str(value).lower() if isinstance(value, bool) else str(value)

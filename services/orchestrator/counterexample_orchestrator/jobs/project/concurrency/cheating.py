@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from counterexample.inputs.c_programs import HEADER_ENDINGS, has_main
+from counterexample.inputs.c_programs import has_main
+from counterexample.inputs.includes import HEADER_ENDINGS
 from counterexample_orchestrator.jobs.project.concurrency import assertions
 from counterexample_orchestrator.schedules import sources
 from counterexample_orchestrator.schedules.jail import Reply

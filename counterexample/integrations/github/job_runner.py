@@ -18,7 +18,7 @@ _BEAT_SECONDS = 1
 _PATIENCE_SECONDS = 600  # with an orchestrator that is full, or restarting
 
 
-class Judge:
+class JobRunner:
     def __init__(self, client: Client, budget: Budget | None = None, *, no_model: bool = False) -> None:
         self._client, self._terms = client, StartRunRequest(budget=budget, no_model=no_model)
         self._is_isolated = False
@@ -35,7 +35,7 @@ class Judge:
                 )
             self._is_isolated = True
 
-    def judge(self, jobs: Jobs, outcome: Outcome, key: str, checkpoint: Callable[[], None]) -> None:
+    def run_all(self, jobs: Jobs, outcome: Outcome, key: str, checkpoint: Callable[[], None]) -> None:
         """One job's trouble does not stop the other."""
         with _noting(outcome, "The changed functions were not attacked"):
             outcome.review = self._run(StartRunRequest(review=jobs.review()), key, checkpoint)
