@@ -2,7 +2,6 @@
 
 import ast
 import threading
-from typing import Any
 
 # Before 3.11.8, all threads share the parser's count of its depth, and two at once end in a SystemError.
 _ONE_AT_A_TIME = threading.RLock()
@@ -16,7 +15,3 @@ def parse_module(source: str | bytes, name: str = "<unknown>") -> ast.Module:
 def parse_expression(text: str) -> ast.expr:
     with _ONE_AT_A_TIME:
         return ast.parse(text, mode="eval").body
-
-
-def parse_literal(text: str) -> Any:
-    return ast.literal_eval(parse_expression(text.lstrip(" \t")))

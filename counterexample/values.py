@@ -8,8 +8,6 @@ from counterexample.v1.report_pb2 import Entries, Value, Values
 
 def to_message(value: Any) -> Value:
     match value:
-        case None:
-            return Value()
         case bool():
             return Value(boolean=value)
         case int():
@@ -26,6 +24,8 @@ def to_message(value: Any) -> Value:
             )
         case tuple():
             return Value(tuple=Values(items=map(to_message, value)))
+        case _ if value in (None,):  # by equality, which JavaScript's `undefined` passes too
+            return Value()
     return Value(list=Values(items=map(to_message, value)))
 
 

@@ -349,10 +349,13 @@ class Call(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     ARGS_FIELD_NUMBER: _builtins.int
     STDIN_FIELD_NUMBER: _builtins.int
+    IS_ABBREVIATED_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """In the solution's language. Long values are in a short form or abbreviated; `args` never is."""
     stdin: _builtins.str
     """Of a program: its whole input. `args` are then the values that this was written from."""
+    is_abbreviated: _builtins.bool
+    """Part of the input is left out of a function's `text`, or, in a share link, of a program's `stdin`."""
     @_builtins.property
     def args(self) -> _containers.RepeatedCompositeFieldContainer[Global___Value]: ...
     def __init__(
@@ -361,10 +364,11 @@ class Call(_message.Message):
         text: _builtins.str = ...,
         args: _abc.Iterable[Global___Value] | None = ...,
         stdin: _builtins.str | None = ...,
+        is_abbreviated: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_stdin", b"_stdin", "stdin", b"stdin"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_stdin", b"_stdin", "args", b"args", "stdin", b"stdin", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_stdin", b"_stdin", "args", b"args", "is_abbreviated", b"is_abbreviated", "stdin", b"stdin", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__stdin: _TypeAlias = _typing.Literal["stdin"]  # noqa: Y015
     _WhichOneofArgType__stdin: _TypeAlias = _typing.Literal["_stdin", b"_stdin"]  # noqa: Y015
@@ -388,6 +392,7 @@ class Finding(_message.Message):
     DIFFERENCE_FIELD_NUMBER: _builtins.int
     EXPECTED_VALUE_FIELD_NUMBER: _builtins.int
     TRANSCRIPT_FIELD_NUMBER: _builtins.int
+    ACTUAL_VALUE_FIELD_NUMBER: _builtins.int
     kind: Global___FailureKind.ValueType
     expected: _builtins.str
     """Absent when nothing vouched for an answer."""
@@ -410,6 +415,12 @@ class Finding(_message.Message):
     def expected_value(self) -> Global___Value:
         """The whole right answer, where `expected` may be abbreviated. For a program, its output as text."""
 
+    @_builtins.property
+    def actual_value(self) -> Global___Value:
+        """The whole wrong answer, like `expected_value`. Absent when it is not data or has over 200,000 parts, and in runs
+        that an older release stored.
+        """
+
     def __init__(
         self,
         *,
@@ -423,10 +434,11 @@ class Finding(_message.Message):
         difference: _builtins.str = ...,
         expected_value: Global___Value | None = ...,
         transcript: _builtins.str = ...,
+        actual_value: Global___Value | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected", b"_expected", "call", b"call", "expected", b"expected", "expected_value", b"expected_value"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected", b"_expected", "actual_value", b"actual_value", "call", b"call", "expected", b"expected", "expected_value", b"expected_value"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected", b"_expected", "actual", b"actual", "call", b"call", "difference", b"difference", "earlier_calls", b"earlier_calls", "expected", b"expected", "expected_value", b"expected_value", "kind", b"kind", "line", b"line", "line_text", b"line_text", "transcript", b"transcript"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected", b"_expected", "actual", b"actual", "actual_value", b"actual_value", "call", b"call", "difference", b"difference", "earlier_calls", b"earlier_calls", "expected", b"expected", "expected_value", b"expected_value", "kind", b"kind", "line", b"line", "line_text", b"line_text", "transcript", b"transcript"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__expected: _TypeAlias = _typing.Literal["expected"]  # noqa: Y015
     _WhichOneofArgType__expected: _TypeAlias = _typing.Literal["_expected", b"_expected"]  # noqa: Y015

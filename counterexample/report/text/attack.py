@@ -72,7 +72,7 @@ def _finding(report: pb.Report, finding: pb.Finding) -> Iterator[Line]:
         yield (f"    first difference at {finding.difference}",)
     if finding.line:
         yield f"  {report.solution_name}, line {finding.line}: ", (finding.line_text, "cyan")
-    is_cut = _is_cut(finding.call.stdin) if finding.call.HasField("stdin") else "…" in finding.call.text
+    is_cut = _is_cut(finding.call.stdin) if finding.call.HasField("stdin") else finding.call.is_abbreviated
     if is_cut or report.HasField("growth"):
         yield ((f"  The whole input: counterexample show {report.run_id} --json, or --export input.txt", "dim"),)
 

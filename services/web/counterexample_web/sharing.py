@@ -92,10 +92,11 @@ def _shed(share: pb.Share, part: pb.SharePart.ValueType) -> None:
         case pb.SHARE_PART_WHOLE_INPUT if report.HasField("finding") or report.HasField("suspect"):
             finding = finding_or_suspect(report)
             finding.ClearField("expected_value")
+            finding.ClearField("actual_value")
             for call in (finding.call, *finding.earlier_calls):
                 call.ClearField("args")
-                if call.stdin:
-                    call.stdin = clip(call.stdin, 1000)
+                if (kept := clip(call.stdin, 1000)) != call.stdin:
+                    call.stdin, call.is_abbreviated = kept, True
         case pb.SHARE_PART_SOURCES:
             share.ClearField("attack")
             if report.repair.changes:

@@ -13,10 +13,10 @@ import pytest
 
 from counterexample.cli import exporting
 from counterexample.errors import InvalidInput
-from counterexample.integrations.export import files, shown
+from counterexample.integrations.export import files
 from counterexample.v1 import report_pb2 as pb
 from counterexample.values import to_message
-from tests.support.attacks import JavaScript, request
+from tests.support.attacks import JavaScript, request, source_file
 from tests.support.terminal import COIN_ATTACK
 
 NONE = object()
@@ -24,14 +24,15 @@ ODD = "\"'''\\ {{name}} ${x} `\n%end\r\u2028\ud800\0é😀 */"
 CRASH, TIMEOUT, MEMORY = pb.FAILURE_KIND_CRASH, pb.FAILURE_KIND_TIMEOUT, pb.FAILURE_KIND_MEMORY
 
 
-def report(args=(), expected=NONE, *, types=(), stdin=None, earlier=(), actual="?", kind=None, shown=None, **spec):
+def report(args=(), expected=NONE, *, types=(), stdin=None, earlier=(), actual=NONE, kind=None, shown=None, **spec):
     kind = kind or pb.FAILURE_KIND_WRONG_ANSWER
     finding = pb.Finding(
         kind=kind,
         call=pb.Call(args=map(to_message, args), stdin=stdin),
         expected=shown,
         expected_value=None if expected is NONE else to_message(expected),
-        actual=actual,
+        actual="?" if actual is NONE else ascii(actual),
+        actual_value=None if actual is NONE else to_message(actual),
         line=spec.pop("line", 0),
         earlier_calls=[pb.Call(args=map(to_message, each)) for each in earlier],
     )
@@ -125,7 +126,7 @@ TRIALS = {
         """,
     ),
     "class_answering_nothing": Trial(
-        report([[["get"]]], [None], is_class=True, actual="[0]"),
+        report([[["get"]]], [None], is_class=True, actual=[0]),
         "class f:\n    def get(self): return <0|None>",
         "class f { get() { return <0|undefined>; } }",
     ),
@@ -188,12 +189,14 @@ TRIALS = {
         "const f = (a) => new Uint8Array(<2e8|9>).fill(1).length;",
     ),
     "checker": Trial(
-        report([4], [1, 3], actual="[0, 3]", has_checker=True),
+        report([4], [1, 3], actual=[0, 3], has_checker=True),
         "def f(a): return <(0, 3)|(2, 2)>",
         "const f = (a) => <[0, 3]|[2, 2]>;",
     ),
-    "old_run": Trial(
-        report([4], shown="[0] * 50"), "def f(a): return [0] * <49|50>", "const f = () => Array(<49|50>).fill(0);"
+    "class_with_no_wrong_answer_stored": Trial(
+        report([[["get"]]], [None], is_class=True),
+        "class f:\n    def get(self): return <0|None>",
+        "class f { get() { return <0|undefined>; } }",
     ),
     "program": Trial(
         report(stdin="é 1\n", expected="YES é\n0.3333333\n", any_case=True),
@@ -270,6 +273,23 @@ def test_a_real_attack_on_a_class_is_exported_into_a_package_of_modules(client, 
     files.write("case.in", found)
     assert (folder / "case.in").read_text().splitlines()[0] == '["Stack","push","push","top"]'
     assert json.loads((folder / "case.ans").read_text())[:3] == [None, None, None]
+
+
+def test_a_long_wrong_answer_that_a_checker_rejects_is_ruled_out(client, folder):
+    source = "def f(n: int): return [i * i % 97 for i in range(<99|100>)]"
+    checker = source_file("checker", "def check(n, answer): return len(answer) == 100")
+    found = client.run(request(version(source, 1), version(source, 2), checker=checker))
+    assert ("…" in found.finding.actual, len(found.finding.actual_value.list.items)) == (True, 99)
+    export_both(found, source, "py", "py", folder, "long")
+    assert pytest_results(folder / "tests")[0] == {"long_wrong": False, "long_right": True}
+
+
+def test_undefined_travels_as_null_and_a_very_deep_answer_only_as_text(client):
+    holes = client.run(request(JavaScript("const f = (n) => [undefined];"), JavaScript("const f = (n) => [1];")))
+    assert holes.finding.actual_value == to_message([None])
+    deep = "def f(n: int):\n    a = []\n    for _ in range(60): a = [a]\n    return a"
+    found = client.run(request(deep, "def f(n: int): return []")).finding
+    assert (found.actual[:3], found.HasField("actual_value")) == ("[[[", False)
 
 
 def test_attack_and_show_export_and_keep_their_output_and_exit_codes(served):
@@ -349,16 +369,6 @@ def test_trouble_after_the_run_is_said_and_raises_nothing(folder, capsys):
     nothing, error, wrote = capsys.readouterr().err.splitlines()
     assert (nothing, wrote) == ("There is no counterexample, so nothing was exported.", "Wrote b.txt.")
     assert "no folder gone" in error
-
-
-def test_answers_are_read_back_from_text_and_never_run():
-    assert shown.read('[null, -Infinity, new Set([1]), new Map([[1, "new a"]]), "a".repeat(2), Array(2).fill(0)]') == [
-        *(None, -math.inf, {1}, {1: "new a"}, "aa", [0, 0])
-    ]
-    assert shown.read("({'a': set()}, 'b' * 2)") == ({"a": set()}, "bb")
-    for text in ("__import__('os').getpid()", "<function object>", "[0] * 99999999999", "'a'… (300 characters)"):
-        with pytest.raises(shown.NotWhole):
-            shown.read(text)
 
 
 def test_start_up_does_not_load_the_exporter():

@@ -1,18 +1,16 @@
 """A counterexample's parts: its arguments drawn, and its two answers with their first difference marked."""
 
-import json
 import math
 import re
 from contextlib import suppress
 from itertools import zip_longest
 from typing import NamedTuple
 
-from counterexample.python_syntax import parse_literal
 from counterexample.report.view import finding_or_suspect
 from counterexample.v1 import report_pb2 as pb
 from counterexample_web.views.drawings import Drawing, Nested, draw, first_difference
 
-_LONGEST_DRAWN = 4000
+_MOST_DRAWN_BYTES = 16_000
 _MOST_ARGUMENTS = 12
 _TOKEN = re.compile(r"[-+]?\d+(?:\.\d*)?(?:[eE][-+]?\d+)?|\S")
 
@@ -26,7 +24,7 @@ class Answer(NamedTuple):
 
 def arguments(report: pb.Report) -> list[tuple[str, Drawing]]:
     call, spec = finding_or_suspect(report).call, report.spec
-    if spec.is_class or call.ByteSize() > 4 * _LONGEST_DRAWN:
+    if spec.is_class or call.ByteSize() > _MOST_DRAWN_BYTES:
         return []
     drawn = []
     for parameter, value in list(zip(spec.parameters, call.args, strict=False))[:_MOST_ARGUMENTS]:
@@ -45,9 +43,9 @@ def answers(report: pb.Report) -> tuple[Answer, Answer]:
     left, right = _split(*texts, spec) if is_exact else map(Answer, texts)
     if finding.call.HasField("stdin"):
         return left, right
-    both = list(map(_from_text, texts))
-    is_inexact = any(re.search(r"\d\.\d", text) for text in texts)
-    mark = first_difference(*both) if is_exact and not is_inexact else None
+    values = finding.expected_value, finding.actual_value
+    both = [_from_message(value) if value.ByteSize() <= _MOST_DRAWN_BYTES else None for value in values]
+    mark = first_difference(*both) if is_exact and all(both) and not any(map(_has_fraction, values)) else None
     hint = _answer_type(spec, both)
     return left._replace(drawing=draw(both[0], hint, mark)), right._replace(drawing=draw(both[1], hint, mark))
 
@@ -65,10 +63,11 @@ def _split(expected: str, actual: str, spec: pb.Spec) -> tuple[Answer, Answer]:
     for left, right in zip_longest(_TOKEN.finditer(expected), _TOKEN.finditer(actual)):
         if not (left and right and _agree(left[0], right[0], spec)):
             return _around(expected, left), _around(actual, right)
-    # They differ in spaces alone, which counts within a string.
+    # They differ in spaces alone, which counts within a string, or else in a part that is not shown.
     at = next((index for index, (a, b) in enumerate(zip(expected, actual, strict=False)) if a != b), len(expected))
     left_answer, right_answer = (Answer(text[:at], text[at : at + 1], text[at + 1 :]) for text in (expected, actual))
-    return (Answer(expected), Answer(actual)) if "…" in expected else (left_answer, right_answer)
+    is_space = left_answer.marked.isspace() or right_answer.marked.isspace()
+    return (left_answer, right_answer) if is_space else (Answer(expected), Answer(actual))
 
 
 def _agree(left: str, right: str, spec: pb.Spec) -> bool:
@@ -86,6 +85,10 @@ def _around(text: str, token: re.Match[str] | None) -> Answer:
     word = next((each for each in re.finditer(r"[^\W\d]+", text) if each.start() <= start < each.end()), None)
     start, end = word.span() if word and len(word[0]) <= 5 else (start, end)
     return Answer(text[:start], text[start:end], text[end:])
+
+
+def _has_fraction(value: pb.Value) -> bool:
+    return value.HasField("real") or any(map(_has_fraction, (*value.list.items, *value.tuple.items)))
 
 
 def _as_picture(nested: Nested) -> Nested:
@@ -109,17 +112,3 @@ def _from_message(value: pb.Value) -> Nested:
         case "map":
             return "{…}"
     return None
-
-
-def _from_text(text: str) -> Nested:
-    for read in (json.loads, parse_literal) if len(text) <= _LONGEST_DRAWN and text[:1] in "[(" else ():
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError, OverflowError):
-            return _from_value(read(text), 0)
-    return None
-
-
-def _from_value(value: object, depth: int) -> Nested:
-    if isinstance(value, list | tuple):
-        return [_from_value(each, depth + 1) for each in value] if depth < 3 else "[…]"
-    text = str(value).lower() if isinstance(value, bool) else str(value)
-    return None if value is None else text.encode(errors="replace").decode()

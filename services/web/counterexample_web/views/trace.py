@@ -27,7 +27,7 @@ _NOT_IN_A_ROW = {
     "model_asked": ("prompt", "problem"),
     "model_called": ("prompt", "reply", "problem"),
     "accepted": ("source",),
-    "found": ("expected_value", "earlier_calls"),
+    "found": ("expected_value", "actual_value", "earlier_calls"),
     "attempted": ("diff", "failures"),
     "repaired": ("patch", "diff", "changes", "rules"),
 }

@@ -9,9 +9,11 @@ from counterexample_orchestrator.execution.outcomes import Answer, Fault
 from counterexample_orchestrator.reporting.messages import text
 from counterexample_orchestrator.search import order
 from counterexample_orchestrator.spec.spec import Spec
-from counterexample_orchestrator.spec.values import CONTAINERS, Args, Value, layers
+from counterexample_orchestrator.spec.values import CONTAINERS, UNDEFINED, Args, Value, layers
 
 _LONG_ANSWER = 60
+_LARGEST_WRONG_ANSWER = 200_000  # parts
+_DEEPEST_ANSWER = 40
 
 
 def finding_message(spec: Spec, failure: Failure, line_text: str, earlier: Sequence[Args]) -> pb.Finding:
@@ -21,13 +23,15 @@ def finding_message(spec: Spec, failure: Failure, line_text: str, earlier: Seque
         kind=pb.FailureKind.Value(f"FAILURE_KIND_{kind.upper()}"),
         call=_call(spec, failure.args),
         expected=_answer(spec, expected.value) if expected else None,
-        expected_value=to_message(expected.value) if expected and _is_data(expected.value) else None,
+        expected_value=_data(expected.value) if expected else None,
         actual=_answer(spec, actual.value) if isinstance(actual, Answer) else text(str(actual)),
         transcript="" if isinstance(actual, Answer) else text(actual.transcript),
         line=0 if isinstance(actual, Answer) else actual.line,
         line_text=text(line_text),
         earlier_calls=[_call(spec, args) for args in earlier],
     )
+    if isinstance(actual, Answer) and order.size(actual.value) <= _LARGEST_WRONG_ANSWER:
+        finding.MergeFrom(pb.Finding(actual_value=_data(_as_shown(spec, actual.value))))
     is_cut = any(len(each) > _LONG_ANSWER or "…" in each for each in (finding.expected, finding.actual))
     if (
         expected
@@ -42,14 +46,23 @@ def finding_message(spec: Spec, failure: Failure, line_text: str, earlier: Seque
 
 def _call(spec: Spec, args: Args) -> pb.Call:
     stdin = spec.calling.stdin.render(args).encode(errors="replace").decode() if spec.calling.stdin else None
-    return pb.Call(text=text(spec.call_text(args)), args=map(to_message, args), stdin=stdin)
+    shown = text(spec.call_text(args))
+    return pb.Call(text=shown, args=map(to_message, args), stdin=stdin, is_abbreviated=stdin is None and "…" in shown)
 
 
 def _answer(spec: Spec, value: Value) -> str:
     if spec.calling.stdin and isinstance(value, str):
         return text(value.strip())
-    return text(spec.value_text([] if spec.comparison.none_is_empty and value is None else value))
+    return text(spec.value_text(_as_shown(spec, value)))
 
 
-def _is_data(value: Value) -> bool:
-    return all(isinstance(each, (int, float, *CONTAINERS)) or each is None for layer in layers(value) for each in layer)
+def _as_shown(spec: Spec, value: Value) -> Value:
+    return [] if spec.comparison.none_is_empty and value is None else value
+
+
+def _data(value: Value) -> pb.Value | None:
+    """Returns None for an answer that is not all data, or that nests deeper than protobuf will read."""
+    levels = list(layers(value))
+    parts = (part for level in levels for part in level)
+    is_data = all(isinstance(part, (int, float, *CONTAINERS)) or part in (None, UNDEFINED) for part in parts)
+    return to_message(value) if is_data and len(levels) <= _DEEPEST_ANSWER else None
