@@ -1,4 +1,4 @@
-# The whole system on one machine. docs/deploy-compose.md says how to make the secrets that it asks for.
+# The whole system on one machine. docs/operate/deploy.md says how to make the secrets that it asks for.
 name: counterexample
 
 x-service: &service

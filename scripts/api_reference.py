@@ -10,7 +10,7 @@ _PACKAGE = ".counterexample.v1."
 _OPENING = """\
 # API reference
 
-Generated from `proto/counterexample/v1` by `make stubs`. [Calling the API](api.md) has examples.
+Generated from `proto/counterexample/v1` by `make stubs`. [Calling the API](../guide/api.md) has examples.
 
 Clients call `OrchestratorService`. The other services are for the orchestrator. Every service also has gRPC health and
 reflection.

@@ -11,7 +11,7 @@ from api_reference import reference
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = Path("counterexample/v1")
-REFERENCE = ROOT / "docs" / "api-reference.md"
+REFERENCE = ROOT / "docs" / "reference" / "grpc.md"
 
 
 def generate(into: Path) -> str:

@@ -391,7 +391,7 @@ class Program(_message.Message):
     accept_limits_only: _builtins.bool
     """The caller trusts this code enough to run it in TIER_LIMITS_ONLY."""
     language: _builtins.str
-    """A language of docs/languages.md, such as "cpp" or "java", whose tools the program may use."""
+    """A language of docs/operate/judge0.md, such as "cpp" or "java", whose tools the program may use."""
     uses_compilers: _builtins.bool
     """The program builds C or C++ itself, with whichever of gcc and clang there are."""
     @_builtins.property

@@ -1,4 +1,4 @@
-"""The examples of docs/api.md, run as they stand, and the check that keeps the contracts compatible."""
+"""The examples of docs/guide/api.md, run as they stand, and the check that keeps the contracts compatible."""
 
 import os
 import re
@@ -16,7 +16,7 @@ from tests.support.models import stored_token
 from tests.support.programs import TOOLS_PATH, needs
 
 NODE_MODULES = ROOT / ".tools" / "node_modules"
-_CALLING = (ROOT / "docs" / "api.md").read_text().partition("\n## Compatibility")[0]
+_CALLING = (ROOT / "docs" / "guide" / "api.md").read_text().partition("\n## Give it to a coding agent")[0]
 BLOCKING, ASYNC, GRPCURL, NODE = re.findall(r"(?ms)^```\w+\n(.*?)^```", _CALLING)
 
 

@@ -1,4 +1,4 @@
-"""The claims of docs/threat-model.md, in each way that the server may be run.
+"""The claims of docs/operate/sandbox.md, in each way that the server may be run.
 
 Every target is a canary that the test made, and every program stops by itself.
 """

@@ -93,7 +93,7 @@ def test_actionlint_accepts_the_action_its_steps_and_the_documented_workflow(tmp
     program = shutil.which("actionlint", path=f"{ROOT}/.tools/actionlint/bin{os.pathsep}{os.environ['PATH']}")
     if not program:
         pytest.skip("actionlint is not installed")
-    documented = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/github.md").read_text(), re.DOTALL)[1]
+    documented = re.search(r"```yaml\n(name: .*?)```", (ROOT / "docs/guide/review.md").read_text(), re.DOTALL)[1]
     # actionlint reads an action's metadata, but not its steps. So those are checked as a workflow with the same inputs.
     inputs = {name: {"type": "string"} for name in ACTION["inputs"]}
     outputs = {name: each["value"] for name, each in ACTION["outputs"].items()}

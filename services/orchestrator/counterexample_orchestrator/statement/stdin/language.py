@@ -1,4 +1,4 @@
-"""Reading the format language of a spec file's `input`. docs/input-formats.md describes it."""
+"""Reading the format language of a spec file's `input`. docs/reference/inputs.md describes it."""
 
 import ast
 import re

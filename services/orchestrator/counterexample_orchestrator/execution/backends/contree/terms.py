@@ -13,7 +13,7 @@ UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
 _NEBIUS_URL = "https://api.tokenfactory.nebius.com/sandboxes"
 _IMAGES = {"python": "python:3.12-slim", "node": "node:22-slim"}
-# For programs that build C or C++. docs/backends.md has its recipe.
+# For programs that build C or C++. docs/operate/sandbox.md has its recipe.
 COMPILERS, _COMPILERS_IMAGE = "clang", "counterexample-clang:14"
 _TAG = r"[A-Za-z0-9][A-Za-z0-9_-]*(?:[:/.][A-Za-z0-9_-]+)*"
 _PRICE = "COUNTEREXAMPLE_CONTREE_USD_PER_SECOND"
