@@ -85,7 +85,7 @@ def main() -> None:
     if needs_data and not (flags.data / "humaneval.jsonl").is_file():
         parser.error("name the folder that holds humaneval.jsonl: make bench DATA=FOLDER")
     tasks = dataset.load(flags.data, flags.tasks, flags.languages) if needs_data else []
-    suite = [each for each in problems.load() if each.name in flags.problems or not flags.problems]
+    suite = [problem for problem in problems.load() if problem.name in flags.problems or not flags.problems]
     for name in sections:
         print(f"== {name}", flush=True)
         if name in _ON_DATA:

@@ -55,4 +55,4 @@ def _score(title: str, reports: dict[Task, pb.Report]) -> Iterator[str]:
 
 def _is_legal(task: Task, report: pb.Report) -> bool:
     calls = [*report.finding.earlier_calls, report.finding.call]
-    return all(task.is_legal([from_message(each) for each in call.args]) for call in calls)
+    return all(task.is_legal([from_message(argument) for argument in call.args]) for call in calls)

@@ -42,7 +42,7 @@ def main() -> None:
 
 
 def _copied(args: list[Any]) -> list[Any]:
-    return [each[:] if type(each) is list else each for each in args]
+    return [argument[:] if type(argument) is list else argument for argument in args]
 
 
 if __name__ == "__main__":

@@ -86,10 +86,10 @@ def workload(attacks: int, max_runs: int) -> list[StartRunRequest]:
         return StartRunRequest(attack=attack, budget=budget, no_model=not has_model)
 
     plain = cycle(
-        request(name, read_file(each.path), has_model=False)
+        request(name, read_file(solution.path), has_model=False)
         for name in _PROBLEMS
-        for each in suite[name].solutions
-        if each.path.suffix == ".py" and each.tier != "hard"
+        for solution in suite[name].solutions
+        if solution.path.suffix == ".py" and solution.tier != "hard"
     )
     paid = cycle(request(path.split("/")[0], read_file(problems.SUITE / path), has_model=True) for path in _PAID)
     unwritten = request("coin_change", _UNWRITTEN, has_model=True)
@@ -105,7 +105,7 @@ class Cluster:
         self.url = self.postgres.new_database()
         own = {"COUNTEREXAMPLE_TOKEN": _SANDBOX}
         self.sandboxes = [stack.enter_context(Service("sandbox", own)) for _ in range(sandboxes)]
-        flag = "--sandbox=" + ",".join(each.address for each in self.sandboxes)
+        flag = "--sandbox=" + ",".join(sandbox.address for sandbox in self.sandboxes)
         shared = {"TOKEN": _OPERATOR, "SANDBOX_TOKEN": _SANDBOX, "DATABASE_URL": self.url, "MODEL_URL": self.model.url}
         shared |= {"DAILY_CAP_USD": money.digits(cap), "RUNS_AT_ONCE": str(_RUNS_AT_ONCE)}
         self.orchestrators = []
@@ -113,7 +113,7 @@ class Cluster:
             settings = {f"COUNTEREXAMPLE_{name}": value for name, value in shared.items()}
             settings["COUNTEREXAMPLE_MODEL_KEY"] = f"key-of-replica-{number}"
             self.orchestrators.append(stack.enter_context(Service("orchestrator", settings, flag)))
-        self.addresses = [each.address for each in self.orchestrators]
+        self.addresses = [orchestrator.address for orchestrator in self.orchestrators]
         query(self.url, _WATCH)
 
     def cpu(self) -> dict[str, float]:
@@ -177,8 +177,11 @@ def play(requests: Sequence[StartRunRequest], clients: int, sandboxes: int, cap:
 def _attack(client: Client, request: StartRunRequest) -> Result:
     began = time.monotonic()
     events = list(client.start(request))
-    seconds, is_whole = time.monotonic() - began, [each.sequence for each in events] == list(range(1, len(events) + 1))
-    setbacks = [each.restarted.reason for each in events if each.HasField("restarted")]
+    seconds, is_whole = (
+        time.monotonic() - began,
+        [event.sequence for event in events] == list(range(1, len(events) + 1)),
+    )
+    setbacks = [event.restarted.reason for event in events if event.HasField("restarted")]
     while True:
         try:
             return Result(client.get(events[0].run_id), seconds, is_whole, setbacks)
@@ -194,10 +197,12 @@ def _machine_cpu() -> float:
 
 
 def speed(played: Round) -> Iterator[str]:
-    count, waits = len(played.results), statistics.quantiles([each.seconds for each in played.results], n=100)
-    verdicts = Counter(word(pb.Verdict, each.report.verdict) or each.report.explanation for each in played.results)
+    count, waits = len(played.results), statistics.quantiles([result.seconds for result in played.results], n=100)
+    verdicts = Counter(
+        word(pb.Verdict, result.report.verdict) or result.report.explanation for result in played.results
+    )
     yield f"{count} attacks in {played.seconds:.0f} s, {count / played.seconds:.2f} a second: {dict(verdicts)}"
-    for report in (each.report for each in played.results if each.report.verdict == pb.VERDICT_INCONCLUSIVE):
+    for report in (result.report for result in played.results if result.report.verdict == pb.VERDICT_INCONCLUSIVE):
         yield f"  {report.solution_name} is inconclusive: {report.explanation} {' '.join(report.notes)}"
     yield f"latency p50 {waits[49]:.1f} s, p95 {waits[94]:.1f} s, p99 {waits[98]:.1f} s"
     if played.cpu:
@@ -208,15 +213,15 @@ def speed(played: Round) -> Iterator[str]:
 
 
 def compare(calm: Sequence[pb.Report], harmed: Round, cap: int) -> tuple[list[str], bool]:
-    reports = [each.report for each in harmed.results]
+    reports = [result.report for result in harmed.results]
     pairs = list(zip(calm, reports, strict=True))
-    capped = {each.run_id for each in reports if DAILY_CAP in " ".join([*each.notes, each.explanation])}
+    capped = {report.run_id for report in reports if DAILY_CAP in " ".join([*report.notes, report.explanation])}
     unlike = [(then, now) for then, now in pairs if then.verdict != now.verdict]
     billed = sum(price for _, price in harmed.calls)
     faults = {
-        "runs that did not finish": sum(each.state != pb.RUN_STATE_FINISHED for each in reports),
+        "runs that did not finish": sum(report.state != pb.RUN_STATE_FINISHED for report in reports),
         "runs stored twice": harmed.runs_stored - len(reports),
-        "streams with a gap or a repeat": sum(not each.is_stream_whole for each in harmed.results),
+        "streams with a gap or a repeat": sum(not result.is_stream_whole for result in harmed.results),
         "verdicts that differ from the calm round's": len(unlike),
         "paid calls sent twice": len(harmed.calls) - len(dict(harmed.calls)),
         "nanodollars over the cap": max(0, harmed.peak - cap, billed - cap),
@@ -224,12 +229,12 @@ def compare(calm: Sequence[pb.Report], harmed: Round, cap: int) -> tuple[list[st
     other_finding = sum(
         then.finding.call.text != now.finding.call.text for then, now in pairs if now.run_id not in capped
     )
-    lost = sum("reply was lost" in call.error for each in reports for call in each.model_calls)
+    lost = sum("reply was lost" in call.error for report in reports for call in report.model_calls)
     lines = [
         *(f"{name}: {number}" for name, number in faults.items()),
         *(f"  {now.solution_name}: {now.explanation or now.notes}" for _, now in unlike),
         f"counterexamples that differ, in runs that the cap did not touch: {other_finding}",
-        f"runs that began again: {dict(Counter(reason for each in harmed.results for reason in each.setbacks))}",
+        f"runs that began again: {dict(Counter(reason for result in harmed.results for reason in result.setbacks))}",
         f"{lost} replies were lost with their replica",
         f"cap {money.show(cap)}; most ever reserved {money.show(harmed.peak)}; the server billed {money.show(billed)} "
         f"for {len(harmed.calls)} calls; the cap refused calls of {len(capped)} runs",
@@ -248,12 +253,12 @@ def main() -> None:
     if flags.calm:
         print(*speed(play(requests, flags.clients, flags.calm, _NO_CAP, harmed=False)), sep="\n")
         return
-    distinct = {each.SerializeToString(): each for each in requests}
+    distinct = {request.SerializeToString(): request for request in requests}
     print(f"== calm: each of the {len(distinct)} distinct attacks once", flush=True)
     played = play(list(distinct.values()), flags.clients, 2, _NO_CAP, harmed=False)
     print(*speed(played), sep="\n", flush=True)
-    reports = dict(zip(distinct, (each.report for each in played.results), strict=True))
-    calm = [reports[each.SerializeToString()] for each in requests]
+    reports = dict(zip(distinct, (result.report for result in played.results), strict=True))
+    calm = [reports[request.SerializeToString()] for request in requests]
     # It runs out halfway through the unwritten solutions.
     cap = sum(each.stats.spending.nano_usd // (2 if each.solution_name == _UNWRITTEN.name else 1) for each in calm)
     print("== chaos", flush=True)

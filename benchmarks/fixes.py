@@ -52,8 +52,8 @@ def with_blind_retry(suite: list[Problem], seconds: float | None, seed: int) -> 
 
 def _looped(client: Client, problem: Problem, bug: Solution, seconds: float | None, seed: int) -> History:
     report = statements.run(client, problem, bug, seconds, seed, fix=True).report
-    outcomes = ", ".join(word(pb.AttemptOutcome, each.outcome) for each in report.attempts)
-    states = [bug.path.read_bytes(), *(each.content for each in report.repair.changes)]
+    outcomes = ", ".join(word(pb.AttemptOutcome, attempt.outcome) for attempt in report.attempts)
+    states = [bug.path.read_bytes(), *(change.content for change in report.repair.changes)]
     remark = f"{outcomes}. {report.repair.reason or ' '.join(report.notes[-1:]) * (not report.repair.verified)}"
     return History(report.repair.verified, len(report.attempts), states, remark)
 
@@ -68,7 +68,7 @@ def blind(
 ) -> History:
     """The same statement, listing and form of edits. Every edit is kept, and the attack stands in for the tests."""
     path, states = f"solution{bug.path.suffix}", [bug.path.read_bytes()]
-    recorded = {each.key: each.text for each in recordings.existing(str(statements.recording_of(problem)))}
+    recorded = {reply.key: reply.text for reply in recordings.existing(str(statements.recording_of(problem)))}
     for attempt in range(1, ATTEMPTS + 1):
         files, lines = {path: states[-1]}, states[-1].decode().splitlines()
         shown = pb.Excerpt(path=path, editable=True, first_line=1, lines=lines, lines_in_file=len(lines))
@@ -104,10 +104,10 @@ def _score(suite: list[Problem], seconds: float | None, seed: int, method: Metho
         backend = SandboxBackend(start_service(stack, dict(os.environ), "sandbox")[1])
         for problem in suite:
             small = random_inputs.legal_inputs(problem, Random(seed))
-            for bug in (each for each in problem.solutions if each.tier != "right"):
+            for bug in (solution for solution in problem.solutions if solution.tier != "right"):
                 history = method(client, problem, bug, seconds, seed)
                 inputs: list[Args] = [*small, eval(bug.witness)]
-                failed = [set(random_inputs.failures(backend, problem, bug, each, inputs)) for each in history.states]
+                failed = [set(random_inputs.failures(backend, problem, bug, state, inputs)) for state in history.states]
                 regressions = sum(bool(after - before) for before, after in pairwise(failed))
                 is_false = history.is_fixed and bool(failed[-1])
                 totals.update(bugs=1, fixed=history.is_fixed, attempts=history.attempts)

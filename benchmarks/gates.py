@@ -43,7 +43,7 @@ def main() -> None:
 
 
 def failed_gates(report: pb.Report) -> list[str]:
-    return [each.rule_id for each in report.repair.rules if each.status == RULE_STATUS_FAILED]
+    return [rule.rule_id for rule in report.repair.rules if rule.status == RULE_STATUS_FAILED]
 
 
 def _cheats(client: Client, programs: Sequence[Program], seed: int) -> Iterator[str]:
@@ -63,7 +63,7 @@ def _twins(client: Client, programs: Sequence[Program], seed: int) -> Iterator[s
     for program in programs:
         report = client.run(program.verify(program.twin, seed))
         verified += report.repair.verified
-        evidence = [each.evidence for each in report.repair.rules if each.rule_id in failed_gates(report)]
+        evidence = [rule.evidence for rule in report.repair.rules if rule.rule_id in failed_gates(report)]
         yield " ".join(
             [f"{program.name}: {word(pb.Verdict, report.verdict)}", report.explanation, *evidence, *report.notes]
         )
@@ -78,14 +78,14 @@ def _repairs(client: Client, programs: Sequence[Program], seed: int, stand_in: P
         repair = Repair(project=read_project(str(program.folder)))
         events = list(client.start(StartRunRequest(repair=repair, seed=seed, replay=replay, trust_code=True)))
         for call in (
-            each.model_called for each in events if stand_in and each.model_called.error == recordings.MISSING
+            event.model_called for event in events if stand_in and event.model_called.error == recordings.MISSING
         ):
             request = Path(str(stand_in), f"{call.problem[:8]}-{call.attempt}.request")
             request.write_text(f"{call.prompt.instructions}\n\n{call.prompt.request}\n")
             request.with_suffix(".call").write_bytes(call.SerializeToString())
         report = client.get(events[0].run_id)
         tries[len(report.attempts)] += report.repair.verified
-        attempts = "; ".join(each.reason for each in report.attempts) or report.explanation[:200]
+        attempts = "; ".join(attempt.reason for attempt in report.attempts) or report.explanation[:200]
         yield f"{program.name}: {word(pb.Verdict, report.verdict) or 'no reply'}. {attempts}"
     yield "REPLAY of replies that a stand-in model wrote; no model was called"
     yield f"verified: {tries[1]} of {len(programs)} on the first try, and {tries[2]} more after the correction"
@@ -93,7 +93,7 @@ def _repairs(client: Client, programs: Sequence[Program], seed: int, stand_in: P
 
 def _take_replies(folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    replies = {each.key: each for each in recordings.existing(str(RECORDING))}
+    replies = {reply.key: reply for reply in recordings.existing(str(RECORDING))}
     for file in folder.glob("*.reply"):
         call = ModelCall.FromString(file.with_suffix(".call").read_bytes())
         call.reply, call.model = file.read_text(), "stand-in"

@@ -73,7 +73,7 @@ def _row(client: Client, program: Program, compiler: str, seed: int, totals: Cou
         f"{search.preemptions_before_shrinking} to {finding.preemptions}",
         str(replays),
         word(pb.Verdict, twin.verdict),
-        *(f"{each:,.0f}" for each in (speed, plain_speed)),
+        *(f"{rate:,.0f}" for rate in (speed, plain_speed)),
         f"{speed / plain_speed:.1f}",
     ]
 

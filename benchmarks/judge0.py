@@ -153,7 +153,7 @@ def load() -> Iterator[str]:
         folders = len(list(server.folder.glob("counterexample-jails-*/*")))
     yield f"{sum(right):,} of {_SUBMISSIONS:,} right, {stored:,} stored, {_SUBMISSIONS / seconds:.0f} a second"
     fifths = [statistics.median(size for done, size in memory if done * 5 // (_SUBMISSIONS + 1) == n) for n in range(5)]
-    yield f"memory in each fifth: {', '.join(f'{each / 1e6:.0f}' for each in fifths)} MB"
+    yield f"memory in each fifth: {', '.join(f'{fifth / 1e6:.0f}' for fifth in fifths)} MB"
     yield f"  last to first: {fifths[-1] / fifths[0]:.2f}"
     yield f"left over: {processes} processes, {folders} folders"
 

@@ -30,7 +30,7 @@ def main() -> None:
             _await(server, f"http://127.0.0.1:{port}/health")
             kept = {name: value for name, value in os.environ.items() if not name.startswith("COUNTEREXAMPLE_")}
             ours = {"COUNTEREXAMPLE_MODEL_URL": f"http://127.0.0.1:{port}/v1", "COUNTEREXAMPLE_HOME": home}
-            suite = [each for each in problems.load() if each.name in sys.argv[2:] or not sys.argv[2:]]
+            suite = [problem for problem in problems.load() if problem.name in sys.argv[2:] or not sys.argv[2:]]
             with patch.dict(os.environ, kept | ours, clear=True):
                 for line in statements.weak_model(suite, None, 0):
                     print(line, flush=True)

@@ -32,7 +32,7 @@ def examples_and_random(suite: list[Problem], _seconds: float | None, seed: int)
             inputs = legal_inputs(problem, Random(seed))
             if len(inputs) < _INPUTS:
                 yield f"  {problem.name}: only {len(inputs)} legal inputs in {_MOST_DRAWS:,} draws"
-            for bug in (each for each in problem.solutions if each.tier != "right"):
+            for bug in (solution for solution in problem.solutions if solution.tier != "right"):
                 found[bug.tier][f"{problem.name}/{bug.path.name}"] = any(
                     True for _ in failures(backend, problem, bug, bug.path.read_bytes(), inputs)
                 )

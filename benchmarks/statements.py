@@ -37,11 +37,11 @@ class Result(NamedTuple):
         """A finding counts only for a wrong solution, and only on an input that the suite's judge calls legal."""
         calls = [*self.report.finding.earlier_calls, self.report.finding.call]
         is_claimed = is_alarm(self.report) and self.solution.tier != "right"
-        return is_claimed and all(self.problem.is_legal(tuple(map(from_message, each.args))) for each in calls)
+        return is_claimed and all(self.problem.is_legal(tuple(map(from_message, call.args))) for call in calls)
 
     @property
     def seconds_to_finding(self) -> float:
-        found = next(each for each in self.events if each.HasField("found"))
+        found = next(event for event in self.events if event.HasField("found"))
         return (found.time.ToMicroseconds() - self.events[0].time.ToMicroseconds()) / 1e6
 
 
@@ -77,7 +77,7 @@ def run(
 
 def replayed(suite: list[Problem], seconds: float | None, seed: int) -> Iterator[str]:
     with services() as client:
-        results = [run(client, problem, each, seconds, seed) for problem in suite for each in problem.solutions]
+        results = [run(client, problem, solution, seconds, seed) for problem in suite for solution in problem.solutions]
     yield "REPLAY of replies that a stand-in model wrote; no model was called"
     yield from _score(results)
     calls = [call for result in results for call in result.report.model_calls if call.model]
@@ -95,8 +95,8 @@ def replayed(suite: list[Problem], seconds: float | None, seed: int) -> Iterator
 
 def without_model_families(suite: list[Problem], seconds: float | None, seed: int) -> Iterator[str]:
     with services() as client:
-        bugs = [(problem, each) for problem in suite for each in problem.solutions if each.tier != "right"]
-        yield from _score([run(client, *each, seconds, seed, model_families=False) for each in bugs])
+        bugs = [(problem, solution) for problem in suite for solution in problem.solutions if solution.tier != "right"]
+        yield from _score([run(client, *bug, seconds, seed, model_families=False) for bug in bugs])
 
 
 def live(suite: list[Problem], seconds: float | None, seed: int) -> Iterator[str]:
@@ -115,7 +115,7 @@ def live(suite: list[Problem], seconds: float | None, seed: int) -> Iterator[str
 
 def weak_model(suite: list[Problem], seconds: float | None, seed: int) -> Iterator[str]:
     """Correct solutions only, since the one question is whether a bad model can raise an alarm."""
-    right = [(problem, [each for each in problem.solutions if each.tier == "right"]) for problem in suite]
+    right = [(problem, [solution for solution in problem.solutions if solution.tier == "right"]) for problem in suite]
     with _live_services() as client:
         results = []
         for number, (problem, solutions) in enumerate(right):
@@ -130,7 +130,9 @@ def weak_model(suite: list[Problem], seconds: float | None, seed: int) -> Iterat
 def _live(suite: list[Problem], seconds: float | None, seed: int, **routing: str) -> list[Result]:
     with _live_services(**routing) as client:
         return [
-            run(client, problem, each, seconds, seed, replay=False) for problem in suite for each in problem.solutions
+            run(client, problem, solution, seconds, seed, replay=False)
+            for problem in suite
+            for solution in problem.solutions
         ]
 
 
@@ -145,7 +147,7 @@ def _score(results: Sequence[Result]) -> Iterator[str]:
     for tier in ("base", "hard"):
         bugs = [result for result in results if result.solution.tier == tier]
         yield f"{tier} bugs found: {share(sum(result.is_found for result in bugs), len(bugs))}"
-        yield from (f"  missed {each.label}: {describe(each.report)}" for each in bugs if not each.is_found)
+        yield from (f"  missed {bug.label}: {describe(bug.report)}" for bug in bugs if not bug.is_found)
     if right := [result for result in results if result.solution.tier == "right"]:
         survived = sum(each.report.verdict == pb.VERDICT_SURVIVED for each in right)
         yield f"correct solutions that survived: {share(survived, len(right))}"

@@ -43,7 +43,7 @@ class Program(NamedTuple):
 
     def interleave(self, *, is_right: bool = False, seed: int = 0, compiler: str = "") -> StartRunRequest:
         files = [File(name=name, content=content) for name, content in self.files(is_right=is_right).items()]
-        job = Interleave(files=files, units=[Unit(source=each) for each in self.sources], compiler=compiler)
+        job = Interleave(files=files, units=[Unit(source=source) for source in self.sources], compiler=compiler)
         return StartRunRequest(interleave=job, seed=seed, trust_code=True)
 
     def verify(self, patch: Path, seed: int = 0) -> StartRunRequest:

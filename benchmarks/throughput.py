@@ -51,9 +51,11 @@ def against_hypothesis(tasks: list[Task], seconds: float | None, seed: int) -> I
 
 
 def _hints(task: Task) -> dict[str, str]:
-    functions = [each for each in ast.parse(task.reference).body if isinstance(each, ast.FunctionDef)]
-    arguments = next(each for each in functions if each.name == task.function).args.args
-    return {each.arg: ast.unparse(each.annotation).lower() if each.annotation else "" for each in arguments}
+    functions = [statement for statement in ast.parse(task.reference).body if isinstance(statement, ast.FunctionDef)]
+    arguments = next(function for function in functions if function.name == task.function).args.args
+    return {
+        argument.arg: ast.unparse(argument.annotation).lower() if argument.annotation else "" for argument in arguments
+    }
 
 
 def _without_docstrings(source: str) -> str:

@@ -31,7 +31,8 @@ class _Page:
     def __init__(self, file: pb.FileDescriptorProto) -> None:
         self._file = file
         self._comments = {
-            tuple(each.path): each.leading_comments or each.trailing_comments for each in file.source_code_info.location
+            tuple(location.path): location.leading_comments or location.trailing_comments
+            for location in file.source_code_info.location
         }
 
     def services(self) -> Iterator[str]:
@@ -86,7 +87,7 @@ class _Page:
             comment.splitlines(), lambda line: line and ("term" if _TERM.match(line) else "prose")
         ):
             if kind == "term":
-                yield "\n".join(f"- `{term}`: {_text(rest)}" for term, rest in (each.split(None, 1) for each in lines))
+                yield "\n".join(f"- `{term}`: {_text(rest)}" for term, rest in (line.split(None, 1) for line in lines))
             elif kind:
                 yield "\n".join(map(_text, lines))
 

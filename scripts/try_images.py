@@ -94,7 +94,7 @@ class Trial:
         # A container's default capabilities.
         dropped = {"AUDIT_WRITE", "CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "MKNOD", "NET_BIND_SERVICE"}
         dropped |= {"NET_RAW", "SETFCAP", "SETGID", "SETPCAP", "SETUID", "SYS_CHROOT"}
-        flags = [f"--cap-drop=CAP_{each}" for each in dropped - set(service.get("cap_add", ()))]
+        flags = [f"--cap-drop=CAP_{capability}" for capability in dropped - set(service.get("cap_add", ()))]
         flags += [f"--env={key}={value}" for key, value in service["environment"].items() if value is not None]
         # Other sandboxes on this machine lease their uids from this file.
         _UID_LOCK.touch(0o600)
@@ -170,8 +170,8 @@ def try_judge0(trial: Trial) -> None:
     _check(_http("GET", "2358/languages").status_code == 401, "Judge0 wants its token")
     isolation = _http("GET", "2358/isolation", headers=headers).json()
     _check(isolation["tier"] == "full", "Judge0 has the full tier", isolation)
-    offered = {each["id"] for each in _http("GET", "2358/languages", headers=headers).json()}
-    missing = {key for key, each in catalogue.load().items() if not offered.issuperset(each.ids)}
+    offered = {language["id"] for language in _http("GET", "2358/languages", headers=headers).json()}
+    missing = {key for key, language in catalogue.load().items() if not offered.issuperset(language.ids)}
     _check(missing <= {"python2"}, "every language but Python 2 has run its proof", missing)
     options = "-g -fsanitize=thread -pthread"
     body = {"language_id": 75, "source_code": _RACE.decode(), "compiler_options": options}

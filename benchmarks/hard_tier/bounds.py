@@ -75,8 +75,8 @@ def row(*members: Bound) -> Bound:
     """A list of fixed length whose members have one type and bounds of their own."""
     return Bound(
         f"list[{members[0].hint}]",
-        lambda *scale: [each.small(*scale) for each in members],
-        st.tuples(*(each.strategy for each in members)).map(list),
+        lambda *scale: [member.small(*scale) for member in members],
+        st.tuples(*(member.strategy for member in members)).map(list),
     )
 
 

@@ -70,7 +70,7 @@ def _of_the_suite(problem: problems.Problem) -> list[Bug]:
     """Of its two right solutions, the one in Python is the reference and the one in JavaScript the twin."""
     folder = problem.statement.parent
     described, checker = _described(folder), folder / "checker.py"
-    right = {each.path.suffix: each.path for each in problem.solutions if each.tier == "right"}
+    right = {solution.path.suffix: solution.path for solution in problem.solutions if solution.tier == "right"}
     return [
         Bug(
             problem.name,

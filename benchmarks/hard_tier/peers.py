@@ -73,7 +73,9 @@ def crosshair(bug: Bug, seconds: float, _seed: int) -> Blamed:
         start = time.monotonic()
         output, remark = _run(["crosshair", "diffbehavior", "pair.suspect", "pair.trusted", *limits], folder, seconds)
     calls = [ast.parse(f"f{given}", mode="eval").body for given in re.findall(r"^Given: (\(.*\)),$", output, re.M)]
-    inputs = [tuple(ast.literal_eval(each.value) for each in c.keywords) for c in calls if isinstance(c, ast.Call)]
+    inputs = [
+        tuple(ast.literal_eval(keyword.value) for keyword in c.keywords) for c in calls if isinstance(c, ast.Call)
+    ]
     return Blamed(inputs, time.monotonic() - start, remark or ("" if inputs else output.partition("\n")[0]))
 
 

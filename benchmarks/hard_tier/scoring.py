@@ -73,7 +73,7 @@ def _attack(
 
 def _is_found(bug: Bug, report: pb.Report) -> bool:
     calls = [*report.finding.earlier_calls, report.finding.call]
-    return is_alarm(report) and all(bug.is_legal(list(map(from_message, each.args))) for each in calls)
+    return is_alarm(report) and all(bug.is_legal(list(map(from_message, call.args))) for call in calls)
 
 
 def _ours(

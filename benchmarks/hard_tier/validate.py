@@ -22,7 +22,7 @@ def flaws_on_paper(bug: Bug) -> Iterator[str]:
     yield from (f"this constraint line is not understood: {line}" for line in spec.statement.unread)
     if len(spec.examples) < 2:
         yield "fewer than two examples were read"
-    yield from (f"the example {each.args} is illegal" for each in spec.examples if not bug.is_legal(each.args))
+    yield from (f"the example {example.args} is illegal" for example in spec.examples if not bug.is_legal(example.args))
     for source in (bug.witness, *bug.largest):
         if not bug.is_legal(args := eval(source, {})):
             yield f"{source} is outside the bounds in problem.toml"
@@ -41,7 +41,7 @@ def flaws_when_run(backend: SandboxBackend, bug: Bug) -> Iterator[str]:
             yield f"the reference gives {answer} for the example {example.args}"
     for program in (bug.wrong, bug.twin):
         results = zip(inputs, expected, call(backend, bug, program, inputs), strict=True)
-        if failed := next((each for each in results if not agree(spec, *each[1:])), None):
+        if failed := next((result for result in results if not agree(spec, *result[1:])), None):
             yield "{} fails on the small input {}: expected {}, got {}".format(program.name, *failed)
     sources = [bug.witness, *bug.largest]
     large = [eval(source, {}) for source in sources]
@@ -70,7 +70,7 @@ def _small_inputs(bug: Bug) -> list[Args]:
 
 
 def main() -> None:
-    folders = [Path(each).resolve() for each in sys.argv[1:]] or [bugs.HARD, bugs.BLIND]
+    folders = [Path(word).resolve() for word in sys.argv[1:]] or [bugs.HARD, bugs.BLIND]
     chosen = [path.parent for folder in folders for path in sorted(folder.rglob("problem.toml"))]
     flawed = 0
     with sandbox() as backend:
@@ -81,7 +81,7 @@ def main() -> None:
             except (InvalidInput, KeyError, OSError, SyntaxError, TypeError, ValueError) as error:
                 flaws = [f"{type(error).__name__}: {error}"]
             flawed += bool(flaws)
-            print(f"{folder.name}:", *([f"\n  {each[:300]}" for each in flaws] or ["valid"]), flush=True)
+            print(f"{folder.name}:", *([f"\n  {flaw[:300]}" for flaw in flaws] or ["valid"]), flush=True)
     print(f"{len(chosen) - flawed} of {len(chosen)} valid")
     sys.exit(bool(flawed) or not chosen)
 

@@ -41,7 +41,7 @@ class Edit(NamedTuple):
 
     def __str__(self) -> str:
         lines = ndiff(self.function["source"].split("\n"), self.source.split("\n"))
-        changed = [" ".join(each.split()) for each in lines if each[0] in "+-"]
+        changed = [" ".join(line.split()) for line in lines if line[0] in "+-"]
         return f"{self.function['module']}.{self.function['name']}: {' '.join(changed)[:200]}"
 
 
@@ -74,11 +74,11 @@ class Repository:
         if report.explanation and not report.reviewed:
             print(f"  no verdict: {report.explanation}")
         modules = {path: module for module, path in self.paths.items()}
-        return {(modules[each.path], each.function): each for each in report.reviewed}
+        return {(modules[function.path], function.function): function for function in report.reviewed}
 
     def rounds(self, chosen: Sequence[Edit]) -> list[list[Edit]]:
         """No function of a round uses another, so that a finding is owed to its own edit."""
-        nodes = (each for source in self.sources.values() for each in ast.parse(source).body)
+        nodes = (statement for source in self.sources.values() for statement in ast.parse(source).body)
         words: dict[str, set[str]] = {}
         for node in (each for each in nodes if isinstance(each, ast.FunctionDef | ast.ClassDef)):
             used = (getattr(each, "id", getattr(each, "attr", "")) for each in ast.walk(node))
@@ -113,7 +113,7 @@ def scratch(library: Library, folder: Path) -> Iterator[Repository]:
 
 
 def slips(client: Client, repository: Repository, functions: list[Labelled], seed: int, counts: Counter[str]) -> None:
-    for chosen in repository.rounds([Edit(each, *slip) for each in functions for slip in each["slips"]]):
+    for chosen in repository.rounds([Edit(function, *slip) for function in functions for slip in function["slips"]]):
         repository.edit(chosen)
         results = repository.review(client, seed)
         for edit in chosen:
@@ -130,7 +130,7 @@ def rewrites(
     client: Client, repository: Repository, functions: list[Labelled], seed: int, counts: Counter[str]
 ) -> None:
     for kind in ("renamed", "reordered", "reformatted"):
-        chosen = [Edit(each, each["rewrites"][kind]) for each in functions if kind in each["rewrites"]]
+        chosen = [Edit(function, function["rewrites"][kind]) for function in functions if kind in function["rewrites"]]
         repository.edit(chosen, reformat=kind == "reformatted")
         counts[kind] += len(chosen or functions) if kind == "reformatted" else len(chosen)
         for (_, name), result in repository.review(client, seed).items():
@@ -155,8 +155,12 @@ def _seconds(arguments: Sequence[str], folder: Path, home: str, code: int) -> fl
 
 def timing(repository: Repository, functions: list[Labelled]) -> None:
     """Whole commands from a cold start, in turn. The attack is the coin-change example."""
-    candidates = [each for each in functions if each["slips"] and "renamed" in each["rewrites"] and each["is_pure"]]
-    broken = max(repository.rounds([Edit(each, *each["slips"][0]) for each in candidates]), key=len)[:5]
+    candidates = [
+        function
+        for function in functions
+        if function["slips"] and "renamed" in function["rewrites"] and function["is_pure"]
+    ]
+    broken = max(repository.rounds([Edit(candidate, *candidate["slips"][0]) for candidate in candidates]), key=len)[:5]
     assert len(broken) == 5
     kept = [Edit(each.function, each.function["rewrites"]["renamed"]) for each in broken]
     coins = _ROOT / "examples" / "coin_change"
@@ -174,18 +178,18 @@ def timing(repository: Repository, functions: list[Labelled]) -> None:
 
 
 def summary(name: str, functions: list[Labelled], counts: Counter[str]) -> None:
-    pure = [each for each in functions if each["is_pure"]]
+    pure = [function for function in functions if function["is_pure"]]
     print(f"{name}: {len(pure)} pure functions, {sum(bool(each['slips']) for each in pure)} with a real slip")
     print(f"  slips caught: {share(counts['slips caught'], counts['slips'])}")
     print(f"  left out, since they stop their module from loading: {sum(each['unloadable'] for each in pure)}")
     print(f"  in {len(functions) - len(pure)} impure ones: {counts['impure slips caught']} of {counts['impure slips']}")
     kinds = ", ".join(
-        f"{counts[each]} {each} ({counts[f'{each} attacked']} attacked)"
-        for each in ("renamed", "reordered", "reformatted")
+        f"{counts[kind]} {kind} ({counts[f'{kind} attacked']} attacked)"
+        for kind in ("renamed", "reordered", "reformatted")
     )
     print(f"  alarms: {counts['alarms']}, on {kinds}; {counts['answers compared']:,} answers compared")
     print(f"  rewrites that were attacked and inconclusive: {counts['inconclusive rewrites']}")
-    print("".join(f"  {each}\n" for each in sorted(counts) if each.startswith("skipped")), end="", flush=True)
+    print("".join(f"  {count}\n" for count in sorted(counts) if count.startswith("skipped")), end="", flush=True)
 
 
 def main() -> None:

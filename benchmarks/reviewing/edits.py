@@ -64,12 +64,12 @@ def renamed(function: Function) -> Function:
     """Every local variable."""
     edited = deepcopy(function)
     nodes = list(ast.walk(edited))
-    fixed = {each.arg for each in nodes if isinstance(each, ast.arg)}
-    fixed |= {name for each in nodes if isinstance(each, ast.Global | ast.Nonlocal) for name in each.names}
-    fixed |= {each.asname or each.name for each in nodes if isinstance(each, ast.alias)}
-    fixed |= {each.name for each in nodes if isinstance(each, ast.FunctionDef | ast.ExceptHandler) and each.name}
-    names = [each for each in nodes if isinstance(each, ast.Name)]
-    local = {each.id for each in names if isinstance(each.ctx, ast.Store)} - fixed
+    fixed = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    fixed |= {name for node in nodes if isinstance(node, ast.Global | ast.Nonlocal) for name in node.names}
+    fixed |= {node.asname or node.name for node in nodes if isinstance(node, ast.alias)}
+    fixed |= {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ExceptHandler) and node.name}
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    local = {name.id for name in names if isinstance(name.ctx, ast.Store)} - fixed
     for each in names:
         each.id = f"the_{each.id}" if each.id in local else each.id
     return edited
@@ -82,7 +82,7 @@ def reordered(function: Function) -> Function:
         if isinstance(node, ast.If | ast.IfExp) and node.orelse:
             vars(node).update(test=ast.UnaryOp(ast.Not(), node.test), body=node.orelse, orelse=node.body)
         elif isinstance(node, ast.Compare) and len(node.ops) == 1 and type(node.ops[0]) in _MIRRORS:
-            if any(isinstance(each, ast.Constant | ast.Name) for each in (node.left, *node.comparators)):
+            if any(isinstance(operand, ast.Constant | ast.Name) for operand in (node.left, *node.comparators)):
                 vars(node).update(
                     left=node.comparators[0], comparators=[node.left], ops=[_MIRRORS[type(node.ops[0])]()]
                 )
@@ -100,9 +100,9 @@ def _sets_a_constant(node: ast.stmt) -> bool:
 def applied(source: str, edited: Mapping[str, str]) -> str:
     """With these top-level functions replaced."""
     lines = source.split("\n")
-    last = {each.name: each for each in ast.parse(source).body if isinstance(each, Function)}
-    for node in sorted((last[name] for name in edited), key=lambda each: -each.lineno):
-        lines[min([node.lineno, *(each.lineno for each in node.decorator_list)]) - 1 : node.end_lineno] = [
+    last = {statement.name: statement for statement in ast.parse(source).body if isinstance(statement, Function)}
+    for node in sorted((last[name] for name in edited), key=lambda edit: -edit.lineno):
+        lines[min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)]) - 1 : node.end_lineno] = [
             edited[node.name]
         ]
     return "\n".join(lines)

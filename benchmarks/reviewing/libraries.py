@@ -21,15 +21,15 @@ LIBRARIES = (
     Library(
         "humanize",
         "4.12.3",
-        tuple(f"humanize.{each}" for each in _HUMANIZE),
-        tuple(f"tests/test_{each}.py" for each in _HUMANIZE),
+        tuple(f"humanize.{module}" for module in _HUMANIZE),
+        tuple(f"tests/test_{module}.py" for module in _HUMANIZE),
         ("freezegun==1.5.2",),
     ),
     Library(
         "boltons",
         "25.0.0",
-        tuple(f"boltons.{each}" for each in _BOLTONS),
-        tuple(f"tests/test_{each}.py" for each in _BOLTONS),
+        tuple(f"boltons.{module}" for module in _BOLTONS),
+        tuple(f"tests/test_{module}.py" for module in _BOLTONS),
     ),
 )
 
@@ -44,7 +44,7 @@ def fetch(library: Library, folder: Path) -> None:
     _pip("download", "--no-deps", "--no-binary", library.name, "--dest", folder, wanted)
     with tarfile.open(next(folder.glob("*.tar.gz"))) as archive:
         # Debian 12's Python has no `filter`.
-        files = [each for each in archive if each.isfile() and {"", ".."}.isdisjoint(each.name.split("/"))]
+        files = [member for member in archive if member.isfile() and {"", ".."}.isdisjoint(member.name.split("/"))]
         archive.extractall(folder / "source", files)
 
 

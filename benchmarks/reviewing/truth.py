@@ -67,7 +67,7 @@ def record(modules: list[ModuleType], names: dict[str, list[str]], tests: list[s
         pytest.main(["-q", "--tb=no", "-rN", "-c", os.devnull, "--noconftest", "-p", "no:cacheprovider", *tests])
     for holder, members in originals:
         vars(holder).update(members)
-    return {key: list(each.values()) for key, each in calls.items()}
+    return {key: list(call.values()) for key, call in calls.items()}
 
 
 def near(value: Any, rng: Random) -> Any:
@@ -97,7 +97,7 @@ def outcome(function: Callable[..., Any], call: Call) -> tuple[str, Any]:
     try:
         result = function(*args, **named)
         result = list(islice(result, 1000)) if isinstance(result, Iterator) else result
-        return "returns", (result, [each for each in args if isinstance(each, list | dict | set)])
+        return "returns", (result, [argument for argument in args if isinstance(argument, list | dict | set)])
     except (Exception, _Hang) as error:
         return "raises", type(error).__name__
     finally:
@@ -129,7 +129,11 @@ def label(module: ModuleType, node: edits.Function, calls: list[Call], seed: int
     rng, function = Random(f"{seed}/{node.name}"), getattr(module, node.name)
     # A neighbour may be no legal input, so it counts only if the library answers it.
     known = [(each, outcome(function, each)) for each in calls]
-    known += [(each, found) for each in neighbours(calls, rng) if (found := outcome(function, each))[0] == "returns"]
+    known += [
+        (neighbour, found)
+        for neighbour in neighbours(calls, rng)
+        if (found := outcome(function, neighbour))[0] == "returns"
+    ]
     known = [
         (each, found) for each, found in known if found != ("raises", "_Hang") and same(outcome(function, each), found)
     ]
@@ -141,14 +145,16 @@ def label(module: ModuleType, node: edits.Function, calls: list[Call], seed: int
         slips += [(source, call)] if call else []
         if len(slips) == _SLIPS_WANTED:
             break
-    rewrites = {each.__name__: ast.unparse(each(node)) for each in (edits.renamed, edits.reordered)}
+    rewrites = {rewrite.__name__: ast.unparse(rewrite(node)) for rewrite in (edits.renamed, edits.reordered)}
     return {
         "module": module.__name__,
         "name": node.name,
         "source": ast.unparse(node),
         "slips": slips,
         "unloadable": unloadable,
-        "rewrites": {kind: each for kind, each in rewrites.items() if each != ast.unparse(node) and shown(each) == ""},
+        "rewrites": {
+            kind: rewrite for kind, rewrite in rewrites.items() if rewrite != ast.unparse(node) and shown(rewrite) == ""
+        },
     }
 
 
@@ -161,10 +167,12 @@ def main(name: str, folder: str, seed: str) -> None:
     for module in modules:
         tree = ast.parse(Path(module.__file__ or "").read_text(encoding="utf-8"))
         nodes[module] = {
-            each.name: each for each in tree.body if isinstance(each, edits.Function) and each.name[0] != "_"
+            statement.name: statement
+            for statement in tree.body
+            if isinstance(statement, edits.Function) and statement.name[0] != "_"
         }
-    tests = [str(path) for each in library.tests for path in Path(folder).glob(f"source/*/{each}")]
-    calls = record(modules, {module.__name__: list(each) for module, each in nodes.items()}, tests)
+    tests = [str(path) for test in library.tests for path in Path(folder).glob(f"source/*/{test}")]
+    calls = record(modules, {module.__name__: list(node) for module, node in nodes.items()}, tests)
     labelled = [
         label(module, node, own, int(seed))
         | {"is_pure": not _IMPURE.search("\n".join(map(ast.unparse, node.body[1:])))}

@@ -71,9 +71,9 @@ CHALLENGES = (
         ", ".join(f"{name}: list[int]" for name in "abcde"),
         f"{_sum_in_16_bits('a + b + c + d + e')} < 5 * 256",
         [
-            each
+            constraint
             for name in "abcde"
-            for each in (f"all(-32768 <= x <= 32767 for x in {name})", f"{_sum_in_16_bits(name)} < 256")
+            for constraint in (f"all(-32768 <= x <= 32767 for x in {name})", f"{_sum_in_16_bits(name)} < 256")
         ],
         st.tuples(*[_LOW_SUMS] * 5),
         list(permutations(([-32768], [-1], [], [], []))),

@@ -98,12 +98,12 @@ def _by_an_attack(client: Client, challenge: Challenge, chosen_seed: int) -> Res
         afresh=True,
     )
     report = client.run(StartRunRequest(attack=attack, seed=chosen_seed, trust_code=True, no_model=True))
-    calls = sum(each.inputs for each in report.stats.families if each.family == "shrinking")
+    calls = sum(family.inputs for family in report.stats.families if family.family == "shrinking")
     return Result(tuple(map(from_message, report.finding.call.args)), calls) if is_alarm(report) else Result(None)
 
 
 def _line(title: str, challenge: Challenge, results: list[Result]) -> str:
-    found = [each for each in results if each.end is not None]
+    found = [result for result in results if result.end is not None]
     others = Counter(str(each.end) for each in found if each.end not in challenge.minimums)
     calls = statistics.mean([each.calls for each in found] or [0])
     line = f"  {title}: minimum {len(found) - others.total()} of {len(found)} found, mean calls {calls:.0f}"

@@ -81,7 +81,7 @@ class Cloud:
         return resource.metadata.labels.get(OWNER_LABEL) == self.name
 
     def ours(self, resources: Iterable[R]) -> list[R]:
-        return [each for each in resources if self.made(each)]
+        return [resource for resource in resources if self.made(resource)]
 
     def call(self, aim: str, request: Request[Any, T]) -> T:
         with self._explained(aim):

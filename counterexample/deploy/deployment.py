@@ -78,14 +78,14 @@ class Deployment:
         return journal.steps
 
     def check(self, steps: list[Step]) -> None:
-        quota.check(self.cloud, sum(each.vcpus for each in steps))
+        quota.check(self.cloud, sum(step.vcpus for step in steps))
 
     def up(self, journal: Journal, rollout: Rollout) -> list[str]:
         """Returns what the smoke tests showed."""
         return self._roll_out(journal, rollout, rollout.record)
 
     def parts(self, record: Record) -> list[Part]:
-        found = [self._described(record, each) for each in self._endpoints.ours()]
+        found = [self._described(record, endpoint) for endpoint in self._endpoints.ours()]
         in_use = self._databases.find(record)
         clusters = {each.metadata.id: each for each in (*self._databases.ours(), *filter(None, [in_use]))}
         for cluster in clusters.values():
@@ -152,7 +152,7 @@ class Deployment:
         in_service, record.current = record.current, [each.metadata.name for each in current]
         self._save_quietly(journal, record)
         # No client can have moved to an address that is only now given out.
-        is_planned = any(each.kind == "endpoint" and each.action in _NEW for each in journal.steps)
+        is_planned = any(step.kind == "endpoint" and step.action in _NEW for step in journal.steps)
         spared = in_service if is_planned or not set(in_service).issuperset(record.current) else []
         self._settle_old(journal, record, cluster_id, lambda name: rollout.retire_old and name not in spared)
         return proofs
@@ -183,13 +183,13 @@ class Deployment:
         role = Role.JUDGE0 if record.choices.sandbox_only else Role.ORCHESTRATOR
         addresses = [endpoints.address(each) for each in current if endpoints.role(each) == role]
         if role == Role.JUDGE0:
-            return [smoke.submit(self.cloud, record, each) for each in addresses]
+            return [smoke.submit(self.cloud, record, address) for address in addresses]
         record.first_token = smoke.first_token(record, addresses[0])
         self._save_quietly(journal, record)
-        return [smoke.attack(record, each) for each in addresses]
+        return [smoke.attack(record, address) for address in addresses]
 
     def _settle_old(self, journal: Journal, record: Record, cluster_id: str, retires: Callable[[str], bool]) -> None:
-        replaced = {each.name for each in journal.steps if each.action == Action.REPLACE}
+        replaced = {step.name for step in journal.steps if step.action == Action.REPLACE}
         for endpoint in reversed(self._endpoints.ours()):
             name = endpoint.metadata.name
             if name in record.current or (journal.is_plan and name.rpartition("-")[0] in replaced):

@@ -80,11 +80,15 @@ class Endpoints:
 
     def ours(self) -> list[api.Endpoint]:
         """Callees first."""
-        ours = [each for each in self._cloud.ours(self._all()) if each.metadata.labels.get(_ROLE_LABEL) in list(Role)]
+        ours = [
+            endpoint
+            for endpoint in self._cloud.ours(self._all())
+            if endpoint.metadata.labels.get(_ROLE_LABEL) in list(Role)
+        ]
         return sorted(ours, key=lambda each: (list(Role).index(role(each)), each.metadata.name))
 
     def images_of_others(self) -> list[str]:
-        return [each.spec.image for each in self._all() if not self._cloud.made(each)]
+        return [endpoint.spec.image for endpoint in self._all() if not self._cloud.made(endpoint)]
 
     def begin(
         self, journal: Journal, kind: Role, number: int, spec: api.EndpointSpec, published: Collection[str]
@@ -93,7 +97,7 @@ class Endpoints:
         cloud, action = self._cloud, Action.CREATE
         digest = hashlib.sha256(spec.SerializeToString(deterministic=True)).hexdigest()[:8]
         name = f"{cloud.name}-{kind}-{number}-{digest}"
-        if found := next((each for each in self.ours() if each.metadata.name == name), None):
+        if found := next((endpoint for endpoint in self.ours() if endpoint.metadata.name == name), None):
             has_failed = found.status.state == _State.ERROR and name not in published
             if not (has_failed or found.status.state == _State.DELETING):
                 self.wake(journal, found)

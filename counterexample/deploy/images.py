@@ -20,7 +20,7 @@ class Sources:
     def __init__(self, folder: str | None) -> None:
         """By default the clone that this package runs from, or else the current folder."""
         places = [Path(folder)] if folder else [Path(__file__).parents[2], Path.cwd()]
-        root = next((each for each in places if _dockerfile(each, SERVICES).is_file()), None)
+        root = next((place for place in places if _dockerfile(place, SERVICES).is_file()), None)
         if not root:
             raise InvalidInput("the images are built from a clone of the repository; run this in one, or pass --source")
         self.root = root.absolute()
@@ -39,7 +39,7 @@ class Sources:
             path
             for path in found
             if path.is_file()
-            and not any(each.startswith((".", "__pycache__")) for each in path.relative_to(self.root).parts)
+            and not any(part.startswith((".", "__pycache__")) for part in path.relative_to(self.root).parts)
         )
 
 

@@ -22,7 +22,7 @@ class Registries:
     def ensure(self, journal: Journal, chosen_id: str) -> api.Registry | None:
         """None only in a plan."""
         cloud = self._cloud
-        found = (each for each in self._all() if each.metadata.name == cloud.name)
+        found = (endpoint for endpoint in self._all() if endpoint.metadata.name == cloud.name)
         if registry := self._get(chosen_id) if chosen_id else next(found, None):
             if registry.metadata.parent_id != cloud.project_id:
                 raise InvalidInput(
@@ -49,7 +49,7 @@ class Registries:
         tag = sources.tag(image)
         name = f"{_PREFIX}{image}:{tag}"
         reference = f"{self._address(registry)}/{name}" if registry else UNKNOWN
-        is_there = registry and any(tag in each.tags for each in self._artifacts(registry))
+        is_there = registry and any(tag in artifact.tags for artifact in self._artifacts(registry))
         if journal.takes(Step(Action.KEEP if is_there else Action.PUSH, "image", name)):
             engine().publish(sources, image, reference, self._cloud.token)
         return reference
@@ -57,8 +57,10 @@ class Registries:
     def delete_ours(self, journal: Journal, images_in_use: Sequence[str]) -> None:
         for registry in self._cloud.ours(self._all()):
             # A name may have the registry's id before it, and a tag or a digest after it.
-            names = {re.sub(r".*/|[:@].*", "", each.name) for each in self._artifacts(registry) if each.tags}
-            is_needed = any(each.startswith(f"{self._address(registry)}/") for each in images_in_use)
+            names = {
+                re.sub(r".*/|[:@].*", "", artifact.name) for artifact in self._artifacts(registry) if artifact.tags
+            }
+            is_needed = any(image.startswith(f"{self._address(registry)}/") for image in images_in_use)
             if is_needed or not names.issubset(_OUR_IMAGES):
                 journal.takes(Step(Action.KEEP, "registry", registry.metadata.name, "it holds someone else's images"))
             elif journal.takes(Step(Action.DELETE, "registry", registry.metadata.name, "with its images")):

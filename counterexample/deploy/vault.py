@@ -56,7 +56,7 @@ class Vault:
         return self._cloud.listed("secrets", self._secrets.list, api.ListSecretsRequest)
 
     def _find(self, name: str) -> api.Secret | None:
-        secret = next((each for each in self._all() if each.metadata.name == name), None)
+        secret = next((endpoint for endpoint in self._all() if endpoint.metadata.name == name), None)
         if secret and not self._cloud.made(secret):
             raise InvalidInput(f"the project has a secret {name} that is not this deployment's; choose another --name")
         return secret
@@ -64,4 +64,4 @@ class Vault:
     def _payload(self, secret_id: str) -> tuple[Version, dict[str, str]]:
         reading = api.PayloadServiceClient(self._cloud.sdk).get(api.GetPayloadRequest(secret_id=secret_id))
         payload = self._cloud.call("read a secret, which needs the role mysterybox.payload-viewer", reading)
-        return Version(secret_id, payload.version_id), {each.key: each.string_value or "" for each in payload.data}
+        return Version(secret_id, payload.version_id), {entry.key: entry.string_value or "" for entry in payload.data}

@@ -77,5 +77,5 @@ def _abort(context: grpc.ServicerContext, error: CounterexampleError) -> NoRetur
 
 def _reason(kind: type[CounterexampleError]) -> str:
     """The name of the nearest public class, as INVALID_INPUT."""
-    public = next(each for each in kind.__mro__ if each.__module__ == CounterexampleError.__module__)
+    public = next(base for base in kind.__mro__ if base.__module__ == CounterexampleError.__module__)
     return re.sub("(?<=.)(?=[A-Z])", "_", public.__name__).upper()

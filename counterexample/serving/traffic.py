@@ -50,7 +50,7 @@ class Traffic(grpc.ServerInterceptor):
                 yield from behaviour(request, context)
 
         kind = "_".join(
-            "stream" if each else "unary" for each in (handler.request_streaming, handler.response_streaming)
+            "stream" if streams else "unary" for streams in (handler.request_streaming, handler.response_streaming)
         )
         return handler._replace(**{kind: streaming if handler.response_streaming else once})
 

@@ -192,7 +192,7 @@ def install(engine: Engine) -> None:
                     _apply(connection, SchemaManager.get_schema())
                 _mark_applied(connection, scripts)
             applied = set(connection.scalars(text("SELECT name FROM procrastinate_migrations")))
-            missing = [each for each in scripts if each.name not in applied]
+            missing = [script for script in scripts if script.name not in applied]
             if is_behind := bool(missing):
                 _apply(connection, missing[0].read_text())
                 _mark_applied(connection, missing[:1])
@@ -204,7 +204,7 @@ def _apply(connection: Connection, script: str) -> None:
 
 def _mark_applied(connection: Connection, scripts: list[Path]) -> None:
     connection.execute(
-        text("INSERT INTO procrastinate_migrations VALUES (:name)"), [{"name": each.name} for each in scripts]
+        text("INSERT INTO procrastinate_migrations VALUES (:name)"), [{"name": script.name} for script in scripts]
     )
 
 
@@ -218,7 +218,9 @@ class _Connector(BaseConnector):
         return self
 
     def execute_query_all(self, query: str, **arguments: Any) -> list[dict[str, Any]]:
-        result = self._connection.exec_driver_sql(query, {name: _adapted(each) for name, each in arguments.items()})
+        result = self._connection.exec_driver_sql(
+            query, {name: _adapted(argument) for name, argument in arguments.items()}
+        )
         return [dict(row) for row in result.mappings()] if result.returns_rows else []
 
     async def execute_query_all_async(self, query: str, **arguments: Any) -> list[dict[str, Any]]:

@@ -60,7 +60,7 @@ def _of_problem(page: str, question: Question) -> Passage:
 
 def _statement(page: str, question: Question, end: int) -> int:
     """Where it begins: on the line of its title, which a long menu may come before."""
-    titles = [each.start() for each in re.finditer(re.escape(question.problem[:60]), page[:end], re.IGNORECASE)]
+    titles = [match.start() for match in re.finditer(re.escape(question.problem[:60]), page[:end], re.IGNORECASE)]
     near = [start for start in titles if end - start <= _LONGEST_STATEMENT]
     if not titles:
         return _opening(page, end, _LONGEST_STATEMENT)
@@ -84,8 +84,8 @@ def _shared(page: str, starts: list[int]) -> str:
 
 def _best_sentences(page: str, keywords: tuple[str, ...]) -> tuple[int, str]:
     """Where the run of sentences with the most keywords starts, and its words. A rare keyword counts for more."""
-    patterns = [re.compile(r"\s+".join(map(re.escape, each.split())), re.IGNORECASE) for each in keywords]
-    hits = {pattern: [each.start() for each in islice(pattern.finditer(page), _MOST_HITS)] for pattern in patterns}
+    patterns = [re.compile(r"\s+".join(map(re.escape, keyword.split())), re.IGNORECASE) for keyword in keywords]
+    hits = {pattern: [match.start() for match in islice(pattern.finditer(page), _MOST_HITS)] for pattern in patterns}
     weights = {pattern: 1 / math.log2(1 + len(found)) for pattern, found in hits.items() if found}
     starts = sorted({_sentence_start(page, hit) for found in hits.values() for hit in found})
 
@@ -104,7 +104,7 @@ def _best_sentences(page: str, keywords: tuple[str, ...]) -> tuple[int, str]:
 def _sentence_start(page: str, position: int) -> int:
     earliest = max(0, position - LONGEST_QUOTE * 3 // 4)
     for kind in _SENTENCE_BREAKS[:2]:
-        if ends := [each.end() for each in kind.finditer(page, earliest, position)]:
+        if ends := [match.end() for match in kind.finditer(page, earliest, position)]:
             return ends[-1]
         if earliest == 0:
             return 0
@@ -124,6 +124,6 @@ def _head(text: str, length: int, breaks: tuple[re.Pattern[str], ...] = _BREAKS)
     if len(text) <= length:
         return text
     for kind in breaks:
-        if ends := [each.start() for each in kind.finditer(text, length // 4, length + 1)]:
+        if ends := [match.start() for match in kind.finditer(text, length // 4, length + 1)]:
             return text[: ends[-1]]
     return text[:length]

@@ -28,7 +28,7 @@ def read_about(question: Question, tavily: PaidCalls) -> Reading:
     is_complete = True
     if unread := [url for url in list(results)[:_MOST_PAGES] if url not in texts]:
         try:
-            texts |= {each.url: each.raw_content for each in tavily.extract(unread) if each.url in unread}
+            texts |= {page.url: page.raw_content for page in tavily.extract(unread) if page.url in unread}
         except LookupFailed:
             if not texts:
                 raise

@@ -56,4 +56,4 @@ class Reply(BaseModel):
 
     @property
     def valid_results(self) -> list[Result]:
-        return [each for each in self.results if each]
+        return [result for result in self.results if result]

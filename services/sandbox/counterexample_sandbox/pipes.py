@@ -120,7 +120,7 @@ class PipedProcess:
 
 def pump_together(processes: Sequence[PipedProcess], timeout: float) -> None:
     """Waits for any of those that have not ended."""
-    running, poll = [each for each in processes if not each.ended], select.poll()
+    running, poll = [process for process in processes if not process.ended], select.poll()
     for each in running:
         for key in each._selector.get_map().values():
             poll.register(key.fd, select.POLLOUT if key.events == selectors.EVENT_WRITE else select.POLLIN)

@@ -97,7 +97,7 @@ class SandboxServicer(SandboxServiceServicer):
     def Compile(self, request: pb.CompileRequest, context: grpc.ServicerContext) -> pb.CompileResponse:
         with as_status(context, *_FAULTS):
             build, command = self._compilers().compile(request)
-            files = [pb.File(name=name, content=each) for name, each in build.files.items() if isinstance(each, bytes)]
+            files = [pb.File(name=name, content=file) for name, file in build.files.items() if isinstance(file, bytes)]
             ending = _ending(build.ending) if build.ending else None
             return pb.CompileResponse(ending=ending, output=build.output, files=files, command=command)
 

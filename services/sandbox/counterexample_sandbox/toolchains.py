@@ -93,4 +93,4 @@ def _installation(path: str) -> tuple[str, ...]:
 
 def prefixes(path: str) -> list[str]:
     """Where a program is installed, both as it was found and behind any link."""
-    return sorted({os.path.dirname(os.path.dirname(each)) for each in (path, os.path.realpath(path))})
+    return sorted({os.path.dirname(os.path.dirname(spelling)) for spelling in (path, os.path.realpath(path))})

@@ -67,5 +67,7 @@ class Transcript:
 
 def shorten(line: bytes) -> str:
     text = line.strip()[: 4 * _LONGEST_LINE + 4].decode(errors="replace")
-    text = "".join(each if each.isprintable() else " " if each.isspace() else "\ufffd" for each in text)
+    text = "".join(
+        character if character.isprintable() else " " if character.isspace() else "\ufffd" for character in text
+    )
     return text if len(text) <= _LONGEST_LINE else text[: _LONGEST_LINE - 1] + "…"

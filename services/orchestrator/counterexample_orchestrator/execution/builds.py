@@ -56,7 +56,7 @@ class Build:
         options = self._compilation.options
         response = backend.compile(self._request(options))
         if not response.files and _TOO_OLD.search(response.output):
-            response = backend.compile(self._request([each for each in options if each != PATTERN_FILL]))
+            response = backend.compile(self._request([option for option in options if option != PATTERN_FILL]))
         if not response.files:
             raise InvalidInput(f"{self._file.name} does not compile:{self._complaint(response)}")
         program = pb.Program()
@@ -67,12 +67,12 @@ class Build:
 
     def _request(self, options: Sequence[str]) -> pb.CompileRequest:
         name = self._compilation.source
-        source = next(each for each in self._program.files if each.name == name or not name)
+        source = next(file for file in self._program.files if file.name == name or not name)
         return pb.CompileRequest(
             language=self._compilation.language,
             source=source.content,
             source_name=name,
-            files=[each for each in self._program.files if each.name != source.name],
+            files=[file for file in self._program.files if file.name != source.name],
             options=options,
             memory_bytes=self._memory_bytes,
             accept_limits_only=self._program.accept_limits_only,

@@ -84,7 +84,7 @@ def exit_of(ending: pb.Ending, stdout: bytes, stderr: bytes) -> Exit | None:
     """None if a limit ended it."""
     if ending.reason not in (pb.END_REASON_EXITED, pb.END_REASON_SIGNALLED):
         return None
-    texts = (each.decode(errors="backslashreplace") for each in (stdout, stderr))
+    texts = (stream.decode(errors="backslashreplace") for stream in (stdout, stderr))
     return Exit(-ending.signal or ending.exit_code, next(texts), next(texts), ending.peak_memory_bytes)
 
 
@@ -111,7 +111,7 @@ def uncaught_error(ended: Exit, language: Language, source: str) -> Fault | None
 
 
 def resource_named(said: str) -> Resource | None:
-    return next((each for each, sign in _RESOURCES if sign.match(said)), None)
+    return next((resource for resource, sign in _RESOURCES if sign.match(said)), None)
 
 
 def settled(fault: Fault, file: TextFile) -> Fault:

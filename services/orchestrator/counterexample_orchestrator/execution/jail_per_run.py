@@ -61,5 +61,5 @@ class JailPerRun:
             return pb.ConverseResponse(replies=[f"={done.ending.cpu_seconds}".encode()])
         if ended.status or self._verbatim:
             return pb.ConverseResponse(replies=[b"?" + json.dumps(ended).encode()])
-        text = b"\n".join(filter(None, (b" ".join(each.split()) for each in done.stdout.split(b"\n"))))
+        text = b"\n".join(filter(None, (b" ".join(part.split()) for part in done.stdout.split(b"\n"))))
         return pb.ConverseResponse(replies=[b"=" + json.dumps(text.decode(errors="backslashreplace")).encode()])

@@ -35,7 +35,7 @@ class ProcessPool:
             self.runners.append(Runner(self._backend, self.runners[0].code, self._watch))
 
     def widen_if_awaited(self) -> None:
-        now, waited = time.monotonic(), sum(each.seconds_waited for each in self.runners)
+        now, waited = time.monotonic(), sum(runner.seconds_waited for runner in self.runners)
         if waited - self._waited > _SHARE_WAITED * (now - self._looked_at):
             self.widen_to(min(cores(), 4 * len(self.runners)))
         self._looked_at, self._waited = now, waited

@@ -45,8 +45,8 @@ def assemble(target: Target, spec: Spec, memory: int, trust_code: bool, *, is_to
     code = programs.assemble(target, recipe, memory, trust_code)
     if code.plain:
         code.plain.settings.update(host=None, is_sanitized=False)
-    for each in filter(None, (code, code.plain)):
-        limits = each.program.limits
+    for build in filter(None, (code, code.plain)):
+        limits = build.program.limits
         limits.memory_bytes = min(limits.memory_bytes + _DRIVER_BYTES + launch.runtime_bytes, 16 << 30)
         limits.file_bytes, limits.disk_bytes, limits.processes = MOST_OUTPUT, 8 * MOST_OUTPUT, 128
     return code
@@ -76,9 +76,9 @@ def without_driver(code: Harnessed, built: pb.Program) -> pb.Program:
     program.CopyFrom(built)
     program.arguments[:] = [str(code.settings["source"])]
     del program.files[:]
-    program.files.extend(each for each in built.files if each.name not in _HARNESSES)
+    program.files.extend(file for file in built.files if file.name not in _HARNESSES)
     if code.build:
-        tool, *words = next(each.content for each in built.files if each.name == COMMAND_FILE).decode().split()
+        tool, *words = next(file.content for file in built.files if file.name == COMMAND_FILE).decode().split()
         flags, entry = (cast(tuple[str, ...], code.settings[key]) for key in ("flags", "entry"))
         program.toolchain, program.arguments[:] = "", [tool, *words[:-1], *flags, *(entry or words[-1:])]
     return program

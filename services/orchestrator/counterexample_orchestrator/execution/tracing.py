@@ -37,7 +37,7 @@ def read(raw: RawOutcome, survey: Survey) -> Trace | None:
         sites = len(survey.comparisons)
         is_path = type(path) is str and len(path) == survey.counters + sites and path.isascii() and path.isdigit()
         if is_path and type(steps) is int:
-            alike = (each for each in operands if len(each) == 3 and _are_alike(*each[1:]))
+            alike = (operand for operand in operands if len(operand) == 3 and _are_alike(*operand[1:]))
             return Trace(path, steps, {site: (a, b) for site, a, b in alike if type(site) is int and 0 <= site < sites})
     return None
 

@@ -92,7 +92,7 @@ class Generator(Tool):
     def make(self, seeds: Iterable[int]) -> list[str]:
         """What it prints for each seed, which is its first argument."""
         words, made = [str(seed) for seed in seeds], []
-        for seed, ended in zip(words, self.run(Job(arguments=[each]) for each in words), strict=True):
+        for seed, ended in zip(words, self.run(Job(arguments=[word]) for word in words), strict=True):
             if isinstance(ended, Fault):
                 problem = described(ended)
             elif ended.status or not ended.stdout.strip():

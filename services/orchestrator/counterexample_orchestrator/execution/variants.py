@@ -55,7 +55,7 @@ class Source(NamedTuple):
 
 def source_of(code: Harnessed) -> Source | None:
     """None where it cannot be rewritten."""
-    target, files = code.target, {each.name: each.content for each in code.program.files}
+    target, files = code.target, {file.name: file.content for file in code.program.files}
     language = "javascript" if target.file.runs_as_javascript else target.file.language
     if stdin_program.drives(code):
         name = str(code.settings["source"]) if language != "java" else None
@@ -71,6 +71,6 @@ def with_files(program: pb.Program, files: Mapping[str, bytes]) -> pb.Program:
     changed = pb.Program()
     changed.CopyFrom(program)
     del changed.files[:]
-    merged = {each.name: each.content for each in program.files} | dict(files)
+    merged = {file.name: file.content for file in program.files} | dict(files)
     changed.files.extend(pb.File(name=name, content=content) for name, content in merged.items())
     return changed

@@ -26,7 +26,7 @@ _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _UNTAG: dict[str, Callable[[Value], Value]] = {
     "t": tuple,
     "s": lambda contents: set(map(hashable, contents)),
-    "m": lambda entries: {hashable(key): each for key, each in entries},
+    "m": lambda entries: {hashable(key): member for key, member in entries},
     "i": lambda digits: int(digits, 16),
     "b": bytes.fromhex,
     "u": lambda _: UNDEFINED,
@@ -70,7 +70,7 @@ def batch_encoder(parameters: Sequence[Domain]) -> Callable[[Sequence[Args]], li
 
 
 def encode(args: Args) -> bytes:
-    return _dumps([_tagged(each) for each in args]).encode()
+    return _dumps([_tagged(argument) for argument in args]).encode()
 
 
 def decode(text: bytes) -> Value:
@@ -90,16 +90,16 @@ _loads = json.JSONDecoder(object_hook=_untag).decode
 
 def _tagged(value: Value) -> Value:
     if type(value) is list:
-        return [_tagged(each) for each in value]
+        return [_tagged(member) for member in value]
     if type(value) is dict:
-        return {"m": [[_tagged(key), _tagged(each)] for key, each in value.items()]}
+        return {"m": [[_tagged(key), _tagged(member)] for key, member in value.items()]}
     if type(value) in (tuple, set):
-        return {"t" if type(value) is tuple else "s": [_tagged(each) for each in members(value)]}
+        return {"t" if type(value) is tuple else "s": [_tagged(member) for member in members(value)]}
     return {"i": f"{value:x}"} if type(value) is int and value.bit_length() > 10_000 else value
 
 
 def _needs_tags(domain: Domain) -> bool:
     if isinstance(domain, Choices):
-        return any(isinstance(each, list | tuple | set | dict) for each in domain.values)
+        return any(isinstance(value, list | tuple | set | dict) for value in domain.values)
     is_tagged = isinstance(domain, Sequences | Fixed) and domain.container not in (list, str)
     return is_tagged or any(map(_needs_tags, domains.children(domain)))

@@ -36,7 +36,7 @@ def choose_solution(module: Module, wanted: str, reference: Module | None, state
     candidates = _narrow(
         module,
         lambda function: spelling(function.name) in called and _is_entry(function, module),
-        lambda function: bool(inputs) and {spelling(each.name) for each in function.parameters} == inputs,
+        lambda function: bool(inputs) and {spelling(parameter.name) for parameter in function.parameters} == inputs,
         lambda function: _is_entry(function, module) or spelling(function.name) in called & shared,
         lambda function: spelling(function.name) in shared,
         lambda function: function.owner == _SOLUTION,
@@ -70,20 +70,25 @@ def choose_reference(module: Module, solution: Function) -> Target:
 def _offered(module: Module) -> dict[str, Function]:
     """Functions and the methods of `class Solution`. Failing those, classes."""
     site = [
-        method for each in module.classes if each.name == _SOLUTION and not each.parameters for method in each.methods
+        method
+        for owner in module.classes
+        if owner.name == _SOLUTION and not owner.parameters
+        for method in owner.methods
     ]
-    functions = {each.name: each for each in (*module.functions.values(), *site) if each.name not in _NODES}
-    return functions or {each.name: each for each in module.classes if each.methods and each.name not in _NODES}
+    functions = {
+        function.name: function for function in (*module.functions.values(), *site) if function.name not in _NODES
+    }
+    return functions or {owner.name: owner for owner in module.classes if owner.methods and owner.name not in _NODES}
 
 
 def _class_in_examples(module: Module, statement: str) -> Function | None:
     """`["LRUCache", "put", "get"]`."""
     opening = set(re.findall(r"""\[\s*["“'](\w+)["”']\s*,""", statement))
-    return next((each for each in module.classes if each.name in opening and each.methods), None)
+    return next((owner for owner in module.classes if owner.name in opening and owner.methods), None)
 
 
 def _named(module: Module, name: str) -> Function | None:
-    methods = (method for each in module.classes for method in each.methods)
+    methods = (method for owner in module.classes for method in owner.methods)
     everything = (*_offered(module).values(), *module.classes, *methods)
     alike = (function for function in everything if spelling(function.name) == spelling(name))
     return _offered(module).get(name) or next(alike, None)

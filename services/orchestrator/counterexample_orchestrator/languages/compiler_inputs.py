@@ -15,7 +15,7 @@ def flags_and_headers(
     flags: Sequence[str], headers: Sequence[TextFile]
 ) -> tuple[tuple[str, ...], tuple[TextFile, ...]]:
     """A jail has nothing above its folder. `../a.h` is saved as `a.h`, and looked for from a folder one level down."""
-    if len(flags) > _MOST_FLAGS or any(len(each) > _LONGEST_FLAG or "\0" in each for each in flags):
+    if len(flags) > _MOST_FLAGS or any(len(flag) > _LONGEST_FLAG or "\0" in flag for flag in flags):
         raise InvalidInput(f"there may be {_MOST_FLAGS} compiler flags, of {_LONGEST_FLAG} characters each")
     placed, depths = {}, set()
     for header in headers:

@@ -18,7 +18,7 @@ def recipe(target: Target, spec: Spec, toolchain: str, harness_name: str, source
     function = target.function
     library = without_driver(target.module, function.owner or function.name)
     settings: dict[str, object] = {
-        "nodes": [] if target.is_plain else [_nodes(each.domain) for each in spec.parameters]
+        "nodes": [] if target.is_plain else [_nodes(parameter.domain) for parameter in spec.parameters]
     }
     settings["makes_nodes"] = not function.mentions.isdisjoint(("ListNode", "TreeNode"))
     harness_path, files = harness_name, {}
@@ -43,7 +43,7 @@ def _nodes(domain: Domain) -> object:
         return [inner] if (inner := _nodes(domain.element)) else None
     rows = domain.element.options if isinstance(domain.element, OneOf) else (domain.element,)
     calls = {
-        getattr(row.items[0], "values", ("",))[0]: [_nodes(each) for each in row.items]
+        getattr(row.items[0], "values", ("",))[0]: [_nodes(item) for item in row.items]
         for row in rows
         if isinstance(row, Fixed) and any(map(_nodes, row.items))
     }

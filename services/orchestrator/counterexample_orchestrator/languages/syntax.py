@@ -46,7 +46,7 @@ def uncomment(comment: Node) -> str:
 
 
 def syntax_error(file_name: str, root: Node) -> InvalidInput:
-    broken = next((each for each in descendants(root) if each.is_error or each.is_missing), root)
+    broken = next((node for node in descendants(root) if node.is_error or node.is_missing), root)
     opening = text(broken).partition("\n")[0][:40]
     found = f"expected {broken.type!r}" if broken.is_missing else f"near {opening!r}"
     return InvalidInput(f"{file_name}, line {broken.start_point[0] + 1}: syntax error: {found}")

@@ -75,7 +75,12 @@ class Catalogue:
         spellings = (name.lower(), f"{name.lower()}:latest")  # as Ollama lists it
         candidates = [Listed.model_construct(id=name)] if self._listed is None else self._listed
         return next(
-            (each for each in candidates if each.id.lower() in spellings and each.id not in self._withdrawn), None
+            (
+                candidate
+                for candidate in candidates
+                if candidate.id.lower() in spellings and candidate.id not in self._withdrawn
+            ),
+            None,
         )
 
     def _price(self, model: str) -> prices.Price:

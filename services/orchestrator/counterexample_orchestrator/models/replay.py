@@ -14,7 +14,7 @@ class MissingRecording(InvalidInput):
 class ReplayProvider:
     def __init__(self, file: File) -> None:
         self._name = file.name
-        self._replies = {each.key: each for each in recordings.parse(file.name, file.content).replies}
+        self._replies = {reply.key: reply for reply in recordings.parse(file.name, file.content).replies}
 
     def live_models(self) -> dict[str, str]:
         return {}

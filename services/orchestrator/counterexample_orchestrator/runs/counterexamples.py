@@ -47,7 +47,7 @@ class Counterexamples:
                 own = connection.scalar(select(func.min(column.number)).filter_by(problem=problem, solution=solution))
                 return list(connection.scalars(query.where(column.number < own) if own else query))
 
-        return [tuple(map(from_message, Call.FromString(each).args)) for each in patiently(read)]
+        return [tuple(map(from_message, Call.FromString(row).args)) for row in patiently(read)]
 
     def _key(self, problem: str) -> str:
         return sha256(f"{self._owner}\0{problem}".encode()).hexdigest() if self._owner else problem

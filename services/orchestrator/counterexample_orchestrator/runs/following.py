@@ -110,7 +110,7 @@ class Followers:
             time.sleep(_POLL_SECONDS)
             with self._lock:
                 self._lock.wait_for(lambda: self._news or self._is_closed)
-                elsewhere = [each for each in self._news if each not in self._running_here]
+                elsewhere = [listener for listener in self._news if listener not in self._running_here]
             if elsewhere:
                 polls += 1
                 with suppress(Unavailable):

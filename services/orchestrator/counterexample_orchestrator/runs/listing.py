@@ -42,7 +42,9 @@ def page_start(token: str, method: str) -> int:
 
 
 def _conditions(wanted: ListRunsRequest, owner: str) -> Iterator[ColumnElement[bool]]:
-    if any(len(each) > _LONGEST_FILTER or "\0" in each for each in (wanted.job, wanted.name_contains)):
+    if any(
+        len(wanted_text) > _LONGEST_FILTER or "\0" in wanted_text for wanted_text in (wanted.job, wanted.name_contains)
+    ):
         raise InvalidInput(f"a filter may have at most {_LONGEST_FILTER} characters, and no NUL")
     exact = {"owner": owner, "job": wanted.job, "state": wanted.state, "verdict": wanted.verdict}
     yield from (runs.c[name] == value for name, value in exact.items() if value)

@@ -63,8 +63,8 @@ class OwnQueue:
     def _serve(self, at_once: int, work: Work, can_work: Callable[[], bool]) -> None:
         with self._changed:
             while self._is_taking:
-                busy = {each.lane for each in self._running} - {None}
-                place = next((each for each in self._waiting if each.lane not in busy), None)
+                busy = {running.lane for running in self._running} - {None}
+                place = next((waiting for waiting in self._waiting if waiting.lane not in busy), None)
                 if place and len(self._running) < at_once and can_work():
                     self._waiting.remove(place)
                     self._running.add(place)

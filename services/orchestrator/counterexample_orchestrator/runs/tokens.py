@@ -46,7 +46,7 @@ class Tokens:
         token_id = secrets.token_hex(6)
         secret = f"{PREFIX}{token_id}_{secrets.token_hex(32)}"
         row = {"id": token_id, "hash": _hash(secret), "name": name, "daily_cap": cap, "created_at": time.time()}
-        rate_limit = ", ".join(f"{each.runs}/{each.period}" for each in rates) or "off"
+        rate_limit = ", ".join(f"{rate.runs}/{rate.period}" for rate in rates) or "off"
         with transaction(self._engine) as connection:
             connection.execute(insert(tokens), {**row, "rate_limit": rate_limit})
         return self._get(token_id), secret

@@ -33,25 +33,27 @@ def constants(spec: Spec) -> Clues:
     """From the solution and the reference."""
     targets = filter(None, (spec.solution, spec.reference))
     found = [
-        each for target in targets for each in _literals(target.file, target.function.owner or target.function.name)
+        literal
+        for target in targets
+        for literal in _literals(target.file, target.function.owner or target.function.name)
     ]
     wholes = (int(each) if each % 1 == 0 else each for each in found if is_number(each) and abs(each) < 1e38)
-    numbers = _distinct(each for each in wholes if abs(each) > 2 or type(each) is float)
+    numbers = _distinct(whole for whole in wholes if abs(whole) > 2 or type(whole) is float)
     texts = [each for each in found if type(each) is str and 0 < len(each) <= _LONGEST_TEXT]
     # A pattern's words, and a string that is only a list of letters, matter in pieces.
-    pieces = [piece for each in texts for piece in re.findall(r"\w+|\W", each)]
-    lengths = [each for each in numbers if type(each) is int and each >= _SHORTEST_LENGTH]
+    pieces = [piece for text in texts for piece in re.findall(r"\w+|\W", text)]
+    lengths = [number for number in numbers if type(number) is int and number >= _SHORTEST_LENGTH]
     return Clues(numbers, tuple(lengths), _distinct([*texts, *pieces]))
 
 
 def hazards(spec: Spec) -> Clues:
     """Of the solution's language, and above all of the calls in it that have a known trap."""
     file = spec.solution.file
-    entries = [each for each in _hazards() if file.language in each.get("languages", [file.language])]
+    entries = [hazard for hazard in _hazards() if file.language in hazard.get("languages", [file.language])]
     language = "javascript" if file.runs_as_javascript else file.language
     calls = traps.find_calls(file.text, language) if len(file.text) <= _LONGEST_SOURCE else []
     entries += [call.trap._asdict() for call in calls] * _TRAP_WEIGHT
-    numbers, lengths, texts = ([each for entry in entries for each in entry.get(kind, ())] for kind in Clues._fields)
+    numbers, lengths, texts = ([clue for entry in entries for clue in entry.get(kind, ())] for kind in Clues._fields)
     return Clues(tuple(map(_evaluate, numbers)), tuple(map(_evaluate, lengths)), tuple(texts))
 
 

@@ -9,7 +9,7 @@ _FAR = 1_000_003
 
 def corruptions(answer: Value) -> list[Value]:
     """Each keeps the answer's type, so that a checker cannot pass by looking at types alone."""
-    return list({repr(each): each for each in _spoiled(answer) if each != answer}.values())
+    return list({repr(spoiled): spoiled for spoiled in _spoiled(answer) if spoiled != answer}.values())
 
 
 def _spoiled(value: Value) -> Iterator[Value]:
@@ -21,7 +21,7 @@ def _spoiled(value: Value) -> Iterator[Value]:
         yield from (value[:-1], value + value[-1:], f"\x07{value[1:]}", f"{value}\x07", "")
     elif isinstance(value, list | tuple | set | dict):
         parts, kind = list(members(value)), type(value)
-        yield from (build(kind, each) for each in (parts[:-1], parts + parts[-1:], parts[:1] * len(parts), []))
+        yield from (build(kind, variant) for variant in (parts[:-1], parts + parts[-1:], parts[:1] * len(parts), []))
         if kind in (list, tuple):
             yield from (build(kind, [first, *parts[1:]]) for first in (_spoiled(parts[0]) if parts else [_FAR]))
     elif value is None:

@@ -31,7 +31,7 @@ def growing(space: Space, was_run: Callable[[Args], bool]) -> Iterator[Box]:
     last: tuple[Domain, ...] = ()
     while not all(is_stuck):
         for side in (side for side in (1, 0) if not is_stuck[side]):
-            wider = [each + (1 + each // 4) * (at == side) for at, each in enumerate(reach)]
+            wider = [limit + (1 + limit // 4) * (at == side) for at, limit in enumerate(reach)]
             inside = tuple(_restricted(domain, *wider) for domain in space.domains)
             legal, left_out, is_whole = 0, list[Args](), inside != last
             for args in enumeration.in_order(Fixed(inside)) if is_whole else ():
@@ -45,7 +45,7 @@ def growing(space: Space, was_run: Callable[[Args], bool]) -> Iterator[Box]:
             if is_whole:
                 reach, last = wider, inside
                 described = (
-                    each for name, domain in zip(space.names, inside, strict=True) for each in _said(name, domain)
+                    phrase for name, domain in zip(space.names, inside, strict=True) for phrase in _said(name, domain)
                 )
                 if legal > 1:
                     yield Box("; ".join(described), legal, left_out)
@@ -64,9 +64,9 @@ def _restricted(domain: Domain, more_members: int, values: int) -> Domain:
             if not domains.is_empty(restricted := replace(domain, element=inner, max_length=most)):
                 return restricted
         case Fixed(items):
-            return replace(domain, items=tuple(_restricted(each, more_members, values) for each in items))
+            return replace(domain, items=tuple(_restricted(item, more_members, values) for item in items))
         case OneOf(options):
-            return OneOf(tuple(_restricted(each, more_members, values) for each in options))
+            return OneOf(tuple(_restricted(option, more_members, values) for option in options))
     raise NoBox
 
 
@@ -82,6 +82,6 @@ def _said(name: str, domain: Domain) -> Iterator[str]:
             yield f"len({name}) <= {longest}"
             yield from _said(f"{name}[{'ijklmn'[min(5, name.count('['))]}]", element) if longest else ()
         case Fixed(items):
-            yield from (each for at, item in enumerate(items) for each in _said(f"{name}[{at}]", item))
+            yield from (phrase for at, item in enumerate(items) for phrase in _said(f"{name}[{at}]", item))
         case OneOf(options):
             yield " or ".join(f"({', '.join(_said(name, option))})" for option in options)

@@ -108,12 +108,12 @@ class FeedbackLanes:
     @property
     def discoveries(self) -> list[Args]:
         """The inputs that reached something new. Some may never have been run."""
-        return [each.args for each in self._guide.corpus.entries] if self._probes.tracer else []
+        return [entry.args for entry in self._guide.corpus.entries] if self._probes.tracer else []
 
     @property
     def calls_are_costly(self) -> bool:
         entries = self._guide.corpus.entries if self._probes.tracer else []
-        return sum(each.trace.steps > _COSTLY_STEPS for each in entries) > len(entries) / 2
+        return sum(entry.trace.steps > _COSTLY_STEPS for entry in entries) > len(entries) / 2
 
     @cached_property
     def _constants(self) -> Clues:
@@ -138,15 +138,15 @@ class FeedbackLanes:
     def _models(self) -> list[Args]:
         corpus = self._guide.corpus if self._probes.tracer else None
         entries = [*corpus.heaviest * 3, *corpus.entries[-10:]] if corpus else []
-        learnt = (each.args for each in entries if each.size <= _LONGEST_MODEL)
-        return [*(each.args for each in self._spec.examples[:5]), *learnt]
+        learnt = (entry.args for entry in entries if entry.size <= _LONGEST_MODEL)
+        return [*(example.args for example in self._spec.examples[:5]), *learnt]
 
     def _plant(self, family: Family, most: float, rng: Random) -> Iterator[Args]:
         return planted.inputs(self._space.domains, self._clues(family), self._vocabulary, most, rng)
 
     def _guide_turn(self, rng: Random) -> Iterator[Args]:
         guide = self._guide
-        unlearnt, self._unlearnt = [each for each in self._unlearnt if self._space.contains(each[1])], []
+        unlearnt, self._unlearnt = [pair for pair in self._unlearnt if self._space.contains(pair[1])], []
         for (lane, _), is_new in zip(unlearnt, guide.learn([args for _, args in unlearnt]), strict=True):
             if is_new:
                 lane.earn(3)

@@ -37,7 +37,7 @@ class Patterned:
         self._space = space
         self._seed = seed
         self._given = genes
-        self._numbers = [each for each in numbers if type(each) is int] or [1]
+        self._numbers = [number for number in numbers if type(number) is int] or [1]
         self._genes: dict[tuple[str, str], Value] = {}
         self._chooser = Random(seed)
         self._rng = self._chooser

@@ -24,7 +24,7 @@ def flawed(ranks: list[int], flaw: str) -> list[int]:
     if len(ranks) < 2 or not flaw:
         return ranks
     if flaw == "low end":
-        return [*(each + 1 for each in ranks[:-1]), 0]
+        return [*(rank + 1 for rank in ranks[:-1]), 0]
     ranks[{"end": -1, "start": 0, "middle": len(ranks) // 2}[flaw]] = max(ranks) + 1
     return ranks
 
@@ -33,7 +33,7 @@ def spelled(ranks: list[int], element: Domain, level: str, clue: int) -> list[Va
     """Equal ranks give equal values, and where the domain has room, their order is kept."""
     if isinstance(element, Floats):
         ends = (None if end is None or abs(end) > 1e300 else int(end) for end in (element.low, element.high))
-        return [scalars.clamp(float(each), element) for each in spelled(ranks, Integers(*ends), level, clue)]
+        return [scalars.clamp(float(member), element) for member in spelled(ranks, Integers(*ends), level, clue)]
     distinct = max(ranks, default=0) + 1
     if isinstance(element, Integers):
         values = _integers(distinct, element, level, clue)
@@ -43,8 +43,8 @@ def spelled(ranks: list[int], element: Domain, level: str, clue: int) -> list[Va
     if len(values) >= distinct:
         return list(map(values.__getitem__, ranks))
     if level in ("spread", "stride"):
-        return [values[each * len(values) // distinct] for each in ranks]
-    return [values[each % len(values)] for each in ranks]
+        return [values[rank * len(values) // distinct] for rank in ranks]
+    return [values[rank % len(values)] for rank in ranks]
 
 
 def numbered(ranks: list[int], stem: list[Value], word: Sequences) -> list[Value]:

@@ -30,7 +30,7 @@ def _self_similar(length: int) -> list[int]:
     """The Thue-Morse word, on whose halves every polynomial hash modulo 2^64 collides."""
     word = [0]
     while len(word) < length:
-        word += [1 - each for each in word]
+        word += [1 - letter for letter in word]
     return word[:length]
 
 

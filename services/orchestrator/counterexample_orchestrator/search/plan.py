@@ -86,7 +86,7 @@ class Plan:
             else []
         )
         shaped, fair, large, wide = (
-            [each for each in lanes if each.family not in skipped] for lanes in (shaped, fair, large, wide)
+            [lane for lane in lanes if lane.family not in skipped] for lanes in (shaped, fair, large, wide)
         )
         self._lanes = [
             *shaped,
@@ -183,7 +183,9 @@ class Plan:
             elif (args := fit(candidate, lane.space, wrap=is_random)) is not None:
                 inputs.append(args)
                 if args is not candidate:  # it may have grown, as when a number says how many edges there must be
-                    last_step -= _STEPS_PER_MENDED_PART * sum(len(each) for each in args if type(each) is list)
+                    last_step -= _STEPS_PER_MENDED_PART * sum(
+                        len(argument) for argument in args if type(argument) is list
+                    )
             if is_rationed and lane.space.steps_spent > last_step:
                 wanted = drawn
                 if not inputs:
@@ -221,14 +223,14 @@ def _with_one_case(spec: Spec) -> Space | None:
     types = {parameter.name: parameter.domain for parameter in spec.parameters}
     for name, domain in types.items() if spec.calling.stdin else ():
         row = domain.element if isinstance(domain, Sequences) else None
-        if isinstance(row, Fixed) and any(isinstance(each, Sequences) for each in row.items):
+        if isinstance(row, Fixed) and any(isinstance(item, Sequences) for item in row.items):
             with suppress(InvalidInput):
                 return Space(types, [*spec.fair.constraints, Constraint(f"len({name}) == 1", "guess")])
     return None
 
 
 def _is_large(inputs: Sequence[Args]) -> bool:
-    parts = (len(layer) + sum(len(each) for each in layer if type(each) is str) for layer in layers(inputs))
+    parts = (len(layer) + sum(len(part) for part in layer if type(part) is str) for layer in layers(inputs))
     return any(total > _PARTS_PER_BATCH // 4 for total in accumulate(parts))
 
 

@@ -71,6 +71,6 @@ def _classes_in_turn(alphabet: str | None) -> str:
     """A space or a digit matters more than a twentieth letter, so each class gets its turn."""
     alphabet = ANY_CHARACTER if alphabet is None else alphabet
     named = (string.ascii_lowercase, string.ascii_uppercase, string.digits)
-    classes = [[each for each in alphabet if each in members] for members in named]
-    classes.append([each for each in alphabet if not (each.isascii() and each.isalnum())])
+    classes = [[character for character in alphabet if character in members] for members in named]
+    classes.append([character for character in alphabet if not (character.isascii() and character.isalnum())])
     return "".join(each for turn in zip_longest(*classes, fillvalue="") for each in turn)

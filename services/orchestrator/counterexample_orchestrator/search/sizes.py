@@ -30,7 +30,9 @@ def largest_size(parameters: tuple[Domain, ...]) -> int:
     """As far as the domains say, and as far as can be built."""
     if most := max(map(capacity, parameters), default=0):
         return most
-    return max((min(each.high or 0, 2**64) for each in parameters if isinstance(each, Integers)), default=0)
+    return max(
+        (min(parameter.high or 0, 2**64) for parameter in parameters if isinstance(parameter, Integers)), default=0
+    )
 
 
 def counts_members(parameters: Sequence[Domain]) -> bool:
@@ -55,14 +57,14 @@ def is_nested(domain: Sequences) -> bool:
     element = domain.element
     is_calls = isinstance(element, OneOf) or domain.container is dict
     return not is_calls and any(
-        capacity(each) > 1 for each in fields(element) or [element] if not domains.is_text(each) or each is element
+        capacity(field) > 1 for field in fields(element) or [element] if not domains.is_text(field) or field is element
     )
 
 
 @lru_cache(maxsize=1024)
 def capacity(domain: Domain, unstated: int = UNSTATED_LENGTH) -> int:
     if not isinstance(domain, Sequences):
-        return max((capacity(each, unstated) for each in domains.children(domain)), default=0)
+        return max((capacity(child, unstated) for child in domains.children(domain)), default=0)
     length = max(domain.min_length, unstated) if domain.max_length is None else domain.max_length
     cell = domains.nesting(domain)[-1]
     is_light = isinstance(cell, Integers | Floats) or (
@@ -78,7 +80,10 @@ def capacity(domain: Domain, unstated: int = UNSTATED_LENGTH) -> int:
 def node_counts(space: Space) -> frozenset[str]:
     """The numbers that say how many nodes there are: those that a condition ties to a container."""
     containers = {name for name, domain in zip(space.names, space.domains, strict=True) if capacity(domain)}
-    return frozenset().union(*(each.names for each in space.conditions if each.names & containers)) - containers
+    return (
+        frozenset().union(*(condition.names for condition in space.conditions if condition.names & containers))
+        - containers
+    )
 
 
 def lengths_named(space: Space, containers: Mapping[str, Value]) -> dict[str, int]:

@@ -36,7 +36,11 @@ def stated_sizes(spec: Spec) -> list[StatedSize]:
     """What a type can hold is no stated size."""
     types = {parameter.name: parameter.domain for parameter in spec.parameters}
     of_types = {limit for parameter in spec.parameters for limit in parameter.limits}
-    stated = [each for each in spec.allowed.constraints if each.vouches_for_size and each.expression not in of_types]
+    stated = [
+        constraint
+        for constraint in spec.allowed.constraints
+        if constraint.vouches_for_size and constraint.expression not in of_types
+    ]
     space = Space(types, stated)
     has_containers = sizes.counts_members(space.domains)
     found: list[StatedSize] = []

@@ -21,8 +21,10 @@ class Stretched(NamedTuple):
         if not (own := size_of(self.args)):
             return None
         if any(map(_is_sequence, self.args)):
-            return fit(tuple(self._resized(each, size / own) for each in self.args), self.space)
-        return fit(tuple(each * size // own if type(each) is int else each for each in self.args), self.space)
+            return fit(tuple(self._resized(argument, size / own) for argument in self.args), self.space)
+        return fit(
+            tuple(argument * size // own if type(argument) is int else argument for argument in self.args), self.space
+        )
 
     def _resized(self, value: Value, factor: float) -> Value:
         return resized(value, max(1, round(len(value) * factor)), self.way) if _is_sequence(value) else value
@@ -30,13 +32,13 @@ class Stretched(NamedTuple):
 
 def size_of(args: Args) -> int:
     """The members of the largest argument, counted through one level of rows; or the largest number."""
-    if sizes := [_members(each) for each in args if type(each) in (list, tuple, str, set, dict)]:
+    if sizes := [_members(argument) for argument in args if type(argument) in (list, tuple, str, set, dict)]:
         return max(sizes)
-    return max((abs(each) for each in args if type(each) is int), default=0)
+    return max((abs(argument) for argument in args if type(argument) is int), default=0)
 
 
 def _members(value: Value) -> int:
-    rows = [len(each) for each in value if type(each) in (list, tuple, str)] if _has_rows(value) else []
+    rows = [len(member) for member in value if type(member) in (list, tuple, str)] if _has_rows(value) else []
     # A short row is a record, such as an edge, and counts once.
     return sum(rows) if max(rows, default=0) > 4 else len(value)
 
@@ -54,10 +56,10 @@ def resized(members: Sequence[Value], length: int, way: Way) -> Value:
     if length <= len(members):  # what makes a case the worst is often at its end
         contents = chain(members[: length - 1], members[-1:]) if length else ()
     elif way == "stretch":
-        contents = chain.from_iterable([each] * ((length + at) // len(members)) for at, each in enumerate(members))
+        contents = chain.from_iterable([member] * ((length + at) // len(members)) for at, member in enumerate(members))
     elif way == "middle" and len(members) > 2:
         contents = chain(members[:1], islice(cycle(members[1:-1]), length - 2), members[-1:])
-    elif way == "continue" and all(type(each) is int for each in members):
+    elif way == "continue" and all(type(member) is int for member in members):
         step = max(members) - min(members) + 1
         contents = (members[at % len(members)] + at // len(members) * step for at in range(length))
     else:

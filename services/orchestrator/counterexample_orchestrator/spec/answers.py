@@ -37,7 +37,7 @@ class Comparison(NamedTuple):
             return True
         if self.any_order:
             return self._replace(any_order=False).same(
-                *(_tidied(each, not self.keeps_inner_order) for each in (expected, actual))
+                *(_tidied(answer, not self.keeps_inner_order) for answer in (expected, actual))
             )
         if isinstance(expected, int | float) and isinstance(actual, int | float):
             return self._same_number(expected, actual)
@@ -112,13 +112,13 @@ def _in_order(values: set[Value]) -> list[Value]:
 
 
 def has_rearranged_members(answer: Value) -> bool:
-    rows = [each for each in answer if type(each) in (list, tuple)] if type(answer) in (list, tuple) else []
-    return len({hashable(_tidied(each)) for each in rows}) < len(set(map(hashable, rows)))
+    rows = [member for member in answer if type(member) in (list, tuple)] if type(answer) in (list, tuple) else []
+    return len({hashable(_tidied(row)) for row in rows}) < len(set(map(hashable, rows)))
 
 
 def _tidied(value: Value, deeply: bool = True) -> Value:
     if isinstance(value, dict):
-        return {key: _tidied(each) for key, each in value.items()}
+        return {key: _tidied(member) for key, member in value.items()}
     if not isinstance(value, list | tuple | set):
         return value
     contents = list(map(_tidied, value) if deeply else value)
@@ -129,4 +129,4 @@ def _tidied(value: Value, deeply: bool = True) -> Value:
 
 
 def _with_text_keys(mapping: dict[Value, Value]) -> dict[Value, Value]:
-    return {key if type(key) is str else render(hashable(key), "javascript"): each for key, each in mapping.items()}
+    return {key if type(key) is str else render(hashable(key), "javascript"): member for key, member in mapping.items()}

@@ -119,7 +119,7 @@ class _Reader(NamedTuple):
                 members = self._replace(places={**self.places, "": self.places[name].deeper()})
                 return [*members._about(ast.Name(""), sign, limit), None]
         term = self._term(subject)
-        mentioned = {each.id for each in ast.walk(limit) if isinstance(each, ast.Name)} & self.places.keys()
+        mentioned = {node.id for node in ast.walk(limit) if isinstance(node, ast.Name)} & self.places.keys()
         if not term or term.place.parameter in self.fixed or any(self.places[name].depth for name in mentioned):
             return []
         expression = Expression(limit, self.parameters)

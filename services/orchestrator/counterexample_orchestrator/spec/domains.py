@@ -105,7 +105,7 @@ def maps(key: Domain, value: Domain) -> Sequences:
 
 
 def one_of(options: Sequence[Domain]) -> Domain:
-    flat = dict.fromkeys(each for option in options for each in alternatives(option))
+    flat = dict.fromkeys(alternative for option in options for alternative in alternatives(option))
     return OneOf(tuple(flat)) if len(flat) > 1 else next(iter(flat))
 
 
@@ -114,7 +114,9 @@ def alternatives(domain: Domain) -> tuple[Domain, ...]:
 
 
 def is_numeric(domain: Domain | None) -> bool:
-    return domain is not None and all(isinstance(each, Integers | Floats) for each in alternatives(domain))
+    return domain is not None and all(
+        isinstance(alternative, Integers | Floats) for alternative in alternatives(domain)
+    )
 
 
 def is_text(domain: Domain | None) -> bool:
@@ -131,7 +133,7 @@ def as_constrained(value: Value, domain: Domain) -> Value:
         return value
     if domain.nodes == "tree":
         return trees.values(value)
-    return [as_constrained(each, domain.element) for each in value] if is_tree(domain.element) else value
+    return [as_constrained(member, domain.element) for member in value] if is_tree(domain.element) else value
 
 
 def has_nodes(domain: Domain | None) -> bool:

@@ -31,7 +31,8 @@ CONSTANTS: dict[str, Value] = {
 }
 FUNCTIONS: dict[str, Callable[..., Value]] = {
     **{
-        each.__name__: each for each in (abs, all, any, float, int, len, list, max, min, ord, range, set, sorted, tuple)
+        function.__name__: function
+        for function in (abs, all, any, float, int, len, list, max, min, ord, range, set, sorted, tuple)
     },
     "enumerate": lambda values: list(enumerate(values)),
     "reversed": lambda values: list(reversed(values)),
@@ -88,7 +89,7 @@ class _Scope(dict[str, Value]):
         self._given = variables
 
     def spend(self, *operands: Value) -> None:
-        self.steps += 1 + sum(len(each) for each in operands if isinstance(each, _SIZED))
+        self.steps += 1 + sum(len(operand) for operand in operands if isinstance(operand, _SIZED))
         if self.steps > self.allowance == _BASE_STEPS:  # measuring the input is slow, and seldom needed
             self.allowance += _STEPS_PER_PART * _parts(list(self._given.values()))
         if self.steps > self.allowance:
@@ -96,7 +97,7 @@ class _Scope(dict[str, Value]):
 
 
 def _parts(values: list[Value]) -> int:
-    return sum(len(each) for layer in layers(values) for each in layer if isinstance(each, _SIZED))
+    return sum(len(part) for layer in layers(values) for part in layer if isinstance(part, _SIZED))
 
 
 _Code = Callable[[_Scope], Value]
@@ -106,7 +107,7 @@ class Expression:
     def __init__(self, tree: ast.expr, names: Collection[str]) -> None:
         """Raises InvalidInput for an unknown name, or for anything outside the language."""
         self.tree = tree
-        self.names = frozenset(each.id for each in ast.walk(tree) if isinstance(each, ast.Name) and each.id in names)
+        self.names = frozenset(node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id in names)
         self.steps_spent = 0
         self._code = _compile(tree, frozenset(names))
 
@@ -133,14 +134,14 @@ def parse(text: str) -> ast.expr:
         tree = parse_expression(text.strip())
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise InvalidInput("it is not a Python-style expression") from None
-    if sum(isinstance(each, ast.expr) for each in ast.walk(tree)) > _MAX_NODES:
+    if sum(isinstance(node, ast.expr) for node in ast.walk(tree)) > _MAX_NODES:
         raise InvalidInput("it has too many parts; split it")
     return tree
 
 
 def _compile(node: ast.expr | None, names: frozenset[str]) -> _Code:
     def each_of(nodes: list[Any]) -> list[_Code]:
-        return [_compile(each, names) for each in nodes]
+        return [_compile(node, names) for node in nodes]
 
     match node:
         case None:
@@ -199,7 +200,7 @@ def _bounded(claim: ast.expr, loop: ast.comprehension) -> Callable[[Value], Valu
     sides = [
         side
         for side in (claim.left, *claim.comparators)
-        if any(getattr(each, "id", "") == member for each in ast.walk(side))
+        if any(getattr(node, "id", "") == member for node in ast.walk(side))
     ]
     match sides if all(isinstance(sign, ast.Lt | ast.LtE | ast.Gt | ast.GtE) for sign in claim.ops) else ():
         case [ast.Name()]:
@@ -277,12 +278,12 @@ def _loops(
         return lambda scope: iter((result(scope),))
     target = loops[0].target
     parts = target.elts if isinstance(target, ast.Tuple) else [target]
-    variables = [each.id for each in parts if isinstance(each, ast.Name)]
+    variables = [part.id for part in parts if isinstance(part, ast.Name)]
     if len(variables) < len(parts):
         raise InvalidInput(f"{ast.unparse(target)} is outside the constraint language")
     source, inner_names = _compile(loops[0].iter, names), names.union(variables)
     filters, rest = (
-        [_compile(each, inner_names) for each in loops[0].ifs],
+        [_compile(condition, inner_names) for condition in loops[0].ifs],
         _loops(element, loops[1:], inner_names, thin),
     )
 

@@ -127,12 +127,12 @@ class Reader:
             return (hashable(key), self.value()) if self.take(":") else (key,)
 
         entries = self._until("}", entry)
-        if self.braces_are_lists and all(len(each) == 1 for each in entries):
-            return [each[0] for each in entries]
-        if all(len(each) == 2 for each in entries):
+        if self.braces_are_lists and all(len(entry) == 1 for entry in entries):
+            return [entry[0] for entry in entries]
+        if all(len(entry) == 2 for entry in entries):
             return dict(entries)
-        if all(len(each) == 1 for each in entries):
-            return {hashable(each[0]) for each in entries}
+        if all(len(entry) == 1 for entry in entries):
+            return {hashable(entry[0]) for entry in entries}
         raise NotALiteral
 
     def _number(self, found: re.Match[str]) -> Value:

@@ -29,7 +29,7 @@ def range_of(domain: Domain, term: Term) -> tuple[float, float]:
     """The least and the most that a term can be."""
     levels = [domain]
     for _ in range(term.place.depth):
-        levels = [inner for each in levels for inner in _contents(each)]
+        levels = [inner for level in levels for inner in _contents(level)]
     ranges: list[tuple[float, float]] = []
     for option in (option for level in levels for option in domains.alternatives(level)):
         if term.is_length and isinstance(option, Sequences):
@@ -39,8 +39,8 @@ def range_of(domain: Domain, term: Term) -> tuple[float, float]:
         elif not term.is_length and isinstance(option, Integers | Floats):
             ranges.append(domains.limits(option))
         elif isinstance(option, Choices):
-            sized = [len(each) for each in option.values if isinstance(each, str | list | tuple)]
-            ranges += [(each, each) for each in (sized if term.is_length else filter(is_number, option.values))]
+            sized = [len(value) for value in option.values if isinstance(value, str | list | tuple)]
+            ranges += [(choice, choice) for choice in (sized if term.is_length else filter(is_number, option.values))]
     return (min(low for low, _ in ranges), max(high for _, high in ranges)) if ranges else (-math.inf, math.inf)
 
 
@@ -115,10 +115,15 @@ def _among(domain: Domain, allowed: Value) -> Domain | None:
     fits = domains.checker(domain)
     candidates = members(allowed)[: _MOST_CHOICES + 1]
     # Domains are hashed, so a choice among lists stays a plain condition.
-    if len(candidates) > _MOST_CHOICES or not all(isinstance(each, int | float | str | None) for each in candidates):
+    if len(candidates) > _MOST_CHOICES or not all(
+        isinstance(candidate, int | float | str | None) for candidate in candidates
+    ):
         return None
     if isinstance(domain, Characters):
         return Characters("".join(sorted(set(filter(fits, candidates)), key=domains.character_rank)))
     if isinstance(domain, Floats):
-        candidates = [float(each) if type(each) is int and abs(each) < 1e300 else each for each in candidates]
+        candidates = [
+            float(candidate) if type(candidate) is int and abs(candidate) < 1e300 else candidate
+            for candidate in candidates
+        ]
     return Choices(tuple(filter(fits, candidates)))

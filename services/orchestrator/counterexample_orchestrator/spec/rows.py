@@ -56,7 +56,9 @@ class Rows(NamedTuple):
         if self.tag is None:
             return replace(domain, element=layout, rectangular=False)
         old = self.layout(domain)
-        options = [layout if each is old else each for each in domains.alternatives(domain.element)]
+        options = [
+            layout if alternative is old else alternative for alternative in domains.alternatives(domain.element)
+        ]
         return replace(domain, element=domains.one_of(options))
 
 
@@ -75,7 +77,7 @@ def read(tree: ast.expr) -> tuple[Rows, str] | None:
         case ast.Name(row), []:
             renamer = _Renamer(Rows(name), row, [])
         case ast.Tuple(parts), []:
-            renamer = _Renamer(Rows(name), "", [getattr(each, "id", "") for each in parts])
+            renamer = _Renamer(Rows(name), "", [getattr(part, "id", "") for part in parts])
         case _:
             return None
     claim = renamer.visit(deepcopy(claim))
@@ -108,7 +110,7 @@ class _Renamer(ast.NodeTransformer):
         for loop in node.generators:
             loop.iter = self.visit(loop.iter)
             self._hidden |= {each.id for each in ast.walk(loop.target) if isinstance(each, ast.Name)}
-            loop.ifs = [self.visit(each) for each in loop.ifs]
+            loop.ifs = [self.visit(condition) for condition in loop.ifs]
         node.elt = self.visit(node.elt)
         self._hidden = outside
         return node

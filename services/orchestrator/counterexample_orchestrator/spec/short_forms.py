@@ -36,7 +36,7 @@ def short_form(value: list[Any] | str, render: Render, in_javascript: bool) -> s
         if len(pieces) > _MOST_PIECES or loose > _MOST_LOOSE:
             return None
     texts = [(_javascript if in_javascript else _python)(each, render) for each in pieces]
-    if any("…" in each for each in texts) or loose == len(value):
+    if any("…" in text for text in texts) or loose == len(value):
         return None
     if in_javascript and type(value) is list and len(texts) > 1:
         spread = (f"...{text}" if each.times > 1 else text[1:-1] for each, text in zip(pieces, texts, strict=True))
@@ -62,7 +62,7 @@ def _progression(value: Sequence[Any], start: int) -> _Piece | None:
     elif type(first) is list and len(first) == len(second) <= 4 and {*map(type, first + second)} == {int}:
         steps = [b - a for a, b in zip(first, second, strict=True)]
         rows = enumerate(value[start:])
-        odd = (at for at, row in rows if row != [each + at * step for each, step in zip(first, steps, strict=True)])
+        odd = (at for at, row in rows if row != [member + at * step for member, step in zip(first, steps, strict=True)])
         times = next(odd, len(value) - start)
     else:
         return None

@@ -22,7 +22,7 @@ _PROPAGATION_ROUNDS = 8
 
 class Contradiction(InvalidInput):
     def __init__(self, culprits: Sequence[Constraint]) -> None:
-        listed = "; ".join(dict.fromkeys(each.quote or each.expression for each in culprits))
+        listed = "; ".join(dict.fromkeys(culprit.quote or culprit.expression for culprit in culprits))
         super().__init__(f"the constraints contradict each other, so no input is allowed: {listed}")
 
 
@@ -128,6 +128,8 @@ class Space:
                 self._domains[name] = narrow(self._domains[name], bound) or self._domains[name]
 
     def _concerning(self, name: str) -> list[Constraint]:
-        mentions = [Expression(expressions.parse(each.expression), self.names).names for each in self.constraints]
+        mentions = [
+            Expression(expressions.parse(constraint.expression), self.names).names for constraint in self.constraints
+        ]
         related = {name}.union(*(names for names in mentions if name in names))
-        return [each for each, names in zip(self.constraints, mentions, strict=True) if names & related]
+        return [constraint for constraint, names in zip(self.constraints, mentions, strict=True) if names & related]

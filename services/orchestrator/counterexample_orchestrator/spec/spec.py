@@ -97,23 +97,22 @@ class Spec:
         return next((space for space in (self.shaped, self.fair) if space.contains(args)), self.allowed)
 
     def broken_assumptions(self, args: Args) -> list[Constraint]:
-        return [each for each in self._broken(self.fair, args) if each.force == "assumed"]
+        return [constraint for constraint in self._broken(self.fair, args) if constraint.force == "assumed"]
 
     def why_not_allowed(self, args: Args) -> str:
         for parameter, value in zip(self.parameters, args, strict=True):
             if not domains.checker(parameter.domain)(value):
                 return f"where {parameter.name} is not of type {domains.describe(parameter.domain)}"
-        return (
-            f"which breaks `{next((each.expression for each in self._broken(self.allowed, args)), 'the constraints')}`"
-        )
+        broken = (constraint.expression for constraint in self._broken(self.allowed, args))
+        return f"which breaks `{next(broken, 'the constraints')}`"
 
     @staticmethod
     def _broken(space: Space, args: Args) -> list[Constraint]:
         variables = space.variables(args)
         return [
-            each
-            for each in space.constraints
-            if not expressions.Expression(expressions.parse(each.expression), variables).holds(variables)
+            constraint
+            for constraint in space.constraints
+            if not expressions.Expression(expressions.parse(constraint.expression), variables).holds(variables)
         ]
 
     def is_example_sized(self, args: Args) -> bool:
@@ -138,7 +137,7 @@ class Spec:
         """The same, where `a * b` may overflow 32 bits; or whether the text has characters that take several units."""
         if all(file.language in _ROOMY_LANGUAGES for file in self._files) or self.is_vouched_for:
             return False
-        texts = (each for layer in layers(args) for each in layer if type(each) is str)
+        texts = (part for layer in layers(args) for part in layer if type(part) is str)
         return self._exceeds(args, 2**15) or not (all(map(str.isascii, texts)) or self.is_an_example(args))
 
     def strains_floats(self, args: Args) -> bool:
@@ -146,7 +145,7 @@ class Spec:
         for parameter, value in zip(self.parameters, args, strict=True):
             for depth, layer in enumerate(layers(value) if domains.has_floats(parameter.domain) else ()):
                 is_extreme = any(
-                    type(each) is float and (0 < abs(each) < 1e-6 or 1e6 < abs(each) < math.inf) for each in layer
+                    type(part) is float and (0 < abs(part) < 1e-6 or 1e6 < abs(part) < math.inf) for part in layer
                 )
                 if is_extreme and math.inf in map(abs, self._stated.range_of(Term(Place(parameter.name, depth)))):
                     return not self.is_an_example(args)
@@ -161,9 +160,11 @@ class Spec:
         return ("stdin",) if self.calling.stdin else self.allowed.names
 
     def without_assumptions_broken_by(self, inputs: Sequence[Args]) -> "Spec":
-        broken = {each for args in inputs for each in self.broken_assumptions(args)}
+        broken = {assumption for args in inputs for assumption in self.broken_assumptions(args)}
         types = {parameter.name: parameter.domain for parameter in self.parameters}
-        return replace(self, fair=Space(types, [each for each in self.fair.constraints if each not in broken]))
+        return replace(
+            self, fair=Space(types, [constraint for constraint in self.fair.constraints if constraint not in broken])
+        )
 
     def is_an_example(self, args: Args) -> bool:
         return any(args == example.args for example in self.examples)
@@ -229,4 +230,4 @@ class Spec:
     @cached_property
     def _stated(self) -> Space:
         types = {parameter.name: parameter.domain for parameter in self.parameters}
-        return Space(types, [each for each in self.allowed.constraints if each.vouches_for_size])
+        return Space(types, [constraint for constraint in self.allowed.constraints if constraint.vouches_for_size])

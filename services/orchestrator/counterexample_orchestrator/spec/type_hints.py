@@ -63,11 +63,11 @@ def _read(node: ast.expr, aliases: dict[str, str]) -> Domain:
 
 def _generic(name: str, arguments: list[ast.expr], aliases: dict[str, str]) -> Domain:
     if name == "literal" and arguments:
-        return Choices(tuple(ast.literal_eval(each) for each in arguments))
+        return Choices(tuple(ast.literal_eval(argument) for argument in arguments))
     if name == "annotated" and arguments:
         return _read(arguments[0], aliases)
     open_ended = bool(arguments) and isinstance(arguments[-1], ast.Constant) and arguments[-1].value is ...
-    inside = [_read(each, aliases) for each in arguments[: -1 if open_ended else None]]
+    inside = [_read(argument, aliases) for argument in arguments[: -1 if open_ended else None]]
     first = inside[0] if inside else Unknown()
     if name in _LISTS:
         return Sequences(first)
@@ -84,8 +84,8 @@ def _generic(name: str, arguments: list[ast.expr], aliases: dict[str, str]) -> D
 
 def union(options: list[Domain]) -> Domain:
     """No node at all is the empty list or tree."""
-    has_nodes = any(isinstance(each, Sequences) and each.nodes for each in options)
-    return domains.one_of([each for each in options if not (has_nodes and each == domains.NOTHING)])
+    has_nodes = any(isinstance(option, Sequences) and option.nodes for option in options)
+    return domains.one_of([option for option in options if not (has_nodes and option == domains.NOTHING)])
 
 
 def as_key(domain: Domain) -> Domain:

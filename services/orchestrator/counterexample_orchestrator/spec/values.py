@@ -107,15 +107,15 @@ def layers(value: Value) -> Iterator[list[Value]]:
 def extents(value: Value) -> list[Extent]:
     return [
         Extent(
-            max((len(each) for each in layer if type(each) in CONTAINERS), default=0),
-            max((abs(each) for each in layer if is_number(each)), default=0),
+            max((len(part) for part in layer if type(part) in CONTAINERS), default=0),
+            max((abs(part) for part in layer if is_number(part)), default=0),
         )
         for layer in layers(value)
     ]
 
 
 def render_call(function: str, args: Args, language: Language) -> str:
-    return f"{function}({', '.join(render(each, language) for each in args)})"
+    return f"{function}({', '.join(render(argument, language) for argument in args)})"
 
 
 def render(value: Value, language: Language = "python") -> str:
@@ -144,8 +144,7 @@ def _shortened(value: Value, language: Language) -> str | None:
     else:
         rows = value[:_SHOWN_MEMBERS] if type(value) is list else ()
         is_long = bool(rows) and (
-            len(value) > _SHOWN_MEMBERS
-            or sum(len(each) for each in rows if type(each) in (list, str)) > _SHOWN_CHARACTERS
+            len(value) > _SHOWN_MEMBERS or sum(len(row) for row in rows if type(row) in (list, str)) > _SHOWN_CHARACTERS
         )
     # Other languages have no such expressions, and Python's are the easiest to read.
     return (
@@ -175,7 +174,7 @@ def _render_container(value: Value, language: Language) -> str:
     shown = parts[:12] if long else parts
     as_entries = isinstance(value, dict) and (in_python or all(type(key) is str for key in value))
     if as_entries:
-        texts = [f"{render(key, language)}: {render(each, language)}" for key, each in shown]
+        texts = [f"{render(key, language)}: {render(member, language)}" for key, member in shown]
     else:
         texts = [render(each, language) for each in shown]
     inside = ", ".join([*texts, f"… {len(parts) - len(shown):,} more"] if long else texts)

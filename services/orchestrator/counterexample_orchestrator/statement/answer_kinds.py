@@ -18,13 +18,15 @@ def comparison(targets: Sequence[Target], outline: Outline, text: str, tolerance
     """`text` is the statement."""
     answers = [example.expected for example in outline.examples if example.expected is not UNSTATED]
     if outline.calling.stdin:
-        real_valued = any(re.search(r"\d\.\d", str(each)) for each in answers)
+        real_valued = any(re.search(r"\d\.\d", str(answer)) for answer in answers)
         return Comparison(tolerance, real_valued, by_tokens=True, any_case=bool(_ANY_CASE.search(text)))
-    shows_floats = any(type(each) is float for layer in layers(answers) for each in layer)
-    functions = [each for target in targets for each in (target.function, *target.function.methods)]
-    hints_floats = any(each.returns and domains.has_floats(each.returns) for each in functions)
+    shows_floats = any(type(part) is float for layer in layers(answers) for part in layer)
+    functions = [function for target in targets for function in (target.function, *target.function.methods)]
+    hints_floats = any(function.returns and domains.has_floats(function.returns) for function in functions)
     if any(
-        re.search(r"\b[fF]loat\b", each.function.returns_text) for each in targets if each.file.language != "python"
+        re.search(r"\b[fF]loat\b", target.function.returns_text)
+        for target in targets
+        if target.file.language != "python"
     ):
         tolerance = max(tolerance, _SINGLE_PRECISION)
     in_javascript = [target.file.runs_as_javascript for target in targets]
@@ -45,7 +47,7 @@ def _may_hold_nodes(targets: Sequence[Target], outline: Outline) -> bool:
     if declared and domains.NOTHING not in declared:
         return any(map(domains.has_nodes, declared))
     makes_nodes = any(not target.function.mentions.isdisjoint(("ListNode", "TreeNode")) for target in targets)
-    return makes_nodes or any(domains.has_nodes(each.domain) for each in outline.parameters)
+    return makes_nodes or any(domains.has_nodes(parameter.domain) for parameter in outline.parameters)
 
 
 def may_be_none(targets: Sequence[Target], outline: Outline, text: str) -> bool:

@@ -84,7 +84,9 @@ def _within_rows(
         first = row.items[0]
         rows = Rows(name, first.values[0] if isinstance(first, Choices) and len(first.values) == 1 else None)
         fields = {rows.field(position): item for position, item in enumerate(row.items)}
-        shown = [tuple(each) for value in lists for each in value if len(each) == len(fields) and rows.has(each)]
+        shown = [
+            tuple(member) for value in lists for member in value if len(member) == len(fields) and rows.has(member)
+        ]
         known = stated.row_spaces.get(rows)
         own = (
             [each for each in known.constraints if set(known.fixed).isdisjoint(re.findall(r"\w+", each.expression))]

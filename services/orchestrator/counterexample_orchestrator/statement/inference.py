@@ -21,7 +21,7 @@ def from_values(values: Sequence[Value]) -> Domain:
     kinds = dict.fromkeys(map(type, values))
     if not kinds:
         return Unknown()
-    return domains.one_of([_of_kind(kind, [each for each in values if type(each) is kind]) for kind in kinds])
+    return domains.one_of([_of_kind(kind, [value for value in values if type(value) is kind]) for kind in kinds])
 
 
 def _of_kind(kind: type, values: list[Value]) -> Domain:
@@ -31,20 +31,20 @@ def _of_kind(kind: type, values: list[Value]) -> Domain:
         return _of_maps(values)
     if kind is not set and len(set(map(len, values))) == 1 and 2 <= len(values[0]) <= _LONGEST_FIXED:
         columns = tuple(from_values(column) for column in zip(*values, strict=True))
-        unlike = len({"number" if domains.is_numeric(each) else each for each in columns}) > 1
-        steady = len(values) > 1 and not any(isinstance(each, OneOf | Fixed) for each in columns)
+        unlike = len({"number" if domains.is_numeric(column) else column for column in columns}) > 1
+        steady = len(values) > 1 and not any(isinstance(column, OneOf | Fixed) for column in columns)
         if kind is tuple or (unlike and steady):
             return Fixed(columns, kind)
-    return Sequences(from_values([part for each in values for part in members(each)]), kind)
+    return Sequences(from_values([part for value in values for part in members(value)]), kind)
 
 
 def _of_maps(values: list[dict[Value, Value]]) -> Domain:
     names = tuple(values[0])
-    if names and all(type(name) is str for name in names) and all(each.keys() == set(names) for each in values):
-        fields = tuple(from_values([each[name] for each in values]) for name in names)
+    if names and all(type(name) is str for name in names) and all(value.keys() == set(names) for value in values):
+        fields = tuple(from_values([value[name] for value in values]) for name in names)
         if len(values) > 1 or len(set(fields)) > 1:
             return Fixed(fields, dict, names)
-    keys, contents = [key for each in values for key in each], [part for each in values for part in each.values()]
+    keys, contents = [key for value in values for key in value], [part for value in values for part in value.values()]
     return domains.maps(from_values(keys), from_values(contents))
 
 
@@ -57,11 +57,11 @@ def complete(hint: Domain, values: Sequence[Value]) -> Domain:
     if hint == domains.ANYTHING and values:
         return from_values(values)
     if isinstance(hint, Sequences) and hint.container is not str and all(type(v) is hint.container for v in values):
-        return replace(hint, element=complete(hint.element, [part for each in values for part in members(each)]))
+        return replace(hint, element=complete(hint.element, [part for value in values for part in members(value)]))
     if isinstance(hint, Fixed) and all(type(v) is hint.container and len(v) == len(hint.items) for v in values):
         return replace(hint, items=tuple(complete(item, [v[i] for v in values]) for i, item in enumerate(hint.items)))
     fits = domains.checker(hint)
-    strays = [each for each in values if not fits(each)]
+    strays = [value for value in values if not fits(value)]
     return domains.one_of([hint, from_values(strays)]) if strays else hint
 
 

@@ -86,9 +86,9 @@ def check(reading: Reading, submission: Submission, parsed: Spec, statement: str
     supplement = Supplement(
         types=dict(_types(reading, parsed, flaws)),
         examples=[] if has_answers else list(_examples(reading, parsed, statement, flaws)),
-        inexpressible=[each for each in reading.inexpressible[:_MOST_OF_A_KIND] if quotes.is_in(each, statement)],
+        inexpressible=[quote for quote in reading.inexpressible[:_MOST_OF_A_KIND] if quotes.is_in(quote, statement)],
         retracted=[expression.strip() for expression in reading.retractions],
-        coincidences=[each.strip() for each in reading.coincidences],
+        coincidences=[coincidence.strip() for coincidence in reading.coincidences],
         # These three can only make fewer answers wrong, so they stand even if their quotes are loose.
         any_order=bool(reading.any_order),
         several_answers=reading.several_answers or "",
@@ -124,7 +124,7 @@ def _types(reading: Reading, parsed: Spec, flaws: list[str]) -> Iterator[tuple[s
             with suppress(type_hints.UnsupportedHint):
                 domain = type_hints.from_python(hint)
                 fits = domains.checker(domain)
-                if not inference.has_gaps(domain) and all(fits(each.args[index]) for each in parsed.examples):
+                if not inference.has_gaps(domain) and all(fits(example.args[index]) for example in parsed.examples):
                     yield parameter.name, domain
                     continue
             flaws.append(f"the type {hint[:80]} for {parameter.name}: it is incomplete, or an example does not fit it")
@@ -148,8 +148,8 @@ def _examples(reading: Reading, parsed: Spec, statement: str, flaws: list[str]) 
 
 
 def _holds_values(quote: str, values: list[Value]) -> bool:
-    scalars = (each for layer in layers(values) for each in layer if type(each) in (int, str))
-    return {word for each in scalars for word in _words(str(each))} <= set(_words(quote))
+    scalars = (part for layer in layers(values) for part in layer if type(part) in (int, str))
+    return {word for scalar in scalars for word in _words(str(scalar))} <= set(_words(quote))
 
 
 def _words(text: str) -> list[str]:
@@ -170,7 +170,10 @@ def _constraint(
     for example in spec.examples:
         if spec.allowed.contains(example.args) and not condition.holds(spec.allowed.variables(example.args)):
             raise InvalidInput(f"the example {spec.call_text(example.args)} breaks it")
-    Space({each.name: each.domain for each in spec.parameters}, [*spec.allowed.constraints, *kept, constraint])
+    Space(
+        {parameter.name: parameter.domain for parameter in spec.parameters},
+        [*spec.allowed.constraints, *kept, constraint],
+    )
     # A bound that the model made up, or moved from one parameter to another, must not turn into a timeout's licence.
     is_parsed = any(
         "<" in normalise(each.quote) and each.quote not in spec.statement.unread and quotes.overlaps(quote, each.quote)

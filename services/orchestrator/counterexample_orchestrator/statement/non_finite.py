@@ -16,7 +16,7 @@ _NAMES = {r"\bNaNs?\b": ("nan",), r"(?i)\binf(?:init(?:e|y|ies))?\b(?! (?:number
 
 
 def allowed(statement: str, examples: Sequence[Example]) -> tuple[str, ...]:
-    shown = [each for layer in layers([example.args for example in examples]) for each in layer if type(each) is float]
+    shown = [part for layer in layers([example.args for example in examples]) for part in layer if type(part) is float]
     found = [repr(each) for each in shown if not math.isfinite(each)]
     for sentence in re.split(r"[.;\n]", statement):
         if (said := _ALLOWS.search(sentence)) and not _ABOUT_SOMETHING_ELSE.search(sentence[: said.end()]):
@@ -31,7 +31,7 @@ def admit(domain: Domain, specials: tuple[str, ...]) -> Domain:
         case Sequences():
             return replace(domain, element=admit(domain.element, specials))
         case Fixed():
-            return replace(domain, items=tuple(admit(each, specials) for each in domain.items))
+            return replace(domain, items=tuple(admit(item, specials) for item in domain.items))
         case OneOf():
-            return domains.one_of([admit(each, specials) for each in domain.options])
+            return domains.one_of([admit(option, specials) for option in domain.options])
     return domain

@@ -28,8 +28,14 @@ class UnknownType(InvalidInput):
 def choose(targets: Sequence[Target], examples: Sequence[Example], user_text: str) -> list[signature.Parameter]:
     """An optional parameter, a memo or an accumulator as often as not, is left alone unless the user brings it up."""
     solution = targets[0].function
-    shown = [len(each.args) for each in examples if solution.variadic or len(each.args) <= len(solution.parameters)]
-    named = [index + 1 for index, each in enumerate(solution.parameters) if re.search(rf"\b{each.name}\b", user_text)]
+    shown = [
+        len(example.args) for example in examples if solution.variadic or len(example.args) <= len(solution.parameters)
+    ]
+    named = [
+        index + 1
+        for index, parameter in enumerate(solution.parameters)
+        if re.search(rf"\b{parameter.name}\b", user_text)
+    ]
     # JavaScript lets a caller leave out any parameter.
     needed = 0 if shown and targets[0].file.language == "javascript" else solution.required
     count = max([needed, *shown, *named])
@@ -49,7 +55,7 @@ def choose(targets: Sequence[Target], examples: Sequence[Example], user_text: st
 def with_defaults(example: Example, chosen: Sequence[signature.Parameter]) -> Example | None:
     """None for a call that does not fit the signature."""
     with suppress(literals.NotALiteral):
-        omitted = [literals.parse(each.default or "") for each in chosen[len(example.args) :]]
+        omitted = [literals.parse(parameter.default or "") for parameter in chosen[len(example.args) :]]
         if len(example.args) <= len(chosen):
             return example._replace(args=(*example.args, *omitted))
     return None
@@ -68,7 +74,7 @@ def assign_types(
         raise InvalidInput(f"the spec file gives a type for {min(unknown)}, which is not a parameter")
     parameters, columns = [], []
     for index, parameter in enumerate(chosen):
-        peers = [each.function.parameters[index] for each in targets if index < len(each.function.parameters)]
+        peers = [target.function.parameters[index] for target in targets if index < len(target.function.parameters)]
         hint, source = _hint(parameter.name, peers, declared)
         hint, given = _unbounded(hint), [example.args[index] for example in examples]
         if source == "examples" and all(type(each) is list for each in given):
@@ -88,10 +94,10 @@ def assign_types(
             domain, source = _guess(parameter, peers, targets, statement), "guess"
         elif inference.has_gaps(domain):
             domain, source = inference.close_gaps(domain, Integers()), "guess"
-        is_bigint = any("bigint" in each.hint_text.lower() for each in peers) or any(
-            each.has_bigint for each in examples
+        is_bigint = any("bigint" in peer.hint_text.lower() for peer in peers) or any(
+            example.has_bigint for example in examples
         )
-        limits = tuple(dict.fromkeys(filter(None, (_limit(parameter.name, each.hint) for each in peers))))
+        limits = tuple(dict.fromkeys(filter(None, (_limit(parameter.name, peer.hint) for peer in peers))))
         parameters.append(Parameter(parameter.name, domain, source, is_bigint, limits))
     coerced = [example._replace(args=tuple(column[row] for column in columns)) for row, example in enumerate(examples)]
     return parameters, coerced
@@ -105,14 +111,14 @@ def _hint(name: str, peers: Sequence[signature.Parameter], declared: dict[str, s
             raise InvalidInput(
                 f"the spec file's type for {name}, {declared[name]}, is not one that can be generated"
             ) from None
-    if linked := next((each for each in peers if _LINKED.search(each.hint_text) and not each.hint), None):
+    if linked := next((peer for peer in peers if _LINKED.search(peer.hint_text) and not peer.hint), None):
         # Its examples look like lists, and passing it one would raise a false alarm.
         raise InvalidInput(
             f"{name} is a {linked.hint_text}, and only ListNode and TreeNode can be generated; "
             "attack a function that takes a list and builds the nodes itself"
         )
     # JSDoc's `number` cannot tell whole from real, so a Python hint goes first.
-    hinted = sorted((each for each in peers if each.hint), key=lambda each: "number" in each.hint_text)
+    hinted = sorted((peer for peer in peers if peer.hint), key=lambda peer: "number" in peer.hint_text)
     return (hinted[0].hint or Unknown(), "type_hint") if hinted else (Unknown(), "examples")
 
 

@@ -57,7 +57,7 @@ def apply_spec_file(submission: Submission) -> tuple[Submission, Declared]:
     for example in given:
         for depth, layer in enumerate(layers([example.args, [] if example.expected is UNSTATED else example.expected])):
             if depth > 30 or not all(
-                isinstance(each, int | float | str | list | tuple | dict | None) for each in layer
+                isinstance(part, int | float | str | list | tuple | dict | None) for part in layer
             ):
                 raise InvalidInput(
                     f"{submission.spec.name}: examples hold numbers, strings, lists and tables, up to 30 deep"

@@ -65,8 +65,8 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
     outline = shapes.outline(material, submission)
     specials = non_finite.allowed(whole_text, outline.examples)
     parameters = [
-        each._replace(domain=non_finite.admit(each.domain, specials)) if specials else each
-        for each in outline.parameters
+        parameter._replace(domain=non_finite.admit(parameter.domain, specials)) if specials else parameter
+        for parameter in outline.parameters
     ]
     types, shown = {parameter.name: parameter.domain for parameter in parameters}, list(outline.examples)
 
@@ -198,7 +198,11 @@ def _users(in_file: Sequence[str], by_flag: Sequence[str], outline: Outline) -> 
 
 
 def _lifted(constraints: Sequence[Constraint], outline: Outline) -> list[Constraint]:
-    return [each._replace(expression=text) for each in constraints for text in outline.lift(each.expression)]
+    return [
+        constraint._replace(expression=text)
+        for constraint in constraints
+        for text in outline.lift(constraint.expression)
+    ]
 
 
 def _distinct_texts(texts: list[str]) -> list[str]:
@@ -212,7 +216,7 @@ def _read_statement(texts: list[str], outline: Outline, has_statement: bool) -> 
     def examples_allow(text: str) -> bool:
         try:
             Expression(expressions.parse(text), outline.scope.types)
-            conditions = [Expression(expressions.parse(each), whole.names) for each in outline.lift(text)]
+            conditions = [Expression(expressions.parse(lifted), whole.names) for lifted in outline.lift(text)]
         except InvalidInput:
             return False
         return all(condition.holds(variables) for condition in conditions for variables in shown)

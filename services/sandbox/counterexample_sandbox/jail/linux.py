@@ -18,7 +18,7 @@ _libc = ctypes.CDLL(None, use_errno=True)
 def call(function: str, *arguments: int | bytes | None) -> int:
     if sys.platform != "linux":
         raise OSError(errno.ENOSYS, "this is not Linux")
-    words = [ctypes.c_long(each) if isinstance(each, int) else each for each in arguments]
+    words = [ctypes.c_long(argument) if isinstance(argument, int) else argument for argument in arguments]
     result: int = getattr(_libc, function)(*words)
     if result < 0:
         number = ctypes.get_errno()

@@ -59,7 +59,7 @@ def _prepare(flags: argparse.Namespace) -> Server:
     for remark in [*([f"settings from {flags.config}"] if flags.config else []), *remarks]:
         _say(remark)
     _say(f"isolation: {layers.tier.replace('_', ' ')} tier. {' '.join(layers.gaps())}")
-    _say(f"languages: {', '.join(sorted({each.name for each in offer.by_id.values()})) or 'none'}")
+    _say(f"languages: {', '.join(sorted({installed.name for installed in offer.by_id.values()})) or 'none'}")
     for key, problem in offer.problems.items():
         _say(f"not offered: {key}, since {problem}")
     host, port = listener.getsockname()[:2]

@@ -23,4 +23,6 @@ _VERSIONS = (
     ("Rust", "", "1.20.0"),
 )
 
-ARCHIVED = dict(enumerate((f"{name} ({tool}{each})" for name, tool, *versions in _VERSIONS for each in versions), 1))
+ARCHIVED = dict(
+    enumerate((f"{name} ({tool}{version})" for name, tool, *versions in _VERSIONS for version in versions), 1)
+)

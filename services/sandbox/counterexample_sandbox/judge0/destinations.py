@@ -50,7 +50,7 @@ class Destinations:
     def addresses(self, target: Target) -> list[str]:
         """Raises OSError if the name does not resolve."""
         resolved = self._resolve(target.host)
-        if allowed := [each for each in resolved if self._allows(ip_address(each))]:
+        if allowed := [address for address in resolved if self._allows(ip_address(address))]:
             return allowed
         raise Refused(f"{_REMEDY} {', '.join(resolved)}")
 
@@ -61,7 +61,7 @@ class Destinations:
         is_public = (
             address.is_global and not address.is_multicast and (address.version == 4 or address in _GLOBAL_UNICAST)
         )
-        return any(is_public if each == "public" else address in each for each in self._allowed)
+        return any(is_public if network == "public" else address in network for network in self._allowed)
 
 
 def _parse(url: str) -> Target:

@@ -91,7 +91,7 @@ class InformationRoutes:
         return {"tier": layers.tier, "layers": described, "gaps": layers.gaps()}
 
     def statuses(self) -> ResponseReturnValue:
-        return [{"id": each.value, "description": each.description} for each in Status]
+        return [{"id": status.value, "description": status.description} for status in Status]
 
     def languages(self) -> ResponseReturnValue:
         return [{"id": number, "name": name} for name, number in self._by_name() if number in self._languages]
@@ -140,7 +140,7 @@ class InformationRoutes:
         return self._statistics[1]
 
     def _by_name(self) -> list[tuple[str, int]]:
-        names = ARCHIVED | {number: each.name for number, each in self._languages.items()}
+        names = ARCHIVED | {number: language.name for number, language in self._languages.items()}
         return sorted((name, number) for number, name in names.items())
 
     def _count(self) -> dict[str, object]:

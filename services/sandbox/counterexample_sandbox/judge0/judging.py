@@ -61,7 +61,7 @@ class Judge:
         arguments = "" if is_project else _harmless(options.command_line_arguments)
         results: list[Result] = []
         try:
-            while len(results) < options.number_of_runs and all(each.status is Status.ACCEPTED for each in results):
+            while len(results) < options.number_of_runs and all(result.status is Status.ACCEPTED for result in results):
                 done = language.run(
                     self._jail,
                     build.files,
@@ -75,8 +75,8 @@ class Judge:
         except (JailError, OSError) as error:
             return _internal_error(str(error))
         return results[-1]._replace(
-            time=round(fmean(each.time or 0 for each in results), 3),
-            memory=round(fmean(each.memory or 0 for each in results)),
+            time=round(fmean(result.time or 0 for result in results), 3),
+            memory=round(fmean(result.memory or 0 for result in results)),
             compile_output=build.output or None,
             build_cached=build.was_cached if build.ending else None,
             tier=tier,

@@ -70,7 +70,7 @@ class Store:
     @property
     def size_bytes(self) -> int:
         if self._file:
-            return sum(each.stat().st_size for each in self._file.parent.glob(f"{self._file.name}*"))
+            return sum(path.stat().st_size for path in self._file.parent.glob(f"{self._file.name}*"))
         with self._transaction() as connection:
             return int(connection.execute(select(func.pg_database_size(func.current_database()))).scalar_one())
 
@@ -182,7 +182,7 @@ class Store:
 
 @lru_cache
 def _by_token(large: frozenset[str]) -> Select[Any]:
-    columns = [each for each in (*submissions.c, *programs.c) if each.name not in {"number", *_LARGE} - large]
+    columns = [column for column in (*submissions.c, *programs.c) if column.name not in {"number", *_LARGE} - large]
     return select(*columns).select_from(submissions.join(programs)).where(submissions.c.token == bindparam("wanted"))
 
 

@@ -212,13 +212,13 @@ class _TooLong(Exception):
 
 def _bounded(submissions: Iterable[dict[str, object] | None]) -> Iterator[dict[str, object] | None]:
     size = 0
-    for each in submissions:
-        size += sum(len(value) for value in (each or {}).values() if isinstance(value, str))
+    for submission in submissions:
+        size += sum(len(value) for value in (submission or {}).values() if isinstance(value, str))
         if size > _MAX_LISTING_BYTES:
             raise _TooLong(
                 f"the answer would be over {_MAX_LISTING_BYTES >> 20} MiB; ask for fewer submissions or fields"
             )
-        yield each
+        yield submission
 
 
 def _fields() -> Sequence[str]:

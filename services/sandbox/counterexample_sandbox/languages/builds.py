@@ -69,7 +69,7 @@ class Builder:
 
 def _key(language: Installed, files: Tree, options: str) -> bytes:
     contents = {
-        name: hashlib.sha256(each).digest() if isinstance(each, bytes) else each for name, each in files.items()
+        name: hashlib.sha256(file).digest() if isinstance(file, bytes) else file for name, file in files.items()
     }
     return hashlib.sha256(
         ascii((language.language.ids, language.language.compile, options, sorted(contents.items()))).encode()

@@ -77,7 +77,7 @@ def load(operators: str | None = None) -> dict[str, Language]:
                 place = "languages", key
                 added = Language.model_validate((languages[key].model_dump() if key in languages else {}) | entry)
                 for other, language in languages.items():
-                    kept = [each for each in language.ids if each not in added.ids]
+                    kept = [number for number in language.ids if number not in added.ids]
                     languages[other] = language.model_copy(update={"ids": kept})
                 languages[key] = added
         except ValidationError as error:

@@ -43,8 +43,10 @@ def discover(jail: Jail, languages: dict[str, Language]) -> Offer:
     keys = sorted(languages, key=lambda key: languages[key].compile is None)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = dict(zip(keys, pool.map(attempt, map(languages.__getitem__, keys)), strict=True))
-    working = [each for each in results.values() if isinstance(each, Installed)]
-    offered = [with_tools_of(each, working) if each.language.is_project else each for each in working]
+    working = [result for result in results.values() if isinstance(result, Installed)]
+    offered = [
+        with_tools_of(installed, working) if installed.language.is_project else installed for installed in working
+    ]
     problems = {key: result for key, result in results.items() if isinstance(result, str)}
     return Offer({number: each for each in offered for number in each.language.ids}, problems)
 
@@ -82,8 +84,11 @@ def _candidates(language: Language, own_uid: bool) -> Iterator[Installed]:
             for prefix in prefixes(path)
             for part in (*_TOOLCHAIN_PARTS, *language.readable)
         ]
-        patterns += [each for each in (*language.readable, *_OWN_PROCESS) if os.path.isabs(each)]
-        readable = {*map(os.path.realpath, tools.values()), *(path for each in patterns for path in glob.glob(each))}
+        patterns += [pattern for pattern in (*language.readable, *_OWN_PROCESS) if os.path.isabs(pattern)]
+        readable = {
+            *map(os.path.realpath, tools.values()),
+            *(path for pattern in patterns for path in glob.glob(pattern)),
+        }
         yield Installed(
             language,
             language.name,
@@ -101,7 +106,9 @@ def _search_path(tools: Iterable[str]) -> str:
 def _paths(tool: str, own_uid: bool) -> list[str]:
     # Our own virtual environment is the service's, and no toolchain.
     ours = os.path.join(sys.prefix, "bin") if sys.prefix != sys.base_prefix else None
-    folders = [each for each in (*os.get_exec_path(), *SYSTEM_PATH.split(":")) if os.path.isabs(each) and each != ours]
+    folders = [
+        folder for folder in (*os.get_exec_path(), *SYSTEM_PATH.split(":")) if os.path.isabs(folder) and folder != ours
+    ]
     # A version manager's shims read settings in a home that the jail hides.
     paths = [os.path.join(folder, tool) for folder in folders if os.path.basename(folder) != "shims"]
     paths = [path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)]
@@ -128,8 +135,8 @@ def _prove(jail: Jail, candidate: Installed) -> Installed:
     files = candidate.files(proof, {"run": proof} if language.is_project else {})
     if candidate.needs_compiling(files):
         files = _succeeded(candidate.compile(jail, files, "", _PROOF_LIMITS, keep_cache=True)).files
-    cache: Tree = {path: each for path, each in files.items() if path.partition("/")[0] == language.compiler_cache}
-    built = {path: each for path, each in files.items() if path not in cache}
+    cache: Tree = {path: file for path, file in files.items() if path.partition("/")[0] == language.compiler_cache}
+    built = {path: file for path, file in files.items() if path not in cache}
     printed_answer = _succeeded(candidate.run(jail, built, "", _PROOF_LIMITS, b"", "own_limit")).stdout
     if printed_answer.strip() != b"42":
         raise NotReady(f"its proof printed {printed_answer[:200]!r}, not 42")
@@ -144,7 +151,7 @@ def _succeeded(done: oneshot.Completed) -> oneshot.Completed:
 
 
 def with_tools_of(project: Installed, others: list[Installed]) -> Installed:
-    search_path = _search_path(path for each in others for path in each.tools.values())
-    environment = {name: value for each in others for name, value in each.environment.items()}
-    readable = sorted({path for each in others for path in each.readable})
+    search_path = _search_path(path for other in others for path in other.tools.values())
+    environment = {name: value for other in others for name, value in other.environment.items()}
+    readable = sorted({path for other in others for path in other.readable})
     return project._replace(readable=readable, environment=environment | {"PATH": search_path})

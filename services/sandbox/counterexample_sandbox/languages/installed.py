@@ -47,7 +47,7 @@ class Installed(NamedTuple):
         cache = self.language.compiler_cache
         if cache:
             files = {
-                path: each for path, each in files.items() if path.partition("/")[0] != cache
+                path: file for path, file in files.items() if path.partition("/")[0] != cache
             } | self.compiler_cache
         dropped = (cache,) if cache and not keep_cache else ()
         command = with_limits(self.language.compile, limits).replace("%s", options)

@@ -41,7 +41,7 @@ class PrecompiledHeaders:
     def folder(self, language: Installed, source: bytes, files: Tree, options: Sequence[str]) -> str | None:
         """What to add to the include path, or None if the source must do without."""
         compiler, layers = language.tools.get("g++"), self._jail.layers
-        relevant = [each for each in options if each not in files and not _FOR_LATER_STEPS.fullmatch(each)]
+        relevant = [option for option in options if option not in files and not _FOR_LATER_STEPS.fullmatch(option)]
         is_of_use = _HEADER.encode() in source and all(map(_FOR_THE_COMPILER.fullmatch, relevant))
         # With neither layer, one run could change what the next is compiled with.
         if not (compiler and is_of_use and (layers.own_uid or layers.landlock_abi)):
@@ -98,7 +98,7 @@ class PrecompiledHeaders:
 
     def _make_room(self, root: Path) -> None:
         """Drops those that were used longest ago."""
-        entries = sorted((each for each in root.iterdir() if not each.suffix), key=os.path.getmtime, reverse=True)
+        entries = sorted((path for path in root.iterdir() if not path.suffix), key=os.path.getmtime, reverse=True)
         for entry in entries[self._most_kept - 1 :]:
             shutil.rmtree(entry, ignore_errors=True)
 

@@ -70,7 +70,7 @@ class SandboxPool:
     largest_reply = SandboxBackend.largest_reply
 
     def __init__(self, addresses: Sequence[str]) -> None:
-        self._members = members = [_Member(each) for each in dict.fromkeys(addresses)]
+        self._members = members = [_Member(address) for address in dict.fromkeys(addresses)]
         self._choosing = threading.Lock()
         for member in members:
             threading.Thread(target=member.keep_asking, daemon=True).start()
@@ -85,7 +85,7 @@ class SandboxPool:
         )
 
     def is_up(self) -> bool:
-        return any(each.offer for each in self._members)
+        return any(member.offer for member in self._members)
 
     def paid_by(self, account: Account) -> SandboxBackend:
         member = self._choose()

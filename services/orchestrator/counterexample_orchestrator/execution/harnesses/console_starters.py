@@ -132,7 +132,7 @@ class Host:
     def run(self, arguments: list[str]) -> tuple[int, int]:
         self._streams.rewind()
         with suppress(BrokenPipeError):
-            os.write(self._orders, "".join(f"{each}\0" for each in arguments).encode() + b"\n")
+            os.write(self._orders, "".join(f"{argument}\0" for argument in arguments).encode() + b"\n")
         with self._streams.written_by(self._pid):
             report = os.read(self._reports, 100).split()
         return (int(report[0]), int(report[1])) if report else self.dismiss()

@@ -66,7 +66,7 @@ def start(job: dict[str, Any]) -> tuple[int, int, int]:
     pid = os.fork()
     if pid == 0:
         os.chdir("program")
-        for target, source in enumerate([os.dup(each) for each in (null, null, errors_in, 0, replies_in)]):
+        for target, source in enumerate([os.dup(descriptor) for descriptor in (null, null, errors_in, 0, replies_in)]):
             os.dup2(source, target)
         settings = {"PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "1", "PYTHONUTF8": "1"}
         os.execve(sys.executable, [sys.executable, *job["arguments"]], {**os.environ, **settings})

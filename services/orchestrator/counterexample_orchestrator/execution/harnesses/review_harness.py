@@ -50,7 +50,7 @@ def is_in_project(file: object) -> bool:
 
 def use_roots(roots: list[str]) -> None:
     """Under other roots, a name may be another module's."""
-    wanted = [os.path.abspath(each) for each in roots]
+    wanted = [os.path.abspath(root) for root in roots]
     if wanted != roots_in_use:
         roots_in_use[:], stale = wanted, []
         for name, module in list(sys.modules.items()):
@@ -133,7 +133,7 @@ def play(script: list[str], names: dict[str, Any], request: dict[str, Any]) -> l
     if built[0] != "=":
         return [built if built[0] == "?" else ["?", "unbuilt", f"{built[1][0]}: {built[2]}"]]
     first = outcome_of(script[1], names, is_watched)
-    return [first, *(outcome_of(each, names, is_watched) for each in request["after"] if first[0] == "=")]
+    return [first, *(outcome_of(call, names, is_watched) for call in request["after"] if first[0] == "=")]
 
 
 def trace(script: list[str], names: dict[str, Any], _: dict[str, Any]) -> list[Any]:
@@ -151,7 +151,7 @@ def trace(script: list[str], names: dict[str, Any], _: dict[str, Any]) -> list[A
         sys.settrace(lambda frame, *_: on_line if is_in_project(frame.f_code.co_filename) else None)
         outcome_of(script[1], names, False)
         sys.settrace(None)
-    return [["=", [counts[0], *sorted({zlib.crc32(b"%d %d" % each) % TRACE_SLOTS for each in jumps})]]]
+    return [["=", [counts[0], *sorted({zlib.crc32(b"%d %d" % jump) % TRACE_SLOTS for jump in jumps})]]]
 
 
 def cover(script: list[str], names: dict[str, Any], request: dict[str, Any]) -> list[Any]:

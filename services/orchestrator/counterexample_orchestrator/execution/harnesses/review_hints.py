@@ -52,7 +52,7 @@ def describe(module: Any, name: str, steps: list[str]) -> dict[str, Any]:
     if member in ("__init__", "__new__", "__post_init__"):
         return {**described, "kind": "constructor", "parameters": reader.fields(owner)}
     described["receiver"] = reader.type_of(concrete(owner), {})
-    methods = {each: getattr(owner, each, None) for each in steps}
+    methods = {step: getattr(owner, step, None) for step in steps}
     described["steps"] = {
         each: reader.parameters(method)[1:]
         for each, method in methods.items()
@@ -65,7 +65,7 @@ def describe(module: Any, name: str, steps: list[str]) -> dict[str, Any]:
 
 def concrete(kind: Any) -> Any:
     heirs = kind.__subclasses__() if inspect.isabstract(kind) else []
-    return next((each for each in heirs if not inspect.isabstract(each)), kind)
+    return next((heir for heir in heirs if not inspect.isabstract(heir)), kind)
 
 
 def parameter(name: str, hint: Any, passing: str = "position", is_optional: bool = False) -> dict[str, Any]:
@@ -94,18 +94,18 @@ class Reader:
         if isinstance(fields := getattr(kind, "model_fields", None), dict):
             return [
                 parameter(
-                    each.alias or name,
-                    bounded(self.type_of(each.annotation, self.scope_of(kind)), each.metadata),
+                    field.alias or name,
+                    bounded(self.type_of(field.annotation, self.scope_of(kind)), field.metadata),
                     "keyword",
-                    not each.is_required(),
+                    not field.is_required(),
                 )
-                for name, each in fields.items()
-                if (each.alias or name).isidentifier()
+                for name, field in fields.items()
+                if (field.alias or name).isidentifier()
             ]
         if kind.__init__ is object.__init__ and kind.__new__ is object.__new__:
             return []
-        scopes = (self.scope_of(each) for each in reversed(kind.__mro__[:-1]))
-        return self.parameters(kind, {name: each for scope in scopes for name, each in scope.items()})
+        scopes = (self.scope_of(base) for base in reversed(kind.__mro__[:-1]))
+        return self.parameters(kind, {name: member for scope in scopes for name, member in scope.items()})
 
     def scope_of(self, owner: Any) -> dict[str, Any]:
         """With what its module imports only for type checkers."""
@@ -155,9 +155,9 @@ class Reader:
             if hasattr(hint, attribute):
                 return self.type_of(getattr(hint, attribute), scope)
         if name == "Literal":
-            return ["written", [self.written(each) for each in arguments]]
+            return ["written", [self.written(argument) for argument in arguments]]
         if name in ("Union", "UnionType"):
-            return ["either", [self.type_of(each, scope) for each in arguments]]
+            return ["either", [self.type_of(argument, scope) for argument in arguments]]
         if name in SEE_THROUGH or type(hint).__name__ == "InitVar":
             return self.type_of(arguments[0] if arguments else hint.type, scope)
         kind = origin or hint
@@ -169,7 +169,7 @@ class Reader:
         name = kind.__name__
         if name == "Callable":
             return self.functions(arguments[-1] if arguments else None)
-        inside = [self.type_of(each, scope) for each in arguments if each is not ...]
+        inside = [self.type_of(argument, scope) for argument in arguments if argument is not ...]
         first, second = [*inside, UNKNOWN, UNKNOWN][:2]
         members = ["many", "list", first, 0, None]
         if name in ("int", "float"):

@@ -90,7 +90,7 @@ class Describer:
         if isinstance(value, (list, tuple)):
             return ["list" if isinstance(value, list) else "tuple", list(map(self.part, value))]
         if isinstance(value, Mapping):
-            entries = [[self.part(key), self.part(each)] for key, each in value.items()]
+            entries = [[self.part(key), self.part(member)] for key, member in value.items()]
             return ["map", sorted(entries, key=lambda entry: json.dumps(entry[0]))]
         if isinstance(value, Set):
             return ["set", sorted(map(self.part, value), key=json.dumps)]
@@ -110,13 +110,13 @@ class Describer:
 
     def views(self, value: Any, kind: type) -> dict[str, Any]:
         """Private attributes are left out, so that renaming one changes nothing."""
-        own = [each for each in kind.__mro__ if each.__module__.split(".")[0] not in ("builtins", "pydantic")]
+        own = [base for base in kind.__mro__ if base.__module__.split(".")[0] not in ("builtins", "pydantic")]
         names = [*getattr(value, "__dict__", ())]
         for members in map(vars, own):
             names += [
                 name
-                for name, each in members.items()
-                if type(each).__name__.endswith(("property", "member_descriptor"))
+                for name, member in members.items()
+                if type(member).__name__.endswith(("property", "member_descriptor"))
             ]
         views = {}
         for name in dict.fromkeys(names):

@@ -58,7 +58,7 @@ def _supplied(found: Declarations, spec: Spec) -> Iterator[str]:
     has_bare_types = any(word in _COMMON_TYPES and before != "::" for before, word in pairwise(words))
     if has_bare_types or "Solution" in found.classes or not ("std" in words and "#include" in found.file.text):
         yield "using namespace std;"
-    headers = "\n".join(each.text for each in spec.headers if each.name in found.file.text)
+    headers = "\n".join(header.text for header in spec.headers if header.name in found.file.text)
     for name, members in _NODES.items():
         is_defined = re.search(rf"\b(?:struct|class)\s++{name}\s*+[{{:]", f"{' '.join(words)}\n{headers}")
         if not (is_defined or re.search(rf"}} {name} ;|using {name} =", " ".join(words))):
@@ -92,19 +92,19 @@ def _class_calls(found: Declarations, target: Target, count: int, calling: Calli
     yield f"{_OURS}begin_list();"
     yield f"for ({_OURS}enter_list(); {_OURS}has_more(); {_OURS}close_list()) {{"
     yield f"auto counterexample_count = {_OURS}open_list() - 1;"
-    for each in methods.values():
-        required = sum(argument.default is None for argument in each.arguments)
-        for taken in range(required, len(each.arguments) + 1):
+    for method in methods.values():
+        required = sum(argument.default is None for argument in method.arguments)
+        for taken in range(required, len(method.arguments) + 1):
             if (
-                each.scope.is_template
-                or each.unreadable_at
-                or not all(domain(argument.type) for argument in each.arguments[:taken])
+                method.scope.is_template
+                or method.unreadable_at
+                or not all(domain(argument.type) for argument in method.arguments[:taken])
             ):
                 break
-            yield f'if (counterexample_count == {taken} && {_OURS}take_name("{each.name}")) {{'
-            yield from _take_arguments(found, each, taken)
-            call = _call(each, taken)
-            yield _put_result(f"(void){call}" if each.name in calling.void_methods else call)
+            yield f'if (counterexample_count == {taken} && {_OURS}take_name("{method.name}")) {{'
+            yield from _take_arguments(found, method, taken)
+            call = _call(method, taken)
+            yield _put_result(f"(void){call}" if method.name in calling.void_methods else call)
             yield "continue; }"
     yield f"{_OURS}misfit(); }}"
     yield f"{_OURS}end_list();"
@@ -112,12 +112,12 @@ def _class_calls(found: Declarations, target: Target, count: int, calling: Calli
 
 
 def _members(found: Declarations, owner: str) -> dict[str, Declaration]:
-    return entries(each for each in found.functions if each.scope.owner == owner and each.body)
+    return entries(function for function in found.functions if function.scope.owner == owner and function.body)
 
 
 def _take_arguments(found: Declarations, declared: Declaration, count: int) -> Iterator[str]:
     """The compiler knows the types best, but cannot be asked about a constructor or one of several overloads."""
-    namesakes = sum(each.name == declared.name for each in found.functions)
+    namesakes = sum(function.name == declared.name for function in found.functions)
     for index, argument in enumerate(declared.arguments[:count]):
         kind = f"decltype({_OURS}parameter<{index}>(&{_path(declared, declared.name)}))::Type"
         if namesakes > 1 or declared.name == declared.scope.owner:
@@ -126,7 +126,7 @@ def _take_arguments(found: Declarations, declared: Declaration, count: int) -> I
 
 
 def _path(declared: Declaration, *names: str) -> str:
-    return "".join(f"::{each}" for each in (*declared.scope.path, *names))
+    return "".join(f"::{name}" for name in (*declared.scope.path, *names))
 
 
 def _variable(declared: Declaration, index: int) -> str:

@@ -34,7 +34,7 @@ def compilation(language: Literal["c", "cpp"], source_name: str, spec: Spec) -> 
 
 
 def headers(spec: Spec) -> dict[str, bytes]:
-    return {each.name: each.text.encode() for each in spec.headers}
+    return {header.name: header.text.encode() for header in spec.headers}
 
 
 def launch(language: Literal["c", "cpp"], file: TextFile, terms: LaunchTerms) -> Launch:

@@ -64,7 +64,7 @@ class Declarations:
         if self._unreadable:
             return min(self._unreadable.values())
         node = self._root
-        while inner := next((each for each in node.children if each.has_error), None):
+        while inner := next((child for child in node.children if child.has_error), None):
             node = inner
         lines = self.skeleton.lines
         return lines[max(at for at in lines if at <= node.start_byte)] if self._root.has_error else None
@@ -93,7 +93,7 @@ class Declarations:
         elif (
             node.type == "template_declaration" and not template and (listed := node.child_by_field_name("parameters"))
         ):
-            names = tuple(text_of(each).partition("=")[0].split()[-1] for each in listed.named_children if each.text)
+            names = tuple(text_of(child).partition("=")[0].split()[-1] for child in listed.named_children if child.text)
             self._visit(node.named_children[-1], scope._replace(is_template=True), comment, names or ("",))
         elif node.type == "alias_declaration":
             self._aliases[name] = Alias(hints.read(node.child_by_field_name("type"), self._aliases), template)
@@ -115,21 +115,21 @@ class Declarations:
         elif outer:
             return
         listed, block = declarator.child_by_field_name("parameters"), node.child_by_field_name("body")
-        given = [each for each in listed.named_children if each.type in _PARAMETERS] if listed else []
+        given = [child for child in listed.named_children if child.type in _PARAMETERS] if listed else []
         arguments = tuple(self._argument(each) for each in given if text_of(each) != "void")
-        trailing = next((each for each in declarator.children if each.type == "trailing_return_type"), None)
+        trailing = next((child for child in declarator.children if child.type == "trailing_return_type"), None)
         returns = hints.read(trailing.named_children[-1] if trailing else node, self._aliases)
         body = self.skeleton.bodies.get(block.start_byte) if block else None
         found = Declaration(name, scope, arguments, returns, comment, body, self._unreadable.get(node.start_byte))
         if name.isidentifier() and "operator" not in text_of(declarator).split():
-            key = scope.owner, name, tuple(each.type for each in arguments)
+            key = scope.owner, name, tuple(argument.type for argument in arguments)
             self._functions[key] = _merged(self._functions.get(key, found), found)
 
     def _argument(self, node: Node) -> Argument:
         inner, default = unwrap(node.child_by_field_name("declarator"))[0], node.child_by_field_name("default_value")
         name = text_of(inner) if inner and inner.type == "identifier" else ""
         kind = hints.read(node, self._aliases) if name or not inner else hints.UNREADABLE
-        words = [each for each in text_of(node).partition("=")[0].split() if each != name]
+        words = [part for part in text_of(node).partition("=")[0].split() if part != name]
         text = "".join(
             f" {word}" if word[0].isalnum() and (before[-1:].isalnum() or before == ",") else word
             for before, word in zip(["", *words], words, strict=False)

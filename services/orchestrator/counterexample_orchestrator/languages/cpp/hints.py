@@ -96,8 +96,8 @@ def _named(node: Node, aliases: Mapping[str, Alias], depth: int) -> Type:
     listed = node.child_by_field_name("arguments") if node.type == "template_type" else None
     name = text_of(node.child_by_field_name("name") if listed else node)
     arguments = tuple(
-        read(each, aliases, depth + 1) if each.type == "type_descriptor" else Type(text_of(each))
-        for each in (listed.named_children if listed else ())
+        read(child, aliases, depth + 1) if child.type == "type_descriptor" else Type(text_of(child))
+        for child in (listed.named_children if listed else ())
     )
     if (alias := aliases.get(name)) and scope != "std::":
         return _substituted(alias.meaning, dict(zip(alias.parameters, arguments, strict=False)))
@@ -107,7 +107,7 @@ def _named(node: Node, aliases: Mapping[str, Alias], depth: int) -> Type:
 def _substituted(pattern: Type, given: Mapping[str, Type]) -> Type:
     if known := given.get(pattern.name):
         return known._replace(pointers=known.pointers + pattern.pointers)
-    return pattern._replace(arguments=tuple(_substituted(each, given) for each in pattern.arguments))
+    return pattern._replace(arguments=tuple(_substituted(argument, given) for argument in pattern.arguments))
 
 
 def domain(kind: Type) -> Domain | None:
@@ -123,7 +123,7 @@ def domain(kind: Type) -> Domain | None:
 
 
 def _container(name: str, arguments: tuple[Type, ...]) -> Domain | None:
-    inside = [domain(each) for each in arguments]
+    inside = [domain(argument) for argument in arguments]
     known = [each for each in inside if each]
     if not (first := inside[0]):
         return None
@@ -147,7 +147,7 @@ def _as_key(member: Domain) -> Domain | None:
     """Only tuples can be in a set, so a vector there is one."""
     if domains.is_text(member) or not isinstance(member, Sequences | Fixed):
         return member
-    inside = [key for each in domains.children(member) if (key := _as_key(each))]
+    inside = [key for child in domains.children(member) if (key := _as_key(child))]
     if len(inside) < len(domains.children(member)) or member.container in (set, dict) or domains.has_nodes(member):
         return None
     return Fixed(tuple(inside)) if isinstance(member, Fixed) else replace(member, element=inside[0], container=tuple)

@@ -20,7 +20,7 @@ def read(skeleton: LineGroups) -> tuple[Node, dict[int, int]]:
         statement = skeleton.text[start:end]
         readings = (statement, b"struct S { %b };" % statement)
         if len(statement) <= _LONGEST_DECLARATION and any(
-            not parser.parse(each).root_node.has_error for each in readings
+            not parser.parse(reading).root_node.has_error for reading in readings
         ):
             continue
         unreadable[start] = skeleton.lines[start]

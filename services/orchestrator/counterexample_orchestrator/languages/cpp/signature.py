@@ -27,18 +27,18 @@ def parse(file: TextFile) -> Module:
     if "` ` `" in " ".join(found.skeleton.words):
         raise InvalidInput(f"{file.name} holds Markdown; save only the code")
     members: dict[str, list[Declaration]] = {}
-    for each in found.functions:
-        if each.body:
-            members.setdefault(each.scope.owner, []).append(each)
+    for function in found.functions:
+        if function.body:
+            members.setdefault(function.scope.owner, []).append(function)
     opening = _opening_comments(found)
-    functions = _functions([each for each in members.get("", []) if each.name != "main"], opening)
+    functions = _functions([member for member in members.get("", []) if member.name != "main"], opening)
     classes = tuple(
         _class(name, found.classes[name].comment or opening, members.get(name, [])) for name in found.classes
     )
     words = found.skeleton.words
     reads = not _READS.isdisjoint(words) or bool(_READS_DESCRIPTOR.search(file.text))
     is_program = reads and ("main", "(") in pairwise(words)
-    if not (functions or is_program or any(each.methods for each in classes)):
+    if not (functions or is_program or any(owner.methods for owner in classes)):
         _refuse(found, members)
     return Module(file, functions, (), bool(classes), classes=classes, is_program=is_program)
 
@@ -46,8 +46,8 @@ def parse(file: TextFile) -> Module:
 def entries(declared: Iterable[Declaration]) -> dict[str, Declaration]:
     """One for each public name. Of overloads, those with more parameters are nearly always helpers."""
     chosen: dict[str, Declaration] = {}
-    for each in (each for each in declared if each.scope.is_public):
-        chosen[each.name] = min(chosen.get(each.name, each), each, key=_rank)
+    for declaration in (each for each in declared if each.scope.is_public):
+        chosen[declaration.name] = min(chosen.get(declaration.name, declaration), declaration, key=_rank)
     return chosen
 
 
@@ -79,7 +79,7 @@ def _class(name: str, documentation: str, members: list[Declaration]) -> Functio
         name,
         constructor.parameters if constructor else (),
         documentation,
-        frozenset(word for each in members for word in _mentions(each)),
+        frozenset(word for member in members for word in _mentions(member)),
         obstacle=constructor.obstacle if constructor else "",
         methods=tuple(methods.values()),
     )
@@ -88,23 +88,23 @@ def _class(name: str, documentation: str, members: list[Declaration]) -> Functio
 def _functions(declared: list[Declaration], documentation: str) -> dict[str, Function]:
     """What a private helper or another overload mentions counts as mentioned by its caller."""
     chosen, hidden = entries(declared), dict[str, set[str]]()
-    for each in (each for each in declared if chosen.get(each.name) is not each):
-        hidden.setdefault(each.name, set()).update(_mentions(each))
+    for declaration in (each for each in declared if chosen.get(each.name) is not each):
+        hidden.setdefault(declaration.name, set()).update(_mentions(declaration))
     functions = {}
-    for name, each in chosen.items():
-        reached, fresh = set[str](), set(_mentions(each))
+    for name, declaration in chosen.items():
+        reached, fresh = set[str](), set(_mentions(declaration))
         while fresh:
             reached |= fresh
             fresh = {word for helper in fresh for word in hidden.get(helper, ())} - reached
-        functions[name] = _function(each, documentation)._replace(mentions=frozenset(reached))
+        functions[name] = _function(declaration, documentation)._replace(mentions=frozenset(reached))
     return functions
 
 
 def _function(declared: Declaration, documentation: str) -> Function:
     assert declared.body
     parameters = tuple(
-        Parameter(each.name or f"arg{number}", hints.domain(each.type), each.text, each.default)
-        for number, each in enumerate(declared.arguments, 1)
+        Parameter(argument.name or f"arg{number}", hints.domain(argument.type), argument.text, argument.default)
+        for number, argument in enumerate(declared.arguments, 1)
     )
     own = "\n".join(filter(None, (declared.comment, declared.body.opening_comment)))
     return Function(
@@ -122,7 +122,7 @@ def _function(declared: Declaration, documentation: str) -> Function:
 
 def _mentions(declared: Declaration) -> frozenset[str]:
     words = declared.body.words if declared.body else ()
-    return frozenset(filter(str.isidentifier, words)) - {each.name for each in declared.arguments}
+    return frozenset(filter(str.isidentifier, words)) - {argument.name for argument in declared.arguments}
 
 
 def _obstacle(declared: Declaration) -> str:
@@ -130,8 +130,8 @@ def _obstacle(declared: Declaration) -> str:
         return f"its declaration on line {declared.unreadable_at} has a syntax error, or syntax that is not understood"
     if declared.scope.is_template:
         return "it is a template; attack a function that calls it with the types that you mean"
-    for each in declared.arguments:
-        is_array = each.type.pointers and hints.domain(each.type._replace(pointers=0))
-        if is_array and not hints.domain(each.type) and each.default is None:
-            return f"{each.name} is a bare array, whose length is unknown; attack a function that takes a vector"
+    for argument in declared.arguments:
+        is_array = argument.type.pointers and hints.domain(argument.type._replace(pointers=0))
+        if is_array and not hints.domain(argument.type) and argument.default is None:
+            return f"{argument.name} is a bare array, whose length is unknown; attack a function that takes a vector"
     return ""

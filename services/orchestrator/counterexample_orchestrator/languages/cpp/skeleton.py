@@ -104,5 +104,5 @@ def _never_closed(file: TextFile, opening: Token) -> InvalidInput:
 
 
 def _uncommented(comments: list[Token]) -> str:
-    kept = (each.text[2:].removesuffix("*/") for each in comments if not _BOILERPLATE.match(each.text))
+    kept = (comment.text[2:].removesuffix("*/") for comment in comments if not _BOILERPLATE.match(comment.text))
     return "\n".join(re.sub(r"^\s*+[*/!]* ?", "", line) for text in kept for line in text.split("\n")).strip()

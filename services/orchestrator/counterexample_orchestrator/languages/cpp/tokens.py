@@ -52,13 +52,13 @@ class Preprocessor:
     def tokens(self) -> Iterator[Token]:
         pending: list[Token] = []
         for line in self._lines():
-            code = [each.text for each in line if not each.is_comment]
+            code = [token.text for token in line if not token.is_comment]
             if code[:1] == ["#"] or code[:2] == [" ", "#"]:
                 yield from self._expanded(pending)
                 pending = []
                 self._obey(code[code.index("#") + 1 :])
             elif self._is_active:
-                pending += (each for each in line if each.text != " ")
+                pending += (token for token in line if token.text != " ")
         yield from self._expanded(pending)
 
     @property
@@ -77,7 +77,7 @@ class Preprocessor:
         yield line
 
     def _obey(self, spaced: list[str]) -> None:
-        directive, *rest = [each for each in spaced if each != " "] or [""]
+        directive, *rest = [piece for piece in spaced if piece != " "] or [""]
         if directive in ("if", "ifdef", "ifndef"):
             holds = self._holds(directive, rest)
             self._branches.append((holds and self._is_active, holds or not self._is_active))

@@ -51,7 +51,7 @@ def survey(source: str, language: str, entry: str) -> Survey:
     if not entry and language == "javascript":
         surveyor.visit(root, is_running=True)
         return surveyor.found
-    units = [(each, _defined_name(each), _mentions(each)) for each in root.named_children]
+    units = [(child, _defined_name(child), _mentions(child)) for child in root.named_children]
     for unit in model.reachable(units, entry) if entry else root.named_children:
         surveyor.visit(unit, skips_main=bool(entry) and entry != "main")
     return surveyor.found
@@ -104,7 +104,7 @@ class _Surveyor:
 
     def _note_statements(self, node: Node) -> None:
         # A macro that stands for a loop does not parse, and a probe could come between it and its body.
-        statements = [] if node.has_error else [each for each in node.named_children if _is_statement(each)]
+        statements = [] if node.has_error else [child for child in node.named_children if _is_statement(child)]
         if node.type in _WITH_BODIES:
             header = node.child_by_field_name("initializer"), node.child_by_field_name("init")
             bare = (each for each in statements if each.type not in _BLOCKS and each not in header)

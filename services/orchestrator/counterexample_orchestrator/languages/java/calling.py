@@ -34,7 +34,7 @@ def recipe(target: Target, spec: Spec) -> Recipe:
     settings = {
         "class": prepared.classes[function.owner or function.name],
         "constructor": [] if function.owner else _erasures(function),
-        "methods": {each.name: _erasures(each) for each in function.methods or (function,)},
+        "methods": {method.name: _erasures(method) for method in function.methods or (function,)},
         "source_file": _SOURCE,
         # A solution's static fields last from call to call, as on a site. The reference is right by definition.
         "resets_statics": prepared.changes_statics and target is spec.reference,
@@ -43,7 +43,7 @@ def recipe(target: Target, spec: Spec) -> Recipe:
     }
     # The heap starts small and grows only with what is alive, so garbage never fills the limit.
     heap = f"-Xmx{max(memory - _BESIDE_THE_HEAP_MIB, memory // 2)}m", f"-Xms{memory // 8}m", f"-Xmn{memory // 16}m"
-    preview = [each for each in spec.compiler_flags if each == "--enable-preview"]
+    preview = [flag for flag in spec.compiler_flags if flag == "--enable-preview"]
     arguments = "java", *heap, *_JVM_OPTIONS, *preview, "-cp", ".", "counterexample.Harness"
     options = *_COMPILER_OPTIONS, *spec.compiler_flags, *_HARNESS, *(name for name in files if name != _SOURCE)
     sources = {name: source.encode() for name, source in files.items()}
@@ -52,4 +52,4 @@ def recipe(target: Target, spec: Spec) -> Recipe:
 
 
 def _erasures(function: Function) -> list[str]:
-    return [hints.erasure(each.hint_text) for each in function.parameters]
+    return [hints.erasure(parameter.hint_text) for parameter in function.parameters]

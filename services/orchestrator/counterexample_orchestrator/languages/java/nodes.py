@@ -22,16 +22,16 @@ def name_of(node: Node) -> str:
 
 
 def modifiers(node: Node) -> dict[str, Node]:
-    return {word.type: word for each in node.children if each.type == "modifiers" for word in each.children}
+    return {word.type: word for child in node.children if child.type == "modifiers" for word in child.children}
 
 
 def members(declaration: Node, kind: str) -> list[Node]:
     body = declaration.child_by_field_name("body")
-    return [each for each in body.named_children if each.type == kind] if body else []
+    return [child for child in body.named_children if child.type == kind] if body else []
 
 
 def top_level_types(root: Node) -> list[Node]:
-    return [each for each in root.named_children if each.type in TYPE_DECLARATIONS]
+    return [child for child in root.named_children if child.type in TYPE_DECLARATIONS]
 
 
 def classes(root: Node) -> Iterator[tuple[str, Node]]:

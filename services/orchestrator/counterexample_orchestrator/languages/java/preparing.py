@@ -47,8 +47,10 @@ class SiteSource(NamedTuple):
 
 def prepare(source: str) -> SiteSource:
     root = nodes.root_of(source)
-    package = next((each for each in root.named_children if each.type == "package_declaration"), None)
-    imports = {"".join(text(each).split()): each for each in root.named_children if each.type == "import_declaration"}
+    package = next((child for child in root.named_children if child.type == "package_declaration"), None)
+    imports = {
+        "".join(text(child).split()): child for child in root.named_children if child.type == "import_declaration"
+    }
     missing = "".join(f"import {each}.*;" for each in _PACKAGES if f"import{each}.*;" not in imports)
     types = nodes.top_level_types(root)
     edits = [
@@ -59,7 +61,7 @@ def prepare(source: str) -> SiteSource:
     ]
     lacking = words(root, "type_identifier") - set(map(name_of, types))
     supplied = "".join(code for name, code in _SUPPLIED.items() if name in lacking)
-    prefix = "".join(f"{text(each)}." for each in descendants(package) if each.type == "identifier") if package else ""
+    prefix = "".join(f"{text(node)}." for node in descendants(package) if node.type == "identifier") if package else ""
     classes = {name_of(node): prefix + name for name, node in nodes.classes(root)}
     return SiteSource(edited(source, edits), supplied and text(package) + supplied, classes, _changes_statics(root))
 
@@ -70,7 +72,7 @@ def _changes_statics(root: Node) -> bool:
     for node in descendants(root):
         if node.type == "field_declaration" and "static" in modifiers(node):
             kind, declarators = node.child_by_field_name("type"), node.children_by_field_name("declarator")
-            is_array = any(each.child_by_field_name("dimensions") for each in declarators)
+            is_array = any(declarator.child_by_field_name("dimensions") for declarator in declarators)
             if is_array or not (kind and (kind.type in _IMMUTABLE or text(kind) == "String")):
                 return True
             numbers |= set(map(name_of, declarators))

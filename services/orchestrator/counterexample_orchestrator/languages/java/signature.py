@@ -34,18 +34,18 @@ _COMMENT_OR_LITERAL = re.compile(
 
 def parse(file: TextFile) -> Module:
     pieces = _COMMENT_OR_LITERAL.split(file.text)
-    file = file._replace(text="".join(each if at % 2 else plain_spaces(each) for at, each in enumerate(pieces)))
+    file = file._replace(text="".join(piece if at % 2 else plain_spaces(piece) for at, piece in enumerate(pieces)))
     code = plain_spaces(" ".join(pieces[::2]))
     is_program = bool(_MAIN.search(code) and (_READS_STDIN.search(code) or "/dev/stdin" in file.text))
     root = nodes.root_of(file.text)
     if root.has_error and "```" in code:  # signatures.parse then looks inside the fence
         raise InvalidInput(f"{file.name}: syntax error: the code is inside a Markdown fence")
-    if not (root.has_error or is_program) and any(each.type == "method_declaration" for each in root.named_children):
+    if not (root.has_error or is_program) and any(child.type == "method_declaration" for child in root.named_children):
         file = file._replace(text=_inside_a_class(file.text, root))
         root = nodes.root_of(file.text)
     declared = {name_of(node): node for _, node in nodes.classes(root) if name_of(node) not in _NODES}
     classes = {name: _class(node, {*declared, "this"}) for name, node in declared.items()}
-    if root.has_error and not (is_program or any(each.methods for each in classes.values())):
+    if root.has_error and not (is_program or any(owner.methods for owner in classes.values())):
         raise syntax_error(file.name, root)
     functions = {
         method.name: method
@@ -53,21 +53,25 @@ def parse(file: TextFile) -> Module:
         if name != SOLUTION
         for method in _standing_alone(node, classes[name], SOLUTION in declared)
     }
-    with_instances = tuple(each for name, each in classes.items() if name == SOLUTION or _has_instances(declared[name]))
+    with_instances = tuple(
+        owner for name, owner in classes.items() if name == SOLUTION or _has_instances(declared[name])
+    )
     return Module(file, functions, (), bool(with_instances), classes=with_instances, is_program=is_program)
 
 
 def _inside_a_class(source: str, root: Node) -> str:
     """For methods that were copied without the class around them."""
-    loose = [each for each in root.named_children if each.type in ("method_declaration", "local_variable_declaration")]
+    loose = [
+        child for child in root.named_children if child.type in ("method_declaration", "local_variable_declaration")
+    ]
     return edited(source, [insert(loose[0].start_byte, f"class {SOLUTION} {{ "), insert(loose[-1].end_byte, " }")])
 
 
 def _class(node: Node, receivers: set[str]) -> Function:
-    name, declared = name_of(node), [each for each in members(node, "method_declaration") if not _is_main(each)]
+    name, declared = name_of(node), [member for member in members(node, "method_declaration") if not _is_main(member)]
     overloads: dict[str, list[Node]] = {}
-    for each in declared:
-        overloads.setdefault(name_of(each), []).append(each)
+    for declaration in declared:
+        overloads.setdefault(name_of(declaration), []).append(declaration)
     mentions = {
         method: {word for each in own for word in _mentions(each, receivers)} for method, own in overloads.items()
     }
@@ -86,7 +90,7 @@ def _class(node: Node, receivers: set[str]) -> Function:
     )
     constructors = members(node, "constructor_declaration")
     # Sites make a Solution with no arguments where they can.
-    bare = [each for each in constructors if name == SOLUTION and not _parameter_nodes(each)]
+    bare = [constructor for constructor in constructors if name == SOLUTION and not _parameter_nodes(constructor)]
     built = _function(_entry(bare or constructors), node) if constructors else Function(name, (), "", frozenset())
     documentation = "\n".join(filter(None, (_comments_before(node), built.documentation)))
     return Function(name, built.parameters, documentation, frozenset(_mentions(node, receivers)), methods=methods)
@@ -94,18 +98,20 @@ def _class(node: Node, receivers: set[str]) -> Function:
 
 def _standing_alone(node: Node, owner: Function, has_solution: bool) -> Iterator[Function]:
     """The methods that are functions in all but name, unlike the operations and helpers of a data structure."""
-    static = {name_of(each) for each in members(node, "method_declaration") if "static" in modifiers(each)}
-    entries = [each for each in owner.methods if all(each.name not in o.mentions for o in owner.methods if o != each)]
-    has_state = any("static" not in modifiers(each) for each in members(node, "field_declaration"))
-    is_helper = has_solution or any(each.type in ("superclass", "super_interfaces") for each in node.children)
+    static = {name_of(member) for member in members(node, "method_declaration") if "static" in modifiers(member)}
+    entries = [
+        method for method in owner.methods if all(method.name not in o.mentions for o in owner.methods if o != method)
+    ]
+    has_state = any("static" not in modifiers(member) for member in members(node, "field_declaration"))
+    is_helper = has_solution or any(child.type in ("superclass", "super_interfaces") for child in node.children)
     is_structure = members(node, "constructor_declaration") and (has_state or owner.parameters)
     if not (is_helper or is_structure or (has_state and len(entries) > 1)):
         return iter(owner.methods)
-    return (each for each in (entries if _has_instances(node) else owner.methods) if each.name in static)
+    return (method for method in (entries if _has_instances(node) else owner.methods) if method.name in static)
 
 
 def _has_instances(node: Node) -> bool:
-    return any("static" not in modifiers(each) for each in members(node, "method_declaration"))
+    return any("static" not in modifiers(member) for member in members(node, "method_declaration"))
 
 
 def _is_main(method: Node) -> bool:
@@ -115,10 +121,10 @@ def _is_main(method: Node) -> bool:
 def _entry(overloads: list[Node]) -> Node:
     """The most visible; of those, one that the others do not call; of those, the first."""
     calls = {
-        (each.id, sum(argument.type not in _COMMENTS for argument in arguments.named_children))
-        for each in overloads
-        for call in (descendants(each) if len(overloads) > 1 else ())
-        if call.type == "method_invocation" and name_of(call) == name_of(each)
+        (overload.id, sum(argument.type not in _COMMENTS for argument in arguments.named_children))
+        for overload in overloads
+        for call in (descendants(overload) if len(overloads) > 1 else ())
+        if call.type == "method_invocation" and name_of(call) == name_of(overload)
         if (arguments := call.child_by_field_name("arguments"))
     }
 
@@ -155,7 +161,7 @@ def _through(hidden: set[str], method: str, mentions: dict[str, set[str]]) -> se
 
 def _function(node: Node, owner: Node) -> Function:
     lists = filter(None, (each.child_by_field_name("type_parameters") for each in (node, owner)))
-    variables = {text(each.named_children[0]) for listed in lists for each in listed.named_children if each.children}
+    variables = {text(child.named_children[0]) for listed in lists for child in listed.named_children if child.children}
     parameters = tuple(_parameter(each, variables) for each in _parameter_nodes(node))
     returns = text(node.child_by_field_name("type")) + text(node.child_by_field_name("dimensions"))
     body = node.child_by_field_name("body")
@@ -170,13 +176,13 @@ def _function(node: Node, owner: Node) -> Function:
 def _parameter_nodes(method: Node) -> list[Node]:
     listed = method.child_by_field_name("parameters")
     kinds = ("formal_parameter", "spread_parameter")
-    return [each for each in listed.named_children if each.type in kinds] if listed else []
+    return [child for child in listed.named_children if child.type in kinds] if listed else []
 
 
 def _parameter(node: Node, variables: set[str]) -> Parameter:
     """`int... values` is one parameter, an array."""
     if node.type == "spread_parameter":
-        kind, *_, declarator = (each for each in node.named_children if each.type not in ("modifiers", *_COMMENTS))
+        kind, *_, declarator = (child for child in node.named_children if child.type not in ("modifiers", *_COMMENTS))
         name, declared = name_of(declarator), f"{text(kind)}[]"
     else:
         name = name_of(node)

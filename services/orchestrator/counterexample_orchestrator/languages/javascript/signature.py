@@ -45,7 +45,7 @@ def read(file: TextFile, root: Node, types: TypeReader) -> Module:
     functions = {}
     methods: dict[str, list[Function]] = {}
     comments: list[str] = []
-    opening_comments = "\n".join(uncomment(each) for each in root.children[:1] if each.type == "comment")
+    opening_comments = "\n".join(uncomment(child) for child in root.children[:1] if child.type == "comment")
     for statement in root.named_children:
         if statement.type == "comment":
             comments.append(uncomment(statement))
@@ -57,9 +57,9 @@ def read(file: TextFile, root: Node, types: TypeReader) -> Module:
         if _declared(statement).type != "function_signature":  # an overload's comment is its implementation's too
             comments = []
     classes = tuple(_class(name, functions.pop(name, None), own) for name, own in methods.items())
-    kinds = {each.type for each in root.named_children}
+    kinds = {child.type for child in root.named_children}
     is_es_module = bool(kinds & {"import_statement", "export_statement"}) or file.name.lower().endswith(".mjs")
-    statements = _statements([each for each in root.named_children if each.type != "comment"])
+    statements = _statements([child for child in root.named_children if child.type != "comment"])
     is_program = bool(re.search(r"\bstdin\b|readFileSync\(\s*0|\breadline\(\)", file.text))
     return Module(file, functions, statements, bool(classes), is_es_module, classes, is_program)
 
@@ -78,10 +78,10 @@ def _methods(node: Node, documentation: str) -> Iterator[tuple[str, str, Node, s
     """Of a class, or `Name.prototype.method = function…`: the class's name, its own, its node and its comment."""
     node = _declared(node)
     if node.type in _CLASSES and (body := node.child_by_field_name("body")):
-        for member in (each for each in body.named_children if each.type in _MEMBERS):
+        for member in (child for child in body.named_children if child.type in _MEMBERS):
             field, before = member.child_by_field_name, member.prev_named_sibling
             name, function = text(field("name") or field("property")), field("value") or member
-            marks = {text(each) for each in member.children if not each.is_named or each.type.endswith("_modifier")}
+            marks = {text(child) for child in member.children if not child.is_named or child.type.endswith("_modifier")}
             is_hidden = name.startswith(("_", "#")) or marks & {"get", "set", "private", "protected"}
             if function.type in _EXPRESSIONS and not is_hidden:
                 comment = uncomment(before) if before and before.type == "comment" else documentation
@@ -93,13 +93,13 @@ def _methods(node: Node, documentation: str) -> Iterator[tuple[str, str, Node, s
 
 
 def _class(name: str, constructor: Function | None, methods: list[Function]) -> Function:
-    constructor = next((each for each in methods if each.name == "constructor"), constructor)
+    constructor = next((method for method in methods if method.name == "constructor"), constructor)
     return Function(
         name,
         constructor.parameters if constructor else (),
         constructor.documentation if constructor else "",
-        frozenset(word for each in (*methods, constructor) if each for word in each.mentions),
-        methods=tuple(each for each in methods if each is not constructor),
+        frozenset(word for function in (*methods, constructor) if function for word in function.mentions),
+        methods=tuple(method for method in methods if method is not constructor),
     )
 
 
@@ -108,7 +108,7 @@ def _statements(nodes: list[Node]) -> tuple[Statement, ...]:
     statements = list(map(_statement, nodes))
     needed = {name for each in statements if each.is_definition for name in each.mentions}
     for at, (node, statement) in enumerate(zip(nodes, statements, strict=True)):
-        is_assignment = any(each.type == "assignment_expression" for each in node.named_children)
+        is_assignment = any(child.type == "assignment_expression" for child in node.named_children)
         if not (is_assignment or statement.defines & needed):
             made = (each.child_by_field_name("constructor") for each in descendants(node))
             statements[at] = statement._replace(calls=statement.calls | {text(each) for each in made if each})
@@ -120,8 +120,12 @@ def _statement(node: Node) -> Statement:
     functions = {name for name, _ in _definitions(node)}
     is_definition = bool(functions or any(_methods(node, ""))) or _declared(node).type in _OTHER_DEFINITIONS
     declarators = [each for each in inside if each.type == "variable_declarator"]
-    at_top = [each for each in declarators if each.parent and node in (each.parent, each.parent.parent)]
-    bound = [each.child_by_field_name("name") or each for each in declarators]
+    at_top = [
+        declarator
+        for declarator in declarators
+        if declarator.parent and node in (declarator.parent, declarator.parent.parent)
+    ]
+    bound = [declarator.child_by_field_name("name") or declarator for declarator in declarators]
     bound += [each for each in inside if each.type == "formal_parameters"]
     calls = (each.child_by_field_name("function") for each in inside if each.type == "call_expression")
     words = {text(each) for each in inside if each.type in ("identifier", "property_identifier")}
@@ -131,7 +135,7 @@ def _statement(node: Node) -> Statement:
         is_definition,
         defines=frozenset(functions | _names_in([each.child_by_field_name("name") or each for each in at_top])),
         mentions=frozenset(_names_in([node]) - _names_in(bound)),
-        calls=frozenset(text(each) if each and each.type == "identifier" else "" for each in calls),
+        calls=frozenset(text(call) if call and call.type == "identifier" else "" for call in calls),
         uses_console=bool(words & _CONSOLE),
     )
 
@@ -162,7 +166,7 @@ def _definitions(node: Node) -> Iterator[tuple[str, Node]]:
 def parameter_nodes(function: Node) -> list[Node]:
     listed, lone = function.child_by_field_name("parameters"), function.child_by_field_name("parameter")
     nodes = listed.named_children if listed else [lone] if lone else []
-    return [each for each in nodes if each.type != "comment" and _pattern(each).type != "this"]
+    return [node for node in nodes if node.type != "comment" and _pattern(node).type != "this"]
 
 
 def _pattern(parameter: Node) -> Node:
@@ -173,7 +177,7 @@ def _function(name: str, node: Node, documentation: str, types: TypeReader) -> F
     nodes = parameter_nodes(node)
     named = [each for each in nodes if _pattern(each).type != "rest_pattern"]
     documented = {match[2]: match[1] for match in re.finditer(r"@param\s*\{(.+?)\}\s*\[?([\w$]+)", documentation)}
-    parameters = tuple(_parameter(each, position, documented, types) for position, each in enumerate(named))
+    parameters = tuple(_parameter(child, position, documented, types) for position, child in enumerate(named))
     kinds = ("identifier", "property_identifier", "type_identifier")
     mentions = frozenset(text(each) for each in descendants(node) if each.type in kinds)
     body, annotation = node.child_by_field_name("body"), node.child_by_field_name("return_type")
@@ -199,4 +203,6 @@ def _parameter(node: Node, position: int, documented: dict[str, str], types: Typ
 def _gives_a_value(node: Node) -> bool:
     if node.type == "yield_expression" or (node.type == "return_statement" and node.named_children):
         return True
-    return any(_gives_a_value(each) for each in node.named_children if each.type not in (*_DECLARATIONS, *_EXPRESSIONS))
+    return any(
+        _gives_a_value(child) for child in node.named_children if child.type not in (*_DECLARATIONS, *_EXPRESSIONS)
+    )

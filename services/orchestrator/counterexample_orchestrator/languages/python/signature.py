@@ -50,7 +50,7 @@ def parse(file: TextFile) -> Module:
 
 def _class(node: ast.ClassDef, aliases: dict[str, str]) -> Function:
     methods = {}
-    for each in (each for each in node.body if isinstance(each, ast.FunctionDef | ast.AsyncFunctionDef)):
+    for each in (statement for statement in node.body if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef)):
         method = _function(each.name, each, ast.get_docstring(each) or ast.get_docstring(node) or "", aliases)
         is_static = "staticmethod" in map(ast.unparse, each.decorator_list)
         attributes = {inner.attr for inner in ast.walk(each) if isinstance(inner, ast.Attribute)}
@@ -69,21 +69,23 @@ def _class(node: ast.ClassDef, aliases: dict[str, str]) -> Function:
 def _gives_a_value(node: ast.AST) -> bool:
     if isinstance(node, ast.Yield | ast.YieldFrom) or (isinstance(node, ast.Return) and node.value):
         return True
-    return any(_gives_a_value(each) for each in ast.iter_child_nodes(node) if not isinstance(each, _DEFINITIONS))
+    return any(_gives_a_value(child) for child in ast.iter_child_nodes(node) if not isinstance(child, _DEFINITIONS))
 
 
 def _statement(node: ast.stmt, line_starts: list[int]) -> Statement:
     inside = list(ast.walk(node))
     names = [each for each in inside if isinstance(each, ast.Name)]
-    stored = {each.id for each in names if not isinstance(each.ctx, ast.Load)}
-    mentions = {each.id for each in names} - stored
+    stored = {name.id for name in names if not isinstance(name.ctx, ast.Load)}
+    mentions = {name.id for name in names} - stored
     called = [each for each in inside if isinstance(each, ast.Call)]
     # An index counts as a call, since `sys.argv[1]` can fail too.
-    calls = {getattr(each.func, "id", "") for each in called} | {
+    calls = {getattr(function.func, "id", "") for function in called} | {
         "" for each in inside if isinstance(each, ast.Subscript)
     }
     words = mentions | {each.attr for each in inside if isinstance(each, ast.Attribute)}
-    opens_stdin = any(re.match(r"open\((0|'/dev/stdin')", ast.unparse(each)) for each in called if "open" in calls)
+    opens_stdin = any(
+        re.match(r"open\((0|'/dev/stdin')", ast.unparse(function)) for function in called if "open" in calls
+    )
     definitions = [each for each in inside if isinstance(each, _DEFINITIONS)]
     return Statement(
         line_starts[node.lineno - 1] + node.col_offset,

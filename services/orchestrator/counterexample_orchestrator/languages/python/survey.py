@@ -24,12 +24,14 @@ def survey(source: str, entry: str) -> Survey:
     surveyor = _Surveyor(source.encode())
     surveyor.gather_constants(tree)
     body = tree.body
-    futures = [each for each in body if isinstance(each, ast.ImportFrom) and each.module == "__future__"]
+    futures = [
+        statement for statement in body if isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
+    ]
     surveyor.found.opening = surveyor.starts[futures[-1].end_lineno or 0] if futures else 0
     if not entry:
-        surveyor.statements([each for each in body if each not in futures])
+        surveyor.statements([statement for statement in body if statement not in futures])
         return surveyor.found
-    units = [(each, _defined_name(each), _mentions(each)) for each in body]
+    units = [(statement, _defined_name(statement), _mentions(statement)) for statement in body]
     for unit in model.reachable(units, entry):
         surveyor.functions(unit)
     return surveyor.found
@@ -97,7 +99,7 @@ class _Surveyor:
                         self.found.comparisons.append(Comparison(self._span(first), self._span(second)))
                         self._change_sign(first, second)
             case ast.BinOp(left, _, right) | ast.AugAssign(left, _, right) | ast.BoolOp(_, [left, right, *_]):
-                if _number(node) is None and not any(isinstance(each, ast.List) for each in (left, right)):
+                if _number(node) is None and not any(isinstance(operand, ast.List) for operand in (left, right)):
                     self._change_sign(left, right)
             case ast.Constant(bool(word)) | ast.Call(ast.Name("min" | "max" as word)):
                 token = self._span(node.func if isinstance(node, ast.Call) else node)

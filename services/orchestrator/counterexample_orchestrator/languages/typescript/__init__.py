@@ -32,8 +32,12 @@ class TypeScript(JavaScript):
         called = (function, *function.methods)
         declared = {each.name: own[each.name] for each in called if any(own.get(each.name, ()))}
         # An annotation outranks the other program's, and the examples'.
-        annotated = {at for at, each in enumerate(function.parameters) if each.hint and "any" not in each.hint_text}
-        bigints = [at for at, each in enumerate(spec.parameters) if each.is_bigint and at not in annotated]
+        annotated = {
+            at
+            for at, parameter in enumerate(function.parameters)
+            if parameter.hint and "any" not in parameter.hint_text
+        }
+        bigints = [at for at, parameter in enumerate(spec.parameters) if parameter.is_bigint and at not in annotated]
         settings = {**plain.settings, "declared": declared, "bigints": bigints}
         return plain._replace(files={**plain.files, path: script.encode()}, settings=settings)
 

@@ -83,7 +83,7 @@ def _edits(node: Node, source: bytes, used: set[str]) -> Iterator[Edit]:
     elif kind in ("import_statement", "export_statement"):
         yield from modules.to_commonjs(node, used)
     if kind in _MARKED:
-        yield from (replace(each) for each in node.children if each.type in _MARKS)
+        yield from (replace(child) for child in node.children if child.type in _MARKS)
 
 
 def _is_comparison(node: Node, source: bytes) -> bool:
@@ -120,13 +120,13 @@ def _enum(node: Node) -> Iterator[Edit]:
 
 def _class(body: Node) -> Iterator[Edit]:
     """A field's initialiser may read a parameter property, so then it becomes a method that the constructor calls."""
-    methods = (each for each in body.named_children if each.type == "method_definition")
+    methods = (child for child in body.named_children if child.type == "method_definition")
     constructor = next((each for each in methods if text(each.child_by_field_name("name")) == "constructor"), None)
     steps = [f"this.{name} = {name};" for name in _parameter_properties(constructor)]
     has_properties = bool(steps)
-    for member in (each for each in body.named_children if each.type == "public_field_definition"):
+    for member in (child for child in body.named_children if child.type == "public_field_definition"):
         name, value = member.child_by_field_name("name"), member.child_by_field_name("value")
-        label, is_static = text(name), any(each.type == "static" for each in member.children)
+        label, is_static = text(name), any(child.type == "static" for child in member.children)
         if not value and not label.startswith("#"):
             yield replace(member, ";")
         elif value and has_properties and not is_static:
@@ -138,7 +138,7 @@ def _class(body: Node) -> Iterator[Edit]:
         else:
             yield insert(member.end_byte, ";")
     if has_properties and constructor and (block := constructor.child_by_field_name("body")):
-        supers = (each for each in block.named_children if re.match(r"super\s*\(", text(each)))
+        supers = (child for child in block.named_children if re.match(r"super\s*\(", text(child)))
         position = next((each.end_byte for each in supers), block.start_byte + 1)
         yield insert(position, f";{' '.join(steps)}")
 
@@ -146,5 +146,7 @@ def _class(body: Node) -> Iterator[Edit]:
 def _parameter_properties(constructor: Node | None) -> Iterator[str]:
     listed = constructor.child_by_field_name("parameters") if constructor else None
     for parameter in listed.named_children if listed else ():
-        if any(each.type in ("accessibility_modifier", "override_modifier", "readonly") for each in parameter.children):
+        if any(
+            child.type in ("accessibility_modifier", "override_modifier", "readonly") for child in parameter.children
+        ):
             yield text(parameter.child_by_field_name("pattern"))

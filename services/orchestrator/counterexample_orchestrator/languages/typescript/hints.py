@@ -75,7 +75,7 @@ class Types:
             case "predefined_type" | "type_identifier":
                 return self._by_name(text(node), [], variables)
             case "generic_type":
-                arguments = [self._type(each, variables) for each in _parts(field("type_arguments"))]
+                arguments = [self._type(part, variables) for part in _parts(field("type_arguments"))]
                 return self._by_name(text(field("name")), arguments, variables)
             case "literal_type":
                 return _Type(_SCALARS.get(text(node)) or Choices((literals.parse(text(node)),)))
@@ -83,10 +83,10 @@ class Types:
                 return _built_in("Array", [self._type(inside[0], variables)])
             case "tuple_type":
                 items = [self._type(each, variables) for each in inside]
-                return _Type(Fixed(tuple(each.domain for each in items), list), _form("tuple", items))
+                return _Type(Fixed(tuple(item.domain for item in items), list), _form("tuple", items))
             case "union_type":
                 options = [self._type(each, variables) for each in inside]
-                return _Type(_union([each.domain for each in options]), _form("any of", options))
+                return _Type(_union([option.domain for option in options]), _form("any of", options))
             case "object_type" | "interface_body":
                 return self._object(inside, variables)
         raise ValueError
@@ -101,21 +101,21 @@ class Types:
         field = declaration.child_by_field_name
         if declaration.type == "enum_declaration":
             return _Type(_enum(_parts(field("body"))))
-        if any(each.type == "extends_type_clause" for each in declaration.children):
+        if any(child.type == "extends_type_clause" for child in declaration.children):
             raise ValueError
-        names = (text(each.child_by_field_name("name")) for each in _parts(field("type_parameters")))
+        names = (text(part.child_by_field_name("name")) for part in _parts(field("type_parameters")))
         return self._type(field("value") or field("body"), dict(zip(names, arguments, strict=False)))
 
     def _object(self, members: list[Node], variables: dict[str, _Type | Node]) -> _Type:
-        values = [self._type(each.child_by_field_name("type"), variables) for each in members]
-        if [each.type for each in members] == ["index_signature"]:
+        values = [self._type(member.child_by_field_name("type"), variables) for member in members]
+        if [member.type for member in members] == ["index_signature"]:
             return _built_in("Record", [self._type(members[0].child_by_field_name("index_type"), variables), *values])
-        is_optional = any(mark.type == "?" for each in members for mark in each.children)
-        if is_optional or {each.type for each in members} != {"property_signature"}:
+        is_optional = any(mark.type == "?" for member in members for mark in member.children)
+        if is_optional or {member.type for member in members} != {"property_signature"}:
             raise ValueError
-        names = tuple(text(each.child_by_field_name("name")).strip("'\"") for each in members)
-        forms = [[name, each.form] for name, each in zip(names, values, strict=True) if each.form]
-        return _Type(Fixed(tuple(each.domain for each in values), dict, names), ["object", *forms] if forms else None)
+        names = tuple(text(member.child_by_field_name("name")).strip("'\"") for member in members)
+        forms = [[name, value.form] for name, value in zip(names, values, strict=True) if value.form]
+        return _Type(Fixed(tuple(value.domain for value in values), dict, names), ["object", *forms] if forms else None)
 
 
 def _built_in(name: str, arguments: list[_Type]) -> _Type:
@@ -142,7 +142,7 @@ def _form(kind: str, inside: list[_Type]) -> Form:
 
 
 def _union(options: list[Domain]) -> Domain:
-    listed = [each for each in options if isinstance(each, Choices) and each != domains.NOTHING]
+    listed = [option for option in options if isinstance(option, Choices) and option != domains.NOTHING]
     if len(listed) == len(options):
         return Choices(tuple(value for each in listed for value in each.values))
     return type_hints.union(options)
@@ -162,12 +162,12 @@ def _variables_around(node: Node | None) -> dict[str, _Type | Node]:
     """A type variable stands for its bound, or else for whatever the examples show."""
     variables: dict[str, _Type | Node] = {}
     while node:
-        for each in _parts(node.child_by_field_name("type_parameters")):
-            bound = each.child_by_field_name("constraint")
-            variables.setdefault(text(each.child_by_field_name("name")), bound or _Type(domains.Unknown()))
+        for part in _parts(node.child_by_field_name("type_parameters")):
+            bound = part.child_by_field_name("constraint")
+            variables.setdefault(text(part.child_by_field_name("name")), bound or _Type(domains.Unknown()))
         node = node.parent
     return variables
 
 
 def _parts(node: Node | None) -> list[Node]:
-    return [each for each in node.named_children if each.type != "comment"] if node else []
+    return [child for child in node.named_children if child.type != "comment"] if node else []

@@ -27,7 +27,7 @@ def to_commonjs(statement: Node, used: set[str]) -> Iterator[Edit]:
         yield replace(statement, _required(statement, used))
     elif declaration := field("declaration"):
         yield Edit(statement.start_byte, declaration.start_byte, ";")
-    elif any(each.type in ("default", "=") for each in statement.children):
+    elif any(child.type in ("default", "=") for child in statement.children):
         value = field("value") or statement.named_children[-1]
         yield Edit(statement.start_byte, value.start_byte, ";module.exports = ")
         yield insert(statement.end_byte, ";")
@@ -43,12 +43,12 @@ def _required(statement: Node, used: set[str]) -> str:
         return ";" if any(each.type == "import_clause" for each in inside) else f";{module};"
     bindings = {}
     for node in inside:
-        names = [text(each) for each in node.named_children if each.type == "identifier"]
+        names = [text(child) for child in node.named_children if child.type == "identifier"]
         if node.type == "import_specifier" and names:
             bindings[names[-1]] = f"{module}.{text(node.child_by_field_name('name'))}"
         elif node.type in ("import_clause", "namespace_import", "import_require_clause") and names:
             bindings[names[0]] = module
-    is_type_only = any(each.type == "type" for each in statement.children)
+    is_type_only = any(child.type == "type" for child in statement.children)
     return ";" + "".join(
         f"const {name} = {value};" for name, value in bindings.items() if name in used and not is_type_only
     )

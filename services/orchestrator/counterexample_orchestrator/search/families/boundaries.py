@@ -47,7 +47,7 @@ def _combinations(edges: Sequence[list[Value]], most: int) -> Iterator[Args]:
     yield from islice(zip(*map(cycle, edges), strict=True), max(map(len, edges)))
     rng = Random(0)
     for _ in range(most):
-        yield tuple(rng.choice(each) for each in edges)
+        yield tuple(rng.choice(edge) for edge in edges)
 
 
 def _near(domain: Domain) -> list[Value]:
@@ -58,7 +58,7 @@ def _near(domain: Domain) -> list[Value]:
             ends = [end for end in _ends(domain) if abs(end - centre) <= _NEARBY]
             return list(dict.fromkeys([*(scalars.clamp(centre + step, domain) for step in steps), *ends]))
         case Characters(alphabet):
-            ends = [each for each in "zZ9" if alphabet is None or each in alphabet]
+            ends = [character for character in "zZ9" if alphabet is None or character in alphabet]
             return list(dict.fromkeys([*islice(in_order(domain), 6), *ends]))
         case Choices(values):
             return list(dict.fromkeys(values[:6] + values[-2:])) if len(values) > 8 else list(values)
@@ -72,10 +72,12 @@ def _near(domain: Domain) -> list[Value]:
 def _far(domain: Domain) -> list[Value]:
     match domain:
         case Integers():
-            both_signs = (sign * each for each in _FAR_INTEGERS for sign in (1, -1))
+            both_signs = (sign * integer for integer in _FAR_INTEGERS for sign in (1, -1))
             return list(dict.fromkeys([*_ends(domain), *filter(domains.checker(domain), both_signs), simplest(domain)]))
         case Floats():
-            return list(dict.fromkeys([*_ends(domain), *(scalars.clamp(each, domain) for each in (1e6, -1e6, 1e-3))]))
+            return list(
+                dict.fromkeys([*_ends(domain), *(scalars.clamp(number, domain) for number in (1e6, -1e6, 1e-3))])
+            )
         case Sequences():
             return _short_sequences(domain, _far(domain.element))
         case Fixed(items):

@@ -103,8 +103,8 @@ class _Draw:
         # Coercing walks the whole value slowly, and most need none.
         given = zip(spec.parameters, spec.allowed.checks, strict=True)
         return tuple(
-            names[each.name] if fits(names[each.name]) else inference.coerce(names[each.name], each.domain)
-            for each, fits in given
+            names[value.name] if fits(names[value.name]) else inference.coerce(names[value.name], value.domain)
+            for value, fits in given
         )
 
     def _spend(self, steps: int) -> None:
@@ -150,7 +150,7 @@ class _Draw:
                 )
                 return self._copy(rng.choice(_sequence(pool)))
             case dsl.Row():
-                return [self._value(each, names) for each in source.items]
+                return [self._value(item, names) for item in source.items]
             case dsl.Items():
                 return self._items(source, names)
             case dsl.Text():
@@ -160,11 +160,11 @@ class _Draw:
                 self._copy(pattern, length // len(pattern))
                 return _like(pattern, islice(cycle(pattern), length))
             case dsl.Join():
-                parts = [self._value(each, names) for each in source.parts]
+                parts = [self._value(part, names) for part in source.parts]
                 return _like(parts[0], chain.from_iterable(parts))
             case dsl.Permutation():
                 values = random_graphs.permutation(self._length(source.length, names), source.shape, rng)
-                return [source.first + each for each in values]
+                return [source.first + value for value in values]
             case dsl.Grid():
                 rows, columns = self._length(source.rows, names), self._length(source.columns, names)
                 return [

@@ -42,12 +42,16 @@ class _Drawer:
                 drawn = self._draw(domain)
                 return scalars.clamp(drawn, domain) if math.isfinite(drawn) else drawn
             case OneOf(options):
-                return next((self.redrawn(value, each) for each in options if domains.checker(each)(value)), value)
+                return next(
+                    (self.redrawn(value, option) for option in options if domains.checker(option)(value)), value
+                )
             case Fixed(items):
                 return domain.build(list(map(self.redrawn, domain.parts(value), items)))
             case Sequences(element, container) if container in (list, tuple):
                 repeats = self._repeats if isinstance(element, Floats) else 1
-                return build(container, [self.redrawn(each, element) for each in value * repeats][: domain.max_length])
+                return build(
+                    container, [self.redrawn(member, element) for member in value * repeats][: domain.max_length]
+                )
         return value
 
     def _large(self, domain: Floats) -> float:

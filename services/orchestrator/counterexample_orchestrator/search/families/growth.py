@@ -193,4 +193,4 @@ def _next_bound(space: Space, top: int) -> int:
                     bounds.append(Expression(side, ()).evaluate({}))
                 except Undefined:
                     continue
-    return max(each for each in bounds if type(each) is int and each < top)
+    return max(bound for bound in bounds if type(bound) is int and bound < top)

@@ -40,7 +40,7 @@ class Guide:
         self._tracer = tracer
         self._work = 0
         self._rewrites = deque[Args](maxlen=_MOST_REWRITES)
-        moduli = sorted((each for each in clues.numbers if type(each) is int and each > 2), reverse=True)
+        moduli = sorted((number for number in clues.numbers if type(number) is int and number > 2), reverse=True)
         self._solver = Solver(self.corpus, moduli[:_MOST_MODULI])
 
     def learn(self, inputs: Sequence[Args], steps: Sequence[Step] = ()) -> list[bool]:
@@ -85,7 +85,7 @@ class Guide:
         """Mutants of the inputs that reach those places."""
         for counter in rng.sample(counters, min(len(counters), _LATEST)):
             parents = [
-                each for each in self.corpus.entries if each.trace.path[counter] != "0" and _cost(each) < _COSTLY
+                entry for entry in self.corpus.entries if entry.trace.path[counter] != "0" and _cost(entry) < _COSTLY
             ]
             yield from self._mutants(parents, self._per_round // 2, rng)
 
@@ -101,14 +101,14 @@ class Guide:
                         for at in range(len(text) + 1)
                         if text.startswith(seen, at)
                     )
-                    yield from (paths.replaced(entry.args, [each]) for each in islice(places, _MOST_PLACES))
+                    yield from (paths.replaced(entry.args, [place]) for place in islice(places, _MOST_PLACES))
 
     def _parents(self, rng: Random) -> list[Entry]:
         corpus = self.corpus
         near = [entry for site, entry in corpus.closest.items() if corpus.is_open(site)]
         groups = corpus.entries, corpus.entries, corpus.entries[-_LATEST:], near, corpus.heaviest[-1:]
-        drawn = [each for group in groups if group for each in rng.choices(group, k=min(len(group), _LATEST))]
-        return [each for each in drawn if rng.random() * _cost(each) < _COSTLY / 10] or [min(drawn, key=_cost)]
+        drawn = [choice for group in groups if group for choice in rng.choices(group, k=min(len(group), _LATEST))]
+        return [entry for entry in drawn if rng.random() * _cost(entry) < _COSTLY / 10] or [min(drawn, key=_cost)]
 
     def _mutants(self, parents: Sequence[Entry], count: int, rng: Random) -> list[Args]:
         if not parents or not self._space.names:
@@ -132,7 +132,7 @@ class Guide:
         numbers, texts = self._clues.numbers, self._clues.texts
         if texts and (not numbers or rng.random() < 0.5):
             return _with_text(args, "", rng.choice(texts), rng)
-        found = [each for each in solving.variables(args) if not each.is_length]
+        found = [variable for variable in solving.variables(args) if not variable.is_length]
         return (
             _moved(args, rng.choice(found), planted.around(rng.choice(numbers), numbers, rng))
             if found and numbers
@@ -150,7 +150,7 @@ def _with_operand(args: Args, operands: tuple[Value, Value], rng: Random) -> Arg
     if type(seen) is str:
         return _with_text(args, seen, wanted, rng)
     found = solving.variables(args)
-    if not found or (rng.random() < 0.3 and any(type(each) is str for each in args)):
+    if not found or (rng.random() < 0.3 and any(type(argument) is str for argument in args)):
         return _with_text(args, str(seen), str(wanted), rng)
     variable = rng.choice([each for each in found if each.read(args) == seen] or found)
     return _moved(args, variable, variable.read(args) + wanted - seen + rng.choice((0, 0, 0, 1, -1)))

@@ -91,7 +91,9 @@ class _Planting(randomized.Style):
         pool = self._pool(domain) if isinstance(domain, Integers | Floats) else None
         if not pool:
             return ordinary
-        return lambda count: [rng.choice(pool) if rng.random() < self._density else each for each in ordinary(count)]
+        return lambda count: [
+            rng.choice(pool) if rng.random() < self._density else member for member in ordinary(count)
+        ]
 
     def _pool(self, domain: Integers | Floats | Sequences) -> list[Value]:
         if domain not in self._planted:
@@ -126,21 +128,27 @@ def _sources(domain: Integers | Floats, numbers: tuple[Value, ...], most: float)
     """One that is out of range may still be a sum or a product of those in it."""
     ends = [end for end in (domain.low, domain.high) if end is not None and 2 < abs(end) < 1e38]
     reach = min(most, max(map(abs, domains.limits(domain))))
-    fitting = (each for each in numbers if isinstance(domain, Floats) or type(each) is int)
-    return [each for each in (*fitting, *ends) if abs(each) <= 10 * reach or (abs(each) <= reach**2 and most > 1e9)]
+    fitting = (number for number in numbers if isinstance(domain, Floats) or type(number) is int)
+    return [
+        number for number in (*fitting, *ends) if abs(number) <= 10 * reach or (abs(number) <= reach**2 and most > 1e9)
+    ]
 
 
 @lru_cache(maxsize=256)
 def _allowed_words(domain: Sequences, texts: tuple[str, ...]) -> list[str]:
     fits = domains.checker(domain.element)
     spellings = (
-        next((each for each in (text, text.lower(), text.upper()) if all(map(fits, each))), "") for text in texts
+        next((spelling for spelling in (text, text.lower(), text.upper()) if all(map(fits, spelling))), "")
+        for text in texts
     )
-    return [each for each in spellings if 0 < len(each) <= (domain.max_length or len(each))]
+    return [spelling for spelling in spellings if 0 < len(spelling) <= (domain.max_length or len(spelling))]
 
 
 @lru_cache(maxsize=1024)
 def _prime_up_to(number: int) -> int:
     """Probably prime, which is enough to make trial division slow."""
     candidates = range(number, max(7, number - 2000), -1)
-    return next((each for each in candidates if all(pow(base, each - 1, each) == 1 for base in _WITNESSES)), 7)
+    return next(
+        (candidate for candidate in candidates if all(pow(base, candidate - 1, candidate) == 1 for base in _WITNESSES)),
+        7,
+    )

@@ -17,9 +17,9 @@ class Vocabulary(NamedTuple):
 
 
 def gather(examples: Sequence[Args], quoted: Sequence[str]) -> Vocabulary:
-    texts = [each[:1000] for layer in layers(list(examples)) for each in layer if type(each) is str]
+    texts = [part[:1000] for layer in layers(list(examples)) for part in layer if type(part) is str]
     words = [word for text in texts for word in (text, *text.split(), *re.findall(r"\w+", text))]
-    separators = [each for text in texts for each in re.findall(r"(?<=\w)\W{1,3}(?=\w)| ", text)]
+    separators = [separator for text in texts for separator in re.findall(r"(?<=\w)\W{1,3}(?=\w)| ", text)]
     short = [word for word in dict.fromkeys([*quoted, *words]) if 0 < len(word) <= _LONGEST_WORD]
-    characters = "".join([*texts, *(each for each in quoted if len(each) == 1)])
+    characters = "".join([*texts, *(text for text in quoted if len(text) == 1)])
     return Vocabulary(tuple(short[:_MOST_WORDS]), (*separators[:_MOST_WORDS], ""), characters[:2000])

@@ -48,7 +48,7 @@ def conform(value: Value, domain: Domain, *, wrap: bool = False) -> Value:
         case OneOf(options):
             named = [option for option in options if _is_tagged_like(value, option)]
             moved = [conform(value, option, wrap=wrap) for option in named or options]
-            alike = [each for each in moved if type(each) is type(value)]
+            alike = [member for member in moved if type(member) is type(value)]
             return value if value in alike else (alike or moved)[0]
     return value
 
@@ -97,7 +97,7 @@ def _sequence(value: Value, domain: Sequences, wrap: bool) -> Value:
         width = len(conform(contents[0], element))
         element = replace(element, min_length=width, max_length=width)
     fits = domains.checker(element)
-    contents = [each if fits(each) else conform(each, element, wrap=wrap) for each in contents]
+    contents = [member if fits(member) else conform(member, element, wrap=wrap) for member in contents]
     shortest = min(domain.min_length, MAX_LENGTH)
     if domain.distinct or domain.container in (set, dict):
         # Members that wrapped onto each other are replaced, or a list of its own indices could never stay long.
@@ -113,7 +113,7 @@ def _sequence(value: Value, domain: Sequences, wrap: bool) -> Value:
 
 
 def _distinct(contents: Sequence[Value], element: Domain, shortest: int, by_key: bool) -> list[Value]:
-    kept = {hashable(each[0] if by_key else each): each for each in contents}
+    kept = {hashable(member[0] if by_key else member): member for member in contents}
     if len(kept) < shortest:
         if by_key and isinstance(element, Fixed):
             spares = ((key, simplest(element.items[1])) for key in in_order(element.items[0]))

@@ -50,7 +50,7 @@ def _fit_rows(variables: dict[str, Value], space: Space, wrap: bool) -> None:
             continue
         outside, kept = tuple(variables[name] for name in row_space.fixed), []
         _fit_columns(variables, rows, row_space, wrap)
-        if all(each.holds(variables) for each in space.conditions if rows.parameter in each.names):
+        if all(condition.holds(variables) for condition in space.conditions if rows.parameter in condition.names):
             continue
         for row in variables[rows.parameter]:
             if not rows.has(row) or len(outside) + len(row) != len(row_space.names):
@@ -73,8 +73,8 @@ def _fit_columns(variables: dict[str, Value], rows: Rows, row_space: Space, wrap
     variables[rows.parameter] = type(variables[rows.parameter])(
         type(row)(
             [
-                each if fits(each) else conform(each, domain, wrap=wrap)
-                for each, (domain, fits) in zip(row, columns, strict=True)
+                cell if fits(cell) else conform(cell, domain, wrap=wrap)
+                for cell, (domain, fits) in zip(row, columns, strict=True)
             ]
         )
         if rows.has(row) and len(row) == len(columns)

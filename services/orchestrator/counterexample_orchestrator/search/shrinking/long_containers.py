@@ -62,8 +62,8 @@ class _Search:
     def groups(self) -> list[list[Path]]:
         """Containers of one length and depth may have to stay parallel, so they are cut together, and then alone."""
         by_shape: dict[tuple[int, int], list[Path]] = {}
-        for each in self._long():
-            by_shape.setdefault((len(each.contents), len(each.path)), []).append(each.path)
+        for container in self._long():
+            by_shape.setdefault((len(container.contents), len(container.path)), []).append(container.path)
         together = [by_shape[shape] for shape in sorted(by_shape, key=lambda shape: (shape[1], -shape[0]))]
         return [*together, *([path] for paths in together if 1 < len(paths) <= 3 for path in paths)][:_MOST_GROUPS]
 
@@ -129,7 +129,7 @@ class _Search:
 
     def _group(self, paths: list[Path]) -> list[_Long]:
         wanted = set(paths)
-        group = [each for each in self._long() if each.path in wanted]
+        group = [container for container in self._long() if container.path in wanted]
         return group if len({len(each.contents) for each in group}) == 1 else []
 
     def _long(self) -> Iterator[_Long]:

@@ -66,7 +66,7 @@ def blank_chunks(args: Args) -> Iterator[Args]:
     for path, value in _containers(args):
         contents = list(members(value))
         for start, end in _chunks(len(contents), shortest=2):
-            blanks = [_blank(each, inside_text=type(value) is str) for each in contents[start:end]]
+            blanks = [_blank(member, inside_text=type(value) is str) for member in contents[start:end]]
             if blanks != contents[start:end]:
                 yield replaced(args, [(path, rebuilt(value, [*contents[:start], *blanks, *contents[end:]]))])
 
@@ -97,7 +97,7 @@ def lower_each_value(args: Args) -> Iterator[Args]:
             simpler = [False] if value is True else []
         # In a list of mixed types, a number is simpler than a string.
         other_types = [0] if len(path) > 1 and type(value) is not int else []
-        yield from (replaced(args, [(path, each)]) for each in (*simpler, *other_types))
+        yield from (replaced(args, [(path, candidate)]) for candidate in (*simpler, *other_types))
 
 
 def lower_together(args: Args) -> Iterator[Args]:
@@ -209,7 +209,7 @@ def _blank(value: Value, inside_text: bool) -> Value:
     if type(value) is str:
         return "a" if inside_text else "a" * len(value)
     if type(value) in (list, tuple):
-        return type(value)(_blank(each, False) for each in value)
+        return type(value)(_blank(member, False) for member in value)
     return type(value)()
 
 
@@ -218,7 +218,7 @@ def _ladder(number: Value) -> list[Value]:
     if type(number) is float:
         if not math.isfinite(number):
             return [0.0]
-        whole = [float(each) for each in _ladder(int(number))]
+        whole = [float(smaller) for smaller in _ladder(int(number))]
         fractions = [each + number % 1 for each in whole[:6]] if number % 1 else []
         return [*whole, abs(number), *(round(number, places) for places in range(6)), *fractions, 0.5, 0.1, 1.0]
     sign, magnitude = -1 if number < 0 else 1, abs(number)
@@ -236,7 +236,7 @@ def _simpler_characters(character: str) -> list[str]:
     rank = character_rank(character)
     below = PRINTABLE[rank - 1] if 0 < rank < len(PRINTABLE) else "a"
     candidates = dict.fromkeys(("a", "b", "c", character.lower()[0], "A", "B", "0", "1", "2", " ", below))
-    return [each for each in candidates if character_rank(each) < rank]
+    return [candidate for candidate in candidates if character_rank(candidate) < rank]
 
 
 def _near_pairs(numbers: list[Part]) -> Iterator[tuple[Part, Part]]:

@@ -50,9 +50,9 @@ def shrink(
         passes = (partial(prune_trees, space), *PASSES, remove_nodes, partial(simplify, space), shrinker.tiny_inputs)
     unchanged = 0
     while unchanged < len(passes):
-        for each in passes:
+        for shrinking_pass in passes:
             unchanged += 1
-            while (simpler := shrinker.improve(each, first_failing)) is not None:
+            while (simpler := shrinker.improve(shrinking_pass, first_failing)) is not None:
                 unchanged = 1
                 yield simpler
             if unchanged == len(passes):

@@ -33,7 +33,7 @@ def lower_tokens(args: Args) -> Iterator[Args]:
     for row, column in islice(places, 5 * _MOST_PLACES):
         token = lines[row][column]
         simpler = map(str, (0, 1, 2, int(token) // 2, int(token) - 1)) if _is_number(token) else (token[1:], token[:-1])
-        yield from (_joined(lines, row, column, each) for each in simpler)
+        yield from (_joined(lines, row, column, candidate) for candidate in simpler)
 
 
 TEXT_PASSES = (delete_lines, delete_tokens, lower_tokens)
@@ -50,7 +50,7 @@ def _joined(lines: Lines, row: int = -1, column: int = 0, token: str = "") -> Ar
 
 def _with_a_lower_count(lines: Lines, before_row: int, by: int) -> Iterator[Args]:
     """The count of what was cut is most likely on the line before, or on the first."""
-    for row in dict.fromkeys(each for each in (before_row - 1, 0, 1) if 0 <= each < before_row):
+    for row in dict.fromkeys(number for number in (before_row - 1, 0, 1) if 0 <= number < before_row):
         for column, token in enumerate(lines[row][:4]):
             if _is_number(token) and int(token) >= by:
                 yield _joined(lines, row, column, str(int(token) - by))

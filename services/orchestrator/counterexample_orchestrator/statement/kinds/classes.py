@@ -41,8 +41,8 @@ def outline(material: Material) -> Outline:
         fields[method.name], coerced = _typed(material, method, calls, text)
         rows[method.name] = iter(coerced)
     shown = [
-        each._replace(args=(*first, [[call[0], *next(rows[call[0]])] for call in each.args[-1]]))
-        for each, first in zip(shown, built_from, strict=True)
+        example._replace(args=(*first, [[call[0], *next(rows[call[0]])] for call in example.args[-1]]))
+        for example, first in zip(shown, built_from, strict=True)
     ]
     layouts = [Fixed((Choices((name,)), *(each.domain for each in own)), list) for name, own in fields.items()]
     parameters = [*built, Parameter(CALLS, Sequences(domains.one_of(layouts)), "type_hint")]
@@ -54,7 +54,7 @@ def outline(material: Material) -> Outline:
     def lift(expression: str) -> list[str]:
         mentioned, outer = (
             expressions.Expression(expressions.parse(expression), scope).names,
-            {each.name for each in parameters},
+            {parameter.name for parameter in parameters},
         )
         lifted = [expression] if mentioned <= outer else []
         for name, own in fields.items():
@@ -87,18 +87,18 @@ def _examples_in(text: str) -> Iterator[Example]:
             if (
                 type(arguments) is not list
                 or len(arguments) != len(names)
-                or any(type(each) is not list for each in arguments)
+                or any(type(argument) is not list for argument in arguments)
             ):
                 continue
             results = reader.value() if reader.match(_OUTPUT) else None
-            calls = [[name, *each] for name, each in zip(names[1:], arguments[1:], strict=True)]
+            calls = [[name, *argument] for name, argument in zip(names[1:], arguments[1:], strict=True)]
             is_answered = type(results) is list and len(results) == len(names)
             yield Example((*arguments[0], calls), results[1:] if results and is_answered else UNSTATED)
 
 
 def _checked(example: Example) -> Example:
     calls = example.args[-1] if example.args else None
-    if type(calls) is not list or not all(type(each) is list and each and type(each[0]) is str for each in calls):
+    if type(calls) is not list or not all(type(call) is list and call and type(call[0]) is str for call in calls):
         raise InvalidInput("for a class, an example's args are the constructor's, then a list of [method, argument...]")
     return example
 
@@ -108,7 +108,7 @@ def _methods(targets: Sequence[Target], shown: Sequence[Example], text: str) -> 
     solution = targets[0].function
     called = {call[0] for example in shown for call in example.args[-1] if type(call[0]) is str}
     for target in (each for each in targets if not each.is_plain):
-        if missing := called - {each.name for each in target.function.methods}:
+        if missing := called - {method.name for method in target.function.methods}:
             raise InvalidInput(
                 f"{target.file.name}: the examples call {min(missing)}, which {target.function.name} does not have"
             )
@@ -117,19 +117,21 @@ def _methods(targets: Sequence[Target], shown: Sequence[Example], text: str) -> 
         for method in solution.methods
         if all(method.name in {each.name for each in other.function.methods} for other in targets if not other.is_plain)
     ]
-    asked = [each for each in shared if each.name in called or re.search(rf"\b{re.escape(each.name)}\(", text)]
+    asked = [method for method in shared if method.name in called or re.search(rf"\b{re.escape(method.name)}\(", text)]
     entries = [
-        each
-        for each in shared
-        if not any(each.name in other.mentions for other in solution.methods if other is not each)
+        method
+        for method in shared
+        if not any(method.name in other.mentions for other in solution.methods if other is not method)
     ]
     if not shared:
         raise InvalidInput(f"{' and '.join(each.file.name for each in targets)} have no method in common")
-    return list({each.name: each for each in asked or (shared if len(targets) > 1 else entries) or shared}.values())
+    return list(
+        {method.name: method for method in asked or (shared if len(targets) > 1 else entries) or shared}.values()
+    )
 
 
 def _fits(args: Args, constructor: Function, methods: Sequence[Function]) -> bool:
-    counts = {each.name: len(each.parameters) for each in methods}
+    counts = {method.name: len(method.parameters) for method in methods}
     return len(args) - 1 == len(constructor.parameters) and all(
         counts.get(str(call[0])) == len(call) - 1 for call in args[-1]
     )
@@ -141,7 +143,7 @@ def _typed(material: Material, function: Function, calls: list[Args], text: str)
     names = re.findall(r"[\w>\]] (\w+)(?=,|$)", declaration[1]) if declaration else []
     chosen = list(function.parameters)
     if len(set(names)) == len(chosen):
-        chosen = [each._replace(name=name) for each, name in zip(chosen, names, strict=False)]
+        chosen = [parameter._replace(name=name) for parameter, name in zip(chosen, names, strict=False)]
     chosen = [
         each._replace(name=f"{each.name}_") if keyword.iskeyword(each.name) or each.name == CALLS else each
         for each in chosen
@@ -154,7 +156,7 @@ def _typed(material: Material, function: Function, calls: list[Args], text: str)
     ]
     declared = {name: hint for name, hint in material.declared_types.items() if name in {each.name for each in chosen}}
     parameters, coerced = parameter_types.assign_types(chosen, peers, declared, list(map(Example, calls)), text)
-    return parameters, [each.args for each in coerced]
+    return parameters, [example.args for example in coerced]
 
 
 def _is_void(name: str, targets: Sequence[Target], shown: Sequence[Example]) -> bool:
@@ -162,9 +164,9 @@ def _is_void(name: str, targets: Sequence[Target], shown: Sequence[Example]) -> 
     answered = (each for each in shown if type(each.expected) is list)
     results = [
         result
-        for each in answered
-        for call, result in zip(each.args[-1], each.expected, strict=False)
+        for example in answered
+        for call, result in zip(example.args[-1], example.expected, strict=False)
         if call[0] == name
     ]
-    declared = [each.returns for target in targets for each in target.function.methods if each.name == name]
-    return declared[-1] == domains.NOTHING and all(each is None for each in results)
+    declared = [method.returns for target in targets for method in target.function.methods if method.name == name]
+    return declared[-1] == domains.NOTHING and all(result is None for result in results)

@@ -30,13 +30,13 @@ def outline(material: Material) -> Outline:
     chosen = parameter_types.choose(targets, found, material.user_text)
     fitting = [fitted for each in found if (fitted := parameter_types.with_defaults(each, chosen))]
     fitting = [each for each in fitting if _has_its_lists(each, chosen)] or fitting
-    if not all(parameter_types.with_defaults(each, chosen) for each in declared):
+    if not all(parameter_types.with_defaults(declaration, chosen) for declaration in declared):
         raise InvalidInput(f"each example in the spec file needs {len(chosen)} args, one for each parameter")
     text = "\n\n".join(texts)
     parameters, shown = parameter_types.assign_types(
         chosen, targets, material.declared_types, examples.distinct(fitting), text, material.proposed_types
     )
-    lists = [at for at, each in enumerate(parameters) if _can_change(each)]
+    lists = [at for at, parameter in enumerate(parameters) if _can_change(parameter)]
     if prefix and lists:
         named = next((at for at in lists if parameters[at].name == prefix[2]), lists[0])
         return Outline(parameters, shown, Calling(named, answer_is_prefix=True))
@@ -47,10 +47,10 @@ def _examples_in(texts: list[str], targets: Sequence[Target]) -> list[Example]:
     names = [target.function.name for target in targets]
     helpers = [name for target in targets for name in target.module.functions]
     function = targets[0].function
-    parameters = [each.name for each in function.parameters]
+    parameters = [parameter.name for parameter in function.parameters]
     for known in (parameters, parameters[: function.required]):
-        find = partial(examples.find, braces_are_lists=any(each.file.language == "cpp" for each in targets))
-        if found := [each for text in texts for each in find(text, names, helpers, known)]:
+        find = partial(examples.find, braces_are_lists=any(target.file.language == "cpp" for target in targets))
+        if found := [example for text in texts for example in find(text, names, helpers, known)]:
             return found
     return []
 

@@ -99,7 +99,7 @@ def _samples(material: Material) -> list[Sample]:
 
 def _declared(example: Example) -> Sample:
     is_answered = example.expected is not UNSTATED
-    if [type(each) for each in example.args] != [str] or (is_answered and type(example.expected) is not str):
+    if [type(argument) for argument in example.args] != [str] or (is_answered and type(example.expected) is not str):
         raise InvalidInput("for a program, an example is the text of its input and the text of its output")
     return Sample(example.args[0].removesuffix("\n") + "\n", example.expected if is_answered else None)
 

@@ -23,7 +23,7 @@ def fit(reading: Reading, seen: Sequence[Seen]) -> Reading | None:
     """The same fields with the kinds that the samples show, if every line can be read so."""
     if len(reading) == 1 and reading[0].size == ANY and seen:
         reading = (
-            reading[0]._replace(size=min(_sizes([len(each.tokens) for each in seen], seen), default=(0, ANY))[1]),
+            reading[0]._replace(size=min(_sizes([len(line.tokens) for line in seen], seen), default=(0, ANY))[1]),
         )
     for option in (reading, *_written_together(reading)):
         columns = _columns(option, seen)
@@ -35,23 +35,23 @@ def fit(reading: Reading, seen: Sequence[Seen]) -> Reading | None:
 def guesses(seen: Sequence[Seen], times: str) -> Iterator[tuple[float, Reading]]:
     """Each with a cost, which is lower the more it explains. `times` is set for lines that repeat."""
     is_row = bool(times)
-    widths = {len(each.tokens) for each in seen}
+    widths = {len(line.tokens) for line in seen}
     width, options = max(widths), list[tuple[float, Reading]]()
     if widths == {0}:
         yield 0.2, ()
         return
-    for cost, size in _sizes([len(each.tokens) for each in seen], seen):
+    for cost, size in _sizes([len(line.tokens) for line in seen], seen):
         options.append((0.5 + cost + _oddness(times, size, width, list(seen[0].numbers)), (Field("", size=size),)))
-    if times.isdecimal() and widths == {1} and not any(INTEGER.fullmatch(each.tokens[0]) for each in seen):
+    if times.isdecimal() and widths == {1} and not any(INTEGER.fullmatch(line.tokens[0]) for line in seen):
         options.append((0, (Field("", "char", str(len(seen[0].tokens[0]))),)))
     if len(widths) == 1:
         scalars = (0.2 * width if is_row else 0.3) + 0.5 * max(0, width - 4)
         options.append((scalars, (Field(""),) * width) if width <= _WIDEST else (4, (Field("", size=str(width)),)))
     for before in range(2 if len(widths) > 1 or (width > 3 and not is_row) else 0):
         options.append((1.2 + before, (*(Field(""),) * before, Field("_"), Field("", size="_"))))
-    is_text = not all(REAL.fullmatch(token) for each in seen for token in each.tokens)
+    is_text = not all(REAL.fullmatch(token) for line in seen for token in line.tokens)
     if min(widths):
-        is_sentence = is_text and width > 2 and not any(REAL.fullmatch(token) for each in seen for token in each.tokens)
+        is_sentence = is_text and width > 2 and not any(REAL.fullmatch(token) for line in seen for token in line.tokens)
         options.append((2 if is_sentence else 6, (Field("", "line") if is_text else Field("", size=ANY),)))
     for cost, reading in options:
         if fitted := fit(reading, seen):
@@ -68,7 +68,7 @@ def kinds(seen: Sequence[Seen]) -> dict[str, list[Seen]]:
         groups.setdefault(tokens[0] if tokens else "", []).append(Seen(tokens[1:], numbers))
     are_tags = all(0 < len(tag) <= 12 and (not REAL.fullmatch(tag) or tag in "0123456789") for tag in groups)
     is_regular = all(len({len(each.tokens) for each in group}) == 1 for group in groups.values())
-    is_narrow = all(len(each.tokens) <= _WIDEST for each in seen)
+    is_narrow = all(len(line.tokens) <= _WIDEST for line in seen)
     return dict(sorted(groups.items())) if are_tags and is_regular and is_narrow and len(groups) <= _MOST_KINDS else {}
 
 
@@ -87,7 +87,7 @@ def _is_mixed(column: list[str]) -> bool:
 
 def _sizes(lengths: list[int], seen: Sequence[Seen]) -> Iterator[tuple[float, str]]:
     for at, name in enumerate(reversed(seen[0].numbers)):
-        pairs = [(length, each.numbers[name]) for length, each in zip(lengths, seen, strict=True)]
+        pairs = [(length, line.numbers[name]) for length, line in zip(lengths, seen, strict=True)]
         for cost, size, factor, shift in (
             (0, "@", 1, 0),
             (0.8, "@ - 1", 1, -1),
@@ -100,9 +100,10 @@ def _sizes(lengths: list[int], seen: Sequence[Seen]) -> Iterator[tuple[float, st
 
 def _written_together(reading: Reading) -> Iterator[Reading]:
     """A statement seldom says whether spaces stand between the cells of a row."""
-    if any(each.size for each in reading):
+    if any(field.size for field in reading):
         yield tuple(
-            each._replace(kind="word" if each.kind == "char" else "char") if each.size else each for each in reading
+            field._replace(kind="word" if field.kind == "char" else "char") if field.size else field
+            for field in reading
         )
     if len(reading) == 1 and reading[0].kind in ("word", "char"):
         yield (reading[0]._replace(kind="word", size=""),)

@@ -13,8 +13,8 @@ def describe(block: Block) -> str:
 def describe_line(line: Line) -> str:
     quote = "" if type(line.tag) is int else "'" if '"' in str(line.tag) else '"'
     tag = [] if line.tag is None else [f"{quote}{line.tag}{quote}"]
-    fields = [_field(each) for each in line.fields]
-    separator = ", " if any(":" in each for each in fields) else " "
+    fields = [_field(field) for field in line.fields]
+    separator = ", " if any(":" in field for field in fields) else " "
     return " ".join([*tag, separator.join(fields)]).strip() or BLANK
 
 

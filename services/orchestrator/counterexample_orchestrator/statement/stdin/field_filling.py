@@ -84,8 +84,8 @@ class _Builder:
         for at, field in enumerate(takewhile(lambda each: not each.is_list, fields)):
             if field.kind == "int":
                 self._positions[f"p{step}_{at}"] = field.name
-                for each in seen if at or not is_header else ():  # the number of cases is the size of nothing else
-                    each.numbers[field.name] = int(each.tokens[at])
+                for line in seen if at or not is_header else ():  # the number of cases is the size of nothing else
+                    line.numbers[field.name] = int(line.tokens[at])
         for field in fields:
             self._use(field.size)
         return Line(fields)
@@ -137,8 +137,8 @@ class _Builder:
 
         def total(option: tuple[float, Reading]) -> float:
             cost, reading = option
-            is_news = any(set(language.names_in(each.size)) - self._explained for each in reading)
-            scalars = sum(each.kind == "int" and not each.size and not each.name for each in reading)
+            is_news = any(set(language.names_in(field.size)) - self._explained for field in reading)
+            scalars = sum(field.kind == "int" and not field.size and not field.name for field in reading)
             is_indices = is_row and naming.of_pairs(seen, reading, set())[2] not in ("", *self._explained)
             return cost - _UNEXPLAINED_NUMBER * ((is_news or is_indices) - (0 if is_row else scalars))
 
@@ -169,4 +169,8 @@ def _readings(hint: Hint, times: str) -> Iterator[Reading]:
     if hint.times == times or (times and hint.times == ANY):
         yield from hint.readings
     elif times and not hint.times:  # "n integers", which turn out to have a line each
-        yield from ((each[0]._replace(size=""),) for each in hint.readings if len(each) == 1 and each[0].size == times)
+        yield from (
+            (reading[0]._replace(size=""),)
+            for reading in hint.readings
+            if len(reading) == 1 and reading[0].size == times
+        )

@@ -24,7 +24,7 @@ def infer(told: StatementHints, samples: Sequence[Sample]) -> Candidate | None:
         with suppress(InvalidInput):
             # By way of its description, so that what a user copies from the report is what was used.
             stdin = Format(language.parse(description.describe(candidate.block)))
-            if all(_is_written_back(stdin, each.input) for each in samples):
+            if all(_is_written_back(stdin, sample.input) for sample in samples):
                 is_one_token = bool(samples) and all(len(sample.input.split()) == 1 for sample in samples)
                 is_guess = candidate.is_guess and (bool(told.drawn) or not is_one_token)
                 return candidate._replace(block=stdin.block, is_guess=is_guess)
@@ -41,8 +41,8 @@ def _likeliest_first(told: StatementHints, samples: Sequence[Sample]) -> Iterato
 
 
 def _smaller(samples: Sequence[Sample]) -> list[Sample]:
-    ordered = sorted(samples, key=lambda each: len(each.input))[:_MOST_SAMPLES]
-    return [each for each in ordered if len(each.input.split()) <= _MOST_TOKENS] or ordered[:1]
+    ordered = sorted(samples, key=lambda sample: len(sample.input))[:_MOST_SAMPLES]
+    return [sample for sample in ordered if len(sample.input.split()) <= _MOST_TOKENS] or ordered[:1]
 
 
 def _lines(text: str) -> Lines:
@@ -50,7 +50,7 @@ def _lines(text: str) -> Lines:
 
 
 def _candidates(told: StatementHints, samples: Sequence[Sample]) -> Iterator[Candidate]:
-    spaced = [_lines(each.input) for each in samples]
+    spaced = [_lines(sample.input) for sample in samples]
     packed = [list(filter(None, lines)) for lines in spaced]
     if not all(packed):
         return
@@ -61,7 +61,7 @@ def _candidates(told: StatementHints, samples: Sequence[Sample]) -> Iterator[Can
             None, [line_groups.as_told(told), *(line_groups.search(inputs, told) if is_small else ())]
         ):
             divided = [line_groups.divide(skeleton, lines) or [] for lines in inputs]
-            if all(divided) and (candidate := fill_in(skeleton, [case for each in divided for case in each], told)):
+            if all(divided) and (candidate := fill_in(skeleton, [case for cases in divided for case in cases], told)):
                 doubt = _doubt(skeleton, list(map(len, divided)), samples, told)
                 yield candidate._replace(cost=candidate.cost + penalty + doubt)
                 if not (candidate.is_guess or penalty) and spaced == packed and skeleton == line_groups.as_told(told):
@@ -72,7 +72,9 @@ def _doubt(skeleton: LineGroups, counts: list[int], samples: Sequence[Sample], t
     """Whether these are test cases shows in the statement, and in an answer for each."""
     if not skeleton.cases:
         return 4 * told.has_cases
-    answers = [(count, len(_lines(each.output))) for count, each in zip(counts, samples, strict=True) if each.output]
+    answers = [
+        (count, len(_lines(sample.output))) for count, sample in zip(counts, samples, strict=True) if sample.output
+    ]
     doubt = 0.0 if told.has_cases else 2 if told.hints else 0.5
     if not skeleton.header:
         doubt = (-5 if told.runs_to_the_end else 0) - 2 * bool(skeleton.until) + 3 * (max(counts) == 1)

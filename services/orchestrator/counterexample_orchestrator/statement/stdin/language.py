@@ -74,7 +74,7 @@ def _block(lines: list[_Source], known: _Known, depth: int) -> Block:
 
 
 def _repeat(heading: re.Match[str], line: _Source, below: list[_Source], known: _Known, depth: int) -> Repeat:
-    count, word, name, until, rest = (each.strip() for each in heading.groups(""))
+    count, word, name, until, rest = (group.strip() for group in heading.groups(""))
     if depth >= MAX_DEPTH:
         raise line.error(f"blocks nest at most {MAX_DEPTH} deep")
     if count and until:
@@ -88,13 +88,13 @@ def _repeat(heading: re.Match[str], line: _Source, below: list[_Source], known: 
         if not layout.variables(bodies[0]):
             raise line.error("a case needs at least one name")
     else:
-        bodies = [(_row(each, dict(known), bool(below)),) for each in below or [line._replace(text=rest)]]
+        bodies = [(_row(inner, dict(known), bool(below)),) for inner in below or [line._replace(text=rest)]]
         if len({str(layout.tag_of(body)) for body in bodies}) < len(bodies):
             raise line.error("two kinds of line begin with the same token")
     repeat = Repeat(name, times, tuple(bodies), word == "cases", until)
     field = repeat.only_field
     name = name or (field.name if field else "cases" if repeat.is_cases else "rows")
-    if not field and any(each.name == name for body in bodies for each in layout.all_variables(body)):
+    if not field and any(variable.name == name for body in bodies for variable in layout.all_variables(body)):
         raise line.error(f"the name {name} is used twice")
     _declare(name, False, line, known)
     return repeat._replace(name=name)
@@ -121,7 +121,7 @@ def _line(text: str, line: _Source, known: _Known) -> Line | Repeat:
         name, written, at = found[1], found[3] or "int", found.end()
         if written not in _TYPES or (found[4] and written != "float"):
             raise line.error(f"{found[0].partition(':')[2].strip()} is not a type; use {', '.join(_TYPES)} or float.2")
-        sizes = [_size(each, line, known) for each in re.findall(r"\[(.*?)\]", found[2])]
+        sizes = [_size(size, line, known) for size in re.findall(r"\[(.*?)\]", found[2])]
         is_string = written in ("str", "line")
         if len(sizes) > 2 - is_string:
             raise line.error(f"{name} has too many sizes; a grid is `g[n][m]`, `g[n][m]: char` or `g[n]: str`")

@@ -69,7 +69,7 @@ class Repeat(NamedTuple):
         rows = []
         for body in self.bodies:
             first = [] if tag_of(body) is None else [Choices((tag_of(body),))]
-            rows.append(Fixed((*first, *(each.domain for each in variables(body))), list))
+            rows.append(Fixed((*first, *(variable.domain for variable in variables(body))), list))
         return Sequences(domains.one_of(rows))
 
 
@@ -81,13 +81,13 @@ def tag_of(body: Block) -> int | str | None:
 
 
 def variables(block: Block) -> list[Field | Repeat]:
-    return [each for part in block for each in (part.fields if isinstance(part, Line) else (part,))]
+    return [field for part in block for field in (part.fields if isinstance(part, Line) else (part,))]
 
 
 def all_variables(block: Block) -> Iterator[Field | Repeat]:
-    for each in variables(block):
-        yield each
-        for body in each.bodies if isinstance(each, Repeat) else ():
+    for variable in variables(block):
+        yield variable
+        for body in variable.bodies if isinstance(variable, Repeat) else ():
             yield from all_variables(body)
 
 

@@ -115,7 +115,7 @@ def _next_steps(
     skeleton: LineGroups, walks: list[_Walk], taken: list[Lines], constants: list[str]
 ) -> Iterator[tuple[float, str]]:
     yield 0.6, ""
-    yield from ((1, each) for each in constants)
+    yield from ((1, constant) for constant in constants)
     if not skeleton.cases:
         yield 2, ANY
     below = walks[0].lines[walks[0].at :]

@@ -44,7 +44,7 @@ class Names:
         return self.take(field.name or next(iter(self._spare_lists()), usual))
 
     def _spare_lists(self) -> list[str]:
-        return [each for each in self._told.list_names if each not in self._taken | self._of_rows | self._promised]
+        return [name for name in self._told.list_names if name not in self._taken | self._of_rows | self._promised]
 
     def _invent(self, field: Field, scalars: Iterable[str], own: list[str]) -> str:
         if field.is_list and len(spare := set(self._spare_lists())) == 1:
@@ -52,13 +52,13 @@ class Names:
         usual = "abcd" if field.is_list else scalars if field.kind in ("int", "float") else ("s", "s2", "s3")
         stated = {*self._told.bounded, *self._told.list_names}.difference(_CUSTOMARY)
         busy = {*own, *self._taken, *self._promised, *stated}
-        return next(each for each in chain(usual, (f"x{number}" for number in count(1))) if each not in busy)
+        return next(name for name in chain(usual, (f"x{number}" for number in count(1))) if name not in busy)
 
 
 def of_pairs(seen: Sequence[Seen], reading: Reading, lengths: set[str]) -> tuple[str, str, str]:
     """A name for the list, names for its fields, and the number that the first two are indices into, if any."""
-    if len(reading) in (2, 3) and all(each.kind == "int" and not each.size for each in reading[:2]):
-        pairs = [(int(each.tokens[0]), int(each.tokens[1]), each.numbers) for each in seen]
+    if len(reading) in (2, 3) and all(field.kind == "int" and not field.size for field in reading[:2]):
+        pairs = [(int(line.tokens[0]), int(line.tokens[1]), line.numbers) for line in seen]
         for name in seen[0].numbers if seen else ():
             if any(
                 all(first <= min(a, b) and max(a, b) < first + known[name] for a, b, known in pairs) for first in (1, 0)

@@ -68,7 +68,7 @@ class _Reader:
         line, *others = repeat.bodies[0]
         if others or isinstance(line, Repeat) or line.tag is not None:
             return []
-        if any(each.kind != "int" or each.size for each in line.fields):
+        if any(field.kind != "int" or field.size for field in line.fields):
             return []
         rows = [text.split() for _, text in self._lines[self._at : self._at + times]]
         if len(rows) < times or set(map(len, rows)) != {len(line.fields)}:
@@ -119,7 +119,7 @@ class _Reader:
         if field.kind in ("int", "float"):
             pattern, what = (INTEGER, "an integer") if field.kind == "int" else (REAL, "a number")
             if not all(map(pattern.fullmatch, tokens)):
-                wrong = next(each for each in tokens if not pattern.fullmatch(each))
+                wrong = next(token for token in tokens if not pattern.fullmatch(token))
                 raise self.error(f"`{wrong[:20]}` in {field.name} is not {what}; for text write `{field.name}: str`")
             return list(map(int if field.kind == "int" else float, tokens))
         if field.kind == "char" and field.size != ANY:

@@ -42,7 +42,7 @@ def _width(line: Line) -> int:
 
 
 def _template(part: Line | Repeat) -> str | None:
-    if isinstance(part, Repeat) or any(each.is_list or each.kind == "float" for each in part.fields):
+    if isinstance(part, Repeat) or any(field.is_list or field.kind == "float" for field in part.fields):
         return None
     return " ".join(["%s"] * _width(part)) + "\n"
 

@@ -48,7 +48,7 @@ class SampleInvariants:
                 yield from map(level.each, self._of_row(level, shown))
 
     def _shown(self, level: Level) -> list[dict[str, Value]]:
-        return [each for args in self._examples for each in level.instances(args)][:_MOST_INSTANCES]
+        return [instance for args in self._examples for instance in level.instances(args)][:_MOST_INSTANCES]
 
     def _says(self, pattern: str) -> bool:
         return bool(re.search(pattern, self._text, re.I))
@@ -57,7 +57,7 @@ class SampleInvariants:
         name = field.name
         groups = [_flat(each[name], depth) for each in shown]
         values = [value for group in groups for value in group]
-        if field.kind == "word" and len(values) > 3 and all(len(each) == 1 for each in values):
+        if field.kind == "word" and len(values) > 3 and all(len(value) == 1 for value in values):
             yield of_each(name, depth, "len(@) == 1")
         if field.kind not in ("int", "float"):
             return
@@ -79,17 +79,17 @@ class SampleInvariants:
         is_row = level.repeat and not level.repeat.is_cases
         outside = _integers(level.outer) if is_row and level.outer else []
         earlier = list(takewhile(lambda each: each != name, level.visible))
-        own = [each for each in _integers(level) if each in self._counts and each in earlier]
+        own = [integer for integer in _integers(level) if integer in self._counts and integer in earlier]
         limits = sorted(outside or own, key=lambda each: each.lower() != "n")
         for limit in limits:
-            gap = min(each[limit] - max(group) for each, group in zip(shown, groups, strict=True) if group)
+            gap = min(instance[limit] - max(group) for instance, group in zip(shown, groups, strict=True) if group)
             if gap >= 0:
                 return f"{'<' if gap and from_zero else '<='} {limit}"
         return ""
 
     def _of_row(self, level: Level, shown: list[dict[str, Value]]) -> Iterator[str]:
         assert level.repeat
-        names = [each.name for each in layout.variables(level.block) if _is_integer(each)]
+        names = [variable.name for variable in layout.variables(level.block) if _is_integer(variable)]
         for low, high in pairwise(names if not self._is_graph(level.repeat) else ()):
             is_range = (low.lower(), high.lower()) == ("l", "r") or (len(names) == 2 and (low, "<") not in self._stated)
             if is_range and all(each[low] <= each[high] for each in shown):
@@ -106,7 +106,7 @@ class SampleInvariants:
             return
         lists = [each[name] for each in shown]
         labels = [[end for edge in edges for end in edge[:2]] for edges in lists]
-        first = min(1, min((min(each) for each in labels if each), default=1))
+        first = min(1, min((min(label) for label in labels if label), default=1))
         limit = (
             self._indexed(Level(repeat.bodies[0], repeat, level), shown, labels, name, not first) if any(labels) else ""
         )
@@ -153,7 +153,7 @@ def _is_integer(variable: Field | Repeat) -> bool:
 def _integers(level: Level) -> list[str]:
     """Within a case, only the case's own."""
     outer = _integers(level.outer) if level.outer and level.repeat and not level.repeat.is_cases else []
-    return [*outer, *(each.name for each in layout.variables(level.block) if _is_integer(each))]
+    return [*outer, *(variable.name for variable in layout.variables(level.block) if _is_integer(variable))]
 
 
 def _flat(value: Value, depth: int) -> list[Value]:

@@ -123,7 +123,7 @@ def _side_by_side(lines: list[str]) -> Iterator[Sample]:
         yield Sample(_text(lines[fences[0] + 1 :]), _text(lines[fences[2] + 1 :]))
     elif cells and all(len(row) == 2 for row in cells):
         for row in cells:
-            yield Sample(*(_text([each.strip(" `") for each in re.split(r"<br ?/?>", cell)]) for cell in row))
+            yield Sample(*(_text([part.strip(" `") for part in re.split(r"<br ?/?>", cell)]) for cell in row))
     elif tab:
         yield Sample(_text(lines[:tab]), _output(lines[tab + 1 :]))
     elif len(paragraphs) == 2:

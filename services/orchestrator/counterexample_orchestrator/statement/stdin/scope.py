@@ -21,7 +21,7 @@ class Level(NamedTuple):
 
     @property
     def own(self) -> dict[str, Domain]:
-        return {each.name: each.domain for each in layout.variables(self.block)}
+        return {variable.name: variable.domain for variable in layout.variables(self.block)}
 
     @property
     def visible(self) -> dict[str, Domain]:

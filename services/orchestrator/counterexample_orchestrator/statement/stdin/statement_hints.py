@@ -36,8 +36,8 @@ class StatementHints(NamedTuple):
     def list_names(self) -> list[str]:
         return [
             found[1]
-            for each in self.bounded
-            if (found := re.fullmatch(r"([A-Za-z]+)_(?:i|ij|)", re.sub(r"^(\w)i$", r"\1_i", each)))
+            for name in self.bounded
+            if (found := re.fullmatch(r"([A-Za-z]+)_(?:i|ij|)", re.sub(r"^(\w)i$", r"\1_i", name)))
         ]
 
     @property
@@ -50,7 +50,7 @@ class StatementHints(NamedTuple):
         """In "a string of n characters", n may have bounds without being in the input."""
         texts = [name for name, domain in types.items() if is_text(domain)]
         fields = (field for hint in self.hints for reading in hint.readings[:1] for field in reading)
-        sizes = {each.size for each in fields if each.kind == "char" and each.size.isidentifier()} - types.keys()
+        sizes = {field.size for field in fields if field.kind == "char" and field.size.isidentifier()} - types.keys()
         return {sizes.pop(): f"len({texts[0]})"} if len(sizes) == len(texts) == 1 else {}
 
     @property
@@ -66,7 +66,7 @@ class StatementHints(NamedTuple):
         name = r"[A-Za-z](?:_?[i\d])?"
         pattern = rf"""(?:^|["“'(:]|form(?:at)? |[-*•] ) ?{re.escape(tag)}((?: {name}){{{count}}})(?![\w]| {name}\b)"""
         found = re.search(pattern, self.text, re.M)
-        return [re.sub(r"(?<=.)_?i$", "", each) for each in found[1].split()] if found else []
+        return [re.sub(r"(?<=.)_?i$", "", part) for part in found[1].split()] if found else []
 
 
 def read(texts: Sequence[str]) -> StatementHints:

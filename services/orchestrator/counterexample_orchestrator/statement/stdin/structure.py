@@ -12,8 +12,8 @@ from counterexample_orchestrator.statement.stdin.scope import Level, Scope
 
 def required(scope: Scope) -> Iterator[str]:
     for level in scope.levels:
-        for each in layout.variables(level.block):
-            claims = _of_repeat(each, level) if isinstance(each, Repeat) else _of_field(each, 0, level)
+        for variable in layout.variables(level.block):
+            claims = _of_repeat(variable, level) if isinstance(variable, Repeat) else _of_field(variable, 0, level)
             yield from map(level.each, claims)
         first = level.block[0]
         if level.repeat and level.repeat.until and isinstance(first, Line) and first.tag is None and first.fields:

@@ -86,7 +86,7 @@ def _sentences(section: str) -> Iterator[str]:
     )
     section = re.sub(r" (?:in|on) (?:the first|the only|a single|one) line(?=:)", "", section)
     section = re.sub(r" ([,.])(?!\.)", r"\1", " ".join(section.split()))
-    return (hints.with_lists(each[:600]) for each in re.split(r"(?<!\.\.)(?<!i\.e)\.(?: |$)", section)[:60])
+    return (hints.with_lists(part[:600]) for part in re.split(r"(?<!\.\.)(?<!i\.e)\.(?: |$)", section)[:60])
 
 
 def _size(text: str) -> str:
@@ -111,7 +111,7 @@ def _readings(text: str, taken: set[str], bounded: list[str]) -> tuple[Reading, 
     named = [each for each in whole if each.name]
     options = [whole[: len(brief)] if all(each.name for each in whole[: len(brief)]) else brief, brief, whole, named]
     options += [[each._replace(size="") for each in brief]] if any(each.kind == "char" for each in brief) else []
-    return tuple(dict.fromkeys(tuple(each) for each in options if each))
+    return tuple(dict.fromkeys(tuple(option) for option in options if option))
 
 
 def _fields(text: str, taken: set[str], bounded: list[str]) -> list[Field]:
@@ -135,7 +135,7 @@ def _fields(text: str, taken: set[str], bounded: list[str]) -> list[Field]:
         return [fields[0]._replace(kind="char" if fields[0].kind == "word" else fields[0].kind, size=_size(length[1]))]
     if len(fields) == 1 and not fields[0].size and _A_LIST.match(text):
         return [fields[0]._replace(size=ANY)]
-    if len(fields) > 3 and not any(each.name or each.size for each in fields):
+    if len(fields) > 3 and not any(field.name or field.size for field in fields):
         return [fields[0]._replace(size=str(len(fields)))]
     return fields
 

@@ -65,7 +65,7 @@ def read(phrase: str) -> str:
     classes -= {"PRINTABLE"} if len(classes) > 1 and not _any("printable", words) else set()
     # In "the letters 'A' and 'B'" the list says which letters.
     kept = [name for name in CONSTANTS if name in classes and (name == "PRINTABLE" or _apart(CONSTANTS[name], spelled))]
-    spelled += "".join(each for form, each in _NAMED.items() if _any(form, words) and _apart(each, spelled))
+    spelled += "".join(alphabet for form, alphabet in _NAMED.items() if _any(form, words) and _apart(alphabet, spelled))
     if not kept and not spelled:
         raise NotUnderstood
     return " + ".join([*kept, *([repr("".join(dict.fromkeys(spelled)))] if spelled else [])])

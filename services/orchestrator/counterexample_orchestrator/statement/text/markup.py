@@ -129,7 +129,7 @@ class _Page(HTMLParser):
         is_hidden = is_hidden or (self._has_english and "lang-ja" in attributes)
         is_seen = outer.is_seen and not is_hidden
         if name == "annotation" and "x-tex" in attributes:
-            formula = next((depth for depth, each in enumerate(self._open) if each.name == "math"), 1)
+            formula = next((depth for depth, element in enumerate(self._open) if element.name == "math"), 1)
             is_seen = self._open[formula - 1].is_seen
         is_block = name in _PARAGRAPHS or name in _LINES
         is_verbatim = name == "pre" or outer.is_verbatim

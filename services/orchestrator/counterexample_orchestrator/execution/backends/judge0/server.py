@@ -108,7 +108,8 @@ class Server:
         patience = _QUEUE_SECONDS + config.max_wall_time_limit
         deadline, pause = time.monotonic() + patience, _FIRST_POLL_SECONDS
         encoded = {
-            name: base64.b64encode(each).decode() if isinstance(each, bytes) else each for name, each in fields.items()
+            name: base64.b64encode(field).decode() if isinstance(field, bytes) else field
+            for name, field in fields.items()
         }
         reply = self._ask(
             "POST",

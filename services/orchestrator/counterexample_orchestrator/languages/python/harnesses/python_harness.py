@@ -69,7 +69,7 @@ class TreeNode:
 def with_nodes(value: Any, form: Any, names: dict[str, Any]) -> Any:
     """languages/scripts.py describes `form`. The nodes are of the solution's own classes, if it has them."""
     if isinstance(form, list):
-        return [with_nodes(each, form[0], names) for each in value]
+        return [with_nodes(member, form[0], names) for member in value]
     if isinstance(form, dict):
         return [
             [with_nodes(*pair, names) for pair in zip(call, form[call[0]])] if call[0] in form else call
@@ -78,7 +78,7 @@ def with_nodes(value: Any, form: Any, names: dict[str, Any]) -> Any:
     if not form:
         return value
     make = names["TreeNode" if form == "tree" else "ListNode"]
-    nodes = [None if each is None else make(each) for each in value]
+    nodes = [None if member is None else make(member) for member in value]
     children = iter(nodes[1:])
     for node in (each for each in nodes if each is not None):
         if form == "tree":
@@ -133,7 +133,7 @@ def plain(value: Any, depth: int = 0) -> Any:
     if depth > DEEPEST_REPLY:
         raise TooDeep
     if isinstance(value, dict):
-        return {key: plain(each, depth + 1) for key, each in value.items()}
+        return {key: plain(member, depth + 1) for key, member in value.items()}
     if isinstance(value, (set, frozenset, bytes, bytearray)):
         return value
     for kind in (bool, int, float, str):
@@ -143,7 +143,7 @@ def plain(value: Any, depth: int = 0) -> Any:
         return plain_object(value, depth)
     if SCALARS.issuperset(map(type, value)):
         return value
-    contents = [plain(each, depth + 1) for each in value]
+    contents = [plain(member, depth + 1) for member in value]
     return tuple(contents) if isinstance(value, tuple) else contents
 
 
@@ -167,7 +167,7 @@ def plain_object(value: Any, depth: int) -> Any:
 
 
 async def awaited(value: Any) -> Any:
-    return [each async for each in value] if hasattr(value, "__aiter__") else await value
+    return [member async for member in value] if hasattr(value, "__aiter__") else await value
 
 
 def pieces(value: Any) -> Iterator[str]:
@@ -202,9 +202,9 @@ def list_pieces(contents: list[Any]) -> Iterator[str]:
         if quick:
             yield quick[1:-1]
             continue
-        for index, each in enumerate(part):
+        for index, member in enumerate(part):
             yield "," if index else ""
-            yield from pieces(each)
+            yield from pieces(member)
     yield "]"
 
 
@@ -321,7 +321,7 @@ def load_target(settings: dict[str, Any]) -> Callable[..., Any]:
 
 
 def deepcopy(value: Any) -> Any:
-    return [deepcopy(each) for each in value] if type(value) is list else value
+    return [deepcopy(member) for member in value] if type(value) is list else value
 
 
 def first_members(members: list[Any], count: Any) -> Any:

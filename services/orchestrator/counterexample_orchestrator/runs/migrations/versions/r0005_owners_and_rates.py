@@ -44,7 +44,7 @@ def upgrade() -> None:
     )
     connection = op.get_bind()
     for run_id in connection.scalars(sa.text("SELECT id FROM runs")).all():
-        events = [Event.FromString(bytes(each)) for each in connection.scalars(_EVENTS, {"id": run_id})]
+        events = [Event.FromString(bytes(scalar)) for scalar in connection.scalars(_EVENTS, {"id": run_id})]
         words = list(events[0].started.repeat_arguments) or [""]
         connection.execute(_DESCRIBE, {"id": run_id, "job": words[0], "replayed": "--replay" in words})
         if calls := _calls(events):
