@@ -2,11 +2,10 @@
 
 import logging
 from collections.abc import Callable
-from itertools import count
 
 from tavily.tavily import TavilyClient
 
-from counterexample.serving.providers import pause_before_retry
+from counterexample.serving.retrying import retried
 from counterexample_research.account import Account
 from counterexample_research.allowance import Allowance, LookupFailed
 from counterexample_research.failures import diagnose
@@ -21,6 +20,11 @@ _ATTEMPTS = 3
 _LONGEST_PAUSE_SECONDS = 10.0
 
 _log = logging.getLogger("research")
+
+
+class _AttemptFailed(LookupFailed):
+    may_pass = False
+    retry_after: str | None = None
 
 
 class PaidCalls:
@@ -54,28 +58,34 @@ class PaidCalls:
         return self._call(send, is_free_if_empty=True)
 
     def _call(self, send: Callable[[TavilyClient, float], object], *, is_free_if_empty: bool) -> list[Result]:
-        failures = count(1)
-        while True:
-            self._allowance.take(self._topic)
-            seconds = max(_SHORTEST_CALL_SECONDS, min(_CALL_SECONDS, self._allowance.seconds_left))
+        allowance = self._allowance
+
+        def attempt() -> list[Result]:
+            allowance.take(self._topic)
+            seconds = max(_SHORTEST_CALL_SECONDS, min(_CALL_SECONDS, allowance.seconds_left))
             try:
                 with connect(self._account) as client:
                     reply = Reply.model_validate(send(client, seconds))
             except Exception as error:  # the client raises anything at all on a body that it does not expect
-                self._prepare_retry(error, next(failures))
-            else:
-                price = 0 if is_free_if_empty and not reply.results else 1
-                self._allowance.settle(max(price, reply.usage.credits if reply.usage else 0))
-                return reply.valid_results
+                raise self._failed(error) from None
+            price = 0 if is_free_if_empty and not reply.results else 1
+            allowance.settle(max(price, reply.usage.credits if reply.usage else 0))
+            return reply.valid_results
 
-    def _prepare_retry(self, error: Exception, failures: int) -> None:
-        """Raises LookupFailed if there is to be none. The credit of a call that was not refused stays unknown."""
+        return retried(
+            attempt,
+            may_pass=lambda error: isinstance(error, _AttemptFailed) and error.may_pass,
+            sleep=allowance.pause,
+            tries=_ATTEMPTS,
+            longest_pause=lambda: min(_LONGEST_PAUSE_SECONDS, allowance.seconds_left - _SHORTEST_CALL_SECONDS),
+        )
+
+    def _failed(self, error: Exception) -> _AttemptFailed:
+        """The credit of a call that was not refused stays unknown."""
         failure = diagnose(error, self._account.endpoint.place)
-        _log.info("attempt %d: %s", failures, failure.problem)
+        _log.info("an attempt failed: %s", failure.problem)
         if failure.was_refused:
             self._allowance.give_back(self._topic)
-        pause = pause_before_retry(failures, failure.retry_after)
-        longest_pause = min(_LONGEST_PAUSE_SECONDS, self._allowance.seconds_left - _SHORTEST_CALL_SECONDS)
-        if not failure.may_retry or failures == _ATTEMPTS or pause > longest_pause:
-            raise LookupFailed(failure.problem) from None
-        self._allowance.pause(pause)
+        failed = _AttemptFailed(failure.problem)
+        failed.may_pass, failed.retry_after = failure.may_retry, failure.retry_after
+        return failed

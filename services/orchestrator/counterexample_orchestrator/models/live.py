@@ -10,6 +10,7 @@ from typing import Any, Self, TypeVar
 from counterexample import settings
 from counterexample.errors import InvalidInput
 from counterexample.serving import providers
+from counterexample.serving.retrying import retried
 from counterexample.v1 import models_pb2 as pb
 from counterexample.v1.orchestrator_pb2 import ModelChoice
 from counterexample_orchestrator.models.catalogue import Catalogue, Model
@@ -154,17 +155,15 @@ def _take(completion: Completion, call: pb.ModelCall, model: Model, charge: Char
 
 
 def _with_retries(send: Callable[[], Result], pause: Callable[[float], None], tries: int = _TRIES) -> Result:
-    for failures in count(1):
-        try:
-            return send()
-        except Rejected as error:
-            if error.status not in _TRANSIENT or failures == tries:
-                raise
-            seconds = providers.pause_before_retry(failures, error.retry_after)
-            if seconds > _LONGEST_PAUSE_SECONDS:
-                raise Rejected(f"{error}, and asks us to wait {seconds:.0f} s", error.status) from None
-            pause(seconds)
-    raise AssertionError
+    def may_pass(error: BaseException) -> bool:
+        return isinstance(error, Rejected) and error.status in _TRANSIENT
+
+    try:
+        return retried(send, may_pass=may_pass, sleep=pause, tries=tries, longest_pause=lambda: _LONGEST_PAUSE_SECONDS)
+    except Rejected as error:
+        if may_pass(error) and (seconds := providers.pause_before_retry(1, error.retry_after)) > _LONGEST_PAUSE_SECONDS:
+            raise Rejected(f"{error}, and asks us to wait {seconds:.0f} s", error.status) from None
+        raise
 
 
 def _with_remedy(error: Exception) -> str:

@@ -2,10 +2,9 @@
 
 import threading
 from collections.abc import Callable
-from itertools import count
 from typing import TypeVar
 
-from counterexample.serving import providers
+from counterexample.serving import retrying
 from counterexample_orchestrator.execution.backends.batched.conversation import Abandoned
 from counterexample_orchestrator.execution.backends.contree.service import Failure
 
@@ -17,14 +16,15 @@ Answer = TypeVar("Answer")
 
 def retried(ask: Callable[[], Answer], closed: threading.Event, tries: int = _TRIES) -> Answer:
     """Raises the last Failure, or Abandoned once `closed` is set."""
-    failures = count(1)
-    while True:
-        try:
-            return ask()
-        except Failure as failure:
-            failed, asked = next(failures), failure.retry_after
-            pause = providers.pause_before_retry(failed, None if asked is None else str(asked))
-            if not failure.may_pass or failed >= tries or pause > _LONGEST_PAUSE_SECONDS:
-                raise
-        if closed.wait(pause):
+
+    def sleep(seconds: float) -> None:
+        if closed.wait(seconds):
             raise Abandoned
+
+    return retrying.retried(
+        ask,
+        may_pass=lambda error: isinstance(error, Failure) and error.may_pass,
+        sleep=sleep,
+        tries=tries,
+        longest_pause=lambda: _LONGEST_PAUSE_SECONDS,
+    )
