@@ -32,7 +32,7 @@ test: .venv/installed-dev $(TOOLS)
 # The tests start hundreds of processes, which would each compile the source where Python may not save bytecode.
 # Three workers even on two cores, since many tests wait for a limit. A file stays on one, with its servers and builds.
 pytest: .venv/installed-dev $(TOOLS)
-	$(BIN)/python -m compileall -q counterexample services benchmarks/*.py
+	$(BIN)/python -m compileall -q counterexample services
 	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed-dev $(TOOLS)
@@ -71,7 +71,7 @@ bench-live: .venv/installed-dev
 	$(BIN)/python -m benchmarks live $(if $(BUDGET),--seconds $(BUDGET))
 
 bench-weak: .venv/installed-dev
-	$(BIN)/python -m benchmarks.llama "$(MODEL)" $(PROBLEMS)
+	$(BIN)/python -m benchmarks.suite.llama "$(MODEL)" $(PROBLEMS)
 
 clean:
 	rm -rf .venv .tools build dist .mypy_cache .ruff_cache .pytest_cache .import_linter_cache .hypothesis

@@ -3,24 +3,14 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import (
-    accuracy,
-    cap,
-    crowd,
-    dataset,
-    debugbench,
-    fixes,
-    judge0,
-    pasted_shapes,
-    problems,
-    random_inputs,
-    scaling,
-    startup,
-    statements,
-    throughput,
-)
-from benchmarks.hard_tier import scoring as hard
+from benchmarks.debugbench import scoring as debugbench
+from benchmarks.hard import scoring as hard
+from benchmarks.humaneval import accuracy, dataset
+from benchmarks.service import cap, crowd, judge0
+from benchmarks.shapes import scoring as shapes
 from benchmarks.shrinking import comparison as shrinking
+from benchmarks.speed import scaling, startup, throughput
+from benchmarks.suite import fixes, problems, random_inputs, statements
 
 _ON_DATA = {
     "bugs": accuracy.bugs,
@@ -57,7 +47,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         prog="python -m benchmarks",
         description=__doc__,
-        epilog="Threads have their own: python -m benchmarks.interleaving, and python -m benchmarks.gates.",
+        epilog="These have commands of their own: legality, reviewing, schedules.interleaving and schedules.gates.",
     )
     parser.add_argument(
         "sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(every)}; default all that need no model"
@@ -97,7 +87,7 @@ def main() -> None:
         elif section := (_ON_THE_SUITE | _WITH_A_MODEL).get(name):
             lines = section(suite, flags.seconds, flags.seed)
         elif name == "shapes":
-            lines = pasted_shapes.score(flags.seconds, flags.seed, flags.problems)
+            lines = shapes.score(flags.seconds, flags.seed, flags.problems)
         elif name == "shrinking":
             lines = shrinking.compare(flags.seed, flags.seeds, flags.problems)
         elif name == "hard":

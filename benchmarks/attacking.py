@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
-from benchmarks.dataset import Task
+from benchmarks.humaneval.dataset import Task
 from counterexample.client import Client
 from counterexample.errors import InvalidInput
 from counterexample.local import LocalServices

@@ -5,7 +5,7 @@ from difflib import unified_diff
 
 import pytest
 
-from benchmarks import threaded
+from benchmarks.schedules import threaded
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.jobs.project.concurrency import hooks
 from counterexample_orchestrator.jobs.project.concurrency.assertions import Assertion

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks import threaded
+from benchmarks.schedules import threaded
 from counterexample.errors import InvalidInput
 from counterexample.report import json_report
 from counterexample_orchestrator.jobs.interleave.harnesses.tokens import Segment, Token

@@ -1,4 +1,4 @@
-from benchmarks import cap
+from benchmarks.service import cap
 from counterexample import money
 
 

@@ -1,12 +1,12 @@
-"""The hard tier is what it says it is. `python -m benchmarks.hard_tier.validate` runs every bug; this runs one."""
+"""The hard tier is what it says it is. `python -m benchmarks.hard.validate` runs every bug; this runs one."""
 
 import shutil
 from random import Random
 
 import pytest
 
-from benchmarks.hard_tier import bugs, calling, validate
-from benchmarks.hard_tier.bounds import Bounds
+from benchmarks.hard import bugs, calling, validate
+from benchmarks.hard.bounds import Bounds
 
 BUGS = bugs.load()
 

@@ -1,12 +1,12 @@
-"""The folders of `benchmarks/shapes` are complete, and the section scores them."""
+"""The folders of `benchmarks/shapes/data` are complete, and the section scores them."""
 
 import tomllib
 from dataclasses import replace
 
 import pytest
 
-from benchmarks import pasted_shapes
-from benchmarks.pasted_shapes import LANGUAGES, SHAPES, load, score
+from benchmarks.shapes import scoring
+from benchmarks.shapes.scoring import LANGUAGES, SHAPES, load, score
 
 PROBLEMS = load()
 
@@ -52,7 +52,7 @@ def test_misses_false_alarms_and_refusals_are_listed(monkeypatch):
     (problem,) = load(["keep_singles"])
     absent = problem.folder / "absent.py"
     swapped = replace(problem, wrong=absent, right=(problem.wrong, absent))
-    monkeypatch.setattr(pasted_shapes, "load", lambda names: [swapped])
+    monkeypatch.setattr(scoring, "load", lambda names: [swapped])
     assert [line.split(":")[0] for line in score(1, 0)][2:] == [
         "| keep_singles | in place, a prefix | Python | missed |  |",
         "wrong solutions broken",

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.problems import SUITE, load
+from benchmarks.suite.problems import SUITE, load
 
 PROBLEMS = load()
 each_problem = pytest.mark.parametrize("problem", PROBLEMS, ids=lambda problem: problem.name)
@@ -68,7 +68,7 @@ def test_every_solution_on_disk_is_listed():
 
 @pytest.mark.parametrize("file", ["problem.md", "wrong/greedy.py"])
 def test_coin_change_is_the_demo(file):
-    demo = SUITE.parents[1] / "examples" / "coin_change" / Path(file).name
+    demo = SUITE.parents[2] / "examples" / "coin_change" / Path(file).name
     assert (SUITE / "coin_change" / file).read_bytes() == demo.read_bytes()
 
 

@@ -1,0 +1,1 @@
+"""DebugBench's bugs in LeetCode solutions."""

@@ -1,0 +1,1 @@
+"""HumanEvalPack's bugs, and a second reference for each task."""

@@ -1,0 +1,1 @@
+"""Threaded programs with bugs, their right twins, and patches that cheat."""

@@ -1,0 +1,1 @@
+"""Every kind of problem, in eight languages."""

@@ -1,0 +1,1 @@
+"""Inputs a second, cold start and memory."""

@@ -1,0 +1,1 @@
+"""Our own problems, attacked and repaired from their statements with replayed replies."""
