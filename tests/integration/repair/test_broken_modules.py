@@ -27,13 +27,13 @@ def rule():
         f"{LIBRARIES}/{name}": content for name, content in libraries_for(ROOT, [], [COMMAND], lambda _: False)
     }
     with Sandbox() as sandbox:
-        arena = SimpleNamespace(
+        job = SimpleNamespace(
             backend=SandboxBackend(sandbox.address),
             trust_code=True,
             budget=SimpleNamespace(is_past_wall=False),
             run=SimpleNamespace(check=lambda: None),
         )
-        yield RunsOnce(CommandRule(RuleConfig(id="t", command=COMMAND), WORKSPACE, libraries, arena))
+        yield RunsOnce(CommandRule(RuleConfig(id="t", command=COMMAND), WORKSPACE, libraries, job))
 
 
 @pytest.mark.parametrize(

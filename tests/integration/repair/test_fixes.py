@@ -68,7 +68,7 @@ def test_a_re_attack_that_is_too_short_leaves_the_fix_unverified(fix):
 
 
 def test_a_re_attack_that_skips_a_family_leaves_the_fix_unverified(fix):
-    assert "skipped a family" in fix("return max(a)", problem=PROBLEM.replace("<= 4", "<= 99"), runs=600)["reason"]
+    assert "every kind of input" in fix("return max(a)", problem=PROBLEM.replace("<= 4", "<= 99"), runs=600)["reason"]
 
 
 def test_where_the_oracle_is_too_slow_a_fix_for_size_must_keep_the_originals_answers(fix):

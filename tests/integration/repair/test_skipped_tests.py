@@ -41,7 +41,7 @@ REFUSED = "    def test_listens(self): __import__('socket').socket().close()\n  
 def verify():
     packages = {f"{LIBRARIES}/{name}": content for name, content in libraries_for(ROOT, [], [PYTEST], lambda _: False)}
     with Sandbox() as sandbox:
-        arena = SimpleNamespace(
+        job = SimpleNamespace(
             backend=SandboxBackend(sandbox.address),
             trust_code=True,
             budget=SimpleNamespace(is_past_wall=False),
@@ -54,7 +54,7 @@ def verify():
             workspace = Workspace(original, lambda path: path.startswith("src/") or path in changes)
             key = command, *files.items(), *changes
             libraries = packages if "pytest" in command else {}
-            rule = CommandRule(RuleConfig(id="t", command=command), workspace, libraries, arena)
+            rule = CommandRule(RuleConfig(id="t", command=command), workspace, libraries, job)
             patched = original | {path: text.encode() for path, text in changes.items()}
             ending = Loop(workspace, [rules.setdefault(key, RunsOnce(rule))], 0, lambda _: None).verify(patched)
             verdict = "verified" if ending.result.verified else "inconclusive" if ending.is_inconclusive else "rejected"

@@ -19,7 +19,7 @@ from counterexample.serving.database import open_database
 from counterexample.traps import catalogue
 from counterexample.v1 import research_pb2 as pb
 from counterexample.v1.research_pb2_grpc import ResearchServiceStub
-from counterexample_orchestrator.jobs.attack.research import Researcher
+from counterexample_orchestrator.jobs.researcher import Researcher
 from counterexample_orchestrator.runs.ledger import Account, Ledger
 from counterexample_orchestrator.runs.schema import FORMAT
 from tests.support.sandboxes import eventually

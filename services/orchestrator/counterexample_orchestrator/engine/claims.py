@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from counterexample_orchestrator.execution import crashes
 from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome
+from counterexample_orchestrator.oracles.comparing import same_in_any_order
 from counterexample_orchestrator.spec import domains
 from counterexample_orchestrator.spec.spec import Spec
 from counterexample_orchestrator.spec.values import Args, Value, is_number, layers
@@ -185,8 +186,8 @@ def _may_be_another_right_answer(seen: Seen) -> bool:
 def _may_differ_only_in_order(seen: Seen) -> bool:
     if not (isinstance(seen.actual, Answer) and isinstance(seen.oracle, Answer)) or seen.has_checker:
         return False
-    freely = seen.spec.comparison._replace(any_order=True)
-    return bool(seen.spec.statement.freedom.may_be_unordered) and freely.same(seen.oracle.value, seen.actual.value)
+    is_open = bool(seen.spec.statement.freedom.may_be_unordered)
+    return is_open and same_in_any_order(seen.spec, seen.oracle.value, seen.actual.value)
 
 
 def _assumed(spec: Spec, args: Args) -> list[str]:

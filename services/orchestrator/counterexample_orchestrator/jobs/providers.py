@@ -13,7 +13,7 @@ from counterexample_orchestrator.models.resumed import ResumedProvider
 from counterexample_orchestrator.models.steps import DEFAULT_MODELS
 
 if TYPE_CHECKING:
-    from counterexample_orchestrator.jobs.attack.research import Researcher
+    from counterexample_orchestrator.jobs.researcher import Researcher
     from counterexample_orchestrator.models.live import LiveProvider
 
 
@@ -47,6 +47,6 @@ class Providers:
 
     @cached_property
     def researcher(self) -> "Researcher":
-        from counterexample_orchestrator.jobs.attack.research import Researcher
+        from counterexample_orchestrator.jobs.researcher import Researcher
 
         return Researcher(self._research_address)

@@ -16,6 +16,7 @@ from counterexample_orchestrator.execution.runner import Runner
 from counterexample_orchestrator.languages.choice import choose_solution
 from counterexample_orchestrator.models import replies
 from counterexample_orchestrator.models.replies import Flawed
+from counterexample_orchestrator.oracles.comparing import Allows, reproduces
 from counterexample_orchestrator.oracles.prompts import CHECKER_FUNCTION
 from counterexample_orchestrator.search import order
 from counterexample_orchestrator.search.corruptions import corruptions
@@ -39,6 +40,7 @@ class Checker(Protocol):
 class LoadedProgram:
     def __init__(self, runner: Runner, seconds: float, spec: Spec | None = None) -> None:
         self.target = runner.code.target
+        self.source = self.target.file.text
         self._arguments: Callable[[Args], Args] = spec.arguments if spec else tuple
         self._runner = runner
         self._seconds = seconds
@@ -163,9 +165,7 @@ def answered_examples(spec: Spec) -> list[Example]:
     return sorted(examples, key=lambda each: order.rank(each.args))
 
 
-def try_on_examples(
-    oracle: LoadedProgram, spec: Spec, is_right: Callable[[Example, Value], bool]
-) -> list[tuple[Example, Outcome]]:
+def try_on_examples(oracle: LoadedProgram, spec: Spec, allows: Allows) -> list[tuple[Example, Outcome]]:
     """The examples that it gets wrong. Being slow on some is no fault in a brute force; on all, it is."""
     wrong: list[tuple[Example, Outcome]] = []
     slow: list[tuple[Example, Outcome]] = []
@@ -174,7 +174,7 @@ def try_on_examples(
         outcome = oracle.call(example.args)
         if isinstance(outcome, Fault) and outcome.resource:
             slow.append((example, outcome))
-        elif not (isinstance(outcome, Answer) and is_right(example, outcome.value)):
+        elif not (isinstance(outcome, Answer) and reproduces(spec, example, outcome.value, allows)):
             wrong.append((example, outcome))
         if len(slow) == _MOST_SLOW_EXAMPLES or done == len(examples):
             return slow if len(slow) == done else wrong

@@ -69,10 +69,10 @@ class Prompts:
             self._signature += "\n\n" + data("format", parsed.calling.stdin.description)
         self._material = (self._statement,) if parsed.calling.stdin else (self._statement, self._signature)
 
-    def oracle(self, *, second: bool = False) -> Prompt:
+    def oracle(self, second: bool = False) -> Prompt:
         return self._oracle("oracle", _ORACLE_APPROACHES[second])
 
-    def fast_oracle(self, *, second: bool = False) -> Prompt:
+    def fast_oracle(self, second: bool = False) -> Prompt:
         return self._oracle("fast_oracle", _FAST_APPROACHES[second])
 
     def _oracle(self, template: str, approach: str) -> Prompt:
@@ -81,7 +81,7 @@ class Prompts:
             approach += f" {convention} Add the line `PLAIN_VALUES = True` at the top level."
         return prompt(template, *self._material, signature=signature, approach=approach)
 
-    def checker(self, *, second: bool = False) -> Prompt:
+    def checker(self, second: bool = False) -> Prompt:
         names = [f"{name}_" if name in ("candidate", "known") else name for name in self._parsed.argument_names]
         signature = f"{CHECKER_FUNCTION}({', '.join([*map(_python_name, names), 'candidate', 'known'])})"
         approach = f"{_CHECKER_APPROACHES[second]} {_convention(self._parsed)}".strip()

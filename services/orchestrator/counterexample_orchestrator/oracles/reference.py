@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
-from counterexample_orchestrator.engine.programs import notes
-from counterexample_orchestrator.engine.programs.judge import Judge
 from counterexample_orchestrator.execution import outcomes
 from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome, RawOutcome
 from counterexample_orchestrator.execution.runner import refuse_missing_package
+from counterexample_orchestrator.oracles.comparing import Allows, differ, reproduces
 from counterexample_orchestrator.oracles.program_pair import ProgramPair, Trial
 from counterexample_orchestrator.spec.example import UNSTATED, Example
 from counterexample_orchestrator.spec.spec import Spec
@@ -21,23 +20,23 @@ class OracleUnreliable(Exception):
 
 
 def odd_examples(
-    spec: Spec, pair: ProgramPair, judge: Judge, examples: list[Example], note: Callable[[str], None] = lambda _: None
+    spec: Spec, pair: ProgramPair, allows: Allows, examples: list[Example], note: Callable[[str], None]
 ) -> list[tuple[Example, str]]:
     """The examples that the reference contradicts, each with a sentence that says so. It outranks a minority."""
     stated = [example for example in examples if example.expected is not UNSTATED]
     answered = [example for example in stated if pair.is_for_the_oracle(pair.encode(example.args))]
     for example in (example for example in stated if example not in answered):
-        note(notes.skipped_example(spec, example.args, "is beyond its bounds"))
+        note(_skipped(spec, example, "is beyond its bounds"))
     odd = []
     for example, outcome in zip(answered, _outcomes(pair, answered), strict=True):
         if isinstance(outcome, Fault) and spec.reference:
             refuse_missing_package(spec.reference, outcome)
-        if isinstance(outcome, Answer) and judge.reproduces(example, outcome.value):
+        if isinstance(outcome, Answer) and reproduces(spec, example, outcome.value, allows):
             continue
         if isinstance(outcome, Answer) or outcome.resource != "time":
             odd.append((example, conflict(spec, example, outcome, "the reference")))
         else:
-            note(notes.skipped_example(spec, example.args, "is too slow for it"))
+            note(_skipped(spec, example, "is too slow for it"))
     if odd and 2 * len(odd) >= len(answered):
         raise OracleUnreliable(
             f"the reference fails {len(odd)} of {len(answered)} examples: {odd[0][1]}. "
@@ -51,7 +50,7 @@ def conflict(spec: Spec, example: Example, outcome: Outcome, who: str) -> str:
     return f"{stated}, but {who} {_did(spec, outcome)}"
 
 
-def check_steady(spec: Spec, pair: ProgramPair, judge: Judge, trial: Trial, earlier: RawOutcome | None) -> None:
+def check_steady(spec: Spec, pair: ProgramPair, trial: Trial, earlier: RawOutcome | None) -> None:
     """Before an answer is held against the solution, the reference must give it every time."""
     first = None if trial.expected is None else outcomes.read(trial.expected)
     if first is None:
@@ -61,7 +60,7 @@ def check_steady(spec: Spec, pair: ProgramPair, judge: Judge, trial: Trial, earl
         if any(isinstance(each, Fault) and each.resource for each in (first, again)):
             continue
         if isinstance(first, Answer) and isinstance(again, Answer):
-            steady = not judge.differ(first.value, again.value)
+            steady = not differ(spec, first.value, again.value)
         else:
             steady = type(first) is type(again)
         if not steady:
@@ -105,3 +104,8 @@ def _who(spec: Spec) -> str:
 
 def _did(spec: Spec, outcome: Outcome, gives: str = "gives", fails: str = "fails") -> str:
     return f"{gives} {spec.value_text(outcome.value)}" if isinstance(outcome, Answer) else f"{fails} ({outcome})"
+
+
+def _skipped(spec: Spec, example: Example, why: str) -> str:
+    call = spec.call_text(example.args)
+    return f"The reference skipped the example {call}, which {why}. The solution is held to its answer."

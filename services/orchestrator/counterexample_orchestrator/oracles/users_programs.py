@@ -37,14 +37,16 @@ class ProgramChecker(NamedTuple):
             return None
 
 
-class Supply(NamedTuple):
+class UsersPrograms(NamedTuple):
     spec: Spec
     validator: Validator | None
     # Each search that calls this gets the same inputs.
     generated: Callable[[], Iterator[Args] | None]
 
 
-def engage(spec: Spec, backend: Backend, trust_code: bool, seed: int, reporter: Reporter, stack: ExitStack) -> Supply:
+def load(
+    spec: Spec, backend: Backend, trust_code: bool, seed: int, reporter: Reporter, stack: ExitStack
+) -> UsersPrograms:
     """Raises InvalidInput where they disagree with the samples or with each other."""
     files, layout = spec.tools, spec.calling.stdin
     assert layout
@@ -64,7 +66,7 @@ def engage(spec: Spec, backend: Backend, trust_code: bool, seed: int, reporter: 
     for example in spec.examples:
         vet(layout.render(example.args), "a sample")
     if not files.generator:
-        return Supply(spec, is_legal if validator else None, lambda: None)
+        return UsersPrograms(spec, is_legal if validator else None, lambda: None)
     name = files.generator.name
     generator = stack.enter_context(user_programs.Generator(backend, files.generator, spec, trust_code, reporter.watch))
 
@@ -85,7 +87,7 @@ def engage(spec: Spec, backend: Backend, trust_code: bool, seed: int, reporter: 
         reporter.note(
             f"Some of what {name} prints is not run: {spec.call_text(illegal)}, {spec.why_not_allowed(illegal)}."
         )
-    return Supply(
+    return UsersPrograms(
         spec.without_assumptions_broken_by(first),
         is_legal if validator else None,
         lambda: chain(first, chain.from_iterable(map(batch, count(1)))),

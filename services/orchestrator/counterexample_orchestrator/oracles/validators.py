@@ -30,7 +30,7 @@ def from_reply(loader: ModelProgramLoader, reply: str, spec: Spec, sentences: Se
     validator = loader.load(reply, "validator", VALIDATOR_FUNCTION, len(spec.argument_names), spec)
     if refused := _refused_example(validator, spec):
         raise Flawed(f"{VALIDATOR_FUNCTION} does not return True for the example {refused}")
-    near_misses = _near_misses(validator.target.file.text)
+    near_misses = _near_misses(validator.source)
     for number, sentence in enumerate(sentences, 1):
         if not isinstance(near_misses.get(number), list):
             raise Flawed(f"NEAR_MISSES has no list for sentence {number}, {sentence[:100]!r}")

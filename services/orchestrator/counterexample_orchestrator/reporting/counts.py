@@ -2,6 +2,7 @@
 
 import zlib
 from collections import Counter
+from collections.abc import Iterable
 
 from counterexample_orchestrator.search.lanes import Family
 
@@ -42,8 +43,8 @@ class RequestSet:
 
 
 class InputCounts:
-    def __init__(self, max_runs: int, *, shrinks_freely: bool = False) -> None:
-        self.shrinks_freely = shrinks_freely  # or else shrinking stops at `max_runs` too
+    def __init__(self, max_runs: int = 0, *, shrinks_freely: bool = False) -> None:
+        self.shrinks_freely = shrinks_freely  # Or else shrinking stops at `max_runs` too.
         self.families = Counter[Family]()
         self.found_by: Family | None = None
         self.answers_compared = 0
@@ -52,7 +53,7 @@ class InputCounts:
         self.offered = RequestSet()
         self.shrunk: set[bytes] = set()
         # Offered, but not yet run or counted, at the time when a suspect interrupted the search.
-        self.waiting: set[bytes] = set()
+        self._waiting: set[bytes] = set()
         # Never to be run: skipped examples, and those on which the reference and the statement disagree.
         self.barred: set[bytes] = set()
         self._max_runs = max_runs
@@ -69,3 +70,17 @@ class InputCounts:
         self.families[family] += inputs
         self.answers_compared += compared
         self.oracle_silent += silent
+
+    def interrupt(self, waiting: Iterable[bytes]) -> None:
+        """A failure has stopped the search, with these requests offered and not yet counted."""
+        self._waiting = set(waiting)
+
+    def count_shrinking(self, request: bytes, compared: bool, silent: bool) -> None:
+        """An input is counted once, whether the search or the shrinker ran it first."""
+        if request not in self.shrunk and (request in self._waiting or request not in self.offered):
+            self.shrunk.add(request)
+            self.count("shrinking", 1, compared, silent)
+
+    def credit(self, family: Family) -> None:
+        """This family gave the input that became the counterexample."""
+        self.found_by = family

@@ -1,12 +1,9 @@
-"""What an attack says as it goes."""
+"""What a job says as it goes."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from counterexample.v1 import events_pb2, report_pb2
 from counterexample.v1.events_pb2 import Event
-from counterexample_orchestrator.models.provider import Caller
 from counterexample_orchestrator.reporting.counts import InputCounts
 from counterexample_orchestrator.reporting.messages import text
 from counterexample_orchestrator.runs.budget import Budget
@@ -16,8 +13,6 @@ from counterexample_orchestrator.runs.run import Run
 _PROGRESS_SECONDS = 0.25
 # While nothing is being counted, or a night's repair would store a hundred thousand events that say the same.
 _IDLE_PROGRESS_SECONDS = 10
-# For a call still in progress at the end. One that is given up stays charged at its worst case.
-_GRACE_SECONDS = 3
 
 
 class Reporter:
@@ -98,15 +93,3 @@ class QuietReporter(Reporter):
 
     def _progress(self) -> None:
         pass
-
-
-@contextmanager
-def open_books(run: Run, budget: Budget, counts: InputCounts) -> Iterator[tuple[Reporter, Caller]]:
-    """However the run ends, every call has its event, and the last progress has what was spent."""
-    account = run.open_account(budget.max_nano_usd)
-    reporter, caller = Reporter(run, budget, counts, account), Caller(run, account)
-    try:
-        yield reporter, caller
-    finally:
-        caller.hang_up(0 if run.cancelled.is_set() else _GRACE_SECONDS)
-        reporter.close_account()

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from counterexample.errors import InvalidInput
+from counterexample.errors import InvalidInput, NotReady
 from counterexample.v1 import sandbox_pb2 as pb
 from counterexample.v1.concurrency_pb2 import Unit
 from counterexample_orchestrator.execution import outcomes
@@ -119,6 +119,12 @@ class SchedulerJail(NamedTuple):
             ),
             accept_limits_only=self.trust_code,
         )
+
+
+def check_back_end(offer: pb.DescribeSandboxResponse) -> None:
+    isolation = offer.isolation
+    if isolation.tier == pb.TIER_EXTERNAL and not any(layer.name == "contree" for layer in isolation.layers):
+        raise NotReady("a schedule search needs the sandbox or contree back end; unset COUNTEREXAMPLE_BACKEND")
 
 
 def _exchange(request: bytes, seconds: float) -> pb.Exchange:

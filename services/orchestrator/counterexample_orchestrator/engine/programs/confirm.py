@@ -1,12 +1,14 @@
-"""From a failure to a claim, a suspect, a note or nothing: confirm alone, shrink, confirm again."""
+"""A program as the loop's target. Each failure becomes a claim, a suspect, a note or nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from math import inf
 
 from counterexample.v1.events_pb2 import STEP_CONFIRMING, STEP_SEARCHING, STEP_SHRINKING
+from counterexample.v1.strength_pb2 import Growth
 from counterexample_orchestrator.engine.claims import Standing
+from counterexample_orchestrator.engine.loop import Claim, Trail
 from counterexample_orchestrator.engine.programs import notes, order_dependence
-from counterexample_orchestrator.engine.programs.context import Claim, SearchContext
+from counterexample_orchestrator.engine.programs.context import SearchContext
 from counterexample_orchestrator.engine.programs.judge import Failure
 from counterexample_orchestrator.engine.programs.shrink_runner import ShrinkRunner
 from counterexample_orchestrator.engine.programs.timing import Timing
@@ -25,29 +27,107 @@ _MOST_UNREPEATABLE = 3
 _FAR_SMALLER = 8
 
 
-class Investigator:
-    def __init__(
-        self, context: SearchContext, timing: Timing | None = None, on_pass: Callable[[Trial], None] = lambda _: None
-    ) -> None:
-        """`on_pass` is given each suspect that passed alone."""
-        self._on_pass = on_pass
+class ProgramTarget:
+    def __init__(self, context: SearchContext, timing: Timing | None, on_slow_pass: Callable[[Trial], None]) -> None:
+        """`on_slow_pass` is given each call that overran the search's short limit, and then passed alone."""
+        self.unrepeatable = 0
+        # This is the confirmed failure that is likeliest to be legal, of those that are not known to be.
+        self.suspect: Failure | None = None
         self._context = context
         self._timing = timing
+        self._on_slow_pass = on_slow_pass
         self._noted: set[tuple[object, ...]] = set()
-        self.unrepeatable = 0
-        # The confirmed failure that is likeliest to be legal, of those that are not known to be.
-        self.suspect: Failure | None = None
+        # These describe the failure in hand.
+        self._earlier_calls: list[bytes] = []
+        self._growth: Growth | None = None
+        self._was_cut_short = False
+        self._overruled: Trial | None = None
 
     def is_worth_it(self, failure: Failure) -> bool:
         """One note or suspect is enough for each way of failing."""
         noted = sum(standing == failure.standing for *_, standing in self._noted)
         return not failure.doubt or (noted < _MOST_NOTES and _topic(failure) not in self._noted)
 
-    def investigate(self, failure: Failure) -> Claim | None:
-        """A failure that was seen is followed up whatever is left of the budget, unless its size is unstated."""
-        with self._context.budget.overtime(0 if failure.is_note and failure.kind == "timeout" else inf):
-            validated = self._validated(failure)
-            return self._settle(validated) if validated else None
+    def attempts(self, failure: Failure) -> Iterator[Failure]:
+        """Yields the failure for the loop, once a validator has seen it, and again if a second opinion calls for that.
+
+        A failure that was seen is followed up whatever is left of the budget, unless its size is unstated.
+        """
+        context = self._context
+        with context.budget.overtime(0 if failure.is_note and failure.kind == "timeout" else inf):
+            if not (validated := self._validated(failure)):
+                return
+            yield validated
+            # Shrinking may have slid from the solution's bug to the first oracle's. Now both oracles judge each step.
+            has_slid = self._overruled and self._overruled != validated.trial
+            if has_slid and (again := context.judge.examine(validated.trial)) and self.is_worth_it(again):
+                yield again
+            context.reporter.step(STEP_SEARCHING)
+
+    def confirm(self, failure: Failure) -> Failure | None:
+        context = self._context
+        self._earlier_calls = context.pair.calls_before(failure.trial.request)
+        self._growth, self._was_cut_short, self._overruled = None, False, None
+        context.reporter.suspect(context.spec.call_text(failure.args))
+        context.reporter.step(STEP_CONFIRMING)
+        stopwatch = Stopwatch()
+        if confirmed := self._alone(failure):
+            return confirmed
+        if failure.doubt and failure.kind != "timeout":
+            self._noted.add(_topic(failure))
+        elif self._timing and failure.kind == "timeout" and not failure.doubt:
+            self._timing.note_close_call(failure.args, stopwatch.seconds)
+        return None
+
+    def after_earlier_calls(self, failure: Failure) -> Claim[Failure] | None:
+        context = self._context
+        if failure.doubt or failure.resource or self.unrepeatable >= _MOST_UNREPEATABLE:
+            return None
+        claim = order_dependence.explain(context, failure, self._earlier_calls)
+        doubtful = next((args for args in claim.earlier if not self._is_legal(args)), None) if claim else None
+        if claim and doubtful is None:
+            return self._upheld(claim)
+        if not self.unrepeatable:
+            context.reporter.note(
+                notes.after_doubtful_calls(context.spec, claim.failure, context.spec.call_text(doubtful))
+                if claim and doubtful is not None
+                else notes.unrepeatable(context.spec, failure)
+            )
+        self.unrepeatable += 1
+        return None
+
+    def shrink(self, trail: Trail[Failure]) -> list[Failure]:
+        context, start = self._context, trail.start
+        context.reporter.step(STEP_SHRINKING)
+        if self._timing and start.kind == "timeout" and not start.doubt:
+            with context.budget.overtime():
+                self._growth = self._timing.growth(start.args)
+            if self._growth:  # A smaller input would only break the limit by less.
+                return [start]
+        runner = ShrinkRunner(context, trail)
+        with context.budget.overtime(_SHRINK_SECONDS[start.standing]):
+            runner.run()
+        self._was_cut_short = runner.cut_short
+        context.reporter.step(STEP_CONFIRMING)
+        simpler = {step.trial.request: step for step in self._worth_confirming(trail) if step is not start}
+        return [*simpler.values(), start]
+
+    def recheck(self, failure: Failure, trail: Trail[Failure]) -> Failure | None:
+        with self._context.budget.overtime():
+            return failure if failure is trail.start else self._alone(failure)
+
+    def claim(self, failure: Failure, trail: Trail[Failure]) -> Claim[Failure] | None:
+        context = self._context
+        if failure.doubt:
+            if not failure.is_note:
+                self._keep(failure)
+            elif _topic(failure) not in self._noted:
+                context.reporter.note(notes.doubted(context.spec, failure))
+            self._noted |= {_topic(trail.start), _topic(failure)}
+            return None
+        if self._was_cut_short and not (failure.resource and failure is trail.start):
+            context.reporter.note("The budget cut shrinking short, so a simpler input may fail too.")
+        return self._upheld(Claim(failure, trail=tuple(step.args for step in trail.steps), growth=self._growth))
 
     def _validated(self, failure: Failure) -> Failure | None:
         """A model's oracles check their input themselves, so beside them only a doubt calls for a validator."""
@@ -59,60 +139,32 @@ class Investigator:
             is_new = context.judge.legality.ask_for_a_validator()
         return context.judge.examine(failure.trial) if is_new else failure
 
-    def _settle(self, suspect: Failure) -> Claim | None:
-        claim = self._investigate(suspect)
-        if not claim or self._survives_second_opinions(claim):
+    def _upheld(self, claim: Claim[Failure]) -> Claim[Failure] | None:
+        if self._survives_second_opinions(claim.failure):
             return claim
-        # Shrinking may have slid from the solution's bug to the first oracle's. Now the panel judges each step.
-        still_suspect = suspect.trial != claim.failure.trial and self._context.judge.examine(suspect.trial)
-        claim = self._investigate(still_suspect) if still_suspect and self.is_worth_it(still_suspect) else None
-        if claim and self._survives_second_opinions(claim):
-            return claim
-        self._context.reporter.step(STEP_SEARCHING)
+        self._overruled = claim.failure.trial
         return None
 
-    def _survives_second_opinions(self, claim: Claim) -> bool:
-        judge, trial = self._context.judge, claim.failure.trial
-        if not judge.opinions:
+    def _survives_second_opinions(self, failure: Failure) -> bool:
+        context, judge, trial = self._context, self._context.judge, failure.trial
+        if not judge.opinions.has_a_voice:
             return True
-        is_stated, is_wrong_answer = trial.request in judge.stated_answers, claim.failure.kind == "wrong_answer"
-        with self._context.budget.paused():
-            if not judge.is_backed(claim.failure):
-                judge.opinions.fast_oracle = None
-                self._context.pair.use_fast_oracle(None)
+        is_stated, is_wrong_answer = trial.request in judge.stated_answers, failure.kind == "wrong_answer"
+        with context.budget.paused():
+            if not judge.is_backed(failure):
+                judge.opinions.drop_fast_oracle()
+                context.pair.use_fast_oracle(None)
                 return False
-            needs_oracle = not (
-                is_stated or (is_wrong_answer and self._context.pair.rests_on_fast_oracle(trial.request))
-            )
-            judge.opinions.request(needs_oracle, is_wrong_answer)
-        if is_wrong_answer:
-            again = judge.examine(trial)
-            if again and again.standing == Standing.SUSPECT:
-                self._keep(again)
-            return bool(again and not again.doubt)
-        return is_stated or judge.opinions.admits(self._context.spec, trial.args)
+            needs_oracle = not (is_stated or (is_wrong_answer and context.pair.rests_on_fast_oracle(trial.request)))
+            judge.opinions.request(needs_oracle=needs_oracle, is_wrong_answer=is_wrong_answer)
+        if not is_wrong_answer:
+            return is_stated or judge.opinions.admits(context.spec, trial.args)
+        again = judge.examine(trial)
+        if again and again.standing == Standing.SUSPECT:
+            self._keep(again)
+        return bool(again and not again.doubt)
 
-    def _investigate(self, suspect: Failure) -> Claim | None:
-        context = self._context
-        history = context.pair.calls_before(suspect.trial.request)
-        context.reporter.suspect(context.spec.call_text(suspect.args))
-        context.reporter.step(STEP_CONFIRMING)
-        stopwatch = Stopwatch()
-        confirmed = self._confirm(suspect)
-        if confirmed:
-            claim = self._minimise(confirmed)
-        elif suspect.doubt or suspect.resource:
-            self._noted.update([_topic(suspect)] if suspect.doubt and suspect.kind != "timeout" else [])
-            if self._timing and suspect.kind == "timeout" and not suspect.doubt:
-                self._timing.note_close_call(suspect.args, stopwatch.seconds)
-            claim = None
-        else:
-            claim = self._look_at_order(suspect, history)
-        if not claim:
-            context.reporter.step(STEP_SEARCHING)
-        return claim
-
-    def _confirm(self, suspect: Failure) -> Failure | None:
+    def _alone(self, suspect: Failure) -> Failure | None:
         context = self._context
         expected = suspect.trial.expected
         is_hopeless = len(suspect.trial.request) > _TOO_LARGE_FOR_A_BRUTE_FORCE
@@ -120,36 +172,11 @@ class Investigator:
         slow_oracle = expected if isinstance(expected, Fault) and is_hopeless else None
         trial = context.pair.alone(suspect.args, slow_oracle=slow_oracle, was_slow=suspect.resource == "time")
         if not was_by_fast_oracle:
-            reference.check_steady(context.spec, context.pair, context.judge, trial, suspect.trial.expected)
+            reference.check_steady(context.spec, context.pair, trial, suspect.trial.expected)
         failure = context.judge.examine(trial)
         if not failure and suspect.resource and is_answer(trial.actual):
-            self._on_pass(trial)
+            self._on_slow_pass(trial)
         return failure
-
-    def _minimise(self, confirmed: Failure) -> Claim | None:
-        context = self._context
-        context.reporter.step(STEP_SHRINKING)
-        if self._timing and confirmed.kind == "timeout" and not confirmed.doubt:
-            with context.budget.overtime():
-                growth = self._timing.growth(confirmed.args)
-            if growth:  # a smaller input would only break the limit by less
-                return Claim(confirmed, trail=(confirmed.args,), growth=growth)
-        runner = ShrinkRunner(context, confirmed)
-        with context.budget.overtime(_SHRINK_SECONDS[confirmed.standing]):
-            runner.run()
-        context.reporter.step(STEP_CONFIRMING)
-        with context.budget.overtime():
-            failure = self._simplest_confirmed(runner.trail)
-        if failure.doubt:
-            if not failure.is_note:
-                self._keep(failure)
-            elif _topic(failure) not in self._noted:
-                context.reporter.note(notes.doubted(context.spec, failure))
-            self._noted |= {_topic(confirmed), _topic(failure)}
-            return None
-        if runner.cut_short and not (failure.resource and failure is confirmed):
-            context.reporter.note("The budget cut shrinking short, so a simpler input may fail too.")
-        return Claim(failure, trail=tuple(each.args for each in runner.trail))
 
     def _keep(self, suspect: Failure) -> None:
         spec = self._context.spec
@@ -161,49 +188,26 @@ class Investigator:
         self._noted.add(_topic(suspect))
         self.suspect = min(self.suspect or suspect, suspect, key=unlikeliness)
 
-    def _simplest_confirmed(self, trail: list[Failure]) -> Failure:
-        start, last = trail[0], trail[-1]
-        if start.resource and not self._context.spec.is_example_sized(last.args):
-            # It has only shrunk to where the resource barely runs out, which would not repeat on another machine.
-            # A hang is different: it was shrunk under a far shorter limit than it must now break.
-            is_far_smaller = (
-                _FAR_SMALLER * len(last.trial.request) < len(start.trial.request) or len(last.trial.request) < 1000
-            )
-            candidates = [last] if start.resource == "time" and not last.is_note and is_far_smaller else []
-            candidates = candidates if start.resource == "time" or start.is_note else self._levelled(start)
-        else:
-            candidates = [last, trail[len(trail) // 2]]
-        for candidate in {each.trial.request: each for each in candidates if each is not start}.values():
-            failure = self._confirm(candidate)
-            if failure and failure.signature == start.signature and failure.standing <= start.standing:
-                return failure
-        return start
+    def _worth_confirming(self, trail: Trail[Failure]) -> list[Failure]:
+        start, last = trail.start, trail.best
+        if not start.resource or self._context.spec.is_example_sized(last.args):
+            return [last, trail.steps[len(trail.steps) // 2]]
+        # It has only shrunk to where the resource barely runs out, which would not repeat on another machine.
+        if start.resource != "time":
+            return [] if start.is_note else self._levelled(start)
+        # A hang is different: it was shrunk under a far shorter limit than it must now break.
+        size = len(last.trial.request)
+        is_far_smaller = _FAR_SMALLER * size < len(start.trial.request) or size < 1000
+        return [last] if is_far_smaller and not last.is_note else []
 
     def _levelled(self, start: Failure) -> list[Failure]:
-        """As long, and of one value, which is far easier to read and to type."""
+        """An input that is as long and holds one value is far easier to read and to type."""
         context = self._context
         level = (each[:1] * len(each) if type(each) in (list, str) else each for each in start.args)
         args = fit(tuple(level), context.spec.narrowest_space(start.args))
         if args is None or "…" not in context.spec.call_text(start.args):
             return []
         return [start._replace(trial=start.trial._replace(args=args, request=context.pair.encode(args), expected=None))]
-
-    def _look_at_order(self, suspect: Failure, history: list[bytes]) -> Claim | None:
-        context = self._context
-        if self.unrepeatable >= _MOST_UNREPEATABLE:
-            return None
-        claim = order_dependence.explain(context, suspect, history)
-        doubtful = next((args for args in claim.earlier if not self._is_legal(args)), None) if claim else None
-        if claim and doubtful is None:
-            return claim
-        if not self.unrepeatable:
-            context.reporter.note(
-                notes.after_doubtful_calls(context.spec, claim.failure, context.spec.call_text(doubtful))
-                if claim and doubtful is not None
-                else notes.unrepeatable(context.spec, suspect)
-            )
-        self.unrepeatable += 1
-        return None
 
     def _is_legal(self, args: Args) -> bool:
         context = self._context

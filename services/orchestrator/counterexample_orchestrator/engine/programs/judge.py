@@ -1,22 +1,18 @@
 """Whether a trial is a failure. claims.py then says what may be made of it."""
 
-from collections.abc import Callable, Sized
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Literal, NamedTuple
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.engine.claims import Doubt, Seen, Standing, first_doubt
 from counterexample_orchestrator.execution import outcomes
 from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome
 from counterexample_orchestrator.execution.runner import refuse_missing_package
-from counterexample_orchestrator.oracles.legality import Legality
+from counterexample_orchestrator.oracles.comparing import differ, matches_example
 from counterexample_orchestrator.oracles.program_pair import Trial
-from counterexample_orchestrator.spec.answers import Comparison
-from counterexample_orchestrator.spec.example import Example
+from counterexample_orchestrator.oracles.sources import Sources
 from counterexample_orchestrator.spec.spec import Spec
-from counterexample_orchestrator.spec.values import Args, Oversized, Value, layers
-
-if TYPE_CHECKING:  # it loads pydantic
-    from counterexample_orchestrator.oracles.second_opinions import SecondOpinions
+from counterexample_orchestrator.spec.values import Args, Value
 
 Kind = Literal["wrong_answer", "crash", "timeout", "memory"]
 
@@ -67,18 +63,13 @@ class Failure(NamedTuple):
 
 class Judge:
     def __init__(
-        self,
-        spec: Spec,
-        lost_names: frozenset[str],
-        opinions: "SecondOpinions | None" = None,
-        legality: Legality | None = None,
-        rests_on_fast_oracle: Callable[[bytes], bool] = lambda _: False,
+        self, spec: Spec, sources: Sources, lost_names: frozenset[str], rests_on_fast_oracle: Callable[[bytes], bool]
     ) -> None:
-        self.opinions = opinions
+        self.opinions = sources.opinions
+        self.legality = sources.legality
         # The first input on which an interactor itself failed, with how; and the number of those.
         self.interactor_trouble = ""
         self.troubled_runs = 0
-        self.legality = legality or Legality()
         self._rests_on_fast_oracle = rests_on_fast_oracle
         # Answers from the statement, by request, for where no oracle speaks.
         self.stated_answers: dict[bytes, Value] = {}
@@ -106,9 +97,9 @@ class Judge:
             actual,
             oracle,
             is_known_legal=bool(is_legal),
-            has_checker=bool(self.opinions and self.opinions.checkers),
+            has_checker=bool(self.opinions.checkers),
             is_disputed=trial.request in self.disputed,
-            unconfirmed_because=self.opinions.missing[1] if self.opinions and self.opinions.missing else "",
+            unconfirmed_because=self.opinions.missing.reason if self.opinions.missing else "",
             both_hang_on_small_inputs=self._both_hang_on_small_inputs,
         )
         if seen.resource and isinstance(oracle, Fault) and self._spec.is_example_sized(trial.args):
@@ -133,62 +124,39 @@ class Judge:
         refuse_missing_package(self._spec.solution, fault)
         # A large input is put to the second oracle only once it is to be claimed, since it would take long.
         is_quick = len(trial.request) < _QUICK_BYTES and trial.request not in self.stated_answers
-        return not (is_quick and self.opinions) or self.opinions.admits(self._spec, trial.args)
+        return not is_quick or self.opinions.admits(self._spec, trial.args)
 
     def _is_wrong(self, trial: Trial, actual: Answer, oracle: Outcome | None) -> bool:
-        if not isinstance(oracle, Answer) or not self.differ(oracle.value, actual.value):
+        spec = self._spec
+        if not isinstance(oracle, Answer) or not differ(spec, oracle.value, actual.value):
             return False
         is_stated = trial.request in self.stated_answers
-        if (
-            is_stated
-            and oracle.value is self.stated_answers[trial.request]
-            and self.matches_example(oracle.value, actual.value)
-        ):
+        is_the_examples = is_stated and oracle.value is self.stated_answers[trial.request]
+        if is_the_examples and matches_example(spec, oracle.value, actual.value):
             return False
-        is_past_second_oracle = is_stated or self._rests_on_fast_oracle(trial.request)
-        return not self.opinions or self.opinions.upholds(
-            self._spec, trial.args, oracle.value, actual.value, is_past_second_oracle, self.differ
-        )
+        asks = not (is_stated or self._rests_on_fast_oracle(trial.request))
+        return self.opinions.upholds(spec, trial.args, oracle.value, actual.value, asks_second_oracle=asks)
 
     def is_backed(self, failure: Failure) -> bool:
-        """False where it rests on a fast oracle that no second one bears out."""
-        if not (self.opinions and failure.expected and isinstance(failure.actual, Answer)):
+        """Returns False where the failure rests on a fast oracle that no second one bears out."""
+        if not (failure.expected and isinstance(failure.actual, Answer)):
             return True
-        return not self._rests_on_fast_oracle(failure.trial.request) or self.opinions.backs_fast_oracle(
-            self._spec, failure.args, failure.expected.value, self.differ
-        )
+        is_fast = self._rests_on_fast_oracle(failure.trial.request)
+        return not is_fast or self.opinions.backs_fast_oracle(self._spec, failure.args, failure.expected.value)
 
-    def differ(self, expected: Value, actual: Value) -> bool:
-        if isinstance(expected, Oversized) or isinstance(actual, Oversized):
-            return self._oversized_differ(expected, actual)
-        return not self._spec.comparison.same(expected, actual)
+    def is_wrong_beside(self, args: Args, known: Value, candidate: Value) -> bool:
+        """Says whether the candidate differs from a right answer, and no checker takes it for right too."""
+        return differ(self._spec, known, candidate) and not self.opinions.allows(args, candidate, known)
 
-    def reproduces(self, example: Example, answer: Value) -> bool:
-        """Of an oracle. A statement may show the string "101" without its quotes."""
-        if self.matches_example(example.expected, answer) or answer == self._spec.value_text(example.expected):
-            return True
-        return bool(self.opinions and self.opinions.allows(example.args, answer, example.expected))
+    def hold_to(self, stated_answers: Mapping[bytes, Value]) -> None:
+        self.stated_answers = dict(stated_answers)
 
-    def matches_example(self, stated: Value, actual: Value) -> bool:
-        """An example's 0.33 stands for anything that could be printed so."""
-        if self._spec.comparison.by_tokens:
-            return self._spec.comparison.same(stated, actual)
-        floats = [repr(each) for layer in layers(stated) for each in layer if type(each) is float]
-        decimals = max((len(each.partition(".")[2]) for each in floats if "e" not in each), default=0)
-        usual: Comparison = self._spec.comparison
-        return usual._replace(tolerance=max(usual.tolerance, 10**-decimals if decimals > 1 else 0)).same(stated, actual)
+    def dispute(self, request: bytes) -> None:
+        self.disputed.add(request)
 
     def line_text(self, line: int) -> str:
         lines = self._spec.solution.file.text.split("\n")
         return lines[line - 1].strip()[:200] if 0 < line <= len(lines) else ""
-
-    def _oversized_differ(self, *answers: Value) -> bool:
-        """Two encodings of one value can differ, as a list's and a tuple's do, so a digest settles only text."""
-        lengths = set(map(_length, answers))
-        assert self._spec.reference
-        one_language = self._spec.reference.file.language == self._spec.solution.file.language
-        both_text = all(isinstance(each, Oversized) and each.kind == "text" for each in answers)
-        return len(lengths) > 1 or (one_language and both_text and answers[0] != answers[1])
 
     def _refuse_lost_name(self, fault: Fault) -> None:
         name, file = fault.undefined_name, self._spec.solution.file
@@ -207,9 +175,3 @@ class Judge:
         else:
             return
         raise InvalidInput(f"{file.name}, line {fault.line}: {name} {why}")
-
-
-def _length(answer: Value) -> int | None:
-    if isinstance(answer, Oversized):
-        return answer.length
-    return len(answer) if isinstance(answer, Sized) else None

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from counterexample_orchestrator.engine.programs.context import Claim, SearchContext
+from counterexample_orchestrator.engine.loop import Claim
+from counterexample_orchestrator.engine.programs.context import SearchContext
 from counterexample_orchestrator.engine.programs.judge import Failure
 from counterexample_orchestrator.execution import wire
 from counterexample_orchestrator.runs.budget import OutOfTime
@@ -21,7 +22,7 @@ class _Spent(Exception):
     pass
 
 
-def explain(context: SearchContext, failure: Failure, history: list[bytes]) -> Claim | None:
+def explain(context: SearchContext, failure: Failure, history: list[bytes]) -> Claim[Failure] | None:
     """None when making the same calls again does not fail again."""
     search = _Search(context, failure)
     if not any(search.attempt(calls) for calls in _likely(history, failure.trial.request)):
@@ -69,7 +70,7 @@ class _Search:
             for at in range(len(self._earlier)):
                 self._simplify(tuple(wire.decode(self._earlier[at])), lambda args, at=at: self._try_earlier(args, at))  # type: ignore[misc]
 
-    def confirmed(self) -> Claim | None:
+    def confirmed(self) -> Claim[Failure] | None:
         pair, judge, trial = self._context.pair, self._context.judge, self._failure.trial
         for _ in range(_CONFIRMATIONS):
             alone, in_sequence = (pair.replay([*calls, trial.request]) for calls in ([], self._earlier))

@@ -1,38 +1,40 @@
-"""The search: batches of new inputs go to both programs, and each suspect goes to the investigator."""
+"""Searching a program: batches of new inputs go to it and to its oracle, and each failure goes to the loop."""
 
 import logging
-import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from counterexample.v1 import report_pb2 as pb
-from counterexample_orchestrator.engine.programs.confirm import Investigator
-from counterexample_orchestrator.engine.programs.context import Claim, SearchContext
+from counterexample_orchestrator.engine import loop
+from counterexample_orchestrator.engine.loop import Claim
+from counterexample_orchestrator.engine.programs.confirm import ProgramTarget
+from counterexample_orchestrator.engine.programs.context import SearchContext
+from counterexample_orchestrator.engine.programs.held_failures import HeldFailures
 from counterexample_orchestrator.engine.programs.judge import Failure
 from counterexample_orchestrator.engine.programs.passed_sample import PassedSample
 from counterexample_orchestrator.engine.programs.profiler import Profiler
 from counterexample_orchestrator.engine.programs.timing import Timing
+from counterexample_orchestrator.engine.programs.unchecked_calls import UncheckedCalls
 from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome, is_answer
 from counterexample_orchestrator.oracles import reference
 from counterexample_orchestrator.oracles.program_pair import Trial, gave_out
 from counterexample_orchestrator.runs import watchdog
 from counterexample_orchestrator.runs.budget import OutOfTime
 from counterexample_orchestrator.runs.evidence import FEWEST_INPUTS_FOR_A_FIX
-from counterexample_orchestrator.search.lanes import Batch, Family
+from counterexample_orchestrator.search.lanes import Batch, Family, Lane
 from counterexample_orchestrator.search.plan import Plan
 from counterexample_orchestrator.search.stated_sizes import stated_sizes
 from counterexample_orchestrator.spec.values import Args
 
+if TYPE_CHECKING:  # It loads pydantic.
+    from counterexample_orchestrator.oracles.fast_oracles import FastOracles
+
 # A batch is given up after this many calls that overran, died or could not be confirmed.
 _MOST_STRIKES = 3
 _SLOW_CLAIMS_PER_CYCLE = 3
-_MOST_SLOW_NOTES = 2
-# Past the budget, for the stated maximum size if its turn had not come.
 _TOP_SECONDS = 1
-_SMALL_BYTES = 100  # the brute force stays in charge of these, however slow on some
-_MOST_UNCHECKED, _MOST_UNCHECKED_BYTES = 20, 8 << 20
 # The guide keeps hundreds of inputs and many variants of each, which larger ones would fill the memory with.
 _MOST_LEARNT_BYTES = 50_000
 _UNINFORMATIVE = (b"=null", b'={"u"', b'={"o"')
@@ -40,9 +42,8 @@ _UNINFORMATIVE = (b"=null", b'={"u"', b'={"o"')
 _log = logging.getLogger(__name__)
 
 
-class _Found(Exception):
-    def __init__(self, claim: Claim) -> None:
-        self.claim = claim
+_Results = Iterator[tuple[RawOutcome, RawOutcome | None]]
+_Failures = Generator[Failure, None, None]
 
 
 class _Work(NamedTuple):
@@ -57,83 +58,73 @@ class ProgramSearch:
         context: SearchContext,
         plan: Plan,
         profiler: Profiler | None = None,
-        review: Callable[["ProgramSearch", int], None] = lambda *_: None,
+        *,
+        fast_oracles: "FastOracles | None" = None,
+        on_cycle: Callable[["ProgramSearch", int], None] = lambda *_: None,
     ) -> None:
-        """`review` is called as each cycle after the first begins, with its number."""
+        """`on_cycle` is called as each cycle after the first begins, with its number."""
         self.plan = plan
+        self.claim: Claim[Failure] | None = None
         self.passed_sample = PassedSample(
             context.counts, stated_sizes(context.spec), is_thin=bool(context.spec.calling.stdin)
         )
-        self._review = review
-        self.claim: Claim | None = None
+        self.unchecked = UncheckedCalls()
+        # These calls ran too long at a size that nothing allows.
+        self.unjudged = 0
         self.saw_informative_answer = False
         self.has_tried_every_family = False
-        # The largest calls that the solution answered and that were too much for the oracle.
-        self.unchecked: list[Trial] = []
-        self.least_unchecked_bytes = sys.maxsize
-        # Calls that ran too long at a size that nothing allows.
-        self.unjudged = 0
         self._context = context
+        self._fast_oracles = fast_oracles
+        self._on_cycle = on_cycle
         timing = Timing(context, profiler, plan.feedback_lanes.growth) if profiler and profiler.are_available else None
-        self._investigator = Investigator(context, timing, self._note_slow_pass)
-        self._upcoming: _Work | None = None
-        self._slow: list[Failure] = []
-        self._held: list[Failure] = []
-        self._has_tried_the_top = False
-        self._slow_families: dict[bytes, Family] = {}
+        self._target = ProgramTarget(context, timing, self._note_slow_pass)
+        self._held = HeldFailures(context.budget, self._target.is_worth_it)
+        self._stop_reason = pb.STOP_REASON_MAX_SECONDS
+        # The first is the family of the batch in hand, and the second that of the failure in hand.
         self._family: Family = "examples"
-        # Of the batch in hand: each place at which the solution gave an answer that stands, with both outcomes.
+        self._failing_family: Family = "examples"
+        self._upcoming: _Work | None = None
+        # For the batch in hand, these are the places at which the solution's answer stands, with both outcomes.
         self._passed: list[tuple[int, RawOutcome, RawOutcome | None]] = []
-        self._slow_notes = 0
-        self._skipped_any = False
         self._left_over: list[_Work] = []
+        self._has_tried_the_top = False
+        self._skipped_any = False
         self._first_unanswered: Trial | None = None
         self._oracle_answered = False
 
     @property
     def saw_unrepeatable_failure(self) -> bool:
-        return self._investigator.unrepeatable > 0
+        return self._target.unrepeatable > 0
 
     @property
     def suspect(self) -> Failure | None:
-        return self._investigator.suspect
+        return self._target.suspect
 
     @property
     def has_run_every_input(self) -> bool:
-        return (
-            self.plan.is_exhausted and self._context.counts.offered.is_exact and self.passed_sample.has_run_all_offered
-        )
+        is_all_offered = self.plan.is_exhausted and self._context.counts.offered.is_exact
+        return is_all_offered and self.passed_sample.has_run_all_offered
 
     def run(self) -> pb.StopReason.ValueType:
         try:
-            try:
-                with watchdog.enforcing(self._context.budget.check):
-                    reason = self._search()
-                    self._settle_slow(_SLOW_CLAIMS_PER_CYCLE)
-                self.has_tried_every_family |= reason != pb.STOP_REASON_MAX_RUNS
-            except OutOfTime:
-                reason = pb.STOP_REASON_MAX_SECONDS
-                self._try_the_top()
-                self._slow = [suspect for suspect in self._slow if not suspect.is_note]
-                self._settle_slow(1)
-        except _Found as found:
-            self.claim = found.claim
+            with watchdog.enforcing(self._context.budget.check):
+                self.claim = loop.search(self._target, self._failures())
+            self.has_tried_every_family |= not self.claim and self._stop_reason != pb.STOP_REASON_MAX_RUNS
+        except OutOfTime:
+            self._stop_reason = pb.STOP_REASON_MAX_SECONDS
+            self.claim = self.claim or self._try_the_top() or self._try_the_held()
+        if self.claim:
+            self._context.counts.credit(self._failing_family)
             return pb.STOP_REASON_FOUND
         self._check_oracle_speaks()
-        return reason
+        return self._stop_reason
 
-    def try_again(self, trials: Sequence[Trial]) -> None:
-        """Now that there is an oracle that can answer them."""
-        self.unchecked, self._family = [], "growth"
-        for args, request, *_ in sorted(trials, key=lambda each: len(each.request)):
-            trial = Trial(args, request, *next(self._context.pair.probe([request], is_large=True)))
-            self._context.counts.count("growth", 0, is_answer(trial.expected), -is_answer(trial.expected))
-            suspect = self._context.judge.examine(trial)
-            if suspect and not suspect.resource and self._investigator.is_worth_it(suspect):
-                self._investigate(suspect)
+    def _failures(self) -> _Failures:
+        self._stop_reason = yield from self._run_batches()
+        yield from self._release(_SLOW_CLAIMS_PER_CYCLE)
 
-    def _search(self) -> pb.StopReason.ValueType:
-        counts = self._context.counts
+    def _run_batches(self) -> Generator[Failure, None, pb.StopReason.ValueType]:
+        counts, pair = self._context.counts, self._context.pair
         queue = self._work()
         work, cycle = next(queue, None), 0
         while work:
@@ -142,49 +133,73 @@ class ProgramSearch:
                 continue
             if work.batch.cycle > cycle:
                 cycle = work.batch.cycle
-                self._check_oracle_speaks()
-                self._settle_slow(_SLOW_CLAIMS_PER_CYCLE)
-                self.has_tried_every_family = True
-                self._context.pair.spread(solution_too=self.plan.feedback_lanes.calls_are_costly)
-                self._review(self, cycle)
+                yield from self._begin_cycle(cycle)
             if counts.runs_left <= 0:
                 return pb.STOP_REASON_MAX_RUNS
             self._family = work.batch.lane.family
-            results = self._context.pair.probe(work.requests[: counts.runs_left], is_large=work.batch.lane.is_large)
+            results = pair.probe(work.requests[: counts.runs_left], is_large=work.batch.lane.is_large)
             is_last = len(work.requests) > counts.runs_left
-            self._upcoming = None if is_last else next(queue, None)  # made while the programs run
+            self._upcoming = None if is_last else next(queue, None)  # It is made while the programs run.
             if self._upcoming and self._is_sure_to_follow(work, self._upcoming):
-                self._context.pair.send_ahead(self._upcoming.requests)
-            self._judge_batch(work, results)
+                pair.send_ahead(self._upcoming.requests)
+            yield from self._judge_batch(work, results)
             work = self._upcoming
         if self.plan.is_exhausted and counts.inputs < FEWEST_INPUTS_FOR_A_FIX:
-            self._catch_up()
+            yield from self._catch_up()
         is_complete = self.plan.is_exhausted and counts.offered.is_exact and not (self._skipped_any or counts.barred)
         if counts.runs_left <= 0 and not is_complete:
             return pb.STOP_REASON_MAX_RUNS
         return pb.STOP_REASON_EXHAUSTED if is_complete else pb.STOP_REASON_NO_NEW_INPUTS
 
-    def _catch_up(self) -> None:
+    def _begin_cycle(self, cycle: int) -> _Failures:
+        self._check_oracle_speaks()
+        yield from self._release(_SLOW_CLAIMS_PER_CYCLE)
+        self.has_tried_every_family = True
+        self._context.pair.spread(solution_too=self.plan.feedback_lanes.calls_are_costly)
+        yield from self._check_with_a_fast_oracle()
+        self._on_cycle(self, cycle)
+
+    def _check_with_a_fast_oracle(self) -> _Failures:
+        """The calls that were too much for the brute force are made again, if a model can write a faster oracle."""
+        context, fast_oracles = self._context, self._fast_oracles
+        if not (fast_oracles and (outgrown := fast_oracles.outgrown(self.unchecked.trials))):
+            return
+        outgrown.sort(key=lambda trial: len(trial.request))
+        with context.budget.paused():
+            if not fast_oracles.request(min(self.unchecked.least_bytes, len(outgrown[0].request))):
+                return
+        self.unchecked.clear()
+        self._family = "growth"
+        for args, request, *_ in outgrown:
+            trial = Trial(args, request, *next(context.pair.probe([request], is_large=True)))
+            context.counts.count("growth", 0, is_answer(trial.expected), -is_answer(trial.expected))
+            failure = context.judge.examine(trial)
+            if failure and not failure.resource and self._target.is_worth_it(failure):
+                yield from self._hand_over(failure)
+
+    def _catch_up(self) -> _Failures:
         """In a small space a pass needs every input, so those left over from slow batches are run one at a time."""
         for batch, requests, inputs in self._left_over[:]:
             for request, args in zip(requests, inputs, strict=True):
                 if self._context.counts.runs_left > 0:
                     results = self._context.pair.probe([request], is_patient=True)
-                    self._judge_batch(_Work(batch, [request], [args]), results)
+                    yield from self._judge_batch(_Work(batch, [request], [args]), results)
 
-    def _try_the_top(self) -> None:
-        context = self._context
-        if (
-            self._has_tried_the_top
-            or not context.counts.inputs
-            or context.counts.runs_left <= 0
-            or context.budget.is_past_wall
-        ):
-            return
-        with suppress(OutOfTime), context.budget.overtime(_TOP_SECONDS), watchdog.enforcing(context.budget.check):
+    def _try_the_top(self) -> Claim[Failure] | None:
+        """The stated maximum size gets a moment past the budget, if its turn had not come."""
+        pair, counts, budget = self._context.pair, self._context.counts, self._context.budget
+        if self._has_tried_the_top or not counts.inputs or counts.runs_left <= 0 or budget.is_past_wall:
+            return None
+        with suppress(OutOfTime), budget.overtime(_TOP_SECONDS), watchdog.enforcing(budget.check):
             if (batch := next(self.plan.top_batches(), None)) and batch.inputs:
-                requests = context.pair.encode_all(batch.inputs)
-                self._judge_batch(_Work(batch, requests, batch.inputs), context.pair.probe(requests, is_large=True))
+                work = _Work(batch, pair.encode_all(batch.inputs), batch.inputs)
+                return loop.search(self._target, self._judge_batch(work, pair.probe(work.requests, is_large=True)))
+        return None
+
+    def _try_the_held(self) -> Claim[Failure] | None:
+        """What failed in time is followed up after the time has run out."""
+        self._held.drop_slow_notes()
+        return loop.search(self._target, self._release(1))
 
     def _is_sure_to_follow(self, work: _Work, upcoming: _Work) -> bool:
         """Unless `work` fails, which in the first cycle it often does. Other work comes between cycles."""
@@ -208,19 +223,19 @@ class ProgramSearch:
             self.passed_sample.await_runs(fresh)
             yield _Work(batch, list(fresh), list(fresh.values()))
 
-    def _judge_batch(self, work: _Work, results: Iterator[tuple[RawOutcome, RawOutcome | None]]) -> None:
+    def _judge_batch(self, work: _Work, results: _Results) -> _Failures:
         self._passed = []
         self._has_tried_the_top |= work.batch.lane.is_early
         try:
-            self._judge_results(work, results)
-        finally:  # what passed before the time ran out counts too
+            yield from self._judge_results(work, results)
+        finally:  # What passed before the time ran out counts too.
             self._take_stock(work)
 
-    def _judge_results(self, work: _Work, results: Iterator[tuple[RawOutcome, RawOutcome | None]]) -> None:
+    def _judge_results(self, work: _Work, results: _Results) -> _Failures:
         context, lane, done, strikes = self._context, work.batch.lane, 0, 0
         while done < len(work.requests) and strikes < _MOST_STRIKES:
             result = next(results, None)
-            if result is None:  # the budget of runs is used up
+            if result is None:  # The budget of runs is used up.
                 break
             agreed, odd = self._agreements(work, done, chain([result], results))
             done += agreed
@@ -228,52 +243,56 @@ class ProgramSearch:
                 break
             done += 1
             strikes += isinstance(odd.actual, Fault) or (isinstance(odd.expected, Fault) and not lane.is_large)
-            if is_answer(odd.actual) and gave_out(odd.expected):
-                self._keep_unchecked(odd)
-            if lane.is_the_users:
-                context.judge.legality.vouch_for(odd.request)
-            with context.budget.overtime():  # a checker or a validator may have to run
-                suspect = context.judge.examine(odd)
-            if not suspect and isinstance(odd.actual, bytes) and is_answer(odd.actual):
-                self._passed.append((done - 1, odd.actual, odd.expected))
-            self.unjudged += bool(suspect and suspect.kind == "timeout" and suspect.is_note)
-            if not suspect or not self._investigator.is_worth_it(suspect):
+            failure = self._examine(odd, done - 1, lane)
+            if not failure or not self._target.is_worth_it(failure):
                 continue
-            if lane.is_early and suspect.kind != "timeout":
-                self._held.append(suspect)
-                self._slow_families[odd.request] = lane.family
+            if self._is_to_wait(failure, lane):
+                self._held.hold(failure, lane.family)
                 continue
-            # A designed input was made to be slow, so it does not wait for larger ones that may be slower.
-            is_due = (
-                lane.is_designed or self.plan.feedback_lanes.growth.is_at_the_top(suspect.args)
-            ) and not suspect.is_note
-            is_due &= not lane.is_early
-            if suspect.kind == "timeout" and not is_due and not context.spec.is_example_sized(suspect.args):
-                self._slow.append(suspect)
-                self._slow_families[odd.request] = lane.family
-                continue
-            self._investigate(suspect, work.requests[done:])
-            strikes += not suspect.doubt and not isinstance(odd.actual, Fault)
+            yield from self._hand_over(failure, work.requests[done:])
+            strikes += not failure.doubt and not isinstance(odd.actual, Fault)
             results = context.pair.probe(work.requests[done:][: max(0, context.counts.runs_left)])
+        self._end_batch(work, done, strikes)
+
+    def _examine(self, trial: Trial, place: int, lane: Lane) -> Failure | None:
+        context = self._context
+        if is_answer(trial.actual) and gave_out(trial.expected):
+            self.unchecked.add(trial)
+        if lane.is_the_users:
+            context.judge.legality.vouch_for(trial.request)
+        with context.budget.overtime():  # A checker or a validator may have to run.
+            failure = context.judge.examine(trial)
+        if not failure and isinstance(trial.actual, bytes) and is_answer(trial.actual):
+            self._passed.append((place, trial.actual, trial.expected))
+        self.unjudged += bool(failure and failure.kind == "timeout" and failure.is_note)
+        return failure
+
+    def _is_to_wait(self, failure: Failure, lane: Lane) -> bool:
+        if failure.kind != "timeout":
+            return lane.is_early
+        # A designed input was made to be slow, so it does not wait for larger ones that may be slower.
+        is_slowest = lane.is_designed or self.plan.feedback_lanes.growth.is_at_the_top(failure.args)
+        is_due = is_slowest and not (failure.is_note or lane.is_early)
+        return not (is_due or self._context.spec.is_example_sized(failure.args))
+
+    def _end_batch(self, work: _Work, done: int, strikes: int) -> None:
         if strikes >= _MOST_STRIKES or (strikes and strikes == len(work.requests)):
             self.plan.rest(work.batch)
         self._skipped_any |= bool(strikes) or done < len(work.requests)
-        if done < len(work.requests) and context.counts.inputs < FEWEST_INPUTS_FOR_A_FIX:
+        if done < len(work.requests) and self._context.counts.inputs < FEWEST_INPUTS_FOR_A_FIX:
             self._left_over.append(_Work(work.batch, work.requests[done:], work.inputs[done:]))
         self.passed_sample.note_runs(work.requests[:done])
         _log.debug(
             "cycle %d, %s: ran %d of %d inputs of up to %d bytes, with %d strikes",
-            *(work.batch.cycle, lane.family, done, len(work.requests), max(map(len, work.requests)), strikes),
+            *(
+                work.batch.cycle,
+                work.batch.lane.family,
+                done,
+                len(work.requests),
+                max(map(len, work.requests)),
+                strikes,
+            ),
         )
-
-    def _keep_unchecked(self, trial: Trial) -> None:
-        self.least_unchecked_bytes = min(self.least_unchecked_bytes, max(len(trial.request), _SMALL_BYTES))
-        kept, room = list[Trial](), _MOST_UNCHECKED_BYTES
-        for each in sorted([*self.unchecked, trial], key=lambda each: -len(each.request)):
-            if len(each.request) <= room or not kept:
-                kept.append(each)
-                room = max(room - len(each.request), _MOST_UNCHECKED_BYTES // 100)
-        self.unchecked = kept[:_MOST_UNCHECKED]
 
     def _take_stock(self, work: _Work) -> None:
         lane, has_oracle = work.batch.lane, bool(self._context.pair.oracle)
@@ -291,9 +310,7 @@ class ProgramSearch:
             [trial.args], [trial.args] if is_answer(trial.expected) or not self._context.pair.oracle else []
         )
 
-    def _agreements(
-        self, work: _Work, start: int, results: Iterator[tuple[RawOutcome, RawOutcome | None]]
-    ) -> tuple[int, Trial | None]:
+    def _agreements(self, work: _Work, start: int, results: _Results) -> tuple[int, Trial | None]:
         """Counts its way past the calls that plainly passed, and returns their number and the next one, if any."""
         counts, stated, disputed = (
             self._context.counts,
@@ -327,32 +344,14 @@ class ProgramSearch:
             self._oracle_answered = True
             self.saw_informative_answer = isinstance(answer, bytes) and not answer.startswith(_UNINFORMATIVE)
 
-    def _investigate(self, suspect: Failure, rest_of_batch: Iterable[bytes] = ()) -> None:
-        self._context.counts.waiting = {*rest_of_batch, *(self._upcoming.requests if self._upcoming else ())}
-        if claim := self._investigator.investigate(suspect):
-            self._context.counts.found_by = self._slow_families.get(suspect.trial.request, self._family)
-            raise _Found(claim)
+    def _hand_over(self, failure: Failure, rest_of_batch: Iterable[bytes] = ()) -> _Failures:
+        self._context.counts.interrupt([*rest_of_batch, *(self._upcoming.requests if self._upcoming else ())])
+        self._failing_family = self._held.families.get(failure.trial.request, self._family)
+        yield from self._target.attempts(failure)
 
-    def _settle_slow(self, most: int) -> None:
-        """Large inputs that overran the probe wait until now: each costs up to the whole time limit.
-
-        The largest goes first, since it breaks the limit by the widest margin, and so on any machine.
-        """
-        while self._held:
-            self._investigate(self._held.pop())
-        slow = sorted(self._slow, key=lambda suspect: (len(suspect.trial.request), suspect.trial.request))
-        self._slow = []
-        for suspect in [each for each in reversed(slow) if not each.is_note][:most]:
-            if self._investigator.is_worth_it(suspect):
-                self._investigate(suspect)
-            if not self._context.budget.seconds_left:  # each of the others is smaller, and would take as long again
-                return
-        doubted = [each for each in slow if each.is_note]
-        # For a note, the smallest is the more telling.
-        for suspect in doubted[:1] + doubted[1:][-1:]:
-            if self._slow_notes < _MOST_SLOW_NOTES and self._investigator.is_worth_it(suspect):
-                self._slow_notes += 1
-                self._investigate(suspect)
+    def _release(self, most_slow: int) -> _Failures:
+        for failure in self._held.release(most_slow):
+            yield from self._hand_over(failure)
 
     def _check_oracle_speaks(self) -> None:
         if self._context.pair.oracle and self._first_unanswered and not self._oracle_answered:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from counterexample_orchestrator.engine.loop import Trail
 from counterexample_orchestrator.engine.programs.context import SearchContext
 from counterexample_orchestrator.engine.programs.judge import Failure
 from counterexample_orchestrator.execution.outcomes import Fault, is_answer
@@ -26,8 +27,9 @@ class _Spent(Exception):
 
 
 class ShrinkRunner:
-    def __init__(self, context: SearchContext, start: Failure) -> None:
-        self.trail = [start]
+    def __init__(self, context: SearchContext, trail: Trail[Failure]) -> None:
+        start = trail.start
+        self._trail = trail
         self.cut_short = False
         self._context = context
         is_large_hang = start.resource and not context.spec.is_example_sized(start.args)
@@ -44,14 +46,14 @@ class ShrinkRunner:
             with suppress(_Spent), watchdog.enforcing(self._context.budget.check):
                 # Within the narrowest space that it fits, and again should it become fair on the way.
                 while True:
-                    space = spec.narrowest_space(self.trail[-1].args)
-                    for args in shrink(self.trail[-1].args, space, self._first_failing, passes=passes):
+                    space = spec.narrowest_space(self._trail.best.args)
+                    for args in shrink(self._trail.best.args, space, self._first_failing, passes=passes):
                         self._context.reporter.suspect(spec.call_text(args))
                         if space is not spec.narrowest_space(args):
                             break
                     else:
                         break
-            if spec.examples and not (passes or self.trail[-1].is_note or self.trail[-1].resource):
+            if spec.examples and not (passes or self._trail.best.is_note or self._trail.best.resource):
                 self._deaths_left = _MOST_DEATHS
                 with suppress(_Spent):
                     self._drop_needless_oddities()
@@ -59,10 +61,10 @@ class ShrinkRunner:
             self.cut_short = True
 
     def _drop_needless_oddities(self) -> None:
-        """`to_base(0, 2)` is a better witness than `to_base(0, 0)`: only what must differ from the examples does."""
+        """`to_base(0, 2)` reads better than `to_base(0, 0)`: only what must differ from the examples does."""
         spec = self._context.spec
         for index, is_usual in enumerate(spec.shaped.checks):
-            args = self.trail[-1].args
+            args = self._trail.best.args
             if is_usual(args[index]):
                 continue
             nearest = conform(args[index], spec.shaped.domains[index])
@@ -79,7 +81,7 @@ class ShrinkRunner:
         return type(value) is not int or not context.spec.fair.contains(args) or context.pair.oracle_accepts(args)
 
     def _first_failing(self, candidates: list[Args]) -> Args | None:
-        context, best = self._context, self.trail[-1]
+        context, best = self._context, self._trail.best
         context.reporter.watch()
         batch = {
             request: args for args in candidates if (request := context.pair.encode(args)) not in context.counts.barred
@@ -93,13 +95,13 @@ class ShrinkRunner:
         is_patient = not best.resource and len(best.trial.request) > _LARGE_BYTES and is_answer(best.trial.expected)
         results = context.pair.probe(list(batch), is_patient=is_patient)
         for (request, args), (actual, expected) in zip(batch.items(), results, strict=True):
-            self._count(
+            context.counts.count_shrinking(
                 request, is_answer(actual) and is_answer(expected), expected is not None and not is_answer(expected)
             )
             failure = context.judge.examine(Trial(args, request, actual, expected))
-            is_same = failure and failure.signature == best.signature and failure.standing <= best.standing
+            is_same = failure and self._trail.admits(failure)
             if failure and is_same:
-                self.trail.append(failure)
+                self._trail.add(failure)
             self._deaths_left -= isinstance(actual, Fault) or isinstance(expected, Fault)
             self._large_candidates_left -= bool(best.resource) and not context.spec.is_example_sized(args)
             if self._deaths_left <= 0 or self._large_candidates_left <= 0:
@@ -111,12 +113,6 @@ class ShrinkRunner:
                         break
                 return args
         return None
-
-    def _count(self, request: bytes, compared: bool, silent: bool) -> None:
-        counts = self._context.counts
-        if request not in counts.shrunk and (request in counts.waiting or request not in counts.offered):
-            counts.shrunk.add(request)
-            counts.count("shrinking", 1, compared, silent)
 
 
 def _with(args: Args, index: int, value: Value) -> Args:

@@ -34,22 +34,22 @@ def vet_examples(context: SearchContext, skip: bool = False, dissent: Sequence[t
         pair.calibrate(smallest)
     # Where several answers are right and no checker can say which, a reference may well differ from the examples.
     opinions = context.judge.opinions
-    is_open = spec.statement.freedom.several_answers and not (opinions and opinions.checkers)
-    is_untested = pair.oracle and not (spec.oracle_is_proposed or is_open or (opinions and opinions.missing))
+    is_open = spec.statement.freedom.several_answers and not opinions.checkers
+    is_untested = pair.oracle and not (spec.oracle_is_proposed or is_open or opinions.missing)
     # A model may have misread an example, and its reading must not discredit the user's reference.
     stated = [] if spec.examples_are_proposed else [each for each in examples if each.expected is not UNSTATED]
     for example, conflict in (
-        reference.odd_examples(spec, pair, context.judge, stated, context.reporter.note) if is_untested else ()
+        reference.odd_examples(spec, pair, opinions.allows, stated, context.reporter.note) if is_untested else ()
     ):
         context.reporter.note(f"An example and the reference disagree: {conflict}.")
-        context.judge.disputed.add(pair.encode(example.args))
-    context.judge.stated_answers = {pair.encode(each.args): each.expected for each in stated}
+        context.judge.dispute(pair.encode(example.args))
+    context.judge.hold_to({pair.encode(each.args): each.expected for each in stated})
     for args, answer in [] if pair.oracle else dissent:
         # Where a failed oracle and the solution both contradict an example, it may be the example that is wrong.
         request = pair.encode(args)
         actual = None if request in context.counts.barred else outcomes.read(pair.replay([request]))
         if isinstance(actual, Answer) and spec.comparison.same(answer, actual.value):
-            context.judge.disputed.add(request)
+            context.judge.dispute(request)
     return [*filter(spec.allowed.contains, spec.legal_inputs), *(example.args for example in examples)]
 
 

@@ -34,8 +34,8 @@ class StrengthMeter:
         self._mutates = mutates and profiler.are_available and bool(context.pair.oracle)
         self._scoring: MutationScore | None = None
 
-    def review(self, search: ProgramSearch, cycle: int) -> None:
-        """Once in the course of the search, so that the mutants that survive can direct the rest of it."""
+    def on_cycle(self, search: ProgramSearch, cycle: int) -> None:
+        """Mutants are scored once in the course of the search, so that those that survive can direct the rest of it."""
         if cycle < _CYCLES_BEFORE_SCORING or self._scoring or not self._mutates:
             return
         budget = self._context.budget

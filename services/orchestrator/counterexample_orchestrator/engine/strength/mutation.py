@@ -137,13 +137,11 @@ class MutationScore:
             return self._allowances[trial.request]
 
     def _is_wrong(self, trial: Trial, raw: RawOutcome) -> bool:
-        mutated, right, judge = outcomes.read(raw), outcomes.read(trial.actual), self._context.judge
+        mutated, right = outcomes.read(raw), outcomes.read(trial.actual)
         if not (isinstance(mutated, Answer) and isinstance(right, Answer)):
             return True
-        if not judge.differ(right.value, mutated.value):
-            return False
         with self._asking:
-            return not (judge.opinions and judge.opinions.allows(trial.args, mutated.value, right.value))
+            return self._context.judge.is_wrong_beside(trial.args, right.value, mutated.value)
 
     def _described(self, change: Change) -> pb.Mutant:
         source, token = self._source.survey.source, change.token

@@ -3,22 +3,19 @@
 import shlex
 from collections.abc import Sequence
 
-from google.protobuf.message import Message
-
-from counterexample import money
-from counterexample.errors import InvalidInput, NeedsConsent, NotReady
+from counterexample.errors import InvalidInput
 from counterexample.limits import MAX_HEADERS
 from counterexample.v1 import sandbox_pb2
 from counterexample.v1.events_pb2 import Event, RunStarted
 from counterexample.v1.orchestrator_pb2 import Attack, StartRunRequest
 from counterexample.values import from_message
-from counterexample_orchestrator.engine.programs import notes
 from counterexample_orchestrator.execution.backend import Backend
-from counterexample_orchestrator.execution.programs import TOOLCHAINS
 from counterexample_orchestrator.jobs.attack import size_limits
 from counterexample_orchestrator.jobs.attack.job import AttackJob
-from counterexample_orchestrator.jobs.attack.preparation import ModelOptions
+from counterexample_orchestrator.jobs.attack.problem import Model, Problem, has_statement
+from counterexample_orchestrator.jobs.offer import check_offer
 from counterexample_orchestrator.jobs.providers import Providers
+from counterexample_orchestrator.jobs.repeat_arguments import common_arguments, number_flags
 from counterexample_orchestrator.models.provider import Provider
 from counterexample_orchestrator.runs import watchdog
 from counterexample_orchestrator.runs.budget import Budget
@@ -35,44 +32,34 @@ _LONGEST_NAME = 4096
 
 
 def prepare(
-    request: StartRunRequest, backend: Backend, providers: Providers | None = None, history: Sequence[Event] = ()
+    request: StartRunRequest, backend: Backend, providers: Providers, history: Sequence[Event] = ()
 ) -> tuple[RunStarted, AttackJob]:
     """`history` is the events of the runs that this one resumes."""
-    attack, providers = request.attack, providers or Providers()
     budget = Budget(request.budget, backend.slowness)
-    submission = _submission(attack)
+    submission = _submission(request.attack)
     # An interactor is the judge, and leaves an oracle nothing to say.
     provider = None if submission.interactor else providers.provider_for(request, history)
-    wants_model = provider is not None
-    spec = _understand_for_model(submission) if wants_model else understand(submission)
-    has_statement = bool(submission.problem or spec.solution.function.documentation.strip())
-    options = ModelOptions(submission, providers, research=attack.research if attack.HasField("research") else None)
-    if provider and has_statement:
-        options = _with_model(options, provider, request, spec)
-    elif wants_model:
-        spec = understand(submission)
+    spec = _understand_for_model(submission) if provider else understand(submission)
+    if provider and not has_statement(submission, spec):
+        provider, spec = None, understand(submission)
+    model = _model(provider, submission, spec) if provider else None
     offer = _within(request, backend.describe())
-    check_offer(offer, [spec], request.trust_code, needs_python=bool(options.provider and not spec.reference))
+    check_offer(offer, request.trust_code, ["python"] if model and not spec.reference else [], [spec])
+    if unknown := next((name for name in request.attack.skip_families if name not in OPTIONAL_FAMILIES), None):
+        raise InvalidInput(f"--skip-family {unknown[:40]!r} is not one of {', '.join(OPTIONAL_FAMILIES)}")
     started = RunStarted(
         seed=request.seed,
-        solution_name=attack.solution.name,
+        solution_name=request.attack.solution.name,
         repeat_arguments=_repeat_arguments(request),
         isolation=offer.isolation,
     )
-    suggestions = []
-    if not (spec.reference or options.provider or request.no_model or submission.interactor):
-        suggestions = [notes.NO_MODEL, notes.PASTE_THE_PROMPT] if has_statement else [notes.NO_STATEMENT]
-    terms = request.seed, request.trust_code, attack.skip_examples
-    skipped = _skipped_families(attack.skip_families)
-    return started, AttackJob(
-        spec, backend, budget, *terms, options, suggestions, attack.afresh, attack.skip_mutation, skipped
-    )
+    return started, AttackJob(Problem(request, submission, spec, providers, model), backend, budget)
 
 
-def _skipped_families(names: Sequence[str]) -> tuple[str, ...]:
-    if unknown := next((name for name in names if name not in OPTIONAL_FAMILIES), None):
-        raise InvalidInput(f"--skip-family {unknown[:40]!r} is not one of {', '.join(OPTIONAL_FAMILIES)}")
-    return tuple(names)
+def _model(provider: Provider, submission: Submission, spec: Spec) -> Model:
+    from counterexample_orchestrator.oracles.prompts import Prompts
+
+    return Model(provider, Prompts(submission, spec))
 
 
 @watchdog.reading
@@ -95,21 +82,6 @@ def _understand_for_model(submission: Submission) -> Spec:
             return understand(submission, Supplement(types=open_types))
         except UnknownType as error:
             open_types[error.parameter] = ANYTHING
-
-
-def _with_model(options: ModelOptions, provider: Provider, request: StartRunRequest, spec: Spec) -> ModelOptions:
-    from counterexample_orchestrator.oracles.prompts import Prompts
-
-    return options._replace(
-        provider=provider,
-        prompts=Prompts(options.submission, spec),
-        designs_inputs=not request.attack.skip_model_generators,
-        skips_examples=request.attack.skip_examples,
-        fixes=not request.attack.no_fix,
-        solution_bytes=request.attack.solution.content,
-        repair_tier=request.repair_tier,
-        is_replayed=request.HasField("replay"),
-    )
 
 
 def _submission(attack: Attack) -> Submission:
@@ -161,32 +133,6 @@ def _within(
     return narrowed
 
 
-def check_offer(
-    offer: sandbox_pb2.DescribeSandboxResponse, specs: Sequence[Spec], trust_code: bool, needs_python: bool
-) -> None:
-    needed = {
-        TOOLCHAINS.get(target.file.language) for spec in specs for target in (spec.solution, spec.reference) if target
-    }
-    needed |= {TOOLCHAINS["python"]} if needs_python else set()
-    for toolchain in offer.toolchains:
-        if toolchain.name in needed and not toolchain.usable:
-            raise NotReady(toolchain.problem)
-    most = offer.most_limits
-    for spec in specs:
-        if 0 < most.cpu_seconds < spec.time_limit:
-            raise NotReady(
-                f"the server cannot give a call {spec.time_limit:g} s; pass --time-limit {most.cpu_seconds:g} or less"
-            )
-        if 0 < most.memory_bytes < spec.memory_limit_mib << 20:
-            remedy = f"pass --memory-limit {most.memory_bytes >> 20} or less"
-            raise NotReady(f"the server cannot give a call {spec.memory_limit_mib} MiB; {remedy}")
-    if offer.isolation.tier == sandbox_pb2.TIER_LIMITS_ONLY and not trust_code:
-        raise NeedsConsent(
-            "the sandbox here can limit time and memory but cannot keep code away from your files or the network; "
-            "if you trust this code, pass --trust-my-code"
-        )
-
-
 def _repeat_arguments(request: StartRunRequest) -> list[str]:
     attack = request.attack
     name = attack.solution.name
@@ -201,8 +147,7 @@ def _repeat_arguments(request: StartRunRequest) -> list[str]:
     words += [word for requirement in attack.reference_requirements for word in ("--reference-require", requirement)]
     words += [f"--compiler-flags={shlex.join(attack.compiler_flags)}"] if attack.compiler_flags else []
     words += [word for family in attack.skip_families for word in ("--skip-family", family)]
-    words += _numbers(attack, {"max_queries": "--max-queries"})
-    words += _numbers(attack, {"time_limit_seconds": "--time-limit", "memory_limit_mib": "--memory-limit"})
+    words += number_flags(attack, "max_queries", time_limit_seconds="--time-limit", memory_limit_mib="--memory-limit")
     switches = {
         "--research" if attack.research else "--no-research": attack.HasField("research"),
         "--no-model-generators": attack.skip_model_generators,
@@ -212,20 +157,3 @@ def _repeat_arguments(request: StartRunRequest) -> list[str]:
         "--skip-examples": attack.skip_examples,
     }
     return [*words, *(flag for flag, is_on in switches.items() if is_on), *common_arguments(request)]
-
-
-def common_arguments(request: StartRunRequest) -> list[str]:
-    """The flags that every job takes."""
-    budget = request.budget
-    caps = ("max_seconds", "max_runs", "max_wall_seconds", "max_model_calls", "max_attempts")
-    words = _numbers(budget, {name: f"--{name.replace('_', '-')}" for name in caps})
-    words += ["--max-usd", money.digits(budget.max_nano_usd)] if budget.HasField("max_nano_usd") else []
-    words += ["--replay", request.replay.name] if request.HasField("replay") else []
-    words += ["--no-model"] if request.no_model else []
-    words += ["--trust-my-code"] if request.trust_code else []
-    return [*words, "--seed", str(request.seed)]
-
-
-def _numbers(message: Message, flags: dict[str, str]) -> list[str]:
-    given = ((flag, getattr(message, name)) for name, flag in flags.items() if message.HasField(name))
-    return [word for flag, number in given for word in (flag, str(number).removesuffix(".0"))]

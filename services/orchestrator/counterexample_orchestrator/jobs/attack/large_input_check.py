@@ -9,6 +9,7 @@ from typing import NamedTuple
 from counterexample_orchestrator.engine.programs.context import SearchContext
 from counterexample_orchestrator.execution import outcomes
 from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome
+from counterexample_orchestrator.oracles.comparing import differ
 from counterexample_orchestrator.oracles.program_pair import Trial
 from counterexample_orchestrator.search.mending.fitting import fit
 from counterexample_orchestrator.spec.values import Args, Value
@@ -48,7 +49,7 @@ def _answer(context: SearchContext, args: Args) -> Outcome:
 
 
 def _is_wrong(context: SearchContext, args: Args, old: Value, new: Value) -> bool:
-    if not context.judge.differ(old, new) or (context.judge.opinions and context.judge.opinions.allows(args, new, old)):
+    if not context.judge.is_wrong_beside(args, old, new):
         return False
     oracle = outcomes.read(next(context.pair.ask_oracle([context.pair.encode(args)], at_length=True)))
-    return bool(oracle.resource) if isinstance(oracle, Fault) else context.judge.differ(oracle.value, new)
+    return bool(oracle.resource) if isinstance(oracle, Fault) else differ(context.spec, oracle.value, new)

@@ -12,16 +12,16 @@ from counterexample.v1.events_pb2 import Event
 from counterexample.v1.models_pb2 import Fact
 from counterexample.v1.report_pb2 import Finding
 from counterexample.v1.research_pb2 import TopicResult
+from counterexample_orchestrator.jobs.context import JobContext
 from counterexample_orchestrator.models import replies, steps
-from counterexample_orchestrator.models.asking import Asker, Dialogue
+from counterexample_orchestrator.models.asking import Dialogue
 from counterexample_orchestrator.models.provider import NoAnswer
 from counterexample_orchestrator.models.replay import MissingRecording
 from counterexample_orchestrator.models.replies import Flawed
 from counterexample_orchestrator.oracles.prompts import Prompts
+from counterexample_orchestrator.oracles.second_opinions import SecondOpinions
 from counterexample_orchestrator.oracles.writer import OracleWriter
 from counterexample_orchestrator.reporting import messages
-from counterexample_orchestrator.reporting.reporter import Reporter
-from counterexample_orchestrator.runs.budget import Budget
 from counterexample_orchestrator.search.families.designed import Designed, TooLarge, Unusable
 from counterexample_orchestrator.search.lanes import Stream
 from counterexample_orchestrator.spec.generators import MAX_GENERATORS, Generator, first_error
@@ -64,14 +64,14 @@ class _Sifted(NamedTuple):
 
 
 class ModelSteps:
-    def __init__(
-        self, asker: Asker, prompts: Prompts, writer: OracleWriter, reporter: Reporter, budget: Budget
-    ) -> None:
-        self._budget = budget
-        self.writer = writer
-        self.asker = asker
+    def __init__(self, prompts: Prompts, writer: OracleWriter, opinions: SecondOpinions, job: JobContext) -> None:
         self.prompts = prompts
-        self._reporter = reporter
+        self.writer = writer
+        self.opinions = opinions
+        self.asker = writer.asker
+        self._budget = job.budget
+        self._reporter = job.reporter
+        self._explaining: Dialogue | None = None
         self._designing: Dialogue | None = None
         self._families: list[tuple[Stream, Args]] = []
         self._more_families: Iterator[tuple[Stream, Args]] | None = None
@@ -114,6 +114,7 @@ class ModelSteps:
     ) -> Spec:
         """The spec with what the model read, and with its oracle. Raises InvalidInput if a type is still unknown."""
         best: model_reading.Checked | None = None
+        unread_because = ""
 
         def check(reply: str) -> None:
             nonlocal best
@@ -132,12 +133,11 @@ class ModelSteps:
                 self._reporter.note(f"Part of the model's reading was dropped, {flaw}.")
             if not best:
                 self._reporter.setback("The statement was read without a model", str(error))
-                self.writer.opinions.unread_because = str(error)
+                unread_because = str(error)
         supplement = best.supplement if best else Supplement()
         cautious = understand(submission, supplement._replace(coincidences=()))
         self._reporter.record(Event(understood=messages.spec_message(cautious)))
-        needs_checker = bool(cautious.statement.freedom.several_answers)
-        spec = self.writer.equip(cautious, needs_checker)
+        spec = self.opinions.equip(cautious, unread_because)
         # An assumption is lifted only where oracles that check their input stand behind the reading.
         if spec.oracle_is_proposed and supplement.coincidences:
             spec = replace(understand(submission, supplement), reference=spec.reference, oracle_is_proposed=True)
@@ -185,14 +185,17 @@ class ModelSteps:
             else:
                 yield family.inputs, sample
 
-    def begin_explaining(self, finding: Finding) -> Dialogue:
-        prompt, form = (
-            self.prompts.explanation(finding, bool(self.writer.opinions.checkers)),
-            replies.strict_json(_Explanation),
-        )
-        return self.asker.open(steps.EXPLAIN, self.prompts.problem_and_solution, prompt, form)
+    def begin_explaining(self, finding: Finding) -> None:
+        prompt = self.prompts.explanation(finding, bool(self.opinions.checkers))
+        form = replies.strict_json(_Explanation)
+        self._explaining = self.asker.open(steps.EXPLAIN, self.prompts.problem_and_solution, prompt, form)
 
-    def explain(self, dialogue: Dialogue) -> None:
+    def explain(self) -> None:
+        """Waits for the explanation that was begun and reports it, unless that is done already."""
+        dialogue, self._explaining = self._explaining, None
+        if not dialogue:
+            return
+
         def check(reply: str) -> str:
             explanation = replies.parse_json(reply, _Explanation)
             sentences = [" ".join(each.split()) for each in (explanation.cause, explanation.effect)]

@@ -1,144 +1,137 @@
 """All that comes before the search: research, a model's reading and its oracle, asked for side by side."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, NamedTuple
 
 from counterexample.errors import CounterexampleError
 from counterexample.traps import TrapCall, find_calls
 from counterexample.v1.events_pb2 import STEP_RESEARCHING, Event
-from counterexample.v1.models_pb2 import Fact, ModelCall
+from counterexample.v1.models_pb2 import Fact
 from counterexample.v1.research_pb2 import TopicResult
-from counterexample_orchestrator.engine.programs import notes
-from counterexample_orchestrator.execution.backend import Backend
-from counterexample_orchestrator.jobs.attack import research
-from counterexample_orchestrator.jobs.providers import Providers
-from counterexample_orchestrator.models.provider import Caller, Provider
-from counterexample_orchestrator.oracles.legality import Validator
-from counterexample_orchestrator.reporting.reporter import Reporter
+from counterexample_orchestrator.jobs.attack import advice, research, size_limits
+from counterexample_orchestrator.jobs.attack.problem import Problem, has_statement
+from counterexample_orchestrator.jobs.context import JobContext
+from counterexample_orchestrator.oracles.legality import Legality, Validator
+from counterexample_orchestrator.oracles.second_opinions import SecondOpinions
+from counterexample_orchestrator.oracles.sources import Sources
 from counterexample_orchestrator.runs.background import in_background, result_of
-from counterexample_orchestrator.runs.budget import Budget, OutOfTime
+from counterexample_orchestrator.runs.budget import OutOfTime
 from counterexample_orchestrator.spec import domains
 from counterexample_orchestrator.spec.spec import Spec, is_function_validator
 from counterexample_orchestrator.statement import quotes
-from counterexample_orchestrator.statement.submission import Submission
 
-if TYPE_CHECKING:  # they load pydantic
+if TYPE_CHECKING:  # They load pydantic.
     from counterexample_orchestrator.jobs.attack.model_steps import ModelSteps
-    from counterexample_orchestrator.oracles.model_programs import ModelProgramLoader
-    from counterexample_orchestrator.oracles.prompts import Prompts
-    from counterexample_orchestrator.oracles.second_opinions import SecondOpinions
 
 _FEW_INPUTS = 5000
 _LONGEST_FOR_TRAPS = 100_000  # characters; a megabyte of calls would take seconds
 
 
-class ModelOptions(NamedTuple):
-    """The outside help that one attack asked for."""
-
-    submission: Submission
-    providers: Providers
-    # Both are set, or neither.
-    provider: Provider | None = None
-    prompts: "Prompts | None" = None
-    research: bool | None = None
-    designs_inputs: bool = True
-    skips_examples: bool = False
-    fixes: bool = True
-    solution_bytes: bytes = b""  # as saved, for the fix to keep its encoding
-    repair_tier: str = ""
-    is_replayed: bool = False
-
-
 class Prepared(NamedTuple):
     spec: Spec
-    opinions: "SecondOpinions | None" = None
-    model_steps: "ModelSteps | None" = None
-    validator: Validator | None = None
+    sources: Sources
+    model_steps: "ModelSteps | None"
 
 
-class Preparation(NamedTuple):
-    options: ModelOptions
-    parsed: Spec  # without a model
-    caller: Caller
-    budget: Budget
-    reporter: Reporter
-    recall: Callable[[str], ModelCall | None]
+class Preparation:
+    def __init__(self, problem: Problem, job: JobContext, stack: ExitStack) -> None:
+        """The processes of checkers, validators and generators stay open until `stack` is closed."""
+        self._problem = problem
+        self._job = job
+        self._stack = stack
 
-    def carry_out(self, backend: Backend, trust_code: bool, stack: ExitStack) -> "Prepared":
-        submission, parsed = self.options.submission, self.parsed
-        has_function = is_function_validator(submission.validator)
-        if not (self.options.provider or submission.checker or has_function):
-            return Prepared(self._consult(None))
+    def carry_out(self) -> Prepared:
+        job, seed = self._job, self._problem.request.seed
+        opinions, validator, model_steps = self._load_programs()
+        spec = self._read(model_steps)
+        size_limits.check(spec)  # A model may have read more constraints.
+        for remark in spec.remarks:
+            job.reporter.note(remark)
+        self._suggest_a_model()
+        if not (spec.tools.generator or (spec.tools.validator and not validator)):
+            return Prepared(spec, Sources(opinions, _legality(validator, model_steps)), model_steps)
+        from counterexample_orchestrator.oracles import users_programs
+
+        spec, program, generated = users_programs.load(
+            spec, job.backend, job.trust_code, seed, job.reporter, self._stack
+        )
+        return Prepared(spec, Sources(opinions, _legality(validator or program, model_steps), generated), model_steps)
+
+    def _load_programs(self) -> tuple[SecondOpinions, Validator | None, "ModelSteps | None"]:
+        """Loads the user's checker and validator function, and readies the model if there is one."""
+        job, (request, submission, spec, _, model) = self._job, self._problem
+        function = submission.validator if is_function_validator(submission.validator) else None
+        if not (model or submission.checker or function):
+            return SecondOpinions(), None, None
         from counterexample_orchestrator.oracles import validators
         from counterexample_orchestrator.oracles.model_programs import ModelProgramLoader
-        from counterexample_orchestrator.oracles.second_opinions import SecondOpinions
 
-        opinions, loader = (
-            SecondOpinions(self.reporter.note),
-            ModelProgramLoader(backend, trust_code, self.reporter.watch, stack),
-        )
-        if submission.checker:
-            opinions.checkers, opinions.has_users_checker = [loader.users_checker(submission.checker, parsed)], True
-        file = submission.validator if has_function else None
-        validator = validators.of_the_user(loader, file, parsed).is_legal if file else None
-        model_steps = self._engage(loader, opinions)
-        return Prepared(self._consult(model_steps), opinions, model_steps, validator)
+        loader = ModelProgramLoader(job.backend, job.trust_code, job.reporter.watch, self._stack)
+        checker = loader.users_checker(submission.checker, spec) if submission.checker else None
+        validator = validators.of_the_user(loader, function, spec).is_legal if function else None
+        if not model:
+            return SecondOpinions(job.reporter.note, users_checker=checker), validator, None
+        from counterexample_orchestrator.jobs.attack.model_steps import ModelSteps
+        from counterexample_orchestrator.oracles.writer import OracleWriter
 
-    def _consult(self, model_steps: "ModelSteps | None") -> Spec:
-        if model_steps and not self.parsed.reference:
-            # First, and from the statement alone: a web page must not be able to mislead both oracles.
-            model_steps.writer.begin_oracle()
-        solution = self.parsed.solution.file
+        is_afresh = request.attack.afresh or request.HasField("replay")
+        asker = job.asker(model.provider) if is_afresh else job.asker(model.provider, job.run.kept_replies.recall)
+        writer = OracleWriter(asker, model.prompts, loader, job.reporter)
+        opinions = SecondOpinions(job.reporter.note, writer, checker)
+        return opinions, validator, ModelSteps(model.prompts, writer, opinions, job)
+
+    def _read(self, model_steps: "ModelSteps | None") -> Spec:
+        """Returns the spec with what research and a model add to it."""
+        parsed = self._problem.spec
+        if model_steps and not parsed.reference:
+            # It is asked for first, and from the statement alone: a web page must not be able to mislead both oracles.
+            model_steps.writer.oracles.begin()
+        solution = parsed.solution.file
         calls = find_calls(solution.text, solution.language) if len(solution.text) <= _LONGEST_FOR_TRAPS else []
         results = self._research(calls)
         facts = self._facts(results or [], model_steps)
         if not model_steps:
-            return self.parsed
+            return parsed
 
         from counterexample_orchestrator.statement.model_reading import Citation, shows_an_example
 
-        reading = model_steps.begin_reading(facts) if facts or _may_learn_more(self.parsed) else None
-        if self.options.designs_inputs and not _can_try_every_input(self.parsed):
+        reading = model_steps.begin_reading(facts) if facts or _may_learn_more(parsed) else None
+        if not (self._problem.request.attack.skip_model_generators or _can_try_every_input(parsed)):
             probed = calls[: research.MOST_TRAPS] if results is not None else []
-            model_steps.begin_designing(facts, [f"{each.trap.api}: {each.trap.inputs}" for each in probed])
+            model_steps.begin_designing(facts, [f"{call.trap.api}: {call.trap.inputs}" for call in probed])
         pages = [page for result in results or [] if result.topic.problem for page in result.pages]
-        official = {page.url for page in pages if shows_an_example(page.text, self.parsed)}
-        cited = [Citation(each.url, each.quote) for each in facts if each.url in official]
-        return model_steps.understand(reading, self.options.submission, self.parsed, cited)
+        official = {page.url for page in pages if shows_an_example(page.text, parsed)}
+        cited = [Citation(fact.url, fact.quote) for fact in facts if fact.url in official]
+        return model_steps.understand(reading, self._problem.submission, parsed, cited)
 
-    def _engage(self, loader: "ModelProgramLoader", opinions: "SecondOpinions") -> "ModelSteps | None":
-        provider, prompts, reporter = self.options.provider, self.options.prompts, self.reporter
-        if not (provider and prompts):
-            return None
-        from counterexample_orchestrator.jobs.attack.model_steps import ModelSteps
-        from counterexample_orchestrator.models.asking import Asker
-        from counterexample_orchestrator.oracles.writer import OracleWriter
-
-        asker = Asker(provider, self.caller, self.budget, reporter.watch, self.recall)
-        return ModelSteps(
-            asker, prompts, OracleWriter(asker, prompts, loader, reporter, self.budget, opinions), reporter, self.budget
-        )
+    def _suggest_a_model(self) -> None:
+        request, submission, spec, _, model = self._problem
+        if not (spec.reference or model or request.no_model or submission.interactor):
+            is_stated = has_statement(submission, spec)
+            for suggestion in [advice.NO_MODEL, advice.PASTE_THE_PROMPT] if is_stated else [advice.NO_STATEMENT]:
+                self._job.reporter.suggest(suggestion)
 
     def _research(self, calls: Sequence[TrapCall]) -> list[TopicResult] | None:
-        """None with research off."""
-        asked, providers, reporter = self.options.research, self.options.providers, self.reporter
-        leans = research.leans_on_outside_facts(self.options.submission)
-        if not (asked or (asked is None and leans and self.options.provider and providers.can_research)):
-            if asked is None and (calls or (leans and self.options.provider)):
-                reporter.suggest(notes.try_research(calls, providers.can_research))
+        """Returns None with research off."""
+        request, submission, _, providers, model = self._problem
+        asked, reporter = request.attack.research if request.attack.HasField("research") else None, self._job.reporter
+        leans = research.leans_on_outside_facts(submission)
+        if not (asked or (asked is None and leans and model and providers.can_research)):
+            if asked is None and (calls or (leans and model)):
+                reporter.suggest(advice.try_research(calls, providers.can_research))
             return None
         if not providers.can_research:
             reporter.note("No research was done: set TAVILY_API_KEY where the services run.")
             return []
-        if not (wanted := research.topics(self.options.submission, calls)):
+        if not (wanted := research.topics(submission, calls)):
             reporter.note("No research was done: there is no --problem to look up, and no call with a known trap.")
             return []
         reporter.step(STEP_RESEARCHING)
         try:
-            pending = in_background(lambda: providers.researcher.look_up(wanted, self.caller.account))
-            results = result_of(pending, self.budget, reporter.watch)
+            pending = in_background(lambda: providers.researcher.look_up(wanted, self._job.caller.account))
+            results = result_of(pending, self._job.budget, reporter.watch)
             problems = list(dict.fromkeys(each.problem for each in results if each.problem))
         except (CounterexampleError, OutOfTime) as error:
             results, problems = [], [str(error) or "the run's time is up"]
@@ -160,8 +153,12 @@ class Preparation(NamedTuple):
             claim = "This page may give the problem's constraints; with no model they are not enforced."
             facts += [Fact(claim=claim, url=page.url, quote=page.quote) for page in found][:1]
         for fact in facts:
-            self.reporter.record(Event(learned=fact))
+            self._job.reporter.record(Event(learned=fact))
         return facts
+
+
+def _legality(validator: Validator | None, model_steps: "ModelSteps | None") -> Legality:
+    return Legality(validator, model_steps.opinions.write_validator if model_steps else None)
 
 
 def _may_learn_more(spec: Spec) -> bool:

@@ -1,24 +1,16 @@
-"""What to look up on the web for an attack, and the paid call that does it. No code is ever part of a topic."""
+"""What to look up on the web for an attack. No code is ever part of a topic."""
 
 import re
 from collections.abc import Sequence
 
-from counterexample.errors import CounterexampleError, Unavailable
-from counterexample.serving.channels import open_channel, service_metadata
-from counterexample.serving.statuses import as_error
 from counterexample.text_files import plain_spaces
 from counterexample.traps import TrapCall, catalogue
 from counterexample.v1 import research_pb2 as pb
 from counterexample.v1.models_pb2 import Fact
-from counterexample.v1.research_pb2_grpc import ResearchServiceStub
-from counterexample_orchestrator.runs.ledger import Account, Refused
 from counterexample_orchestrator.statement.submission import Submission
 
-NANO_USD_PER_CREDIT = 8_000_000  # Tavily's price once the free credits are gone, which we cannot see
 MOST_TRAPS = 4
 
-_CREDITS_PER_TOPIC = 2
-_CALL_SECONDS = 60
 _LONGEST_QUERY = 200
 _LEANS_OUTSIDE = re.compile(
     r"https?://|\b(?:leetcode|codeforces|atcoder|hackerrank|project euler|advent of code)\b|\b(?:rfc|iso|ieee)[ -]?\d"
@@ -49,37 +41,6 @@ def documented_traps(results: Sequence[pb.TopicResult]) -> list[Fact]:
         if result.topic.trap in catalogue()
         for page in [each for each in result.pages if each.quote and each.quote in each.text][:1]
     ]
-
-
-class Researcher:
-    def __init__(self, address: str) -> None:
-        self._stub = ResearchServiceStub(open_channel(address))
-
-    def look_up(self, wanted: Sequence[pb.Topic], account: Account) -> list[pb.TopicResult]:
-        """Raises a CounterexampleError."""
-        credits = _CREDITS_PER_TOPIC * len(wanted)
-        try:
-            charge = account.reserve("research", "research", credits * NANO_USD_PER_CREDIT)
-        except Refused as refusal:
-            cached = self._ask(wanted, 0, account.run_id).results
-            for result in cached:
-                result.problem = "" if result.cached else str(refusal)
-            return list(cached)
-        with charge:
-            try:
-                response = self._ask(wanted, credits, account.run_id)
-            except CounterexampleError as error:
-                if not isinstance(error, Unavailable):
-                    charge.settle(0)
-                raise
-            spent = (response.used_credits + response.unknown_credits) * NANO_USD_PER_CREDIT
-            (charge.mark_unknown if response.unknown_credits else charge.settle)(spent)
-        return list(response.results)
-
-    def _ask(self, wanted: Sequence[pb.Topic], credits: int, run_id: str) -> pb.ResearchResponse:
-        request = pb.ResearchRequest(topics=wanted, allowed_credits=credits)
-        with as_error("the research service"):
-            return self._stub.Research(request, _CALL_SECONDS, service_metadata("research", run_id))
 
 
 def _opening_words(submission: Submission) -> str:

@@ -1,18 +1,19 @@
 """From a request to interleave to a job that is ready to run, or to a refusal."""
 
-from counterexample.errors import InvalidInput, NeedsConsent, NotReady
+from counterexample.errors import InvalidInput
 from counterexample.limits import check_project_size
 from counterexample.v1 import orchestrator_pb2 as pb
-from counterexample.v1 import sandbox_pb2
 from counterexample.v1.concurrency_pb2 import Interleave, Unit
 from counterexample.v1.events_pb2 import RunStarted
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.jobs.interleave.harnesses.tokens import Token
 from counterexample_orchestrator.jobs.interleave.job import InterleaveJob
+from counterexample_orchestrator.jobs.offer import check_offer
+from counterexample_orchestrator.jobs.repeat_arguments import number_flags
 from counterexample_orchestrator.repair.workspace import by_path
 from counterexample_orchestrator.runs.budget import Budget
 from counterexample_orchestrator.schedules import sources
-from counterexample_orchestrator.schedules.jail import Recipe
+from counterexample_orchestrator.schedules.jail import Recipe, check_back_end
 
 _SCHEDULES, _MOST_SCHEDULES = 10_000, 100_000_000
 _LEAST_STEPS, _MOST_STEPS = 100, 10_000_000
@@ -51,20 +52,11 @@ def prepare(request: pb.StartRunRequest, backend: Backend) -> tuple[RunStarted, 
         replay=token,
     )
     offer = backend.describe()
-    check_offer(offer, request.trust_code)
+    check_back_end(offer)
+    check_offer(offer, request.trust_code, ["python"])
     name = units[0].source + f" and {len(units) - 1} more" * (len(units) > 1)
     words = _repeat_arguments(request, units)
     return RunStarted(seed=request.seed, solution_name=name, repeat_arguments=words, isolation=offer.isolation), job
-
-
-def check_offer(offer: sandbox_pb2.DescribeSandboxResponse, trust_code: bool) -> None:
-    isolation = offer.isolation
-    if isolation.tier == sandbox_pb2.TIER_EXTERNAL and not any(each.name == "contree" for each in isolation.layers):
-        raise NotReady("a schedule search needs the sandbox or contree back end; unset COUNTEREXAMPLE_BACKEND")
-    if python := next((each for each in offer.toolchains if each.name == "python" and not each.usable), None):
-        raise NotReady(python.problem)
-    if isolation.tier == sandbox_pb2.TIER_LIMITS_ONLY and not trust_code:
-        raise NeedsConsent("the sandbox here can enforce limits only; if you trust this code, pass --trust-my-code")
 
 
 def _token(text: str) -> Token:
@@ -79,9 +71,6 @@ def _repeat_arguments(request: pb.StartRunRequest, units: list[Unit]) -> list[st
     words = list(asked.named_as) or [*(each.source for each in units), *(f"--flag={each}" for each in asked.flags)]
     words += [f"--arg={each}" for each in asked.arguments]
     words += ["--compiler", asked.compiler] if asked.compiler else []
-    for message, names in ((asked, ("schedules", "max_steps")), (request.budget, ("max_runs", "max_seconds"))):
-        given = (name for name in names if message.HasField(name))  # type: ignore[arg-type]
-        for name in given:
-            words += [f"--{name.replace('_', '-')}", str(getattr(message, name)).removesuffix(".0")]
+    words += number_flags(asked, "schedules", "max_steps") + number_flags(request.budget, "max_runs", "max_seconds")
     words += ["--no-races"] * asked.skip_races + ["--trust-my-code"] * request.trust_code
     return ["interleave", *words, *(["--replay", asked.replay] if asked.replay else ["--seed", str(request.seed)])]

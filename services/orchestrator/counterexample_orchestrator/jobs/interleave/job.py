@@ -11,6 +11,7 @@ from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.concurrency_pb2 import ScheduleSearch
 from counterexample.v1.events_pb2 import Event, Progress, RunEnded
 from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.jobs.context import open_job
 from counterexample_orchestrator.jobs.interleave.harnesses.tokens import Token
 from counterexample_orchestrator.runs.budget import Budget
 from counterexample_orchestrator.runs.evidence import FEWEST_SCHEDULES, conclude, due_of
@@ -36,15 +37,13 @@ class InterleaveJob:
     replay: Token | None
 
     def __call__(self, run: Run) -> RunEnded:
-        account = run.open_account(self.budget.max_nano_usd)
-        try:
-            ended = self._conclude(run, self._ask(run, self.backend.paid_by(account)))
-        except Stopped as error:
-            ended = RunEnded(verdict=pb.VERDICT_INCONCLUSIVE, explanation=str(error))
-        finally:
-            spending = account.final_spending()
+        with open_job(run, self.backend, self.budget, self.trust_code) as job:
+            try:
+                ended = self._conclude(run, self._ask(run, job.backend))
+            except Stopped as error:
+                ended = RunEnded(verdict=pb.VERDICT_INCONCLUSIVE, explanation=str(error))
         ended.state = pb.RUN_STATE_FINISHED
-        ended.stats.spending.CopyFrom(spending)
+        ended.stats.spending.CopyFrom(job.reporter.stats().spending)
         return ended
 
     def _ask(self, run: Run, backend: Backend) -> Reply:

@@ -9,8 +9,8 @@ from pydantic import ValidationError
 
 from counterexample.errors import InvalidInput
 from counterexample.v1 import sandbox_pb2 as pb
-from counterexample_orchestrator.engine.programs.recheck import Arena
 from counterexample_orchestrator.execution import outcomes, programs
+from counterexample_orchestrator.jobs.context import JobContext
 from counterexample_orchestrator.jobs.project import early_exits
 from counterexample_orchestrator.jobs.project.config import RuleConfig
 from counterexample_orchestrator.jobs.project.reported_tests import CommandReport, KnownTests, Split
@@ -44,14 +44,14 @@ class CommandRule:
     may_flake = True
 
     def __init__(
-        self, config: RuleConfig, workspace: Workspace, libraries: Files, arena: Arena, uses_compilers: bool = False
+        self, config: RuleConfig, workspace: Workspace, libraries: Files, job: JobContext, uses_compilers: bool = False
     ) -> None:
         self.command = config.command
         self._uses_compilers = uses_compilers
         self._config = config
         self._workspace = workspace
         self._libraries = libraries
-        self._arena = arena
+        self._job = job
         self._known = KnownTests(config.id, lambda path: not workspace.refusal(path))
         # The files as they came failed the command in a way that no test's result accounts for.
         self._failed_outside_tests = False
@@ -62,7 +62,7 @@ class CommandRule:
     def check_once(self, files: Files, most_seconds: float | None, withheld: Collection[str]) -> list[Result]:
         timeout = min(self._config.timeout, most_seconds or self._config.timeout)
         config, is_original = self._config.model_copy(update={"timeout": timeout}), files == self._workspace.files
-        if self._arena.budget.is_past_wall:
+        if self._job.budget.is_past_wall:
             return [Result(config.id, UNDECIDED, evidence="the run's time is up; raise --max-wall-seconds")]
         on_disk = self._workspace.as_on_disk(files)
         report = self._run(config, {path: each for path, each in on_disk.items() if path not in withheld})
@@ -133,9 +133,9 @@ class CommandRule:
 
     def _run(self, config: RuleConfig, files: Files) -> CommandReport | str:
         """Or what stopped it."""
-        arena, harness = self._arena, f"{scripts.OWN_FOLDER}/{_HARNESS}"
+        job, harness = self._job, f"{scripts.OWN_FOLDER}/{_HARNESS}"
         named = _REPORT_FLAG.search(config.command)
-        job = {
+        task = {
             "command": config.command,
             "timeout": config.timeout,
             "report": config.junit or (named[1] if named else ""),
@@ -148,7 +148,7 @@ class CommandRule:
         copy |= {path: programs.harness_source(name) for path, name in _RECORDERS.items()}
         if self._uses_compilers:
             copy[f"{_LINKER_FOLDER}/ld"] = _LINKER
-            job["command"] = f'export COMPILER_PATH="$PWD/{_LINKER_FOLDER}"; {config.command}'
+            task["command"] = f'export COMPILER_PATH="$PWD/{_LINKER_FOLDER}"; {config.command}'
         limits = pb.Limits(
             cpu_seconds=86_400,
             wall_seconds=2 * seconds,
@@ -163,16 +163,16 @@ class CommandRule:
             toolchain="python",
             arguments=[harness],
             limits=limits,
-            accept_limits_only=arena.trust_code,
+            accept_limits_only=job.trust_code,
             uses_compilers=self._uses_compilers,
         )
         program.files.extend(pb.File(name=name, content=content) for name, content in copy.items())
         replies: list[bytes] = []
-        with closing(arena.backend.converse(program)) as conversation:
-            for request in (b"load", json.dumps(job).encode()):
+        with closing(job.backend.converse(program)) as conversation:
+            for request in (b"load", json.dumps(task).encode()):
                 conversation.send(pb.Exchange(requests=[request], cpu_seconds=seconds, idle_seconds=seconds))
             while len(replies) < 2:
-                arena.run.check()
+                job.run.check()
                 response = conversation.receive()
                 replies += response.replies
                 if response.HasField("ending") and len(replies) < 2:

@@ -10,17 +10,18 @@ from counterexample.v1 import orchestrator_pb2 as pb
 from counterexample.v1.events_pb2 import Event, RunStarted
 from counterexample.v1.sandbox_pb2 import File
 from counterexample_orchestrator.execution.backend import Backend
-from counterexample_orchestrator.jobs.attack.intake import check_offer, common_arguments
-from counterexample_orchestrator.jobs.interleave import intake as concurrency
+from counterexample_orchestrator.jobs.offer import check_offer
 from counterexample_orchestrator.jobs.project import config as configs
 from counterexample_orchestrator.jobs.project import properties
 from counterexample_orchestrator.jobs.project.concurrency import gating
 from counterexample_orchestrator.jobs.project.job import ProjectJob
 from counterexample_orchestrator.jobs.providers import Providers
+from counterexample_orchestrator.jobs.repeat_arguments import common_arguments
 from counterexample_orchestrator.languages import scripts
 from counterexample_orchestrator.repair import patches
 from counterexample_orchestrator.repair.workspace import Files, Workspace, by_path
 from counterexample_orchestrator.runs.budget import Budget
+from counterexample_orchestrator.schedules.jail import check_back_end
 from counterexample_orchestrator.spec import files as text_files
 
 _WALL_SECONDS = 4 * 3600
@@ -45,15 +46,16 @@ def prepare(
         raise InvalidInput(f"the project has no {CONFIG}")
     config = configs.parse(files[CONFIG])
     specs = {each.id: properties.read(each, files) for each in config.rule if each.property}
-    gate_settings = gating.read(config.concurrency, files, budget) if config.concurrency else None
+    gate_settings = gating.read(config.concurrency, files, budget, must_build=is_repair) if config.concurrency else None
     workspace = _workspace(project, files, config)
     if is_repair and all(map(workspace.refusal, files)):
         raise InvalidInput(f'{CONFIG}: no file is editable; name those that may change, as in editable = ["src/*.py"]')
     provider = providers.provider_for(request, history) if is_repair else None
     offer = backend.describe()
-    check_offer(offer, list(specs.values()), request.trust_code, any(each.command for each in config.rule))
     if gate_settings:
-        concurrency.check_offer(offer, request.trust_code)
+        check_back_end(offer)
+    needs_python = gate_settings or any(rule.command for rule in config.rule)
+    check_offer(offer, request.trust_code, ["python"] if needs_python else [], list(specs.values()))
     patch = ["--patch", request.verify.patch.name] if request.verify.HasField("patch") else []
     folder = f"./{project.name}" if project.name.startswith("-") else project.name
     words = ["repair" if is_repair else "verify", folder, *patch, *common_arguments(request)]

@@ -5,21 +5,19 @@ from dataclasses import dataclass
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import STEP_REPAIRING, STEP_VERIFYING, Event, RunEnded
 from counterexample.v1.repair_pb2 import RepairResult
-from counterexample_orchestrator.engine.programs.recheck import Arena
 from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.jobs.context import JobContext, open_job
 from counterexample_orchestrator.jobs.project.commands import CommandRule
 from counterexample_orchestrator.jobs.project.concurrency import gating
 from counterexample_orchestrator.jobs.project.concurrency.gates import CAVEAT, Gates, GateSettings
 from counterexample_orchestrator.jobs.project.config import Config
 from counterexample_orchestrator.jobs.project.properties import PropertyRule
-from counterexample_orchestrator.models.asking import Asker
 from counterexample_orchestrator.models.provider import Provider
 from counterexample_orchestrator.repair.loop import Ending, Loop
 from counterexample_orchestrator.repair.model_patcher import ModelPatcher
 from counterexample_orchestrator.repair.rules import FAILED, Result, Rule
 from counterexample_orchestrator.repair.workspace import Files, Workspace
-from counterexample_orchestrator.reporting.counts import InputCounts
-from counterexample_orchestrator.reporting.reporter import Reporter, open_books
+from counterexample_orchestrator.reporting.reporter import Reporter
 from counterexample_orchestrator.runs.budget import Budget
 from counterexample_orchestrator.runs.run import Run
 from counterexample_orchestrator.spec.spec import Spec
@@ -46,50 +44,49 @@ class ProjectJob:
     gate_settings: GateSettings | None = None
 
     def __call__(self, run: Run) -> RunEnded:
-        with open_books(run, self.budget, InputCounts(0)) as (reporter, caller):
-            reporter.step(STEP_REPAIRING if self.patched is None else STEP_VERIFYING)
-            arena = Arena(run, self.backend.paid_by(caller.account), self.trust_code, self.budget)
-            rules, gates = self._rules(arena)
-            loop = Loop(self.workspace, rules, self.seed, run.record, is_all_or_nothing=bool(gates))
-            attempts = self.budget.terms.max_attempts or (_ATTEMPTS_WITH_GATES if gates else _ATTEMPTS)
-            if isinstance(self.patched, str):
-                ending = _refusal(self.patched)
-            elif self.patched is not None:
-                ending = loop.verify(self.patched)
-            elif self.provider:
-                asker = Asker(self.provider, caller, self.budget, reporter.watch)
-                patcher = ModelPatcher(asker, run, "project", "project", self.tier)
-                ending = loop.repair(patcher, patcher.most_attempts(attempts))
-                patcher.learn(ending)
-            else:
-                ending = loop.repair(None, attempts)
+        with open_job(run, self.backend, self.budget, self.trust_code) as job:
+            job.reporter.step(STEP_REPAIRING if self.patched is None else STEP_VERIFYING)
+            rules, gates = self._rules(job)
+            ending = self._repair_or_verify(job, rules, has_gates=bool(gates))
             if gates and not isinstance(self.patched, str):
-                self._tell_of_gates(gates, ending.result, reporter)
+                self._tell_of_gates(gates, ending.result, job.reporter)
             if self.suggestion and ending.result.HasField("next"):
-                reporter.suggest(self.suggestion)
+                job.reporter.suggest(self.suggestion)
             run.record(Event(repaired=ending.result))
         unverified = pb.VERDICT_INCONCLUSIVE if ending.is_inconclusive else pb.VERDICT_REJECTED
         return RunEnded(
             state=pb.RUN_STATE_FINISHED,
             verdict=pb.VERDICT_VERIFIED if ending.result.verified else unverified,
             explanation=ending.result.reason,
-            stats=reporter.stats(),
+            stats=job.reporter.stats(),
         )
 
-    def _rules(self, arena: Arena) -> tuple[list[Rule], Gates | None]:
+    def _repair_or_verify(self, job: JobContext, rules: list[Rule], *, has_gates: bool) -> Ending:
+        if isinstance(self.patched, str):
+            return _refusal(self.patched)
+        loop = Loop(self.workspace, rules, self.seed, job.run.record, is_all_or_nothing=has_gates)
+        if self.patched is not None:
+            return loop.verify(self.patched)
+        attempts = self.budget.terms.max_attempts or (_ATTEMPTS_WITH_GATES if has_gates else _ATTEMPTS)
+        if not self.provider:
+            return loop.repair(None, attempts)
+        patcher = ModelPatcher(job.asker(self.provider), job.run, "project", "project", self.tier)
+        ending = loop.repair(patcher, patcher.most_attempts(attempts))
+        patcher.learn(ending)
+        return ending
+
+    def _rules(self, job: JobContext) -> tuple[list[Rule], Gates | None]:
         """With gates, the commands are one of them: the original tests."""
         rules: list[Rule] = [
-            CommandRule(each, self.workspace, self.libraries, arena, uses_compilers=bool(self.gate_settings))
+            CommandRule(each, self.workspace, self.libraries, job, uses_compilers=bool(self.gate_settings))
             if each.command
-            else PropertyRule(each, self.properties[each.id], self.libraries, arena, self.workspace)
+            else PropertyRule(each, self.properties[each.id], self.libraries, job, self.workspace)
             for each in self.config.rule
         ]
         if not self.gate_settings:
             return rules, None
         commands = [each for each in rules if isinstance(each, CommandRule)]
-        gates = gating.gates(
-            self.gate_settings._replace(must_build=self.patched is None), self.workspace, arena, commands
-        )
+        gates = gating.gates(self.gate_settings, self.workspace, job, commands)
         return [gates, *(each for each in rules if each not in commands)], gates
 
     def _tell_of_gates(self, gates: Gates, result: RepairResult, reporter: Reporter) -> None:

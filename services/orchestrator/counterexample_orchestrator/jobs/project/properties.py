@@ -1,16 +1,22 @@
-"""A rule that is a typed function which asserts. The attack's engine generates its arguments, and shrinks them."""
+"""A rule that is a typed function which asserts. The engine generates its arguments, and shrinks them."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from counterexample.errors import InvalidInput
 from counterexample.inputs.config import CONFIG
 from counterexample.v1.report_pb2 import STOP_REASON_EXHAUSTED
+from counterexample_orchestrator.engine.loop import Claim
 from counterexample_orchestrator.engine.programs import vetting
-from counterexample_orchestrator.engine.programs.context import Claim, SearchContext
-from counterexample_orchestrator.engine.programs.recheck import Arena, fails_again, still_stands, told
+from counterexample_orchestrator.engine.programs.context import SearchContext
+from counterexample_orchestrator.engine.programs.judge import Failure
+from counterexample_orchestrator.engine.programs.recheck import describe, fails_again, still_stands
 from counterexample_orchestrator.engine.programs.search import ProgramSearch
+from counterexample_orchestrator.jobs.context import JobContext
 from counterexample_orchestrator.jobs.project.config import RuleConfig
+from counterexample_orchestrator.oracles.sources import Sources
 from counterexample_orchestrator.repair import special_cases, text_lines
+from counterexample_orchestrator.repair.reattack import NothingFound, Reattack
 from counterexample_orchestrator.repair.rules import FAILED, FLAKY, PASSED, UNDECIDED, Result
 from counterexample_orchestrator.repair.workspace import Files, Workspace
 from counterexample_orchestrator.reporting.reporter import QuietReporter
@@ -19,7 +25,6 @@ from counterexample_orchestrator.runs.evidence import (
     FEWEST_INPUTS_FOR_A_FIX,
     Count,
     Work,
-    conclude,
     due_of,
 )
 from counterexample_orchestrator.search.plan import Plan
@@ -58,31 +63,25 @@ def read(config: RuleConfig, files: Files) -> Spec:
 
 
 class PropertyRule:
-    may_flake = False  # the search itself sees a failure that does not come back
+    may_flake = False  # The search itself sees a failure that does not come back.
 
-    def __init__(
-        self,
-        config: RuleConfig,
-        spec: Spec,
-        libraries: Files,
-        arena: Arena,
-        workspace: Workspace,
-    ) -> None:
+    def __init__(self, config: RuleConfig, spec: Spec, libraries: Files, job: JobContext, workspace: Workspace) -> None:
         self._workspace = workspace
         self._config = config
         self._spec = spec
         self._libraries = libraries
-        self._arena = arena
-        self._claims: list[Claim] = []
+        self._job = job
+        self._reattack = Reattack[Failure](config.id)
 
     def check(self, files: Files, seed: int, final: bool) -> list[Result]:
-        config, terms = self._config, self._arena.budget.terms
+        config, terms = self._config, self._job.budget.terms
         inputs = terms.max_runs or (config.inputs or _INPUTS) * (_FINAL_FACTOR if final else 1)
-        project = {**self._workspace.as_on_disk(files), **self._libraries}
+        due = due_of(FEWEST_INPUTS_FOR_A_FIX if self._reattack.claims else FEWEST_INPUTS, inputs)
+        spec = replace(self._spec, project={**self._workspace.as_on_disk(files), **self._libraries})
         try:
-            with self._arena.aside(replace(self._spec, project=project), inputs) as context:
-                result = self._check(context, seed, inputs)
-        except InvalidInput as error:  # the project's code fails as it is imported
+            with self._job.quiet_search(spec, Sources(), inputs) as context:
+                result = self._reattack.check(_LoadedProperty(config.id, context, due), seed)
+        except InvalidInput as error:  # The project's code fails as it is imported.
             result = Result(config.id, FAILED, evidence=str(error))
         if result.status == PASSED and (sign := self._special_case(files)):
             result = Result(config.id, UNDECIDED, evidence=f"the patch may answer only the known inputs: {sign}")
@@ -90,7 +89,7 @@ class PropertyRule:
 
     def _special_case(self, files: Files) -> str:
         """Where few inputs fail, a fresh search can miss the others."""
-        known, original = [claim.failure.args for claim in self._claims], self._workspace.files
+        known, original = [claim.failure.args for claim in self._reattack.claims], self._workspace.files
         stated = "\n".join([self._workspace.goal, *self._config.require, self._spec.solution.file.text])
         for path in (path for path in files if known and files[path] != original.get(path)):
             before, after = (_text(content) for content in (original.get(path, b""), files[path]))
@@ -98,44 +97,53 @@ class PropertyRule:
                 return f"in {path}, {sign}"
         return ""
 
-    def _check(self, context: SearchContext, seed: int, inputs: int) -> Result:
-        earlier = {claim.failure.trial.request: still_stands(context, claim) for claim in self._claims}
-        result = Result(self._config.id, PASSED, cleared=frozenset(key for key, again in earlier.items() if not again))
-        if key := next((key for key, again in earlier.items() if again), None):
-            return self._failed(result, context, earlier[key], key)
+
+class _LoadedProperty(NamedTuple):
+    rule_id: str
+    context: SearchContext
+    # A pass needs this many inputs.
+    due: int
+
+    def key(self, claim: Claim[Failure]) -> bytes:
+        return claim.failure.trial.request
+
+    def recheck(self, claim: Claim[Failure]) -> Result | None:
+        again = still_stands(self.context, claim)
+        return self._failed(again, self.key(claim)) if again else None
+
+    def failed(self, claim: Claim[Failure]) -> Result:
+        return self._failed(claim, self.key(claim))
+
+    def search(self, seed: int) -> Claim[Failure] | NothingFound | Result:
+        context = self.context
         vetting.vet_examples(context)
         context.budget.start()
         search = ProgramSearch(context, Plan(context.spec, [], seed))
         stop = search.run()
         context.budget.stop()
+        if search.claim:
+            return search.claim
         assert isinstance(context.reporter, QuietReporter)
         notes = "\n".join(context.reporter.notes)
-        if search.claim:
-            self._claims.append(search.claim)
-            return self._failed(result, context, search.claim, search.claim.failure.trial.request)
         if search.saw_unrepeatable_failure:
-            return result._replace(status=FLAKY, evidence=notes)
-        judged = context.counts.inputs - search.unjudged
+            return Result(self.rule_id, FLAKY, evidence=notes)
         count = Count(
             unit="input",
-            done=judged,
-            due=due_of(FEWEST_INPUTS_FOR_A_FIX if self._claims else FEWEST_INPUTS, inputs),
+            done=context.counts.inputs - search.unjudged,
+            due=self.due,
             is_exhausted=stop == STOP_REASON_EXHAUSTED,
             remedy="raise --max-seconds, or bound its arguments with `require`",
         )
-        if reason := conclude(Work(counts=[count])).reason:
-            return result._replace(status=UNDECIDED, evidence=f"{reason}\n{notes}".strip())
-        held = f"it holds on {judged:,} inputs"
+        held = f"it holds on {count.done:,} inputs"
         held += f"; {search.unjudged:,} more ran too long at a size that no `require` bounds" * bool(search.unjudged)
-        return result._replace(evidence=f"{held}\n{notes}".strip())
+        return NothingFound(Work(counts=[count]), held, notes)
 
-    def _failed(self, result: Result, context: SearchContext, claim: Claim | None, key: bytes) -> Result:
-        assert claim
-        sample, evidence = told(context, claim)
+    def _failed(self, claim: Claim[Failure], key: bytes) -> Result:
+        sample, evidence = describe(self.context, claim)
         tries = range(0 if claim.failure.resource else _CONFIRMATIONS)
-        if not all(fails_again(context, claim.failure.args, claim.earlier) for _ in tries):
-            return result._replace(status=FLAKY, sample=sample, evidence=f"it fails only some of the time\n{evidence}")
-        return result._replace(status=FAILED, sample=sample, evidence=evidence, failing_input=key)
+        if not all(fails_again(self.context, claim.failure.args, claim.earlier) for _ in tries):
+            return Result(self.rule_id, FLAKY, sample, f"it fails only some of the time\n{evidence}")
+        return Result(self.rule_id, FAILED, sample, evidence, failing_input=key)
 
 
 def _text(content: bytes) -> str:

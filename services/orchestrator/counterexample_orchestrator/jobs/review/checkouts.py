@@ -1,6 +1,6 @@
 """The project before and after the change, with the jails that hold each."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -22,7 +22,7 @@ class Checkout:
     def __init__(self, files: Mapping[str, bytes], libraries: Mapping[str, bytes], settings: JailSettings) -> None:
         self.files = files
         # The functions that may be called.
-        self.entries: list[Definition] = []
+        self._entries: list[Definition] = []
         self._libraries = libraries
         self._settings = settings
         self._copies: dict[bool, Copy] = {}
@@ -35,15 +35,18 @@ class Checkout:
             for jail in (copy.jail, copy.second_jail, copy.for_oracles):
                 jail.close()
 
+    def expect_calls(self, functions: Iterable[Definition]) -> None:
+        self._entries += functions
+
     def with_files(self, files: Mapping[str, bytes]) -> "Checkout":
         checkout = Checkout(files, self._libraries, self._settings)
-        checkout.entries = self.entries
+        checkout._entries = self._entries
         return checkout
 
     def of(self, path: str) -> Copy:
         is_python = path.endswith(".py")
         if is_python not in self._copies:
-            version = self._python() if is_python else self._script(lambda: self.entries)
+            version = self._python() if is_python else self._script(lambda: self._entries)
             jails = (Jail(partial(version.recipe, each), self._settings) for each in (False, True, False))
             self._copies[is_python] = Copy(version, *jails)
         return self._copies[is_python]

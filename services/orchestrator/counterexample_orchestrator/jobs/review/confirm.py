@@ -1,8 +1,10 @@
-"""From a suspect to a claim, or to nothing: confirm it alone, shrink it, and have other jails bear it out."""
+"""A changed function as the loop's target. A second pair of jails must bear out whatever is claimed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from counterexample_orchestrator.engine.claims import Standing
+from counterexample_orchestrator.engine.loop import Claim, Trail
 from counterexample_orchestrator.jobs.review.calling import Texts
 from counterexample_orchestrator.jobs.review.function_pair import CallResults, Difference, FunctionPair
 from counterexample_orchestrator.jobs.review.jails import CallLimits
@@ -27,84 +29,120 @@ class Unsteady(Exception):
     pass
 
 
-class Claim(NamedTuple):
+class Failure(NamedTuple):
+    """A call on which a function and its oracle differ."""
+
     texts: Texts
     difference: Difference
+    # An example that fits no builder has none, and is not shrunk.
     args: Args | None = None
-    # The calls to make first, in the same process.
-    earlier: tuple[Texts, ...] = ()
+
+    @property
+    def signature(self) -> tuple[object, ...]:
+        return self.difference.signature
+
+    @property
+    def standing(self) -> Standing:
+        return Standing.COUNTEREXAMPLE
+
+    @property
+    def is_hang(self) -> bool:
+        return self.difference.actual.state == "slow"
 
 
-class Confirmer:
+class FunctionTarget:
+    """Its steps raise Unsteady where one version gives different results in different processes."""
+
     def __init__(self, pair: FunctionPair, space: Space, upholds: Callable[[CallResults], bool] | None) -> None:
         self.saw_effect = False
         self.remark = ""
-        # A call that differed once, where nothing shows why it did not again.
+        # This names a call that differed once, where nothing shows why it did not again.
         self.unsettled = ""
-        self._was_overruled = False
         self._pair = pair
         self._space = space
         self._upholds = upholds or (lambda _: True)
         self._replays = 0
+        # These describe the failure in hand.
+        self._earlier_calls: list[Texts] = []
         self._answered: set[Texts] = set()
+        self._probe = PROBE
+        self._was_overruled = False
 
-    def is_worth_it(self, trial: CallResults, args: Args | None) -> bool:
+    def is_worth_it(self, failure: Failure) -> bool:
         """Running out of time, memory or stack counts only on an example or a small input: nothing states a bound."""
-        difference = self._pair.difference(trial)
-        is_modest = args is None or _is_small(args) or any(args == each.args for each in self._pair.calling.examples)
-        if not difference or not difference.actual.ran_out or is_modest:
-            return bool(difference)
-        if difference.actual.state == "raised":
-            self.remark = (
-                self.remark or f"on a large input it now {difference.actual.told(self._pair.calling.language)}"
-            )
+        actual, args, calling = failure.difference.actual, failure.args, self._pair.calling
+        if (
+            not actual.ran_out
+            or args is None
+            or _is_small(args)
+            or any(args == example.args for example in calling.examples)
+        ):
+            return True
+        if actual.state == "raised":
+            self.remark = self.remark or f"on a large input it now {actual.told(calling.language)}"
         return False
 
-    def investigate(self, trials: Sequence[CallResults], at: int, args: Args | None, probe: float) -> Claim | None:
-        """`trials` are the calls that one process made, with the suspect at `at`. Raises Unsteady."""
-        pair, self._was_overruled = self._pair, False
-        first = pair.difference(trials[at])
-        assert first
-        claim = self._investigate(trials, at, args, probe, first)
-        if not (claim or first.actual.state == "slow" or self.saw_effect or self._was_overruled):
-            call = pair.calling.script(trials[at].texts, pair.function.form, ())[1]
-            self.unsettled = self.unsettled or f"{call[:200]} differed once, and did not differ again"
-        return claim
-
-    def _investigate(
-        self, trials: Sequence[CallResults], at: int, args: Args | None, probe: float, first: Difference
-    ) -> Claim | None:
-        suspect = trials[at]
+    def attempts(self, failure: Failure, batch: Sequence[CallResults], at: int, probe: float) -> Iterator[Failure]:
+        """Yields the failure for the loop. `batch` holds the calls that one process made, with this one at `at`."""
+        self._earlier_calls = [call.texts for call in batch[:at]]
+        self._probe, self._was_overruled = probe, False
         self._answered.clear()
-        self._remember(trials)
+        self._remember(batch)
+        yield failure
+        if not (failure.is_hang or self.saw_effect or self._was_overruled):
+            self.unsettled = (
+                self.unsettled or f"{self._pair.call_text(failure.texts)} differed once, and did not differ again"
+            )
+
+    def confirm(self, failure: Failure) -> Failure | None:
         for callee in (self._pair.oracle, self._pair.function):
             callee.second_jail.start()
-        if first.actual.state == "slow":  # it is shrunk first, since each confirmation takes the whole limit
-            if not self._hangs(suspect.texts, probe):
-                return None
-        elif not self._shows([suspect.texts], first):
-            is_settled = first.actual.ran_out or self.saw_effect
-            claim = None if is_settled else self._after_other_calls(trials[: at + 1], first)
-            return claim and self._borne_out(claim)
-        claims = [Claim(suspect.texts, first, args)]
-        if args:
-            # Shrinking may have slid to an input that needs the calls before it.
-            trail = self._shrunk(args, first, probe)
-            claims[:0] = [trail[-1], trail[len(trail) // 2]][: len(trail)] if trail else []
-        return next(filter(None, map(self._borne_out, claims)), None)
+        # A hang is shrunk before it is given the whole limit, since each such call takes that long.
+        is_repeated = self._hangs(failure.texts) if failure.is_hang else self._shows([failure.texts], failure)
+        return failure if is_repeated else None
 
-    def _hangs(self, texts: Texts, probe: float) -> bool:
-        """Where even the oracle needs a long probe, breaking the limit is no hang."""
-        trials = self._pair.run([texts], CallLimits(probe)) if probe <= PROBE else []
-        return any((found := self._pair.difference(each)) and found.actual.state == "slow" for each in trials)
-
-    def _shows(self, inputs: Sequence[Texts], like: Difference) -> CallResults | None:
-        """The last of these calls, made in a fresh process, if it differs in the same way."""
-        trials = self._pair.run(inputs, CallLimits(LIMIT, 10 * LIMIT, watched=like.actual.state != "slow"))
-        if len(trials) < len(inputs):
+    def after_earlier_calls(self, failure: Failure) -> Claim[Failure] | None:
+        """A call may differ only after others, as when a cache has the wrong key."""
+        if failure.difference.actual.ran_out or self.saw_effect:
             return None
-        last = trials[-1]
-        self.saw_effect |= any(Outcome.read(each).state in EFFECTS for each in (*last.expected, *last.actual))
+        self._replays += 1
+        earlier, last = self._earlier_calls, failure.texts
+        if self._replays > _MOST_REPLAYS or not earlier or not self._shows([*earlier, last], failure):
+            return None
+        while len(earlier) > 1:
+            halves = earlier[: len(earlier) // 2], earlier[len(earlier) // 2 :]
+            if not (enough := next((half for half in halves if self._shows([*half, last], failure)), None)):
+                break
+            earlier = enough
+        confirmed = self._borne_out(Failure(last, failure.difference), earlier)
+        return Claim(confirmed, tuple(earlier)) if confirmed else None
+
+    def shrink(self, trail: Trail[Failure]) -> list[Failure]:
+        if trail.start.args:
+            self._extend(trail, trail.start.args)
+        # Shrinking may have slid to an input that needs the calls before it.
+        simpler = trail.steps[1:]
+        return [*([simpler[-1], simpler[len(simpler) // 2]][: len(simpler)] if simpler else []), trail.start]
+
+    def recheck(self, failure: Failure, trail: Trail[Failure]) -> Failure | None:
+        return self._borne_out(failure)
+
+    def claim(self, failure: Failure, trail: Trail[Failure]) -> Claim[Failure]:
+        """Every input fits the function's own types, so there is no doubt about its being legal."""
+        return Claim(failure)
+
+    def _hangs(self, texts: Texts) -> bool:
+        """Where even the oracle needs a long probe, breaking the limit is no hang."""
+        calls = self._pair.run([texts], CallLimits(self._probe)) if self._probe <= PROBE else []
+        return any((found := self._pair.difference(call)) and found.actual.state == "slow" for call in calls)
+
+    def _shows(self, inputs: Sequence[Texts], like: Failure) -> CallResults | None:
+        """Makes these calls in a fresh process, and returns the last if it differs in the same way."""
+        calls = self._pair.run(inputs, CallLimits(LIMIT, 10 * LIMIT, watched=not like.is_hang))
+        if len(calls) < len(inputs):
+            return None
+        last = calls[-1]
+        self.saw_effect |= any(Outcome.read(raw).state in EFFECTS for raw in (*last.expected, *last.actual))
         found = self._pair.difference(last)
         if not found or found.signature != like.signature:
             return None
@@ -112,56 +150,39 @@ class Confirmer:
         self._was_overruled |= not is_upheld
         return last if is_upheld else None
 
-    def _after_other_calls(self, trials: Sequence[CallResults], like: Difference) -> Claim | None:
-        """As when a cache has the wrong key."""
-        self._replays += 1
-        *earlier, last = [each.texts for each in trials]
-        if self._replays > _MOST_REPLAYS or not earlier or not self._shows([*earlier, last], like):
-            return None
-        while len(earlier) > 1:
-            halves = earlier[: len(earlier) // 2], earlier[len(earlier) // 2 :]
-            if not (half := next((each for each in halves if self._shows([*each, last], like)), None)):
-                break
-            earlier = half
-        return Claim(last, like, None, tuple(earlier))
-
-    def _shrunk(self, start: Args, like: Difference, probe: float) -> list[Claim]:
-        pair, stopwatch = self._pair, Stopwatch()
-        trail, hangs = list[Claim](), 0
-        is_hang = like.actual.state == "slow"
+    def _extend(self, trail: Trail[Failure], start: Args) -> None:
+        pair, stopwatch, hangs = self._pair, Stopwatch(), 0
 
         def first_failing(candidates: list[Args]) -> Args | None:
             nonlocal hangs
             if hangs > _MOST_HANGS or stopwatch.seconds > _SHRINK_SECONDS:
                 raise TimeoutError
             inputs = list(map(pair.calling.write, candidates))
-            self._remember(trials := pair.run(inputs, CallLimits(probe, watched=self.saw_effect)))
-            for args, trial in zip(candidates, trials, strict=False):
-                hangs += "slow" in (Outcome.read(trial.actual[0]).state, Outcome.read(trial.expected[0]).state)
-                found = pair.difference(trial)
-                if found and found.signature == like.signature and self._upholds(trial):
-                    trail.append(Claim(trial.texts, found, args))
+            self._remember(calls := pair.run(inputs, CallLimits(self._probe, watched=self.saw_effect)))
+            for args, call in zip(candidates, calls, strict=False):
+                hangs += "slow" in (Outcome.read(call.actual[0]).state, Outcome.read(call.expected[0]).state)
+                found = pair.difference(call)
+                if found and trail.admits(failure := Failure(call.texts, found, args)) and self._upholds(call):
+                    trail.add(failure)
                     return args
             return None
 
         # Each batch takes a fork on both sides, which costs as much as a hundred quick calls.
-        first_batch = FIRST_BATCH if is_hang or probe > PROBE else _SHRINK_BATCH // 2
+        first_batch = FIRST_BATCH if trail.start.is_hang or self._probe > PROBE else _SHRINK_BATCH // 2
         try:
             for _ in shrink(start, self._space, first_failing, batch_size=_SHRINK_BATCH, first_batch=first_batch):
                 pass
         except TimeoutError:
-            self.remark = "" if is_hang else "shrinking was cut short, so a simpler input may show it too"
-        return trail
+            self.remark = "" if trail.start.is_hang else "shrinking was cut short, so a simpler input may show it too"
 
-    def _borne_out(self, claim: Claim) -> Claim | None:
-        """Other jails have other addresses, hashes and folders, and were started at another time."""
-        pair, inputs = self._pair, [*claim.earlier, claim.texts]
-        if not (own := self._shows(inputs, claim.difference)):
+    def _borne_out(self, failure: Failure, earlier: Sequence[Texts] = ()) -> Failure | None:
+        """The second jails must show it too. They have other addresses, hashes and folders, and another start time."""
+        pair, inputs = self._pair, [*earlier, failure.texts]
+        if not ((own := self._shows(inputs, failure)) and (difference := pair.difference(own))):
             return None
-        difference = pair.difference(own)
-        assert difference
-        if difference.actual.state == "slow":
-            return claim._replace(difference=difference)
+        confirmed = Failure(failure.texts, difference, failure.args)
+        if confirmed.is_hang:
+            return confirmed
         again = pair.run(inputs, CallLimits(LIMIT, 2 * LIMIT), in_second_jail=True)[len(inputs) - 1 :]
         self._check_steady([own], again)
         # On one small input, two orders of hashes may well agree.
@@ -169,17 +190,18 @@ class Confirmer:
         limits = CallLimits(PROBE, 0.3, watched=self.saw_effect)
         self._check_steady(pair.run(sample, limits), pair.run(sample, limits, in_second_jail=True))
         found = pair.difference(again[0]) if again else None
-        return claim._replace(difference=difference) if found and found.signature == difference.signature else None
+        return confirmed if found and found.signature == difference.signature else None
 
     def _check_steady(self, here: Sequence[CallResults], there: Sequence[CallResults]) -> None:
         pair = self._pair
         for one, other in zip(here, there, strict=False):
-            if not all(pair.agree(one.texts, *both) for both in zip(one[1:], other[1:], strict=True)):
-                call = pair.calling.script(one.texts, pair.function.form, ())[1]
-                raise Unsteady(f"{call[:200]} gives different results in different processes")
+            if not (
+                pair.agree(one.texts, one.expected, other.expected) and pair.agree(one.texts, one.actual, other.actual)
+            ):
+                raise Unsteady(f"{pair.call_text(one.texts)} gives different results in different processes")
 
-    def _remember(self, trials: Sequence[CallResults]) -> None:
-        self._answered.update(each.texts for each in trials if each.expected[0][0] == "=")
+    def _remember(self, calls: Sequence[CallResults]) -> None:
+        self._answered.update(call.texts for call in calls if call.expected[0][0] == "=")
 
 
 def _is_small(args: Args) -> bool:

@@ -4,8 +4,9 @@ import builtins
 import json
 
 from counterexample.v1 import review_pb2 as pb
+from counterexample_orchestrator.engine.loop import Claim
 from counterexample_orchestrator.jobs.review.calling import names_used
-from counterexample_orchestrator.jobs.review.confirm import Claim
+from counterexample_orchestrator.jobs.review.confirm import Failure
 from counterexample_orchestrator.jobs.review.preparing import Prepared
 from counterexample_orchestrator.jobs.review.results import Comparer, Described, Gap, Outcome, is_literal, render
 from counterexample_orchestrator.reporting.messages import text
@@ -13,8 +14,8 @@ from counterexample_orchestrator.reporting.messages import text
 _LONGEST_SHOWN, _LONGEST_TEST = 600, 20_000
 
 
-def finding_of(prepared: Prepared, claim: Claim, *, is_change: bool) -> pb.ReviewFinding:
-    subject, difference, language = prepared.subject, claim.difference, prepared.subject.language
+def finding_of(prepared: Prepared, claim: Claim[Failure], *, is_change: bool) -> pb.ReviewFinding:
+    subject, difference, language = prepared.subject, claim.failure.difference, prepared.subject.language
     lines, call = _script(prepared, claim)
     shown = [each.removesuffix(";") for each in (*lines, call, difference.observed) if each]
     checks = _python_check(claim, call) if language == "python" else _script_check(claim, call)
@@ -49,8 +50,8 @@ def finding_of(prepared: Prepared, claim: Claim, *, is_change: bool) -> pb.Revie
     )
 
 
-def _script(prepared: Prepared, claim: Claim) -> tuple[list[str], str]:
-    calling, observed = prepared.calling, claim.difference.observed
+def _script(prepared: Prepared, claim: Claim[Failure]) -> tuple[list[str], str]:
+    calling, observed = prepared.calling, claim.failure.difference.observed
     lines = []
     for texts in claim.earlier:
         steps, call = calling.script(texts, prepared.form, ())
@@ -59,7 +60,7 @@ def _script(prepared: Prepared, claim: Claim) -> tuple[list[str], str]:
             if calling.language == "python"
             else [f"{{ {' '.join(steps)} {call}; }}" if steps else f"{call};"]
         )
-    steps, call = calling.script(claim.texts, prepared.form, names_used([observed]))
+    steps, call = calling.script(claim.failure.texts, prepared.form, names_used([observed]))
     return [*lines, *steps], call
 
 
@@ -78,9 +79,9 @@ def _cut(shown: str, start: int) -> str:
     return text("…" * bool(start) + rest[:_LONGEST_SHOWN] + "…" * (len(rest) > _LONGEST_SHOWN))
 
 
-def _checked(claim: Claim, call: str, language: str) -> tuple[list[str], str, Described]:
+def _checked(claim: Claim[Failure], call: str, language: str) -> tuple[list[str], str, Described]:
     """The statements that come first, an expression, and what it should be."""
-    difference = claim.difference
+    difference = claim.failure.difference
     before = [call if language == "python" else f"await {call};"] if difference.observed else []
     view, value = difference.gap or _whole(difference.expected.value, language)
     return before, view.replace("@", difference.observed or call, 1), value
@@ -93,10 +94,13 @@ def _whole(value: Described, language: str) -> Gap:
     return (is_lazy and Comparer(language).gap(value, other)) or Gap("@", value)
 
 
-def _python_check(claim: Claim, call: str) -> list[str]:
-    expected = claim.difference.expected
+def _python_check(claim: Claim[Failure], call: str) -> list[str]:
+    expected = claim.failure.difference.expected
     if expected.state == "raised":
-        name, made = expected.kinds[0], _whole(claim.difference.actual.value, "python").view.replace("@", call, 1)
+        name, made = (
+            expected.kinds[0],
+            _whole(claim.failure.difference.actual.value, "python").view.replace("@", call, 1),
+        )
         if hasattr(builtins, name):
             return [f"with pytest.raises({name}):", f"    {made}"]
         return ["with pytest.raises(Exception) as raised:", f"    {made}", f"assert raised.type.__name__ == {name!r}"]
@@ -127,8 +131,8 @@ def _python_check(claim: Claim, call: str) -> list[str]:
     return [*before, f"assert {check}"]
 
 
-def _script_check(claim: Claim, call: str) -> list[str]:
-    if (expected := claim.difference.expected).state == "raised":
+def _script_check(claim: Claim[Failure], call: str) -> list[str]:
+    if (expected := claim.failure.difference.expected).state == "raised":
         check = f", (error) => error.constructor.name === {json.dumps(expected.kinds[0])}"
         return [f"await assert.rejects(async () => {call}{check * (expected.kinds != ('throw',))});"]
     before, subject, value = _checked(claim, call, "javascript")

@@ -7,8 +7,9 @@ from counterexample.digests import digest
 from counterexample.errors import InvalidInput
 from counterexample.v1 import review_pb2 as pb
 from counterexample.v1.repair_pb2 import RepairResult
+from counterexample_orchestrator.engine.loop import Claim
 from counterexample_orchestrator.jobs.review.checkouts import Checkout
-from counterexample_orchestrator.jobs.review.confirm import LIMIT, Claim
+from counterexample_orchestrator.jobs.review.confirm import LIMIT, Failure
 from counterexample_orchestrator.jobs.review.findings import finding_of
 from counterexample_orchestrator.jobs.review.function_pair import CallResults, FunctionPair
 from counterexample_orchestrator.jobs.review.jails import CallLimits, NotLoaded
@@ -20,10 +21,11 @@ from counterexample_orchestrator.models.asking import Asker
 from counterexample_orchestrator.repair import special_cases, text_lines
 from counterexample_orchestrator.repair.loop import Loop
 from counterexample_orchestrator.repair.model_patcher import ModelPatcher
-from counterexample_orchestrator.repair.rules import FAILED, PASSED, UNDECIDED, Result
+from counterexample_orchestrator.repair.reattack import NothingFound, Reattack
+from counterexample_orchestrator.repair.rules import FAILED, UNDECIDED, Result
 from counterexample_orchestrator.repair.workspace import Files, Workspace
 from counterexample_orchestrator.reporting.counts import InputCounts
-from counterexample_orchestrator.runs.evidence import FEWEST_INPUTS_FOR_A_FIX, conclude
+from counterexample_orchestrator.runs.evidence import FEWEST_INPUTS_FOR_A_FIX
 from counterexample_orchestrator.runs.run import Run
 
 _RULE = "attack"
@@ -31,7 +33,7 @@ _RULE = "attack"
 
 class Broken(NamedTuple):
     prepared: Prepared
-    claim: Claim
+    claim: Claim[Failure]
     # Its oracle's source, and the second oracle's word. Empty for the old version.
     oracle: str = ""
     upholds: Callable[[CallResults], bool] | None = None
@@ -74,7 +76,7 @@ class _Rule:
         self._broken = broken
         self._checkout = checkout
         self._allowance = allowance
-        self._claims = [broken.claim]
+        self._reattack = Reattack(_RULE, [broken.claim])
         self._new = broken.prepared.subject.new
 
     def check(self, files: Files, seed: int, final: bool) -> list[Result]:
@@ -84,7 +86,9 @@ class _Rule:
         with self._checkout.with_files({**self._checkout.files, **files}) as checkout:
             try:
                 checkout.of(path).version.outline(path)
-                return [self._attack(prepared.pair(self._broken.oracle, checkout.of(path)), seed, final)]
+                pair = prepared.pair(self._broken.oracle, checkout.of(path))
+                patched = _PatchedFunction(self._broken, pair, self._allowance)
+                return [self._reattack.check(patched, seed, searches=final)]
             except (InvalidInput, NotLoaded) as error:
                 return [Result(_RULE, FAILED, evidence=str(error))]
             except Skipped as error:
@@ -101,42 +105,36 @@ class _Rule:
             return f"it changes lines outside {new.name}"
         old_version = self._broken.prepared.subject.old
         known = f"{before}\n{old_version.text if old_version else ''}"
-        return special_cases.find(known, after, [each.args or () for each in self._claims], new.documentation, False)
+        inputs = [claim.failure.args or () for claim in self._reattack.claims]
+        return special_cases.find(known, after, inputs, new.documentation, was_about_size=False)
 
-    def _attack(self, pair: FunctionPair, seed: int, final: bool) -> Result:
-        cleared = set[bytes]()
-        for claim in self._claims:
-            trials = pair.run([*claim.earlier, claim.texts], CallLimits(LIMIT, 10 * LIMIT, watched=True))[
-                len(claim.earlier) :
-            ]
-            if not trials:
-                return Result(_RULE, UNDECIDED, evidence="the calls before the one that failed did not end in time")
-            for trial in trials:
-                expected, actual = Outcome.read(trial.expected[0]), Outcome.read(trial.actual[0])
-                if found := pair.difference(trial):
-                    return self._failed(claim._replace(difference=found), cleared)
-                if expected.state != actual.state:  # a refusal of the input is no fix
-                    return self._failed(claim._replace(difference=claim.difference._replace(actual=actual)), cleared)
-            cleared.add(repr(claim.texts).encode())
-        if not final:
-            return Result(_RULE, PASSED, cleared=frozenset(cleared))
-        search = FunctionSearch(
-            pair, self._broken.prepared.spec, self._allowance._replace(seed=seed), InputCounts(0), self._broken.upholds
-        )
-        if found_again := search.run():
-            self._claims.append(found_again)
-            return self._failed(found_again, cleared)
-        conclusion = conclude(search.work(FEWEST_INPUTS_FOR_A_FIX))
-        return Result(
-            _RULE,
-            PASSED if conclusion.is_pass else UNDECIDED,
-            evidence=conclusion.reason or f"it survived {search.inputs:,} inputs",
-            cleared=frozenset(cleared),
+
+class _PatchedFunction(NamedTuple):
+    broken: Broken
+    pair: FunctionPair
+    allowance: Allowance
+
+    def key(self, claim: Claim[Failure]) -> bytes:
+        return repr(claim.failure.texts).encode()
+
+    def recheck(self, claim: Claim[Failure]) -> Result | None:
+        failure, limits = claim.failure, CallLimits(LIMIT, 10 * LIMIT, watched=True)
+        if not (calls := self.pair.run([*claim.earlier, failure.texts], limits)[len(claim.earlier) :]):
+            return Result(_RULE, UNDECIDED, evidence="the calls before the one that failed did not end in time")
+        expected, actual = Outcome.read(calls[0].expected[0]), Outcome.read(calls[0].actual[0])
+        found = self.pair.difference(calls[0])
+        if not found and expected.state != actual.state:  # A refusal of the input is no fix.
+            found = failure.difference._replace(actual=actual)
+        return self.failed(Claim(Failure(failure.texts, found), claim.earlier)) if found else None
+
+    def search(self, seed: int) -> Claim[Failure] | NothingFound:
+        allowance = Allowance(self.allowance.inputs, self.allowance.seconds, seed)
+        search = FunctionSearch(self.pair, self.broken.prepared.spec, allowance, InputCounts(), self.broken.upholds)
+        return search.run() or NothingFound(
+            search.work(FEWEST_INPUTS_FOR_A_FIX), f"it survived {search.inputs:,} inputs"
         )
 
-    def _failed(self, claim: Claim, cleared: set[bytes]) -> Result:
-        told = finding_of(self._broken.prepared, claim, is_change=False)
-        evidence = f"expected {told.expected}, got {told.actual}\n{self._new.path}:{self._new.line}"
-        return Result(
-            _RULE, FAILED, told.call, evidence, failing_input=repr(claim.texts).encode(), cleared=frozenset(cleared)
-        )
+    def failed(self, claim: Claim[Failure]) -> Result:
+        finding, new = finding_of(self.broken.prepared, claim, is_change=False), self.broken.prepared.subject.new
+        evidence = f"expected {finding.expected}, got {finding.actual}\n{new.path}:{new.line}"
+        return Result(_RULE, FAILED, finding.call, evidence, failing_input=self.key(claim))

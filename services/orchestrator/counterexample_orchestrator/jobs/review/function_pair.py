@@ -58,6 +58,10 @@ class FunctionPair:
     def is_against_itself(self) -> bool:
         return self.oracle.jail is self.function.second_jail
 
+    def call_text(self, texts: Texts) -> str:
+        """Returns the function's call, short enough for a message."""
+        return self.calling.script(texts, self.function.form, ())[1][:200]
+
     def submit(
         self, callee: Callee, inputs: Sequence[Texts], limits: CallLimits, *, in_second_jail: bool = False
     ) -> Callable[[], list[Result]]:

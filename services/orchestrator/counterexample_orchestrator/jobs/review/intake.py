@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from counterexample.errors import InvalidInput, NotReady
+from counterexample.errors import InvalidInput
 from counterexample.inputs.source_paths import is_test, language_of
 from counterexample.limits import MAX_FILE_BYTES, check_project_size
 from counterexample.v1.events_pb2 import Event, RunStarted
 from counterexample.v1.orchestrator_pb2 import StartRunRequest
-from counterexample_orchestrator.execution import programs
 from counterexample_orchestrator.execution.backend import Backend
-from counterexample_orchestrator.jobs.attack.intake import check_offer, common_arguments
+from counterexample_orchestrator.jobs.offer import check_offer
 from counterexample_orchestrator.jobs.providers import Providers
+from counterexample_orchestrator.jobs.repeat_arguments import common_arguments
 from counterexample_orchestrator.jobs.review import config as configs
 from counterexample_orchestrator.jobs.review.job import ReviewJob
 from counterexample_orchestrator.languages import scripts
@@ -38,10 +38,7 @@ def prepare(
     libraries = {f"{scripts.LIBRARIES}/{path}": content for path, content in by_path(project.libraries).items()}
     config, only = configs.parse(review.config.content, review.accept), configs.Patterns(list(review.only), "--only")
     provider, offer = providers.provider_for(request, history), backend.describe()
-    needed = {programs.TOOLCHAINS.get(language_of(path)) for path in (*added, *before) if not is_test(path)}
-    if missing := next((each for each in offer.toolchains if each.name in needed and not each.usable), None):
-        raise NotReady(missing.problem)
-    check_offer(offer, [], request.trust_code, needs_python=False)
+    check_offer(offer, request.trust_code, (language_of(path) for path in (*added, *before) if not is_test(path)))
     words = ["review", "--base", review.base, *review.chosen_by, *["--no-fix"] * review.no_fix]
     for flag, patterns in (("--only", review.only), ("--accept", review.accept)):
         words += [word for each in patterns for word in (flag, each)]

@@ -10,6 +10,7 @@ from counterexample.v1.orchestrator_pb2 import StartRunRequest
 from counterexample.v1.review_pb2 import REVIEW_OUTCOME_FAILED
 from counterexample.v1.sandbox_pb2 import DescribeSandboxResponse
 from counterexample_orchestrator.execution.backend import Backend
+from counterexample_orchestrator.jobs.context import JobContext, open_job
 from counterexample_orchestrator.jobs.review.changed_functions import Change, ChangedFunction
 from counterexample_orchestrator.jobs.review.checkouts import Checkout
 from counterexample_orchestrator.jobs.review.config import Config, Patterns
@@ -17,9 +18,8 @@ from counterexample_orchestrator.jobs.review.jails import JailSettings
 from counterexample_orchestrator.jobs.review.reviewer import ReviewContext, Reviewer
 from counterexample_orchestrator.jobs.review.search import Allowance
 from counterexample_orchestrator.models.provider import Provider
-from counterexample_orchestrator.reporting.counts import InputCounts
 from counterexample_orchestrator.reporting.messages import text
-from counterexample_orchestrator.reporting.reporter import Reporter, open_books
+from counterexample_orchestrator.reporting.reporter import Reporter
 from counterexample_orchestrator.runs.budget import Budget
 from counterexample_orchestrator.runs.evidence import conclude
 from counterexample_orchestrator.runs.run import Run
@@ -45,38 +45,34 @@ class ReviewJob:
     provider: Provider | None
 
     def __call__(self, run: Run) -> RunEnded:
-        request, counts, most = self.request, InputCounts(0), self.offer.most_limits
-        with open_books(run, self.budget, counts) as (reporter, caller):
+        request = self.request
+        with open_job(run, self.backend, self.budget, request.trust_code) as job:
             self.budget.start()
-            backend = self.backend.paid_by(caller.account)
-            terms = JailSettings(backend, request.trust_code, reporter.watch, most.cpu_seconds, most.memory_bytes)
             # The reviewer shares out the time itself.
             with (
                 self.budget.overtime(),
-                Checkout(self.old_files, self.libraries, terms) as old,
-                Checkout(self.new_files, self.libraries, terms) as new,
+                self._checkout(job, self.old_files) as old,
+                self._checkout(job, self.new_files) as new,
             ):
-                reporter.step(STEP_LOADING)
+                job.reporter.step(STEP_LOADING)
                 change = Change(self._paths(), lambda path: (old.of(path).version, new.of(path).version))
                 touched = change.subjects()
                 subjects = self._subjects(touched, old, new)
-                asker = None
-                if self.provider:
-                    from counterexample_orchestrator.models.asking import Asker
-
-                    asker = Asker(self.provider, caller, self.budget, reporter.watch)
-                oracles = dict(request.review.oracles)
-                context = ReviewContext(
-                    run, reporter, counts, self.budget, self.config, change, old, new, asker, oracles
-                )
+                asker = job.asker(self.provider) if self.provider else None
+                context = ReviewContext(job, self.config, change, old, new, asker, dict(request.review.oracles))
                 reviewer = Reviewer(context, self._allowance(len(subjects)))
                 reviewer.review(subjects)
                 if asker and not request.review.no_fix:
                     reviewer.fix(request.budget.max_attempts or _ATTEMPTS, request.repair_tier)
             self.budget.stop()
             if reviewer.lacked_model and not request.no_model:
-                reporter.suggest(_NO_MODEL)
-        return self._ending(reviewer, self._omissions(change, touched, subjects), reporter)
+                job.reporter.suggest(_NO_MODEL)
+        return self._ending(reviewer, self._omissions(change, touched, subjects), job.reporter)
+
+    def _checkout(self, job: JobContext, files: Mapping[str, bytes]) -> Checkout:
+        most = self.offer.most_limits
+        settings = JailSettings(job.backend, job.trust_code, job.reporter.watch, most.cpu_seconds, most.memory_bytes)
+        return Checkout(files, self.libraries, settings)
 
     def _paths(self) -> list[str]:
         return sorted({*self.request.review.added, *(each.name for each in self.request.review.old_files)})
@@ -90,8 +86,8 @@ class ReviewJob:
             )
         if stray := self.request.review.oracles.keys() - {each.key for each in subjects}:
             raise InvalidInput(f"an oracle was given for {min(stray)[:200]}, which is no changed PATH:FUNCTION")
-        old.entries += [each.old for each in subjects if each.old]
-        new.entries += [each.new for each in subjects]
+        old.expect_calls(subject.old for subject in subjects if subject.old)
+        new.expect_calls(subject.new for subject in subjects)
         return subjects
 
     def _allowance(self, functions: int) -> Allowance:

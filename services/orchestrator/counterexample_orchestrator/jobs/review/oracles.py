@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from counterexample.digests import digest
-from counterexample.v1.events_pb2 import Event
-from counterexample.v1.models_pb2 import Proposal
+from counterexample.v1.models_pb2 import Prompt
+from counterexample_orchestrator.engine.loop import Claim
 from counterexample_orchestrator.jobs.review.builders import Term
 from counterexample_orchestrator.jobs.review.calling import Example
-from counterexample_orchestrator.jobs.review.confirm import LIMIT, Claim
+from counterexample_orchestrator.jobs.review.confirm import LIMIT, Failure
 from counterexample_orchestrator.jobs.review.function_pair import Callee, CallResults, FunctionPair
 from counterexample_orchestrator.jobs.review.jails import CallLimits, NotLoaded
 from counterexample_orchestrator.jobs.review.preparing import Prepared
@@ -17,15 +17,14 @@ from counterexample_orchestrator.jobs.review.results import Outcome
 from counterexample_orchestrator.languages import fences
 from counterexample_orchestrator.models import steps
 from counterexample_orchestrator.models.prompting import data, prompt
-from counterexample_orchestrator.reporting.messages import text
+from counterexample_orchestrator.oracles.oracle_pair import OraclePair
 from counterexample_orchestrator.runs.run import Run
 
 if TYPE_CHECKING:  # it loads pydantic
-    from counterexample_orchestrator.models.asking import Asker, Dialogue
+    from counterexample_orchestrator.models.asking import Asker
 
 _LONGEST_TEXT = 20_000
 _LIMITS = CallLimits(LIMIT, 2 * LIMIT, watched=True)
-# Two calls with one prompt would tend to make one mistake.
 _APPROACHES = (
     "Follow the documentation step by step, with no clever algorithm.",
     "First list for yourself the edge cases that the wording settles, and those that it leaves open.",
@@ -46,7 +45,7 @@ def stated_trials(
             )
 
 
-def broken_example(prepared: Prepared) -> tuple[Claim | None, int]:
+def broken_example(prepared: Prepared) -> tuple[Claim[Failure] | None, int]:
     """Of the docstring's own; and how many were checked. A method's may rest on the calls before it."""
     pair, calling = prepared.against_itself(), prepared.calling
     examples = [each for each in calling.examples if each.is_documented and each.expected and not calling.has_receiver]
@@ -54,7 +53,7 @@ def broken_example(prepared: Prepared) -> tuple[Claim | None, int]:
     for example in examples:
         for found in filter(None, map(pair.difference, stated_trials(pair, pair.function, [example]))):
             if found in map(pair.difference, stated_trials(pair, pair.function, [example], in_second_jail=True)):
-                return Claim(example.texts, found, example.args), len(examples)
+                return Claim(Failure(example.texts, found, example.args)), len(examples)
     return None, len(examples)
 
 
@@ -63,63 +62,55 @@ def _has_float(term: Term) -> bool:
     return type(term.value) is float or any(map(_has_float, term.parts))
 
 
-class DocstringOracles:
-    """The second oracle is paid for only once there is something to confirm."""
+class _Written(NamedTuple):
+    source: str
+    pair: FunctionPair
 
+
+class DocstringOracles:
     def __init__(self, prepared: Prepared, asker: "Asker", run: Run) -> None:
+        """The first oracle is asked for at once."""
         new = prepared.subject.new
+        # The second oracle has disagreed with the first this often.
         self.dissents = 0
         self._prepared = prepared
-        self._asker = asker
-        self._run = run
-        declarations = prepared.copy.version.declarations(new)
         self._material = (
             data("heading", f"{new.name}\n{new.heading}"[:_LONGEST_TEXT]),
             data("documentation", new.documentation[:_LONGEST_TEXT]),
-            data("types", declarations[:_LONGEST_TEXT]),
+            data("types", prepared.copy.version.declarations(new)[:_LONGEST_TEXT]),
         )
-        self._problem = digest(*self._material)
-        self._first = self._open(steps.ORACLE, _APPROACHES[0])
+        both, label = (steps.ORACLE, steps.SECOND_ORACLE), f" for {prepared.subject.key}"
+        self._oracles = OraclePair[_Written](asker, digest(*self._material), both, self._prompt, run.record, label)
+        self._oracles.begin()
         self._second: FunctionPair | None = None
 
     def first(self) -> str:
-        """Raises NoAnswer."""
-        return self._conclude(self._first, steps.ORACLE)
+        """Returns the first oracle's source. Raises NoAnswer."""
+        return self._oracles.write(self._vet).source
 
-    def upholds(self, trial: CallResults) -> bool:
-        """Whether the second oracle gives what the first did. Raises NoAnswer."""
-        if not self._second:
-            dialogue = self._open(steps.SECOND_ORACLE, _APPROACHES[1])
-            self._second = self._prepared.pair(self._conclude(dialogue, steps.SECOND_ORACLE))
-        pair = self._second
-        results = pair.submit(pair.oracle, [trial.texts], _LIMITS)()
+    def upholds(self, call: CallResults) -> bool:
+        """Says whether the second oracle gives what the first did. Raises NoAnswer."""
+        pair = self._second = self._second or self._oracles.write(self._vet, second=True).pair
         agrees = any(
-            Outcome.read(each[0]).state == "returned" and pair.agree(trial.texts, trial.expected, each)
-            for each in results
+            Outcome.read(result[0]).state == "returned" and pair.agree(call.texts, call.expected, result)
+            for result in pair.submit(pair.oracle, [call.texts], _LIMITS)()
         )
         self.dissents += not agrees
         return agrees
 
-    def _open(self, step: steps.Step, approach: str) -> "Dialogue":
+    def _prompt(self, second: bool) -> Prompt:
         is_python = self._prepared.subject.language == "python"
-        fields = {
-            "approach": approach,
-            "language": "Python" if is_python else "plain JavaScript, with no types, imports or exports,",
-            "receiver": ", the object first"
-            if self._prepared.calling.has_receiver
-            else ", without any `self` or `cls`" * is_python,
-        }
-        return self._asker.open(step, self._problem, prompt("review_oracle", *self._material, **fields))
-
-    def _conclude(self, dialogue: "Dialogue", step: steps.Step) -> str:
-        source = dialogue.conclude(self._check)
-        self._run.record(
-            Event(accepted=Proposal(step=f"{step.name} for {self._prepared.subject.key}", source=text(source)))
+        has_receiver = self._prepared.calling.has_receiver
+        return prompt(
+            "review_oracle",
+            *self._material,
+            approach=_APPROACHES[second],
+            language="Python" if is_python else "plain JavaScript, with no types, imports or exports,",
+            receiver=", the object first" if has_receiver else ", without any `self` or `cls`" * is_python,
         )
-        return source
 
-    def _check(self, reply: str) -> str:
-        """It must give the results that the docstring and the project's tests state."""
+    def _vet(self, reply: str, _step: str) -> _Written:
+        """An oracle must give the results that the docstring and the project's tests state."""
         from counterexample_orchestrator.models.replies import Flawed, without_reasoning
 
         blocks = [each.body for each in fences.blocks(without_reasoning(reply)) if "oracle" in each.body]
@@ -138,4 +129,4 @@ class DocstringOracles:
                         raise Flawed(f"{call} should give {stated.told(language)}, not {given.told(language)}"[:2000])
         except NotLoaded as error:
             raise Flawed(f"it fails as it loads: {error}") from None
-        return blocks[-1]
+        return _Written(blocks[-1], pair)

@@ -4,17 +4,20 @@ import logging
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from counterexample.report.words import counted
 from counterexample.v1 import review_pb2 as pb
 from counterexample.v1.events_pb2 import STEP_REPAIRING, STEP_SEARCHING, STEP_WRITING_ORACLE, Event
+from counterexample_orchestrator.engine.loop import Claim
+from counterexample_orchestrator.jobs.context import JobContext
 from counterexample_orchestrator.jobs.review import oracles
 from counterexample_orchestrator.jobs.review.calling import Incomparable
 from counterexample_orchestrator.jobs.review.changed_functions import Change, ChangedFunction
 from counterexample_orchestrator.jobs.review.checkouts import Checkout
 from counterexample_orchestrator.jobs.review.config import Config
-from counterexample_orchestrator.jobs.review.confirm import Claim
+from counterexample_orchestrator.jobs.review.confirm import Failure
 from counterexample_orchestrator.jobs.review.findings import finding_of
 from counterexample_orchestrator.jobs.review.jails import NotLoaded
 from counterexample_orchestrator.jobs.review.preparing import Prepared, prepare
@@ -23,10 +26,7 @@ from counterexample_orchestrator.jobs.review.work import ReviewWork
 from counterexample_orchestrator.models.provider import NoAnswer
 from counterexample_orchestrator.reporting.counts import InputCounts
 from counterexample_orchestrator.reporting.messages import text
-from counterexample_orchestrator.reporting.reporter import Reporter
-from counterexample_orchestrator.runs.budget import Budget
 from counterexample_orchestrator.runs.evidence import FEWEST_INPUTS, Work, conclude
-from counterexample_orchestrator.runs.run import Run
 
 if TYPE_CHECKING:  # it loads pydantic
     from counterexample_orchestrator.models.asking import Asker
@@ -40,10 +40,7 @@ _log = logging.getLogger(__name__)
 
 
 class ReviewContext(NamedTuple):
-    run: Run
-    reporter: Reporter
-    counts: InputCounts
-    budget: Budget
+    job: JobContext
     config: Config
     change: Change
     old: Checkout
@@ -63,7 +60,7 @@ class Reviewer:
         self._seconds_left = whole.seconds
         self._queue = deque[ChangedFunction]()
         self._documented = deque[tuple[Prepared, "oracles.DocstringOracles | None"]]()
-        self._broken: list[tuple[Prepared, Claim, str, oracles.DocstringOracles | None]] = []
+        self._broken: list[tuple[Prepared, Claim[Failure], str, oracles.DocstringOracles | None]] = []
 
     def review(self, subjects: list[ChangedFunction]) -> None:
         """Oracles are asked for first, so that they are written while the old versions are compared."""
@@ -81,7 +78,7 @@ class Reviewer:
             if self.work.ran_through_callers(result):
                 result.detail += "; its changed lines ran in the searches of its callers"
                 result.ClearField("accept")
-                self._context.run.record(Event(reviewed=result))
+                self._context.job.run.record(Event(reviewed=result))
 
     def fix(self, attempts: int, tier: str) -> None:
         """Last, with what the oracles have left of the budget."""
@@ -90,18 +87,18 @@ class Reviewer:
 
         context, allowance = self._context, self._whole._replace(seconds=min(_FIX_SECONDS, self._whole.seconds))
         for prepared, claim, oracle, written in self._broken:
-            if not (context.asker and context.asker.calls_left) or context.budget.is_past_wall:
+            if not (context.asker and context.asker.calls_left) or context.job.budget.is_past_wall:
                 return
-            context.reporter.step(STEP_REPAIRING)
+            context.job.reporter.step(STEP_REPAIRING)
             broken = fixing.Broken(prepared, claim, oracle, written.upholds if written else None)
             try:
-                found = fixing.fix(broken, context.new, context.asker, context.run, allowance, attempts, tier)
+                found = fixing.fix(broken, context.new, context.asker, context.job.run, allowance, attempts, tier)
             except (MissingRecording, NoAnswer) as error:  # the finding stands without it
-                context.reporter.setback(f"No fix was found for {prepared.subject.new.name}", str(error))
+                context.job.reporter.setback(f"No fix was found for {prepared.subject.new.name}", str(error))
                 continue
             if found:
                 self.results[prepared.subject.key].finding.fix.CopyFrom(found)
-                context.run.record(Event(reviewed=self.results[prepared.subject.key]))
+                context.job.run.record(Event(reviewed=self.results[prepared.subject.key]))
 
     def _has_old_oracle(self, subject: ChangedFunction) -> bool:
         context = self._context
@@ -130,7 +127,7 @@ class Reviewer:
             self._skip(subject, Skipped(reason, f"no oracle could be had: {error}"))
         except (TypeError, LookupError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
             # Types and replies come from the project's own code, and one odd function must not cost the others.
-            _log.exception("run %s could not review a function", self._context.run.id)
+            _log.exception("run %s could not review a function", self._context.job.run.id)
             fault = f"a fault in Counterexample ({type(error).__name__}) at {subject.key}; see its log"
             self._skip(subject, Skipped(pb.SKIP_REASON_NO_ARGUMENTS, fault))
             self.work.shortfalls.append(fault)
@@ -139,7 +136,7 @@ class Reviewer:
         ):
             result.accept = f"{subject.key}@{subject.fingerprint}"
         if result.outcome:
-            self._context.run.record(Event(reviewed=result))
+            self._context.job.run.record(Event(reviewed=result))
 
     def _skip(self, subject: ChangedFunction, error: Skipped) -> None:
         result = self.results[subject.key]
@@ -171,7 +168,7 @@ class Reviewer:
         self._begin_documented(subject, why)
 
     def _check_time(self) -> None:
-        if self._context.budget.is_past_wall:
+        if self._context.job.budget.is_past_wall:
             raise Skipped(pb.SKIP_REASON_BUDGET, "the review's time was used up; raise --max-wall-seconds")
 
     def _against_old_version(self, subject: ChangedFunction) -> None:
@@ -209,12 +206,11 @@ class Reviewer:
         is_given = subject.key in context.given_oracles
         if not (is_given or subject.new.documentation):
             raise Skipped(pb.SKIP_REASON_NO_ORACLE, f"{why}, and it has no docstring to hold it to")
-        prepared = self._prepare(subject._replace(old=None))
-        prepared.subject = subject
+        prepared = replace(self._prepare(subject._replace(old=None)), subject=subject)
         if is_given:
             self._search(prepared, "given oracle", context.given_oracles[subject.key])
             return
-        if FunctionSearch(prepared.against_itself(), prepared.spec, _GLANCE, InputCounts(0)).run():
+        if FunctionSearch(prepared.against_itself(), prepared.spec, _GLANCE, InputCounts()).run():
             raise Skipped(pb.SKIP_REASON_NOT_DETERMINISTIC, "it gives different results in different processes")
         claim, examples = oracles.broken_example(prepared)
         if claim:
@@ -227,29 +223,29 @@ class Reviewer:
             # Calls are kept back for second oracles.
             has_room = context.asker.calls_left > len(self._documented)
             self._documented.append(
-                (prepared, oracles.DocstringOracles(prepared, context.asker, context.run) if has_room else None)
+                (prepared, oracles.DocstringOracles(prepared, context.asker, context.job.run) if has_room else None)
             )
 
     def _against_docstring(self, prepared: Prepared, written: "oracles.DocstringOracles | None") -> None:
         context = self._context
         self._check_time()
         assert context.asker
-        context.reporter.step(STEP_WRITING_ORACLE)
-        written = written or oracles.DocstringOracles(prepared, context.asker, context.run)
+        context.job.reporter.step(STEP_WRITING_ORACLE)
+        written = written or oracles.DocstringOracles(prepared, context.asker, context.job.run)
         self._search(prepared, "docstring", written.first(), written)
 
     def _search(
         self, prepared: Prepared, label: str, oracle: str = "", written: "oracles.DocstringOracles | None" = None
     ) -> FunctionSearch:
         context, result = self._context, self.results[prepared.subject.key]
-        context.reporter.step(STEP_SEARCHING)
+        context.job.reporter.step(STEP_SEARCHING)
         share = self._seconds_left / (1 + len(self._queue) + len(self._documented))
         coverage = self.work.coverage_for(prepared.subject, is_against_old_version=not oracle)
         search = FunctionSearch(
             prepared.pair(oracle),
             prepared.spec,
             self._whole._replace(seconds=share),
-            context.counts,
+            context.job.counts,
             written.upholds if written else None,
             coverage,
         )
@@ -273,7 +269,7 @@ class Reviewer:
             self._report_no_finding(result, work, label)
         return search
 
-    def _report_finding(self, prepared: Prepared, claim: Claim, label: str) -> None:
+    def _report_finding(self, prepared: Prepared, claim: Claim[Failure], label: str) -> None:
         result = self.results[prepared.subject.key]
         result.oracle, result.outcome, result.unrun_lines[:] = label, pb.REVIEW_OUTCOME_FAILED, []
         result.finding.CopyFrom(finding_of(prepared, claim, is_change=label == "old version"))

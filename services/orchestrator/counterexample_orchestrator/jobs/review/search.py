@@ -1,14 +1,16 @@
-"""The search for one function: an attack's families and shrinker, with each call run as source inside the project."""
+"""The search for one function: the same families as in an attack, with each call run as source inside the project."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 from counterexample.v1 import review_pb2 as pb
+from counterexample_orchestrator.engine import loop
+from counterexample_orchestrator.engine.loop import Claim
 from counterexample_orchestrator.jobs.review.calling import Texts
-from counterexample_orchestrator.jobs.review.confirm import PROBE, Claim, Confirmer, Unsteady
+from counterexample_orchestrator.jobs.review.confirm import PROBE, Failure, FunctionTarget, Unsteady
 from counterexample_orchestrator.jobs.review.coverage import Coverage
 from counterexample_orchestrator.jobs.review.function_pair import OF_A_WRONG_TYPE, CallResults, FunctionPair
 from counterexample_orchestrator.jobs.review.jails import CallLimits
@@ -79,7 +81,7 @@ class FunctionSearch:
         self._spec = spec
         self._allowance = allowance
         self._counts = counts
-        self._confirmer = Confirmer(pair, spec.allowed, upholds)
+        self._target = FunctionTarget(pair, spec.allowed, upholds)
         self._probe = PROBE
         # Inputs that the oracle failed on as on a value of the wrong type.
         self.misfits = 0
@@ -88,7 +90,7 @@ class FunctionSearch:
         self._first: dict[str, Outcome] = {}
         self._remark = ""
 
-    def run(self) -> Claim | None:
+    def run(self) -> Claim[Failure] | None:
         """Raises Skipped."""
         try:
             claim = self._search()
@@ -108,7 +110,7 @@ class FunctionSearch:
             is_exhausted=self._has_tried_all and self._judged + self._unbuilt == self.inputs,
             remedy="raise --max-seconds" if is_late else "",
         )
-        return Work(counts=[count], unsettled_failures=[self._confirmer.unsettled] if self._confirmer.unsettled else [])
+        return Work(counts=[count], unsettled_failures=[self._target.unsettled] if self._target.unsettled else [])
 
     @property
     def remarks(self) -> str:
@@ -117,9 +119,9 @@ class FunctionSearch:
             for state, count in self._unjudged.items()
             if state in EFFECTS
         ]
-        return "; ".join(filter(None, [*effects[:1], self._confirmer.remark or self._remark]))
+        return "; ".join(filter(None, [*effects[:1], self._target.remark or self._remark]))
 
-    def _search(self) -> Claim | None:
+    def _search(self) -> Claim[Failure] | None:
         calling, space, most = self._pair.calling, self._spec.allowed, self._allowance.inputs
         odd = [] if space.constraints else [each.texts for each in calling.examples if each.args is None]
         fallback = self._try(dict.fromkeys(odd), "examples")[0]
@@ -163,22 +165,20 @@ class FunctionSearch:
             if self.seconds > 10 * self._allowance.seconds:
                 return
 
-    def _try(self, fresh: dict[Texts, Args | None], family: Family) -> tuple[Claim | None, list[Args], bool]:
-        """Also the inputs that were compared, and whether some hung."""
+    def _try(self, fresh: dict[Texts, Args | None], family: Family) -> tuple[Claim[Failure] | None, list[Args], bool]:
+        """Runs a batch. Returns a claim if there is one, the inputs that were compared, and whether some hung."""
         if not fresh:
             return None, [], False
         stopwatch, inputs = Stopwatch(), list(fresh)
         is_watched = (
-            self.inputs < _WATCHED_INPUTS
-            or self._confirmer.saw_effect
-            or any(each in self._unjudged for each in EFFECTS)
+            self.inputs < _WATCHED_INPUTS or self._target.saw_effect or any(each in self._unjudged for each in EFFECTS)
         )
         within = min(1.0, max(0.25, self._allowance.seconds - self.seconds))
         trials = self._pair.run(inputs, CallLimits(self._probe, within, is_watched))
         self.seconds += stopwatch.seconds
         self._seen.update(inputs[: len(trials)])
         self._postponed = {texts: args for texts, args in (self._postponed | fresh).items() if texts not in self._seen}
-        useful, suspects, hangs = [], [], 0
+        useful, failures, hangs = [], {}, 0
         judged = [trial.texts for trial in trials if trial.expected[0][0] != "?" != trial.actual[0][0]]
         self._judged += len(judged)
         self._unbuilt += sum(Outcome.read(trial.expected[0]).state == "unbuilt" for trial in trials)
@@ -187,11 +187,11 @@ class FunctionSearch:
                 useful.append(fresh[trial.texts])
             else:
                 hangs += self._note_unjudged(trial) in ("slow", "blocked", "died")
-            if self._pair.difference(trial):
-                suspects.append(at)
+            if difference := self._pair.difference(trial):
+                failures[at] = Failure(trial.texts, difference, fresh[trial.texts])
         self.inputs, self.compared = self.inputs + len(trials), self.compared + len(useful)
         self._counts.count(family, len(trials), len(useful), len(trials) - len(useful))
-        claim = self._confirm(trials, suspects, fresh)
+        claim = loop.search(self._target, self._failures(trials, failures))
         if not claim:
             self._check_worth(is_over=False)
             if self._coverage:
@@ -203,17 +203,14 @@ class FunctionSearch:
             self._probe = _SLOW_PROBE
         return claim, [each for each in useful if each is not None], hangs > 1
 
-    def _confirm(self, trials: list[CallResults], suspects: list[int], fresh: dict[Texts, Args | None]) -> Claim | None:
-        confirmer = self._confirmer
+    def _failures(self, calls: list[CallResults], failures: dict[int, Failure]) -> Generator[Failure, None, None]:
+        """`failures` are keyed by their places in `calls`."""
         # A call that only seemed slow must not crowd out one that gave another answer.
-        suspects = sorted(suspects, key=lambda at: Outcome.read(trials[at].actual[0]).state == "slow")
-        worthy = (at for at in suspects if confirmer.is_worth_it(trials[at], fresh[trials[at].texts]))
-        for at in islice(worthy, _MOST_SUSPECTS):
+        places = sorted(failures, key=lambda at: failures[at].is_hang)
+        for at in islice((at for at in places if self._target.is_worth_it(failures[at])), _MOST_SUSPECTS):
             stopwatch = Stopwatch()
-            if claim := confirmer.investigate(trials, at, fresh[trials[at].texts], self._probe):
-                return claim
-            self.seconds += min(stopwatch.seconds, PROBE)  # most of a long wait is for a model
-        return None
+            yield from self._target.attempts(failures[at], calls, at, self._probe)
+            self.seconds += min(stopwatch.seconds, PROBE)  # Most of a long wait is for a model.
 
     def _note_unjudged(self, trial: CallResults) -> str:
         expected, actual = Outcome.read(trial.expected[0]), Outcome.read(trial.actual[0])
@@ -223,7 +220,7 @@ class FunctionSearch:
         self._first.setdefault(cause.state, cause)
         if expected.is_deliberate and actual.state == "raised" and expected.kinds[0] not in actual.kinds:
             is_old = self._pair.is_against_old_version
-            call = self._pair.calling.script(trial.texts, self._pair.function.form, ())[1][:200]
+            call = self._pair.call_text(trial.texts)
             self._remark = self._remark or (
                 f"{call} now fails with {actual.kinds[0]}, not {expected.kinds[0]}" * is_old
             )

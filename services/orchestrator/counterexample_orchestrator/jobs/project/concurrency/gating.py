@@ -8,7 +8,7 @@ from counterexample.errors import InvalidInput
 from counterexample.inputs.config import CONFIG
 from counterexample.inputs.patterns import matcher
 from counterexample.v1.concurrency_pb2 import Unit
-from counterexample_orchestrator.engine.programs.recheck import Arena
+from counterexample_orchestrator.jobs.context import JobContext
 from counterexample_orchestrator.jobs.project.commands import CommandRule
 from counterexample_orchestrator.jobs.project.concurrency import hooks
 from counterexample_orchestrator.jobs.project.concurrency.gates import Gates, GateSettings
@@ -29,7 +29,7 @@ def oracle_of(config: ConcurrencyConfig | None) -> list[str]:
     return [normpath(config.oracle.replace("\\", "/"))] if config and config.oracle else []
 
 
-def read(config: ConcurrencyConfig, files: Files, budget: Budget) -> GateSettings:
+def read(config: ConcurrencyConfig, files: Files, budget: Budget, *, must_build: bool) -> GateSettings:
     """Raises InvalidInput."""
     try:
         paths = []
@@ -48,13 +48,15 @@ def read(config: ConcurrencyConfig, files: Files, budget: Budget) -> GateSetting
     except InvalidInput as error:
         raise InvalidInput(f"{CONFIG}, [concurrency]: {error}") from None
     schedules, seconds = budget.terms.max_runs or config.schedules, budget.terms.max_seconds or _SEARCH_SECONDS
-    return GateSettings(recipe, "".join(oracle), config.hook, schedules, seconds, config.max_steps or 0, config.timeout)
+    return GateSettings(
+        recipe, "".join(oracle), config.hook, schedules, seconds, config.max_steps or 0, config.timeout, must_build
+    )
 
 
-def gates(terms: GateSettings, workspace: Workspace, arena: Arena, commands: Sequence[CommandRule]) -> Gates:
+def gates(settings: GateSettings, workspace: Workspace, job: JobContext, commands: Sequence[CommandRule]) -> Gates:
     def watch(_: object) -> None:
-        arena.run.check()
-        if arena.budget.is_past_wall:
+        job.run.check()
+        if job.budget.is_past_wall:
             raise Stopped("the run's time is up; raise --max-wall-seconds")
 
     # What a command prints is shown to the model, so it gets the oracle only if the project's own files ask for it.
@@ -66,8 +68,8 @@ def gates(terms: GateSettings, workspace: Workspace, arena: Arena, commands: Seq
         seconds = _SECONDS_IF_HANGING if hangs else None
         return [each for rule in commands for each in rule.check_once(files, seconds, withheld)]
 
-    jail = SchedulerJail(arena.backend, arena.trust_code, watch)
-    return Gates(terms, workspace, jail, run_commands if commands else None)
+    jail = SchedulerJail(job.backend, job.trust_code, watch)
+    return Gates(settings, workspace, jail, run_commands if commands else None)
 
 
 def _stem(path: str) -> bytes:
