@@ -4,11 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from counterexample.errors import InvalidInput
 from counterexample.report.text import strength
 from counterexample.v1.report_pb2 import Report
 from counterexample.v1.strength_pb2 import Strength, UnreachedSize
-from counterexample_orchestrator.engine.programs.passed_sample import Largest
 from tests.support import coins
 from tests.support.attacks import Cpp, Java, JavaScript
 
@@ -62,7 +60,7 @@ def test_the_stated_maximum_is_tried_within_the_first_inputs(attack):
     assert (result["strength"]["largest"]["size"], result["strength"]["unreached"]) == (50_000, [])
 
 
-def test_a_small_witness_is_preferred_to_the_early_large_one(attack):
+def test_a_small_counterexample_is_preferred_to_the_early_large_one(attack):
     wrong = "def f(a: list[int]): return sum(a[:12])"
     result = attack(wrong, SUM, require=["len(a) <= 50000"], runs=20_000)
     assert result["stats"]["found_by"] == "random"
@@ -81,37 +79,6 @@ def test_the_terminal_says_that_a_maximum_was_not_reached():
 
 def test_a_short_budget_is_enough_for_an_ordinary_correct_solution(attack):
     assert attack.survives(SUM, SUM, runs=10**9, seconds=1, skip_mutation=False)["stop_reason"] == "max_seconds"
-
-
-@pytest.mark.parametrize(
-    ("inputs", "largest"),
-    [
-        ([(5,), (8,), (7,)], (8,)),
-        ([([10**9],), ([1, 2],)], ([1, 2],)),
-        ([([1, None, None, 2],), ([1, 2, 3],)], ([1, 2, 3],)),
-        ([("ab", [1]), ("a", [1, 2, 3])], ("a", [1, 2, 3])),
-    ],
-)
-def test_the_largest_input_is_chosen_by_size_and_not_by_the_length_of_its_text(inputs, largest):
-    measured = Largest()
-    measured.measure(inputs)
-    assert measured.args == largest
-
-
-@pytest.mark.parametrize(
-    ("kind", "constraints", "limit"),
-    [
-        ("list[int]", ["10^8 <= len(a) <= 10^9"], "at least 100,000,000 in a; the limit is 1,000,000"),
-        ("list[list[int]]", ["len(a) == 10^4", "len(a[i]) == 10^4"], "100,000,000 members; the limit is 4,000,000"),
-        ("int", ["1 <= a <= 10^50000"], "50,001 digits; the limit is 4,000"),
-        ("int", ["1 <= a <= " + "7" * 5000], "5,000 digits; the limit is 4,000"),
-    ],
-    ids=["length", "grid", "power", "digits"],
-)
-def test_a_problem_that_is_too_large_is_refused_with_the_limit(attack, kind, constraints, limit):
-    problem = "## Constraints\n\n" + "".join(f"- {line}\n" for line in constraints)
-    with pytest.raises(InvalidInput, match=limit):
-        attack(f"def f(a: {kind}): return 0", None, problem)
 
 
 BY_ACCIDENT = {

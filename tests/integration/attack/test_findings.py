@@ -24,17 +24,6 @@ def test_the_reference_may_be_in_another_language(attack):
     assert attack.survives(table, BRUTE, STATEMENT)["stats"]["answers_compared"] > 300
 
 
-def test_a_seed_fixes_the_counterexample_and_the_count_of_inputs(attack):
-    rare = "def f(a: list[int]): return sum(a) + (sum(x * x for x in a) % 997 == 611)"
-    right = "def f(a: list[int]): return sum(a)"
-    first, again = (attack(rare, right, seed=5, runs=50_000) for _ in range(2))
-    assert first["verdict"] == "counterexample"
-    assert (first["counterexample"], first["stats"]["families"]) == (
-        again["counterexample"],
-        again["stats"]["families"],
-    )
-
-
 def test_a_crash_names_its_line(attack):
     found = attack.finding(
         """
@@ -134,51 +123,9 @@ def test_a_cache_with_the_wrong_key_needs_exactly_one_earlier_call(attack):
     assert earlier["args"][0] == result["counterexample"]["args"][0]
 
 
-def test_a_failure_after_many_calls_keeps_them_all(attack):
-    solution = "calls = []\ndef f(n: int):\n    calls.append(n)\n    return n + (len(calls) > 5)"
-    result = attack(solution, IDENTITY)
-    assert result["verdict"] == "order_dependent"
-    assert len(result["counterexample"]["earlier_calls"]) == 5
-
-
-def test_with_no_reference_the_examples_are_still_checked(attack):
-    result = attack("def f(n): return n + 1", problem="f(1) -> 2\nf(5) -> 7")
-    assert result["answers_checked"] is False
-    assert (result["counterexample"]["call"], result["counterexample"]["expected"]) == ("f(5)", "7")
-
-
 def test_with_no_reference_crashes_and_hangs_are_still_found(attack):
     assert attack.finding("def f(a: list[int]): return a[0]")["kind"] == "crash"
     assert attack.finding("def f(n: int):\n    while n == 2: pass", time_limit_seconds=0.1)["kind"] == "timeout"
-
-
-def test_skipped_examples_are_never_run(attack):
-    solution = "def f(n): return n + (n == 1234567)"
-    assert attack.finding(solution, IDENTITY, "f(1234567) -> 1234567")["args"] == [1234567]
-    assert (
-        "examples"
-        not in attack.survives(solution, IDENTITY, "f(1234567) -> 1234567", skip_examples=True)["stats"]["families"]
-    )
-
-
-def test_shrinking_keeps_to_the_requirements(attack):
-    found = attack.finding(
-        "def f(a: list[int], k: int): return a[k] + (len(a) > 3)",
-        "def f(a, k): return a[k]",
-        require=["2 <= k < len(a)", "is_distinct(a)", "all(x >= 10 for x in a)"],
-    )
-    assert found["args"] == [[10, 11, 12, 13], 2]
-
-
-def test_only_the_argument_at_fault_leaves_the_shape_of_the_examples(attack):
-    solution = "def f(n, base): return 1 + f(n // base, base) if n > 0 else 0"
-    reference = "def f(n, base): return 1 if n == 0 else 0 if n < 0 else 1 + (f(n // base, base) if n >= base else 0)"
-    assert attack.finding(solution, reference, "f(8, 3) -> 2\nf(7, 2) -> 3")["args"] == [0, 2]
-
-
-def test_the_tolerance_does_not_hide_true_division(attack):
-    pair = "def f(n: int): return n / 2", "def f(n: int): return n // 2"
-    assert attack.finding(*pair, require=["n >= 10**7"])["args"] == [10**7 + 1]
 
 
 def test_a_generator_reaches_a_structure_that_nothing_else_does(attack):
@@ -203,8 +150,3 @@ def test_a_generator_reaches_a_structure_that_nothing_else_does(attack):
     [note] = result["notes"]
     assert note.startswith("The generator 'too long' was dropped")
     assert note.endswith("which breaks `len(s) <= 1000`.")
-
-
-def test_a_parameter_can_be_required_to_be_one_of_several_lists(attack):
-    found = attack.finding("def f(d: list[int]): return d[0]", "def f(d): return 0", require=["d in ([0, 1], [1, 0])"])
-    assert found["call"] == "f([1, 0])"

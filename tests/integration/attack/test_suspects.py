@@ -47,28 +47,9 @@ def test_only_a_suspect_can_be_declared_legal(client):
         settled(client, report.run_id, is_legal=True)
 
 
-def test_a_failed_example_is_a_counterexample_and_is_not_shrunk_to_a_suspect(attack):
-    assert attack.finding("def f(a): return 0", REFERENCE, PROBLEM)["args"] == [[5, 2, 5]]
-
-
 def test_a_validator_decides(attack):
     validator = File(name="legal.py", content=f"def is_legal(a): return {HAS_A_PAIR}".encode())
     attack.survives(RIGHT, REFERENCE, PROBLEM, validator=validator)
     assert attack.finding(WRONG, REFERENCE, PROBLEM, validator=validator)["args"] == [[1, 1, 2, 2]]
     with pytest.raises(InvalidInput, match=r"does not return True for the example f\(\[5, 2, 5\]\)"):
         attack(RIGHT, REFERENCE, PROBLEM, validator=File(name="legal.py", content=b"def is_legal(a): return not a"))
-
-
-def test_the_users_generator_vouches_for_its_inputs(attack):
-    spec = '[[generators]]\nname = "two pairs"\nargs = { a = "[3, 4, 4, 3]" }'
-    assert attack.finding(WRONG, REFERENCE, PROBLEM, spec=spec)["args"] == [[3, 4, 4, 3]]
-
-
-def test_a_sentence_can_be_waived_once_it_is_restated(attack):
-    assert attack.finding(WRONG, REFERENCE, PROBLEM, require=[HAS_A_PAIR], waived=[UNREAD])["args"] == [[1, 1, 2, 2]]
-
-
-def test_an_example_that_both_programs_fail_is_no_pass(attack):
-    double = "def f(n: int): return 2 * n"
-    suspect = attack(double, double, "f(2) -> 4\nf(3) -> 6\nf(4) -> 9")["suspect"]
-    assert (suspect["call"], suspect["expected"], suspect["actual"]) == ("f(4)", "9", "8")

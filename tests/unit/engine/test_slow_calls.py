@@ -1,0 +1,36 @@
+"""A call that is slow is claimed only with a clear margin, at a size that is allowed."""
+
+from tests.support.in_process import attack
+
+IDENTITY = "def f(n: int): return n"
+
+
+def slow(seconds, answer="n"):
+    return f"def f(n: int):\n    spend({seconds})\n    return {answer}"
+
+
+def test_a_hang_is_shrunk_to_the_smallest_input_that_shows_it():
+    found = attack.finding(slow("1e9 * (n >= 3)"), IDENTITY, require=["0 <= n <= 9"])
+    assert (found["kind"], found["args"]) == ("timeout", [3])
+
+
+def test_a_timeout_at_a_size_that_nothing_allows_is_a_note():
+    result = attack(slow("1e9 * (n > 25)"), IDENTITY, "f(5) -> 5", require=["n >= 0"], runs=60)
+    assert result["verdict"] == "inconclusive"
+    assert "state the bound on their size" in result["explanation"]
+    assert any("no stated bound" in note for note in result["notes"])
+
+
+def test_a_slow_reference_is_no_fault_of_the_solution():
+    result = attack.survives(IDENTITY, slow("1e9 * (n > 5)"), require=["0 <= n <= 8"])
+    assert result["stats"]["oracle_silent"] == 3
+
+
+def test_a_wrong_answer_behind_a_slow_call_is_still_found():
+    assert attack.finding(slow("1.5 * (n == 2)", "n + (n == 2)"), IDENTITY, require=["0 <= n <= 3"])["actual"] == "3"
+
+
+def test_a_default_time_limit_that_the_reference_breaks_too_gets_a_wider_margin():
+    solution, bound = slow("4.5 * (n > 99)"), ["n in (1, 100)"]
+    attack.survives(solution, solution, require=bound)
+    assert attack.finding(solution, IDENTITY, require=bound)["kind"] == "timeout"
