@@ -4,8 +4,10 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from typing import TypeVar
 from unittest.mock import patch
 
 from benchmarks.humaneval.dataset import Task
@@ -16,6 +18,9 @@ from counterexample.report.words import word
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.orchestrator_pb2 import Attack, Budget, StartRunRequest
 from counterexample.v1.sandbox_pb2 import File
+
+_AT_ONCE = 4
+_Item = TypeVar("_Item")
 
 # Spins until its stdin closes, so it cannot outlive the benchmark.
 _SPINNER = "import select, sys\nwhile not select.select([sys.stdin], [], [], 0)[0]: sum(range(10**5))"
@@ -59,6 +64,12 @@ def attack(
         return client.run(request)
     except InvalidInput as error:
         return pb.Report(state=pb.RUN_STATE_REFUSED, explanation=str(error))
+
+
+def several_at_once(run: Callable[[_Item], pb.Report], items: Sequence[_Item]) -> list[pb.Report]:
+    """A budget counts work, so sharing the cores changes no verdict."""
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        return list(pool.map(run, items))
 
 
 def is_alarm(report: pb.Report) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmarks.attacking import attack, describe, is_alarm, services, share
+from benchmarks.attacking import attack, describe, is_alarm, services, several_at_once, share
 from benchmarks.humaneval.dataset import LANGUAGES, Task
 from counterexample.v1 import report_pb2 as pb
 
@@ -28,8 +28,11 @@ def bugs(rows: list[Row], seconds: float | None, seed: int) -> Iterator[str]:
     with services() as client:
         for language in dict.fromkeys(row["language"] for row in rows):
             causes, found = Counter[str](), []
-            for row in (row for row in rows if row["language"] == language):
-                report = attack(client, _task(row), row["buggy"], row["reference"], seconds, seed=seed)
+            chosen = [row for row in rows if row["language"] == language]
+            reports = several_at_once(
+                lambda row: attack(client, _task(row), row["buggy"], row["reference"], seconds, seed=seed), chosen
+            )
+            for row, report in zip(chosen, reports, strict=True):
                 if is_alarm(report):
                     found.append(report)
                 else:

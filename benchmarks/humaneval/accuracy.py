@@ -3,7 +3,7 @@
 import statistics
 from collections.abc import Iterator
 
-from benchmarks.attacking import attack, describe, is_alarm, services, share
+from benchmarks.attacking import attack, describe, is_alarm, services, several_at_once, share
 from benchmarks.humaneval.dataset import LANGUAGES, Task
 from counterexample.v1 import report_pb2 as pb
 from counterexample.values import from_message
@@ -12,12 +12,14 @@ from counterexample.values import from_message
 def bugs(tasks: list[Task], seconds: float | None, seed: int, *, skip_examples: bool = False) -> Iterator[str]:
     with services() as client:
         for language in dict.fromkeys(task.language for task in tasks):
-            reports = {
-                task: attack(client, task, task.buggy, task.reference, seconds, seed=seed, skip_examples=skip_examples)
-                for task in tasks
-                if task.language == language
-            }
-            yield from _score(LANGUAGES[language], reports)
+            chosen = [task for task in tasks if task.language == language]
+            reports = several_at_once(
+                lambda task: attack(
+                    client, task, task.buggy, task.reference, seconds, seed=seed, skip_examples=skip_examples
+                ),
+                chosen,
+            )
+            yield from _score(LANGUAGES[language], dict(zip(chosen, reports, strict=True)))
 
 
 def bugs_without_examples(tasks: list[Task], seconds: float | None, seed: int) -> Iterator[str]:
