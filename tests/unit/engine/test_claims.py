@@ -6,6 +6,7 @@ import pytest
 
 from counterexample_orchestrator.engine.claims import Seen, Standing, first_doubt
 from counterexample_orchestrator.execution.outcomes import Answer, Fault
+from counterexample_orchestrator.spec.files import TextFile
 from tests.support.specs import spec_of
 
 BOUNDED = "f([4, 1]) -> 5\n\nConstraints:\n- 1 <= a.length <= 1000\n- 0 <= a[i] <= 1000\n"
@@ -67,3 +68,11 @@ def test_a_guess_about_order_casts_doubt_and_loosens_nothing():
 def test_the_users_word_settles_one_input():
     spec = replace(spec_of("a: list[int]", LUCKY), legal_inputs=(([3, 3],),))
     assert [bool(first_doubt(Seen(spec, (a,), WRONG, RIGHT))) for a in ([3, 3], [3])] == [False, True]
+
+
+@pytest.mark.parametrize(("name", "expected"), [("r.py", Standing.COUNTEREXAMPLE), ("r.java", Standing.SUSPECT)])
+def test_a_reference_with_machine_integers_may_wrap_into_a_promised_range(name, expected):
+    spec = spec_of("a: list[int]", FITS)
+    reference = spec.solution._replace(module=spec.solution.module._replace(file=TextFile(name, "")))
+    doubt = first_doubt(Seen(replace(spec, reference=reference), ([3, 3],), Answer(101), RIGHT))
+    assert (doubt.standing if doubt else Standing.COUNTEREXAMPLE) == expected

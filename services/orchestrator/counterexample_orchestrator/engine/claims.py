@@ -66,10 +66,20 @@ def first_doubt(seen: Seen) -> Doubt | None:
 
 
 def _breaks_a_promise_about_the_answer(seen: Seen) -> bool:
+    return _breaks_a_promise(seen, seen.oracle)
+
+
+def _reference_may_have_wrapped(seen: Seen) -> bool:
+    """An answer that overflows can wrap back into the promised range, while the solution's exact one is outside it."""
+    reference = seen.spec.reference
+    return bool(reference and reference.file.language != "python") and _breaks_a_promise(seen, seen.actual)
+
+
+def _breaks_a_promise(seen: Seen, outcome: Outcome | None) -> bool:
     promises = seen.spec.statement.promises
-    if not (promises and isinstance(seen.oracle, Answer)) or seen.spec.is_an_example(seen.args):
+    if not (promises and isinstance(outcome, Answer)) or seen.spec.is_an_example(seen.args):
         return False
-    numbers = list(_numbers(seen.oracle.value, is_text=bool(seen.spec.calling.stdin)))
+    numbers = list(_numbers(outcome.value, is_text=bool(seen.spec.calling.stdin)))
     return not all(promise.is_kept_by(numbers) for promise in promises)
 
 
@@ -245,6 +255,12 @@ _DOUBTS = (
         Standing.SUSPECT,
         _promise_could_not_be_checked,
         "no oracle gave its answer, about which the statement makes a promise",
+        lambda spec, _: [promised.quote for promised in spec.statement.promises],
+    ),
+    Doubt(
+        Standing.SUSPECT,
+        _reference_may_have_wrapped,
+        "if the solution is right and the reference has overflowed, the input breaks a promise",
         lambda spec, _: [promised.quote for promised in spec.statement.promises],
     ),
     Doubt(
