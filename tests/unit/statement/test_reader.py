@@ -239,3 +239,18 @@ def test_a_pair_of_which_nothing_is_stated_is_assumed_to_be_one():
 def test_a_string_in_any_order_means_that_several_answers_are_right():
     sentence = "Return the rare letters in any order."
     assert spec_of("s: str", f"{sentence}\nf('abcc') -> 'ab'").statement.freedom.several_answers == sentence
+
+
+@pytest.mark.parametrize(
+    ("line", "picture", "legal", "illegal"),
+    [
+        (r"A_1, A_2, \dots ,A_N are all distinct.", "N/A_1 A_2 ... A_N", "2/4 5", "2/4 4"),
+        ("1 <= |S| <= 3 (|S| is the length of the string S.)", "S", "abc", "abcd"),
+        ("X and Y are distinct, and none of them is 0.", "X Y", "1 2", "0 2"),
+        ("1 <= P_x, P_y <= 5", "P_x P_y", "1 2", "1 6"),
+        ("1 <= A_{i,j} <= 9", "N/A_{1,1}A_{1,2}...A_{1,N}/:/A_{N,1}A_{N,2}...A_{N,N}", "2/12/34", "2/10/34"),
+    ],
+)
+def test_a_contests_ways_of_writing_a_constraint(line, picture, legal, illegal):
+    spec = contest([line], picture, legal)
+    assert (allows(spec, legal, illegal), spec.statement.unread) == ([True, False], [])

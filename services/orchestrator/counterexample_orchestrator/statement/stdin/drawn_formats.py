@@ -109,6 +109,8 @@ def _row(line: str) -> _Row:
 def _item(token: re.Match[str]) -> _Item | None:
     if token[4]:
         return None
+    if token[2] in ("x", "y", "z"):  # A point's coordinate is no member of a list.
+        return _Item(f"{token[1]}_{token[2]}", ())
     # In a_11 and a_NM the comma is left out.
     is_two = (
         token[2]

@@ -115,8 +115,10 @@ class _Reader:
         raise NotUnderstood
 
     def _with_subject(self, first: str, rest: str) -> str:
-        """In "a is sorted, and so is b" the second clause borrows the first one's description."""
+        """In "a is sorted, and so is b" the second clause borrows a description, and "them" a subject."""
         same, verb = re.fullmatch(r"so (?:is|are|does|do) (.+)", rest), phrases.word("verb").search(first)
+        if verb and (theirs := re.fullmatch(r"(?:(none)|each|all) of them (?:is|are) (.+)", rest)):
+            return f"{first[: verb.start()]} are {'not ' if theirs[1] else ''}{theirs[2]}"
         return f"{same[1]}{first[verb.start() :]}" if same and verb else rest
 
     def _clause(self, text: str) -> list[str]:

@@ -2,11 +2,13 @@
 
 import ast
 import re
+import string
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from typing import NamedTuple
 
 from counterexample.python_syntax import parse_expression
+from counterexample_orchestrator.spec import domains
 from counterexample_orchestrator.statement.text import parts
 from counterexample_orchestrator.statement.text.formulas import NotUnderstood, all_of, call, is_constant
 from counterexample_orchestrator.statement.text.parts import Types
@@ -132,6 +134,10 @@ class _Typed(ast.NodeTransformer):
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         sides = [self.visit(side) for side in (node.left, *node.comparators)]
+        match sides, node.ops:
+            case [ast.Constant(int(low)), digit, ast.Constant(int(high))], [ast.LtE(), ast.LtE()]:
+                if 0 <= low <= high <= 9 and isinstance(parts.domain_of(digit, self._types), domains.Characters):
+                    return ast.Compare(digit, [ast.In()], [ast.Constant(string.digits[low : high + 1])])
         constants = [ast.unparse(side) for side in sides if is_constant(side)]
         is_of_text = any(text[0] in "'\"" for text in constants)
         is_equality = isinstance(node.ops[0], ast.Eq | ast.NotEq)

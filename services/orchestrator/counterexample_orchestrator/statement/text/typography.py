@@ -74,6 +74,7 @@ _RULES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     ),
     (r"\b(\w{1,80}+)\.val(?:ue)?\b", r"\1[i]"),
     (r"[ \t]+", " "),
+    (r"(?<=\.\.\.) ,", ","),
 )
 _INDEX = r"(?:_?[0-3]|\[[0-3]\])"
 _LAST = r"(?:_?[A-Za-z\d]\w*|\[[^\]]+\]+)"
