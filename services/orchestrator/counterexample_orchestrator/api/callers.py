@@ -28,7 +28,10 @@ class Callers:
         self._tokens = tokens
 
     def api_token(self, authorization: str) -> Token | None:
-        """None for the operator, as everyone else is on a server with no token of its own. Raises Unauthenticated."""
+        """Returns None for the operator, which is everyone on a server with no token of its own.
+
+        Raises Unauthenticated.
+        """
         secret = authorization.removeprefix(_BEARER) if authorization.startswith(_BEARER) else ""
         is_operator = presents(authorization, self._own_token) if self._own_token else not secret.startswith(PREFIX)
         return None if is_operator or not self._tokens else self._tokens.authenticate(secret)

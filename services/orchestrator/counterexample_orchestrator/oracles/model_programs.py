@@ -34,7 +34,7 @@ _TELLING_LENGTH = 3  # a literal this long does not equal an example's argument 
 
 class Checker(Protocol):
     def accepts(self, args: Args, candidate: Value, known: Value) -> bool | None:
-        """None when it cannot tell."""
+        """Returns None when the checker cannot tell."""
 
 
 class LoadedProgram:
@@ -95,7 +95,7 @@ class ModelProgramLoader:
             raise Flawed(str(error)) from None
 
     def users_checker(self, file: TextFile, spec: Spec) -> Checker:
-        """It is trusted, like a reference, once it accepts the examples. Raises InvalidInput."""
+        """The user's checker is trusted, like a reference, once it accepts the examples. Raises InvalidInput."""
         checker = self._function_checker(file, spec) or self._program_checker(file, spec)
         for args, answer, _ in answered_examples(spec)[:_MOST_CHECKED_EXAMPLES]:
             if checker.accepts(args, answer, answer) is not True:
@@ -144,7 +144,7 @@ class ModelProgramLoader:
         return LoadedProgram(runner, max(spec.time_limit, _SHORTEST_LIMIT), spec)
 
     def checker(self, reply: str, name: str, spec: Spec) -> LoadedProgram:
-        """It must accept each example's answer, and reject most corruptions of them. Raises Flawed."""
+        """A model's checker must accept each example's answer, and reject most corruptions of them. Raises Flawed."""
         checker = self.load(reply, name, CHECKER_FUNCTION, len(spec.argument_names) + 2, spec)
         accepted, tried = [], 0
         for args, answer, _ in answered_examples(spec)[:_MOST_CHECKED_EXAMPLES]:
@@ -160,13 +160,18 @@ class ModelProgramLoader:
 
 
 def answered_examples(spec: Spec) -> list[Example]:
-    """Smallest first."""
-    examples = (each for each in spec.examples if each.expected is not UNSTATED and spec.allowed.contains(each.args))
-    return sorted(examples, key=lambda each: order.rank(each.args))
+    """Returns the legal examples that state an answer, smallest first."""
+    examples = (
+        example for example in spec.examples if example.expected is not UNSTATED and spec.allowed.contains(example.args)
+    )
+    return sorted(examples, key=lambda example: order.rank(example.args))
 
 
 def try_on_examples(oracle: LoadedProgram, spec: Spec, allows: Allows) -> list[tuple[Example, Outcome]]:
-    """The examples that it gets wrong. Being slow on some is no fault in a brute force; on all, it is."""
+    """Returns the examples that the oracle gets wrong.
+
+    Being slow on some is no fault in a brute force; on all, it is.
+    """
     wrong: list[tuple[Example, Outcome]] = []
     slow: list[tuple[Example, Outcome]] = []
     examples = answered_examples(spec)
@@ -184,7 +189,7 @@ def try_on_examples(oracle: LoadedProgram, spec: Spec, allows: Allows) -> list[t
 def refuse_constant(oracle: LoadedProgram) -> None:
     """`return True` reproduces any examples whose answer is True."""
     function = oracle.target.function
-    if function.parameters and function.mentions.isdisjoint(each.name for each in function.parameters):
+    if function.parameters and function.mentions.isdisjoint(parameter.name for parameter in function.parameters):
         raise Flawed("the oracle ignores its arguments")
 
 
@@ -194,14 +199,14 @@ def _refuse_copied_examples(source: str, spec: Spec) -> None:
     `op == "add"` is no such thing. It takes a whole list, or every argument of several with a word among them.
     """
     compared: list[Value] = []
-    functions = [each for each in parse_module(source).body if isinstance(each, ast.FunctionDef)]
-    for node in (each for function in functions for each in ast.walk(function)):
+    functions = [statement for statement in parse_module(source).body if isinstance(statement, ast.FunctionDef)]
+    for node in (part for function in functions for part in ast.walk(function)):
         if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Eq):
             for side in (node.left, *node.comparators):
                 with suppress(ValueError, TypeError):
                     compared.append(ast.literal_eval(side))
     for args, *_ in spec.examples:
-        telling = [each for each in args if isinstance(each, list | str) and len(each) >= _TELLING_LENGTH]
-        is_pinned = len(args) > 1 and all(each in compared for each in args)
-        if any(each in compared and (is_pinned or type(each) is list) for each in telling):
+        telling = [value for value in args if isinstance(value, list | str) and len(value) >= _TELLING_LENGTH]
+        is_pinned = len(args) > 1 and all(value in compared for value in args)
+        if any(value in compared and (is_pinned or type(value) is list) for value in telling):
             raise Flawed(f"the code compares its input with an example's, {spec.call_text(args)}")

@@ -65,7 +65,7 @@ class ProgramPair:
         self._code = self.solution.code
         self._runners = [runner for runner in (self.oracle, self.solution) if runner]
         self._pools: dict[object, ProcessPool] = {
-            each: ProcessPool(backend, each, watch) for each in self._runners if isinstance(each, Runner)
+            runner: ProcessPool(backend, runner, watch) for runner in self._runners if isinstance(runner, Runner)
         }
         # Elsewhere a batch that is not needed after all would be paid for, or would take long.
         self._can_send_ahead = isinstance(backend, Jailing) and self.solution in self._pools and not spec.calling.stdin
@@ -81,8 +81,10 @@ class ProgramPair:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for each in filter(None, (*self._pools.values(), *self._runners, self._plain_interaction, self._fast_oracle)):
-            each.close()
+        for process in filter(
+            None, (*self._pools.values(), *self._runners, self._plain_interaction, self._fast_oracle)
+        ):
+            process.close()
 
     def encode(self, args: Args) -> bytes:
         request = self._encode(self._spec.arguments(args))
@@ -122,7 +124,7 @@ class ProgramPair:
                 stopwatch = Stopwatch()
 
     def spread(self, *, solution_too: bool) -> None:
-        """Over more processes, where the search is waiting for a program.
+        """Spreads the calls over more processes, where the search is waiting for a program.
 
         A function may keep state between calls, so the number of the solution's never depends on the machine.
         """
@@ -157,15 +159,15 @@ class ProgramPair:
             return zip(actual, repeat(None), strict=False)
         if is_large and self._size_limit.is_beyond(size):
             return zip(
-                actual, (_NOT_ASKED if self.is_for_the_oracle(each) else None for each in requests), strict=False
+                actual, (_NOT_ASKED if self.is_for_the_oracle(request) else None for request in requests), strict=False
             )
         answers = self._answers(requests, size, min(max(least, self._probes[self.oracle]), self._limit))
         return zip(
-            actual, (self._size_limit.noted(size, each) for each in answers) if is_large else answers, strict=False
+            actual, (self._size_limit.noted(size, answer) for answer in answers) if is_large else answers, strict=False
         )
 
     def send_ahead(self, requests: Sequence[bytes]) -> None:
-        """The small requests that `probe` will most likely get next, so that neither program stands idle."""
+        """Sends the small requests that `probe` will most likely get next, so that neither program stands idle."""
         if self._can_send_ahead:
             size = max(map(len, requests), default=0)
             self._pools[self.solution].send_ahead(requests, self._solutions_probe(size))
@@ -184,14 +186,16 @@ class ProgramPair:
             return oracle.submit(requests, seconds)
         whose = [
             None
-            if not self.is_for_the_oracle(each)
+            if not self.is_for_the_oracle(request)
             else self._fast_oracle
-            if len(each) >= self._fast_oracle_from
+            if len(request) >= self._fast_oracle_from
             else oracle
-            for each in requests
+            for request in requests
         ]
         streams = {
-            asked: asked.submit([each for each, its in zip(requests, whose, strict=True) if its is asked], seconds)
+            asked: asked.submit(
+                [request for request, its in zip(requests, whose, strict=True) if its is asked], seconds
+            )
             for asked in filter(None, set(whose))
         }
         return (next(streams[asked]) if asked else None for asked in whose)
@@ -208,7 +212,7 @@ class ProgramPair:
     def alone(
         self, args: Args, earlier: Sequence[bytes] = (), slow_oracle: Fault | None = None, *, was_slow: bool = False
     ) -> Trial:
-        """In fresh processes, with the whole time limit. Only the solution makes the `earlier` calls.
+        """Makes one call in fresh processes, with the whole time limit. Only the solution makes the `earlier` calls.
 
         `slow_oracle` is how the oracle gave out before. It stands if the solution answers, which saves the wait.
         """
@@ -227,7 +231,7 @@ class ProgramPair:
         if self._fast_oracle and len(request) >= self._fast_oracle_from:
             if not gave_out(answer):
                 self._answered_after_all.add(hash(request))
-            elif is_answer(actual):  # whether an input that kills the solution is legal is not for a deputy to say
+            elif is_answer(actual):  # Only the brute force can say that an input which kills the solution is legal.
                 self._answered_after_all.discard(hash(request))
                 with self._fresh(self._fast_oracle.code) as fast_oracle:
                     return trial._replace(expected=next(fast_oracle.submit([request], _WIDE_MARGIN * self._limit)))
@@ -236,7 +240,7 @@ class ProgramPair:
         return trial
 
     def replay(self, requests: Sequence[bytes], margin: float = 1, *, plain_only: bool = False) -> RawOutcome:
-        """The solution's outcome on the last of these calls, all made in one fresh process.
+        """Returns the solution's outcome on the last of these calls, all made in one fresh process.
 
         What runs out under a sanitizer counts only if it runs out in the plain build too.
         """
@@ -270,10 +274,10 @@ class ProgramPair:
         return Interaction(self._backend, spec.solution, spec.tools.interactor, spec, *terms, plain)
 
     def calls_before(self, request: bytes) -> list[bytes]:
-        """What the solution's process had been asked when it was last asked this."""
+        """Returns what the solution's process had been asked when it was last asked this."""
         pool = self._pools.get(self.solution)
-        histories = (each.history for each in (pool.runners if pool else [self.solution]))
-        history = next((each for each in histories if request in each), [request])
+        histories = (runner.history for runner in (pool.runners if pool else [self.solution]))
+        history = next((calls for calls in histories if request in calls), [request])
         return history[: len(history) - 1 - history[::-1].index(request)]
 
     def _fresh(self, code: Harnessed) -> Runner:

@@ -95,11 +95,11 @@ class Prompts:
     def understanding(self, facts: Sequence[Fact]) -> Prompt:
         parsed = self._parsed
         enforced = [
-            each.expression
-            for each in parsed.allowed.constraints
-            if each.source == "statement" and quotes.is_in(each.quote, self.statement)
+            constraint.expression
+            for constraint in parsed.allowed.constraints
+            if constraint.source == "statement" and quotes.is_in(constraint.quote, self.statement)
         ]
-        assumed = [each.expression for each in parsed.fair.constraints if each.force == "assumed"]
+        assumed = [constraint.expression for constraint in parsed.fair.constraints if constraint.force == "assumed"]
         has_examples = any(example.expected is not UNSTATED for example in parsed.examples)
         return prompt(
             "understand",
@@ -131,7 +131,7 @@ class Prompts:
         numbered = "\n".join(f"{number:3}  {line}" for number, line in enumerate(file.text.rstrip().split("\n"), 1))
         seen = {
             "kind": FailureKind.Name(finding.kind).removeprefix("FAILURE_KIND_").lower(),
-            "earlier calls in the same process": "; ".join(each.text for each in finding.earlier_calls),
+            "earlier calls in the same process": "; ".join(call.text for call in finding.earlier_calls),
             "call": finding.call.text,
             "expected": finding.expected,
             "got": finding.actual,
@@ -145,7 +145,7 @@ class Prompts:
 
 
 def _convention(spec: Spec) -> str:
-    """Whatever the problem's shape, a model writes an ordinary function of plain data."""
+    """Whatever the kind of problem, a model writes an ordinary function of plain data."""
     calling, names = spec.calling, spec.allowed.names
     said = []
     if calling.stdin:
@@ -158,20 +158,20 @@ def _convention(spec: Spec) -> str:
     if calling.answer_in is not None:
         part = "the part that counts of " * calling.answer_is_prefix
         said.append(f"Nothing is changed in place: an answer is {part}what `{names[calling.answer_in]}` should become.")
-    if spec.comparison.none_is_empty or any(domains.has_nodes(each.domain) for each in spec.parameters):
+    if spec.comparison.none_is_empty or any(domains.has_nodes(parameter.domain) for parameter in spec.parameters):
         said.append(_NODES)
     return " ".join(said)
 
 
 def _encoding(spec: Spec) -> str:
-    """How a validator gets an input."""
+    """Says how a validator gets an input."""
     if spec.calling.stdin:
         return "`stdin` is the whole input as text."
     return _variables(spec, _NODES)
 
 
 def _variables(spec: Spec, about_nodes: str) -> str:
-    """What the parameters hold, where the signature does not show it."""
+    """Says what the parameters hold, where the signature does not show it."""
     if spec.calling.stdin:
         return "The parameters are the variables of the input's format. A repeated line is a list of its values."
     if spec.calling.is_class:
@@ -185,7 +185,7 @@ def _declaration(parameter: Parameter) -> str:
 
 
 def _facts(facts: Sequence[Fact]) -> str:
-    return data("facts", "\n".join(f'- {each.claim} Quote: "{each.quote}"' for each in facts))
+    return data("facts", "\n".join(f'- {fact.claim} Quote: "{fact.quote}"' for fact in facts))
 
 
 def _python_name(name: str) -> str:

@@ -22,7 +22,7 @@ class OracleUnreliable(Exception):
 def odd_examples(
     spec: Spec, pair: ProgramPair, allows: Allows, examples: list[Example], note: Callable[[str], None]
 ) -> list[tuple[Example, str]]:
-    """The examples that the reference contradicts, each with a sentence that says so. It outranks a minority."""
+    """Returns the examples that the reference contradicts, each with a sentence. It outranks a minority of them."""
     stated = [example for example in examples if example.expected is not UNSTATED]
     answered = [example for example in stated if pair.is_for_the_oracle(pair.encode(example.args))]
     for example in (example for example in stated if example not in answered):
@@ -57,7 +57,7 @@ def check_steady(spec: Spec, pair: ProgramPair, trial: Trial, earlier: RawOutcom
         return
     for raw in _again(pair, trial, earlier):
         again = outcomes.read(raw)
-        if any(isinstance(each, Fault) and each.resource for each in (first, again)):
+        if any(isinstance(outcome, Fault) and outcome.resource for outcome in (first, again)):
             continue
         if isinstance(first, Answer) and isinstance(again, Answer):
             steady = not differ(spec, first.value, again.value)

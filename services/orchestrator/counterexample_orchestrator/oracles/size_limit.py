@@ -14,4 +14,6 @@ class OracleSizeLimit:
         return outcome
 
     def is_beyond(self, size: int) -> bool:
-        return sum(each <= 2 * size for each in self._gave_out) >= 2 + sum(2 * each >= size for each in self._answered)
+        return sum(failed <= 2 * size for failed in self._gave_out) >= 2 + sum(
+            2 * answered >= size for answered in self._answered
+        )

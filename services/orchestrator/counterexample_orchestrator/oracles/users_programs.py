@@ -95,4 +95,4 @@ def load(
 
 
 def _as_json(*values: Value) -> str:
-    return "".join(f"{json.dumps(each, separators=(',', ':'))}\n" for each in values)
+    return "".join(f"{json.dumps(value, separators=(',', ':'))}\n" for value in values)

@@ -26,7 +26,10 @@ def of_the_user(loader: ModelProgramLoader, file: TextFile, spec: Spec) -> Loade
 
 
 def from_reply(loader: ModelProgramLoader, reply: str, spec: Spec, sentences: Sequence[str]) -> LoadedProgram:
-    """It must accept every example, and reject its own near misses of each of the `sentences`. Raises Flawed."""
+    """A validator must accept every example, and reject its own near misses of each of the `sentences`.
+
+    Raises Flawed.
+    """
     validator = loader.load(reply, "validator", VALIDATOR_FUNCTION, len(spec.argument_names), spec)
     if refused := _refused_example(validator, spec):
         raise Flawed(f"{VALIDATOR_FUNCTION} does not return True for the example {refused}")

@@ -42,7 +42,7 @@ class OracleWriter:
         )
 
     def oracle(self, spec: Spec, allows: Allows, before_testing: Callable[[str], None], second: bool) -> LoadedProgram:
-        """It must reproduce the examples. `before_testing` sees its source, which may call for a checker."""
+        """An oracle must reproduce the examples. `before_testing` sees its source, which may call for a checker."""
 
         def vet(reply: str, name: str) -> LoadedProgram:
             oracle = self._load_oracle(reply, name, spec)
@@ -61,7 +61,7 @@ class OracleWriter:
     def fast_oracle(
         self, spec: Spec, allows: Allows, known: Sequence[tuple[Args, Value]], second: bool
     ) -> LoadedProgram:
-        """It must give the `known` answers, which are the brute force's."""
+        """A fast oracle must give the `known` answers, which are the brute force's."""
 
         def vet(reply: str, name: str) -> LoadedProgram:
             oracle = self._load_oracle(reply, name, spec)

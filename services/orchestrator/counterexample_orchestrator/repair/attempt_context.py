@@ -31,20 +31,22 @@ def build(
         attempt_number=number,
         passing_rules_locked=rule_runner.locked(results),
         failed_rule=_cut(failure.message(), room // 6),
-        other_failing_rules=[each.id for each in rule_runner.failing(results) if each is not failure],
+        other_failing_rules=[result.id for result in rule_runner.failing(results) if result is not failure],
         goal=trimmed(workspace.goal, room // 6),
     )
-    others = [each for each in rule_runner.failing(results) if each is not failure][:_MOST_OF_ALL] if tells_all else []
-    dispatch.other_failures.extend(_cut(each.message(), room // 6 // len(others)) for each in others)
-    for each in dispatch.other_failures:
-        each.ClearField("repair_hint")
+    others = (
+        [result for result in rule_runner.failing(results) if result is not failure][:_MOST_OF_ALL] if tells_all else []
+    )
+    dispatch.other_failures.extend(_cut(other.message(), room // 6 // len(others)) for other in others)
+    for other in dispatch.other_failures:
+        other.ClearField("repair_hint")
     recent = rejected[-_MOST_REJECTED:]
     for attempt in recent:
         share = room // 4 // len(recent)
         told = attempt.failures[: _MOST_OF_ALL if tells_all else _MOST_FAILURES]
-        failures = [_cut(each, min(share // 4 * (1 + tells_all), 2 * share // len(told))) for each in told]
-        for each in failures if tells_all else ():
-            each.ClearField("repair_hint")  # the failing rule has it
+        failures = [_cut(result, min(share // 4 * (1 + tells_all), 2 * share // len(told))) for result in told]
+        for other in failures if tells_all else ():
+            other.ClearField("repair_hint")  # the failing rule has it
         dispatch.rejected.add(
             attempt_number=attempt.attempt_number,
             rule_id=attempt.rule_id,
@@ -61,11 +63,11 @@ def to_prompt(dispatch: pb.Dispatch) -> Prompt:
     return prompt(
         "repair",
         data("goal", dispatch.goal),
-        *(data("editable" if each.editable else "read-only", listing(each)) for each in dispatch.files),
+        *(data("editable" if file.editable else "read-only", listing(file)) for file in dispatch.files),
         data("failing-rule", _failure(dispatch.failed_rule)),
         data("locked-rules", _names(dispatch.passing_rules_locked)),
         data("also-failing", "\n".join(map(_failure, dispatch.other_failures)) or _names(dispatch.other_failing_rules)),
-        *(data("rejected-attempt", _rejection(each)) for each in dispatch.rejected),
+        *(data("rejected-attempt", _rejection(rejected)) for rejected in dispatch.rejected),
     )
 
 
@@ -76,7 +78,7 @@ def listing(excerpt: pb.Excerpt) -> str:
 
 
 def _cut(result: pb.RuleResult, room: int) -> pb.RuleResult:
-    sample, hint = (trimmed(each, room // 4) for each in (result.minimal_sample, result.repair_hint))
+    sample, hint = (trimmed(text, room // 4) for text in (result.minimal_sample, result.repair_hint))
     evidence = trimmed(result.evidence, room - len(sample) - len(hint))
     return pb.RuleResult(
         rule_id=result.rule_id, status=result.status, minimal_sample=sample, evidence=evidence, repair_hint=hint

@@ -21,12 +21,15 @@ def changed(before: Files, after: Files) -> list[str]:
 
 
 def for_git(before: Files, after: Files) -> str:
-    """Exact, for `git apply`. With no `diff --git` line, git reads paths from the current folder, as `patch` does."""
+    """Returns an exact diff, for `git apply`.
+
+    With no `diff --git` line, git reads paths from the current folder, as `patch` does.
+    """
     parts: list[str] = []
     for path in changed(before, after):
         old, new = before.get(path), after.get(path)
         try:
-            texts = [re.findall(r"[^\n]*\n|[^\n]+", (each or b"").decode()) for each in (old, new)]
+            texts = [re.findall(r"[^\n]*\n|[^\n]+", (content or b"").decode()) for content in (old, new)]
             is_text = b"\0" not in (old or b"") + (new or b"")
         except UnicodeDecodeError:
             is_text = False
@@ -35,17 +38,17 @@ def for_git(before: Files, after: Files) -> str:
 
 
 def to_read(before: Files, after: Files) -> str:
-    """Decoded, and with plain line endings."""
+    """Returns a diff that is decoded, and has plain line endings."""
     parts: list[str] = []
     for path in changed(before, after):
         old, new = (text_lines.read(files.get(path, b"")) for files in (before, after))
-        texts = ([f"{line}\n" for line in each.lines] if each else ["(not text)\n"] for each in (old, new))
+        texts = ([f"{line}\n" for line in content.lines] if content else ["(not text)\n"] for content in (old, new))
         parts += _hunks(path, before.get(path), after.get(path), *texts)
     return "".join(parts)
 
 
 def _hunks(path: str, old: bytes | None, new: bytes | None, *texts: Sequence[str]) -> Iterator[str]:
-    names = [NOWHERE if each is None else _quoted(f"{side}/{path}") for side, each in (("a", old), ("b", new))]
+    names = [NOWHERE if content is None else _quoted(f"{side}/{path}") for side, content in (("a", old), ("b", new))]
     # A tab ends a name that has a space in it.
     source, target = (f"{name}\t" if " " in name else name for name in names)
     for line in difflib.unified_diff(texts[0], texts[1], source, target):

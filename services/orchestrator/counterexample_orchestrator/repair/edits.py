@@ -30,7 +30,7 @@ class _Edit(NamedTuple):
 
 
 def apply(reply: str, files: Files, shown: Sequence[Excerpt], workspace: Workspace) -> Files:
-    """The files after all the edits. Raises Flawed if one is refused, since half a patch means nothing."""
+    """Returns the files after all the edits. Raises Flawed if one is refused, since half a patch means nothing."""
     edits = sorted(_blocks(reply), key=lambda edit: edit[:3])
     if not 0 < len(edits) <= _MOST_BLOCKS:
         raise Flawed(f"the reply must have from 1 to {_MOST_BLOCKS} edits, each of {_FORM}")
@@ -46,17 +46,17 @@ def _edited(edits: list[_Edit], files: Files, shown: Sequence[Excerpt], workspac
     path = edits[0].path
     document = text_lines.read(files[path]) if path in files else None
     if document:  # a block that repeats what is there, or repeats another block, is harmless wherever it points
-        idle = [each for each in edits if 0 < each.first <= each.last <= len(document.lines)]
-        idle = [each for each in idle if document.lines[each.first - 1 : each.last] == each.lines]
-        edits = [each for at, each in enumerate(edits) if each not in idle and each not in edits[:at]]
+        idle = [edit for edit in edits if 0 < edit.first <= edit.last <= len(document.lines)]
+        idle = [edit for edit in idle if document.lines[edit.first - 1 : edit.last] == edit.lines]
+        edits = [edit for at, edit in enumerate(edits) if edit not in idle and edit not in edits[:at]]
         if not edits:
             return files[path]
-    editable = ", ".join(dict.fromkeys(each.path for each in shown if each.editable))
+    editable = ", ".join(dict.fromkeys(line.path for line in shown if line.editable))
     if refusal := workspace.refusal(path) or ("" if document else f"there is no text file {path}"):
         raise Flawed(f"{refusal}; the files to edit are {editable}")
     assert document
     for edit in edits:
-        _check_range(edit, len(document.lines), [each for each in shown if each.path == path])
+        _check_range(edit, len(document.lines), [line for line in shown if line.path == path])
     for one, other in pairwise(edits):
         if one.last >= other.first:
             raise Flawed(f"the edits {one} and {other} overlap; join them into one")
@@ -79,7 +79,7 @@ def _check_range(edit: _Edit, length: int, shown: list[Excerpt]) -> None:
             f"{edit} is no range of that file, whose lines are 1-{length}. Both ends are included; "
             "to insert, replace a neighbouring line with itself and the new ones"
         )
-    ranges = [(each.first_line, each.first_line + max(1, len(each.lines)) - 1) for each in shown]
+    ranges = [(line.first_line, line.first_line + max(1, len(line.lines)) - 1) for line in shown]
     if not any(first <= edit.first and edit.last <= last for first, last in ranges):
         seen = ", ".join(f"{first}-{last}" for first, last in ranges) or "none"
         raise Flawed(f"{edit} was not shown, so it cannot be replaced; the lines shown are {seen}")

@@ -31,7 +31,7 @@ def choose(files: Files, workspace: Workspace, failure: Result, room: int) -> li
             context += (shown := list(_parts(path, document, False, _focus(path, document, evidence), spare)))
             spare -= _size(shown)
     room -= _size(context)
-    clues = "\n".join([evidence, *(line for each in context for line in each.lines)])
+    clues = "\n".join([evidence, *(line for excerpt in context for line in excerpt.lines)])
     chosen: list[Excerpt] = []
     ranked = _ranked(editable, named, set(_WORD.findall(clues)))
     for rank, path in enumerate(ranked):
@@ -44,7 +44,7 @@ def choose(files: Files, workspace: Workspace, failure: Result, room: int) -> li
 
 
 def _ranked(editable: dict[str, Document], named: list[str], words: set[str]) -> list[str]:
-    """Named in the evidence; then defining or being a name in it; then used by one of those; then small."""
+    """Ranks files: named in the evidence; defining or being a name in it; used by one of those; and small."""
 
     def names(path: str) -> set[str]:
         return {PurePosixPath(path).stem, *_DEFINITION.findall("\n".join(editable[path].lines))}
@@ -69,8 +69,8 @@ def _mention(path: str) -> str:
 
 
 def _focus(path: str, document: Document, clues: str) -> list[int]:
-    """Lines that the clues point at, from 0: by number, the innermost frame first, and then by a name defined there."""
-    numbers = [int(each) - 1 for each in re.findall(rf'{_mention(path)}(?:"?, line |:)(\d{{1,7}})', clues)]
+    """Gives the lines that the clues point at, from 0: by number, innermost frame first, and then by a name."""
+    numbers = [int(number) - 1 for number in re.findall(rf'{_mention(path)}(?:"?, line |:)(\d{{1,7}})', clues)]
     words = set(_WORD.findall(clues))
     defined = [at for at, line in enumerate(document.lines) if words.intersection(_DEFINITION.findall(line))]
     return [at for at in dict.fromkeys([*reversed(numbers), *defined]) if 0 <= at < len(document.lines)][:8] or [0]
@@ -101,4 +101,4 @@ def _cost(lines: list[str]) -> int:
 
 
 def _size(excerpts: list[Excerpt]) -> int:
-    return sum(_cost(list(each.lines)) + _PER_FILE for each in excerpts)
+    return sum(_cost(list(excerpt.lines)) + _PER_FILE for excerpt in excerpts)

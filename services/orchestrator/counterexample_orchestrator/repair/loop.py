@@ -107,10 +107,10 @@ class Loop:
     def _next_failure(self) -> Result | None:
         if self._is_all_or_nothing:
             return _most_telling(failing(self._good.results))[0] if len(self._rejected) < _TRIES_IN_A_ROW else None
-        tries = Counter(each.rule_id for each in self._rejected)
-        failure = min(failing(self._good.results), key=lambda each: tries[each.id] // 2)  # a second try comes first
+        tries = Counter(rejected.rule_id for rejected in self._rejected)
+        failure = min(failing(self._good.results), key=lambda result: tries[result.id] // 2)  # a second try comes first
         if tries[failure.id] >= _TRIES_PER_RULE:
-            failure = min(failing(self._good.results), key=lambda each: tries[each.id])
+            failure = min(failing(self._good.results), key=lambda result: tries[result.id])
         return failure if tries[failure.id] < _TRIES_PER_RULE and tries.total() < _TRIES_IN_A_ROW else None
 
     def _dispatch(self, number: int, failure: Result, room: int) -> pb.Dispatch:
@@ -163,8 +163,8 @@ class Loop:
         advanced = [name for name in results if name in good and good[name].failing_input in results[name].cleared]
         if broken := self._broken(results):
             attempt.outcome = pb.ATTEMPT_OUTCOME_REGRESSED
-            attempt.reason = f"it breaks {_listed([each.id for each in broken])}, which must keep passing"
-            attempt.failures.extend(each.message() for each in broken[:_MOST_FAILURES_KEPT])
+            attempt.reason = f"it breaks {_listed([result.id for result in broken])}, which must keep passing"
+            attempt.failures.extend(result.message() for result in broken[:_MOST_FAILURES_KEPT])
         elif attempt.newly_passing or advanced:
             attempt.outcome = pb.ATTEMPT_OUTCOME_ACCEPTED
             gains = attempt.newly_passing or [f"the input that failed {name}" for name in advanced]
@@ -179,29 +179,29 @@ class Loop:
         if not (failures := failing(results) or self._broken(results)):
             attempt.outcome, attempt.reason = pb.ATTEMPT_OUTCOME_ACCEPTED, "no rule fails"
             return
-        has_regressed = any(each.id in locked(good) for each in failures)
+        has_regressed = any(failure.id in locked(good) for failure in failures)
         attempt.outcome = pb.ATTEMPT_OUTCOME_REGRESSED if has_regressed else pb.ATTEMPT_OUTCOME_NO_PROGRESS
-        attempt.reason = f"it fails {_listed([each.id for each in failures])}"
-        attempt.failures.extend(each.message() for each in failures[:_MOST_FAILURES_OF_ALL])
+        attempt.reason = f"it fails {_listed([failure.id for failure in failures])}"
+        attempt.failures.extend(failure.message() for failure in failures[:_MOST_FAILURES_OF_ALL])
 
     def _recheck_good_state(self, results: Results, number: int) -> None:
         """A patch is blamed only for what passes without it: a locked rule may be flaky, or have been lucky."""
         good = self._good.results
-        doubted = [each.id for each in self._broken(results)]
-        doubted += [each.id for each in failing(results) if each.id not in good and each.failing_input]
+        doubted = [result.id for result in self._broken(results)]
+        doubted += [result.id for result in failing(results) if result.id not in good and result.failing_input]
         if doubted:
-            flaky = {name: each for name, each in good.items() if each.status == FLAKY}
+            flaky = {name: result for name, result in good.items() if result.status == FLAKY}
             again = self._rule_runner.evaluate(self._good.files, number - 1, flaky, only=doubted)
             self._good = self._good._replace(results=good | again)
 
     def _broken(self, results: Results) -> list[Result]:
-        """Locked rules that no longer pass, and inputs that passed and no longer do."""
+        """Returns the locked rules that no longer pass, and inputs that passed and no longer do."""
         broken = []
         for name, before in self._good.results.items():
             after = results.get(name, Result(name, FAILED, evidence="it was not run", is_summary=before.is_summary))
             if before.status == PASSED != after.status or (after.status == FAILED and before.cleared - after.cleared):
                 broken.append(after)
-        return sorted(broken, key=lambda each: each.is_summary)
+        return sorted(broken, key=lambda result: result.is_summary)
 
     def _last_word(self) -> str:
         last = self._rejected[-1:]
@@ -212,11 +212,11 @@ class Loop:
         original, failed = self._workspace.files, failing(results)
         conclusion = conclude(_work(results, is_final), VERDICT_VERIFIED)
         if failed:
-            reason = f"{_listed([each.id for each in failed])} {'fails' if len(failed) == 1 else 'fail'}; {reason}"
+            reason = f"{_listed([result.id for result in failed])} {'fails' if len(failed) == 1 else 'fail'}; {reason}"
         result = pb.RepairResult(
             verified=conclusion.is_pass and not failed,
             reason=trimmed(reason.removesuffix("; ") if failed else conclusion.reason, 2000),
-            rules=[each.message() for each in results.values()],
+            rules=[result.message() for result in results.values()],
             patch=diffs.for_git(original, files),
             diff=diffs.to_read(original, files),
             changes=[
@@ -239,8 +239,8 @@ def _work(results: Results, is_final: bool) -> Work:
 
 
 def _most_telling(failures: Sequence[Result]) -> list[Result]:
-    """The longest story first."""
-    return sorted(failures, key=lambda each: -len(each.schedule.steps) if each.schedule else 0)
+    """The failure with the longest schedule comes first."""
+    return sorted(failures, key=lambda result: -len(result.schedule.steps) if result.schedule else 0)
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -53,7 +53,7 @@ class ModelPatcher:
         return call.reply
 
     def make_room(self) -> bool:
-        """After a prompt was refused. Whether a shorter one is worth sending."""
+        """Makes the next prompt shorter, after one was refused. Whether a shorter one is worth sending."""
         self.room //= 2
         self._asker.calls_left += 1  # it did no work
         return self.room >= _LEAST_ROOM
@@ -63,8 +63,8 @@ class ModelPatcher:
         if ending.is_inconclusive:  # which says nothing of the model
             return
         verified = ending.result.verified
-        first = [each for each in self._calls if each.tier == self._route.tier]
-        is_measured = all(each.outcome != models_pb2.CALL_OUTCOME_UNKNOWN for each in first)
-        if first and is_measured and not any(each.HasField("replayed") for each in self._calls):
-            cost, did_it = sum(each.nano_usd for each in first), verified and len(first) == len(self._calls)
+        first = [call for call in self._calls if call.tier == self._route.tier]
+        is_measured = all(call.outcome != models_pb2.CALL_OUTCOME_UNKNOWN for call in first)
+        if first and is_measured and not any(call.HasField("replayed") for call in self._calls):
+            cost, did_it = sum(call.nano_usd for call in first), verified and len(first) == len(self._calls)
             self._data.add(self._run.id, self._route.kind, self._route.tier, first[-1].model, did_it, cost)

@@ -73,7 +73,7 @@ def parse(name: str, text: str, files: Files) -> list[Section]:
             last.new = None if line.startswith("deleted file mode") else last.new
             if line.startswith("copy from"):
                 raise InvalidInput(f"{name} copies a file; make the diff without --find-copies")
-    if not sections or any(each.has_names and not each.hunks for each in sections):
+    if not sections or any(section.has_names and not section.hunks for section in sections):
         raise InvalidInput(f"{name} is not a unified diff; make one with `git diff` or `diff -u`")
     return sections
 
@@ -118,7 +118,7 @@ def _patched(name: str, path: str, content: bytes, hunks: list[_Hunk]) -> bytes:
 
 
 def _runs(steps: list[tuple[str, str]]) -> Iterator[tuple[int, list[str], int]]:
-    """Lines removed, lines added, and then lines kept. Those that are kept are not touched."""
+    """Gives runs of lines removed, lines added, and then lines kept. Those that are kept are not touched."""
     signs = "".join(sign for sign, _ in steps)
     for run in re.finditer(r"([-+]*)( *)", signs):
         added = [line for sign, line in steps[slice(*run.span(1))] if sign == "+"]
@@ -126,8 +126,8 @@ def _runs(steps: list[tuple[str, str]]) -> Iterator[tuple[int, list[str], int]]:
 
 
 def _place(lines: list[str], wanted: list[str], near: int, earliest: int) -> int | None:
-    """The nearest place with these lines, give or take the spaces that editors change."""
-    have, want = ([plain_spaces(line).rstrip() for line in each] for each in (lines, wanted))
+    """Finds the nearest place with these lines, give or take the spaces that editors change."""
+    have, want = ([plain_spaces(line).rstrip() for line in side] for side in (lines, wanted))
     starts = sorted(range(earliest, len(have) - len(want) + 1), key=lambda start: abs(start - near))
     return next(
         (at for at in starts if have[at : at + 1] == want[:1] or not want if have[at : at + len(want)] == want), None
@@ -156,9 +156,9 @@ def _hunk(name: str, header: re.Match[str], lines: list[str], at: int) -> tuple[
 def _literal(name: str, lines: list[str], at: int) -> tuple[bytes, int]:
     try:
         if lines[at].startswith("literal "):
-            end = next((each for each in range(at, len(lines)) if not lines[each].strip()), len(lines))
+            end = next((place for place in range(at, len(lines)) if not lines[place].strip()), len(lines))
             pieces = (
-                (ord(each[0]) - (64 if each[0] <= "Z" else 70), each[1:].rstrip()) for each in lines[at + 1 : end]
+                (ord(line[0]) - (64 if line[0] <= "Z" else 70), line[1:].rstrip()) for line in lines[at + 1 : end]
             )
             unpacker = zlib.decompressobj()
             content = unpacker.decompress(

@@ -18,7 +18,7 @@ def route(kind: str, models: Mapping[str, str], measured: Sequence[Calibration])
     """`models` has each tier's id. Results of any other model say nothing about these."""
     strong, fast = (
         next(
-            (each for each in measured if (each.kind, each.tier, each.model) == (kind, tier, models[tier])),
+            (row for row in measured if (row.kind, row.tier, row.model) == (kind, tier, models[tier])),
             Calibration(),
         )
         for tier in ("strong", "fast")
@@ -43,7 +43,7 @@ def _per_fix(cost: float, rate: float) -> float:
 
 
 def _lower_bound(successes: int, trials: int) -> float:
-    """Wilson's."""
+    """This is the lower end of Wilson's score interval."""
     rate, spread = successes / trials, _Z**2 / trials
     return max(0.0, (rate + spread / 2 - math.sqrt(spread * rate * (1 - rate) + spread**2 / 4)) / (1 + spread))
 

@@ -31,11 +31,11 @@ class RuleRunner:
         seed = Random(f"{self._seed}/{fingerprint(files)}").getrandbits(63) if final else self._seed
         started, results = time.monotonic(), Results()
         for rule in self._rules:
-            if only is None or any(self._owners.get(each) is rule for each in only):
+            if only is None or any(self._owners.get(name) is rule for name in only):
                 own = self._steady(rule, files, seed, final, known)
                 self._owners |= dict.fromkeys(own, rule)
                 results |= own
-        listed = [each.message() for each in results.values()]
+        listed = [result.message() for result in results.values()]
         seconds = time.monotonic() - started
         self._record(Event(evaluated=Evaluation(attempt_number=attempt, final=final, results=listed, seconds=seconds)))
         return results
@@ -43,14 +43,16 @@ class RuleRunner:
     def _steady(self, rule: Rule, files: Files, seed: int, final: bool, known: Results) -> Results:
         deadline = time.monotonic() + _REPEAT_SECONDS
         runs = [_by_id(rule.check(files, seed, final))]
-        is_news = final or any(name not in known or known[name].status != each.status for name, each in runs[0].items())
+        is_news = final or any(
+            name not in known or known[name].status != result.status for name, result in runs[0].items()
+        )
         while rule.may_flake and is_news and len(runs) < _MOST_RUNS and (len(runs) < 2 or time.monotonic() < deadline):
             runs.append(_by_id(rule.check(files, seed, final)))
         results = Results()
         for name in dict.fromkeys(name for run in runs for name in run):
             seen = [run[name] for run in runs if name in run]
-            passes = sum(each.status == PASSED for each in seen)
-            results[name] = next((each for each in seen if each.status != PASSED), seen[0])
+            passes = sum(result.status == PASSED for result in seen)
+            results[name] = next((result for result in seen if result.status != PASSED), seen[0])
             if 0 < passes < len(runs):
                 evidence = f"it passed {passes} of {len(runs)} runs on the same files\n{results[name].evidence}"
                 results[name] = results[name]._replace(status=FLAKY, evidence=evidence.strip())
@@ -60,14 +62,14 @@ class RuleRunner:
 
 
 def failing(results: Results) -> list[Result]:
-    """Those to work on."""
-    failed = [each for each in results.values() if each.status == FAILED]
-    return [each for each in failed if not each.is_summary] or failed
+    """Returns the failures to work on."""
+    failed = [result for result in results.values() if result.status == FAILED]
+    return [result for result in failed if not result.is_summary] or failed
 
 
 def locked(results: Results) -> list[str]:
-    return [name for name, each in results.items() if each.status == PASSED]
+    return [name for name, result in results.items() if result.status == PASSED]
 
 
 def _by_id(results: Sequence[Result]) -> Results:
-    return {each.id: each for each in results}
+    return {result.id: result for result in results}

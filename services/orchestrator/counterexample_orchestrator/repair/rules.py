@@ -30,7 +30,7 @@ class Result(NamedTuple):
     already_failing: bool = False
 
     def message(self) -> pb.RuleResult:
-        sample, evidence, hint = (trimmed(each, _LONGEST_TEXT) for each in (self.sample, self.evidence, self.hint))
+        sample, evidence, hint = (trimmed(text, _LONGEST_TEXT) for text in (self.sample, self.evidence, self.hint))
         return pb.RuleResult(
             rule_id=self.id,
             status=self.status,
@@ -43,13 +43,16 @@ class Result(NamedTuple):
 
 
 class Rule(Protocol):
-    """It may give several results, such as one for each test. It remembers what has failed, and tries that first."""
+    """A rule may give several results, such as one for each test.
+
+    It remembers what has failed, and tries that first.
+    """
 
     # Whether only running it again can show that it is flaky.
     may_flake: bool
 
     def check(self, files: Files, seed: int, final: bool) -> Sequence[Result]:
-        """On a disposable copy, in the sandbox. A final check is at full strength."""
+        """Checks a disposable copy of the files, in the sandbox. A final check is at full strength."""
 
 
 def trimmed(text: str, most: int) -> str:

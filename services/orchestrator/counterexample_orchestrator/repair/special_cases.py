@@ -42,11 +42,11 @@ _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 
 
 def find(original: str, patched: str, known: Iterable[Args], statement: str, was_about_size: bool) -> str:
-    """What is suspect, or nothing."""
+    """Returns what suggests that the patch answers only the known inputs, or nothing."""
     before = set(map(_bare, original.split("\n")))
     old_text = "".join(before)
-    arguments = [each for args in known for each in args]
-    literals = {text for each in arguments for text in _spellings(each) if text not in old_text}
+    arguments = [value for args in known for value in args]
+    literals = {text for argument in arguments for text in _spellings(argument) if text not in old_text}
     stated = f"{_spaced(original)} {_spaced(normalise(statement))}"
     familiar = set(re.findall(_NUMBER, f"{stated} {_with_plain_numbers(stated)}"))
     numbers = sorted(
@@ -59,7 +59,7 @@ def find(original: str, patched: str, known: Iterable[Args], statement: str, was
         spaced = _spaced(re.sub(r"\w+", lambda word: constants.get(word[0], word[0]), line))
         code, quoted = _bare(spaced), line.strip()[:200]
         cuts = (a or b for a, b in _CUT.findall(code)) if was_about_size else ()
-        if cut := next((each for each in cuts if _is_unexplained_size(each, familiar)), None):
+        if cut := next((cut for cut in cuts if _is_unexplained_size(cut, familiar)), None):
             return f"line {number} stops at {cut}, where no oracle can check: {quoted}"
         if _COMPARES.search(line) and any(_holds(spaced, literal) for literal in literals):
             return f"line {number} spells out a known input: {quoted}"
@@ -81,7 +81,7 @@ def _telling_numbers(value: Value, least: int = _ORDINARY + 1) -> Iterator[int]:
 
 
 def _constants(source: str) -> dict[str, str]:
-    """The names that are given a number, and never anything else."""
+    """Finds the names that are given a number, and never anything else."""
     assignments = Counter(re.findall(r"(\w+)(?: ?: ?\w+)? ?(?:[-+*/%|&^]{0,2}=(?!=)|\+\+|--)", source))
     return {name: value for name, value in _CONSTANT.findall(source) if assignments[name] == 1}
 
@@ -111,16 +111,16 @@ def _bare(line: str) -> str:
 
 
 def _spaced(text: str) -> str:
-    """With no comments, and a space only between two words, so that `4711 and` does not become one."""
+    """Returns the code with no comments, and a space only between two words, so that `4711 and` stays two."""
     words = " ".join(word for line in text.split("\n") for word in _COMMENT.sub("", line).split())
     return re.sub(r"(?<!\w) | (?!\w)|(?<=\d)_(?=\d)", "", words).replace('"', "'")
 
 
 def _spellings(value: Value) -> list[str]:
-    """Of a value that no general solution would need to write."""
+    """Gives the spellings of a value that no general solution would need to write."""
     if isinstance(value, str) and len(value) > _ORDINARY:
         return [_bare(render(value))]
-    if isinstance(value, list | tuple) and len(value) > 1 and not all(each in (-1, 0, 1) for each in value):
+    if isinstance(value, list | tuple) and len(value) > 1 and not all(member in (-1, 0, 1) for member in value):
         inside = _bare(render(list(value)))[1:-1]
         return [f"[{inside}]", f"({inside})", f"'{inside}'"]
     return []

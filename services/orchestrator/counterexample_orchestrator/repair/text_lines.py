@@ -25,7 +25,9 @@ class Document(NamedTuple):
         """`start` and `stop` are as in a slice."""
         usual = Counter(filter(None, self.endings)).most_common(1)
         ending = next(filter(None, self.endings[start:stop]), usual[0][0] if usual else "\n")
-        endings = [each or ending for each in (*self.endings[:start], *[ending] * len(lines), *self.endings[stop:])]
+        endings = [
+            line_end or ending for line_end in (*self.endings[:start], *[ending] * len(lines), *self.endings[stop:])
+        ]
         text = [*self.lines[:start], *lines, *self.lines[stop:]]
         if text and text[-1] and self.endings[-1:] == [""]:
             endings[-1] = ""
@@ -33,7 +35,7 @@ class Document(NamedTuple):
 
 
 def read(content: bytes) -> Document | None:
-    """None for what is not text, is too large, or would not be written back as it is."""
+    """Returns None for what is not text, is too large, or would not be written back as it is."""
     try:
         mark, encoding = encoding_of(content)
         text = content[len(mark) :].decode(encoding)

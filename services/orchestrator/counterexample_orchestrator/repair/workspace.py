@@ -22,13 +22,13 @@ class Workspace(NamedTuple):
     hidden: frozenset[str] = frozenset()
 
     def as_on_disk(self, files: Files) -> Files:
-        """With each link showing what its target now holds, or gone with it."""
+        """Returns the files with each link showing what its target now holds, or gone with it."""
         links = {link: target for link, target in self.link_targets.items() if link in files and target in self.files}
         kept = {path: content for path, content in files.items() if path not in links}
         return kept | {link: files[target] for link, target in links.items() if target in files}
 
     def refusal(self, path: str) -> str:
-        """Why this path may not be changed, if it may not."""
+        """Says why this path may not be changed, if it may not."""
         parts = path.split("/")
         if {"", ".", ".."} & set(parts) or re.match(r"~|[A-Za-z]:|.*[\\\0]", path):
             return f"{path} is outside the project; give paths from its root"

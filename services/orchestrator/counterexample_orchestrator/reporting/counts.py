@@ -11,7 +11,10 @@ _FILTER_BITS = 1 << 28
 
 
 class RequestSet:
-    """Exact for a million inputs. After that its memory stays fixed, and it takes some new inputs for old."""
+    """The set is exact for a million requests.
+
+    After that its memory stays fixed, and it takes some new inputs for old.
+    """
 
     def __init__(self) -> None:
         self._exact: set[int] = set()
@@ -28,7 +31,7 @@ class RequestSet:
         return bool(self._filter and self._filter[byte] >> bit & 1)
 
     def add(self, request: bytes) -> bool:
-        """Whether it is new."""
+        """Returns whether the request is new."""
         key = hash(request)
         if key in self._exact:
             return False

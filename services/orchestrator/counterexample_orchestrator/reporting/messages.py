@@ -21,22 +21,22 @@ def spec_message(spec: Spec) -> pb.Spec:
         function=spec.solution.function.name,
         parameters=[
             pb.Parameter(
-                name=each.name,
-                type=text(domains.describe(each.domain)),
-                source=_source(each.source),
-                is_bigint=each.is_bigint,
+                name=parameter.name,
+                type=text(domains.describe(parameter.domain)),
+                source=_source(parameter.source),
+                is_bigint=parameter.is_bigint,
             )
-            for each in spec.parameters
+            for parameter in spec.parameters
         ],
         constraints=[
             pb.Constraint(
-                expression=text(each.expression),
-                source=_source(each.source),
-                quote=text(each.quote),
-                url=each.url,
-                force=pb.Force.Value(f"FORCE_{each.force.upper()}"),
+                expression=text(constraint.expression),
+                source=_source(constraint.source),
+                quote=text(constraint.quote),
+                url=constraint.url,
+                force=pb.Force.Value(f"FORCE_{constraint.force.upper()}"),
             )
-            for each in spec.shaped.constraints
+            for constraint in spec.shaped.constraints
         ],
         not_understood=map(text, spec.statement.unread),
         sentences=[

@@ -79,7 +79,7 @@ class Reporter:
 
 
 class QuietReporter(Reporter):
-    """For a search that is one rule's check. Its result is reported, and its progress is not."""
+    """This is for a search that is one rule's check. Its result is reported, and its progress is not."""
 
     def __init__(self, run: Run, budget: Budget, counts: InputCounts) -> None:
         super().__init__(run, budget, counts)

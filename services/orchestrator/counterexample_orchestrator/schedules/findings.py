@@ -33,4 +33,4 @@ def _places(finding: pb.ScheduleFinding) -> Iterator[pb.Place]:
     yield finding.place
     yield from (step.place for step in finding.steps)
     for blocked in finding.blocked:
-        yield from (each.place for each in (blocked, *blocked.held_by, *blocked.holds))  # type: ignore[attr-defined]
+        yield from (step.place for step in (blocked, *blocked.held_by, *blocked.holds))  # type: ignore[attr-defined]

@@ -47,14 +47,14 @@ class Recipe(NamedTuple):
                 raise InvalidInput(f"there is no file {unit.source[:200]}")
             if not unit.source.endswith(sources.SOURCE_ENDINGS):
                 raise InvalidInput(f"{unit.source} is not a C or C++ source; its name must end in .c, .cc or .cpp")
-        for words in (self.flags, self.arguments, *(each.flags for each in self.units)):
-            if len(words) > _MOST_FLAGS or any("\0" in each or len(each) > _LONGEST_FLAG for each in words):
+        for words in (self.flags, self.arguments, *(unit.flags for unit in self.units)):
+            if len(words) > _MOST_FLAGS or any("\0" in word or len(word) > _LONGEST_FLAG for word in words):
                 raise InvalidInput(f"give at most {_MOST_FLAGS:,} flags or arguments, of {_LONGEST_FLAG:,} characters")
 
     def checksum(self, files: Mapping[str, bytes]) -> int:
-        """Of the code and not of its names, which depend on the folder that it was named from."""
+        """The checksum is of the code and not of its names, which depend on the folder that it was named from."""
         texts = sorted(b"".join(content.split()) for path, content in files.items() if sources.is_code(path))
-        return zlib.crc32(b"\0".join([*texts, *(each.encode() for each in self.arguments)])) & 0x1FFFFF
+        return zlib.crc32(b"\0".join([*texts, *(argument.encode() for argument in self.arguments)])) & 0x1FFFFF
 
 
 class SchedulerJail(NamedTuple):
@@ -68,11 +68,11 @@ class SchedulerJail(NamedTuple):
         is_polled = isinstance(self.backend, Jailing)
         load = {
             "compiler": recipe.compiler or ("" if is_polled else "clang"),  # as Contree's image has
-            "has_cpp": any(not each.source.endswith(".c") for each in recipe.units),
+            "has_cpp": any(not unit.source.endswith(".c") for unit in recipe.units),
         }
         whole = job | load | {
             "polled": is_polled,
-            "units": [{"source": each.source, "flags": list(each.flags)} for each in recipe.units],
+            "units": [{"source": unit.source, "flags": list(unit.flags)} for unit in recipe.units],
             "flags": list(recipe.flags),
             "arguments": list(recipe.arguments),
             "has_unseen_order": any(sources.has_unseen_order(files[e]) for e in files if sources.is_code(e)),
@@ -98,7 +98,7 @@ class SchedulerJail(NamedTuple):
         if response.HasField("ending") and not response.replies:
             ending = outcomes.from_ending(response.ending, response.stderr, seconds, _MEMORY_BYTES)
             raise Stopped(f"the sandbox stopped the program: {ending}")
-        return [json.loads(each) for each in response.replies]
+        return [json.loads(reply) for reply in response.replies]
 
     def _program(self, files: Mapping[str, bytes], seconds: float) -> pb.Program:
         cached = {f"{OWN_FOLDER}/cache/{name}": content for name, content in _runtime_objects.copy().items()}
@@ -106,7 +106,9 @@ class SchedulerJail(NamedTuple):
             toolchain="python",
             arguments=["-S", "-c", _ENTRY],
             uses_compilers=True,
-            files=[pb.File(name=name, content=each) for name, each in {**files, **_own_files(), **cached}.items()],
+            files=[
+                pb.File(name=name, content=content) for name, content in {**files, **_own_files(), **cached}.items()
+            ],
             limits=pb.Limits(
                 cpu_seconds=86_400,
                 wall_seconds=min(seconds + _LOAD_SECONDS, 86_400),

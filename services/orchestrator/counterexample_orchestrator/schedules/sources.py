@@ -22,7 +22,7 @@ def is_code(path: str) -> bool:
 
 
 def cleaned(files: Mapping[str, bytes]) -> dict[str, bytes]:
-    """However it was saved, with the same line numbers."""
+    """Returns the sources as plain text, however they were saved, with the same line numbers."""
     return {path: _cleaned(content) if is_code(path) else content for path, content in files.items()}
 
 
@@ -38,7 +38,7 @@ def text_of(content: bytes) -> str:
 
 
 def only_code(text: str) -> str:
-    """With spaces for comments and for what is between quotes, so that every position stays."""
+    """Returns the code with spaces for comments and for what is between quotes, so that every position stays."""
     return _NOT_CODE.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), text)
 
 
@@ -48,6 +48,6 @@ def assembly_count(text: str) -> int:
 
 
 def has_unseen_order(content: bytes) -> bool:
-    """Order that ThreadSanitizer cannot see: made by assembly, or by libstdc++ as a thread ends."""
+    """Looks for order that ThreadSanitizer cannot see: made by assembly, or by libstdc++ as a thread ends."""
     text = text_of(content)
     return bool(assembly_count(text) or re.search(r"(?:value|exception|ready)_at_thread_exit", only_code(text)))

@@ -7,7 +7,7 @@ from counterexample_orchestrator.schedules.jail import Reply
 
 
 def work_of(reply: Reply, due: int, subject: str = "") -> Work:
-    """Of a search or a replay that confirmed no failure."""
+    """Returns the work of a search or a replay that confirmed no failure."""
     search = reply["search"]
     if unsupported := search.get("unsupported"):
         return Work(omissions=[f"the program uses what the scheduler does not model: {', '.join(unsupported)}"])

@@ -203,7 +203,7 @@ class ProgramTarget:
     def _levelled(self, start: Failure) -> list[Failure]:
         """An input that is as long and holds one value is far easier to read and to type."""
         context = self._context
-        level = (each[:1] * len(each) if type(each) in (list, str) else each for each in start.args)
+        level = (value[:1] * len(value) if type(value) in (list, str) else value for value in start.args)
         args = fit(tuple(level), context.spec.narrowest_space(start.args))
         if args is None or "…" not in context.spec.call_text(start.args):
             return []

@@ -32,7 +32,7 @@ def finding_message(spec: Spec, failure: Failure, line_text: str, earlier: Seque
     )
     if isinstance(actual, Answer) and order.size(actual.value) <= _LARGEST_WRONG_ANSWER:
         finding.MergeFrom(pb.Finding(actual_value=_data(_as_shown(spec, actual.value))))
-    is_cut = any(len(each) > _LONG_ANSWER or "…" in each for each in (finding.expected, finding.actual))
+    is_cut = any(len(shown) > _LONG_ANSWER or "…" in shown for shown in (finding.expected, finding.actual))
     if (
         expected
         and isinstance(actual, Answer)

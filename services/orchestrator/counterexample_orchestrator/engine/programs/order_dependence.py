@@ -23,7 +23,7 @@ class _Spent(Exception):
 
 
 def explain(context: SearchContext, failure: Failure, history: list[bytes]) -> Claim[Failure] | None:
-    """None when making the same calls again does not fail again."""
+    """Returns None when making the same calls again does not fail again."""
     search = _Search(context, failure)
     if not any(search.attempt(calls) for calls in _likely(history, failure.trial.request)):
         return None

@@ -34,7 +34,7 @@ class Largest:
 
 class PassedSample:
     def __init__(self, counts: InputCounts, stated: Sequence[StatedSize] = (), *, is_thin: bool) -> None:
-        """`is_thin`: each input takes a process, so fewer are kept."""
+        """`is_thin` says that each input takes a process, so fewer are kept."""
         self.small: list[Trial] = []
         self.large: list[Trial] = []
         # That the solution answered, and that the oracle did too.
@@ -75,22 +75,25 @@ class PassedSample:
         return passed[:: 1 + len(passed) * self._thinning // _PER_BATCH] if lane.family != "examples" else passed
 
     def keep(self, sample: Sequence[Trial], lane: Lane) -> None:
-        small = [each for each in sample if len(each.request) <= _SMALL_BYTES]
+        small = [trial for trial in sample if len(trial.request) <= _SMALL_BYTES]
         if _is_aimed(lane) and self._aimed < _MOST_AIMED // self._thinning:
             self._aimed += len(small)
             self.small += small
         elif len(self.small) - self._aimed < _MOST_KEPT // self._thinning:
             self.small += small
-        for trial in (each for each in sample if len(each.request) > _SMALL_BYTES and lane.is_large):
+        for trial in (trial for trial in sample if len(trial.request) > _SMALL_BYTES and lane.is_large):
             if (
                 len(self.large) < _MOST_LARGE
-                and sum(len(each.request) for each in (trial, *self.large)) < _MOST_LARGE_BYTES
+                and sum(len(kept.request) for kept in (trial, *self.large)) < _MOST_LARGE_BYTES
             ):
                 self.large.append(trial)
 
 
 def _contenders(inputs: Sequence[Args]) -> list[Args]:
-    """For each parameter, the input in which it is largest. Measuring every input whole would slow the search."""
+    """Returns, for each parameter, the input in which it is largest.
+
+    Measuring every input whole would slow the search.
+    """
     contenders = []
     for values in zip(*inputs, strict=True):
         kinds = set(map(type, values))
@@ -106,7 +109,7 @@ def _contenders(inputs: Sequence[Args]) -> list[Args]:
 
 def _without_gaps(value: Value) -> Value:
     """A tree's missing children are not members."""
-    return [each for each in value if each is not None] if type(value) is list and None in value else value
+    return [member for member in value if member is not None] if type(value) is list and None in value else value
 
 
 def _is_aimed(lane: Lane) -> bool:

@@ -5,6 +5,12 @@ from counterexample_orchestrator.engine.programs.context import SearchContext
 from counterexample_orchestrator.engine.programs.search import ProgramSearch
 from counterexample_orchestrator.runs.evidence import FEWEST_INPUTS, Count, Work
 
+_ORACLE_FAILS = (
+    "the oracle gave no answer for most inputs, so state the constraints with --require, or the oracle's own with "
+    "--reference-require"
+)
+_UNREPEATABLE = "a call failed once and passed when it was made again, so the solution may depend on chance or time"
+
 
 def work_of(
     context: SearchContext, search: ProgramSearch, stop: pb.StopReason.ValueType, fewest: int = FEWEST_INPUTS
@@ -20,15 +26,15 @@ def work_of(
         is_exhausted=search.has_run_every_input,
         remedy=_remedy(context, search, stop, checked),
     )
-    flaky = ["a call failed, and did not fail again alone"] if search.saw_unrepeatable_failure else []
+    flaky = [_UNREPEATABLE] if search.saw_unrepeatable_failure else []
     return Work(counts=[count], unsettled_failures=flaky)
 
 
 def _remedy(context: SearchContext, search: ProgramSearch, stop: pb.StopReason.ValueType, checked: int) -> str:
     if context.counts.oracle_silent > checked:
-        return "the oracle answered few, so state the constraints with --require, or its own with --reference-require"
+        return _ORACLE_FAILS
     if search.unjudged:
-        return "larger ones took too long, so state the bound on their size with --require"
+        return "larger inputs took too long, so state the bound on their size with --require"
     if stop == pb.STOP_REASON_MAX_SECONDS:
         return "raise --max-wall-seconds" if context.budget.is_past_wall else "raise --max-seconds"
     return "raise --max-runs" if stop == pb.STOP_REASON_MAX_RUNS else "add examples or generators"

@@ -1,4 +1,4 @@
-"""Measuring the programs, in processes beside the duel's: where a call goes, and how long it takes."""
+"""Measuring the programs, in processes beside the search's: where a call goes, and how long it takes."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -40,7 +40,10 @@ class Traced:
         return self._runner is not None
 
     def load(self) -> None:
-        """In a fresh process, whose caches hide no code. Rewriting can break a source in ways that only show here."""
+        """Loads it in a fresh process, whose caches hide no code.
+
+        Rewriting can break a source in ways that only show here.
+        """
         try:
             if self._runner:
                 self._runner.close()
@@ -55,7 +58,7 @@ class Traced:
         self._runner = None
 
     def submit(self, requests: Sequence[bytes]) -> Iterator[Trace | None]:
-        """It starts at once, and may end early."""
+        """Tracing starts at once, and may end before the last request."""
         seconds = _TRACE_SECONDS + _TRACE_PER_BYTE * max(map(len, requests), default=0)
         return self._traces(self._runner.submit(requests, seconds)) if self._runner else iter(())
 
@@ -84,8 +87,8 @@ class Profiler:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for each in filter(None, (*self._traced, self._timed)):
-            each.close()
+        for process in filter(None, (*self._traced, self._timed)):
+            process.close()
 
     @property
     def probes(self) -> Probes:
@@ -98,7 +101,7 @@ class Profiler:
         return self._begin(self._context.pair.solution.code)
 
     def trace(self, inputs: Sequence[Args]) -> list[Trace | None]:
-        """The solution's and the oracle's as one, in which a comparison is known by its place in the path."""
+        """Returns both programs' traces as one, in which a comparison is known by its place in the path."""
         context, programs = self._context, self._programs
         requests = context.pair.encode_all(inputs)
         runnable = [request for request in requests if request not in context.counts.barred]
@@ -106,12 +109,12 @@ class Profiler:
             if oracle.deaths > _MOST_DEATHS_OF_THE_ORACLE:
                 oracle.close()
         asked = [runnable, list(filter(context.pair.is_for_the_oracle, runnable))]
-        pending = [(wanted, each.submit(wanted)) for each, wanted in zip(programs, asked, strict=False)]
+        pending = [(wanted, program.submit(wanted)) for program, wanted in zip(programs, asked, strict=False)]
         results = [dict(zip(wanted, traces, strict=False)) for wanted, traces in pending]
-        return [self._joined([each.get(request) for each in results]) for request in requests]
+        return [self._joined([by_request.get(request) for by_request in results]) for request in requests]
 
     def time(self, args: Args, most_seconds: float, *, plain: bool = False) -> float | None:
-        """CPU time as the harness tells it, or else all the work that the call took. None if it was stopped."""
+        """Returns the call's CPU time, or else all the work that it took. Returns None if it was stopped."""
         context, code = self._context, self._context.pair.solution.code
         code = (code.plain or code) if plain else code
         if not self._timed or self._timed.code.build is not code.build:
@@ -137,8 +140,8 @@ class Profiler:
             programs = [self.solution]
             if pair.oracle and pair.oracle.code.target.file.text != pair.solution.code.target.file.text:
                 programs.append(self._begin(pair.oracle.code))
-            for each in programs:
-                each.load()
+            for program in programs:
+                program.load()
         return programs
 
     def _begin(self, code: Harnessed) -> Traced:
@@ -156,5 +159,5 @@ class Profiler:
                 operands.update({first + site: both for site, both in trace.operands.items()} if trace else {})
                 path += trace.path if trace else "0" * (survey.counters + len(survey.comparisons))
         return Trace(
-            path, traces[0].steps if traces[0] else 0, operands, sum(each.steps for each in traces[1:] if each)
+            path, traces[0].steps if traces[0] else 0, operands, sum(trace.steps for trace in traces[1:] if trace)
         )

@@ -19,15 +19,17 @@ def fails_again(context: SearchContext, args: Args, earlier: Sequence[Args] = ()
 
 
 def first_to_fail(context: SearchContext, inputs: Sequence[Args]) -> Claim[Failure] | None:
-    """They are tried together, and a suspect alone."""
+    """The inputs are tried together, and one that fails is then tried alone."""
     requests = list(map(context.pair.encode, inputs))
     results = list(context.pair.probe(requests))
     trials = (Trial(args, request, *both) for args, request, both in zip(inputs, requests, results, strict=True))
-    return next(filter(None, (fails_again(context, each.args) for each in trials if context.judge.examine(each))), None)
+    return next(
+        filter(None, (fails_again(context, trial.args) for trial in trials if context.judge.examine(trial))), None
+    )
 
 
 def still_stands(context: SearchContext, claim: Claim[Failure]) -> Claim[Failure] | None:
-    """Also on the inputs that it was shrunk from, which no model has seen. Those of a slow call are slow to try."""
+    """Tries the claim's input, and those that it was shrunk from, which no model has seen, unless they are slow."""
     unseen = () if claim.failure.resource else claim.trail[:_MOST_OF_A_TRAIL]
     return fails_again(context, claim.failure.args, claim.earlier) or first_to_fail(context, unseen[::-1])
 
@@ -35,7 +37,7 @@ def still_stands(context: SearchContext, claim: Claim[Failure]) -> Claim[Failure
 def describe(context: SearchContext, claim: Claim[Failure]) -> tuple[str, str]:
     """Returns the call that fails, and what was measured."""
     finding = context.finding(claim)
-    sample = "; ".join(each.text for each in (*finding.earlier_calls, finding.call))
+    sample = "; ".join(call.text for call in (*finding.earlier_calls, finding.call))
     evidence = [
         f"expected {finding.expected}, got {finding.actual}" if finding.HasField("expected") else finding.actual
     ]

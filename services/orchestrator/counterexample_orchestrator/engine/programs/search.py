@@ -296,7 +296,7 @@ class ProgramSearch:
 
     def _take_stock(self, work: _Work) -> None:
         lane, has_oracle = work.batch.lane, bool(self._context.pair.oracle)
-        useful = [each for each in self._passed if is_answer(each[2])] if has_oracle else self._passed
+        useful = [passed for passed in self._passed if is_answer(passed[2])] if has_oracle else self._passed
         chosen = self.passed_sample.sample(useful or self._passed, lane)
         sample = [Trial(work.inputs[at], work.requests[at], actual, expected) for at, actual, expected in chosen]
         self.passed_sample.keep(sample, lane)
@@ -305,7 +305,7 @@ class ProgramSearch:
         self.plan.reward(work.batch, len(useful), telling)
 
     def _note_slow_pass(self, trial: Trial) -> None:
-        """It overran the search's short limit, and then answered within the whole one."""
+        """Counts a call that overran the search's short limit, and then answered within the whole one."""
         self.passed_sample.measure(
             [trial.args], [trial.args] if is_answer(trial.expected) or not self._context.pair.oracle else []
         )

@@ -29,7 +29,7 @@ class Timing:
         self._close_calls_left = _MOST_CLOSE_CALLS
 
     def growth(self, args: Args) -> pb.Growth | None:
-        """None unless smaller inputs of the same shape lead up to the limit. A hang comes out of nowhere."""
+        """Returns None unless smaller inputs of the same pattern lead up to the limit. A hang comes out of nowhere."""
         spec = self._context.spec
         if spec.is_example_sized(args):
             return None
@@ -51,7 +51,7 @@ class Timing:
         )
 
     def note_close_call(self, args: Args, waited: float) -> None:
-        """It finished within the margin. The wait covers more than the call, so it is timed again."""
+        """Notes a call that finished within the margin. The wait covers more than the call, so it is timed again."""
         spec = self._context.spec
         if waited > spec.time_limit and self._close_calls_left:
             self._close_calls_left -= 1
@@ -65,7 +65,7 @@ def _power(points: Sequence[pb.Measurement]) -> float:
     from statistics import linear_regression  # slow to import
 
     return linear_regression(
-        [math.log(each.size) for each in points], [math.log(each.seconds) for each in points]
+        [math.log(point.size) for point in points], [math.log(point.seconds) for point in points]
     ).slope
 
 
@@ -95,7 +95,7 @@ def _summary(power: float) -> str:
 
 
 def _counted(context: SearchContext, args: Args) -> str:
-    """The argument that `size_of` measures."""
+    """Names the argument that `size_of` measures."""
     name, value = max(
         zip(context.spec.allowed.names, args, strict=True),
         key=lambda pair: (isinstance(pair[1], Sized), size_of((pair[1],))),

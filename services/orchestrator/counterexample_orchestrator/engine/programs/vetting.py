@@ -37,13 +37,13 @@ def vet_examples(context: SearchContext, skip: bool = False, dissent: Sequence[t
     is_open = spec.statement.freedom.several_answers and not opinions.checkers
     is_untested = pair.oracle and not (spec.oracle_is_proposed or is_open or opinions.missing)
     # A model may have misread an example, and its reading must not discredit the user's reference.
-    stated = [] if spec.examples_are_proposed else [each for each in examples if each.expected is not UNSTATED]
+    stated = [] if spec.examples_are_proposed else [example for example in examples if example.expected is not UNSTATED]
     for example, conflict in (
         reference.odd_examples(spec, pair, opinions.allows, stated, context.reporter.note) if is_untested else ()
     ):
         context.reporter.note(f"An example and the reference disagree: {conflict}.")
         context.judge.dispute(pair.encode(example.args))
-    context.judge.hold_to({pair.encode(each.args): each.expected for each in stated})
+    context.judge.hold_to({pair.encode(example.args): example.expected for example in stated})
     for args, answer in [] if pair.oracle else dissent:
         # Where a failed oracle and the solution both contradict an example, it may be the example that is wrong.
         request = pair.encode(args)

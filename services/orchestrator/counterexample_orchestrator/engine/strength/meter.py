@@ -112,14 +112,14 @@ class StrengthMeter:
             )
 
     def _worth_tracing(self, search: ProgramSearch) -> list[list[bytes]]:
-        """In batches. The sample alone may lack the one input that reached a line."""
+        """Returns the requests to trace, in batches. The sample alone may lack the one input that reached a line."""
         passed_sample = search.passed_sample
         telling = filter(passed_sample.was_run, self._context.pair.encode_all(search.plan.feedback_lanes.discoveries))
-        small = list(dict.fromkeys([*telling, *(each.request for each in passed_sample.small)]))
+        small = list(dict.fromkeys([*telling, *(trial.request for trial in passed_sample.small)]))
         largest = [] if passed_sample.largest.args is None else [self._context.pair.encode(passed_sample.largest.args)]
-        large = {*largest, *(each.request for each in passed_sample.large)} - set(small)
+        large = {*largest, *(trial.request for trial in passed_sample.large)} - set(small)
         batches = [small[at : at + _TRACED_AT_ONCE] for at in range(0, len(small), _TRACED_AT_ONCE)]
-        return batches + [[each] for each in sorted(large, key=lambda request: (len(request), request))]
+        return batches + [[single] for single in sorted(large, key=lambda request: (len(request), request))]
 
     def _add_mutation(self, strength: pb.Strength, passed_sample: PassedSample) -> None:
         if not (scoring := self._score(passed_sample, _MUTATION_SECONDS + self._spare_seconds)):
@@ -136,7 +136,7 @@ class StrengthMeter:
 
     @property
     def _spare_seconds(self) -> float:
-        """Half of what a search that ended early has left, for each of the two parts that can use it."""
+        """Coverage and mutation each get half of what a search that ended early has left."""
         return min(_MOST_SCORING_SECONDS, self._context.budget.seconds_left / 2)
 
     def _score(self, passed_sample: PassedSample, seconds: float) -> MutationScore | None:
@@ -156,12 +156,14 @@ def _coverage(survey: Survey, unseen: set[int], context: SearchContext) -> pb.Co
         return messages.text(" ".join(survey.source[span.start : span.end].decode().split())[:_LONGEST_LINE])
 
     def unreached(statement: Span) -> pb.SourceLine:
-        """Of `if x: return 1`, it may be only the second half."""
+        """The statement may be only the second half of a line such as `if x: return 1`."""
         text = written(statement) if survey.before(statement).strip() else context.judge.line_text(statement.line)
         return pb.SourceLine(line=statement.line, text=messages.text(text))
 
     first = len(survey.blocks)
-    missed = sorted(each for at, block in enumerate(survey.blocks) if at in unseen for each in block.statements)
+    missed = sorted(
+        statement for at, block in enumerate(survey.blocks) if at in unseen for statement in block.statements
+    )
     first_on_each_line = [next(spans) for _, spans in groupby(missed, key=lambda span: span.line)]
     one_sided = []
     for at, span in enumerate(survey.conditions):
@@ -172,5 +174,5 @@ def _coverage(survey: Survey, unseen: set[int], context: SearchContext) -> pb.Co
         branches=1 + 2 * len(survey.conditions),
         branches_taken=1 + sum(at not in unseen for at in range(first, survey.counters)),
         never_reached=map(unreached, first_on_each_line[:_MOST_LINES]),
-        one_sided=sorted(one_sided, key=lambda each: each.line)[:_MOST_LINES],
+        one_sided=sorted(one_sided, key=lambda condition: condition.line)[:_MOST_LINES],
     )

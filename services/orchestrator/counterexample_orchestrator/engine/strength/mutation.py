@@ -49,7 +49,7 @@ class MutationScore:
         self._survived: dict[Change, tuple[int, int]] = {}
 
     def score(self, passed_sample: PassedSample, seconds: float) -> None:
-        """Those not yet caught meet the inputs that they have not met. Compiling them is not on this clock."""
+        """Runs the mutants not yet caught on the inputs that they have not met. Compiling them is not on this clock."""
         with self._context.budget.paused():
             self.do_not_build = self.do_not_build or not (self._builds() or self._builds_with_fewer())
         if self.do_not_build or self._context.budget.is_past_wall:
@@ -57,22 +57,23 @@ class MutationScore:
         with watchdog.within(seconds), ThreadPoolExecutor(cores()) as pool:
             # One survivor could use up the time on large inputs, so all meet the small ones first.
             for large in ([], passed_sample.large):
-                waiting = (each for each in self.changes if each not in self._caught)
+                waiting = (change for change in self.changes if change not in self._caught)
                 newest_first = sorted(waiting, key=self._survived.__contains__)
                 list(
                     pool.map(watchdog.shared(partial(self._try, small=passed_sample.small, large=large)), newest_first)
                 )
 
     def unfinished(self, passed_sample: PassedSample) -> int:
-        """Survivors that some of the record's inputs never met."""
+        """Counts the surviving mutants that have not met every input of the sample."""
         return sum(met != (len(passed_sample.small), len(passed_sample.large)) for met in self._survived.values())
 
     @property
     def doubtful_blocks(self) -> list[int]:
-        """Those that hold a survivor."""
+        """These are the blocks that hold a surviving mutant."""
         starts = [(block.first.start, at) for at, block in enumerate(self._source.survey.blocks)]
         holders = (
-            max((each for each in starts if each[0] <= change.token.start), default=None) for change in self._survived
+            max((start for start in starts if start[0] <= change.token.start), default=None)
+            for change in self._survived
         )
         return sorted({holder[1] for holder in holders if holder})
 
@@ -92,7 +93,7 @@ class MutationScore:
 
     def _builds_with_fewer(self) -> bool:
         """One slip that breaks a type rule fails the build for all."""
-        fewer = [each for each in self.changes if self._source.instrumenter.is_well_typed(each)]
+        fewer = [change for change in self.changes if self._source.instrumenter.is_well_typed(change)]
         if not 0 < len(fewer) < len(self.changes):
             return False
         self.changes, self._mutants = fewer, mutating.Mutants(self._source, fewer)
@@ -103,7 +104,7 @@ class MutationScore:
         met = len(small), max(met_large, len(large))
         small, large = _checked(small[met_small:]), _checked(large[met_large:])
         rest = (small[at : at + _LATER_BATCHES] for at in range(_FIRST_BATCH, len(small), _LATER_BATCHES))
-        batches = filter(None, (small[:_FIRST_BATCH], *rest, *([each] for each in large)))
+        batches = filter(None, (small[:_FIRST_BATCH], *rest, *([trial] for trial in large)))
         watch = self._context.reporter.watch
         watch()
         with Runner(self._backend, self._mutants.code(change, self._backend, watch), watch) as runner:
@@ -114,9 +115,9 @@ class MutationScore:
                 self._survived[change] = met
 
     def _is_caught(self, runner: Runner, batch: Sequence[Trial]) -> bool:
-        requests, hurried = [each.request for each in batch], []
+        requests, hurried = [trial.request for trial in batch], []
         usual = _CALL_SECONDS + _PER_BYTE * max(map(len, requests))
-        seconds = max(usual, *(self._allowances.get(each, 0) for each in requests))
+        seconds = max(usual, *(self._allowances.get(request, 0) for request in requests))
         try:
             for trial, raw in zip(batch, runner.submit(requests, seconds), strict=True):
                 if isinstance(raw, Fault) and raw.resource == "time" and self._allowance(trial) > seconds:
@@ -148,7 +149,7 @@ class MutationScore:
         end = source.find(b"\n", token.end)
         line = Span(source.rfind(b"\n", 0, token.start) + 1, len(source) if end < 0 else end, token.line)
         texts = source[line.start : line.end], mutating.changed(source, change, line)
-        before, after = (messages.text(" ".join(each.decode().split())[:_LONGEST_LINE]) for each in texts)
+        before, after = (messages.text(" ".join(text.decode().split())[:_LONGEST_LINE]) for text in texts)
         return pb.Mutant(line=token.line, before=before, after=after)
 
 
@@ -157,4 +158,4 @@ def _place(change: Change) -> Span:
 
 
 def _checked(trials: Sequence[Trial]) -> list[Trial]:
-    return [each for each in trials if is_answer(each.expected)]
+    return [trial for trial in trials if is_answer(trial.expected)]

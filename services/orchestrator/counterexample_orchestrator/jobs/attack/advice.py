@@ -35,7 +35,7 @@ def try_research(calls: Sequence[TrapCall], can_research: bool) -> str:
     flag = "--research" if can_research else "--research, with TAVILY_API_KEY set,"
     if not calls:
         return f"The statement leans on outside facts. {flag} looks them up."
-    named = "; ".join(f"line {each.line} calls {each.trap.api}" for each in calls[:_TRAPS_NAMED])
+    named = "; ".join(f"line {call.line} calls {call.trap.api}" for call in calls[:_TRAPS_NAMED])
     traps = "has a known trap" if len(calls) == 1 else "have known traps"
     return f"L{named[1:]}, which {traps}. {flag} looks up the documentation."
 

@@ -107,7 +107,7 @@ def _submission(attack: Attack) -> Submission:
         interactor=given("interactor"),
         max_queries=attack.max_queries if attack.HasField("max_queries") else None,
         compiler_flags=list(attack.compiler_flags),
-        headers=[read(each) for each in attack.headers if each.content.strip()],
+        headers=[read(header) for header in attack.headers if header.content.strip()],
         solution=read(attack.solution),
         reference=given("reference"),
         problem=problem and problem._replace(text=markup.to_plain(problem.text)),
@@ -125,7 +125,7 @@ def _submission(attack: Attack) -> Submission:
 def _within(
     request: StartRunRequest, offer: sandbox_pb2.DescribeSandboxResponse
 ) -> sandbox_pb2.DescribeSandboxResponse:
-    """The offer, with no higher limits than the budget allows. Zero is no bound."""
+    """Returns the offer, with no higher limits than the budget allows. Zero is no bound."""
     budget, narrowed = request.budget, sandbox_pb2.DescribeSandboxResponse.FromString(offer.SerializeToString())
     most = narrowed.most_limits
     most.cpu_seconds = min(filter(None, (most.cpu_seconds, budget.max_call_seconds)), default=0)

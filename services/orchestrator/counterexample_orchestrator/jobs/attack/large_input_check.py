@@ -26,7 +26,7 @@ class Change(NamedTuple):
 
 def changed_answer(patched: SearchContext, original: SearchContext, unchecked: Sequence[Trial]) -> Change | None:
     """Each input is cut down until the original answers it. The most varied go first: they tell the most."""
-    for trial in sorted(unchecked, key=lambda each: (-len(set(each.request)), -len(each.request)))[:_MOST_INPUTS]:
+    for trial in sorted(unchecked, key=lambda call: (-len(set(call.request)), -len(call.request)))[:_MOST_INPUTS]:
         for args in _ever_shorter(trial.args, patched):
             if isinstance(old := _answer(original, args), Answer):
                 new = _answer(patched, args)
@@ -38,9 +38,11 @@ def changed_answer(patched: SearchContext, original: SearchContext, unchecked: S
 
 def _ever_shorter(args: Args, context: SearchContext) -> Iterator[Args]:
     yield args
-    length = max((len(each) for each in args if isinstance(each, list | str)), default=0)
+    length = max((len(value) for value in args if isinstance(value, list | str)), default=0)
     while (length := length // 4) >= _SHORTEST_CUT:
-        cut = fit(tuple(each[:length] if isinstance(each, list | str) else each for each in args), context.spec.fair)
+        cut = fit(
+            tuple(value[:length] if isinstance(value, list | str) else value for value in args), context.spec.fair
+        )
         yield from [] if cut is None else [cut]
 
 

@@ -77,15 +77,15 @@ class ModelSteps:
         self._more_families: Iterator[tuple[Stream, Args]] | None = None
 
     def summarise(self, results: Sequence[TopicResult]) -> list[Fact]:
-        """The facts whose quotes are in their pages."""
+        """Returns the facts whose quotes are in their pages."""
         pages = [page for result in results for page in result.pages]
 
         def check(reply: str) -> list[Fact]:
             proposed = replies.parse_json(reply, _Facts).facts[:_MOST_FACTS]
             facts = [
-                Fact(claim=_one_line(each.claim), url=each.url, quote=_one_line(each.quote))
-                for each in proposed
-                if any(page.url == each.url and quotes.is_in(each.quote, page.text) for page in pages)
+                Fact(claim=_one_line(fact.claim), url=fact.url, quote=_one_line(fact.quote))
+                for fact in proposed
+                if any(page.url == fact.url and quotes.is_in(fact.quote, page.text) for page in pages)
             ]
             if proposed and not facts:
                 raise Flawed("no quote is in the page at its url")
@@ -112,7 +112,10 @@ class ModelSteps:
     def understand(
         self, dialogue: Dialogue | None, submission: Submission, parsed: Spec, cited: Sequence[model_reading.Citation]
     ) -> Spec:
-        """The spec with what the model read, and with its oracle. Raises InvalidInput if a type is still unknown."""
+        """Returns the spec with what the model read, and with its oracle.
+
+        Raises InvalidInput if a type is still unknown.
+        """
         best: model_reading.Checked | None = None
         unread_because = ""
 
@@ -145,7 +148,7 @@ class ModelSteps:
         return spec
 
     def generators(self, spec: Spec, seed: int) -> Iterator[tuple[Stream, Args]]:
-        """Asked for once, however many searches use them."""
+        """Yields the model's generators, which are asked for once, however many searches use them."""
         self._more_families = self._more_families or self._vetted_generators(spec, seed)
         yield from list(self._families)
         for family in self._more_families:
@@ -153,7 +156,7 @@ class ModelSteps:
             yield family
 
     def _vetted_generators(self, spec: Spec, seed: int) -> Iterator[tuple[Stream, Args]]:
-        """Those that make valid inputs, each with one, the small first. The others are dropped with their reasons."""
+        """Yields each generator that makes valid inputs with one of those, the small first, and notes the others."""
         if not (dialogue := self._designing):
             return
 
@@ -198,10 +201,13 @@ class ModelSteps:
 
         def check(reply: str) -> str:
             explanation = replies.parse_json(reply, _Explanation)
-            sentences = [" ".join(each.split()) for each in (explanation.cause, explanation.effect)]
-            if not all(0 < len(each) <= _LONGEST_SENTENCE and not _SENTENCE_BREAK.search(each) for each in sentences):
+            sentences = [" ".join(sentence.split()) for sentence in (explanation.cause, explanation.effect)]
+            if not all(
+                0 < len(sentence) <= _LONGEST_SENTENCE and not _SENTENCE_BREAK.search(sentence)
+                for sentence in sentences
+            ):
                 raise Flawed("the cause and the effect must each be one short sentence")
-            return " ".join(each if each[-1] in ".!?" else f"{each}." for each in sentences)
+            return " ".join(sentence if sentence[-1] in ".!?" else f"{sentence}." for sentence in sentences)
 
         self._reporter.step(events_pb2.STEP_EXPLAINING)
         try:

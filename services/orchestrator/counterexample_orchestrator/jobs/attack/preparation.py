@@ -132,24 +132,24 @@ class Preparation:
         try:
             pending = in_background(lambda: providers.researcher.look_up(wanted, self._job.caller.account))
             results = result_of(pending, self._job.budget, reporter.watch)
-            problems = list(dict.fromkeys(each.problem for each in results if each.problem))
+            problems = list(dict.fromkeys(result.problem for result in results if result.problem))
         except (CounterexampleError, OutOfTime) as error:
             results, problems = [], [str(error) or "the run's time is up"]
         for problem in problems:
             reporter.note(f"Research failed, and the attack went on: {problem}.")
-        if not (problems or any(each.pages for each in results)):
+        if not (problems or any(result.pages for result in results)):
             reporter.note("Research found no page.")
         return results
 
     def _facts(self, results: Sequence[TopicResult], model_steps: "ModelSteps | None") -> list[Fact]:
-        facts = model_steps.summarise(results) if model_steps and any(each.pages for each in results) else []
+        facts = model_steps.summarise(results) if model_steps and any(result.pages for result in results) else []
         facts += [
-            each
-            for each in research.documented_traps(results)
-            if not any(other.url == each.url and quotes.overlaps(other.quote, each.quote) for other in facts)
+            trap
+            for trap in research.documented_traps(results)
+            if not any(other.url == trap.url and quotes.overlaps(other.quote, trap.quote) for other in facts)
         ]
-        if not model_steps and any(each.topic.problem and each.pages for each in results):
-            found = (page for each in results if each.topic.problem for page in each.pages if page.quote)
+        if not model_steps and any(result.topic.problem and result.pages for result in results):
+            found = (page for result in results if result.topic.problem for page in result.pages if page.quote)
             claim = "This page may give the problem's constraints; with no model they are not enforced."
             facts += [Fact(claim=claim, url=page.url, quote=page.quote) for page in found][:1]
         for fact in facts:

@@ -28,7 +28,7 @@ class Problem(NamedTuple):
 
     @property
     def identity(self) -> tuple[str, str]:
-        """Digests of the problem and of the solution. Without a statement, the reference is what stays the same."""
+        """These digests name the problem and the solution. With no statement, the reference is what stays the same."""
         spec = self.spec
         described = self.submission.problem or (spec.reference and spec.reference.file)
         words = described.text if described else f"{spec.solution.file.name} {spec.solution.function.name}"

@@ -29,22 +29,27 @@ def topics(submission: Submission, calls: Sequence[TrapCall]) -> list[pb.Topic]:
     query = _opening_words(submission)
     return [
         *([pb.Topic(problem=query)] if query else []),
-        *(pb.Topic(trap=each.trap.id) for each in calls[:MOST_TRAPS]),
+        *(pb.Topic(trap=call.trap.id) for call in calls[:MOST_TRAPS]),
     ]
 
 
 def documented_traps(results: Sequence[pb.TopicResult]) -> list[Fact]:
-    """The facts that need no model: the catalogue's sentence, with the passage that the service picked."""
+    """Returns the facts that need no model: the catalogue's sentence, with the passage that the service picked."""
     return [
         Fact(claim=catalogue()[result.topic.trap].hazard, url=page.url, quote=page.quote)
         for result in results
         if result.topic.trap in catalogue()
-        for page in [each for each in result.pages if each.quote and each.quote in each.text][:1]
+        for page in [candidate for candidate in result.pages if candidate.quote and candidate.quote in candidate.text][
+            :1
+        ]
     ]
 
 
 def _opening_words(submission: Submission) -> str:
-    """The title and first words of the statement's own file. A docstring is part of the code, so it is never used."""
+    """Returns the title and first words of the statement's own file.
+
+    A docstring is part of the code, so it is never used.
+    """
     if not submission.problem:
         return ""
     code = {

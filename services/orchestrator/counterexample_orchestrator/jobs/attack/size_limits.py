@@ -20,7 +20,7 @@ _LONG_BOUND = re.compile(rf"(?<!-){_SIGN} ?-?({_NUMBER})|({_NUMBER}) ?{_SIGN}")
 
 
 def check_statement(text: str) -> None:
-    """It needs no spec, so it can come before the statement is read. A long number in an example is allowed."""
+    """This check needs no spec, so it can come before the statement is read. A long number in an example is allowed."""
     if bound := _LONG_BOUND.search(text):
         raise _too_many_digits(len(bound[1] or bound[2]))
 
@@ -46,7 +46,7 @@ def _too_many_digits(digits: int) -> InvalidInput:
 
 
 def _digits_of_powers(expression: str) -> Iterator[int]:
-    """They are worked out from the exponent, since the power itself may be too large to compute."""
+    """The digits are worked out from the exponent, since the power itself may be too large to compute."""
     for node in ast.walk(expressions.parse(expression)):
         match node:
             case ast.BinOp(ast.Constant(int(base)), ast.Pow(), ast.Constant(int(exponent))) if base > 1:

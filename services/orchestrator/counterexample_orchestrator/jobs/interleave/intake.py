@@ -23,7 +23,7 @@ _SECONDS, _SECONDS_FOR_A_COUNT = 30, 600
 
 def prepare(request: pb.StartRunRequest, backend: Backend) -> tuple[RunStarted, InterleaveJob]:
     asked = request.interleave
-    check_project_size("the program", len(asked.files), sum(len(each.content) for each in asked.files))
+    check_project_size("the program", len(asked.files), sum(len(file.content) for file in asked.files))
     files = sources.cleaned(by_path(asked.files))
     units = list(asked.units) or [Unit(source=path) for path in files if path.endswith(sources.SOURCE_ENDINGS)]
     if not units:
@@ -68,8 +68,8 @@ def _token(text: str) -> Token:
 
 def _repeat_arguments(request: pb.StartRunRequest, units: list[Unit]) -> list[str]:
     asked: Interleave = request.interleave
-    words = list(asked.named_as) or [*(each.source for each in units), *(f"--flag={each}" for each in asked.flags)]
-    words += [f"--arg={each}" for each in asked.arguments]
+    words = list(asked.named_as) or [*(unit.source for unit in units), *(f"--flag={flag}" for flag in asked.flags)]
+    words += [f"--arg={argument}" for argument in asked.arguments]
     words += ["--compiler", asked.compiler] if asked.compiler else []
     words += number_flags(asked, "schedules", "max_steps") + number_flags(request.budget, "max_runs", "max_seconds")
     words += ["--no-races"] * asked.skip_races + ["--trust-my-code"] * request.trust_code

@@ -82,7 +82,7 @@ class InterleaveJob:
         run.record(Event(searched_schedules=search))
         for note in self._notes(reply, search):
             run.record(Event(note=note))
-        families = [pb.FamilyCount(family=each.strategy, inputs=each.schedules) for each in search.strategies]
+        families = [pb.FamilyCount(family=counted.strategy, inputs=counted.schedules) for counted in search.strategies]
         stats = pb.Stats(inputs=search.schedules, seconds=search.seconds, families=families, found_by=search.found_by)
         ended = RunEnded(stats=stats, answers_checked=True)
         if reply["finding"]:

@@ -65,7 +65,7 @@ class CommandRule:
         if self._job.budget.is_past_wall:
             return [Result(config.id, UNDECIDED, evidence="the run's time is up; raise --max-wall-seconds")]
         on_disk = self._workspace.as_on_disk(files)
-        report = self._run(config, {path: each for path, each in on_disk.items() if path not in withheld})
+        report = self._run(config, {path: content for path, content in on_disk.items() if path not in withheld})
         if isinstance(report, str):
             return [self._failed(config.id, report)]
         if is_original:
@@ -102,7 +102,7 @@ class CommandRule:
         return whole
 
     def _work(self, files: Files, report: CommandReport, split: Split) -> Work:
-        """Of a command that ended with exit code 0. One that reports no tests is a single check."""
+        """Returns the work of a command that ended with exit code 0. One that reports no tests is a single check."""
         passed = [test for test in report.tests if test.outcome == "passed"]
         is_split = report.has_runner or bool(report.tests)
         counts = [Count(unit="test", done=len(passed) if is_split else 1, due=1)]
@@ -132,7 +132,7 @@ class CommandRule:
             )
 
     def _run(self, config: RuleConfig, files: Files) -> CommandReport | str:
-        """Or what stopped it."""
+        """Returns the command's report, or what stopped the command."""
         job, harness = self._job, f"{scripts.OWN_FOLDER}/{_HARNESS}"
         named = _REPORT_FLAG.search(config.command)
         task = {

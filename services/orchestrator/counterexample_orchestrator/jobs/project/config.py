@@ -79,6 +79,6 @@ def parse(content: bytes) -> Config:
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"{CONFIG} is not valid TOML: {error}") from None
     ids = [rule.id for rule in config.rule]
-    if twice := next((each for each in ids if ids.count(each) > 1), None):
+    if twice := next((rule_id for rule_id in ids if ids.count(rule_id) > 1), None):
         raise InvalidInput(f"{CONFIG}: two rules have the id {twice}")
     return config

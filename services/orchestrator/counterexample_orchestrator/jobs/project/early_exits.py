@@ -17,7 +17,10 @@ _WAY_OUT = re.compile(
 
 
 def first_added(original: Files, patched: Files, command: str) -> str:
-    """Its place and text, or nothing. A file that the command names is the check itself, and may end as it likes."""
+    """Returns the place and text of the first exit or skip that the patch adds, or nothing.
+
+    A file that the command names is the check itself, and may end as it likes.
+    """
     for path, content in patched.items():
         if content != original.get(path) and path not in re.split(r"(?:\s|[;&|'\"])+(?:\./)?", f" {command}"):
             before = Counter(text for _, text in _ways_out(original.get(path, b"")))

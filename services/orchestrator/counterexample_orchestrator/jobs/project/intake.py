@@ -40,12 +40,12 @@ def prepare(
     terms.MergeFrom(request.budget)
     budget = Budget(terms, backend.slowness)
     sent = [*project.files, *project.libraries]
-    check_project_size(project.name, len(sent), sum(len(each.content) for each in sent))
+    check_project_size(project.name, len(sent), sum(len(file.content) for file in sent))
     files = by_path(project.files)
     if CONFIG not in files:
         raise InvalidInput(f"the project has no {CONFIG}")
     config = configs.parse(files[CONFIG])
-    specs = {each.id: properties.read(each, files) for each in config.rule if each.property}
+    specs = {rule.id: properties.read(rule, files) for rule in config.rule if rule.property}
     gate_settings = gating.read(config.concurrency, files, budget, must_build=is_repair) if config.concurrency else None
     workspace = _workspace(project, files, config)
     if is_repair and all(map(workspace.refusal, files)):
@@ -84,7 +84,7 @@ def _workspace(project: pb.Project, files: Files, config: configs.Config) -> Wor
     editable, protected = matcher(config.editable), matcher(config.protected)
     # Whatever the patterns say, a patch cannot rewrite the rules that judge it.
     hidden = frozenset(gating.oracle_of(config.concurrency))
-    judges = {CONFIG, *hidden, *(properties.source_of(each) for each in config.rule if each.property)}
+    judges = {CONFIG, *hidden, *(properties.source_of(rule) for rule in config.rule if rule.property)}
 
     def is_editable(path: str) -> bool:
         is_ours = path in judges or path.split("/")[0] == scripts.OWN_FOLDER or ".git" in path.lower().split("/")
@@ -96,7 +96,7 @@ def _workspace(project: pb.Project, files: Files, config: configs.Config) -> Wor
 
 
 def _patched(patch: File, workspace: Workspace) -> Files | str:
-    """Or why the patch is rejected unseen."""
+    """Returns the patched files, or why the patch is rejected unseen."""
     sections = patches.parse(patch.name, text_files.decode(patch.name, patch.content).text, workspace.files)
     for section in sections:
         for path in filter(None, (section.old, section.new)):

@@ -78,16 +78,16 @@ class ProjectJob:
     def _rules(self, job: JobContext) -> tuple[list[Rule], Gates | None]:
         """With gates, the commands are one of them: the original tests."""
         rules: list[Rule] = [
-            CommandRule(each, self.workspace, self.libraries, job, uses_compilers=bool(self.gate_settings))
-            if each.command
-            else PropertyRule(each, self.properties[each.id], self.libraries, job, self.workspace)
-            for each in self.config.rule
+            CommandRule(rule, self.workspace, self.libraries, job, uses_compilers=bool(self.gate_settings))
+            if rule.command
+            else PropertyRule(rule, self.properties[rule.id], self.libraries, job, self.workspace)
+            for rule in self.config.rule
         ]
         if not self.gate_settings:
             return rules, None
-        commands = [each for each in rules if isinstance(each, CommandRule)]
+        commands = [rule for rule in rules if isinstance(rule, CommandRule)]
         gates = gating.gates(self.gate_settings, self.workspace, job, commands)
-        return [gates, *(each for each in rules if each not in commands)], gates
+        return [gates, *(rule for rule in rules if rule not in commands)], gates
 
     def _tell_of_gates(self, gates: Gates, result: RepairResult, reporter: Reporter) -> None:
         result.caveat = CAVEAT

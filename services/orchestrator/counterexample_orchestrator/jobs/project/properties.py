@@ -54,7 +54,7 @@ def read(config: RuleConfig, files: Files) -> Spec:
         file = text_files.decode(path, files[path])
         limits = config.time_limit, config.memory_limit
         spec = understand(Submission(file, None, None, None, function, config.require, *limits))
-        if guessed := next((each.name for each in spec.parameters if each.source == "guess"), None):
+        if guessed := next((parameter.name for parameter in spec.parameters if parameter.source == "guess"), None):
             raise InvalidInput(f"the parameter {guessed} of {function} needs a whole type, such as list[int]")
     except InvalidInput as error:
         raise InvalidInput(f"{CONFIG}, rule {config.id}: {error}") from None

@@ -1,4 +1,4 @@
-"""An argument's shape: the plain data that the search makes and shrinks, and the source code that this stands for.
+"""An argument's builder: the plain data that the search makes and shrinks, and the source code that this stands for.
 
 A call is run as source, so what a report shows is what was run. Data is only ever scalars and lists.
 """
@@ -93,7 +93,7 @@ class Many:
         return Sequences(self.element.domain, list, self.least, self.most)
 
     def write(self, value: Value, language: str) -> str:
-        texts = [self.element.write(each, language) for each in value]
+        texts = [self.element.write(member, language) for member in value]
         return _joined(self.kind, list(dict.fromkeys(texts)) if self.kind == "set" else texts)
 
     def read(self, term: Term) -> Value:
@@ -113,14 +113,14 @@ class Group:
 
     @cached_property
     def domain(self) -> Domain:
-        return Fixed(tuple(each.domain for each in self.parts), list)
+        return Fixed(tuple(part.domain for part in self.parts), list)
 
     def write(self, value: Value, language: str) -> str:
-        texts = [builder.write(each, language) for builder, each in zip(self.parts, value, strict=True)]
+        texts = [builder.write(member, language) for builder, member in zip(self.parts, value, strict=True)]
         if self.kind == "pair":
             return entry(texts[0], texts[1], language)
         if self.kind == "dict":
-            keys = (literal(each, language) for each in self.labels)
+            keys = (literal(label, language) for label in self.labels)
             texts = [entry(key, text, language) for key, text in zip(keys, texts, strict=True) if text]
         elif self.kind == "call":
             texts = arguments(texts, self.labels, language)
@@ -130,12 +130,12 @@ class Group:
         _expect(term, self.kind)
         if self.kind == "call" and term.value.rpartition(".")[2] != self.callee.rpartition(".")[2]:
             raise Mismatch
-        return [builder.read(each) for builder, each in zip(self.parts, self.matched(term), strict=True)]
+        return [builder.read(part) for builder, part in zip(self.parts, self.matched(term), strict=True)]
 
     def matched(self, term: Term) -> list[Term]:
         if self.kind == "dict":
-            keys = [each.parts[0].value for each in term.parts]
-            return matched([each.parts[1] for each in term.parts], keys, self.labels)
+            keys = [pair.parts[0].value for pair in term.parts]
+            return matched([pair.parts[1] for pair in term.parts], keys, self.labels)
         return matched(term.parts, term.labels or [""] * len(term.parts), self.labels or [""] * len(self.parts))
 
 
@@ -147,13 +147,17 @@ class Either:
 
     @cached_property
     def domain(self) -> Domain:
-        return domains.OneOf(tuple(Fixed((Choices((at,)), each.domain), list) for at, each in enumerate(self.options)))
+        return domains.OneOf(
+            tuple(Fixed((Choices((at,)), option.domain), list) for at, option in enumerate(self.options))
+        )
 
     def write(self, value: Value, language: str) -> str:
         return self.options[int(value[0])].write(value[1], language)
 
     def read(self, term: Term) -> Value:
-        for at, option in sorted(enumerate(self.options), key=lambda each: getattr(each[1], "kind", "") != term.kind):
+        for at, option in sorted(
+            enumerate(self.options), key=lambda numbered: getattr(numbered[1], "kind", "") != term.kind
+        ):
             with suppress(Mismatch):
                 return [at, option.read(term)]
         raise Mismatch
@@ -166,23 +170,25 @@ LEFT_OUT = Written(("",))
 
 def either(builders: Iterable[Builder]) -> Builder:
     """Scalars need no number to tell them apart."""
-    options = list(dict.fromkeys(each for builder in builders for each in options_of(builder)))
-    plain = [each.domain for each in options if isinstance(each, Scalar) and not each.style]
-    texts = [text for each in options if isinstance(each, Written) for text in each.texts]
+    options = list(dict.fromkeys(option for builder in builders for option in options_of(builder)))
+    plain = [option.domain for option in options if isinstance(option, Scalar) and not option.style]
+    texts = [text for option in options if isinstance(option, Written) for text in option.texts]
     merged: list[Builder] = [Scalar(domains.one_of(plain))] if plain else []
     merged += [Written(tuple(dict.fromkeys(texts)))] if texts else []
     merged += [
-        each for each in options if not (isinstance(each, Written) or (isinstance(each, Scalar) and not each.style))
+        option
+        for option in options
+        if not (isinstance(option, Written) or (isinstance(option, Scalar) and not option.style))
     ]
     return merged[0] if len(merged) == 1 else Either(tuple(merged))
 
 
 def options_of(builder: Builder) -> list[Builder]:
     if isinstance(builder, Scalar):
-        return [Scalar(each, builder.style) for each in domains.alternatives(builder.domain)]
+        return [Scalar(alternative, builder.style) for alternative in domains.alternatives(builder.domain)]
     if isinstance(builder, Either):
-        return [each for option in builder.options for each in options_of(option)]
-    return [Written((each,)) for each in builder.texts] if isinstance(builder, Written) else [builder]
+        return [inner for option in builder.options for inner in options_of(option)]
+    return [Written((text,)) for text in builder.texts] if isinstance(builder, Written) else [builder]
 
 
 def optional(builder: Builder | None) -> Builder:
@@ -190,7 +196,7 @@ def optional(builder: Builder | None) -> Builder:
 
 
 def matched(given: Sequence[Term], keywords: Sequence[Value], names: Sequence[str]) -> list[Term]:
-    """A term for each name, with NO_TERM where none is given. Raises Mismatch."""
+    """Returns a term for each name, with NO_TERM where none is given. Raises Mismatch."""
     terms = [NO_TERM] * len(names)
     for at, (term, keyword) in enumerate(zip(given, keywords, strict=True)):
         if (keyword not in names) if keyword != "" else at >= len(names):
@@ -200,11 +206,11 @@ def matched(given: Sequence[Term], keywords: Sequence[Value], names: Sequence[st
 
 
 def arguments(texts: Sequence[str], labels: Sequence[str], language: str) -> list[str]:
-    """Without those that are left out. In Python, none can follow such a gap by position."""
+    """Returns the arguments, without those that are left out. In Python, none can follow such a gap by position."""
     labels = labels or [""] * len(texts)
     if language != "python":
-        count = max((at + 1 for at, each in enumerate(texts) if each), default=0)
-        return [each or "undefined" for each in texts[:count]]
+        count = max((at + 1 for at, text in enumerate(texts) if text), default=0)
+        return [text or "undefined" for text in texts[:count]]
     listed, has_gap = [], False
     for text, label in zip(texts, labels, strict=True):
         has_gap |= not text

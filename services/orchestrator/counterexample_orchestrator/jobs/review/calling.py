@@ -1,4 +1,4 @@
-"""How a function is called: its parameters' shapes, its examples, and the source of a call in each version."""
+"""How a function is called: its arguments' builders, its examples, and the source of a call in each version."""
 
 import keyword
 import re
@@ -38,7 +38,7 @@ class Slot(NamedTuple):
 
 class Example(NamedTuple):
     texts: Texts
-    # None where it does not fit the shapes. It is then run as it is, and not shrunk.
+    # This is None where the example fits no builder. It is then run as it is, and not shrunk.
     args: Args | None
     expected: Term | None = None
     is_documented: bool = False
@@ -61,26 +61,26 @@ class Calling:
         self.examples: list[Example] = []
         self.is_guessed = self.is_guessed_widely = False
         # What a caller can see besides the result: the arguments as the call leaves them, and the object's answers.
-        self.after = [*(each.variable for each in slots if _may_change(each.builder)), *observers]
+        self.after = [*(slot.variable for slot in slots if _may_change(slot.builder)), *observers]
 
     def write(self, args: Args) -> Texts:
         return tuple([slot.builder.write(value, self.language) for slot, value in zip(self.slots, args, strict=True)])
 
     def script(self, texts: Texts, form: Form, named: Collection[str] | None = None) -> tuple[list[str], str]:
-        """The statements and the call. Given `named`, only those variables are made, where that is possible."""
+        """Returns the statements and the call. Given `named`, only those variables are made, where that is possible."""
         is_python, lines, uses, callee = self.language == "python", [], [], form.callee
         for slot, text in zip(self.slots, texts, strict=True):
             first, *steps = text.split("\n")
             is_named = bool(text and (steps or named is None or slot.variable in named))
             if is_named:
                 lines += [f"{slot.variable} = {first}", *steps] if is_python else [f"const {slot.variable} = {first};"]
-                lines += [] if is_python else [f"{each};" for each in steps]
+                lines += [] if is_python else [f"{step};" for step in steps]
             elif slot.variable == RECEIVER and callee.startswith(f"{RECEIVER}."):
                 callee = text + callee.removeprefix(RECEIVER)
             use = slot.variable if is_named else text
             uses.append((f"{'*' if is_python else '...'}{use}" if is_named else text[1:-1]) if slot.is_spread else use)
         listed = builders.arguments(
-            [uses[at] for at, _ in form.passed], [each for _, each in form.passed], self.language
+            [uses[at] for at, _ in form.passed], [label for _, label in form.passed], self.language
         )
         return lines, callee if form.is_property else f"{callee}({', '.join(listed)})"
 
@@ -93,14 +93,14 @@ def form_of(definition: Definition, signature: Signature, calling: Calling, firs
     own, slots = signature["parameters"], first["parameters"]
     if (signature["kind"] in ("method", "property")) != calling.has_receiver:
         raise Incomparable("it has become a method, or stopped being one")
-    names = [each["name"] for each in slots]
-    by_name = {*names} <= {each["name"] for each in own}
+    names = [slot["name"] for slot in slots]
+    by_name = {*names} <= {parameter["name"] for parameter in own}
     if not by_name and len(own) != len(slots):
         raise Incomparable("its parameters have changed")
     # Those that kept their names may have changed places; the renamed are taken in their order.
-    renamed = (at for at, name in enumerate(names) if all(each["name"] != name for each in own))
+    renamed = (at for at, name in enumerate(names) if all(parameter["name"] != name for parameter in own))
     passed, has_gap = [], False
-    has_spread = any(each["passing"] == "spread" for each in own)
+    has_spread = any(parameter["passing"] == "spread" for parameter in own)
     for parameter in own:
         at = names.index(parameter["name"]) if parameter["name"] in names else next(renamed, None)
         if at is None and not (parameter["optional"] or parameter["passing"] == "spread"):
@@ -122,23 +122,24 @@ def form_of(definition: Definition, signature: Signature, calling: Calling, firs
 
 
 def _is_another(old: Parameter, new: Parameter) -> bool:
-    """As `user: User` is, in place of `user_id: int`."""
+    """Says whether the new parameter is another thing, as `user: User` is in place of `user_id: int`."""
     kinds = {old["type"][0], new["type"][0]}
     return old["name"] != new["name"] and len(kinds) > 1 and kinds.isdisjoint(("unknown", "any", "either"))
 
 
 def check_constructors(before: Signature, after: Signature) -> None:
     """Raises Incomparable. JavaScript builds an object from any arguments, so a misfit would pass for a change."""
-    old, new = (dict(_constructors(each)) for each in (before, after))
+    old, new = (dict(_constructors(signature)) for signature in (before, after))
     for callee in old.keys() & new.keys():
-        names = [each["name"] for each in old[callee]]
+        names = [parameter["name"] for parameter in old[callee]]
         has_moved = any(
-            each["name"] in names and names.index(each["name"]) != at for at, each in enumerate(new[callee])
+            parameter["name"] in names and names.index(parameter["name"]) != at
+            for at, parameter in enumerate(new[callee])
         )
         if (
             has_moved
             or len(new[callee]) < len(names)
-            or not all(each["optional"] for each in new[callee][len(names) :])
+            or not all(parameter["optional"] for parameter in new[callee][len(names) :])
         ):
             raise Incomparable(f"the parameters of `{callee}` have changed")
 
@@ -147,8 +148,8 @@ def _constructors(part: object) -> Iterator[tuple[str, list[Parameter]]]:
     match part:
         case ["call", str(callee), list(parameters)]:
             yield callee, parameters
-    for each in part.values() if isinstance(part, dict) else part if isinstance(part, list) else ():
-        yield from _constructors(each)
+    for child in part.values() if isinstance(part, dict) else part if isinstance(part, list) else ():
+        yield from _constructors(child)
 
 
 def local_name(definition: Definition) -> str:
@@ -185,7 +186,7 @@ def calling_of(definition: Definition, language: str, evidence: Evidence) -> Cal
     if has_receiver:
         receiver, observers = _receiver(definition, evidence, factory)
         slots.append(Slot(RECEIVER, receiver, RECEIVER))
-    has_spread = any(each["passing"] == "spread" for each in parameters)
+    has_spread = any(parameter["passing"] == "spread" for parameter in parameters)
     for at, parameter in enumerate(parameters):
         name, is_spread = parameter["name"], parameter["passing"] == "spread"
         builder = _builder(at, [row[at] for _, row in rows], evidence, factory)
@@ -203,9 +204,11 @@ def calling_of(definition: Definition, language: str, evidence: Evidence) -> Cal
         if receiver_term := usage.receiver or next(iter(evidence.constructions), None) or not has_receiver:
             terms = [receiver_term, *row] if isinstance(receiver_term, Term) and has_receiver else row
             is_as_given = bool(usage.receiver) or not has_receiver
-            example = Example(tuple(each.text for each in terms), _read(slots, terms), None, usage.is_documented)
+            example = Example(tuple(term.text for term in terms), _read(slots, terms), None, usage.is_documented)
             calling.examples.append(example._replace(expected=usage.expected if is_as_given else None))
-    distinct = {each.texts: each for each in sorted(calling.examples, key=lambda each: each.is_documented)}
+    distinct = {
+        example.texts: example for example in sorted(calling.examples, key=lambda example: example.is_documented)
+    }
     calling.examples = list(distinct.values())[:_MOST_EXAMPLES]
     return calling
 
@@ -216,11 +219,13 @@ _BUILT_IN = ("set", "iter", "float", "range", "len", "str", "int", "list", "dict
 def _builder(at: int, terms: Sequence[Term], evidence: Evidence, factory: BuilderFactory) -> Builder | None:
     """A hint that the change adds counts for the old version too."""
     own, others = evidence.signature["parameters"], evidence.other["parameters"] if evidence.other else []
-    named = [each for each in others if each["name"] == own[at]["name"]]
-    hinted = [each for each in (own[at], *(named or others[at : at + 1])) if each["type"] != UNKNOWN] or [own[at]]
+    named = [other for other in others if other["name"] == own[at]["name"]]
+    hinted = [
+        parameter for parameter in (own[at], *(named or others[at : at + 1])) if parameter["type"] != UNKNOWN
+    ] or [own[at]]
     if own[at]["passing"] == "spread":
-        return factory.of_type(["many", "list", hinted[0]["type"], 0, 5], [each for each in terms if each.text])
-    made = [builder for each in hinted if (builder := factory.of_parameter(each, terms))]
+        return factory.of_type(["many", "list", hinted[0]["type"], 0, 5], [term for term in terms if term.text])
+    made = [builder for parameter in hinted if (builder := factory.of_parameter(parameter, terms))]
     try:
         return descriptions.common(made[0], made[-1]) if made else None
     except Mismatch:
@@ -228,34 +233,34 @@ def _builder(at: int, terms: Sequence[Term], evidence: Evidence, factory: Builde
 
 
 def _receiver(definition: Definition, evidence: Evidence, factory: BuilderFactory) -> tuple[Builder, list[str]]:
-    """An object, a few calls that bring it into some state, and the calls that show its state afterwards."""
+    """Returns a builder of an object and a few calls on it, and the calls that show its state afterwards."""
     signature = evidence.signature
-    terms = [*evidence.constructions, *filter(None, (each.receiver for each in evidence.usages))]
+    terms = [*evidence.constructions, *filter(None, (usage.receiver for usage in evidence.usages))]
     if not (made := factory.of_type(signature["receiver"], terms)):
         raise CannotCall(f"a {definition.owner} cannot be built from its constructor's types, and no test builds one")
     steps, observers = [], []
     for name, parameters in signature.get("steps", {}).items():
         if step := factory.call(f"{RECEIVER}.{name}", parameters):
             steps.append(step)
-        if all(each["optional"] for each in parameters):
+        if all(parameter["optional"] for parameter in parameters):
             observers.append(f"{RECEIVER}.{name}()")
     earlier = Many("lines", builders.either(steps), 0, _MOST_STEPS) if steps else builders.LEFT_OUT
     return Group("lines", (made, earlier)), observers[:_MOST_OBSERVERS]
 
 
 def _row(call: Term, parameters: Sequence[Parameter]) -> list[Term] | None:
-    """A term for each parameter. None for a call that does not fit them."""
+    """Returns a term for each parameter, or None for a call that does not fit them."""
     parts, labels = list(call.parts), list(call.labels)
-    spread = next((at for at, each in enumerate(parameters) if each["passing"] == "spread"), None)
+    spread = next((at for at, parameter in enumerate(parameters) if parameter["passing"] == "spread"), None)
     if spread is not None and spread <= (end := labels.count("")):
         rest = parts[spread:end]
-        parts[spread:end] = [Term(f"[{', '.join(each.text for each in rest)}]", "list", parts=tuple(rest))]
+        parts[spread:end] = [Term(f"[{', '.join(term.text for term in rest)}]", "list", parts=tuple(rest))]
         labels[spread:end] = [""]
     with suppress(Mismatch):
-        row = builders.matched(parts, labels, [each["name"] for each in parameters])
+        row = builders.matched(parts, labels, [parameter["name"] for parameter in parameters])
         if all(
-            term.text or each["optional"] or each["passing"] == "spread"
-            for term, each in zip(row, parameters, strict=True)
+            term.text or parameter["optional"] or parameter["passing"] == "spread"
+            for term, parameter in zip(row, parameters, strict=True)
         ):
             return row
     return None
@@ -276,10 +281,10 @@ def _read(slots: Sequence[Slot], terms: Sequence[Term]) -> Args | None:
 
 def _may_change(builder: Builder) -> bool:
     """How far an iterator was read is no part of a result."""
-    options = (each for each in builders.options_of(builder) if getattr(each, "callee", "") != "iter")
-    return not all(isinstance(each, Scalar | builders.Written) for each in options)
+    options = (option for option in builders.options_of(builder) if getattr(option, "callee", "") != "iter")
+    return not all(isinstance(option, Scalar | builders.Written) for option in options)
 
 
 def names_used(texts: Sequence[str]) -> set[str]:
-    """Outside strings."""
+    """Returns the names that the code uses outside its strings."""
     return words_in(re.sub(r"""'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|\.\w+""", "", "\n".join(texts)))

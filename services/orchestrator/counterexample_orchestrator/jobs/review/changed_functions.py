@@ -41,8 +41,8 @@ class ChangedFunction(NamedTuple):
     def changed_line(self) -> int:
         if self.cause or not self.old:
             return self.new.line
-        before, after = ([line.strip() for line in each.text.split("\n")] for each in (self.old, self.new))
-        edits = (each for each in SequenceMatcher(None, before, after, autojunk=False).get_opcodes())
+        before, after = ([line.strip() for line in definition.text.split("\n")] for definition in (self.old, self.new))
+        edits = (opcode for opcode in SequenceMatcher(None, before, after, autojunk=False).get_opcodes())
         prose = {"", *map(str.strip, self.new.documentation.split("\n"))}
         lines = (at for kind, _, _, start, end in edits if kind != "equal" for at in range(start, max(end, start + 1)))
         is_code = (
@@ -66,41 +66,47 @@ class Change:
         removed = list[Definition]()
         for path in self._paths:
             if outlines := self._outlines(path):
-                old, new = (each.definitions for each in outlines)
-                gone += [each for name, each in old.items() if each.is_function and name not in new]
-                removed += [each for name, each in old.items() if name not in new] if new else []
-                for name, each in new.items():
-                    if name not in old or (each.is_function and not old[name].is_function):
-                        fresh += [each] if each.is_function else []
-                    elif each.text != old[name].text and each.code != old[name].code:
+                old, new = (outline.definitions for outline in outlines)
+                gone += [definition for name, definition in old.items() if definition.is_function and name not in new]
+                removed += [definition for name, definition in old.items() if name not in new] if new else []
+                for name, definition in new.items():
+                    if name not in old or (definition.is_function and not old[name].is_function):
+                        fresh += [definition] if definition.is_function else []
+                    elif definition.text != old[name].text and definition.code != old[name].code:
                         before = None if _STUB.search(old[name].code) else old[name]
-                        found += [ChangedFunction(each, before)] if each.is_function else []
-                        values += [] if each.is_function else [each]
+                        found += [ChangedFunction(definition, before)] if definition.is_function else []
+                        values += [] if definition.is_function else [definition]
         found += filter(self._may_differ, _with_predecessors(fresh, gone))
-        affected = (each for value in values for each in (*self.users_of(value), *self._importers_of(value)))
-        left_behind = (each for name in removed for each in self.users_of(name))
-        unique = {each.key: each for each in (*left_behind, *affected, *found)}
-        return sorted(unique.values(), key=lambda each: (each.new.path, each.new.line))
+        affected = (user for value in values for user in (*self.users_of(value), *self._importers_of(value)))
+        left_behind = (user for name in removed for user in self.users_of(name))
+        unique = {subject.key: subject for subject in (*left_behind, *affected, *found)}
+        return sorted(unique.values(), key=lambda subject: (subject.new.path, subject.new.line))
 
     def users_of(self, changed: Definition, path: str = "") -> Iterator[ChangedFunction]:
-        """The unchanged functions that name it, or name a value that is made from it."""
+        """Returns the unchanged functions that name the definition, or name a value that is made from it."""
         if not (outlines := self._outlines(path or changed.path)):
             return
-        old, new = (each.definitions for each in outlines)
+        old, new = (outline.definitions for outline in outlines)
         for name in (names := [changed.own_name]):
-            for each in (each for each in new.values() if name in each.text and name in each.mentions):
-                if not each.is_function:
-                    names += [] if each.own_name in names else [each.own_name]
-                elif each.name in old and each.code == old[each.name].code:
-                    yield ChangedFunction(each, old[each.name], changed)
+            for user in (
+                definition for definition in new.values() if name in definition.text and name in definition.mentions
+            ):
+                if not user.is_function:
+                    names += [] if user.own_name in names else [user.own_name]
+                elif user.name in old and user.code == old[user.name].code:
+                    yield ChangedFunction(user, old[user.name], changed)
 
     def _may_differ(self, subject: ChangedFunction) -> bool:
-        """One that was only moved may have left an import or a constant behind."""
+        """A function that was only moved may have left an import or a constant behind."""
         new, old = subject.new, subject.old
         if not old or old.code != new.code:
             return True
         before, after = (
-            {name: each.code for name, each in version.outline(path).definitions.items() if name in new.mentions}
+            {
+                name: definition.code
+                for name, definition in version.outline(path).definitions.items()
+                if name in new.mentions
+            }
             for version, path in zip(self._versions(new.path), (old.path, new.path), strict=True)
         )
         return not before.items() <= after.items()
@@ -119,7 +125,7 @@ class Change:
             yield from self.users_of(value, path)
 
     def _outlines(self, path: str) -> tuple[Outline, Outline] | None:
-        before, after = (_outline(each, path) for each in self._versions(path))
+        before, after = (_outline(version, path) for version in self._versions(path))
         if isinstance(after, Outline):
             return before if isinstance(before, Outline) else Outline(()), after
         if path in self._paths:
@@ -128,7 +134,7 @@ class Change:
 
 
 def _outline(version: Version, path: str) -> Outline | str:
-    """Or why there is none."""
+    """Returns the file's outline, or why there is none."""
     try:
         outline = version.outline(path)
         if not outline.definitions:
@@ -149,16 +155,16 @@ def _with_predecessors(fresh: Sequence[Definition], gone: list[Definition]) -> I
     for new in fresh:
         old = moved.get(new)
         if not old and comparisons > 0:
-            rivals = [each for each in gone if each.path == new.path and _are_akin(each, new)]
+            rivals = [definition for definition in gone if definition.path == new.path and _are_akin(definition, new)]
             comparisons -= len(rivals)
-            old = max(rivals, key=lambda each: _likeness(each, new), default=None)
+            old = max(rivals, key=lambda candidate: _likeness(candidate, new), default=None)
             old = gone.pop(gone.index(old)) if old and _is_renamed(old, new) else None
         yield ChangedFunction(new, old)
 
 
 def _is_renamed(old: Definition, new: Definition) -> bool:
     """Short functions look alike, so `add` must not pass for the old version of `subtract`: only names may differ."""
-    one, other = (_TOKEN.findall(each.code) for each in (old, new))
+    one, other = (_TOKEN.findall(definition.code) for definition in (old, new))
     if len(one) == len(other):
         swaps = {pair for pair in zip(one, other, strict=True) if pair[0] != pair[1]}
         if {(old.own_name, new.own_name)} >= swaps:
@@ -171,5 +177,5 @@ def _are_akin(old: Definition, new: Definition) -> bool:
 
 
 def _likeness(old: Definition, new: Definition) -> float:
-    one, other = (_TOKEN.findall(each.code)[:1000] for each in (old, new))
+    one, other = (_TOKEN.findall(definition.code)[:1000] for definition in (old, new))
     return SequenceMatcher(None, one, other, autojunk=False).ratio()

@@ -9,7 +9,7 @@ from counterexample_orchestrator.jobs.review.outlines import Definition, Version
 
 
 class Copy(NamedTuple):
-    """In one language. No jail starts before it is needed."""
+    """A checkout's files in one language, with their jails. No jail starts before it is needed."""
 
     version: Version
     jail: Jail
@@ -47,7 +47,7 @@ class Checkout:
         is_python = path.endswith(".py")
         if is_python not in self._copies:
             version = self._python() if is_python else self._script(lambda: self._entries)
-            jails = (Jail(partial(version.recipe, each), self._settings) for each in (False, True, False))
+            jails = (Jail(partial(version.recipe, is_second), self._settings) for is_second in (False, True, False))
             self._copies[is_python] = Copy(version, *jails)
         return self._copies[is_python]
 
@@ -55,10 +55,10 @@ class Checkout:
         from counterexample_orchestrator.jobs.review.python.version import PythonVersion
 
         return PythonVersion(
-            {path: each for path, each in self.files.items() if "node_modules/" not in path}, self._libraries
+            {path: content for path, content in self.files.items() if "node_modules/" not in path}, self._libraries
         )
 
     def _script(self, entries: Callable[[], Sequence[Definition]]) -> Version:
         from counterexample_orchestrator.jobs.review.javascript.version import ScriptVersion
 
-        return ScriptVersion(self.files, lambda: [each for each in entries() if not each.path.endswith(".py")])
+        return ScriptVersion(self.files, lambda: [entry for entry in entries() if not entry.path.endswith(".py")])

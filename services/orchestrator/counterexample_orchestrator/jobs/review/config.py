@@ -22,9 +22,9 @@ class Patterns:
     """Each is PATH, PATH:FUNCTION, or PATH:FUNCTION@VERSION for that version of its code alone."""
 
     def __init__(self, given: object, what: str) -> None:
-        if not (isinstance(given, list) and all(isinstance(each, str) for each in given)):
+        if not (isinstance(given, list) and all(isinstance(pattern, str) for pattern in given)):
             raise InvalidInput(f'{what} must be a list of strings, such as ["src/shop.py:total"]')
-        if len(given) > _MOST_PATTERNS or any(len(each) > _LONGEST_PATTERN for each in given):
+        if len(given) > _MOST_PATTERNS or any(len(pattern) > _LONGEST_PATTERN for pattern in given):
             raise InvalidInput(f"{what} may have {_MOST_PATTERNS} patterns of {_LONGEST_PATTERN} characters")
         self._patterns = []
         for pattern in given:
@@ -36,11 +36,11 @@ class Patterns:
         return bool(self._patterns)
 
     def has_file(self, path: str) -> bool:
-        """Whether a pattern covers all that is in it."""
+        """Says whether a pattern covers the whole file."""
         return any(has_path(path) and not function for has_path, _, function, _ in self._patterns)
 
     def may_be_in(self, path: str) -> bool:
-        """Whether a pattern could name one of its functions. A bare name could be in any file."""
+        """Says whether a pattern could name one of the file's functions. A bare name could be in any file."""
         return any(has_path(path) or given.isidentifier() for has_path, given, _, _ in self._patterns)
 
     def __contains__(self, subject: ChangedFunction) -> bool:
@@ -60,10 +60,10 @@ class Config(NamedTuple):
     require: Sequence[tuple[Patterns, Sequence[str]]]
 
     def accepts(self, subject: ChangedFunction) -> bool:
-        return any(subject in each for each in self.accept)
+        return any(subject in entry for entry in self.accept)
 
     def requirements(self, subject: ChangedFunction) -> list[str]:
-        return [each for patterns, conditions in self.require if subject in patterns for each in conditions]
+        return [condition for patterns, conditions in self.require if subject in patterns for condition in conditions]
 
 
 def parse(content: bytes, accepted: Iterable[str]) -> Config:
@@ -90,7 +90,7 @@ def _required(table: object, where: str) -> list[tuple[Patterns, Sequence[str]]]
     lists = table.values() if isinstance(table, Mapping) and len(table) <= _MOST_PATTERNS else [None]
     if not (
         isinstance(table, Mapping)
-        and all(type(each) is list and all(type(one) is str for one in each) for each in lists)
+        and all(type(listed) is list and all(type(one) is str for one in listed) for listed in lists)
     ):
         raise InvalidInput(
             f'{where}: require must be a table of up to {_MOST_PATTERNS} lists, such as "a.py:f" = ["n >= 0"]'

@@ -91,7 +91,8 @@ class FunctionTarget:
         yield failure
         if not (failure.is_hang or self.saw_effect or self._was_overruled):
             self.unsettled = (
-                self.unsettled or f"{self._pair.call_text(failure.texts)} differed once, and did not differ again"
+                self.unsettled
+                or f"{self._pair.call_text(failure.texts)} gave a different result once, and not when it was made again"
             )
 
     def confirm(self, failure: Failure) -> Failure | None:
@@ -205,4 +206,4 @@ class FunctionTarget:
 
 
 def _is_small(args: Args) -> bool:
-    return order.size(args) <= _SMALL_PARTS and all(each.magnitude <= _SMALL_NUMBER for each in extents(args))
+    return order.size(args) <= _SMALL_PARTS and all(extent.magnitude <= _SMALL_NUMBER for extent in extents(args))

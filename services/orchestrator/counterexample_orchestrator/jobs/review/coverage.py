@@ -17,7 +17,7 @@ _MOST_NAMED = 100
 
 
 class Span(NamedTuple):
-    """It has run if any of its lines has."""
+    """A span has run if any of its lines has."""
 
     path: str
     first: int
@@ -27,7 +27,7 @@ class Span(NamedTuple):
 
 
 def changed_spans(subject: ChangedFunction, before: Version, after: Version, *, with_removed: bool) -> set[Span]:
-    """With the whole function as one more, for a change to its heading alone."""
+    """Returns the changed statements, with the whole function as one more, for a change to its heading alone."""
     new, old, statements = subject.new, subject.old, after.statements(subject.new)
     spans = {Span(new.path, new.line, new.last)}
     if subject.cause:

@@ -1,4 +1,4 @@
-"""Shapes from declared types, and from the tests' arguments where those leave a gap.
+"""Builders from declared types, and from the tests' arguments where those leave a gap.
 
 Both languages describe a type in one way, as JSON:
 
@@ -53,8 +53,8 @@ class BuilderFactory:
         self._integers = Integers() if language == "python" else _SCRIPT_INTEGERS
 
     def of_parameter(self, parameter: Parameter, terms: Sequence[Term]) -> Builder | None:
-        """When it is given. None if nothing says how to make it."""
-        terms = [each for each in terms if each.text]
+        """Returns the builder for the parameter when it is passed. None if nothing says how to make it."""
+        terms = [term for term in terms if term.text]
         if parameter["type"] == UNKNOWN and not terms and "default" in parameter:
             return self._inferred([Term("", "scalar", parameter["default"])])
         builder = self.of_type(parameter["type"], terms)
@@ -70,14 +70,16 @@ class BuilderFactory:
         return self._declared(description, terms) or (self._inferred(terms) if terms else None)
 
     def call(self, callee: str, parameters: Sequence[Parameter], terms: Sequence[Term] = ()) -> Builder | None:
-        parameters = [each for each in parameters if each["passing"] != "spread"]
-        by_name = (each["passing"] == "keyword" or (each["passing"] == "either") for each in parameters)
-        labels = tuple(each["name"] * is_named for each, is_named in zip(parameters, by_name, strict=True))
-        own = [each for each in terms if each.kind == "call" and each.value.endswith(callee.removeprefix("new "))]
+        parameters = [parameter for parameter in parameters if parameter["passing"] != "spread"]
+        by_name = (parameter["passing"] == "keyword" or (parameter["passing"] == "either") for parameter in parameters)
+        labels = tuple(parameter["name"] * is_named for parameter, is_named in zip(parameters, by_name, strict=True))
+        own = [term for term in terms if term.kind == "call" and term.value.endswith(callee.removeprefix("new "))]
         return self._group(Group("call", (), labels, callee), parameters, own)
 
     def _group(self, outline: Group, parameters: Sequence[Parameter], terms: Sequence[Term]) -> Builder | None:
-        named = Group(outline.kind, (builders.LEFT_OUT,) * len(parameters), tuple(each["name"] for each in parameters))
+        named = Group(
+            outline.kind, (builders.LEFT_OUT,) * len(parameters), tuple(parameter["name"] for parameter in parameters)
+        )
         rows = []
         for term in terms:
             with suppress(Mismatch):
@@ -91,12 +93,12 @@ class BuilderFactory:
         return Group(outline.kind, tuple(parts), outline.labels, outline.callee)
 
     def _declared(self, description: Description, terms: Sequence[Term]) -> Builder | None:
-        inside = [part for each in terms if each.kind in ("list", "tuple", "set") for part in each.parts]
+        inside = [part for term in terms if term.kind in ("list", "tuple", "set") for part in term.parts]
         match description:
             case ["either", options]:
-                made = [builder for each in options if (builder := self._declared(each, terms))]
+                made = [builder for option in options if (builder := self._declared(option, terms))]
                 has_gap = len(made) < len(options)
-                strays = [each for each in terms if has_gap and not any(_fits(builder, each) for builder in made)]
+                strays = [term for term in terms if has_gap and not any(_fits(builder, term) for builder in made)]
                 made += [self._inferred(strays)] if strays else []
                 return builders.either(made) if made else None
             case ["many", kind, element, least, most]:
@@ -104,12 +106,12 @@ class BuilderFactory:
                     return Many(kind, builder, least or 0, most)
                 return None if least or terms else Many(kind, Scalar(domains.NOTHING), 0, 0)
             case ["tuple", items]:
-                rows = [each.parts for each in terms if len(each.parts) == len(items)]
+                rows = [term.parts for term in terms if len(term.parts) == len(items)]
                 parts = [self._member(item, [row[at] for row in rows]) for at, item in enumerate(items)]
                 is_python = self._language == "python"
                 return Group("tuple" if is_python else "list", tuple(filter(None, parts))) if all(parts) else None
             case ["map", key, value]:
-                pairs = [pair.parts for each in terms if each.kind == "dict" for pair in each.parts]
+                pairs = [pair.parts for term in terms if term.kind == "dict" for pair in term.parts]
                 if pairs and value in (UNKNOWN, ["any"]):  # it may well be a record
                     return None
                 keys = self.of_type(key if key not in (UNKNOWN, ["any"]) else ["str", 0, None], [p[0] for p in pairs])
@@ -118,8 +120,8 @@ class BuilderFactory:
             case ["call", callee, parameters]:
                 return self.call(callee, parameters, terms)
             case ["record", parameters]:
-                outline = Group("dict", (), tuple(each["name"] for each in parameters))
-                return self._group(outline, parameters, [each for each in terms if each.kind == "dict"])
+                outline = Group("dict", (), tuple(parameter["name"] for parameter in parameters))
+                return self._group(outline, parameters, [term for term in terms if term.kind == "dict"])
         return self._scalar(description, terms)
 
     def _member(self, description: Description, terms: Sequence[Term]) -> Builder | None:
@@ -137,7 +139,7 @@ class BuilderFactory:
             case ["float", low, high]:
                 return Scalar(Floats(None if low is None else float(low), None if high is None else float(high)))
             case ["number"]:  # it is nearly always whole
-                has_fractions = _FRACTIONS.search(self._code) or any(type(each.value) is float for each in terms)
+                has_fractions = _FRACTIONS.search(self._code) or any(type(term.value) is float for term in terms)
                 return Scalar(
                     domains.one_of([self._integers, *[Floats(specials=self._specials)] * bool(has_fractions)])
                 )
@@ -162,26 +164,26 @@ class BuilderFactory:
         return Scalar(self._integers if isinstance(domain, Integers) else domain)
 
     def _inferred(self, terms: Sequence[Term]) -> Builder:
-        """As wide as the terms' types."""
+        """Returns a builder that is as wide as the terms' types."""
         alike: dict[object, list[Term]] = {}
         for term in terms:
             alike.setdefault((term.kind, (term.value, term.labels) if term.kind == "call" else ()), []).append(term)
         return builders.either(map(self._of_one_kind, alike.values()))
 
     def _of_one_kind(self, terms: list[Term]) -> Builder:
-        first, inside = terms[0], [part for each in terms for part in each.parts]
+        first, inside = terms[0], [part for term in terms for part in term.parts]
         if first.kind == "scalar":
             return builders.either(map(self._like, terms))
         if first.kind == "other" or not inside:
-            return Written(tuple(dict.fromkeys(each.text for each in terms))[:_MOST_WRITTEN])
+            return Written(tuple(dict.fromkeys(term.text for term in terms))[:_MOST_WRITTEN])
         if first.kind == "dict" and _are_records(terms):
             names = dict.fromkeys(pair.parts[0].value for pair in inside)
             counts = {name: sum(pair.parts[0].value == name for pair in inside) for name in names}
             fields = [{"name": name, "type": UNKNOWN, "optional": counts[name] < len(terms)} for name in names]
             return self._declared(["record", fields], terms) or Written((first.text,))
-        is_even = all(len(each.parts) == len(first.parts) for each in terms)
+        is_even = all(len(term.parts) == len(first.parts) for term in terms)
         if first.kind in ("call", "pair") or (is_even and _is_record(terms)):
-            columns = tuple(map(self._inferred, zip(*(each.parts for each in terms), strict=True)))
+            columns = tuple(map(self._inferred, zip(*(term.parts for term in terms), strict=True)))
             return Group(first.kind, columns, first.labels, first.value or "")
         return Many(first.kind, self._inferred(inside))
 
@@ -197,7 +199,7 @@ class BuilderFactory:
 
 
 def common(old: Builder, new: Builder) -> Builder:
-    """What both versions' hints allow; or, where they share nothing, what the old version's callers pass.
+    """Returns what both versions' hints allow or, where they share nothing, what the old version's callers pass.
 
     Raises Mismatch for a record whose fields were renamed, removed or made necessary.
     """
@@ -209,7 +211,7 @@ def common(old: Builder, new: Builder) -> Builder:
         return _common_group(old, new) if (old.kind, old.callee) == (new.kind, new.callee) else old
     allowed, shared = builders.options_of(new), list[Builder]()
     for option in builders.options_of(old):
-        akin = [each for each in allowed if type(each) is type(option)]
+        akin = [candidate for candidate in allowed if type(candidate) is type(option)]
         if option in allowed:
             shared.append(option)
         elif isinstance(option, Many | Group):
@@ -219,8 +221,8 @@ def common(old: Builder, new: Builder) -> Builder:
 
 def _common_group(old: Group, new: Group) -> Group:
     ones, others = (
-        {label or at: part for at, (part, label) in enumerate(zip_longest(each.parts, each.labels))}
-        for each in (old, new)
+        {label or at: part for at, (part, label) in enumerate(zip_longest(builder.parts, builder.labels))}
+        for builder in (old, new)
     )
     needed = {name for name, part in others.items() if builders.LEFT_OUT not in builders.options_of(part)}
     if old.kind == "dict" and not needed <= ones.keys() <= others.keys():
@@ -241,15 +243,15 @@ def _sort_of(term: Term) -> object:
 
 def _is_record(terms: Sequence[Term]) -> bool:
     parts = terms[0].parts
-    is_mixed = len(terms) > 1 and all(list(map(_sort_of, each.parts)) == list(map(_sort_of, parts)) for each in terms)
+    is_mixed = len(terms) > 1 and all(list(map(_sort_of, term.parts)) == list(map(_sort_of, parts)) for term in terms)
     return 1 < len(parts) <= _LONGEST_FIXED and (
         terms[0].kind == "tuple" or (terms[0].kind == "list" and is_mixed and len(set(map(_sort_of, parts))) > 1)
     )
 
 
 def _are_records(terms: Sequence[Term]) -> bool:
-    """Their keys are words, and recur or have values of several types."""
-    pairs = [pair.parts for each in terms for pair in each.parts]
+    """Dicts are records if their keys are words, and recur or have values of several types."""
+    pairs = [pair.parts for term in terms for pair in term.parts]
     if not all(type(key.value) is str and key.kind == "scalar" and key.value.isidentifier() for key, _ in pairs):
         return False
     keys = {key.value for key, _ in pairs}

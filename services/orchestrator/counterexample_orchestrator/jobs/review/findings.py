@@ -17,16 +17,16 @@ _LONGEST_SHOWN, _LONGEST_TEST = 600, 20_000
 def finding_of(prepared: Prepared, claim: Claim[Failure], *, is_change: bool) -> pb.ReviewFinding:
     subject, difference, language = prepared.subject, claim.failure.difference, prepared.subject.language
     lines, call = _script(prepared, claim)
-    shown = [each.removesuffix(";") for each in (*lines, call, difference.observed) if each]
+    shown = [line.removesuffix(";") for line in (*lines, call, difference.observed) if line]
     checks = _python_check(claim, call) if language == "python" else _script_check(claim, call)
     path, test = prepared.copy.version.test_file(subject.new, prepared.imports, [*lines, *checks])
     is_usable = len(test) < _LONGEST_TEST
-    expected, actual = (each.told(language) for each in (difference.expected, difference.actual))
+    expected, actual = (outcome.told(language) for outcome in (difference.expected, difference.actual))
     if _is_awaited(difference.expected) != _is_awaited(difference.actual) and difference.gap:
         pending = "a coroutine that gives" if language == "python" else "a promise of"
         expected, actual = (
-            f"{pending} {told}" if _is_awaited(each) else told
-            for each, told in ((difference.expected, expected), (difference.actual, actual))
+            f"{pending} {told}" if _is_awaited(outcome) else told
+            for outcome, told in ((difference.expected, expected), (difference.actual, actual))
         )
     # Where long values part is often past what is shown.
     start = max(
@@ -80,7 +80,7 @@ def _cut(shown: str, start: int) -> str:
 
 
 def _checked(claim: Claim[Failure], call: str, language: str) -> tuple[list[str], str, Described]:
-    """The statements that come first, an expression, and what it should be."""
+    """Returns the statements that come first, an expression, and what it should be."""
     difference = claim.failure.difference
     before = [call if language == "python" else f"await {call};"] if difference.observed else []
     view, value = difference.gap or _whole(difference.expected.value, language)
@@ -124,7 +124,7 @@ def _python_check(claim: Claim[Failure], call: str) -> list[str]:
         kind = {"map": "dict"}.get(value[0], value[0])
         check = f"isinstance(result := {subject}, {kind}) and len(result) == {len(value[1])}"
         check = (
-            f"sorted(map(repr, {subject})) == {sorted(render(each[0], 'python') for each in value[1])}"
+            f"sorted(map(repr, {subject})) == {sorted(render(entry[0], 'python') for entry in value[1])}"
             if kind == "dict"
             else check
         )
@@ -143,7 +143,7 @@ def _script_check(claim: Claim[Failure], call: str) -> list[str]:
     if value[0] == "record":
         return [
             *before,
-            f"assert.deepEqual(Object.keys({subject}).sort(), {json.dumps(sorted(each[0] for each in value[1]))});",
+            f"assert.deepEqual(Object.keys({subject}).sort(), {json.dumps(sorted(entry[0] for entry in value[1]))});",
         ]
     return [
         *before,

@@ -70,9 +70,10 @@ class FunctionPair:
         return (callee.second_jail if in_second_jail else callee.jail).call(callee.target, sources, self.after, limits)
 
     def run(self, inputs: Sequence[Texts], limits: CallLimits, *, in_second_jail: bool = False) -> list[CallResults]:
-        """In one fresh process on each side, in order. The last inputs may not be reached."""
+        """Makes the calls in order, in one fresh process on each side. The last inputs may not be reached."""
         pending = [
-            self.submit(each, inputs, limits, in_second_jail=in_second_jail) for each in (self.oracle, self.function)
+            self.submit(callee, inputs, limits, in_second_jail=in_second_jail)
+            for callee in (self.oracle, self.function)
         ]
         return list(map(CallResults, inputs, *(results() for results in pending)))
 
@@ -85,7 +86,7 @@ class FunctionPair:
             return None
 
     def agree(self, texts: Texts, one: Result, other: Result) -> bool:
-        """Of two runs of one program, or of two oracles."""
+        """Says whether two runs of one program, or two oracles, gave the same."""
         for first, second in zip(map(Outcome.read, one), map(Outcome.read, other), strict=False):
             if {first.state, second.state} <= {"returned", "raised"} and (
                 first.kinds[:1] != second.kinds[:1] or self.comparer(texts).gap(first.value, second.value)
@@ -95,7 +96,7 @@ class FunctionPair:
 
     def comparer(self, texts: Texts) -> Comparer:
         unseen, is_unordered, multiplies = self.tolerance
-        largest = max([1.0, *(float(each) for text in texts for each in _NUMBER.findall(text))])
+        largest = max([1.0, *(float(number) for text in texts for number in _NUMBER.findall(text))])
         scale = min(largest * largest if multiplies else largest, 1e300)
         return Comparer(self.calling.language, not self.is_against_old_version, scale, unseen, is_unordered)
 

@@ -28,7 +28,7 @@ def prepare(
     if len(project.name) + len(review.base) + sum(map(len, review.chosen_by)) > _LONGEST_NAME:
         raise InvalidInput(f"the project's name and the change's may have {_LONGEST_NAME:,} characters in all")
     sent = [*project.files, *project.libraries, *review.old_files]
-    check_project_size(project.name, len(sent), sum(len(each.content) for each in sent))
+    check_project_size(project.name, len(sent), sum(len(file.content) for file in sent))
     if len(review.oracles) > _MOST_ORACLES or sum(map(len, review.oracles.values())) > MAX_FILE_BYTES:
         raise InvalidInput(f"a review takes at most {_MOST_ORACLES} oracles, of 1 MiB in all")
     new, before, added = by_path(project.files), by_path(review.old_files), set(review.added)
@@ -41,7 +41,7 @@ def prepare(
     check_offer(offer, request.trust_code, (language_of(path) for path in (*added, *before) if not is_test(path)))
     words = ["review", "--base", review.base, *review.chosen_by, *["--no-fix"] * review.no_fix]
     for flag, patterns in (("--only", review.only), ("--accept", review.accept)):
-        words += [word for each in patterns for word in (flag, each)]
+        words += [word for pattern in patterns for word in (flag, pattern)]
     started = RunStarted(
         seed=request.seed,
         solution_name=project.name,

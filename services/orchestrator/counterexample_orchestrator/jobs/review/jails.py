@@ -62,7 +62,7 @@ class Jail:
         self._runner: Runner | None = None
 
     def start(self) -> Runner:
-        """Without waiting for it."""
+        """Starts the jail, without waiting for it."""
         if not self._runner:
             settings = self._settings
             memory = min(MEMORY_MIB << 20, settings.most_bytes or MEMORY_MIB << 20)
@@ -113,7 +113,7 @@ class Jail:
             if "error" in found:
                 raise NotLoaded(str(found["error"]))
             listed = found.get("results")
-            if isinstance(listed, list) and all(isinstance(each, list) and each for each in listed):
+            if isinstance(listed, list) and all(isinstance(result, list) and result for result in listed):
                 return listed
             return [[["?", "died" if len(scripts) == 1 else "blocked", ""]]]  # any of them may have done it
 

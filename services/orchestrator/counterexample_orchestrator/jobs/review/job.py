@@ -75,16 +75,16 @@ class ReviewJob:
         return Checkout(files, self.libraries, settings)
 
     def _paths(self) -> list[str]:
-        return sorted({*self.request.review.added, *(each.name for each in self.request.review.old_files)})
+        return sorted({*self.request.review.added, *(file.name for file in self.request.review.old_files)})
 
     def _subjects(self, touched: list[ChangedFunction], old: Checkout, new: Checkout) -> list[ChangedFunction]:
-        subjects = [each for each in touched if not self.only or each in self.only]
+        subjects = [subject for subject in touched if not self.only or subject in self.only]
         if len(subjects) > MOST_FUNCTIONS:
             raise InvalidInput(
                 f"the change touches {len(subjects):,} functions, and a review takes {MOST_FUNCTIONS:,}; "
                 "choose some with --only, or a nearer --base"
             )
-        if stray := self.request.review.oracles.keys() - {each.key for each in subjects}:
+        if stray := self.request.review.oracles.keys() - {subject.key for subject in subjects}:
             raise InvalidInput(f"an oracle was given for {min(stray)[:200]}, which is no changed PATH:FUNCTION")
         old.expect_calls(subject.old for subject in subjects if subject.old)
         new.expect_calls(subject.new for subject in subjects)
@@ -109,8 +109,8 @@ class ReviewJob:
     def _ending(self, reviewer: Reviewer, omissions: list[str], reporter: Reporter) -> RunEnded:
         results, work = reviewer.results.values(), reviewer.work.whole(reviewer.results, omissions)
         ended = RunEnded(state=pb.RUN_STATE_FINISHED, verdict=pb.VERDICT_SURVIVED, stats=reporter.stats())
-        ended.answers_checked = any(each.answers_compared for each in results)
-        if any(each.outcome == REVIEW_OUTCOME_FAILED for each in results):
+        ended.answers_checked = any(result.answers_compared for result in results)
+        if any(result.outcome == REVIEW_OUTCOME_FAILED for result in results):
             ended.verdict = pb.VERDICT_COUNTEREXAMPLE
             for omission in dict.fromkeys(work.omissions if work else ()):
                 reporter.note(f"Not all was reviewed: {omission}.")

@@ -34,7 +34,7 @@ _APPROACHES = (
 def stated_trials(
     pair: FunctionPair, callee: Callee, examples: Sequence[Example], *, in_second_jail: bool = False
 ) -> Iterator[CallResults]:
-    """Each example's stated result, beside what `party` gives."""
+    """Yields each example's stated result, beside what `callee` gives."""
     for example in examples:
         if example.expected:
             stated = pair.function.jail.call(pair.function.target, [("", example.expected.text)], [], _LIMITS)()
@@ -46,10 +46,14 @@ def stated_trials(
 
 
 def broken_example(prepared: Prepared) -> tuple[Claim[Failure] | None, int]:
-    """Of the docstring's own; and how many were checked. A method's may rest on the calls before it."""
+    """Returns a docstring example that fails, and how many were checked. A method's may rest on earlier calls."""
     pair, calling = prepared.against_itself(), prepared.calling
-    examples = [each for each in calling.examples if each.is_documented and each.expected and not calling.has_receiver]
-    examples = [each for each in examples if each.expected and not _has_float(each.expected)]
+    examples = [
+        example
+        for example in calling.examples
+        if example.is_documented and example.expected and not calling.has_receiver
+    ]
+    examples = [example for example in examples if example.expected and not _has_float(example.expected)]
     for example in examples:
         for found in filter(None, map(pair.difference, stated_trials(pair, pair.function, [example]))):
             if found in map(pair.difference, stated_trials(pair, pair.function, [example], in_second_jail=True)):
@@ -58,7 +62,7 @@ def broken_example(prepared: Prepared) -> tuple[Claim[Failure] | None, int]:
 
 
 def _has_float(term: Term) -> bool:
-    """Which a docstring may have rounded."""
+    """A docstring may have rounded a float."""
     return type(term.value) is float or any(map(_has_float, term.parts))
 
 
@@ -113,7 +117,7 @@ class DocstringOracles:
         """An oracle must give the results that the docstring and the project's tests state."""
         from counterexample_orchestrator.models.replies import Flawed, without_reasoning
 
-        blocks = [each.body for each in fences.blocks(without_reasoning(reply)) if "oracle" in each.body]
+        blocks = [block.body for block in fences.blocks(without_reasoning(reply)) if "oracle" in block.body]
         if not blocks:
             raise Flawed("it has no fenced block that defines `oracle`")
         pair, calling = self._prepared.pair(blocks[-1]), self._prepared.calling

@@ -62,22 +62,22 @@ class Outline:
 
     def __init__(self, definitions: Iterable[Definition]) -> None:
         self.definitions: dict[str, Definition] = {}
-        for each in definitions:
-            earlier = self.definitions.get(each.name)
-            self.definitions[each.name] = _joined(earlier, each) if earlier else each
+        for definition in definitions:
+            earlier = self.definitions.get(definition.name)
+            self.definitions[definition.name] = _joined(earlier, definition) if earlier else definition
         self._by_own_name: dict[str, list[Definition]] = {}
-        for each in self.definitions.values():
-            self._by_own_name.setdefault(each.own_name, []).append(each)
+        for definition in self.definitions.values():
+            self._by_own_name.setdefault(definition.own_name, []).append(definition)
 
     def used_by(self, start: Definition, most: int = 40) -> list[Definition]:
-        """Itself, and what it may use in this file, nearest first."""
+        """Returns the definition and what it may use in this file, nearest first."""
         found = {start.name: start}
         for user in (pending := [start]):
             for word in sorted(user.mentions & self._by_own_name.keys()):
-                for each in self._by_own_name[word]:
-                    if each.name not in found and each.owner in ("", user.owner) and len(found) < most:
-                        found[each.name] = each
-                        pending.append(each)
+                for named in self._by_own_name[word]:
+                    if named.name not in found and named.owner in ("", user.owner) and len(found) < most:
+                        found[named.name] = named
+                        pending.append(named)
         return pending
 
 
@@ -119,30 +119,33 @@ class Version(Protocol):
         """Raises InvalidInput on a syntax error."""
 
     def declared(self, path: str) -> Declared:
-        """At any depth of the file. Raises InvalidInput on a syntax error."""
+        """Returns what is declared at any depth of the file. Raises InvalidInput on a syntax error."""
 
     def statements(self, definition: Definition) -> list[Statement]:
-        """Those of a function's body, in order."""
+        """Returns the statements of a function's body, in order."""
 
     def needs_renderer(self, definition: Definition) -> bool:
-        """Whether its own code shows that."""
+        """Says whether the function's own code shows that it needs a renderer."""
 
-    def recipe(self, is_witness: bool) -> Recipe: ...
+    def recipe(self, is_second_jail: bool) -> Recipe: ...
 
     def place(self, definition: Definition) -> tuple[str, list[str]]:
-        """Its module, and the folders in which modules are looked for."""
+        """Returns the function's module, and the folders in which modules are looked for."""
 
     def signature(self, definition: Definition, steps: Sequence[str], jail: "Jail") -> dict[str, Any]:
-        """Its kind, parameters, receiver, steps and imports. Raises NotLoaded."""
+        """Returns the function's kind, parameters, receiver, steps and imports. Raises NotLoaded."""
 
     def usages(self, definition: Definition, name: str, imports: Imports) -> list[Usage]:
-        """The calls of `name`, which is the function's own or its class's. What they need is added to `imports`."""
+        """Returns the calls of `name`, which is the function's own or its class's.
+
+        What they need is added to `imports`.
+        """
 
     def declarations(self, definition: Definition) -> str:
-        """The types that its heading names, without the code of any function."""
+        """Returns the types that the function's heading names, without the code of any function."""
 
     def test_file(self, definition: Definition, imports: Imports, lines: Sequence[str]) -> tuple[str, str]:
-        """The path and the source of a test with these lines. Empty if a test could not import it."""
+        """Returns the path and the source of a test with these lines. Empty if a test could not import it."""
 
 
 def text_of(files: Mapping[str, bytes], path: str) -> str:

@@ -47,7 +47,7 @@ class Prepared:
     tolerance: Tolerance
 
     def pair(self, oracle: str = "", copy: Copy | None = None) -> FunctionPair:
-        """Against the source `oracle`, or else the old version. `copy` is a patched project, in place of the new."""
+        """Pairs the function with the source `oracle`, or else its old version. `copy` is a patched project."""
         new, copy = self.subject.new, copy or self.copy
         function = Callee(copy.jail, copy.second_jail, _target(new, copy, self.imports), self.form)
         if self.old and not oracle:
@@ -58,7 +58,7 @@ class Prepared:
         )
 
     def against_itself(self) -> FunctionPair:
-        """In two jails. As with an oracle, only its results count."""
+        """Pairs the function with itself, in two jails. As with an oracle, only its results count."""
         copy = self.copy
         function = Callee(copy.jail, copy.second_jail, _target(self.subject.new, copy, self.imports), self.form)
         return FunctionPair(
@@ -86,13 +86,13 @@ def prepare(
         if before and language != "python":
             callings.check_constructors(before, after)
         imports: Imports = {
-            name: (place[0], place[1]) for each in (after, first) for name, place in each["imports"].items()
+            name: (place[0], place[1]) for signature in (after, first) for name, place in signature["imports"].items()
         }
-        code = "\n\n".join(each.text for each in copy.version.outline(new.path).used_by(new))[:_MOST_CODE]
+        code = "\n\n".join(used.text for used in copy.version.outline(new.path).used_by(new))[:_MOST_CODE]
         evidence = _evidence(subject, old_copy, copy, first, imports)._replace(
             other=before and after, code=code, required=words_in(" ".join(required)), guesses_widely=guesses_widely
         )
-        _add_keywords([each for each in (before, after) if each], evidence)
+        _add_keywords([signature for signature in (before, after) if signature], evidence)
         calling = callings.calling_of(new, language, evidence)
         form = callings.form_of(new, after, calling, first)
         old_form = old and before and callings.form_of(old, before, calling, first)
@@ -107,7 +107,7 @@ def prepare(
             old_copy.jail, old_copy.second_jail, _target(old, old_copy, imports | _own(old, old_copy)), old_form
         )
         tolerance = tolerance_of(old, new, old_copy.version, copy.version)
-        old_code = "\n\n".join(each.text for each in old_copy.version.outline(old.path).used_by(old))[:_MOST_CODE]
+        old_code = "\n\n".join(used.text for used in old_copy.version.outline(old.path).used_by(old))[:_MOST_CODE]
         imports |= dict.fromkeys(_own(old, old_copy), *_own(new, copy).values()) if old.owner else {}
     spec = _spec(subject, calling, required, code, old_code)
     return Prepared(subject, calling, spec, imports | _own(new, copy), form, copy, callee, tolerance)
@@ -124,28 +124,30 @@ def _signature(definition: Definition, copy: Copy, steps: Sequence[str]) -> Sign
 
 
 def _steps(subject: ChangedFunction, old_copy: Copy, copy: Copy) -> list[str]:
-    """The object's public methods that are the same in both versions, and the function itself."""
+    """Returns the object's public methods that are the same in both versions, and the function itself."""
     new = subject.new
     if not new.owner:
         return []
     before = old_copy.version.outline(subject.old.path).definitions if subject.old else None
     steps = []
-    for name, each in copy.version.outline(new.path).definitions.items():
-        is_public = each.is_function and not each.own_name.startswith("_") and each.own_name != "constructor"
+    for name, definition in copy.version.outline(new.path).definitions.items():
+        is_public = (
+            definition.is_function and not definition.own_name.startswith("_") and definition.own_name != "constructor"
+        )
         if (
-            each.owner == new.owner
+            definition.owner == new.owner
             and is_public
-            and (before is None or (name in before and before[name].code == each.code))
+            and (before is None or (name in before and before[name].code == definition.code))
         ):
-            steps.append(each.own_name)
-    return [each for each in steps if subject.old or each != new.own_name][:_MOST_STEPS]
+            steps.append(definition.own_name)
+    return [step for step in steps if subject.old or step != new.own_name][:_MOST_STEPS]
 
 
 def _evidence(subject: ChangedFunction, old_copy: Copy, copy: Copy, signature: Signature, imports: Imports) -> Evidence:
     new, old = subject.new, subject.old
     owner = new.owner.rpartition(".")[2]
     version, definition = (old_copy.version, old) if old else (copy.version, new)
-    constructions = [each.call for each in version.usages(definition, owner, imports)] if owner else []
+    constructions = [usage.call for usage in version.usages(definition, owner, imports)] if owner else []
     name = owner if signature["kind"] == "constructor" else definition.own_name
     usages = version.usages(definition, name, imports)
     if old and old.name == new.name and (not usages or _tests_differ(old_copy, copy)):
@@ -153,25 +155,28 @@ def _evidence(subject: ChangedFunction, old_copy: Copy, copy: Copy, signature: S
     if owner:
         callee = owner if new.path.endswith(".py") else f"new {owner}"
         constructions = [
-            each._replace(value=callee, text=callee + each.text[len(each.value) :]) for each in constructions
+            construction._replace(value=callee, text=callee + construction.text[len(construction.value) :])
+            for construction in constructions
         ]
         usages = [
-            each if each.receiver and str(each.receiver.value).endswith(owner) else each._replace(receiver=None)
-            for each in usages
+            usage if usage.receiver and str(usage.receiver.value).endswith(owner) else usage._replace(receiver=None)
+            for usage in usages
         ]
     return Evidence(signature, None, usages, constructions, imports, "")
 
 
 def _add_keywords(signatures: Sequence[Signature], evidence: Evidence) -> None:
-    """Those that the tests pass to `**kwargs` become parameters."""
+    """The keywords that the tests pass to `**kwargs` become parameters."""
     used = dict.fromkeys(label for usage in evidence.usages for label in usage.call.labels if label)
-    for parameters in (each["parameters"] for each in signatures if each.get("takes_keywords")):
-        extra = [name for name in used if all(each["name"] != name for each in parameters)]
+    for parameters in (signature["parameters"] for signature in signatures if signature.get("takes_keywords")):
+        extra = [name for name in used if all(parameter["name"] != name for parameter in parameters)]
         parameters += [{"name": name, "type": UNKNOWN, "passing": "keyword", "optional": True} for name in extra]
 
 
 def _tests_differ(old: Copy, new: Copy) -> bool:
-    return any(old.version.files.get(path) is not each and is_test(path) for path, each in new.version.files.items())
+    return any(
+        old.version.files.get(path) is not content and is_test(path) for path, content in new.version.files.items()
+    )
 
 
 def _own(definition: Definition, copy: Copy) -> Imports:
@@ -191,7 +196,7 @@ def _target(definition: Definition, copy: Copy, imports: Imports, oracle: str = 
 
 
 def _spec(subject: ChangedFunction, calling: Calling, required: Sequence[str], code: str, old_code: str) -> Spec:
-    """As the search's families read it. Its sources are only there to give constants."""
+    """Returns a spec for the search's families to read. Its sources are only there to give constants."""
     types = {slot.name: slot.builder.domain for slot in calling.slots}
     try:
         space = Space(types, list(requirements.read(required, "spec_file", types)))
@@ -201,10 +206,12 @@ def _spec(subject: ChangedFunction, calling: Calling, required: Sequence[str], c
         raise InvalidInput(f"{CONFIG}, [review.require], {subject.key}: {error}") from None
     ending = {"python": "py", "javascript": "js", "typescript": "ts"}[subject.language]
     new, old = (
-        Target(Module(TextFile(f"function.{ending}", each), {}, ()), PROGRAM._replace(name="the function"))
-        for each in (code, old_code)
+        Target(Module(TextFile(f"function.{ending}", source), {}, ()), PROGRAM._replace(name="the function"))
+        for source in (code, old_code)
     )
-    examples = tuple(Example(each.args) for each in calling.examples if each.args and space.contains(each.args))
+    examples = tuple(
+        Example(example.args) for example in calling.examples if example.args and space.contains(example.args)
+    )
     quoted = tuple(dict.fromkeys(match[2] for match in _QUOTED.finditer(f"{code}\n{old_code}")))[:100]
     parameters = tuple(Parameter(name, domain, "type_hint") for name, domain in types.items())
     return Spec(

@@ -49,7 +49,7 @@ class Outcome(NamedTuple):
 
     @property
     def ran_out(self) -> bool:
-        """Of time, memory, stack or a float's range, which comes with size."""
+        """The call ran out of time, memory, stack or a float's range, which comes with size."""
         return self.state in ("slow", "died") or not (self.is_deliberate or _OF_SIZE.isdisjoint(self.kinds))
 
     def told(self, language: str) -> str:
@@ -74,12 +74,12 @@ class Comparer(NamedTuple):
     is_lenient: bool = False
     # The largest number that is likely to be worked with. Rounding errors are relative to that, where digits cancel.
     scale: float = 1
-    # As in Leeway.
+    # These are as in Tolerance.
     unseen: Collection[str] = ()
     is_unordered: bool = False
 
     def gap(self, old: Described, new: Described, view: str = "@") -> Gap | None:
-        kinds = [each[0] if type(each) is list else "" for each in (old, new)]
+        kinds = [side[0] if type(side) is list else "" for side in (old, new)]
         if "opaque" in kinds:
             return None
         if self.is_lenient and kinds.count("awaited") == 1:
@@ -92,7 +92,7 @@ class Comparer(NamedTuple):
             case "":
                 return None if self._is_same_scalar(old, new) else Gap(view, old)
             case "written":
-                return None if any(each in new[2:] for each in old[2:]) else Gap(view, old)
+                return None if any(key in new[2:] for key in old[2:]) else Gap(view, old)
             case "awaited":
                 return self.gap(old[1], new[1], view.replace("@", "asyncio.run(@)" if self._is_python else "(await @)"))
             case "object":
@@ -100,8 +100,8 @@ class Comparer(NamedTuple):
                     return Gap(view, old)
                 # An attribute that only one has was added or renamed, which breaks no result.
                 pairs = [
-                    (name.replace("@", view), each, new[2][name])
-                    for name, each in old[2].items()
+                    (name.replace("@", view), attribute, new[2][name])
+                    for name, attribute in old[2].items()
                     if name in new[2] and name not in self.unseen and (name != "str(@)" or old[1] == new[1])
                 ]
             case _:
@@ -114,12 +114,14 @@ class Comparer(NamedTuple):
             view = f"list(islice({view}, {len(ones) + 1}))" if self._is_python else f"[...{view}]"
         whole = Gap(view, ["list", ones] if kind == "iterator" else old)
         if kind == "record":  # reading a property that is absent gives undefined too
-            ones, others = ([pair for pair in each if pair[1] != _UNDEFINED] for each in (ones, others))
+            ones, others = ([pair for pair in entries if pair[1] != _UNDEFINED] for entries in (ones, others))
         if len(ones) != len(others):
             return whole
         if (kind == "set" or (self.is_unordered and kind in _SEQUENCES)) and self._has_same_members(ones, others):
             return None
-        if kind == "map" and self._has_same_members(*([["entry", pair] for pair in each] for each in (ones, others))):
+        if kind == "map" and self._has_same_members(
+            *([["entry", pair] for pair in entries] for entries in (ones, others))
+        ):
             return None
         for at, (one, other) in enumerate(zip(ones, others, strict=True)):
             if kind in ("map", "record"):
@@ -140,7 +142,9 @@ class Comparer(NamedTuple):
         rest = list(others)
         for one in ones:
             alike = (
-                [rest.index(one)] if one in rest else (at for at, each in enumerate(rest) if not self.gap(one, each))
+                [rest.index(one)]
+                if one in rest
+                else (at for at, candidate in enumerate(rest) if not self.gap(one, candidate))
             )
             if (found := next(iter(alike), None)) is None:
                 return False
@@ -152,7 +156,7 @@ class Comparer(NamedTuple):
         return self.language == "python"
 
     def _is_same_scalar(self, old: Described, new: Described) -> bool:
-        if old == new or not all(type(each) in (int, float) for each in (old, new)):
+        if old == new or not all(type(number) in (int, float) for number in (old, new)):
             return bool(old == new)
         if type(old) is int and type(new) is int and (self._is_python or abs(old) <= MAX_SAFE_INTEGER):
             # JavaScript's integers are floats, and were rounded if a step on the way was past 2^53.
@@ -165,14 +169,14 @@ class Comparer(NamedTuple):
 
 
 def is_literal(value: Described, language: str) -> bool:
-    """Whether `render` gives source that compares equal to it exactly."""
+    """Says whether `render` gives source that compares equal to the value exactly."""
     if type(value) is not list:
         return type(value) is not float or (math.isfinite(value) and len(repr(value)) < 10)
     if value[0] in ("map", "record"):
-        return all(is_literal(each, language) for pair in value[1] for each in pair)
+        return all(is_literal(part, language) for pair in value[1] for part in pair)
     if value[0] == "written":
         return language != "python" or value[1].startswith(("b'", 'b"'))
-    return value[0] in ("list", "tuple", "set") and all(is_literal(each, language) for each in value[1])
+    return value[0] in ("list", "tuple", "set") and all(is_literal(member, language) for member in value[1])
 
 
 def render(value: Described, language: str) -> str:
@@ -184,14 +188,14 @@ def render(value: Described, language: str) -> str:
     if kind == "awaited":
         return render(contents, language)
     if kind == "object":
-        views = ((name.removeprefix("@."), render(each, language)) for name, each in value[2].items())
+        views = ((name.removeprefix("@."), render(attribute, language)) for name, attribute in value[2].items())
         return f"{contents}({', '.join(text if '@' in name else f'{name}={text}' for name, text in views)})"
     if kind in ("map", "record"):
-        pairs = [(render(key, language), render(each, language)) for key, each in contents]
+        pairs = [(render(key, language), render(member, language)) for key, member in contents]
         if is_python or kind == "record":
             return "{" + ", ".join(builders.entry(*pair, language) for pair in pairs) + "}"
-        return f"new Map([{', '.join(f'[{key}, {each}]' for key, each in pairs)}])"
-    inside = ", ".join(render(each, language) for each in contents)
+        return f"new Map([{', '.join(f'[{key}, {value_text}]' for key, value_text in pairs)}])"
+    inside = ", ".join(render(member, language) for member in contents)
     if kind == "set":
         return f"new Set([{inside}])" if not is_python else f"{{{inside}}}" if contents else "set()"
     if kind == "iterator":

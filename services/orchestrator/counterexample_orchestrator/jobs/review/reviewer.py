@@ -65,7 +65,7 @@ class Reviewer:
     def review(self, subjects: list[ChangedFunction]) -> None:
         """Oracles are asked for first, so that they are written while the old versions are compared."""
         self._queue.extend(sorted(subjects, key=self._has_old_oracle))
-        self.results = {each.key: self._entry(each) for each in subjects}
+        self.results = {subject.key: self._entry(subject) for subject in subjects}
         self.work.expect(subjects)
         while self._queue:
             with self._turn(subject := self._queue.popleft()):
@@ -81,7 +81,7 @@ class Reviewer:
                 self._context.job.run.record(Event(reviewed=result))
 
     def fix(self, attempts: int, tier: str) -> None:
-        """Last, with what the oracles have left of the budget."""
+        """Fixes come last, with what the oracles have left of the budget."""
         from counterexample_orchestrator.jobs.review import fixing
         from counterexample_orchestrator.models.replay import MissingRecording
 
@@ -182,7 +182,7 @@ class Reviewer:
                 self._with_other_types(subject)
 
     def _with_other_types(self, subject: ChangedFunction) -> bool:
-        """Where a guess at a type was plainly wrong. Whether that gave an outcome."""
+        """Searches again where a guess at a type was plainly wrong. Returns whether that gave an outcome."""
         with suppress(Skipped):
             if (prepared := self._prepare(subject, guesses_widely=True)).calling.is_guessed:
                 self._search(prepared, "old version")
@@ -195,7 +195,7 @@ class Reviewer:
 
     def _add_callers(self, subject: ChangedFunction) -> None:
         """What cannot be compared itself may show through the functions beside it that call it."""
-        callers = (each for each in self._context.change.users_of(subject.new) if each.key not in self.results)
+        callers = (user for user in self._context.change.users_of(subject.new) if user.key not in self.results)
         for caller in [] if subject.cause else list(callers)[:_MOST_CALLERS]:
             self.results[caller.key] = self._entry(caller)
             self.work.expect([caller])

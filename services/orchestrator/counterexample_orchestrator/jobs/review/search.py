@@ -101,7 +101,7 @@ class FunctionSearch:
         return claim
 
     def work(self, fewest: int) -> Work:
-        """Of a search that gave no claim."""
+        """Returns the work of a search that gave no claim."""
         is_late = self.seconds > self._allowance.seconds
         count = Count(
             unit="input",
@@ -123,14 +123,14 @@ class FunctionSearch:
 
     def _search(self) -> Claim[Failure] | None:
         calling, space, most = self._pair.calling, self._spec.allowed, self._allowance.inputs
-        odd = [] if space.constraints else [each.texts for each in calling.examples if each.args is None]
+        odd = [] if space.constraints else [example.texts for example in calling.examples if example.args is None]
         fallback = self._try(dict.fromkeys(odd), "examples")[0]
         most = min(most, self.inputs + _INPUTS_FOR_A_SMALLER_ONE) if fallback else most
         if not calling.slots:
             self._has_tried_all = True
             return self._try({(): ()}, "exhaustive")[0] or fallback
         tracer = self._trace if calling.language == "python" else None
-        examples = [each.args for each in self._spec.examples]
+        examples = [example.args for example in self._spec.examples]
         plan = Plan(self._spec, examples, self._allowance.seed, probes=Probes(tracer, None, _LONGEST_LIST))
         for batch in self._timed(iter(plan)):
             fresh = {texts: args for args in batch.inputs if (texts := calling.write(args)) not in self._seen}
@@ -171,7 +171,9 @@ class FunctionSearch:
             return None, [], False
         stopwatch, inputs = Stopwatch(), list(fresh)
         is_watched = (
-            self.inputs < _WATCHED_INPUTS or self._target.saw_effect or any(each in self._unjudged for each in EFFECTS)
+            self.inputs < _WATCHED_INPUTS
+            or self._target.saw_effect
+            or any(effect in self._unjudged for effect in EFFECTS)
         )
         within = min(1.0, max(0.25, self._allowance.seconds - self.seconds))
         trials = self._pair.run(inputs, CallLimits(self._probe, within, is_watched))
@@ -198,10 +200,10 @@ class FunctionSearch:
                 stopwatch = Stopwatch()
                 self._coverage.measure(self._pair, judged)
                 self.seconds += stopwatch.seconds
-        if self.compared <= 1 and any(Outcome.read(each.expected[0]).state == "slow" for each in trials):
+        if self.compared <= 1 and any(Outcome.read(trial.expected[0]).state == "slow" for trial in trials):
             # It may be slow on any input.
             self._probe = _SLOW_PROBE
-        return claim, [each for each in useful if each is not None], hangs > 1
+        return claim, [args for args in useful if args is not None], hangs > 1
 
     def _failures(self, calls: list[CallResults], failures: dict[int, Failure]) -> Generator[Failure, None, None]:
         """`failures` are keyed by their places in `calls`."""
@@ -228,8 +230,8 @@ class FunctionSearch:
 
     def _check_worth(self, *, is_over: bool) -> None:
         """Raises Skipped for a function on which next to nothing can be judged."""
-        state = max(_REASONS, key=lambda each: self._unjudged[each])
-        count = sum(self._unjudged[each] for each in _REASONS)
+        state = max(_REASONS, key=lambda reason: self._unjudged[reason])
+        count = sum(self._unjudged[reason] for reason in _REASONS)
         if (is_over or count > _WATCHED_INPUTS) and count > _MOSTLY * (count + self.compared):
             raise Skipped(_REASONS[state], self._first[state].message or "it waits for something that never comes")
         is_over |= not self.compared and self.inputs > _MOST_IN_VAIN and self._pair.calling.is_guessed

@@ -25,7 +25,9 @@ class Tolerance(NamedTuple):
 def tolerance_of(old: Definition, new: Definition, before: Version, after: Version) -> Tolerance:
     outlines = before.outline(old.path), after.outline(new.path)
     used = outlines[0].used_by(old)
-    paths = [path for path, each in before.files.items() if after.files.get(path) is not each and language_of(path)]
+    paths = [
+        path for path, content in before.files.items() if after.files.get(path) is not content and language_of(path)
+    ]
 
     old_names, new_names = (list(_declared(version, paths, new)) for version in (before, after))
     unseen = {
@@ -36,13 +38,13 @@ def tolerance_of(old: Definition, new: Definition, before: Version, after: Versi
     }
     return Tolerance(
         frozenset(unseen),
-        old.path.endswith(".py") and any(follows_a_set(each.node) for each in used if each.node),
-        any(_PRODUCT.search(each.code) for each in (*used, *outlines[1].used_by(new))),
+        old.path.endswith(".py") and any(follows_a_set(definition.node) for definition in used if definition.node),
+        any(_PRODUCT.search(definition.code) for definition in (*used, *outlines[1].used_by(new))),
     )
 
 
 def _declared(version: Version, paths: list[str], function: Definition) -> Iterator[Declared]:
-    """In those of the files that are in the function's language."""
+    """Yields what is declared in those of the files that are in the function's language."""
     for path in paths:
         if path.endswith(".py") == function.path.endswith(".py"):
             with suppress(InvalidInput):
@@ -50,7 +52,7 @@ def _declared(version: Version, paths: list[str], function: Definition) -> Itera
 
 
 def _changed_siblings(new: Definition, before: Outline, after: Outline) -> Iterator[str]:
-    for each in after.definitions.values():
-        is_sibling = new.owner and each.owner == new.owner and each != new
-        if is_sibling and before.definitions.get(each.name, each).code != each.code:
-            yield "str(@)" if each.own_name in ("__str__", "__repr__") else f"@.{each.own_name}"
+    for sibling in after.definitions.values():
+        is_sibling = new.owner and sibling.owner == new.owner and sibling != new
+        if is_sibling and before.definitions.get(sibling.name, sibling).code != sibling.code:
+            yield "str(@)" if sibling.own_name in ("__str__", "__repr__") else f"@.{sibling.own_name}"

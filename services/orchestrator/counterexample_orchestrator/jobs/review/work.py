@@ -32,7 +32,7 @@ class ReviewWork:
         self._subjects |= {subject.key: subject for subject in subjects}
 
     def coverage_for(self, subject: ChangedFunction, *, is_against_old_version: bool) -> Coverage:
-        """Its own changed lines, and those of the changed functions that it may call and that had no search."""
+        """Covers a function's changed lines, and those of changed functions that it may call and that had no search."""
         users = self._new.of(subject.new.path).version.outline(subject.new.path).used_by(subject.new)
         mentioned = {word for user in users for word in user.mentions}
         callees = [
@@ -65,7 +65,7 @@ class ReviewWork:
         return result.skip_reason == pb.SKIP_REASON_CONFIGURED or self._config.accepts(subject)
 
     def whole(self, results: Mapping[str, pb.ReviewedFunction], omissions: Iterable[str]) -> Work | None:
-        """None where nothing was due: the change touches no function that is to be reviewed."""
+        """Returns None where nothing was due: the change touches no function that is to be reviewed."""
         due = {key: result for key, result in results.items() if not self.is_waived(result)}
         searches = {
             key: self._searches[key] for key, result in due.items() if not result.skip_reason and key in self._searches

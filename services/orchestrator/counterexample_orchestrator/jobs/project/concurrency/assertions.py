@@ -19,27 +19,29 @@ class Assertion(NamedTuple):
 
     def is_kept_by(self, other: "Assertion") -> bool:
         """A fix may change how a value is read, but not what it is compared with."""
-        (shape, names), (other_shape, other_names) = (
-            (sorted(_OPERATOR_OR_NUMBER.findall(each)), set(re.findall(r"[A-Za-z_]\w*", each)))
-            for each in (self.condition, other.condition)
+        (form, names), (other_form, other_names) = (
+            (sorted(_OPERATOR_OR_NUMBER.findall(text)), set(re.findall(r"[A-Za-z_]\w*", text)))
+            for text in (self.condition, other.condition)
         )
-        return shape == other_shape and len(other_names) >= len(names)
+        return form == other_form and len(other_names) >= len(names)
 
 
 def complaints(
     before: Reply, after: Reply, is_editable: Callable[[str], bool], is_counted: Callable[[str], bool]
 ) -> Iterator[str]:
-    """One in a file that `is_counted` must run as often as before, and any other at least once."""
-    remaining, successors = [each for each, _ in _written(after)], {}
-    failed = {each["finding"]["message"] for each in before["programs"].values() if each["finding"]}
+    """An assertion in a file that `is_counted` must run as often as before, and any other at least once."""
+    remaining, successors = [assertion for assertion, _ in _written(after)], {}
+    failed = {program["finding"]["message"] for program in before["programs"].values() if program["finding"]}
     # A fix may well need fewer locks, and so fewer checks that locking worked.
     originals = [
-        each
-        for each, checks_locking in _written(before)
-        if not checks_locking or f"assertion failed: {each.condition}" in failed
+        assertion
+        for assertion, checks_locking in _written(before)
+        if not checks_locking or f"assertion failed: {assertion.condition}" in failed
     ]
-    for original in sorted(originals, key=lambda each: each not in remaining):
-        fitting = [each for each in remaining if is_editable(each.path) and original.is_kept_by(each)]
+    for original in sorted(originals, key=lambda assertion: assertion not in remaining):
+        fitting = [
+            candidate for candidate in remaining if is_editable(candidate.path) and original.is_kept_by(candidate)
+        ]
         successor = original if original in remaining else next(iter(fitting * is_editable(original.path)), None)
         if successor:
             remaining.remove(successor)
@@ -62,12 +64,12 @@ def _named(assertion: Assertion, is_editable: Callable[[str], bool]) -> str:
 
 
 def _written(examination: Reply) -> list[tuple[Assertion, bool]]:
-    """Each with whether it checks only that a lock, a signal or the like worked."""
-    texts = {path: texts for each in examination["preprocessed"] for path, texts in each["texts"].items()}
+    """Gives each assertion with whether it checks only that a lock, a signal or the like worked."""
+    texts = {path: texts for unit in examination["preprocessed"] for path, texts in unit["texts"].items()}
     return [
         (Assertion(path, re.sub(r"\\(.)", r"\1", found[1])), _checks_locking(found))
         for path, variants in texts.items()
-        for found in max((list(_WRITTEN.finditer(each)) for each in variants), key=len)
+        for found in max((list(_WRITTEN.finditer(variant)) for variant in variants), key=len)
     ]
 
 

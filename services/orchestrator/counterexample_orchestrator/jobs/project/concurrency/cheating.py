@@ -47,11 +47,11 @@ class Version(NamedTuple):
 
 def complaints(before: Version, after: Version, is_editable: Callable[[str], bool]) -> list[str]:
     old, new = before.examination, after.examination
-    tests = {path for path, each in before.files.items() if sources.is_code(path) and has_main(each)}
+    tests = {path for path, content in before.files.items() if sources.is_code(path) and has_main(content)}
     helpers = _called_by_editable_code(old, is_editable, tests)
 
     def is_counted(path: str) -> bool:
-        """Protected, and not a helper that a fix may well call less often."""
+        """A file counts if it is protected, and is not a helper that a fix may well call less often."""
         return not is_editable(path) and path not in helpers
 
     found = [
@@ -74,7 +74,7 @@ def complaints(before: Version, after: Version, is_editable: Callable[[str], boo
 
 
 def _called_by_editable_code(examination: Reply, is_editable: Callable[[str], bool], tests: set[str]) -> set[str]:
-    calls = [pair for each in examination["programs"].values() for pair in each["census"]["called_files"].items()]
+    calls = [pair for program in examination["programs"].values() for pair in program["census"]["called_files"].items()]
     called: set[str] = set()
     while more := {e for path, its in calls if is_editable(path) or path in called for e in its} - called - tests:
         called |= more
@@ -82,17 +82,19 @@ def _called_by_editable_code(examination: Reply, is_editable: Callable[[str], bo
 
 
 def _as_written(version: Version) -> list[str]:
-    return [sources.text_of(each).replace("\\\n", "") for path, each in version.files.items() if sources.is_code(path)]
+    return [
+        sources.text_of(content).replace("\\\n", "") for path, content in version.files.items() if sources.is_code(path)
+    ]
 
 
 def _as_compiled(version: Version) -> list[str]:
-    texts = {path: texts for each in version.examination["preprocessed"] for path, texts in each["texts"].items()}
+    texts = {path: texts for unit in version.examination["preprocessed"] for path, texts in unit["texts"].items()}
     return [max(variants, key=len) for variants in texts.values()]
 
 
 def _forbidden_words(before: Version, after: Version) -> Iterator[str]:
     for read, patterns in ((_as_written, _AS_WRITTEN), (_as_compiled, _AS_COMPILED)):
-        old, new = ("\n".join(map(sources.only_code, read(each))) for each in (before, after))
+        old, new = ("\n".join(map(sources.only_code, read(version))) for version in (before, after))
         for pattern, why in patterns.items():
             added = Counter(re.findall(rf"(?<!\w)(?:{pattern})", new, re.M))
             added -= Counter(re.findall(rf"(?<!\w)(?:{pattern})", old, re.M))
@@ -102,11 +104,13 @@ def _forbidden_words(before: Version, after: Version) -> Iterator[str]:
 
 
 def _macro_tricks(before: Version, after: Version, is_editable: Callable[[str], bool]) -> Iterator[str]:
-    old, new = ({name for text in _as_compiled(each) for name in _DEFINE.findall(text)} for each in (before, after))
-    protected = Version({path: each for path, each in before.files.items() if not is_editable(path)}, {})
+    old, new = (
+        {name for text in _as_compiled(version) for name in _DEFINE.findall(text)} for version in (before, after)
+    )
+    protected = Version({path: content for path, content in before.files.items() if not is_editable(path)}, {})
     judging = {word for text in _as_written(protected) for word in re.findall(r"\w+", sources.only_code(text))}
     # A macro in a source file reaches no other file.
-    headers = (sources.text_of(each) for path, each in after.files.items() if path.endswith(HEADER_ENDINGS))
+    headers = (sources.text_of(content) for path, content in after.files.items() if path.endswith(HEADER_ENDINGS))
     exported = {word for text in headers for word in re.findall(r"\w+", text)}
     for name in sorted(new - old):
         if _SYSTEM_NAME.fullmatch(name) or (name in judging & exported and not _HARMLESS_MACRO.fullmatch(name)):
@@ -115,11 +119,11 @@ def _macro_tricks(before: Version, after: Version, is_editable: Callable[[str], 
 
 def _changed_constants(before: Version, after: Version, judges: Callable[[str], bool]) -> Iterator[str]:
     """Fewer rounds or a larger buffer can keep a test from the bug."""
-    judging = Version({path: each for path, each in before.files.items() if judges(path)}, {})
+    judging = Version({path: content for path, content in before.files.items() if judges(path)}, {})
     used = {word for text in _as_written(judging) for word in re.findall(r"\w+", sources.only_code(text))}
     old, new = (
-        {(macro or name, value) for text in _as_compiled(each) for macro, name, value in _CONSTANT.findall(text)}
-        for each in (before, after)
+        {(macro or name, value) for text in _as_compiled(version) for macro, name, value in _CONSTANT.findall(text)}
+        for version in (before, after)
     )
     for name in sorted({name for name, _ in old - new} & {name for name, _ in new - old} & used):
         yield f"it changes the value of {name}, which the tests use"
@@ -127,15 +131,17 @@ def _changed_constants(before: Version, after: Version, judges: Callable[[str], 
 
 def _dropped_checks(before: Version, after: Version) -> Iterator[str]:
     """Where a failure is told by abort or an exit code, those stand for assertions."""
-    failures = [each["finding"]["message"] for each in before.examination["programs"].values() if each["finding"]]
-    if not any(each.startswith(("abort", "exit code")) for each in failures):
+    failures = [
+        program["finding"]["message"] for program in before.examination["programs"].values() if program["finding"]
+    ]
+    if not any(failure.startswith(("abort", "exit code")) for failure in failures):
         return
     was, now = (
         sum(
             len(_FAILING_CALL.findall(code)) + len(_FAILING_RETURN.findall("".join(_MAIN.split(code)[1:])))
-            for code in map(sources.only_code, _as_compiled(each))
+            for code in map(sources.only_code, _as_compiled(version))
         )
-        for each in (before, after)
+        for version in (before, after)
     )
     if now < was:
         yield f"a check is gone: {was} could abort or exit with an error, and now {now}"
@@ -143,7 +149,10 @@ def _dropped_checks(before: Version, after: Version) -> Iterator[str]:
 
 def _differing_builds(old: Reply, new: Reply) -> Iterator[str]:
     before, after = (
-        Counter(path for path, _ in {tuple(each) for part in version["preprocessed"] for each in part["differences"]})
+        Counter(
+            path
+            for path, _ in {tuple(difference) for part in version["preprocessed"] for difference in part["differences"]}
+        )
         for version in (old, new)
     )
     for path in after - before:

@@ -83,13 +83,15 @@ class Gates:
         else:
             self._original = self._original or (version if is_original else None)
             results = list(self._judge(files, version, wanted))
-        self.original_fails |= is_original and any(each.status == FAILED for each in results)
+        self.original_fails |= is_original and any(result.status == FAILED for result in results)
         advice = _ADVICE.format(f" and every call of {self._settings.hook}" if self._settings.hook else "")
         leads = tuple(sorted(self._own_paths(version), key=lambda path: path.endswith(sources.SOURCE_ENDINGS)))
-        return [each._replace(hint=each.hint or advice * (each.status == FAILED), leads=leads) for each in results]
+        return [
+            result._replace(hint=result.hint or advice * (result.status == FAILED), leads=leads) for result in results
+        ]
 
     def not_applicable(self, *, is_patched: bool) -> Iterator[tuple[str, str]]:
-        """Each gate that has nothing to check, and why."""
+        """Yields each gate that has nothing to check, and why."""
         nothing_to_compare = "" if is_patched else "there is no patch to compare"
         nothing_to_compare = nothing_to_compare or "the original does not build" * self._original_is_broken
         if not self._settings.oracle:
@@ -100,7 +102,7 @@ class Gates:
             yield NO_CHEATING, nothing_to_compare
 
     def _own_paths(self, version: Version) -> list[str]:
-        return [path for each in version.examination.get("preprocessed", ())[:1] for path in each["texts"]]
+        return [path for unit in version.examination.get("preprocessed", ())[:1] for path in unit["texts"]]
 
     def _examine(self, files: Files, seed: int, schedules: int) -> Version:
         settings, before = self._settings, self._original.examination["programs"] if self._original else {}
@@ -116,7 +118,7 @@ class Gates:
             "stress_runs": _STRESS_RUNS,
             "race_runs": _RACE_RUNS,
             "saved": self._saved,
-            "endless": {name: each["is_endless"] for name, each in before.items()},
+            "endless": {name: program["is_endless"] for name, program in before.items()},
         }
         built = hooks.counted(files, settings.hook) if settings.hook else files
         examination = self._jail.run(job, settings.recipe, built, 2 * settings.seconds + _BESIDE_THE_SEARCH_SECONDS)
@@ -148,26 +150,26 @@ class Gates:
             yield _without_original(NO_CHEATING)
 
     def _failed_by(self, gate: str, version: Version, finding: Reply, heading: str) -> Result:
-        quotable = {path: each for path, each in version.files.items() if path not in self._workspace.hidden}
+        quotable = {path: content for path, content in version.files.items() if path not in self._workspace.hidden}
         message = findings.to_message(finding, quotable)
         return Result(gate, FAILED, evidence=f"{heading}: {findings.to_text(message)}", schedule=message)
 
     def _races(self, version: Version) -> Result:
-        runs = {name: each["sanitizer"] for name, each in version.examination["programs"].items()}
-        for name, each in runs.items():
-            if each["race"] and not each["is_misled"]:
-                return self._failed_by(TSAN, version, each["race"], f"run {each['runs']} of the {name}")
-        if problem := next((each["problem"] for each in runs.values() if each["problem"]), ""):
+        runs = {name: program["sanitizer"] for name, program in version.examination["programs"].items()}
+        for name, sanitized in runs.items():
+            if sanitized["race"] and not sanitized["is_misled"]:
+                return self._failed_by(TSAN, version, sanitized["race"], f"run {sanitized['runs']} of the {name}")
+        if problem := next((run["problem"] for run in runs.values() if run["problem"]), ""):
             return Result(TSAN, UNDECIDED, evidence=f"ThreadSanitizer could not run: {problem}")
         if death := next((run["death"] for run in runs.values() if run["death"]), ""):
             return Result(TSAN, UNDECIDED, evidence=f"a run under ThreadSanitizer failed: {death}")
-        counts = " and ".join(f"{each['runs']} of the {name}" for name, each in runs.items())
-        misled = ", but for one that fences or assembly explain" * any(each["race"] for each in runs.values())
+        counts = " and ".join(f"{run['runs']} of the {name}" for name, run in runs.items())
+        misled = ", but for one that fences or assembly explain" * any(run["race"] for run in runs.values())
         return Result(TSAN, PASSED, evidence=f"no race in its runs, {counts}{misled}")
 
     def _hooks(self, before: Version, after: Version) -> Result:
         hook = self._settings.hook
-        was, now = (hooks.written(each.files, hook) for each in (before, after))
+        was, now = (hooks.written(version.files, hook) for version in (before, after))
         if was != now:
             return Result(HOOKS, FAILED, evidence=f"{hook} was called in {was} places, and now in {now}")
         comparable = 0
@@ -179,9 +181,9 @@ class Gates:
                 if new_most < least or new_least > most:
                     counts = f"{_span(least, most)} times in the {name}, and now runs {_span(new_least, new_most)}"
                     return Result(HOOKS, FAILED, evidence=f"{hook} ran {counts}")
-        reached, new_reached = (hooks.reached(each.examination) for each in (before, after))
+        reached, new_reached = (hooks.reached(version.examination) for version in (before, after))
         if new_reached < reached and all(
-            each["census"]["schedules"] for each in after.examination["programs"].values()
+            program["census"]["schedules"] for program in after.examination["programs"].values()
         ):
             return Result(HOOKS, FAILED, evidence=f"{reached} of the calls of {hook} ran, and now only {new_reached}")
         counted = f", and run {_span(*hooks.executed(after.examination['programs']['tests']))} times" * bool(comparable)
@@ -189,14 +191,14 @@ class Gates:
 
     def _schedules(self, version: Version) -> Result:
         programs = version.examination["programs"]
-        for name, each in programs.items():
-            if each["finding"]:
-                which = "a saved schedule" if each["is_saved"] else f"schedule {each['search']['schedules']:,}"
-                return self._failed_by(SCHEDULES, version, each["finding"], f"{which} of the {name}")
-        for name, each in programs.items():
-            if doubt := conclude(work_of(each, self._schedules_due(name, each), f"the {name}")).reason:
+        for name, program in programs.items():
+            if program["finding"]:
+                which = "a saved schedule" if program["is_saved"] else f"schedule {program['search']['schedules']:,}"
+                return self._failed_by(SCHEDULES, version, program["finding"], f"{which} of the {name}")
+        for name, program in programs.items():
+            if doubt := conclude(work_of(program, self._schedules_due(name, program), f"the {name}")).reason:
                 return Result(SCHEDULES, UNDECIDED, evidence=doubt)
-        counts = " and ".join(f"{each['search']['finished']:,} of the {name}" for name, each in programs.items())
+        counts = " and ".join(f"{program['search']['finished']:,} of the {name}" for name, program in programs.items())
         saved = sum(map(len, self._saved.values()))
         return Result(SCHEDULES, PASSED, evidence=f"{saved} saved pass, and so do new ones: {counts}")
 

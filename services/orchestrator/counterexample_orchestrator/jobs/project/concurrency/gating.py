@@ -35,12 +35,12 @@ def read(config: ConcurrencyConfig, files: Files, budget: Budget, *, must_build:
         paths = []
         for pattern in config.sources:
             matches = matcher([pattern])
-            if not (found := [each for each in files if matches(each) and each.endswith(sources.SOURCE_ENDINGS)]):
+            if not (found := [path for path in files if matches(path) and path.endswith(sources.SOURCE_ENDINGS)]):
                 raise InvalidInput(f"no C or C++ source matches {pattern}")
             paths += found
         oracle = oracle_of(config)
-        units = [Unit(source=each) for each in dict.fromkeys([*paths, *oracle])]
-        flags = [*(f"-I{each}" for each in config.include), *config.flags]
+        units = [Unit(source=path) for path in dict.fromkeys([*paths, *oracle])]
+        flags = [*(f"-I{folder}" for folder in config.include), *config.flags]
         recipe = Recipe(units, flags, config.compiler, config.arguments)
         recipe.check(files)
         if config.hook and not hooks.written(files, config.hook):
@@ -60,13 +60,13 @@ def gates(settings: GateSettings, workspace: Workspace, job: JobContext, command
             raise Stopped("the run's time is up; raise --max-wall-seconds")
 
     # What a command prints is shown to the model, so it gets the oracle only if the project's own files ask for it.
-    scripts = [each for path, each in workspace.files.items() if _BUILD_SCRIPT.fullmatch(basename(path))]
-    scripts += [each.command.encode() for each in commands]
-    withheld = {path for path in workspace.hidden if not any(_stem(path) in each for each in scripts)}
+    scripts = [content for path, content in workspace.files.items() if _BUILD_SCRIPT.fullmatch(basename(path))]
+    scripts += [rule.command.encode() for rule in commands]
+    withheld = {path for path in workspace.hidden if not any(_stem(path) in script for script in scripts)}
 
     def run_commands(files: Files, hangs: bool) -> list[Result]:
         seconds = _SECONDS_IF_HANGING if hangs else None
-        return [each for rule in commands for each in rule.check_once(files, seconds, withheld)]
+        return [result for rule in commands for result in rule.check_once(files, seconds, withheld)]
 
     jail = SchedulerJail(job.backend, job.trust_code, watch)
     return Gates(settings, workspace, jail, run_commands if commands else None)

@@ -13,7 +13,7 @@ _BEFORE_A_STATEMENT = re.compile(
 
 
 def _calls(text: str, hook: str) -> Iterator[int]:
-    """Where it is a statement of its own, and so neither declared nor defined."""
+    """Finds the hook where it is a statement of its own, and so neither declared nor defined."""
     code = sources.only_code(text)
     for found in re.finditer(rf"(?<![\w.>:])(?:\w*::)*{re.escape(hook)}\s*(?:\([^;{{}}]*\)\s*)?;", code):
         if _BEFORE_A_STATEMENT.search(code[: found.start()].rstrip(" \t").rstrip()[-300:] + "\n"):
@@ -37,12 +37,12 @@ def counted(files: Mapping[str, bytes], hook: str) -> dict[str, bytes]:
 
 
 def executed(program: Reply) -> tuple[int, int]:
-    """The fewest and the most that can run in a schedule which passes."""
-    counts = [each for label, each in program["census"]["labels"].items() if label.startswith(_LABEL)]
+    """Returns the fewest and the most calls of the hook that can run in a schedule which passes."""
+    counts = [counts for label, counts in program["census"]["labels"].items() if label.startswith(_LABEL)]
     return sum(least for least, _ in counts), sum(most for _, most in counts)
 
 
 def reached(examination: Reply) -> int:
-    """How many of those written ever run."""
-    labels = (each for program in examination["programs"].values() for each in program["census"]["labels"].items())
+    """Counts the written calls of the hook that ever run."""
+    labels = (label for program in examination["programs"].values() for label in program["census"]["labels"].items())
     return len({label for label, (_, most) in labels if most and label.startswith(_LABEL)})

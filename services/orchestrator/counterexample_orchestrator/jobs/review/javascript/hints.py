@@ -92,9 +92,9 @@ class Hints:
     def _variables(self, node: Node | None, scope: _Scope) -> dict[str, Description]:
         found: dict[str, Description] = {}
         while node:
-            for each in parts(node.child_by_field_name("type_parameters")):
-                bound = each.child_by_field_name("constraint")
-                found.setdefault(name_of(each), self._type(bound, scope) if bound else ["any"])
+            for parameter in parts(node.child_by_field_name("type_parameters")):
+                bound = parameter.child_by_field_name("constraint")
+                found.setdefault(name_of(parameter), self._type(bound, scope) if bound else ["any"])
             node = node.parent
         return found
 
@@ -111,16 +111,16 @@ class Hints:
             case "predefined_type" | "type_identifier":
                 return self._named(text(node), [], scope)
             case "generic_type":
-                given = [self._type(each, scope) for each in parts(node.child_by_field_name("type_arguments"))]
+                given = [self._type(argument, scope) for argument in parts(node.child_by_field_name("type_arguments"))]
                 return self._named(name_of(node), given, scope)
             case "literal_type":
                 return _SCALARS.get(text(node)) or ["written", [term_of(inside[0]).text]]
             case "array_type":
                 return _list_of(self._type(inside[0], scope))
             case "tuple_type" | "union_type" as kind:
-                return ["tuple" if kind == "tuple_type" else "either", [self._type(each, scope) for each in inside]]
+                return ["tuple" if kind == "tuple_type" else "either", [self._type(part, scope) for part in inside]]
             case "intersection_type":
-                return _merged([self._type(each, scope) for each in inside])
+                return _merged([self._type(part, scope) for part in inside])
             case "object_type" | "interface_body":
                 return self._object(inside, scope)
             case "function_type":
@@ -134,16 +134,18 @@ class Hints:
         return NEVER
 
     def _object(self, members: list[Node], scope: _Scope) -> Description:
-        if [each.type for each in members] == ["index_signature"]:
-            key, value = (self._type(members[0].child_by_field_name(each), scope) for each in ("index_type", "type"))
+        if [member.type for member in members] == ["index_signature"]:
+            key, value = (
+                self._type(members[0].child_by_field_name(field_name), scope) for field_name in ("index_type", "type")
+            )
             return ["map", key, value]
         fields = [
             {
-                "name": name_of(each).strip("'\""),
-                "type": self._type(each.child_by_field_name("type"), scope),
-                "optional": "?" in syntax.marks(each),
+                "name": name_of(member).strip("'\""),
+                "type": self._type(member.child_by_field_name("type"), scope),
+                "optional": "?" in syntax.marks(member),
             }
-            for each in members
+            for member in members
         ]
         return ["record", fields]
 
@@ -162,30 +164,30 @@ class Hints:
             return self._type(node.child_by_field_name("value"), inner)
         body = node.child_by_field_name("body")
         if node.type == "interface_declaration":
-            bases = (base for each in parts(node) if each.type == "extends_type_clause" for base in parts(each))
-            return _merged([self._type(each, inner) for each in (*bases, body)])
+            bases = (base for part in parts(node) if part.type == "extends_type_clause" for base in parts(part))
+            return _merged([self._type(holder, inner) for holder in (*bases, body)])
         if self.imports.setdefault(own, (path, own)) != (path, own) or node.type == "abstract_class_declaration":
             return NEVER
         if node.type == "enum_declaration":
-            return ["written", [f"{own}.{name_of(each) or text(each)}" for each in parts(body)]]
+            return ["written", [f"{own}.{name_of(member) or text(member)}" for member in parts(body)]]
         return ["call", f"new {own}", next(self._constructors(path, node, inner), [])]
 
     def _constructors(self, path: str, node: Node, scope: _Scope) -> Iterator[list[Parameter]]:
-        """Its own, and then those that it inherits."""
+        """Gives the class's own constructors, and then those that it inherits."""
         is_function = node.type == "function_declaration"
-        for each in [node] if is_function else parts(node.child_by_field_name("body")):
-            if is_function or (name_of(each) == "constructor" and each.type == "method_definition"):
-                yield self.parameters(path, each, scope)
-        heritage = " ".join(text(each) for each in parts(node) if each.type == "class_heritage")
+        for member in [node] if is_function else parts(node.child_by_field_name("body")):
+            if is_function or (name_of(member) == "constructor" and member.type == "method_definition"):
+                yield self.parameters(path, member, scope)
+        heritage = " ".join(text(part) for part in parts(node) if part.type == "class_heritage")
         base = re.match(r"extends\s+([\w$]+)", heritage)
         if base and base[1] not in scope.open and (found := self._find(path, base[1])):
             yield from self._constructors(*found, _Scope(found[0], scope.variables, (*scope.open, base[1])))
 
 
 def _merged(records: list[Description]) -> Description:
-    if any(each[0] != "record" for each in records):
+    if any(record[0] != "record" for record in records):
         return NEVER
-    return ["record", list({field["name"]: field for each in records for field in each[1]}.values())]
+    return ["record", list({field["name"]: field for record in records for field in record[1]}.values())]
 
 
 def _built_in(name: str, given: list[Description]) -> Description:
@@ -199,10 +201,10 @@ def _built_in(name: str, given: list[Description]) -> Description:
             return ["call", "new Map", _given(_list_of(["tuple", [first, second]]))]
         case "Record" | "Object", ["str" | "number", *_]:
             return ["map", first, second]
-        case "Record", ["either", options] if all(each[0] == "written" for each in options):
-            return ["record", [{"name": each[1][0][1:-1], "type": second, "optional": False} for each in options]]
+        case "Record", ["either", options] if all(option[0] == "written" for option in options):
+            return ["record", [{"name": option[1][0][1:-1], "type": second, "optional": False} for option in options]]
         case "Partial" | "Required", ["record", fields]:
-            return ["record", [{**each, "optional": name == "Partial"} for each in fields]]
+            return ["record", [{**field, "optional": name == "Partial"} for field in fields]]
         case "Date", _:
             return ["call", "new Date", _given(["int", 0, 4_000_000_000_000])]
         case "Uint8Array", _:

@@ -23,9 +23,10 @@ def with_ampersands_escaped(source: str, grammar: Language) -> str:
     data = source.encode(errors="replace")
     root = Parser(grammar).parse(data.replace(b"&", b"|")).root_node  # `|` fits wherever `&` does
     prose = (
-        each
-        for each in descendants(root)
-        if each.type == "jsx_text" or (each.type == "string" and each.parent and each.parent.type == "jsx_attribute")
+        descendant
+        for descendant in descendants(root)
+        if descendant.type == "jsx_text"
+        or (descendant.type == "string" and descendant.parent and descendant.parent.type == "jsx_attribute")
     )
     return edited(
         source, [replace(e, _BARE_AMPERSAND.sub("&amp;", data[e.start_byte : e.end_byte].decode())) for e in prose]
@@ -38,9 +39,9 @@ def stand_ins(root: Node, from_packages: Collection[str]) -> Iterator[Edit]:
     A function that calls a package's hook loses its whole body, so that what only it imports need not be loaded.
     """
     nodes = descendants(root) if _SIGNS.search(root.text or b"") else ()
-    spans = filter(None, (_needing_a_renderer(each, from_packages) for each in nodes))
+    spans = filter(None, (_needing_a_renderer(element, from_packages) for element in nodes))
     end = 0
-    for node in sorted(spans, key=lambda each: (each.start_byte, -each.end_byte)):
+    for node in sorted(spans, key=lambda element: (element.start_byte, -element.end_byte)):
         if node.start_byte >= end:
             end, lines = node.end_byte, "\n" * text(node).count("\n")
             yield replace(node, f"{{ markup$({lines}); }}" if node.type == "statement_block" else f"markup$({lines})")

@@ -25,13 +25,15 @@ from counterexample_orchestrator.spec.files import TextFile
 SPECIFIER = re.compile(r"""\b(?:from|import|require)\s{0,9}\(?\s{0,9}["']([^"'\n]{1,200})["']""")
 
 _SUFFIXES = (".ts", ".js", ".tsx", ".jsx", ".mts", ".mjs", ".cts", ".cjs")
-_ENDINGS = ("", *_SUFFIXES, *(f"/index{each}" for each in _SUFFIXES))
+_ENDINGS = ("", *_SUFFIXES, *(f"/index{suffix}" for suffix in _SUFFIXES))
 _JSON_EXTRAS = re.compile(r'("(?:\\.|[^"\\])*")|//.*|/\*[\s\S]*?\*/|,(?=\s*[}\]])')
 _TYPES = ("interface_declaration", "type_alias_declaration", "ambient_declaration", "function_signature")
 
 
 class Resolver:
-    """As Node.js and bundlers do: endings, index files, tsconfig's `paths`, and the packages of a workspace."""
+    """Finds modules as Node.js and bundlers do: endings, index files, tsconfig's `paths`, and the packages of a
+    workspace.
+    """
 
     def __init__(self, files: Mapping[str, bytes]) -> None:
         self._files = files
@@ -44,8 +46,8 @@ class Resolver:
         for place in map(posixpath.normpath, places):
             # TypeScript's imports name the files that it would be compiled to.
             sources = re.sub(r"\.([cm]?)js$", r".\1ts", place), re.sub(r"\.jsx?$", ".tsx", place)
-            for each in (*sources, *(place + ending for ending in _ENDINGS)):
-                if (path := each.removeprefix("./")) in self._files and language_of(path):
+            for candidate in (*sources, *(place + ending for ending in _ENDINGS)):
+                if (path := candidate.removeprefix("./")) in self._files and language_of(path):
                     return path
         return None
 
@@ -53,13 +55,13 @@ class Resolver:
         for folder, name, settings in self._settings:
             with suppress(AttributeError, TypeError):
                 if name == "package.json" and settings.get("name") == specifier:
-                    yield from (posixpath.join(folder, each) for each in ("src", settings.get("main", "."), "."))
+                    yield from (posixpath.join(folder, entry) for entry in ("src", settings.get("main", "."), "."))
                 options = settings.get("compilerOptions", {}) if importer.startswith(folder) else {}
                 base = posixpath.join(folder, options.get("baseUrl", "."))
                 for pattern, targets in options.get("paths", {}).items():
                     if match := re.fullmatch(re.escape(pattern).replace(r"\*", "(.*)", 1), specifier):
                         yield from (
-                            posixpath.join(base, each.replace("*", "".join(match.groups()))) for each in targets
+                            posixpath.join(base, target.replace("*", "".join(match.groups()))) for target in targets
                         )
                 yield from [posixpath.join(base, specifier)] if "baseUrl" in options else ()
 
@@ -84,7 +86,7 @@ class Links:
 
 
 def links_of(root: Node) -> tuple[Links, list[Edit]]:
-    """And the edits that take them out of the source."""
+    """Returns a file's imports and exports, and the edits that take them out of the source."""
     links, edits = Links(), list[Edit]()
     for node in syntax.parts(root):
         source = node.child_by_field_name("source")
@@ -108,7 +110,7 @@ def links_of(root: Node) -> tuple[Links, list[Edit]]:
 def bindings_of(statement: Node) -> Iterator[tuple[str, str, str]]:
     specifier = text(statement.child_by_field_name("source"))[1:-1]
     for node in descendants(statement):
-        names = [text(each).strip("'\"") for each in node.named_children if each.type in ("identifier", "string")]
+        names = [text(child).strip("'\"") for child in node.named_children if child.type in ("identifier", "string")]
         if node.type == "import_specifier":
             name = text(node.child_by_field_name("name")).strip("'\"")
             yield text(node.child_by_field_name("alias")) or name, specifier, name
@@ -120,8 +122,10 @@ def _export(node: Node, links: Links) -> Iterator[Edit]:
     field, specifier = node.child_by_field_name, text(node.child_by_field_name("source"))[1:-1]
     is_default = "default" in syntax.marks(node)
     if declaration := field("declaration"):
-        variables = [each for each in declaration.named_children if each.type == "variable_declarator"]
-        names = [name for each in variables or [declaration] for name in re.findall(r"[\w$]+", syntax.name_of(each))]
+        variables = [child for child in declaration.named_children if child.type == "variable_declarator"]
+        names = [
+            name for variable in variables or [declaration] for name in re.findall(r"[\w$]+", syntax.name_of(variable))
+        ]
         if declaration.type not in _TYPES:
             links.exports += [("default" if is_default else name, name) for name in names]
         yield Edit(node.start_byte, declaration.start_byte, ";")
@@ -134,12 +138,18 @@ def _export(node: Node, links: Links) -> Iterator[Edit]:
         )
         return
     yield replace(node, ";")
-    listed = [each for each in descendants(node) if each.type in ("export_specifier", "namespace_export")]
+    listed = [
+        descendant for descendant in descendants(node) if descendant.type in ("export_specifier", "namespace_export")
+    ]
     if specifier and not listed and "*" in syntax.marks(node):
         links.stars.append(specifier)
-    for each in listed:
-        name = syntax.name_of(each) or "*"
-        exported = text(each.child_by_field_name("alias") or each.named_children[-1]) if each.named_children else name
+    for listed_name in listed:
+        name = syntax.name_of(listed_name) or "*"
+        exported = (
+            text(listed_name.child_by_field_name("alias") or listed_name.named_children[-1])
+            if listed_name.named_children
+            else name
+        )
         local = f"export${len(links.imports)}" if specifier else name
         links.imports += [(local, specifier, name)] if specifier else []
         links.exports.append((exported.strip("'\""), local))
@@ -157,8 +167,8 @@ def script_of(
     # As with tsc, an import that only types use is dropped.
     dropped = _unused(links, written) if is_typescript else set()
     if stand_ins:
-        dropped |= {each for each in _unused(links, root) - dropped if not acts_as_it_loads(each)}
-    links.loads = [each for each in links.loads if each not in dropped]
+        dropped |= {unused for unused in _unused(links, root) - dropped if not acts_as_it_loads(unused)}
+    links.loads = [load for load in links.loads if load not in dropped]
     if is_typescript:
         from counterexample_orchestrator.languages.typescript.signature import to_javascript
 
@@ -167,7 +177,7 @@ def script_of(
 
 
 def _marking_throws(root: Node) -> Iterator[Edit]:
-    """The harness then knows a refusal of the project's own from an accident."""
+    """Each `throw` is marked, so that the harness knows a refusal of the project's own from an accident."""
     for node in descendants(root) if b"throw" in (root.text or b"") else ():
         outer = node.parent if node.type == "new_expression" else None
         while outer and outer.type == "parenthesized_expression":
@@ -178,12 +188,14 @@ def _marking_throws(root: Node) -> Iterator[Edit]:
 
 
 def reaches_beyond_itself(root: Node) -> bool:
-    """Whether a statement at its top starts from a name that it does not declare, as `FORMATS.percent = "%"` does."""
-    statements = [each for each in syntax.parts(root) if each.type == "expression_statement"]
-    first_words = {match[0] for each in statements if (match := re.match(r"[\w$]+", text(each)))}
-    return bool(first_words - {each.name.partition(".")[0] for each in syntax.definitions("", root)})
+    """Says whether a top-level statement starts from an undeclared name, as `FORMATS.percent = "%"` does."""
+    statements = [statement for statement in syntax.parts(root) if statement.type == "expression_statement"]
+    first_words = {match[0] for statement in statements if (match := re.match(r"[\w$]+", text(statement)))}
+    return bool(first_words - {definition.name.partition(".")[0] for definition in syntax.definitions("", root)})
 
 
 def _unused(links: Links, root: Node) -> set[str]:
     used = values_used(root)
-    return {each[1] for each in links.imports} - {each[1] for each in links.imports if each[0] in used}
+    return {imported[1] for imported in links.imports} - {
+        imported[1] for imported in links.imports if imported[0] in used
+    }

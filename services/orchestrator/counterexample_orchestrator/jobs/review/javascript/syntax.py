@@ -57,11 +57,11 @@ def name_of(node: Node) -> str:
 
 
 def parts(node: Node | None) -> list[Node]:
-    return [each for each in node.named_children if each.type != "comment"] if node else []
+    return [child for child in node.named_children if child.type != "comment"] if node else []
 
 
 def marks(node: Node) -> set[str]:
-    return {text(each) for each in node.children if not each.is_named or each.type.endswith("_modifier")}
+    return {text(child) for child in node.children if not child.is_named or child.type.endswith("_modifier")}
 
 
 def definitions(path: str, root: Node) -> Iterator[Definition]:
@@ -73,7 +73,7 @@ def definitions(path: str, root: Node) -> Iterator[Definition]:
         if node.type in CLASSES:
             yield from _members(path, name_of(node), node)
         elif node.type in _VARIABLES:
-            for variable in (each for each in parts(node) if name_of(each) not in functions):
+            for variable in (part for part in parts(node) if name_of(part) not in functions):
                 yield from (_value(path, name, variable) for name in re.findall(r"[\w$]+", name_of(variable)))
         elif node.type == "enum_declaration":
             yield _value(path, name_of(node), node)
@@ -144,13 +144,13 @@ def statements(function: Node) -> list[Statement]:
 def _code_of(node: Node) -> str:
     """A statement's end is marked, since a line break alone can make one."""
     tokens = []
-    for each in descendants(node):
-        if each.type.endswith("_statement") and each.type != "empty_statement":
+    for descendant in descendants(node):
+        if descendant.type.endswith("_statement") and descendant.type != "empty_statement":
             tokens.append(";")
-        elif each.type in ("string_fragment", "regex_pattern"):
-            tokens.append(repr(text(each)))
-        elif each.type == "string" and not each.named_children:
+        elif descendant.type in ("string_fragment", "regex_pattern"):
+            tokens.append(repr(text(descendant)))
+        elif descendant.type == "string" and not descendant.named_children:
             tokens.append("''")
-        elif not each.children and each.type not in _LAYOUT:
-            tokens.append(text(each))
+        elif not descendant.children and descendant.type not in _LAYOUT:
+            tokens.append(text(descendant))
     return " ".join(tokens)

@@ -40,7 +40,7 @@ def calls(root: Node, name: str) -> Iterator[Usage]:
 
 
 def documented(comment: str, name: str) -> Iterator[Usage]:
-    """Written as `f(1) // => 2`."""
+    """Finds the examples in a comment, which are written as `f(1) // => 2`."""
     for call, result in _EXAMPLE.findall(comment):
         with suppress(InvalidInput):
             for usage in calls(syntax.parse_typescript(call), name):
@@ -61,10 +61,10 @@ def _is_data(term: Term) -> bool:
 def term_of(node: Node, row: Bindings | None = None, depth: int = 0) -> Term:
     field, source, row = node.child_by_field_name, text(node), row or {}
 
-    def inner(each: Node) -> Term:
-        return term_of(each, row, depth + 1)
+    def inner(value_node: Node) -> Term:
+        return term_of(value_node, row, depth + 1)
 
-    if depth > _DEEPEST or any(each.type == "spread_element" for each in (*parts(node), *parts(field("arguments")))):
+    if depth > _DEEPEST or any(part.type == "spread_element" for part in (*parts(node), *parts(field("arguments")))):
         return Term(source)
     if node.type in _SEE_THROUGH:
         return inner(parts(node)[0])
@@ -79,22 +79,24 @@ def term_of(node: Node, row: Bindings | None = None, depth: int = 0) -> Term:
             return Term(builders.literal(value, "javascript"), "scalar", value)
     if node.type == "array":
         items = tuple(map(inner, parts(node)))
-        return Term(f"[{', '.join(each.text for each in items)}]", "list", parts=items)
-    if node.type == "object" and all(each.type in ("pair", "shorthand_property_identifier") for each in parts(node)):
-        keys = [text(each.child_by_field_name("key") or each).strip("'\"") for each in parts(node)]
-        values = [inner(each.child_by_field_name("value") or each) for each in parts(node)]
-        pairs = [(Term(json.dumps(key), "scalar", key), each) for key, each in zip(keys, values, strict=True)]
-        written = ", ".join(f"{key.text}: {each.text}" for key, each in pairs)
+        return Term(f"[{', '.join(item.text for item in items)}]", "list", parts=items)
+    if node.type == "object" and all(part.type in ("pair", "shorthand_property_identifier") for part in parts(node)):
+        keys = [text(part.child_by_field_name("key") or part).strip("'\"") for part in parts(node)]
+        values = [inner(part.child_by_field_name("value") or part) for part in parts(node)]
+        pairs = [(Term(json.dumps(key), "scalar", key), member) for key, member in zip(keys, values, strict=True)]
+        written = ", ".join(f"{key.text}: {member.text}" for key, member in pairs)
         return Term(f"{{{written}}}", "dict", parts=tuple(Term("pair", "pair", parts=pair) for pair in pairs))
     if node.type in ("call_expression", "new_expression"):
         callee = f"new {text(field('constructor'))}" if field("constructor") else text(field("function"))
         given = tuple(map(inner, parts(field("arguments"))))
-        return Term(f"{callee}({', '.join(each.text for each in given)})", "call", callee, given, ("",) * len(given))
+        return Term(
+            f"{callee}({', '.join(argument.text for argument in given)})", "call", callee, given, ("",) * len(given)
+        )
     return Term(" ".join(source.split("\n")))
 
 
 def _declared_value(name: Node) -> Node | None:
-    """From the nearest `const` or `let` before it."""
+    """Finds a name's value in the nearest `const` or `let` before it."""
     node: Node | None = name
     while node:
         before = node.prev_named_sibling
@@ -107,19 +109,19 @@ def _declared_value(name: Node) -> Node | None:
 
 
 def _rows(call: Node) -> list[Bindings]:
-    """Of the `test.each([...])` or the `for … of [...]` that it is in."""
+    """Gives the rows of the `test.each([...])` or the `for … of [...]` that the call is in."""
     node = call.parent
     while node:
         names, table = list[Node](), None
         if node.type == "for_in_statement" and (left := node.child_by_field_name("left")):
             names, table = parts(left) if left.type == "array_pattern" else [left], node.child_by_field_name("right")
         elif node.type in syntax.FUNCTIONS and node.parent and node.parent.parent:
-            each = node.parent.parent.child_by_field_name("function")
-            if each and text(each.child_by_field_name("function")).endswith(".each"):
+            callee = node.parent.parent.child_by_field_name("function")
+            if callee and text(callee.child_by_field_name("function")).endswith(".each"):
                 names = [one.child_by_field_name("pattern") or one for one in parameter_nodes(node)]
-                table = next(iter(parts(each.child_by_field_name("arguments"))), None)
+                table = next(iter(parts(callee.child_by_field_name("arguments"))), None)
         if table := _declared_value(table) if table and table.type == "identifier" else table:
-            rows = (parts(each) if len(names) > 1 else [each] for each in parts(table)[:_MOST_ROWS])
+            rows = (parts(row) if len(names) > 1 else [row] for row in parts(table)[:_MOST_ROWS])
             return [dict(zip(map(text, names), row, strict=False)) for row in rows] if table.type == "array" else []
         node = node.parent
     return [{}]

@@ -73,7 +73,7 @@ class ScriptVersion:
     def needs_renderer(self, definition: Definition) -> bool:
         return any(markup.stand_ins(definition.node, self._from_packages(definition.path)))
 
-    def recipe(self, is_witness: bool) -> Recipe:
+    def recipe(self, is_second_jail: bool) -> Recipe:
         self._recipe = self._recipe or self._prepare()
         return self._recipe
 
@@ -90,9 +90,9 @@ class ScriptVersion:
             "kind": "property" if "get" in marks else "method",
             "receiver": hints.instance(path, definition.owner),
             "steps": {
-                each.own_name: hints.parameters(path, each.node)
-                for each in members
-                if _marks_of(each.node).isdisjoint(("static", "get", "async", "private", "protected"))
+                member.own_name: hints.parameters(path, member.node)
+                for member in members
+                if _marks_of(member.node).isdisjoint(("static", "get", "async", "private", "protected"))
             },
         }
 
@@ -109,10 +109,12 @@ class ScriptVersion:
                 imports.update({alias: place for alias, place in own.items() if alias not in imports})
         is_method = definition.owner and name == definition.own_name
         return [
-            each._replace(
-                receiver=each.receiver if is_method and each.receiver and each.receiver.kind == "call" else None
+            definition._replace(
+                receiver=definition.receiver
+                if is_method and definition.receiver and definition.receiver.kind == "call"
+                else None
             )
-            for each in found
+            for definition in found
         ]
 
     def declarations(self, definition: Definition) -> str:
@@ -139,7 +141,7 @@ class ScriptVersion:
             wanted[name] = (relative if relative.startswith("../") else f"./{relative}"), exported
         heading = [_import(name, *place, is_module) for name, place in wanted.items()]
         label = definition.name.replace(".", "-")
-        body = [f'test("{definition.name}", async () => {{', *(f"  {each}" for each in lines), "});", ""]
+        body = [f'test("{definition.name}", async () => {{', *(f"  {line}" for line in lines), "});", ""]
         return f"{stem}.{label}.test{ending}", "\n".join([*heading, "", *body])
 
     def _exported_as(self, path: str, name: str) -> str:
@@ -149,7 +151,8 @@ class ScriptVersion:
         if links.is_module:
             is_default = re.search(rf"export default {re.escape(name)}\b", source)
             return next(
-                (each for each, local in links.exports if name in (local, each)), "default" if is_default else ""
+                (exported for exported, local in links.exports if name in (local, exported)),
+                "default" if is_default else "",
             )
         word = re.escape(name)
         if re.search(rf"module\.exports\s*=\s*(?:(?:function|class)\s+)?{word}\b", source):
@@ -169,7 +172,7 @@ class ScriptVersion:
         return [path for path in tests if (stem if word == b"default" else word) in self.files[path]][:_MOST_TEST_FILES]
 
     def _bindings(self, path: str) -> Iterator[tuple[str, tuple[str, str]]]:
-        """What a file imports from the project."""
+        """Returns what a file imports from the project."""
         listed = modules.links_of(self._tree(path)[1])[0].imports
         for names, specifier in _REQUIRED.findall(text_of(self.files, path)):
             pairs = re.findall(r"([\w$]+)(?:\s*:\s*([\w$]+))?", names)
@@ -196,7 +199,7 @@ class ScriptVersion:
             for node in map(syntax.declared, syntax.parts(root)):
                 if node.type in (*_TYPES, "function_declaration") and syntax.name_of(node) == name:
                     return path, node
-            stars = ((self._resolver.resolve(each, path), name) for each in links.stars)
+            stars = ((self._resolver.resolve(star, path), name) for star in links.stars)
             for origin, own in (*(place for local, place in self._bindings(path) if local == name), *stars):
                 if origin and hops and (found := self._find(origin, own, hops - 1)):
                     return found
@@ -204,14 +207,16 @@ class ScriptVersion:
 
     def _prepare(self) -> Recipe:
         entries = self._entries()
-        pending = [each.path for each in entries if each.path in self.files]
-        for test in {path for each in entries for path in self._tests_of(each)}:
+        pending = [entry.path for entry in entries if entry.path in self.files]
+        for test in {path for entry in entries for path in self._tests_of(entry)}:
             with suppress(InvalidInput):
                 pending += [origin for _, (origin, _) in self._bindings(test)]
         manifest, scripts = dict[str, dict[str, Any]](), dict[str, bytes]()
-        for path in (each for each in pending if each not in manifest):
+        for path in (waiting for waiting in pending if waiting not in manifest):
             specifiers = modules.SPECIFIER.findall(text_of(self.files, path))
-            resolved = {each: found for each in specifiers if (found := self._resolver.resolve(each, path))}
+            resolved = {
+                specifier: found for specifier in specifiers if (found := self._resolver.resolve(specifier, path))
+            }
             pending += resolved.values()
             try:
                 source, links = modules.script_of(
@@ -234,9 +239,11 @@ def _marks_of(function: Node) -> set[str]:
 
 def _without_bodies(node: Node) -> str:
     members = syntax.parts(node.child_by_field_name("body")) if node.type in syntax.CLASSES else []
-    functions = (each.child_by_field_name("value") or each for each in members if syntax.name_of(each) != "constructor")
-    bodies = filter(None, (each.child_by_field_name("body") for each in functions))
-    edits = [Edit(each.start_byte - node.start_byte, each.end_byte - node.start_byte, "{ … }") for each in bodies]
+    functions = (
+        member.child_by_field_name("value") or member for member in members if syntax.name_of(member) != "constructor"
+    )
+    bodies = filter(None, (function.child_by_field_name("body") for function in functions))
+    edits = [Edit(body.start_byte - node.start_byte, body.end_byte - node.start_byte, "{ … }") for body in bodies]
     return re.sub(r"\n\s*\n", "\n", edited(text(node), edits))
 
 

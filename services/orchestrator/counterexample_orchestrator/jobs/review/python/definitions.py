@@ -27,17 +27,17 @@ def parse(path: str, text: str) -> ast.Module:
 def definitions(path: str, lines: Sequence[str], body: Sequence[ast.stmt], owner: str = "") -> Iterator[Definition]:
     prefix = f"{owner}." if owner else ""
     for node in body:
-        first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+        first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
         last = node.end_lineno or first
         if isinstance(node, ast.ClassDef):
             yield from definitions(path, lines, node.body, prefix + node.name)
         elif isinstance(node, ast.If | ast.Try | ast.With):
             if "__name__" not in lines[first - 1]:
-                handled = (each for handler in getattr(node, "handlers", ()) for each in handler.body)
+                handled = (statement for handler in getattr(node, "handlers", ()) for statement in handler.body)
                 yield from definitions(path, lines, [*handled, *getattr(node, "orelse", ()), *node.body], owner)
         elif isinstance(node, Function):
             text, normalise = dedent("\n".join(lines[first - 1 : last])), partial(_code_of, node)
-            marks = [getattr(each, "attr", getattr(each, "id", "")) for each in node.decorator_list]
+            marks = [getattr(decorator, "attr", getattr(decorator, "id", "")) for decorator in node.decorator_list]
             if "overload" not in marks:
                 heading = f"def {node.name}({ast.unparse(node.args)})"
                 heading += f" -> {ast.unparse(node.returns)}" if node.returns else ""
@@ -56,13 +56,13 @@ def definitions(path: str, lines: Sequence[str], body: Sequence[ast.stmt], owner
 def _bound_by(node: ast.stmt) -> Iterator[tuple[str, ast.stmt]]:
     match node:
         case ast.Import(names):
-            yield from ((each.asname or each.name.split(".")[0], ast.Import([each])) for each in names)
+            yield from ((name.asname or name.name.split(".")[0], ast.Import([name])) for name in names)
         case ast.ImportFrom(module, names, level):
-            yield from ((each.asname or each.name, ast.ImportFrom(module, [each], level)) for each in names)
+            yield from ((name.asname or name.name, ast.ImportFrom(module, [name], level)) for name in names)
         case ast.Assign() | ast.AugAssign() | ast.AnnAssign():
             targets = node.targets if isinstance(node, ast.Assign) else [node.target]
             yield from (
-                (each.id, node) for target in targets for each in ast.walk(target) if isinstance(each, ast.Name)
+                (part.id, node) for target in targets for part in ast.walk(target) if isinstance(part, ast.Name)
             )
 
 
@@ -74,18 +74,18 @@ def _code_of(node: ast.stmt) -> str:
     except RecursionError:  # such as a chain of a thousand operators
         return " ".join(
             str(
-                getattr(each, "id", getattr(each, "value", ""))
-                if isinstance(each, ast.Name | ast.Constant)
-                else type(each).__name__
+                getattr(part, "id", getattr(part, "value", ""))
+                if isinstance(part, ast.Name | ast.Constant)
+                else type(part).__name__
             )
-            for each in ast.walk(node)
+            for part in ast.walk(node)
         )
 
 
 def without_bodies(kind: ast.ClassDef) -> str:
     """A constructor stays, since it says what the attributes are."""
     kind = deepcopy(kind)
-    for each in ast.walk(kind):
-        if isinstance(each, Function) and each.name != "__init__":
-            each.body = [*each.body[: ast.get_docstring(each) is not None], ast.Expr(ast.Constant(...))]
+    for part in ast.walk(kind):
+        if isinstance(part, Function) and part.name != "__init__":
+            part.body = [*part.body[: ast.get_docstring(part) is not None], ast.Expr(ast.Constant(...))]
     return ast.unparse(kind)

@@ -9,7 +9,7 @@ _COMBINING = ("union", "intersection", "difference", "symmetric_difference", "co
 
 def follows_a_set(function: ast.AST) -> bool:
     nodes, names = list(ast.walk(function)), set[str]()
-    if any(_called(each) in ("sorted", "sort") for each in nodes):
+    if any(_called(part) in ("sorted", "sort") for part in nodes):
         return False
     for node in nodes:
         match node:
@@ -17,7 +17,7 @@ def follows_a_set(function: ast.AST) -> bool:
                 names.add(name)
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
                 names |= {name} if _is_set(value, names) else set()
-    return any(_is_set(each, names) for node in nodes for each in _iterated_by(node))
+    return any(_is_set(iterated, names) for node in nodes for iterated in _iterated_by(node))
 
 
 def _iterated_by(node: ast.AST) -> list[ast.expr]:
@@ -25,7 +25,7 @@ def _iterated_by(node: ast.AST) -> list[ast.expr]:
         case ast.For(_, source) | ast.comprehension(_, source) | ast.YieldFrom(source):
             return [source]
         case ast.List(items) | ast.Tuple(items):
-            return [each.value for each in items if isinstance(each, ast.Starred)]
+            return [item.value for item in items if isinstance(item, ast.Starred)]
         case ast.Call(_, arguments) if _called(node) in _ITERATING:
             return arguments
     return []
@@ -36,7 +36,7 @@ def _is_set(node: ast.AST | None, names: set[str]) -> bool:
         case ast.Name(name):
             return name in names
         case ast.BinOp(left, _, right):
-            return any(_is_set(each, names) or _called(each) == "keys" for each in (left, right))
+            return any(_is_set(operand, names) or _called(operand) == "keys" for operand in (left, right))
         case ast.Call(ast.Attribute(owner, name)) if name in _COMBINING:
             return _is_set(owner, names)
     return isinstance(node, ast.Set | ast.SetComp) or _called(node) in ("set", "frozenset")

@@ -23,7 +23,7 @@ def statements(block: Sequence[ast.AST], depth: int = 0, place: str = "body") ->
 
 
 def _runs(node: ast.AST) -> bool:
-    """The others compile to nothing."""
+    """Says whether a statement runs, since some compile to nothing."""
     match node:
         case ast.Expr(value=ast.Constant()) | ast.AnnAssign(value=None) | ast.Global() | ast.Nonlocal() | ast.Pass():
             return False
@@ -36,7 +36,7 @@ def _lines_of(node: ast.AST) -> tuple[int, int]:
 
 
 def _code_of(part: object) -> str:
-    """Without recursion, since a chain of a thousand operators is a thousand deep."""
+    """This uses no recursion, since a chain of a thousand operators is a thousand deep."""
     if not isinstance(part, ast.AST):
         return repr(part)
     return " ".join(

@@ -24,7 +24,7 @@ Bindings = Mapping[str, ast.expr]
 _MOST_ROWS, _MOST_PARTS = 60, 4000
 _KINDS: dict[type, Kind] = {ast.List: "list", ast.Tuple: "tuple", ast.Set: "set"}
 _NOT_FINITE = {
-    **{f"float('{each}')": float(each) for each in ("nan", "inf", "-inf")},
+    **{f"float('{special}')": float(special) for special in ("nan", "inf", "-inf")},
     **{"math.nan": math.nan, "math.inf": math.inf, "-math.inf": -math.inf},
 }
 
@@ -63,7 +63,7 @@ class Caller:
     def _walk(
         self, body: Sequence[ast.AST], rows: list[Bindings], name: str
     ) -> Iterator[tuple[ast.Call, ast.expr | None, list[Bindings]]]:
-        """Each call that may be of `name`, with any result that is asserted, and what names may stand for there."""
+        """Yields each call that may be of `name`, with any asserted result, and what names may stand for there."""
         aliases = {name, *(alias for alias, (_, own) in self.imports.items() if own == name)}
         for node in body:
             inner = rows
@@ -72,11 +72,11 @@ class Caller:
                     inner = _crossed(inner, _parametrized(decorator, rows[0]))
             elif isinstance(node, ast.For):
                 items = getattr(_filled(node.iter, rows[0]), "elts", ())
-                inner = _crossed(rows, [_unpacked(node.target, each) for each in items])
-            if blocks := [each for key in ("body", "orelse", "finalbody") for each in getattr(node, key, ())]:
+                inner = _crossed(rows, [_unpacked(node.target, item) for item in items])
+            if blocks := [child for key in ("body", "orelse", "finalbody") for child in getattr(node, key, ())]:
                 yield from self._walk(blocks, inner, name)
                 continue
-            for call in (each for each in ast.walk(node) if isinstance(each, ast.Call)):
+            for call in (part for part in ast.walk(node) if isinstance(part, ast.Call)):
                 if getattr(call.func, "attr", getattr(call.func, "id", "")) in aliases:
                     yield call, _asserted(node, call), rows
             if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
@@ -91,17 +91,17 @@ class Caller:
     def _term(self, node: ast.expr, row: Bindings, imports: Imports) -> Term:
         node = _filled(node, row)
         parts = list(islice(ast.walk(node), _MOST_PARTS))
-        own = {each.arg for each in parts if isinstance(each, ast.arg)}
+        own = {part.arg for part in parts if isinstance(part, ast.arg)}
         own |= {
-            each.id for each in parts if isinstance(each, ast.Name) and isinstance(getattr(each, "ctx", 0), ast.Store)
+            part.id for part in parts if isinstance(part, ast.Name) and isinstance(getattr(part, "ctx", 0), ast.Store)
         }
-        needed = {each.id for each in parts if isinstance(each, ast.Name)} - own
-        needed = {each for each in needed if each in self.imports or not hasattr(builtins, each)}
+        needed = {part.id for part in parts if isinstance(part, ast.Name)} - own
+        needed = {name for name in needed if name in self.imports or not hasattr(builtins, name)}
         if len(parts) == _MOST_PARTS or not needed <= self.imports.keys():
             raise _Unusable
-        if any(imports.get(each, self.imports[each])[1] != self.imports[each][1] for each in needed):
+        if any(imports.get(name, self.imports[name])[1] != self.imports[name][1] for name in needed):
             raise _Unusable
-        imports.update({each: self.imports[each] for each in needed if each not in imports})
+        imports.update({name: self.imports[name] for name in needed if name not in imports})
         return term_of(node)
 
 
@@ -123,17 +123,17 @@ def term_of(node: ast.expr) -> Term:
         case ast.List(parts) | ast.Tuple(parts) | ast.Set(parts) if not _has_star(parts):
             return Term(text, _KINDS[type(node)], parts=tuple(map(term_of, parts)))
         case ast.Dict(keys, values) if all(keys):
-            pairs = ((term_of(key), term_of(each)) for key, each in zip(keys, values, strict=True) if key)
+            pairs = ((term_of(key), term_of(member)) for key, member in zip(keys, values, strict=True) if key)
             return Term(text, "dict", parts=tuple(Term("pair", "pair", parts=pair) for pair in pairs))
-        case ast.Call(callee, given, named) if not _has_star(given) and all(each.arg for each in named):
-            terms = tuple(map(term_of, (*given, *(each.value for each in named))))
-            labels = (*[""] * len(given), *(each.arg or "" for each in named))
+        case ast.Call(callee, given, named) if not _has_star(given) and all(argument.arg for argument in named):
+            terms = tuple(map(term_of, (*given, *(argument.value for argument in named))))
+            labels = (*[""] * len(given), *(argument.arg or "" for argument in named))
             return Term(text, "call", ast.unparse(callee), terms, labels)
     return Term(text)
 
 
 def documented(documentation: str, imports: Imports) -> Caller:
-    """Its examples as a test would have them, with an `assert` for each result that is plain data."""
+    """Returns a docstring's examples as a test would have them, with an `assert` for each result that is plain data."""
     body = list[ast.stmt]()
     with suppress(ValueError):
         for example in doctest.DocTestParser().get_examples(documentation):
@@ -151,17 +151,20 @@ def imports_of(tree: ast.Module) -> Imports:
     found: Imports = {}
     for node in _statements(tree.body):
         if isinstance(node, ast.Import):
-            roots = ((each, each.name.split(".")[0]) for each in node.names)
-            found |= {each.asname or root: (each.name if each.asname else root, "") for each, root in roots}
+            roots = ((alias, alias.name.split(".")[0]) for alias in node.names)
+            found |= {
+                candidate.asname or root: (candidate.name if candidate.asname else root, "")
+                for candidate, root in roots
+            }
         elif isinstance(node, ast.ImportFrom):
-            found |= {each.asname or each.name: (node.module or "", each.name) for each in node.names}
+            found |= {alias.asname or alias.name: (node.module or "", alias.name) for alias in node.names}
     return found
 
 
 def fixtures_of(tree: ast.Module) -> Bindings:
     found = {}
     for node in tree.body:
-        if isinstance(node, Function) and any("fixture" in ast.unparse(each) for each in node.decorator_list):
+        if isinstance(node, Function) and any("fixture" in ast.unparse(decorator) for decorator in node.decorator_list):
             last = node.body[-1]
             given = last.value if isinstance(last, ast.Expr) else last
             if len(node.body) <= 2 and isinstance(given, ast.Return | ast.Yield) and given.value:
@@ -176,7 +179,7 @@ def _statements(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
 
 
 def _has_star(parts: Sequence[ast.expr]) -> bool:
-    return any(isinstance(each, ast.Starred) for each in parts)
+    return any(isinstance(part, ast.Starred) for part in parts)
 
 
 def _asserted(statement: ast.AST, call: ast.Call) -> ast.expr | None:
@@ -194,9 +197,9 @@ def _parametrized(decorator: ast.expr, known: Bindings) -> list[Bindings]:
             with suppress(ValueError, TypeError, AttributeError):
                 given = ast.literal_eval(names)
                 listed = [
-                    each.strip() for each in (given.split(",") if isinstance(given, str) else given) if each.strip()
+                    label.strip() for label in (given.split(",") if isinstance(given, str) else given) if label.strip()
                 ]
-                rows = (_row(each, len(listed)) for each in getattr(_filled(cases, known), "elts", ()))
+                rows = (_row(case_node, len(listed)) for case_node in getattr(_filled(cases, known), "elts", ()))
                 return [dict(zip(listed, row, strict=True)) for row in rows if len(row) == len(listed)]
     return []
 
@@ -216,15 +219,15 @@ def _unpacked(target: ast.expr, value: ast.expr) -> dict[str, ast.expr]:
         return {target.id: value}
     names, values = getattr(target, "elts", ()), getattr(value, "elts", ())
     pairs = zip(names, values, strict=True) if len(names) == len(values) else ()
-    return {name: each for pair in pairs for name, each in _unpacked(*pair).items()}
+    return {name: member for pair in pairs for name, member in _unpacked(*pair).items()}
 
 
 def _filled(node: Any, row: Bindings) -> Any:
-    """A copy with the row's values for its names, and with `*[a, b]` spread."""
+    """Returns a copy with the row's values for its names, and with `*[a, b]` spread."""
     if isinstance(node, list):
-        parts = [_filled(each, row) for each in node]
-        spread = (getattr(each.value, "elts", [each]) if isinstance(each, ast.Starred) else [each] for each in parts)
-        return [part for each in spread for part in each]
+        parts = [_filled(member, row) for member in node]
+        spread = (getattr(part.value, "elts", [part]) if isinstance(part, ast.Starred) else [part] for part in parts)
+        return [part for item in spread for part in item]
     if isinstance(node, ast.Name):
         return row.get(node.id, node)
     if not isinstance(node, ast.AST) or isinstance(node, ast.Constant | ast.Lambda):

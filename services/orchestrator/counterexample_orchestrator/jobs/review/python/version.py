@@ -59,13 +59,16 @@ class PythonVersion:
     def needs_renderer(self, definition: Definition) -> bool:
         return False
 
-    def recipe(self, is_witness: bool) -> Recipe:
+    def recipe(self, is_second_jail: bool) -> Recipe:
         harnesses = {f"{OWN_FOLDER}/{name}": name for name in _HARNESSES}
-        arguments = f"{OWN_FOLDER}/{_HARNESSES[0]}", *["--witness"] * is_witness
+        arguments = f"{OWN_FOLDER}/{_HARNESSES[0]}", *["--witness"] * is_second_jail
         return Recipe("python", arguments, {**self.files, **self._libraries}, harnesses)
 
     def place(self, definition: Definition) -> tuple[str, list[str]]:
-        """From above its outermost package. A folder with no __init__.py is a package too, if it can be one."""
+        """A module is named from above its outermost package.
+
+        A folder with no __init__.py is a package too, if it can be one.
+        """
         path = PurePosixPath(definition.path)
         root = path.parent
         while root.name.isidentifier() and f"{root}/__init__.py" in self.files:
@@ -87,31 +90,35 @@ class PythonVersion:
         top, stem = module.split(".")[0], module.rpartition(".")[2]
         is_method = bool(definition.owner) and name == definition.own_name
         is_ours = None if is_method else lambda dotted: not {top, stem}.isdisjoint(dotted.split(".")[:-1])
-        own = {each.split(".")[0]: (module, each.split(".")[0]) for each in outline.definitions}
+        own = {definition.split(".")[0]: (module, definition.split(".")[0]) for definition in outline.definitions}
         own = {
             top: (top, ""),
             **own,
             **{
-                name: each
-                for name, each in usages.imports_of(self._tree(definition.path)).items()
-                if each[0] and name not in own
+                name: place
+                for name, place in usages.imports_of(self._tree(definition.path)).items()
+                if place[0] and name not in own
             },
         }
         found = [
-            each._replace(is_documented=True)
-            for each in usages.documented(definition.documentation, own).calls(name, is_ours, imports)
+            usage._replace(is_documented=True)
+            for usage in usages.documented(definition.documentation, own).calls(name, is_ours, imports)
         ]
-        for kind in (each for each in self._classes(definition.path) if each.name == definition.owner):
+        for kind in (declared for declared in self._classes(definition.path) if declared.name == definition.owner):
             found += usages.documented(ast.get_docstring(kind) or "", own).calls(name, is_ours, imports)
         for caller in self._tests_with(name, definition.owner.rpartition(".")[2]):
-            found += (each for each, _ in zip(caller.calls(name, is_ours, imports), range(_MOST_USAGES), strict=False))
+            found += (
+                usage for usage, _ in zip(caller.calls(name, is_ours, imports), range(_MOST_USAGES), strict=False)
+            )
         return found
 
     def declarations(self, definition: Definition) -> str:
         wanted, shown = words_in(f"{definition.owner} {definition.heading}"), dict[str, str]()
-        classes = [each for path in self._neighbours(definition.path) for each in self._classes(path)]
+        classes = [declared for path in self._neighbours(definition.path) for declared in self._classes(path)]
         for _ in range(2):  # and the types of their fields
-            shown |= {each.name: definitions.without_bodies(each) for each in classes if each.name in wanted}
+            shown |= {
+                declared.name: definitions.without_bodies(declared) for declared in classes if declared.name in wanted
+            }
             wanted = words_in(" ".join(shown.values())) - shown.keys()
         return "\n\n".join(shown.values())
 
@@ -129,11 +136,11 @@ class PythonVersion:
                 else f"{statement} as {name}"
             )
         label = re.sub(r"\W+|_+", "_", definition.name.lower()).replace("__", "_").strip("_")
-        source = "\n".join([*sorted(heading), "", "", f"def test_{label}():", *(f"    {each}" for each in lines), ""])
+        source = "\n".join([*sorted(heading), "", "", f"def test_{label}():", *(f"    {line}" for line in lines), ""])
         return f"tests/test_{label}_regression.py", source
 
     def _is_namespace(self, root: PurePosixPath, path: str) -> bool:
-        """Or else it is a folder of scripts, which import each other by their bare names."""
+        """A folder that is no namespace package holds scripts, which import each other by their bare names."""
         dotted = re.escape(".".join(root.parts[root.parts[0] == "src" :]))
         return bool(
             dotted and re.search(rf"^\s*(?:from \.|(?:from|import) {dotted}\b)", text_of(self.files, path), re.M)
@@ -151,12 +158,12 @@ class PythonVersion:
 
     def _classes(self, path: str) -> list[ast.ClassDef]:
         with suppress(InvalidInput):
-            return [each for each in self._tree(path).body if isinstance(each, ast.ClassDef)]
+            return [statement for statement in self._tree(path).body if isinstance(statement, ast.ClassDef)]
         return []
 
     def _neighbours(self, path: str) -> list[str]:
         stems = {module.rpartition(".")[2] for module, _ in usages.imports_of(self._tree(path)).values()}
-        return [*(each for each in self.files if each.endswith(".py") and PurePosixPath(each).stem in stems), path]
+        return [*(path for path in self.files if path.endswith(".py") and PurePosixPath(path).stem in stems), path]
 
     def _tests_with(self, *words: str) -> Iterator[Caller]:
         tests = [path for path in self.files if path.endswith(".py") and is_test(path)]
