@@ -19,7 +19,7 @@ from counterexample.v1.report_pb2 import Report
 
 
 class AsyncClient:
-    """It has the arguments, methods and errors of `Client`. Make it inside the event loop that will use it."""
+    """This client has the arguments, methods and errors of `Client`. Make it inside the event loop that will use it."""
 
     def __init__(
         self,
@@ -29,8 +29,8 @@ class AsyncClient:
         reconnect_seconds: float | None = None,
         call_seconds: float = CALL_SECONDS,
     ) -> None:
-        self._channels = {each: _open_channel(each) for each in addresses(address)}
-        stubs = [(each, OrchestratorServiceStub(channel)) for each, channel in self._channels.items()]
+        self._channels = {replica: _open_channel(replica) for replica in addresses(address)}
+        stubs = [(replica, OrchestratorServiceStub(channel)) for replica, channel in self._channels.items()]
         self._replicas = Replicas(stubs, reconnect_seconds)
         self._metadata = credentials(token)
         self._call_seconds = call_seconds
@@ -67,7 +67,7 @@ class AsyncClient:
     def resume(
         self, run_id: str, budget: pb.Budget | None = None, *, is_legal: bool = False, requirements: Sequence[str] = ()
     ) -> AsyncGenerator[Event, None]:
-        """The events of a new run that carries this one on. `is_legal` or `requirements` settle its suspect."""
+        """Yields the events of a new run that carries this one on. `is_legal` or `requirements` settle its suspect."""
         request = pb.ResumeRunRequest(
             run_id=run_id, budget=budget, suspect_is_legal=is_legal, requirements=requirements
         )
@@ -127,7 +127,7 @@ class AsyncClient:
         return (await self._call("RevokeToken", pb.RevokeTokenRequest(token_id=token_id), pb.RevokeTokenResponse)).token
 
     async def create_session(self, seconds: int) -> str:
-        """For a gateway: records a sign-in, and returns its secret."""
+        """Records a sign-in to a gateway, and returns its secret."""
         return (
             await self._call("CreateSession", pb.CreateSessionRequest(seconds=seconds), pb.CreateSessionResponse)
         ).secret

@@ -37,8 +37,8 @@ class Client:
         `token` defaults to COUNTEREXAMPLE_TOKEN. A broken stream is picked up where it stopped, if a server is back
         within `reconnect_seconds`: by default 60, and 0 for a Unix socket. Any other call has `call_seconds`.
         """
-        self._channels = {each: open_channel(each) for each in addresses(address)}
-        stubs = [(each, OrchestratorServiceStub(channel)) for each, channel in self._channels.items()]
+        self._channels = {replica: open_channel(replica) for replica in addresses(address)}
+        stubs = [(replica, OrchestratorServiceStub(channel)) for replica, channel in self._channels.items()]
         self._replicas = Replicas(stubs, reconnect_seconds)
         self._metadata = credentials(token)
         self._call_seconds = call_seconds
@@ -55,7 +55,7 @@ class Client:
             channel.close()
 
     def on_behalf_of(self, owner: str, address: str) -> Self:
-        """For a gateway: a client on the same connection that sees one owner's runs, and has one address's rate."""
+        """Gives a gateway a client on the same connection that sees one owner's runs, and has one address's rate."""
         narrowed = copy(self)
         narrowed._metadata = (*self._metadata, *on_behalf(owner, address))
         return narrowed
@@ -77,19 +77,19 @@ class Client:
     def resume(
         self, run_id: str, budget: pb.Budget | None = None, *, is_legal: bool = False, requirements: Sequence[str] = ()
     ) -> Iterator[Event]:
-        """The events of a new run that carries this one on. `is_legal` or `requirements` settle its suspect."""
+        """Yields the events of a new run that carries this one on. `is_legal` or `requirements` settle its suspect."""
         request = pb.ResumeRunRequest(
             run_id=run_id, budget=budget, suspect_is_legal=is_legal, requirements=requirements
         )
         yield from self._follow(Following(self._replicas, request))
 
     def watch(self, run_id: str, after_sequence: int = 0, seconds: float | None = None) -> Iterator[Event]:
-        """Given `seconds`, it stops then, even if the run goes on."""
+        """Yields a run's events until it ends, or until `seconds` have passed."""
         request = pb.WatchRunRequest(run_id=run_id, after_sequence=after_sequence)
         yield from self._follow(Following(self._replicas, request, seconds, is_patient=seconds is None))
 
     def events(self, run_id: str) -> Iterator[Event]:
-        """Those so far. Unlike `watch`, it does not wait for a run to end."""
+        """Yields the events stored so far. Unlike `watch`, it does not wait for a run to end."""
         request = pb.WatchRunRequest(run_id=run_id, stored_only=True)
         yield from self._follow(Following(self._replicas, request, is_patient=False))
 
@@ -100,7 +100,7 @@ class Client:
         return self._call("GetRun", pb.GetRunRequest(run_id=run_id), pb.GetRunResponse).report
 
     def get_with_request(self, run_id: str) -> pb.GetRunResponse:
-        """It has the request only if that asked to be kept."""
+        """Returns a run's report, with its request if that asked to be kept."""
         return self._call("GetRun", pb.GetRunRequest(run_id=run_id, with_request=True), pb.GetRunResponse)
 
     def delete(self, run_id: str) -> list[str]:
@@ -112,7 +112,7 @@ class Client:
         return self._call("ListRuns", request, pb.ListRunsResponse)
 
     def runs(self, page_size: int = 100) -> Iterator[pb.RunSummary]:
-        """All of them, newest first, fetched a page at a time."""
+        """Yields every run, newest first, fetching a page at a time."""
         request = pb.ListRunsRequest(page_size=page_size)
         while True:
             page = self.page(request)
@@ -128,7 +128,7 @@ class Client:
         return self._call("CreateToken", request, pb.CreateTokenResponse, can_repeat=False)
 
     def tokens(self, page_size: int = 100) -> Iterator[pb.Token]:
-        """All of them, newest first, the revoked ones too."""
+        """Yields every token, newest first, the revoked ones too."""
         request = pb.ListTokensRequest(page_size=page_size)
         while True:
             page = self._call("ListTokens", request, pb.ListTokensResponse)
@@ -141,7 +141,7 @@ class Client:
         return self._call("RevokeToken", pb.RevokeTokenRequest(token_id=token_id), pb.RevokeTokenResponse).token
 
     def create_session(self, seconds: int) -> str:
-        """For a gateway: records a sign-in, and returns its secret."""
+        """Records a sign-in to a gateway, and returns its secret."""
         return self._call("CreateSession", pb.CreateSessionRequest(seconds=seconds), pb.CreateSessionResponse).secret
 
     def is_session_open(self, secret: str) -> bool:

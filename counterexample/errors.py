@@ -2,7 +2,10 @@
 
 
 class CounterexampleError(Exception):
-    """`status` is the name of the gRPC status code that carries it between processes."""
+    """An error that is meant for the user.
+
+    `status` is the name of the gRPC status code that carries it between processes.
+    """
 
     status = "UNKNOWN"
 

@@ -24,7 +24,7 @@ _STOP_SECONDS = 15
 
 
 class LocalServices:
-    """An orchestrator, and behind it a sandbox and, given its key, the research service. They end with this process."""
+    """Runs an orchestrator, a sandbox and, given its key, the research service. They end with this process."""
 
     def __init__(self, *, sandbox: bool = True, listen: str = "") -> None:
         self._folder = _private_folder()
@@ -51,7 +51,7 @@ class LocalServices:
 
     @property
     def address(self) -> str:
-        """The orchestrator's address. Waits until every service is ready."""
+        """Waits until every service is ready, and returns the orchestrator's address."""
         if not self._address:
             self._address = {name: self._await(name) for name in self._children}["orchestrator"]
         return self._address

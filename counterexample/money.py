@@ -14,7 +14,7 @@ _MOST_DOLLARS = 10**6
 
 
 def dollars(text: str, what: str) -> Decimal:
-    """`what` names the setting or flag, for the error."""
+    """Reads an amount of dollars. `what` names the setting or flag, for the error."""
     try:
         amount = Decimal(text.removeprefix("$"))
         if 0 <= amount <= _MOST_DOLLARS:
@@ -37,7 +37,7 @@ def digits(nano_usd: int) -> str:
 
 
 def show(nano_usd: int) -> str:
-    """To the cent, and to a hundredth of one for what is small."""
+    """Writes an amount to the cent, or to a hundredth of a cent if it is small."""
     if 0 < nano_usd < DOLLAR // 10_000:
         return f"${digits(nano_usd)}"
     whole, _, fraction = f"{Decimal(nano_usd) / DOLLAR:.4f}".partition(".")
@@ -45,7 +45,7 @@ def show(nano_usd: int) -> str:
 
 
 def show_cost(nano_usd: int, unknown: int) -> str:
-    """`unknown` is the part of it that is a worst case, or whether there is one."""
+    """Writes a cost, with "at most" before it if some `unknown` part of it is a worst case."""
     return f"{'at most ' if unknown else ''}{show(nano_usd)}"
 
 

@@ -25,7 +25,7 @@ _METHODS = {pb.StartRunRequest: "StartRun", pb.ResumeRunRequest: "ResumeRun", pb
 
 
 def is_lost(error: grpc.RpcError) -> bool:
-    """The call may not have reached a server, or its answer did not come back."""
+    """Says whether the call may not have reached a server, or its answer did not come back."""
     return error.code() in _LOST or "Stream removed" in (error.details() or "")
 
 
@@ -33,13 +33,13 @@ def addresses(address: str | Sequence[str]) -> list[str]:
     if isinstance(address, str):
         # In gRPC's own forms a comma is part of the address.
         address = [address] if address.startswith(("unix:", "ipv4:", "ipv6:")) else address.split(",")
-    if not (found := [each.strip() for each in address if each.strip()]):
+    if not (found := [replica.strip() for replica in address if replica.strip()]):
         raise InvalidInput("a client needs at least one address")
     return found
 
 
 class Replicas(Generic[Stub]):
-    """The servers that a client can use. It stays with one until that fails."""
+    """Holds the servers that a client can use. It stays with one until that fails."""
 
     def __init__(self, stubs: Sequence[tuple[str, Stub]], reconnect_seconds: float | None) -> None:
         self._stubs = stubs
@@ -63,13 +63,16 @@ class Replicas(Generic[Stub]):
         return "the orchestrator" if names.startswith("unix:") else f"the server at {names}"
 
     def leave(self, stub: Stub) -> None:
-        """Several calls may fail on one server together, and must not each move on by one."""
+        """Moves on to the next server, only once if several calls fail on one together."""
         if stub is self.stub:
             self._index = (self._index + 1) % len(self._stubs)
 
 
 class Retries:
-    """A patient call outlasts an outage. Any other, and any to a server that never answered, gets `tries` in all."""
+    """Paces a call's retries.
+
+    A patient call outlasts an outage. Any other, and any to a server that never answered, gets `tries` in all.
+    """
 
     def __init__(self, replicas: Replicas[Any], tries: int, *, is_patient: bool) -> None:
         self._replicas = replicas
@@ -83,7 +86,7 @@ class Retries:
         self._replicas.has_answered = True
 
     def pause(self, stub: object) -> float | None:
-        """How long to wait now that `stub` is lost; or None to give up."""
+        """Returns how long to wait now that `stub` is lost, or None to give up."""
         replicas, now = self._replicas, time.monotonic()
         self._since = self._since if self._failures else now
         self._failures += 1
@@ -102,7 +105,7 @@ class Attempt(NamedTuple):
 
 
 class Following:
-    """One run's stream, over as many connections as it takes. No event is given twice, and none is left out."""
+    """Follows one run's stream, over as many connections as it takes. No event is given twice, and none is left out."""
 
     def __init__(
         self, replicas: Replicas[Any], request: StreamRequest, seconds: float | None = None, *, is_patient: bool = True
@@ -135,7 +138,7 @@ class Following:
         self._retries.is_patient = not self._stored_only
 
     def pause(self, stub: object, error: grpc.RpcError | None) -> float | None:
-        """After a stream has closed: how long to wait before the next attempt, or None if it is complete."""
+        """Returns how long to wait after a stream has closed, or None if the stream is complete."""
         if self._is_complete(error):
             return None
         if error is not None and not is_lost(error):

@@ -91,15 +91,15 @@ def existing(path: str) -> list[Reply]:
 
 
 def add(path: str, replies: Iterable[Reply]) -> None:
-    """A step's new replies replace all its old ones: a correction belongs to the attempt before it."""
-    new = {each.key: each for each in replies}  # of a call that was tried again, the last try
+    """Adds replies. A step's new ones replace all its old ones, since a correction belongs to the attempt before."""
+    new = {reply.key: reply for reply in replies}  # of a call that was tried again, the last try
     old = existing(path)
     # But what was paid for is not lost to a run in which the server was down.
-    answered = {each.key[:2] for each in new.values() if each.outcome == "answered"}
-    steps = {key[:2] for key in new} - ({each.key[:2] for each in old if each.outcome == "answered"} - answered)
-    kept = [each for each in old if each.key[:2] not in steps]
-    new = {key: each for key, each in new.items() if key[:2] in steps}
-    recording = Recording(version=1, replies=sorted([*kept, *new.values()], key=lambda each: each.key))
+    answered = {reply.key[:2] for reply in new.values() if reply.outcome == "answered"}
+    steps = {key[:2] for key in new} - ({reply.key[:2] for reply in old if reply.outcome == "answered"} - answered)
+    kept = [reply for reply in old if reply.key[:2] not in steps]
+    new = {key: reply for key, reply in new.items() if key[:2] in steps}
+    recording = Recording(version=1, replies=sorted([*kept, *new.values()], key=lambda reply: reply.key))
     content = recording.model_dump_json(indent=1, exclude_defaults=True).encode() + b"\n"
     if len(content) > MAX_FILE_BYTES:
         raise InvalidInput(f"{path} would be over the limit of 1 MiB for one file; record into a new one")

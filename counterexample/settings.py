@@ -13,7 +13,7 @@ _LARGEST_PEM = 1 << 20
 
 
 def home() -> Path:
-    """Where runs and remembered choices are kept."""
+    """Returns the folder where runs and remembered choices are kept."""
     if chosen := os.environ.get("COUNTEREXAMPLE_HOME"):
         return Path(chosen).expanduser().absolute()
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "counterexample"
@@ -28,12 +28,12 @@ def token() -> str:
 
 
 def token_for(service: str) -> str:
-    """What the orchestrator presents to "sandbox" or "research"."""
+    """Returns the token that the orchestrator presents to "sandbox" or "research"."""
     return os.environ.get(f"COUNTEREXAMPLE_{service.upper()}_TOKEN", "").strip() or token()
 
 
 def tls_file(part: str) -> bytes | None:
-    """The contents of "cert", "key" or "ca"."""
+    """Returns the contents of the TLS file "cert", "key" or "ca"."""
     name = f"COUNTEREXAMPLE_TLS_{part.upper()}"
     if not (path := os.environ.get(name, "").strip()):
         return None
@@ -48,7 +48,7 @@ def tls_file(part: str) -> bytes | None:
 
 
 def number(name: str, default: float, least: float, most: float) -> float:
-    """`name` is without its COUNTEREXAMPLE_."""
+    """Reads a numeric setting, whose `name` is given without its COUNTEREXAMPLE_."""
     text = os.environ.get(f"COUNTEREXAMPLE_{name}", "").strip()
     with suppress(ValueError):
         if not text or least <= float(text) <= most:

@@ -49,12 +49,18 @@ def to_text(content: bytes) -> str | None:
 
 
 def lossy_text(content: bytes) -> str:
-    """For finding ASCII syntax in any file, or quoting it. Bytes that are not text become U+FFFD, so never run this."""
+    """Decodes any file, for finding ASCII syntax or quoting it.
+
+    Bytes that are not text become U+FFFD, so never run this.
+    """
     return _with_line_feeds(_decode(content, "replace")[0])
 
 
 def as_utf8(content: bytes) -> bytes:
-    """For a program that reads bytes. The byte-order mark goes, and bytes in another encoding stay as they are."""
+    """Converts a file for a program that reads bytes.
+
+    The byte-order mark goes, and bytes in another encoding stay as they are.
+    """
     with suppress(UnicodeError):
         return _decode(content, "surrogateescape")[0].encode(errors="surrogateescape")
     return content

@@ -20,7 +20,7 @@ def to_message(value: Any) -> Value:
             return Value(map=Entries(keys=map(to_message, value), values=map(to_message, value.values())))
         case set():
             return Value(
-                set=Values(items=map(to_message, sorted(value, key=lambda each: (len(repr(each)), repr(each)))))
+                set=Values(items=map(to_message, sorted(value, key=lambda member: (len(repr(member)), repr(member)))))
             )
         case tuple():
             return Value(tuple=Values(items=map(to_message, value)))

@@ -51,7 +51,7 @@ def _tasks(folder: str) -> Iterator[StartRunRequest]:
     if not statement.is_file():
         yield StartRunRequest(repair=Repair(project=read_project(folder)))
         return
-    wrong = sorted(each for each in Path(folder, "wrong").glob("*") if each.suffix in (".py", ".js", ".mjs", ".cjs"))
+    wrong = sorted(path for path in Path(folder, "wrong").glob("*") if path.suffix in (".py", ".js", ".mjs", ".cjs"))
     if not wrong:
         raise InvalidInput(f"{folder} has a problem.md, but no solution in wrong/")
     for solution in wrong:

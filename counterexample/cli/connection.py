@@ -23,7 +23,7 @@ class Connection:
 
     def anticipate(self, arguments: list[str]) -> None:
         """Starts what the command will need, before its arguments have been parsed."""
-        needs_none = any(each == "--help" or each.startswith("--server") for each in arguments)
+        needs_none = any(argument == "--help" or argument.startswith("--server") for argument in arguments)
         if arguments and arguments[0] in _NEEDS_SANDBOX and not needs_none:
             self._services = LocalServices(sandbox=_NEEDS_SANDBOX[arguments[0]])
 

@@ -78,7 +78,7 @@ def _roll_out(
     yes: Annotated[bool, typer.Option("--yes", help="At a terminal, do not ask before spending.")] = False,
     as_json: options.Json = False,
 ) -> int:
-    chosen = {each.name: value for each in fields(Choices) if (value := context.params[each.name]) is not None}
+    chosen = {field.name: value for field in fields(Choices) if (value := context.params[field.name]) is not None}
     if database_ca:
         chosen["database_ca"] = _certificate(database_ca)
     with _opened(name, project, wait) as deployment:
@@ -97,9 +97,9 @@ def _roll_out(
         deployment.check(steps)
         if is_plan:
             return 0
-        if any(each.action == Action.PUSH for each in steps):
+        if any(step.action == Action.PUSH for step in steps):
             rollout.engine()  # a missing one is found before anything is made
-        if any(each.changes_something for each in steps):
+        if any(step.changes_something for step in steps):
             _confirm("Go ahead?", yes)
         proofs = deployment.up(_journal(), rollout)
         return _report(deployment, record, as_json, proofs=proofs, with_token=True)
@@ -157,7 +157,7 @@ def down(
     """Delete what `up` made. What it adopted is never touched."""
     with _opened(name, project, wait) as deployment:
         deployment.down(plan := Journal(), delete_data=delete_data)
-        if doomed := [f"{each.kind} {each.name}" for each in plan.steps if each.changes_something]:
+        if doomed := [f"{step.kind} {step.name}" for step in plan.steps if step.changes_something]:
             _confirm(f"Delete for good: {', '.join(doomed)}?", yes)
         deployment.down(journal := _journal(), delete_data=delete_data)
         if as_json:
@@ -186,8 +186,8 @@ def _take_settings(record: "Record", given: list[str]) -> None:
 
     usual = usual_settings(record.choices)
     values = {name: os.environ[name] for name in usual if os.environ.get(name, "").strip()}
-    for each in given:
-        name, equals, value = each.partition("=")
+    for setting in given:
+        name, equals, value = setting.partition("=")
         check_setting(name)
         if not (equals or name in os.environ):
             raise InvalidInput(f"--set {name} takes its value from the environment, where it is not set")

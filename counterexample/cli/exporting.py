@@ -9,7 +9,7 @@ from counterexample.v1.report_pb2 import Report
 
 
 def check(names: Sequence[str] | None, solution: str | None, *, is_interactive: bool = False) -> None:
-    """Before anything is spent."""
+    """Refuses a file that could not be exported, before anything is spent."""
     if names:
         from counterexample.integrations.export import files
 

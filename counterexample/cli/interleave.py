@@ -28,10 +28,10 @@ CompileCommands = Annotated[
 
 def flag_words(includes: list[str] | None, defines: list[str] | None, flags: list[str] | None) -> list[str]:
     try:
-        split = [word for each in flags or () for word in shlex.split(each)]
+        split = [word for flag in flags or () for word in shlex.split(flag)]
     except ValueError as error:
         raise InvalidInput(f"--flag: {str(error).lower()}") from None
-    return [*(f"-I{each}" for each in includes or ()), *(f"-D{each}" for each in defines or ()), *split]
+    return [*(f"-I{folder}" for folder in includes or ()), *(f"-D{macro}" for macro in defines or ()), *split]
 
 
 def interleave(
@@ -73,9 +73,9 @@ def interleave(
         raise InvalidInput("--replay needs a token, as a finding of `interleave` gives it")
     words = flag_words(include, define, flag)
     job = read_program(sources or [], words, compile_commands, data or [])
-    named = [f"./{each}" if each.startswith("-") else each for each in sources or ()]
-    named += [each if each.startswith(("-I", "-D")) and each[2:] else f"--flag={shlex.quote(each)}" for each in words]
-    named += [f"--data={each}" for each in data or ()]
+    named = [f"./{source}" if source.startswith("-") else source for source in sources or ()]
+    named += [word if word.startswith(("-I", "-D")) and word[2:] else f"--flag={shlex.quote(word)}" for word in words]
+    named += [f"--data={path}" for path in data or ()]
     named += ["--compile-commands", compile_commands] if compile_commands else []
     job.named_as.extend(map(options.as_text, named))
     job.arguments.extend(map(options.as_text, arg or ()))

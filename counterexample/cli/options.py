@@ -60,5 +60,5 @@ def read_if_named(path: str | None) -> File | None:
 
 
 def as_text(argument: str) -> str:
-    """An argument may hold bytes that are not UTF-8, which a protobuf string cannot."""
+    """Replaces an argument's bytes that are not UTF-8, which a protobuf string cannot hold."""
     return argument.encode(errors="replace").decode()

@@ -7,7 +7,7 @@ from counterexample.report.terminal import Terminal
 
 
 def check(path: str | None) -> None:
-    """Before anything is spent."""
+    """Refuses a file that could not be recorded into, before anything is spent."""
     if path is not None:
         from counterexample import recordings  # it loads pydantic
 

@@ -44,14 +44,14 @@ def repair(
     running.present(report, as_json)
     code = running.finish(context.obj, server, report, record)
     if apply:
-        apply_patch(report, Path(folder), {each.name: each.content for each in request.repair.project.files})
+        apply_patch(report, Path(folder), {file.name: file.content for file in request.repair.project.files})
     return code
 
 
 def apply_patch(report: Report, root: Path, sent: dict[str, bytes]) -> None:
     if report.repair.verified and report.repair.changes:
         write_changes(root, sent, report.repair.changes)
-        Terminal(sys.stderr).line(f"Applied to {', '.join(each.path for each in report.repair.changes)}.")
+        Terminal(sys.stderr).line(f"Applied to {', '.join(change.path for change in report.repair.changes)}.")
     else:
         Terminal(sys.stderr).line(
             f"Nothing was applied: there is no {'' if report.repair.verified else 'verified '}patch."

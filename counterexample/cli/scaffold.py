@@ -39,9 +39,9 @@ def scaffold(
     from counterexample.integrations import scaffolding
 
     program = read_program(sources or [], flag_words(include, define, flag), compile_commands)
-    if not all(os.path.isfile(each.name) for each in program.files) or os.path.relpath(driver).startswith(".."):
+    if not all(os.path.isfile(file.name) for file in program.files) or os.path.relpath(driver).startswith(".."):
         raise InvalidInput("run this in the project's folder, which must hold its sources, its headers and the driver")
-    roles = scaffolding.Roles(*([*map(options.as_text, each or ())] for each in (setup, entry, worker, check)))
+    roles = scaffolding.Roles(*([*map(options.as_text, calls or ())] for calls in (setup, entry, worker, check)))
     made = scaffolding.scaffold(program, roles, hook, options.as_text(os.path.relpath(driver)))
     if taken := next(filter(os.path.lexists, made.files), None):
         raise InvalidInput(f"{taken} exists, and nothing was written; move it away first")
@@ -51,7 +51,7 @@ def scaffold(
             Path(path).write_text(text, encoding="utf-8")
     except OSError as error:
         raise InvalidInput(f"cannot write {error.filename}: {error.strerror}") from None
-    words = [each if each.startswith(("-I", "-D")) else f"--flag={shlex.quote(each)}" for each in made.flags]
+    words = [word if word.startswith(("-I", "-D")) else f"--flag={shlex.quote(word)}" for word in made.flags]
     search, terminal = command(["interleave", *made.sources, *words]), Terminal(sys.stdout)
     if as_json:
         terminal.json({"written": list(made.files), "next": search})

@@ -36,7 +36,8 @@ def show(
     if wait and report.state == pb.RUN_STATE_RUNNING:
         report = running.follow(client, client.watch(report.run_id), cancel_on_interrupt=False)
     if oracle or patch:
-        text = report.repair.patch if patch else next((p.source for p in report.proposals if p.step == "oracle"), "")
+        oracles = (proposal.source for proposal in report.proposals if proposal.step == "oracle")
+        text = report.repair.patch if patch else next(oracles, "")
         if not text:
             raise NotFound(f"run {report.run_id} has no {'patch' if patch else 'oracle that a model wrote'}")
         terminal.exact(text)

@@ -35,13 +35,12 @@ class Source(NamedTuple):
 def read_program(
     paths: Sequence[str], flags: Sequence[str] = (), compile_commands: str | None = None, data: Sequence[str] = ()
 ) -> Interleave:
-    """Every file is named from one root, which is the current folder if they all lie within it."""
+    """Gathers a program, naming every file from one root: the current folder, if they all lie within it."""
     common = list(_flags(flags, Path.cwd()))
     includes = Includes()
-    sources = _sources([each for each in paths if not each.endswith(HEADER_ENDINGS)], compile_commands, includes)
-    contents = {
-        path: _read(path) for path in map(_absolute, (*data, *(e for e in paths if e.endswith(HEADER_ENDINGS))))
-    }
+    sources = _sources([given for given in paths if not given.endswith(HEADER_ENDINGS)], compile_commands, includes)
+    headers = [given for given in paths if given.endswith(HEADER_ENDINGS)]
+    contents = {path: _read(path) for path in map(_absolute, (*data, *headers))}
     withheld: set[Path] = set()
     for source in sources:
         withheld |= _gather(source.path, [*common, *source.flags], contents, includes)
@@ -59,8 +58,11 @@ def read_program(
                 yield from (word, _text(str(path)))
 
     # A folder to search may lie above every file that was found through it.
-    searched = [e.path for e in (*common, *(f for s in sources for f in s.flags)) if e.path and e.path in root.parents]
-    root = min([root, *(each for each in searched if each != each.parent)], key=lambda each: len(each.parts))
+    all_flags = [*common, *(flag for source in sources for flag in source.flags)]
+    searched = [flag.path for flag in all_flags if flag.path and flag.path in root.parents]
+    root = min(
+        [root, *(folder for folder in searched if folder != folder.parent)], key=lambda folder: len(folder.parts)
+    )
     program = Interleave(flags=words(common))
     for path, content in contents.items():
         program.files.add(name=_text(path.relative_to(root).as_posix()), content=content)
@@ -99,7 +101,7 @@ def _flags(words: Sequence[str], folder: Path) -> Iterator[Flag]:
 
 
 def _sources(paths: Sequence[str], compile_commands: str | None, includes: Includes) -> list[Source]:
-    """A database alone gives all its sources. With named ones it gives their flags, and the sources with no main."""
+    """Chooses the named sources with their flags, and those of the database that bring no second main."""
     listed = _database(compile_commands) if compile_commands else {}
     named = []
     for path in map(_absolute, paths):
@@ -113,10 +115,10 @@ def _sources(paths: Sequence[str], compile_commands: str | None, includes: Inclu
     mains = [path for path in listed if has_main(_read(path))]
     has_own_main = any(has_main(_read(path)) for path in named)
     if len(mains) > 1 and not has_own_main:
-        some = ", ".join(_text(os.path.relpath(each)) for each in mains[:4])
+        some = ", ".join(_text(os.path.relpath(main)) for main in mains[:4])
         raise InvalidInput(f"{compile_commands} builds several programs; name the source of one main, such as {some}")
     # A driver that the database does not know needs the same headers and definitions as the library.
-    usual = list(dict.fromkeys(each for flags in listed.values() for each in flags))
+    usual = list(dict.fromkeys(flag for flags in listed.values() for flag in flags))
     chosen = dict.fromkeys([*named, *(path for path in listed if not (has_own_main and path in mains))])
     return [Source(path, listed.get(path, usual)) for path in chosen]
 
@@ -145,9 +147,9 @@ def _database(name: str) -> dict[Path, list[Flag]]:
 
 def _gather(source: Path, flags: Sequence[Flag], contents: dict[Path, bytes], includes: Includes) -> set[Path]:
     """Adds the source and all that it may include, and returns the headers that are withheld."""
-    paths = [each.path for each in flags if each.path and not str(each.path).startswith(_SYSTEM)]
-    folders = [*(each for each in paths if each.is_dir()), Path.cwd()]
-    pending, seen = [source, *(each for each in paths if is_c_file(each))], set()
+    paths = [flag.path for flag in flags if flag.path and not str(flag.path).startswith(_SYSTEM)]
+    folders = [*(given for given in paths if given.is_dir()), Path.cwd()]
+    pending, seen = [source, *(given for given in paths if is_c_file(given))], set()
     withheld = set()
     size = sum(map(len, contents.values()))
     while pending:

@@ -21,7 +21,7 @@ _LFS_POINTER = b"version https://git-lfs."
 
 
 class _Choice:
-    """Which files are sent, by the config's `include` and `exclude`."""
+    """Chooses the files that are sent, by the config's `include` and `exclude`."""
 
     def __init__(self, name: str, config: bytes | None) -> None:
         self.name, self.config = name.encode(errors="replace").decode(), config
@@ -29,7 +29,7 @@ class _Choice:
         self.is_excluded = self._selection.is_excluded
 
     def of(self, sizes: Iterable[tuple[str, int]]) -> list[str]:
-        """Large data is left out unless it is asked for. Raises InvalidInput past the limits."""
+        """Returns the paths to send, without large data unless it is asked for. Raises InvalidInput past the limits."""
         chosen, total = [], 0
         for path, size in sizes:
             is_large_data = size > MAX_FILE_BYTES and not language_of(path) and not self._selection.is_included(path)
@@ -48,7 +48,7 @@ def from_repository(
     config_from_base: bool = False,
     config_ref: str | None = None,
 ) -> Review:
-    """From where `base` and the head parted, to the commit `head`, the index, or else the working tree.
+    """Gathers the change from where `base` and the head parted, to `head`, the index, or else the working tree.
 
     The config is that of the commit `config_ref`, or of the base if so asked, or else the change's own.
     """
@@ -84,12 +84,14 @@ def from_repository(
 def from_trees(
     base_folder: str, head_folder: str, *, name: str = "", base: str = "base", installed_in: str | None = None
 ) -> Review:
-    """Each folder holds a commit's files, so no .gitignore in it hides any. The config is the base's.
+    """Gathers the change between two folders.
+
+    Each folder holds a commit's files, so no .gitignore in it hides any. The config is the base's.
 
     `installed_in` is a trusted folder with the project's .venv and node_modules.
     """
     roots = Path(base_folder), Path(head_folder)
-    if missing := next((each for each in roots if not each.is_dir()), None):
+    if missing := next((root for root in roots if not root.is_dir()), None):
         raise InvalidInput(f"{missing} is not a folder")
     choice = _Choice(name or head_folder, _config_in(roots[0]))
     old, new = (_read_folder(root, Folder(root, choice.config, is_commit=True).paths(), choice) for root in roots)
@@ -114,7 +116,7 @@ def _review(old: Files, new: Files, choice: _Choice, base: str) -> Review:
         if not is_as_stored:
             review.old_files.add(name=path, content=content)
     sent = [*review.project.files, *review.old_files]
-    check_project_size(choice.name, len(sent), sum(len(each.content) for each in sent))
+    check_project_size(choice.name, len(sent), sum(len(file.content) for file in sent))
     return review
 
 
@@ -144,7 +146,7 @@ def _read_folder(root: Path, paths: Iterable[str], choice: _Choice) -> dict[str,
 def _read_tree(
     repository: Repository, tree: Mapping[str, Blob], choice: _Choice, known: Files | None = None
 ) -> dict[str, bytes]:
-    """Files that are as in `known` are not read again."""
+    """Reads a tree's files, taking those that are unchanged from `known`."""
     files = {path: known[path] for path, blob in tree.items() if known and _holds(blob, known.get(path))}
     rest = {path: blob for path, blob in tree.items() if path not in files}
     sizes = repository.sizes(rest.values())
@@ -163,7 +165,7 @@ def _holds(blob: Blob, content: bytes | None) -> bool:
 
 
 def _with_links(files: dict[str, bytes], links: Mapping[str, str], choice: _Choice) -> dict[str, bytes]:
-    """A link shows only a file that is sent anyway, so none leads to a secret."""
+    """Adds each link to a file that is sent anyway, so that none leads to a secret."""
     targets = {path: posixpath.normpath(posixpath.join(posixpath.dirname(path), to)) for path, to in links.items()}
     shown = choice.of((path, len(files[target])) for path, target in targets.items() if target in files)
     return files | {path: files[targets[path]] for path in shown}

@@ -25,22 +25,22 @@ class _Room:
     size: int
 
     def reserve(self, sizes: Sequence[int]) -> bool:
-        """All of them, or none."""
+        """Takes room for all of these files or for none, and says which."""
         if fits := len(sizes) <= self.files and sum(sizes) <= self.size:
             self.files, self.size = self.files - len(sizes), self.size - sum(sizes)
         return fits
 
 
 def add(review: Review, root: Path, is_excluded: Callable[[str], bool], *, trusts_virtualenv: bool) -> None:
-    """What does not fit in the limits is left out, and a function that needs it is then skipped."""
+    """Adds the packages that fit in the limits. A function that needs another is then skipped."""
     project = review.project
-    sources = {each.name: each.content for each in project.files if language_of(each.name)}
-    for old in (each for each in review.old_files if language_of(each.name)):
+    sources = {file.name: file.content for file in project.files if language_of(file.name)}
+    for old in (file for file in review.old_files if language_of(file.name)):
         sources[old.name] = sources.get(old.name, b"") + b"\n" + old.content
-    changed = [path for path in (*review.added, *(each.name for each in review.old_files)) if path in sources]
+    changed = [path for path in (*review.added, *(file.name for file in review.old_files)) if path in sources]
     reached = _reached([path for path in changed if not is_test(path)], sources)
     sent = [*project.files, *review.old_files]
-    room = _Room(MAX_PROJECT_FILES - len(sent), MAX_PROJECT_BYTES - sum(len(each.content) for each in sent))
+    room = _Room(MAX_PROJECT_FILES - len(sent), MAX_PROJECT_BYTES - sum(len(file.content) for file in sent))
     libraries = _python_packages(root if trusts_virtualenv else Path(os.devnull), reached, sources, is_excluded)
     with suppress(OSError):
         for name, content in libraries:
@@ -53,9 +53,9 @@ def add(review: Review, root: Path, is_excluded: Callable[[str], bool], *, trust
 
 
 def _reached(changed: Iterable[str], sources: Mapping[str, bytes]) -> dict[str, bytes]:
-    """The files that these may import, told by name alone, which errs towards too many."""
+    """Returns the files that the changed ones may import, told by name alone, which errs towards too many."""
     by_name: dict[tuple[bool, str], list[str]] = {}
-    for path in (each for each in sources if not is_test(each)):
+    for path in (name for name in sources if not is_test(name)):
         place = PurePosixPath(path)
         for name in {place.stem, *([place.parent.name] if place.stem in ("__init__", "index") else ())} - {"__init__"}:
             by_name.setdefault((place.suffix == ".py", name), []).append(path)
@@ -66,7 +66,7 @@ def _reached(changed: Iterable[str], sources: Mapping[str, bytes]) -> dict[str, 
         is_python = path.endswith(".py")
         reached[path] = node_modules.without_imports_for_tags(path, sources[path])
         imports = (_PYTHON_IMPORT if is_python else node_modules.SPECIFIER).finditer(reached[path])
-        words = {word.decode() for each in imports for word in re.findall(rb"[\w-]+", each[0])}
+        words = {word.decode() for statement in imports for word in re.findall(rb"[\w-]+", statement[0])}
         for word in words | (set(path.split("/")[:-1]) if is_python else set()):
             pending += by_name.pop((is_python, word), ())
     return reached
@@ -89,7 +89,7 @@ def _python_packages(
         from counterexample.inputs.site_packages import libraries_for
 
         # Under another name, or a module `shop/yaml.py` would pass for the package that it imports.
-        texts = [File(name="reached.py", content=each.content) for each in files]
+        texts = [File(name="reached.py", content=file.content) for file in files]
         yield from libraries_for(
             root, [*texts, *(File(name=f"{name.removesuffix('.py')}.py") for name in own)], [], is_excluded
         )

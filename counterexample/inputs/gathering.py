@@ -23,7 +23,10 @@ _VIRTUALENV_MARK = "pyvenv.cfg"
 
 
 class Selection:
-    """By itself it goes by names and the config alone, which suits the files of a commit. Paths are from the root."""
+    """Decides what is sent by names and the config alone, which suits the files of a commit.
+
+    Paths are from the root.
+    """
 
     def __init__(self, config: bytes | None = None) -> None:
         """Raises InvalidInput for a config that cannot be read."""
@@ -75,16 +78,19 @@ class Selection:
 
 
 class Folder(Selection):
-    """A folder on disk. No link is followed."""
+    """Decides what is sent of a folder on disk. No link is followed."""
 
     def __init__(self, root: Path, config: bytes | None = None, *, is_commit: bool = False) -> None:
-        """With `is_commit` it was written out from a commit, so git tracks all of it."""
+        """With `is_commit`, the folder was written out from a commit, so git tracks all of it."""
         super().__init__(config)
         self._root, self._home = root.resolve(), settings.home().resolve()
         self._git = None if is_commit else GitIgnored(root)
 
     def paths(self) -> Iterator[str]:
-        """Of the files and links that are sent, in order. Raises OSError for a folder that cannot be listed."""
+        """Yields the paths of the files and links that are sent, in order.
+
+        Raises OSError for a folder that cannot be listed.
+        """
         pending = [""]
         while pending:
             folder, folders = pending.pop(), []
@@ -100,14 +106,14 @@ class Folder(Selection):
 
     @property
     def is_ignored_whole(self) -> bool:
-        """A rule such as `*` takes in the config and all that lies beside it."""
+        """Says whether a rule such as `*` ignores the config and all that lies beside it."""
         names = os.listdir(self._root)
         return len(names) > 1 and all(
             self._is_ignored(name, os.path.isdir(self._root / name)) for name in names if name not in _NEVER_SENT
         )
 
     def sends_target(self, path: str) -> bool:
-        """Whether it is a file once links are followed, and one that is sent."""
+        """Says whether the path, once links are followed, is a file that is sent."""
         target = Path(os.path.realpath(self._root / path))
         is_inside = os.path.isfile(target) and target.is_relative_to(self._root)
         return is_inside and self.sends(target.relative_to(self._root).as_posix())
@@ -119,13 +125,16 @@ class Folder(Selection):
         return self._git is not None and self._git.is_tracked(path)
 
     def _is_generated(self, path: str) -> bool:
-        """A virtualenv, or the folder in which we keep the user's other runs."""
+        """Says whether the path is a virtualenv, or the folder in which we keep the user's other runs."""
         place = self._root / path
         return place == self._home or os.path.exists(place / _VIRTUALENV_MARK)
 
 
 class Upload(Selection):
-    """Files that are known by name. Nothing says which of them git tracks, so every rule holds."""
+    """Decides what is sent of files that are known only by name.
+
+    Nothing says which of them git tracks, so every rule holds.
+    """
 
     def __init__(self, paths: Collection[str], read: Callable[[str], bytes]) -> None:
         """Only files that are named as in DECIDING_FILES are read."""

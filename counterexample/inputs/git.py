@@ -37,7 +37,7 @@ class Repository:
         return bool(self._try("rev-parse", "--verify", "HEAD"))
 
     def fork_point(self, base: str, head: str) -> str:
-        """What the base has gained since then is no part of the change."""
+        """Returns the commit where the two parted, since what the base has gained after it is no part of the change."""
         if not (found := self._try("merge-base", base, head)) and self._is_shallow:
             raise InvalidInput(
                 "this shallow clone does not reach the commit where the change left its base; "
@@ -50,24 +50,24 @@ class Repository:
         return self._try("rev-parse", "--is-shallow-repository") == "true"
 
     def tree(self, commit: str) -> dict[str, Blob]:
-        rows = (each.split("\t", 1) for each in git_listing(self.root, "ls-tree", "-r", "-z", "--full-tree", commit))
+        rows = (entry.split("\t", 1) for entry in git_listing(self.root, "ls-tree", "-r", "-z", "--full-tree", commit))
         return _blobs((path, *about.split()[::2]) for about, path in rows)
 
     def index(self) -> dict[str, Blob]:
-        rows = (each.split("\t", 1) for each in git_listing(self.root, "ls-files", "-z", "--stage"))
+        rows = (entry.split("\t", 1) for entry in git_listing(self.root, "ls-files", "-z", "--stage"))
         return _blobs((path, *about.split()[:2]) for about, path in rows)
 
     def working_paths(self) -> list[str]:
-        """Tracked or not, but for what git ignores. A submodule is listed as its folder."""
+        """Lists the files, tracked or not, that git does not ignore. A submodule is listed as its folder."""
         return sorted(set(git_listing(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")))
 
     def sizes(self, blobs: Iterable[Blob]) -> dict[str, int]:
-        listed = run_git(self.root, "cat-file", "--batch-check", given="".join(f"{each.id}\n" for each in blobs))
+        listed = run_git(self.root, "cat-file", "--batch-check", given="".join(f"{blob.id}\n" for blob in blobs))
         return {row[0]: int(row[2]) for row in map(str.split, listed.decode().splitlines()) if len(row) == 3}
 
     def contents(self, blobs: Iterable[Blob]) -> dict[str, bytes]:
-        """By id."""
-        output = run_git(self.root, "cat-file", "--batch", given="".join(f"{each.id}\n" for each in blobs))
+        """Returns each blob's content by its id."""
+        output = run_git(self.root, "cat-file", "--batch", given="".join(f"{blob.id}\n" for blob in blobs))
         found, at = {}, 0
         while at < len(output):
             end = output.index(b"\n", at)

@@ -14,7 +14,7 @@ from counterexample.text_files import read_bytes
 
 
 class GitIgnored:
-    """Git is asked only for its settings, and for the files that it tracks in spite of a rule."""
+    """Applies a folder's ignore rules, asking git only for its settings and for the files that it tracks."""
 
     def __init__(self, root: Path) -> None:
         self._root = root.resolve()
@@ -28,7 +28,7 @@ class GitIgnored:
         return self._rules.ignores(path, is_folder)
 
     def is_tracked(self, path: str) -> bool:
-        """For a folder, whether any file in it is. Where git gives no answer, nothing is."""
+        """Says whether git tracks the file, or any file in the folder. Where git gives no answer, nothing is."""
         place = self._root / path
         repository = next(filter(_is_repository, place.parents), None)
         return repository is not None and place.relative_to(repository).as_posix() in self._tracked(repository)
@@ -42,7 +42,7 @@ class GitIgnored:
                 yield from parse_rules(str(file), read_bytes(str(file)), folder, self._ignore_case)
 
     def _configured_files(self, repository: Path) -> list[Path]:
-        """The user's own rules and the repository's, weakest first."""
+        """Returns the files of the user's own rules and of the repository's, weakest first."""
         git_folder = _git_folder(repository)
         if os.path.isdir(git_folder) and not os.access(git_folder, os.X_OK):
             raise InvalidInput(f"cannot read the ignore rules in {git_folder}: Permission denied")
@@ -60,7 +60,7 @@ def _is_repository(folder: Path) -> bool:
 
 
 def _git_folder(repository: Path) -> Path:
-    """In a submodule or a second working tree, .git is a file that leads to it."""
+    """Finds git's own folder. In a submodule or a second working tree, .git is a file that leads to it."""
     folder = repository / ".git"
     if os.path.isfile(folder):
         folder = repository / os.fsdecode(read_bytes(str(folder))).removeprefix("gitdir:").strip(" \r\n\0")

@@ -26,7 +26,7 @@ class Rule(NamedTuple):
 
 
 def parse_rules(name: str, content: bytes, folder: str, ignore_case: bool = False) -> list[Rule]:
-    """Names are bytes to git, so a file in a code page still works."""
+    """Reads a file of ignore rules as bytes, as git does, so a file in a code page still works."""
     check_file_size(name, len(content))
     if b"\0" in (lines := as_utf8(content)):
         decode_text(name, content)
@@ -45,7 +45,7 @@ def parse_rules(name: str, content: bytes, folder: str, ignore_case: bool = Fals
 
 
 class IgnoreRules:
-    """The rules of a tree of folders, each read when it is first needed. The top folder's path is empty."""
+    """Holds the rules of a tree of folders, each read when it is first needed. The top folder's path is empty."""
 
     def __init__(self, rules_in: Callable[[str], Iterable[Rule]], root: str = "") -> None:
         """The user chose `root`, so rules that ignore that folder as a whole do not count."""
@@ -59,7 +59,10 @@ class IgnoreRules:
                 self._waived.add(rule)
 
     def ignores(self, path: str, is_folder: bool) -> bool:
-        """`path` is from the root. The caller asks about the folders above it too."""
+        """Says whether a rule ignores the path, which is from the root.
+
+        The caller asks about the folders above it too.
+        """
         rule = self._deciding(self._prefix + path, is_folder)
         return bool(rule and rule.ignores)
 
@@ -71,7 +74,7 @@ class IgnoreRules:
         return None
 
     def _collect(self, folder: str) -> list[Rule]:
-        """Strongest first."""
+        """Returns the rules that hold in a folder, strongest first."""
         outer = self._in_force(posixpath.dirname(folder)) if folder else []
         own = list(self._rules_in(folder))
         return own[::-1] + outer if own else outer

@@ -30,7 +30,7 @@ class Header(NamedTuple):
 
 
 class Includes:
-    """A folder that the user pointed at, by a source in it or by -I, is read even if git ignores it as a whole."""
+    """Finds headers. A folder that the user pointed at, by a source or by -I, is read even if git ignores it whole."""
 
     def __init__(self) -> None:
         self._folder = cache(Folder)
@@ -49,7 +49,7 @@ class Includes:
                         yield Header(name, folder, is_sent)
 
     def sends(self, header: Path, found_from: Path) -> bool:
-        """Both the name that leads to it and the file behind that name must be ones that are sent."""
+        """Says whether both the name that leads to a header and the file behind that name are ones that are sent."""
         base = Path(os.path.realpath(found_from))
         for path in {Path(os.path.realpath(header.parent), header.name), Path(os.path.realpath(header))}:
             root = Path(os.path.commonpath([base, path.parent]))
@@ -84,7 +84,7 @@ def local_headers(sources: Iterable[File], flags: Sequence[str] = ()) -> list[Fi
 
 
 def is_c_file(path: Path) -> bool:
-    """Both its name and the file behind that name must be those of a source or a header."""
+    """Says whether both the path and the file behind it are named like a C or C++ source or header."""
     return _has_c_ending(path.name) and os.path.isfile(path) and _has_c_ending(os.path.realpath(path))
 
 

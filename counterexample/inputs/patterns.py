@@ -27,7 +27,10 @@ def glob(pattern: str) -> Matcher:
 
 
 def matcher(patterns: Iterable[str]) -> Matcher:
-    """From the project's root. `*` stays within a folder and `**` does not; a folder's name covers all in it."""
+    """Matches paths from the project's root.
+
+    `*` stays within a folder and `**` does not; a folder's name covers all in it.
+    """
     globs: list[Matcher] = []
     for pattern in patterns:
         try:
@@ -38,7 +41,7 @@ def matcher(patterns: Iterable[str]) -> Matcher:
 
 
 def _composed(name: str) -> str:
-    """macOS may store an accent apart from its letter, and in an ASCII locale a name comes as escaped bytes."""
+    """Normalises a name, since macOS may store an accent apart, and an ASCII locale gives escaped bytes."""
     return unicodedata.normalize("NFC", name.encode(errors="surrogateescape").decode(errors="surrogateescape"))
 
 

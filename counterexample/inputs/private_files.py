@@ -11,5 +11,5 @@ _TEMPLATE = re.compile(r"\.env.*[._-](?:example|sample|template|dist)|(?:example
 
 
 def is_private(path: str) -> bool:
-    """The name of any folder on its path counts too."""
+    """Says whether the file, or any folder on its path, is named like one that holds keys."""
     return any(_PRIVATE.fullmatch(name) and not _TEMPLATE.fullmatch(name) for name in path.split("/"))

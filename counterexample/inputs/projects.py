@@ -17,7 +17,10 @@ from counterexample.v1.repair_pb2 import Change
 
 
 def read_project(folder: str, *, is_commit: bool = False) -> Project:
-    """Without what git ignores, and with the Python packages that it uses. A link shows only a file that is sent."""
+    """Gathers a project without what git ignores, and with the Python packages that it uses.
+
+    A link shows only a file that is sent.
+    """
     from counterexample.inputs.site_packages import libraries_for  # importlib.metadata would slow every command's start
 
     root = Path(folder)
@@ -54,7 +57,7 @@ def read_project(folder: str, *, is_commit: bool = False) -> Project:
 
 
 def write_changes(root: Path, sent: dict[str, bytes], changes: Iterable[Change]) -> None:
-    """All or none, and only if every file is still as it was sent, since the verdict was on those."""
+    """Applies all the changes or none, and only if every file is as it was sent, since the verdict was on those."""
     changes = list(changes)
     for path, content in sent.items():
         with suppress(OSError):

@@ -17,15 +17,19 @@ _OURSELVES = "counterexample"
 def libraries_for(
     root: Path, files: Iterable[File], commands: list[str], is_excluded: Callable[[str], bool]
 ) -> Iterator[tuple[str, bytes]]:
-    """Those that its code imports or its commands name, and all that these require."""
-    installed = {_key(each.name): each for each in distributions(path=[str(_site_packages(root))]) if each.name}
+    """Yields the files of the packages that the code imports or the commands name, and of all that these require."""
+    installed = {
+        _key(distribution.name): distribution
+        for distribution in distributions(path=[str(_site_packages(root))])
+        if distribution.name
+    }
     words = {word for command in commands for word in re.findall(r"[\w./-]+", command)}
     own = set()
-    for file in (each for each in files if each.name.endswith(".py")):
+    for file in (source for source in files if source.name.endswith(".py")):
         own |= {PurePosixPath(file.name).stem, *file.name.split("/")[:2]}
         found = _IMPORT.findall(file.content.replace(b"\0", b""))
         words |= {name.split(".")[0] for pair in found for name in re.findall(r"[\w.]+", b" ".join(pair).decode())}
-    pending = [key for key, each in installed.items() if _offers(each) & (words - own)]
+    pending = [key for key, distribution in installed.items() if _offers(distribution) & (words - own)]
     if "pytest" in pending:  # which finds its plugins without being told
         wanted = {_key(word) for word in words}
         pending += [key for key in installed if key.startswith("pytest-") and (key in wanted or _is_own(root))]
@@ -33,8 +37,12 @@ def libraries_for(
     while pending:
         if (key := pending.pop()) not in seen and (distribution := installed.get(key)) and not is_excluded(key):
             seen.add(key)
-            required = (each for each in distribution.requires or () if "extra" not in each.partition(";")[2])
-            pending += [_key(re.split(r"[^\w.-]", each)[0]) for each in required]
+            required = (
+                requirement
+                for requirement in distribution.requires or ()
+                if "extra" not in requirement.partition(";")[2]
+            )
+            pending += [_key(re.split(r"[^\w.-]", requirement)[0]) for requirement in required]
             for name, content in _files(distribution):
                 if name not in sent:
                     sent.add(name)
@@ -42,9 +50,9 @@ def libraries_for(
 
 
 def _site_packages(root: Path) -> Path:
-    """Of the project's own virtualenv; or else of the active one; or else ours."""
+    """Finds site-packages in the project's own virtualenv, or else in the active one, or else in ours."""
     homes = [root / ".venv", root / "venv", *map(Path, filter(None, [os.environ.get("VIRTUAL_ENV")]))]
-    found = (each for home in homes for each in sorted(home.glob("lib/python*/site-packages")))
+    found = (folder for home in homes for folder in sorted(home.glob("lib/python*/site-packages")))
     return next(found, Path(sysconfig.get_path("purelib")))
 
 
@@ -54,17 +62,23 @@ def _is_own(root: Path) -> bool:
 
 def _offers(distribution: Distribution) -> set[str]:
     # `files` makes a path of every line, which for a whole virtualenv takes seconds.
-    listing = distribution.read_text("RECORD") or "".join(f"{each},\n" for each in distribution.files or ())
+    listing = distribution.read_text("RECORD") or "".join(f"{file},\n" for file in distribution.files or ())
     modules = set(_TOP_MODULE.findall(listing))
-    return modules | {each.name for each in distribution.entry_points if each.group == "console_scripts"}
+    return modules | {
+        entry_point.name for entry_point in distribution.entry_points if entry_point.group == "console_scripts"
+    }
 
 
 def _files(distribution: Distribution) -> Iterator[tuple[str, bytes]]:
-    for each in distribution.files or ():
-        place = Path(str(each.locate()))
-        if ".." not in each.parts and not each.is_absolute() and each.suffix != ".pyc" and place.is_file():
-            yield each.as_posix(), place.read_bytes()
-    for script in (each for each in distribution.entry_points if each.group == "console_scripts" and each.attr):
+    for file in distribution.files or ():
+        place = Path(str(file.locate()))
+        if ".." not in file.parts and not file.is_absolute() and file.suffix != ".pyc" and place.is_file():
+            yield file.as_posix(), place.read_bytes()
+    for script in (
+        entry_point
+        for entry_point in distribution.entry_points
+        if entry_point.group == "console_scripts" and entry_point.attr
+    ):
         call = f"import importlib, sys\nsys.exit(importlib.import_module({script.module!r}).{script.attr}())\n"
         yield f"bin/{script.name}", call.encode()
 

@@ -16,7 +16,7 @@ _NOT_WRITTEN_HERE = re.compile(r"(?:^|/)node_modules/|\.d\.[cm]?ts$|\.min\.js$")
 
 
 def language_of(path: str) -> str:
-    """Empty for what is not source of the project's own."""
+    """Returns a file's language, or "" for what is not source of the project's own."""
     return "" if _NOT_WRITTEN_HERE.search(path) else _LANGUAGES.get(PurePosixPath(path).suffix, "")
 
 

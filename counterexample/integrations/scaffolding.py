@@ -23,7 +23,7 @@ _NUMBER = re.compile(
 
 
 class Roles(NamedTuple):
-    """Each is a function's name, a call of it, or either with `*N` after it for N threads."""
+    """A role lists functions' names or calls of them, each with an optional `*N` after it for N threads."""
 
     setup: Sequence[str]
     entries: Sequence[str]
@@ -45,19 +45,19 @@ class _Call(NamedTuple):
 
 
 def scaffold(program: Interleave, roles: Roles, hook: str, driver_stem: str) -> Scaffold:
-    texts = {each.name: _COMMENT.sub(" ", plain_spaces(lossy_text(each.content))) for each in program.files}
-    sources = [each.source for each in program.units if not has_main(texts[each.source].encode())]
+    texts = {file.name: _COMMENT.sub(" ", plain_spaces(lossy_text(file.content))) for file in program.files}
+    sources = [unit.source for unit in program.units if not has_main(texts[unit.source].encode())]
     if not sources:
         raise InvalidInput("every source has a main; `counterexample interleave` can search such a program as it is")
     if not (roles.entries or roles.workers):
         raise InvalidInput("name at least one function to run on a thread, with --entry or --worker")
-    is_cpp = any(not each.endswith(".c") for each in sources)
+    is_cpp = any(not source.endswith(".c") for source in sources)
     driver = f"{driver_stem}.{'cpp' if is_cpp else 'c'}"
     texts = {path: text for path, text in texts.items() if path in sources or not path.endswith(SOURCE_ENDINGS)}
-    setup, entries, workers, checks = ([_call(each, texts, driver) for each in role] for role in roles)
+    setup, entries, workers, checks = ([_call(given, texts, driver) for given in role] for role in roles)
     if len(entries) == 1 and not workers and "*" not in roles.entries[0].rpartition(")")[2]:
         entries = [entries[0]._replace(threads=2)]  # alone, it has nothing to race with
-    if sum(each.threads for each in (*entries, *workers)) > _MOST_THREADS:
+    if sum(call.threads for call in (*entries, *workers)) > _MOST_THREADS:
         raise InvalidInput(f"a driver may start at most {_MOST_THREADS} threads")
     flags = _flags([*program.flags, *(flag for unit in program.units if unit.source in sources for flag in unit.flags)])
     files = {
@@ -72,11 +72,11 @@ def _call(given: str, texts: dict[str, str], driver: str) -> _Call:
         raise InvalidInput(f"{given[:100]!r} is not a function's name or a call, such as submit or 'submit(1)*2'")
     name, arguments = asked[1], asked[2]
     head = _RESULT + name.rpartition("::")[2] + _PARAMETERS
-    found = [(path, each) for path, text in texts.items() for each in re.finditer(head, text, re.MULTILINE)]
-    found = [each for each in found if not re.search(r"\b(?:return|else|new|throw|case)\b", each[1][1])]
+    found = [(path, match) for path, text in texts.items() for match in re.finditer(head, text, re.MULTILINE)]
+    found = [candidate for candidate in found if not re.search(r"\b(?:return|else|new|throw|case)\b", candidate[1][1])]
     if not found:
         raise InvalidInput(f"no source or header declares a function {name}")
-    path, declared = min(found, key=lambda each: each[0].endswith(SOURCE_ENDINGS))
+    path, declared = min(found, key=lambda candidate: candidate[0].endswith(SOURCE_ENDINGS))
     if not path.endswith(SOURCE_ENDINGS):
         needs = f'#include "{relpath(path, dirname(driver) or ".")}"'
     elif re.search(r"\bstatic\b", declared[1]):
@@ -86,7 +86,9 @@ def _call(given: str, texts: dict[str, str], driver: str) -> _Call:
         needs = " ".join(f"{linkage}{declared[1]}{name}({declared[2]});".split())
     if arguments is None:
         arguments = ", ".join(
-            _argument(name, each.strip()) for each in declared[2].split(",") if each.strip() not in ("", "void")
+            _argument(name, parameter.strip())
+            for parameter in declared[2].split(",")
+            if parameter.strip() not in ("", "void")
         )
     return _Call(name, f"{name}({arguments});", int(asked[3] or 1), needs)
 
@@ -104,8 +106,8 @@ def _driver(
 ) -> Iterator[str]:
     yield "/* Runs the service's entry functions side by side. Add assertions for whatever must always hold. */"
     yield from ("#include <assert.h>", "#include <pthread.h>", "#include <stddef.h>", "#include <stdint.h>", "")
-    needs = dict.fromkeys(each.needs for each in (*setup, *entries, *workers, *checks))
-    yield from sorted(needs, key=lambda each: not each.startswith("#"))
+    needs = dict.fromkeys(call.needs for call in (*setup, *entries, *workers, *checks))
+    yield from sorted(needs, key=lambda line: not line.startswith("#"))
     yield ""
     yield "/* Counterexample supplies this. It returns once the other threads have ended or only wait for work. */"
     yield 'extern "C" ' * is_cpp + "void counterexample_settle(void);"
@@ -114,16 +116,16 @@ def _driver(
         function = f"run_{call.name.rpartition('::')[2]}_{number}"
         yield from ("", f"static void *{function}(void *unused) {{", f"    {call.statement}", "    return NULL;", "}")
         starts += [function] * call.threads
-    yield from ("", "int main(void) {", *(f"    {each.statement}" for each in setup))
+    yield from ("", "int main(void) {", *(f"    {call.statement}" for call in setup))
     yield f"    pthread_t threads[{len(starts)}];"
-    yield from (f"    pthread_create(&threads[{at}], NULL, {each}, NULL);" for at, each in enumerate(starts))
-    waiting = sum(each.threads for each in workers)
+    yield from (f"    pthread_create(&threads[{at}], NULL, {start}, NULL);" for at, start in enumerate(starts))
+    waiting = sum(call.threads for call in workers)
     yield from (f"    pthread_join(threads[{at}], NULL);" for at in range(waiting, len(starts)))
-    yield from ("    counterexample_settle();", *(f"    {each.statement}" for each in checks), "    return 0;", "}")
+    yield from ("    counterexample_settle();", *(f"    {call.statement}" for call in checks), "    return 0;", "}")
 
 
 def _flags(words: Sequence[str]) -> list[str]:
-    """A project has one list for all its sources, so each flag is joined to its path and kept once."""
+    """Joins each flag to its path and keeps it once, since a project has one list for all its sources."""
     joined: list[str] = []
     for previous, word in zip(["", *words], words, strict=False):
         joined[-1:] = [previous + word] if previous in PATH_FLAGS else [*joined[-1:], word]

@@ -23,14 +23,14 @@ _TOKEN_NAMES = {
 
 
 def plan_document(cloud: "Cloud", steps: list[Step]) -> dict[str, Any]:
-    listed = [each._asdict() | {"monthly_usd": round(each.monthly_usd, 2)} for each in steps]
+    listed = [step._asdict() | {"monthly_usd": round(step.monthly_usd, 2)} for step in steps]
     return _heading(cloud, steps) | {"steps": listed}
 
 
 def show_plan(terminal: Terminal, cloud: "Cloud", steps: list[Step]) -> None:
     heading = _heading(cloud, steps)
     _show_heading(terminal, heading)
-    _table(terminal, [(each.action, each.kind, each.name, _monthly(each.monthly_usd), each.detail) for each in steps])
+    _table(terminal, [(step.action, step.kind, step.name, _monthly(step.monthly_usd), step.detail) for step in steps])
     terminal.line()
     terminal.line(
         (f"About {_monthly(heading['monthly_usd'])}", "bold"), f", busy or idle, at the list prices of {AS_OF}."
@@ -39,11 +39,11 @@ def show_plan(terminal: Terminal, cloud: "Cloud", steps: list[Step]) -> None:
 
 
 def show_remains(terminal: Terminal, cloud: "Cloud", steps: list[Step]) -> None:
-    if not (kept := [each for each in steps if not each.changes_something]):
+    if not (kept := [step for step in steps if not step.changes_something]):
         terminal.line(f"Nothing that `up` made for {cloud.name} is left in {cloud.project_id}.")
         return
     terminal.line("These are kept, and `up` will use them again:")
-    _table(terminal, [(each.kind, each.name, _monthly(each.monthly_usd), each.detail) for each in kept])
+    _table(terminal, [(step.kind, step.name, _monthly(step.monthly_usd), step.detail) for step in kept])
 
 
 def status_document(
@@ -53,15 +53,15 @@ def status_document(
     tokens = {"judge0": record.judge0_token} if alone else {"first": record.first_token}
     if with_others and not alone:
         tokens |= {"operator": record.operator_token} | ({"lab": record.lab_token} if record.choices.web else {})
-    current = [each for each in parts if each.is_current]
-    is_whole = bool(record.current) and {each.name for each in current}.issuperset(record.current)
-    entry = next((each.address for each in current if each.role == ("judge0" if alone else "orchestrator")), "")
+    current = [part for part in parts if part.is_current]
+    is_whole = bool(record.current) and {part.name for part in current}.issuperset(record.current)
+    entry = next((part.address for part in current if part.role == ("judge0" if alone else "orchestrator")), "")
     return _heading(cloud, parts) | {
-        "ready": is_whole and all(each.state == "running" for each in current),
+        "ready": is_whole and all(part.state == "running" for part in current),
         "parts": [
-            each._asdict()
-            | {"monthly_usd": round(each.monthly_usd, 2), "isolation": each.isolation and each.isolation._asdict()}
-            for each in parts
+            part._asdict()
+            | {"monthly_usd": round(part.monthly_usd, 2), "isolation": part.isolation and part.isolation._asdict()}
+            for part in parts
         ],
         "smoke_tests": proofs,
         "tokens": {kind: token for kind, token in tokens.items() if token and with_token},
@@ -72,7 +72,10 @@ def status_document(
 def show_status(terminal: Terminal, status: dict[str, Any]) -> None:
     parts = status["parts"]
     _show_heading(terminal, status)
-    rows = [(p["name"], p["role"] if p["is_current"] else f"old {p['role']}", p["state"], p["address"]) for p in parts]
+    rows = [
+        (part["name"], "old " * (not part["is_current"]) + part["role"], part["state"], part["address"])
+        for part in parts
+    ]
     _table(terminal, rows)
     terminal.line()
     for part in parts:
@@ -84,9 +87,9 @@ def show_status(terminal: Terminal, status: dict[str, Any]) -> None:
     for proof in dict.fromkeys(status["smoke_tests"]):
         terminal.line(f"Smoke test: {proof}")
     terminal.line(f"Cost as it stands: about {_monthly(status['monthly_usd']) or 'nothing'}.")
-    if not any(each["is_current"] and each["role"] != "database" for each in parts):
+    if not any(part["is_current"] and part["role"] != "database" for part in parts):
         terminal.line("No endpoint is in service. Run `counterexample deploy up`.")
-    elif any(not each["is_current"] and each["role"] != "database" for each in parts):
+    elif any(not part["is_current"] and part["role"] != "database" for part in parts):
         terminal.line("Old endpoints are kept. Once clients have moved, run `counterexample deploy up --retire-old`.")
     if status["tokens"]:
         terminal.line()
@@ -116,7 +119,7 @@ def _example(record: "Record", address: str) -> list[str]:
 
 
 def _heading(cloud: "Cloud", priced: Sequence["Step | Part"]) -> dict[str, Any]:
-    total = round(sum(each.monthly_usd for each in priced), 2)
+    total = round(sum(item.monthly_usd for item in priced), 2)
     return {"name": cloud.name, "project": cloud.project_id, "region": cloud.region, "monthly_usd": total}
 
 

@@ -15,7 +15,7 @@ _MOST_NAMED = 3
 
 
 def story(events: Sequence[Event]) -> Iterator[Line]:
-    """Nothing for a run that only searched: its report says it all."""
+    """Tells a run's events in order, unless it only searched, since its report then says it all."""
     if not any(event.HasField("model_called") or event.HasField("evaluated") for event in events):
         return
     yield from ((), (("Story", "bold"),))
@@ -27,7 +27,7 @@ def story(events: Sequence[Event]) -> Iterator[Line]:
 
 
 def headline(event: Event) -> str:
-    """For the events that are worth a line while the run goes on."""
+    """Describes an event that is worth a line while the run goes on, and returns "" for any other."""
     match event.WhichOneof("kind"):
         case "model_called":
             return "  ".join(models.call_cells(event.model_called))
@@ -56,7 +56,7 @@ def event_json(event: Event) -> dict[str, Any]:
 def _aside(event: Event) -> str:
     match event.WhichOneof("kind"):
         case "started":
-            return "started" + "".join(f", carrying on run {each}" for each in event.started.resumes[-1:])
+            return "started" + "".join(f", carrying on run {run_id}" for run_id in event.started.resumes[-1:])
         case "model_asked":
             call = event.model_asked
             return f"asked {call.model} ({call.step.replace('_', ' ')}): {call.reason}"

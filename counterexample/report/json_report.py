@@ -49,14 +49,14 @@ def _common(report: pb.Report) -> Document:
         "notes": list(report.notes),
         "suggestions": list(report.suggestions),
         "replayed": view.is_replayed(report),
-        "model_calls": [_model_call(each) for each in report.model_calls],
-        "proposals": {each.step: each.source for each in report.proposals},
-        "facts": [fields(each, "claim", "url", "quote") for each in report.facts],
+        "model_calls": [_model_call(call) for call in report.model_calls],
+        "proposals": {proposal.step: proposal.source for proposal in report.proposals},
+        "facts": [fields(fact, "claim", "url", "quote") for fact in report.facts],
         "stats": {
             "inputs": stats.inputs,
             "seconds": round(stats.seconds, 4),
             **spending(stats.spending),
-            "families": {each.family: each.inputs for each in stats.families},
+            "families": {family.family: family.inputs for family in stats.families},
             "found_by": stats.found_by or None,
             "answers_compared": stats.answers_compared,
             "oracle_silent": stats.oracle_silent,
@@ -74,7 +74,7 @@ def _common(report: pb.Report) -> Document:
 def isolation(message: sandbox_pb2.Isolation) -> Document:
     return {
         "tier": word(sandbox_pb2.Tier, message.tier),
-        "layers": [fields(each, "name", "active", "detail") for each in message.layers],
+        "layers": [fields(layer, "name", "active", "detail") for layer in message.layers],
         "gaps": list(message.gaps),
     }
 
@@ -108,7 +108,7 @@ def _finding(finding: pb.Finding) -> Document:
         "line": finding.line,
         "difference": finding.difference,
         "transcript": finding.transcript,
-        "earlier_calls": [_call(each) for each in finding.earlier_calls],
+        "earlier_calls": [_call(call) for call in finding.earlier_calls],
     }
     return required | {name: value for name, value in optional.items() if value}
 
@@ -120,17 +120,17 @@ def _suspect(suspect: pb.Suspect) -> Document:
 def _call(call: pb.Call) -> Document:
     if call.HasField("stdin"):
         return {"call": call.text, "stdin": call.stdin}
-    return {"call": call.text, "args": [_plain(each) for each in call.args]}
+    return {"call": call.text, "args": [_plain(argument) for argument in call.args]}
 
 
 def _plain(message: pb.Value) -> Any:
-    """As near as JSON comes: tuples and sets as lists, a map with other keys than strings as a list of pairs."""
+    """Converts a value for JSON: tuples and sets become lists, and a map with other keys than strings becomes pairs."""
     match kind := message.WhichOneof("kind"):
         case "list" | "tuple" | "set":
-            return [_plain(each) for each in getattr(message, kind).items]
+            return [_plain(item) for item in getattr(message, kind).items]
         case "map":
             entries = [
-                [_plain(key), _plain(each)] for key, each in zip(message.map.keys, message.map.values, strict=True)
+                [_plain(key), _plain(value)] for key, value in zip(message.map.keys, message.map.values, strict=True)
             ]
             return dict(entries) if all(isinstance(key, str) for key, _ in entries) else entries
         case "real" if not math.isfinite(message.real):
@@ -145,17 +145,18 @@ def _spec(spec: pb.Spec) -> Document:
         "function": spec.function,
         **({"input_format": spec.input_format} if spec.HasField("input_format") else {}),
         "parameters": [
-            {"name": each.name, "type": each.type, "source": word(pb.Source, each.source)} for each in spec.parameters
+            {"name": parameter.name, "type": parameter.type, "source": word(pb.Source, parameter.source)}
+            for parameter in spec.parameters
         ],
         "constraints": [
             {
-                "expression": each.expression,
-                "source": word(pb.Source, each.source),
-                "quote": each.quote or None,
-                "force": word(pb.Force, each.force),
-                **(fields(each, "url") if each.url else {}),
+                "expression": constraint.expression,
+                "source": word(pb.Source, constraint.source),
+                "quote": constraint.quote or None,
+                "force": word(pb.Force, constraint.force),
+                **(fields(constraint, "url") if constraint.url else {}),
             }
-            for each in spec.constraints
+            for constraint in spec.constraints
         ],
         "not_understood": list(spec.not_understood),
         "sentences": [
@@ -185,38 +186,38 @@ def _coverage(coverage: strength_pb2.Coverage) -> Document:
     return {
         "branches": coverage.branches,
         "branches_taken": coverage.branches_taken,
-        "never_reached": [fields(each, "line", "text") for each in coverage.never_reached],
-        "one_sided": [fields(each, "line", "text", "remark") for each in coverage.one_sided],
+        "never_reached": [fields(place, "line", "text") for place in coverage.never_reached],
+        "one_sided": [fields(place, "line", "text", "remark") for place in coverage.one_sided],
     }
 
 
 def _mutation(mutation: strength_pb2.Mutation) -> Document:
-    survivors = [fields(each, "line", "before", "after") for each in mutation.survivors]
+    survivors = [fields(mutant, "line", "before", "after") for mutant in mutation.survivors]
     return {"mutants": mutation.mutants, "caught": mutation.caught, "survivors": survivors}
 
 
 def _growth(growth: strength_pb2.Growth) -> Document:
     measurements = [
-        {"size": each.size, "seconds": round(each.seconds, 4), "stopped": each.was_stopped}
-        for each in growth.measurements
+        {"size": measured.size, "seconds": round(measured.seconds, 4), "stopped": measured.was_stopped}
+        for measured in growth.measurements
     ]
     return {"summary": growth.summary, "size_of": growth.size_of, "measurements": measurements}
 
 
 def _repair(report: pb.Report) -> Document:
-    """A project's result is at the top level; an attack's is its `fix`."""
+    """Gives a project's result at the top level, and an attack's as its `fix`."""
     result = report.repair
     shared: Document = {
         "rules": [
-            {"id": each.rule_id, "passed": each.status == repair_pb2.RULE_STATUS_PASSED} | _rule(each)
-            for each in result.rules
+            {"id": rule.rule_id, "passed": rule.status == repair_pb2.RULE_STATUS_PASSED} | _rule(rule)
+            for rule in result.rules
         ],
         "patch": result.patch,
-        "attempts": [_attempt(each) for each in report.attempts],
+        "attempts": [_attempt(attempt) for attempt in report.attempts],
     }
     if view.job(report) in ("repair", "verify"):
         if result.caveat:
-            shared["not_applicable"] = [{"id": each.rule_id, "reason": each.evidence} for each in result.not_applicable]
+            shared["not_applicable"] = [{"id": rule.rule_id, "reason": rule.evidence} for rule in result.not_applicable]
             shared["caveat"] = result.caveat
         return shared | {"dispatch": _dispatch(result.next) if result.HasField("next") else None}
     fix = {"verified": result.verified, "reason": result.reason or None, **shared}
@@ -232,7 +233,7 @@ def _rule(rule: repair_pb2.RuleResult) -> Document:
 
 def _attempt(attempt: repair_pb2.Attempt) -> Document:
     plain = fields(attempt, "attempt_number", "rule_id", "reason", "diff")
-    failures = [fields(each, "rule_id") | _rule(each) for each in attempt.failures]
+    failures = [fields(rule, "rule_id") | _rule(rule) for rule in attempt.failures]
     return plain | {"outcome": word(repair_pb2.AttemptOutcome, attempt.outcome), "failures": failures}
 
 
@@ -243,11 +244,11 @@ def _dispatch(dispatch: repair_pb2.Dispatch) -> Document:
         "passing_rules_locked": list(dispatch.passing_rules_locked),
         "failed_rule": {"rule_id": dispatch.failed_rule.rule_id} | _rule(dispatch.failed_rule),
         "other_failing_rules": list(dispatch.other_failing_rules),
-        "other_failures": [fields(each, "rule_id") | _rule(each) for each in dispatch.other_failures],
+        "other_failures": [fields(rule, "rule_id") | _rule(rule) for rule in dispatch.other_failures],
         "goal": dispatch.goal or None,
         "files": [
-            {"path": each.path, "editable": each.editable, "first_line": each.first_line, "lines": list(each.lines)}
-            for each in dispatch.files
+            {"path": file.path, "editable": file.editable, "first_line": file.first_line, "lines": list(file.lines)}
+            for file in dispatch.files
         ],
     }
 
@@ -273,8 +274,12 @@ def _review(report: pb.Report, common: Document) -> Document:
         "verdict": common["verdict"],
         "findings": list(map(_review_finding, reviews.findings(report))),
         "skipped": [
-            {**_review_place(each), "reason": word(review_pb2.SkipReason, each.skip_reason), "detail": each.detail}
-            for each in reviews.skipped(report)
+            {
+                **_review_place(function),
+                "reason": word(review_pb2.SkipReason, function.skip_reason),
+                "detail": function.detail,
+            }
+            for function in reviews.skipped(report)
         ],
         "functions": list(map(_reviewed_function, report.reviewed)),
         "stats": common["stats"],

@@ -16,7 +16,7 @@ _LEFT_OUT = "{} left out for want of room."
 
 
 def code_span(text: str) -> str:
-    """On one line. It is not fit for a table's cell, which a `|` would end."""
+    """Writes text as code on one line. It is not fit for a table's cell, which a `|` would end."""
     text = _with_short_runs(harmless(text))
     ticks = "`" * (_longest_run(text) + 1)
     padding = " " * ("`" in text or text != text.strip() or not text)
@@ -55,14 +55,14 @@ def _finding(finding: pb.ReviewFinding) -> str:
 
 
 def as_markdown(report: Report, *, most_characters: int | None = None) -> str:
-    """Sections that do not fit are left out whole, and counted."""
+    """Writes a review. Sections that do not fit are left out whole, and counted."""
     sections = [
         *([code_block(report.explanation, "text")] if report.explanation else ()),
         *map(_finding, reviews.findings(report)),
         _listing("Inconclusive", [(function, reviews.strength(function)) for function in reviews.undecided(report)]),
-        _listing("Skipped", [(each, reviews.reason(each)) for each in reviews.skipped(report)]),
-        _listing("Survived", [(each, reviews.strength(each)) for each in reviews.survivors(report)]),
-        *(code_block(each, "text") for each in report.notes),
+        _listing("Skipped", [(function, reviews.reason(function)) for function in reviews.skipped(report)]),
+        _listing("Survived", [(function, reviews.strength(function)) for function in reviews.survivors(report)]),
+        *(code_block(note, "text") for note in report.notes),
     ]
     text, left_out = f"## Counterexample review\n\n{reviews.summary(report)}", 0
     for section in filter(None, sections):
@@ -76,10 +76,10 @@ def as_markdown(report: Report, *, most_characters: int | None = None) -> str:
 
 def _listing(title: str, rows: list[tuple[pb.ReviewedFunction, str]]) -> str:
     lines = [
-        f"- {code_span(each.function)} at {code_span(f'{each.path}:{each.line}')}: {said}"
-        + (f". {code_span(each.detail)}" if each.detail else "")
-        + (f". To take it as meant, add {code_span(each.accept)} to `accept`" if each.accept else "")
-        for each, said in rows
+        f"- {code_span(function.function)} at {code_span(f'{function.path}:{function.line}')}: {said}"
+        + (f". {code_span(function.detail)}" if function.detail else "")
+        + (f". To take it as meant, add {code_span(function.accept)} to `accept`" if function.accept else "")
+        for function, said in rows
     ]
     return (
         "\n".join([f"<details><summary>{title}: {len(rows)}</summary>", "", *lines, "", "</details>"]) if rows else ""

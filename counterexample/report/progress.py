@@ -42,7 +42,7 @@ class _Status:
 
 @contextmanager
 def progress_display() -> Iterator[Callable[[Event], None]]:
-    """One line that rewrites itself on a terminal; elsewhere a line now and then, and none for a quick run."""
+    """Shows one line that rewrites itself on a terminal. Elsewhere it logs a line now and then, if the run is long."""
     terminal, status = Terminal(sys.stderr), _Status()
     if not terminal.is_interactive:
         logged_at = 0.0

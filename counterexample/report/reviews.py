@@ -7,15 +7,15 @@ from counterexample.v1.report_pb2 import Report
 
 
 def findings(report: Report) -> list[pb.ReviewFinding]:
-    return [each.finding for each in report.reviewed if each.HasField("finding")]
+    return [function.finding for function in report.reviewed if function.HasField("finding")]
 
 
 def skipped(report: Report) -> list[pb.ReviewedFunction]:
-    return [each for each in report.reviewed if each.outcome == pb.REVIEW_OUTCOME_SKIPPED]
+    return [function for function in report.reviewed if function.outcome == pb.REVIEW_OUTCOME_SKIPPED]
 
 
 def survivors(report: Report) -> list[pb.ReviewedFunction]:
-    return [each for each in report.reviewed if each.outcome == pb.REVIEW_OUTCOME_SURVIVED]
+    return [function for function in report.reviewed if function.outcome == pb.REVIEW_OUTCOME_SURVIVED]
 
 
 def undecided(report: Report) -> list[pb.ReviewedFunction]:
@@ -35,7 +35,7 @@ def headline(finding: pb.ReviewFinding) -> str:
 
 
 def evidence(finding: pb.ReviewFinding) -> list[tuple[str, str]]:
-    """Each line with its label."""
+    """Returns the call and its two results, each with its label."""
     labels = ("before", "now") if is_change(finding) else ("expected", "got")
     return [("call", finding.call), *zip(labels, (finding.expected, finding.actual), strict=True)]
 

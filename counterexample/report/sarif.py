@@ -31,10 +31,10 @@ def as_sarif(report: report_pb2.Report) -> dict[str, Any]:
     notifications = [
         {
             "level": "note",
-            "message": _message(f"{each.function} was skipped, {reviews.reason(each)}: {each.detail}"),
-            "locations": [_location(each)],
+            "message": _message(f"{function.function} was skipped, {reviews.reason(function)}: {function.detail}"),
+            "locations": [_location(function)],
         }
-        for each in reviews.skipped(report)
+        for function in reviews.skipped(report)
     ]
     notifications += [
         {
@@ -86,5 +86,5 @@ def _artifact(path: str) -> dict[str, str]:
 
 
 def _message(text: str) -> dict[str, str]:
-    """`[text](target)` would be a link, and `{0}` a placeholder."""
+    """Escapes a message, in which `[text](target)` would be a link and `{0}` a placeholder."""
     return {"text": text.replace("](", "] (").replace("{", "{{").replace("}", "}}")}

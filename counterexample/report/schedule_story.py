@@ -18,10 +18,10 @@ def where(place: pb.Place) -> str:
 
 
 def story_lines(finding: pb.ScheduleFinding) -> Iterator[StoryLine]:
-    names = {each.thread: each.name for each in finding.threads}
+    names = {thread.thread: thread.name for thread in finding.threads}
     name_width = max(map(len, names.values()), default=0)
-    place_width = max((len(where(each.place)) for each in finding.steps), default=0)
-    action_width = max((len(each.action) for each in finding.steps if len(each.action) <= _WIDEST_ACTION), default=0)
+    place_width = max((len(where(step.place)) for step in finding.steps), default=0)
+    action_width = max((len(step.action) for step in finding.steps if len(step.action) <= _WIDEST_ACTION), default=0)
 
     def who(thread: int) -> tuple[str, str]:
         return f"  {names.get(thread, ''):{name_width}}  ", f"bold {_COLOURS[thread % len(_COLOURS)]}"
@@ -39,8 +39,8 @@ def story_lines(finding: pb.ScheduleFinding) -> Iterator[StoryLine]:
         yield [who(step.thread), (f"{where(step.place):{place_width}}  ", ""), action, (step.place.text, "dim")]
     if finding.blocked:
         yield []
-    for blocked in sorted(finding.blocked, key=lambda each: (not each.holds, not each.held_by))[:_MOST_BLOCKED]:
-        holds = "".join(f"; it holds {each.object}{_since(each.place)}" for each in blocked.holds)
+    for blocked in sorted(finding.blocked, key=lambda thread: (not thread.holds, not thread.held_by))[:_MOST_BLOCKED]:
+        holds = "".join(f"; it holds {held.object}{_since(held.place)}" for held in blocked.holds)
         at = f" at {where(blocked.place)}" if blocked.place.line else ""
         yield [who(blocked.thread), (blocked.action, "red"), (f"{at and ','}{at}{holds}", "")]
     if len(finding.blocked) > _MOST_BLOCKED:

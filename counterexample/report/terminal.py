@@ -12,8 +12,10 @@ Line = tuple[Span, ...]
 
 
 def harmless(text: str) -> str:
-    """Control characters, which could move the cursor or hide text, become their escapes."""
-    return "".join(each if each.isprintable() else each.encode("unicode_escape").decode() for each in text)
+    """Escapes control characters, which could move the cursor or hide text."""
+    return "".join(
+        character if character.isprintable() else character.encode("unicode_escape").decode() for character in text
+    )
 
 
 def harmless_lines(text: str) -> str:
@@ -27,7 +29,7 @@ class Terminal:
         self.is_interactive = stream.isatty() and os.environ.get("TERM") != "dumb"
 
     def line(self, *spans: Span) -> None:
-        """Never wrapped, so that a call or a command can be copied."""
+        """Prints a line without wrapping it, so that a call or a command can be copied."""
         parts = [(harmless(span), "") if isinstance(span, str) else (harmless(span[0]), span[1]) for span in spans]
         if self.is_interactive and not os.environ.get("NO_COLOR"):
             from rich.style import Style
@@ -47,11 +49,11 @@ class Terminal:
             self.lines(lines)
 
     def text(self, text: str) -> None:
-        """Several lines, to be copied or saved."""
+        """Prints several lines, to be copied or saved."""
         self._write(harmless_lines(text))
 
     def exact(self, text: str) -> None:
-        """Byte for byte into a pipe or a file, for a program to read."""
+        """Writes byte for byte into a pipe or a file, for a program to read."""
         if self._stream.isatty():
             self.text(text.removesuffix("\n"))
         else:

@@ -12,7 +12,7 @@ from counterexample.v1.repair_pb2 import RULE_STATUS_PASSED, RuleResult
 
 
 class Outcome(NamedTuple):
-    """How a run came out. Each format has its own colour for a tone."""
+    """An outcome says how a run came out. Each format has its own colour for a tone."""
 
     title: str
     tone: str

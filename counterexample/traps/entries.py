@@ -27,7 +27,7 @@ class Trap(NamedTuple):
 
 
 def catalogue() -> dict[str, Trap]:
-    """By id."""
+    """Returns every trap by its id."""
     return {trap.id: trap for trap in _traps()}
 
 
@@ -43,7 +43,7 @@ def _traps() -> tuple[Trap, ...]:
 
 
 def _trap(entry: dict[str, Any]) -> Trap:
-    patterns = (Pattern(**{key: frozenset(listed) for key, listed in each.items()}) for each in entry["patterns"])
-    lists: dict[str, Any] = {key: tuple(each) for key, each in entry.items() if isinstance(each, list)}
+    patterns = (Pattern(**{key: frozenset(listed) for key, listed in pattern.items()}) for pattern in entry["patterns"])
+    lists: dict[str, Any] = {key: tuple(value) for key, value in entry.items() if isinstance(value, list)}
     lists["patterns"] = tuple(patterns)
     return Trap(**entry | lists)

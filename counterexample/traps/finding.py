@@ -13,7 +13,7 @@ class TrapCall(NamedTuple):
 
 
 def find_calls(source: str, language: str) -> list[TrapCall]:
-    """The first call of each trap, in source order. Code that does not parse has none."""
+    """Returns the first call of each trap, in source order. Code that does not parse has none."""
     by_callee: dict[str, list[tuple[Trap, Pattern]]] = {}
     for trap in catalogue().values():
         for pattern in trap.patterns if trap.language == language else ():

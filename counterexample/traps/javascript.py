@@ -50,7 +50,10 @@ def calls(source: str, wanted: Container[str]) -> Iterator[Call]:
 
 
 class _Names:
-    """What the file's names stand for. One that it binds anywhere is its own everywhere: a miss is the lesser harm."""
+    """Tracks what the file's names stand for.
+
+    One that it binds anywhere is its own everywhere: a miss is the lesser harm.
+    """
 
     def __init__(self, nodes: list[Node]) -> None:
         self._own: set[str] = set()
@@ -71,7 +74,7 @@ class _Names:
                 self._own_methods.add(_name(target.child_by_field_name("property")))
 
     def callee(self, node: Node | None) -> str:
-        """As the catalogue writes it, or "" for something of the file's own."""
+        """Names what is called as the catalogue does, or returns "" for something of the file's own."""
         if not node or node.type != "member_expression":
             return "" if _name(node) in self._own else _name(node)
         owner, name = _name(node.child_by_field_name("object")), _name(node.child_by_field_name("property"))
@@ -81,7 +84,7 @@ class _Names:
 
 
 def _call(callee: str, place: Node, arguments: list[Node], names: _Names) -> Call:
-    first, second = (*(_shapes(each, names) for each in arguments[:2]), NO_SHAPES, NO_SHAPES)[:2]
+    first, second = (*(_shapes(argument, names) for argument in arguments[:2]), NO_SHAPES, NO_SHAPES)[:2]
     return Call(callee, (place.start_point[0] + 1, place.start_point[1]), len(arguments), first, second)
 
 
@@ -93,7 +96,7 @@ def _shapes(node: Node | None, names: _Names) -> Shapes:
         case "string":
             return string_shapes(_text(node)[1:-1])
         case "template_string":
-            is_plain = all(each.type != "template_substitution" for each in node.named_children)
+            is_plain = all(child.type != "template_substitution" for child in node.named_children)
             return string_shapes(_text(node)[1:-1]) if is_plain else frozenset({"string"})
         case "number":
             shapes = {"number", f"number:{_text(node)}"}
@@ -102,7 +105,7 @@ def _shapes(node: Node | None, names: _Names) -> Shapes:
         case "identifier" | "member_expression":
             shapes = {"variable", f"name:{names.callee(node)}"}
         case "array" | "object":
-            shapes = {"container", *(["filled"] if any(each.type != "spread_element" for each in _parts(node)) else [])}
+            shapes = {"container", *(["filled"] if any(part.type != "spread_element" for part in _parts(node)) else [])}
         case "call_expression" | "new_expression":
             callee = names.callee(node.child_by_field_name(_CALLS[node.type]))
             is_container = node.type == "new_expression" or callee in _CONTAINER_MAKERS
@@ -117,7 +120,7 @@ def _shapes(node: Node | None, names: _Names) -> Shapes:
 
 
 def _result(function: Node) -> Node | None:
-    """What a function returns, if that is all that it does."""
+    """Returns what a function returns, if that is all that it does."""
     body = function.child_by_field_name("body")
     if not body or body.type != "statement_block":
         return _bare(body)
@@ -133,7 +136,7 @@ def _bare(node: Node | None) -> Node | None:
 
 
 def _parts(node: Node | None) -> list[Node]:
-    return [each for each in node.named_children if not each.is_extra] if node else []
+    return [child for child in node.named_children if not child.is_extra] if node else []
 
 
 def _operator(node: Node | None) -> str:

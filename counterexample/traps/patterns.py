@@ -7,7 +7,7 @@ NO_SHAPES: Shapes = frozenset()
 
 
 class Call(NamedTuple):
-    """An operator counts as a call, with its operands as arguments."""
+    """A call in the source may also be an operator, with its operands as arguments."""
 
     callee: str  # "math.sqrt", ".sort" or "%"
     position: tuple[int, int]  # line and column
@@ -19,7 +19,7 @@ class Call(NamedTuple):
 
 
 class Pattern(NamedTuple):
-    """Every condition must hold, and an empty one always does."""
+    """A pattern matches a call when every condition holds, and an empty one always does."""
 
     callees: frozenset[str]
     arguments: frozenset[int] = frozenset()

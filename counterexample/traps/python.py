@@ -30,9 +30,9 @@ def calls(source: str, wanted: Container[str]) -> Iterator[Call]:
     for node in nodes:
         if isinstance(node, ast.Call):
             if (callee := names.callee(node.func)) in wanted:
-                first, second = (*(_shapes(each, names) for each in node.args[:2]), NO_SHAPES, NO_SHAPES)[:2]
+                first, second = (*(_shapes(argument, names) for argument in node.args[:2]), NO_SHAPES, NO_SHAPES)[:2]
                 receiver = _shapes(node.func.value, names) if isinstance(node.func, ast.Attribute) else NO_SHAPES
-                keywords = frozenset(each.arg for each in node.keywords if each.arg)
+                keywords = frozenset(keyword.arg for keyword in node.keywords if keyword.arg)
                 yield Call(callee, _end(node.func), len(node.args), first, second, receiver, keywords)
         elif isinstance(node, (ast.BinOp, ast.AugAssign, ast.Compare)):
             for left, operator, right in _operations(node):
@@ -41,7 +41,10 @@ def calls(source: str, wanted: Container[str]) -> Iterator[Call]:
 
 
 class _Names:
-    """What the file's names stand for. One that it binds anywhere is its own everywhere: a miss is the lesser harm."""
+    """Tracks what the file's names stand for.
+
+    One that it binds anywhere is its own everywhere: a miss is the lesser harm.
+    """
 
     def __init__(self, nodes: list[ast.AST], wanted: Container[str]) -> None:
         self._wanted = wanted
@@ -63,17 +66,17 @@ class _Names:
                 case ast.arg(name) | ast.ExceptHandler(name=str(name)) | ast.MatchAs(name=str(name)):
                     self._own.add(name)
                 case ast.Import(aliases):
-                    self._imported |= {each.asname or each.name: each.name for each in aliases}
+                    self._imported |= {alias.asname or alias.name: alias.name for alias in aliases}
                 case ast.ImportFrom(str(module), [ast.alias("*")], 0):
                     if len(self._starred_modules) < _MOST_STARRED_MODULES:
                         self._starred_modules.add(module)
                 case ast.ImportFrom(str(module), aliases, 0):
-                    self._imported |= {each.asname or each.name: f"{module}.{each.name}" for each in aliases}
+                    self._imported |= {alias.asname or alias.name: f"{module}.{alias.name}" for alias in aliases}
                 case ast.ImportFrom(_, aliases):
-                    self._own.update(each.asname or each.name for each in aliases)
+                    self._own.update(alias.asname or alias.name for alias in aliases)
 
     def callee(self, node: ast.expr) -> str:
-        """As the catalogue writes it, or "" for something of the file's own."""
+        """Names what is called as the catalogue does, or returns "" for something of the file's own."""
         match node:
             case ast.Name(name) if name not in self._own:
                 starred = (f"{module}.{name}" for module in self._starred_modules)
@@ -112,9 +115,9 @@ def _shapes(node: ast.expr, names: _Names) -> Shapes:
         case ast.BinOp(op=operator):
             shapes.add(f"operator:{_OPERATORS[type(operator)]}")
         case ast.List(items) | ast.Tuple(items):
-            if any(not isinstance(each, ast.Starred) for each in items):
+            if any(not isinstance(item, ast.Starred) for item in items):
                 shapes.add("filled")
-            if any(_is_container(each, names) for each in items):
+            if any(_is_container(item, names) for item in items):
                 shapes.add("nested")
     return frozenset(shapes)
 

@@ -11,7 +11,10 @@ _BUILDERS = {"ListNode": "linked", "TreeNode": "tree"}
 
 
 def with_nodes(value: Any, hint: str, build: Callable[[str, Any], str]) -> Any:
-    """`build` writes the call of a helper, given its name and the nodes' values."""
+    """Turns lists into nodes where the type says so.
+
+    `build` writes the call of a helper, given its name and the nodes' values.
+    """
 
     def convert(value: Any, hint: ast.expr) -> Any:
         for option in _options(hint) if isinstance(value, list) else ():
@@ -22,7 +25,7 @@ def with_nodes(value: Any, hint: str, build: Callable[[str, Any], str]) -> Any:
                     if value[:1] == [method]:  # one of the calls on a class
                         return list(map(convert, value, fields))
                 case ast.Subscript(ast.Name("list"), member) if "Node" in ast.unparse(member):
-                    return [convert(each, member) for each in value]
+                    return [convert(item, member) for item in value]
         return value
 
     return convert(value, parse_expression(hint)) if any(name in hint for name in _BUILDERS) else value

@@ -13,16 +13,16 @@ _LANGUAGES = {".py": "python", ".js": "javascript", ".mjs": "javascript", ".cjs"
 
 
 def language_of(name: str) -> str:
-    """Empty for a language that has no form of test."""
+    """Returns a file's language, or "" for a language that has no form of test."""
     return _LANGUAGES.get(PurePath(name).suffix.lower(), "")
 
 
 def parts(value: Any) -> Iterator[Any]:
-    """The value and all that it holds, at any depth."""
+    """Yields the value and all that it holds, at any depth."""
     yield value
     if isinstance(value, list | tuple | set | dict):
-        for each in value.items() if isinstance(value, dict) else value:
-            yield from parts(each)
+        for part in value.items() if isinstance(value, dict) else value:
+            yield from parts(part)
 
 
 class Case:
@@ -31,7 +31,7 @@ class Case:
         self.is_program = self.finding.call.HasField("stdin")
         self.is_wrong_answer = self.finding.kind == pb.FAILURE_KIND_WRONG_ANSWER
         # The one that fails is the last.
-        self.calls = [list(map(from_message, each.args)) for each in (*self.finding.earlier_calls, self.finding.call)]
+        self.calls = [list(map(from_message, call.args)) for call in (*self.finding.earlier_calls, self.finding.call)]
         self.expected = (
             from_message(self.finding.expected_value) if self.finding.HasField("expected_value") else UNKNOWN
         )
@@ -40,10 +40,12 @@ class Case:
 
     @property
     def void_methods(self) -> list[str]:
-        """Of a class: those whose results the attack ignored. The report shows them as nothing on both sides."""
+        """Names a class's methods whose results the attack ignored. The report shows them as nothing on both sides."""
         names = [call[0] for call in self.calls[-1][-1]]
-        answers = [each for each in (self.expected, self.actual) if isinstance(each, list)]
-        counted = {name for each in answers for name, result in zip(names, each, strict=False) if result is not None}
+        answers = [answer for answer in (self.expected, self.actual) if isinstance(answer, list)]
+        counted = {
+            name for answer in answers for name, result in zip(names, answer, strict=False) if result is not None
+        }
         if self.is_wrong_answer and self.actual is UNKNOWN:
             counted.update(names[-1:])  # shrinking leaves the call that fails last
         return sorted(set(names) - counted) if answers else []

@@ -7,7 +7,7 @@ from counterexample.integrations.export.literals import site
 
 
 def input_text(case: Case) -> str:
-    """Earlier calls come first, as the test cases of a site follow one another."""
+    """Writes the input with earlier calls first, as the test cases of a site follow one another."""
     if case.is_program:
         return case.finding.call.stdin
     return "".join(f"{site(line)}\n" for args in case.calls for line in _lines(case, args))

@@ -69,7 +69,7 @@ def _is_ours(path: Path) -> bool:
 
 
 def _replace(path: Path, content: bytes) -> None:
-    """All at once, so that a full disk leaves the earlier export."""
+    """Replaces the file at once, so that a full disk leaves the earlier export."""
     draft = path.with_name(f".counterexample-{os.getpid()}.tmp")
     try:
         draft.write_bytes(content)
@@ -99,7 +99,7 @@ def _write_data(case: Case, wanted: Path) -> Iterator[str]:
 
 
 def _free_files(wanted: Path, contents: dict[str, bytes | None]) -> dict[Path, bytes]:
-    """Under the first name that changes no file, and that leaves no stale answer beside the input."""
+    """Picks the first name that changes no file, and that leaves no stale answer beside the input."""
     for number in range(1, MAX_NUMBERED + 1):
         stem = wanted.stem if number == 1 else f"{wanted.stem}-{number}"
         files = {wanted.with_name(stem + ending): content for ending, content in contents.items()}

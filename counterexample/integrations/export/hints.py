@@ -11,7 +11,7 @@ from counterexample.text_files import encoding_of, read_bytes, to_text
 
 class Hints:
     def __init__(self, path: str, content: bytes | None = None) -> None:
-        """Given its content, no file is read."""
+        """Reads the solution's file, unless its content is given."""
         self._content = content or b""
         with suppress(InvalidInput, ValueError):
             self._content = read_bytes(path) if content is None else content
@@ -28,7 +28,7 @@ class Hints:
 
     @property
     def is_plain_python(self) -> bool:
-        """False for a file that was pasted or saved in a way that Python itself rejects."""
+        """Says whether Python itself accepts the file, which it may not after pasting or an odd way of saving."""
         try:
             with warnings.catch_warnings(action="ignore"):
                 parse_module(self._content)

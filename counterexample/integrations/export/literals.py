@@ -38,7 +38,7 @@ def python(value: Any) -> str:
         case set():
             return f"{{{', '.join(sorted(map(python, value)))}}}" if value else "set()"
         case dict():
-            return f"{{{', '.join(f'{python(key)}: {python(each)}' for key, each in value.items())}}}"
+            return f"{{{', '.join(f'{python(key)}: {python(member)}' for key, member in value.items())}}}"
     return repr(value)
 
 
@@ -59,16 +59,15 @@ def javascript(value: Any) -> str:
         case dict() if all(isinstance(key, str) for key in value):
             # Without the brackets, that key would set the prototype.
             keys = (f"[{site(key)}]" if key == "__proto__" else site(key) for key in value)
-            return (
-                f"{{{', '.join(f'{key}: {javascript(each)}' for key, each in zip(keys, value.values(), strict=True))}}}"
-            )
+            entries = zip(keys, map(javascript, value.values()), strict=True)
+            return f"{{{', '.join(map(': '.join, entries))}}}"
         case dict():
             return f"new Map({javascript(list(value.items()))})"
     return site(value)
 
 
 def site(value: Any) -> str:
-    """Compact JSON, on one line."""
+    """Writes a value as compact JSON on one line, as practice sites do."""
     match value:
         case int() if not isinstance(value, bool):
             return str(Decimal(value))
@@ -78,28 +77,28 @@ def site(value: Any) -> str:
             return f"[{','.join(map(site, in_order(value) if isinstance(value, set) else value))}]"
         case dict():
             entries = (
-                f"{site(key if isinstance(key, str) else site(key))}:{site(each)}" for key, each in value.items()
+                f"{site(key if isinstance(key, str) else site(key))}:{site(member)}" for key, member in value.items()
             )
             return f"{{{','.join(entries)}}}"
     return json.dumps(value)
 
 
 def in_order(members: set[Any]) -> list[Any]:
-    """The order in which a solution was given them."""
-    return sorted(members, key=lambda each: (len(python(each)), python(each)))
+    """Returns a set's members in the order in which a solution was given them."""
+    return sorted(members, key=lambda member: (len(python(member)), python(member)))
 
 
 def _is_repetition(value: str | list[Any]) -> bool:
     # Rows would be one shared row. By repr, since 1, 1.0 and True are equal.
-    is_flat = len(value) > _LONG and all(each is None or isinstance(each, int | float | str) for each in value)
+    is_flat = len(value) > _LONG and all(member is None or isinstance(member, int | float | str) for member in value)
     return is_flat and len(set(map(python, value))) == 1
 
 
 def _is_bulky_json(value: list[Any]) -> bool:
     everything = list(parts(value))
     return len(everything) > _SLOW_TO_COMPILE and all(
-        type(each) in (list, float, bool, type(None))
-        or (type(each) is int and each.bit_length() <= _MOST_DECIMAL_BITS)
-        or (type(each) is str and each.isprintable())
-        for each in everything
+        type(part) in (list, float, bool, type(None))
+        or (type(part) is int and part.bit_length() <= _MOST_DECIMAL_BITS)
+        or (type(part) is str and part.isprintable())
+        for part in everything
     )

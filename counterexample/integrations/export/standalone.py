@@ -25,13 +25,13 @@ class Standalone(NamedTuple):
 
 
 def compose(case: Case, path: Path, language: str, source: bytes | None = None) -> Standalone:
-    """`source` is the solution's, where it is not on this disk."""
+    """Writes a case as a test. `source` is the solution's text, where that is not on this disk."""
     spec, hints, in_python = case.spec, Hints(case.report.solution_name, source), language == "python"
     literal = literals.python if in_python else literals.javascript
     expects = case.expected is not UNKNOWN and not spec.has_checker
     rejects = not expects and case.actual is not UNKNOWN
     answer = case.expected if expects else case.actual if rejects else None
-    calls = [] if case.is_program else [_arguments(case, each, hints, in_python) for each in case.calls]
+    calls = [] if case.is_program else [_arguments(case, args, hints, in_python) for args in case.calls]
     name = spec.owner or spec.function
     blanks = {
         "heading": "\n".join(f"{'#' if in_python else '//'} {line}" for line in _heading(case, expects, rejects)),
@@ -40,7 +40,7 @@ def compose(case: Case, path: Path, language: str, source: bytes | None = None) 
         "method": literal(spec.function),
         "title": "program" if case.is_program else re.sub(r"\W", "_", spec.function, flags=re.A),
         "stdin": literal(case.finding.call.stdin),
-        "earlier": f"[{', '.join(f'[{each}]' for each in calls[:-1])}]",
+        "earlier": f"[{', '.join(f'[{call}]' for call in calls[:-1])}]",
         "arguments": calls[-1] if calls else "",
         "answer": literal(_without_tuples(answer)),
         "voids": literal(case.void_methods if spec.is_class else []),
@@ -57,7 +57,7 @@ def compose(case: Case, path: Path, language: str, source: bytes | None = None) 
         "compares": expects or rejects,
         "any_order": spec.any_order and expects,
         "any_case": spec.any_case and expects,
-        "json": in_python and any("json.loads(" in blanks[each] for each in ("earlier", "arguments", "answer")),
+        "json": in_python and any("json.loads(" in blanks[blank] for blank in ("earlier", "arguments", "answer")),
         "untidy": not hints.is_plain_python if in_python else hints.encoding.startswith("utf-16"),
         "es_test": not in_python and _is_es_module(path),
     }
@@ -72,7 +72,7 @@ def compose(case: Case, path: Path, language: str, source: bytes | None = None) 
 
 def _needs(case: Case, answer: Any, hints: Hints) -> dict[str, object]:
     spec, kind = case.spec, case.finding.kind
-    types, held = " ".join(each.type for each in spec.parameters), set(map(type, parts(answer)))
+    types, held = " ".join(parameter.type for parameter in spec.parameters), set(map(type, parts(answer)))
     # Comments count: the one above a site's template names the types that it supplies.
     linked, tree = (name in types or hints.may_have(name) for name in ("ListNode", "TreeNode"))
     is_async = hints.may_have(r"\basync\b")
@@ -98,7 +98,8 @@ def _needs(case: Case, answer: Any, hints: Hints) -> dict[str, object]:
         "sets": set in held,
         "maps": dict in held,
         # A JavaScript object has only strings for keys, so the attack compared keys as text.
-        "text_keys": dict in held and any(re.search(r"\.([cm]?js|ts)$", each) for each in case.report.repeat_arguments),
+        "text_keys": dict in held
+        and any(re.search(r"\.([cm]?js|ts)$", argument) for argument in case.report.repeat_arguments),
         "memory": kind == pb.FAILURE_KIND_MEMORY,
         # A crash with no line may have ended the whole process.
         "alone": not case.is_wrong_answer and not (kind == pb.FAILURE_KIND_CRASH and _is_exception(case.finding)),
@@ -138,7 +139,7 @@ def _arguments(case: Case, args: list[Any], hints: Hints, in_python: bool) -> st
 
 def _without_tuples(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _without_tuples(each) for key, each in value.items()}
+        return {key: _without_tuples(member) for key, member in value.items()}
     return list(map(_without_tuples, value)) if isinstance(value, list | tuple) else value
 
 
@@ -148,7 +149,7 @@ def _relative(solution: str, test: Path) -> str:
 
 
 def _is_es_module(test: Path) -> bool:
-    """As Node decides it: by the ending, or else by the nearest package.json."""
+    """Says whether Node takes the test for an ES module, by its ending or else by the nearest package.json."""
     if test.suffix.lower() == ".js":
         for folder in test.resolve().parents:
             with suppress(OSError, ValueError, AttributeError):

@@ -24,7 +24,7 @@ def variable(name: str) -> str:
 
 
 def take_token() -> str:
-    """So that no process that we start inherits it."""
+    """Takes the token out of the environment, so that no process that we start inherits it."""
     token = variable("COUNTEREXAMPLE_GITHUB_TOKEN")
     del os.environ["COUNTEREXAMPLE_GITHUB_TOKEN"]
     return token
@@ -51,8 +51,14 @@ def finish(checked: Checked | None) -> int:
     _append("GITHUB_STEP_SUMMARY", wording.body(outcome))
     if not checked.is_published:
         command("notice", "The token may not write checks, as on a fork's pull_request, so see the job's summary.")
-        for each in wording.annotations(outcome):
-            command("error", str(each["message"]), file=each["path"], line=each["start_line"], title=each["title"])
+        for annotation in wording.annotations(outcome):
+            command(
+                "error",
+                str(annotation["message"]),
+                file=annotation["path"],
+                line=annotation["start_line"],
+                title=annotation["title"],
+            )
     for trouble in outcome.troubles:
         command("error", trouble)
     for report in (outcome.review, outcome.rules):

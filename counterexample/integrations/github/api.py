@@ -34,7 +34,10 @@ class Api:
     pause: float = 1
 
     def connect(self, auth: Auth.Auth | None) -> Github:
-        """For one thread. It repeats only what a rate limit refused, since any other write may have taken effect."""
+        """Opens a client for one thread.
+
+        It repeats only what a rate limit refused, since any other write may have taken effect.
+        """
         retry = _RateLimitRetry(
             total=_TRIES,
             read=0,

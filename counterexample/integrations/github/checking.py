@@ -35,7 +35,7 @@ class Checker:
     packages: Path | None = None
 
     def check(self, target: Target, auth: Auth.Auth, news: threading.Event | None = None) -> Checked | None:
-        """None if it has been done already, or is superseded."""
+        """Checks a pull request. Returns None if that has been done already, or is superseded."""
         with closing(self.api.connect(auth)) as github:
             repository = github.get_repo(target.repository)
             pull = self.api.persist("read the pull request", lambda: repository.get_pull(target.number).complete())

@@ -56,7 +56,10 @@ class Clone:
         self._git("fetch", *flags, "--", url, *dict.fromkeys(commits), settings=config)
 
     def merge(self, fork: str, base: str, head: str) -> str | None:
-        """The tree that merging would give, or None on a conflict. The clone has no history, so one is made up."""
+        """Returns the tree that merging would give, or None on a conflict.
+
+        The clone has no history, so one is made up.
+        """
         if fork == base:
             return head
         root = self._commit(fork)
@@ -65,7 +68,7 @@ class Clone:
         return None if conflicts else tree.decode()
 
     def tree(self, name: str) -> Tree:
-        """Without submodules, and without names that could not be written safely."""
+        """Lists a commit's files, without submodules and without names that could not be written safely."""
         entries = {}
         for record in self._git("ls-tree", "-r", "-l", "-z", name, most=_LONGEST_LISTING).split(b"\0")[:-1]:
             facts, _, path = os.fsdecode(record).partition("\t")
@@ -75,9 +78,9 @@ class Clone:
         return entries
 
     def read(self, tree: Tree) -> Iterator[tuple[str, bytes]]:
-        if len(tree) > MAX_FILES or sum(each.size for each in tree.values()) > MAX_BYTES:
+        if len(tree) > MAX_FILES or sum(entry.size for entry in tree.values()) > MAX_BYTES:
             raise _too_large()
-        asked = "".join(f"{each.blob}\n" for each in tree.values()).encode()
+        asked = "".join(f"{entry.blob}\n" for entry in tree.values()).encode()
         with tempfile.TemporaryFile(dir=self._folder) as output:
             self._run(("cat-file", "--batch"), output.fileno(), asked, {}, 0, 2 * MAX_BYTES)
             output.seek(0)
@@ -86,7 +89,7 @@ class Clone:
                 yield path, output.read(entry.size + 1)[:-1]
 
     def write(self, tree: Tree, folder: Path) -> Path:
-        """A link is kept only if it leads straight to a file or a folder of the tree."""
+        """Writes out a tree, keeping a link only if it leads straight to one of its files or folders."""
         links = {}
         try:
             folder.mkdir()
@@ -156,7 +159,7 @@ class Clone:
 
     def _fetched(self) -> int:
         with suppress(FileNotFoundError):  # a pack is renamed once it is whole
-            return sum(each.stat().st_size for each in self._folder.glob("objects/pack/*"))
+            return sum(pack.stat().st_size for pack in self._folder.glob("objects/pack/*"))
         return 0
 
 

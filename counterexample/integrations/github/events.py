@@ -16,7 +16,7 @@ WANTED = {
 
 
 def targets(event: str, payload: Any) -> list[Target]:
-    """Each key is made from what is signed, which the delivery's id is not."""
+    """Returns what an event asks to have checked. Each key is made from what is signed, unlike the delivery's id."""
     try:
         if event not in WANTED or (action := payload["action"]) not in WANTED[event]:
             return []
@@ -27,7 +27,7 @@ def targets(event: str, payload: Any) -> list[Target]:
         if event == "check_run":  # whose own list of pull requests leaves out those from forks
             numbers, occasion = [int(subject["external_id"].partition(":")[0])], f"run {subject['id']}"
         else:
-            numbers, occasion = [each["number"] for each in subject["pull_requests"]], f"suite {subject['updated_at']}"
+            numbers, occasion = [pull["number"] for pull in subject["pull_requests"]], f"suite {subject['updated_at']}"
         return [_target(payload, number, subject["head_sha"], occasion, 0) for number in numbers]
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise _malformed(error) from None

@@ -24,10 +24,13 @@ class JobRunner:
         self._is_isolated = False
 
     def check_isolation(self) -> None:
-        """A stranger's code must not reach this process, which holds a token. No consent can waive that."""
+        """Refuses a sandbox in which a stranger's code could reach this process, which holds a token.
+
+        No consent can waive that.
+        """
         if not self._is_isolated:
             isolation = self._client.diagnose().isolation
-            is_apart = any(each.active for each in isolation.layers if each.name in ("uid", "landlock"))
+            is_apart = any(layer.active for layer in isolation.layers if layer.name in ("uid", "landlock"))
             if isolation.tier != TIER_EXTERNAL and (isolation.tier == TIER_LIMITS_ONLY or not is_apart):
                 raise NotReady(
                     "the sandbox here cannot keep code away from the token, so nothing was run; "
@@ -36,7 +39,7 @@ class JobRunner:
             self._is_isolated = True
 
     def run_all(self, jobs: Jobs, outcome: Outcome, key: str, checkpoint: Callable[[], None]) -> None:
-        """One job's trouble does not stop the other."""
+        """Runs the review and the rules. One job's trouble does not stop the other."""
         with _noting(outcome, "The changed functions were not attacked"):
             outcome.review = self._run(StartRunRequest(review=jobs.review()), key, checkpoint)
         with _noting(outcome, "The rules were not run"):
@@ -45,9 +48,12 @@ class JobRunner:
                 outcome.kept, outcome.shifted = rules.kept, rules.shifted
                 events = self._client.events(outcome.rules.run_id)
                 before = [
-                    each for event in events if not event.evaluated.attempt_number for each in event.evaluated.results
+                    result
+                    for event in events
+                    if not event.evaluated.attempt_number
+                    for result in event.evaluated.results
                 ]
-                outcome.failed_before = {each.rule_id for each in before if each.status == RULE_STATUS_FAILED}
+                outcome.failed_before = {result.rule_id for result in before if result.status == RULE_STATUS_FAILED}
 
     def _run(self, request: StartRunRequest, key: str, checkpoint: Callable[[], None]) -> pb.Report:
         request.MergeFrom(self._terms)

@@ -50,7 +50,7 @@ class Jobs:
         self._is_excluded = matcher(self._strings("exclude"))
 
     def review(self) -> Review:
-        """From the fork to the head, so that lines are numbered as the pull request shows them."""
+        """Gathers the change from the fork to the head, so that lines are numbered as the pull request shows them."""
         old, new = self._write("fork", self._clone.tree(self._commits.fork)), self._write("head", self._head)
         installed_in = str(self._packages) if self._packages else None
         return changes.from_trees(
@@ -58,17 +58,17 @@ class Jobs:
         )
 
     def rules(self) -> Rules | None:
-        """The base branch, with what merging would do to its editable files."""
+        """Gathers the base branch, with what merging would do to its editable files."""
         if not (self._settings.get("rule") or "concurrency" in self._settings):
             return None
         if not (merge := self._clone.merge(*self._commits)):
             raise InvalidInput("the pull request conflicts with its base branch; resolve that, and the rules will run")
         merged, folder = self._clone.tree(merge), self._write("base", self._base)
-        for each in _VIRTUALENVS:
-            if self._packages and (self._packages / each).is_dir():
-                (folder / each).symlink_to(self._packages / each)
+        for virtualenv in _VIRTUALENVS:
+            if self._packages and (self._packages / virtualenv).is_dir():
+                (folder / virtualenv).symlink_to(self._packages / virtualenv)
         project = read_project(str(folder), is_commit=True)
-        project.name, sent = self._name, {each.name for each in project.files}
+        project.name, sent = self._name, {file.name for file in project.files}
         changed = sorted(path for path in {*self._base, *merged} if self._base.get(path) != merged.get(path))
         is_editable = self._editable()
 
@@ -77,7 +77,7 @@ class Jobs:
             return is_editable(path) and not is_link and (path in sent or path not in self._base)
 
         edited = list(filter(applies, changed))
-        for path in (each for each in edited if each in merged):
+        for path in (name for name in edited if name in merged):
             check_file_size(path, merged[path].size)
         contents = dict(self._clone.read({path: merged[path] for path in edited if path in merged}))
         patch = "".join(line for path in edited for line in _section(path, path in sent, contents.get(path))).encode()
@@ -89,12 +89,12 @@ class Jobs:
         return Rules(job, [path for path in changed if not applies(path)], shifted)
 
     def _editable(self) -> Callable[[str], bool]:
-        """The orchestrator decides this again, and rejects a patch that touches anything else."""
+        """Matches the files that may be edited. The orchestrator decides this again, and rejects any other edit."""
         rules, gates = self._settings.get("rule"), self._settings.get("concurrency")
-        tables = [each for each in rules if isinstance(each, dict)] if isinstance(rules, list) else []
-        named = [str(each.get("property", "")).rpartition(":")[0] for each in tables]
+        tables = [rule for rule in rules if isinstance(rule, dict)] if isinstance(rules, list) else []
+        named = [str(table.get("property", "")).rpartition(":")[0] for table in tables]
         named += [str(gates.get("oracle", ""))] if isinstance(gates, dict) else []
-        judges = {CONFIG, *(posixpath.normpath(each.replace("\\", "/")) for each in named)}
+        judges = {CONFIG, *(posixpath.normpath(path.replace("\\", "/")) for path in named)}
         editable, protected = matcher(self._strings("editable")), matcher(self._strings("protected"))
         return lambda path: editable(path) and not (protected(path) or self._is_excluded(path) or path in judges)
 
@@ -119,7 +119,7 @@ class Jobs:
 
     def _strings(self, key: str) -> list[str]:
         given = self._settings.get(key)
-        return [each for each in given if isinstance(each, str)] if isinstance(given, list) else []
+        return [pattern for pattern in given if isinstance(pattern, str)] if isinstance(given, list) else []
 
 
 def _is_in_virtualenv(path: str) -> bool:
@@ -127,7 +127,7 @@ def _is_in_virtualenv(path: str) -> bool:
 
 
 def _section(path: str, exists: bool, content: bytes | None) -> Iterator[str]:
-    """The whole new file, in git's binary form. A text hunk is applied leniently, and these very bytes are to merge."""
+    """Writes a whole file as a binary patch, since a text hunk is applied leniently and every byte must be kept."""
     escaped = re.sub(rb'[^ -~]|["\\]', lambda found: b"\\%03o" % found[0][0], path.encode(errors="replace")).decode()
     yield f'diff --git "./{escaped}" "./{escaped}"\n'
     yield "deleted file mode 100644\n" if content is None else "" if exists else "new file mode 100644\n"

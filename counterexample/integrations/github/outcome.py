@@ -27,7 +27,9 @@ class Outcome:
 
     @property
     def attacked(self) -> int:
-        return sum(each.outcome != REVIEW_OUTCOME_SKIPPED for each in self.review.reviewed) if self.review else 0
+        return (
+            sum(function.outcome != REVIEW_OUTCOME_SKIPPED for function in self.review.reviewed) if self.review else 0
+        )
 
     @property
     def is_inconclusive(self) -> bool:
@@ -39,11 +41,11 @@ class Outcome:
 
     @property
     def failures(self) -> list[RuleResult]:
-        return [each for each in self.results if each.status == RULE_STATUS_FAILED]
+        return [rule for rule in self.results if rule.status == RULE_STATUS_FAILED]
 
     @property
     def conclusion(self) -> str:
-        """GitHub lets `neutral` merge. So a pull request that could not be judged gets `action_required`."""
+        """Gives `action_required` to a pull request that could not be judged, since GitHub lets `neutral` merge."""
         if self.findings or (self.rules and self.rules.verdict == pb.VERDICT_REJECTED):
             return "failure"
         if self.troubles or self.is_inconclusive or (self.rules and self.rules.verdict != pb.VERDICT_VERIFIED):

@@ -15,7 +15,7 @@ _LAG_TRIES = 5
 
 @dataclass(frozen=True)
 class Target:
-    """What an event asks to have checked."""
+    """A target is the head of a pull request that an event asks to have checked."""
 
     repository: str  # OWNER/NAME
     number: int

@@ -47,7 +47,7 @@ def ask_for_code(site: str, github: str, organization: str, invite: Callable[[st
                 codes.put(query["code"])
 
         def log_message(self, *_: object) -> None:
-            """The address holds the code."""
+            """Logs nothing, since the address holds the code."""
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         here = f"http://127.0.0.1:{server.server_port}/"
@@ -64,7 +64,7 @@ def ask_for_code(site: str, github: str, organization: str, invite: Callable[[st
 
 
 def redeem(api: Api, code: str) -> tuple[dict[str, str], str]:
-    """The web service's settings, and the page on which to install the App."""
+    """Returns the web service's settings, and the page on which to install the App."""
     with closing(api.connect(None)) as github:
         path = f"/app-manifests/{code}/conversions"
         _, app = api.persist("fetch the App's secrets", lambda: github.requester.requestJsonAndCheck("POST", path))

@@ -29,7 +29,7 @@ class Reporter:
         self._check: CheckRun | None = None
 
     def is_done(self) -> bool:
-        """An earlier delivery of this event has been answered in full."""
+        """Says whether an earlier delivery of this event has been answered in full."""
         self._check = self._api.persist("list the check runs", self._find)
         return self._check is not None and self._check.status == "completed"
 
@@ -49,7 +49,10 @@ class Reporter:
             self._api.persist("end the check run", lambda: check.edit(conclusion=conclusion, output=output))
 
     def publish(self, outcome: Outcome) -> None:
-        """The check run ends last, so one that has ended needs nothing more. It ends even where comments are locked."""
+        """Comments, and then ends the check run, so one that has ended needs nothing more.
+
+        It ends even where comments are locked.
+        """
         if not (check := self._check):
             return
         for doing, step in (
@@ -64,13 +67,15 @@ class Reporter:
 
     def _find(self) -> CheckRun | None:
         runs = self._repository.get_commit(self._target.head).get_check_runs(check_name=NAME, filter="all")
-        ours = (each for each in runs if self._app_id in (None, each.app.id))
-        return next((each for each in ours if each.external_id == self._target.key), None)
+        ours = (run for run in runs if self._app_id in (None, run.app.id))
+        return next((run for run in ours if run.external_id == self._target.key), None)
 
     def _comment(self, outcome: Outcome, check: CheckRun) -> None:
         body = f"{_MARK}\n{wording.body(outcome)}"
         comments = self._pull.get_issue_comments()
-        if ours := [each for each in comments if each.body.startswith(_MARK) and _is_behind(check, each.user)]:
+        if ours := [
+            comment for comment in comments if comment.body.startswith(_MARK) and _is_behind(check, comment.user)
+        ]:
             if ours[0].body != body:
                 ours[0].edit(body)
             for twin in ours[1:]:  # two replicas can both find none
@@ -79,7 +84,7 @@ class Reporter:
             self._pull.create_issue_comment(body)
 
     def _complete(self, outcome: Outcome, check: CheckRun) -> None:
-        """GitHub appends each request's annotations to those that it has."""
+        """Ends the check run. GitHub appends each request's annotations to those that it has."""
         check.update()
         output: dict[str, Any] = {"title": wording.title(outcome), "summary": wording.body(outcome)}
         if (evidence := wording.rules(outcome)) not in output["summary"]:
@@ -92,5 +97,5 @@ class Reporter:
 
 
 def _is_behind(check: CheckRun, user: NamedUser | Organization | None) -> bool:
-    """Anyone can write our mark. Only the App that made our check run has this login."""
+    """Says whether the user is the App that made our check run, since anyone can write our mark."""
     return user is not None and user.login == f"{check.app.slug}[bot]"

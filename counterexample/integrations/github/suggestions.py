@@ -21,12 +21,16 @@ _HUNK = re.compile(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
 def update(pull: PullRequest, outcome: Outcome, is_ours: Callable[[NamedUser | Organization], bool]) -> None:
     """Leaves exactly those that were verified on this head."""
-    fixed = [each for each in outcome.findings if each.HasField("fix")][:_MOST]
-    wanted = {_body(each, outcome.head): each for each in fixed if not TOO_MANY_TICKS.search(each.fix.replacement)}
-    for comment in [each for each in pull.get_review_comments() if each.body.startswith(_MARK) and is_ours(each.user)]:
+    fixed = [finding for finding in outcome.findings if finding.HasField("fix")][:_MOST]
+    wanted = {
+        _body(finding, outcome.head): finding for finding in fixed if not TOO_MANY_TICKS.search(finding.fix.replacement)
+    }
+    for comment in [
+        posted for posted in pull.get_review_comments() if posted.body.startswith(_MARK) and is_ours(posted.user)
+    ]:
         if wanted.pop(comment.body, None) is None:
             comment.delete()
-    patches = {each.filename: each.patch or "" for each in pull.get_files()} if wanted else {}
+    patches = {file.filename: file.patch or "" for file in pull.get_files()} if wanted else {}
     for body, finding in wanted.items():
         first, last = finding.fix.first_line, finding.fix.last_line
         if len(body.encode()) > MAX_BYTES or not _is_shown(patches.get(finding.path, ""), first, last):
@@ -38,7 +42,7 @@ def update(pull: PullRequest, outcome: Outcome, is_ours: Callable[[NamedUser | O
 
 
 def _body(finding: ReviewFinding, head: str) -> str:
-    """The replacement is verbatim, since it is what will be committed."""
+    """Writes a suggestion with the replacement verbatim, since that is what will be committed."""
     code = finding.fix.replacement
     fence = fence_for(code)
     identity = sha256(head.encode() + finding.SerializeToString(deterministic=True)).hexdigest()[:16]

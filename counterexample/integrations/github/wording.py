@@ -36,33 +36,37 @@ def title(outcome: Outcome) -> str:
 
 
 def body(outcome: Outcome) -> str:
-    """Within MAX_BYTES. Whole blocks are left out, since half a code block would turn the rest into Markdown."""
+    """Writes the comment within MAX_BYTES.
+
+    Whole blocks are left out, since half a code block would turn the rest into Markdown.
+    """
     opening = [f"**Counterexample** at {outcome.head}: {title(outcome).lower()}."]
-    opening += [code_block(clip_bytes(each, _EVIDENCE)) for each in outcome.troubles]
+    opening += [code_block(clip_bytes(trouble, _EVIDENCE)) for trouble in outcome.troubles]
     room = MAX_BYTES - _size(*opening)
     review = _review(outcome.review, room * 2 // 3 if outcome.rules else room) if outcome.review else ""
     return "\n\n".join(filter(None, [*opening, review, rules(outcome, room - _size(review))]))
 
 
 def rules(outcome: Outcome, room: int = MAX_BYTES) -> str:
-    """Each rule with its evidence, those that did not pass first."""
+    """Lists each rule with its evidence, those that did not pass first."""
     if not (report := outcome.rules):
         return ""
     opening = ["### The base branch's rules"]
     if kept := outcome.kept:
-        names = ", ".join(code_span(clip_bytes(each, _NAME)) for each in kept[:_MOST_KEPT])
+        names = ", ".join(code_span(clip_bytes(path, _NAME)) for path in kept[:_MOST_KEPT])
         more = f" and {len(kept) - _MOST_KEPT:,} more" * (len(kept) > _MOST_KEPT)
         opening.append(f"These are protected, so the rules ran without the changes to them: {names}{more}.")
     if remarks := "\n".join(filter(None, [report.explanation, *report.notes, report.repair.caveat])):
         opening.append(code_block(clip_bytes(remarks, _EVIDENCE)))
-    ordered = sorted(outcome.results, key=lambda each: each.status == RULE_STATUS_PASSED)
-    blocks = [_rule(each, outcome) for each in (*ordered, *report.repair.not_applicable)]
+    ordered = sorted(outcome.results, key=lambda rule: rule.status == RULE_STATUS_PASSED)
+    blocks = [_rule(rule, outcome) for rule in (*ordered, *report.repair.not_applicable)]
     return "\n\n".join([*opening, *_fitting(blocks, room - _size(*opening))])
 
 
 def annotations(outcome: Outcome) -> list[Annotation]:
     found = [
-        _annotation(each.path, each.line, reviews.headline(each), reviews.message(each)) for each in outcome.findings
+        _annotation(finding.path, finding.line, reviews.headline(finding), reviews.message(finding))
+        for finding in outcome.findings
     ]
     for rule in outcome.failures:
         place = rule.schedule.place
@@ -83,7 +87,7 @@ def _rule(rule: RuleResult, outcome: Outcome) -> str:
     status = word(RuleStatus, rule.status) or "does not apply"
     before = ", as it does on the base branch" * (status == "failed" and rule.rule_id in outcome.failed_before)
     heading = f"{code_span(clip_bytes(rule.rule_id, _NAME))} **{status}**{before}"
-    evidence = "\n".join(clip_bytes(each, _EVIDENCE) for each in (rule.minimal_sample, rule.evidence) if each)
+    evidence = "\n".join(clip_bytes(text, _EVIDENCE) for text in (rule.minimal_sample, rule.evidence) if text)
     return f"{heading}\n\n{code_block(evidence)}" if evidence else heading
 
 
@@ -102,4 +106,4 @@ def _fitting(blocks: list[str], room: int) -> Iterator[str]:
 
 
 def _size(*blocks: str) -> int:
-    return sum(len(each.encode()) + 2 for each in blocks)
+    return sum(len(block.encode()) + 2 for block in blocks)

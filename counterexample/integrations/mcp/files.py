@@ -12,13 +12,13 @@ from counterexample.v1.sandbox_pb2 import File
 
 
 class Roots:
-    """Results quote their inputs, so an agent could otherwise read through us what its host keeps from it."""
+    """Limits what tools read. Results quote their inputs, so an agent could otherwise get round its host's limits."""
 
     def __init__(self, folders: Sequence[str]) -> None:
         for folder in folders:
             if not os.path.isdir(folder):
                 raise InvalidInput(f"--root {folder} is not a folder")
-        self._folders = [Path(each).resolve() for each in folders]
+        self._folders = [Path(folder).resolve() for folder in folders]
 
     def check(self, path: str) -> str:
         if not path or "\0" in path:
@@ -35,7 +35,7 @@ class Roots:
         return path
 
     def file(self, path: str, text: str, usual_name: str) -> File | None:
-        """With `text`, nothing is read, and `path` only names it."""
+        """Reads the file at `path`, unless its `text` is given, and then `path` only names it."""
         if text:
             return written(path or usual_name, text)
         return read_file(self.check(path)) if path else None

@@ -106,7 +106,7 @@ def of_attack(report: pb.Report) -> AttackResult:
         answers_checked=report.answers_checked,
         inputs=report.stats.inputs,
         not_enforced=_few(report.spec.not_understood),
-        never_reached=[each.line for each in report.strength.coverage.never_reached[:_MOST_ITEMS]],
+        never_reached=[place.line for place in report.strength.coverage.never_reached[:_MOST_ITEMS]],
         sizes_not_reached=_few(
             f"{size.quantity}: {size.reached} of {size.stated}" for size in report.strength.unreached
         ),
@@ -126,14 +126,14 @@ def of_verify(report: pb.Report) -> VerifyResult:
     others = view.not_passed(rules)
     failures = [
         Rule(
-            id=_clip(each.rule_id),
-            status=word(repair_pb2.RuleStatus, each.status),
-            sample=_clip(each.minimal_sample),
-            evidence=_clip(each.evidence, _PASSAGE),
-            hint=_clip(each.repair_hint),
-            already_failing=each.already_failing,
+            id=_clip(rule.rule_id),
+            status=word(repair_pb2.RuleStatus, rule.status),
+            sample=_clip(rule.minimal_sample),
+            evidence=_clip(rule.evidence, _PASSAGE),
+            hint=_clip(rule.repair_hint),
+            already_failing=rule.already_failing,
         )
-        for each in others[:_MOST_FINDINGS]
+        for rule in others[:_MOST_FINDINGS]
     ]
     passed = len(rules) - len(others)
     return VerifyResult(**dict(_common(report)), passed=passed, not_passed=len(others), failures=failures)
@@ -144,8 +144,8 @@ def of_review(report: pb.Report) -> ReviewResult:
         **dict(_common(report)),
         survived=len(reviews.survivors(report)),
         failed=sum(function.outcome == review_pb2.REVIEW_OUTCOME_FAILED for function in report.reviewed),
-        findings=[_change(each) for each in reviews.findings(report)[:_MOST_ITEMS]],
-        skipped=_few(f"{each.path}:{each.function}: {each.detail}" for each in reviews.skipped(report)),
+        findings=[_change(finding) for finding in reviews.findings(report)[:_MOST_ITEMS]],
+        skipped=_few(f"{function.path}:{function.function}: {function.detail}" for function in reviews.skipped(report)),
         inconclusive=_few(f"{entry.path}:{entry.function}: {entry.detail}" for entry in reviews.undecided(report)),
     )
 
@@ -169,7 +169,7 @@ def _failure(finding: pb.Finding) -> Failure:
         actual=_clip(finding.actual),
         difference=_clip(finding.difference),
         line=finding.line,
-        earlier_calls=_few(each.text for each in finding.earlier_calls),
+        earlier_calls=_few(call.text for call in finding.earlier_calls),
     )
 
 

@@ -23,7 +23,7 @@ _BEAT_SECONDS = 1
 
 
 class Runner:
-    """With no server, services of its own are started at the first call, and again if one has stopped."""
+    """Runs jobs. With no server, it starts its own services at the first call, and again if one has stopped."""
 
     def __init__(self, server: str | None, terms: StartRunRequest) -> None:
         self._server, self._terms = server, terms

@@ -26,7 +26,10 @@ class _StrictServer(MCPServer[None]):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
-        """The SDK drops an unknown argument, and a misspelt brute force would then let a wrong solution survive."""
+        """Refuses an unknown argument.
+
+        The SDK drops it, and a misspelt brute force would let a wrong solution survive.
+        """
         for tool in await self.list_tools():
             known = tool.input_schema["properties"]
             if tool.name == name and (unknown := arguments.keys() - known):
@@ -44,7 +47,7 @@ def create_server(tools: Tools) -> MCPServer[None]:
 
 
 def _explaining(tool: _Tool) -> _Tool:
-    """The SDK hides the message of any exception but its own."""
+    """Turns our errors into the SDK's, since it hides the message of any other exception."""
 
     @wraps(tool)
     async def call(**arguments: Any) -> CallToolResult:

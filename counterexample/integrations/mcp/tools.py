@@ -93,7 +93,7 @@ class Tools:
         which was not understood is only a `suspect`; call `settle` on it."""
         spec = {
             "parameters": parameters,
-            "examples": [each.model_dump(exclude_unset=True) for each in examples],
+            "examples": [example.model_dump(exclude_unset=True) for example in examples],
             "generators": generators,
             "any_order": any_order,
             "tolerance": tolerance,
@@ -172,7 +172,7 @@ class Tools:
         if not (sources or code):
             raise InvalidInput("name the program's files in `sources`")
         if not code:
-            job = await run_sync(read_program, [self._roots.check(each) for each in sources], flags)
+            job = await run_sync(read_program, [self._roots.check(source) for source in sources], flags)
         elif len(sources) == 1:
             job = Interleave(files=[written(PurePath(sources[0]).name, code)], flags=flags)
         else:

@@ -102,8 +102,8 @@ def understood(report: pb.Report) -> Iterator[Line]:
     if not report.HasField("spec"):
         return
     spec = report.spec
-    rows = [(f"{each.name}: {each.type}", view.source(each.source)) for each in spec.parameters]
-    rows += [(each.expression, _origin(each)) for each in spec.constraints]
+    rows = [(f"{parameter.name}: {parameter.type}", view.source(parameter.source)) for parameter in spec.parameters]
+    rows += [(constraint.expression, _origin(constraint)) for constraint in spec.constraints]
     width = max((len(text) for text, _ in rows if len(text) <= 50), default=0)
     where = "on stdin" if spec.HasField("input_format") else f"to {spec.function}"
     yield ("Inputs", "bold"), f" {where}, with {counted(spec.examples, 'example')}"
@@ -128,7 +128,7 @@ def _origin(constraint: pb.Constraint) -> str:
 def footer(report: pb.Report) -> Iterator[Line]:
     stats, spec = report.stats, report.spec
     if stats.inputs:
-        families = ", ".join(f"{each.family} {each.inputs:,}" for each in stats.families)
+        families = ", ".join(f"{family.family} {family.inputs:,}" for family in stats.families)
         stop = f", {_STOPS[report.stop_reason]}" if report.stop_reason in _STOPS else ""
         yield footer_row("Tried", f"{counted(stats.inputs, 'input')} in {stats.seconds:.2f} s{stop}")
         yield footer_row("", families + (f"; found by {stats.found_by}" if stats.found_by else ""))
@@ -141,7 +141,7 @@ def footer(report: pb.Report) -> Iterator[Line]:
         rules += ", then by the checker" * spec.has_checker
         if (report.answers_checked or stats.answers_compared) and not spec.is_interactive:
             yield footer_row("Compared", f"{counted(stats.answers_compared, 'answer')}, {rules}{silent}")
-    if written := [each.step.replace("_", " ") for each in report.proposals]:
+    if written := [proposal.step.replace("_", " ") for proposal in report.proposals]:
         reread = f"; counterexample show {report.run_id} --oracle" if "oracle" in written else ""
         yield footer_row("Judged by", f"a model's {', '.join(written)}, tested on the examples{reread}")
     if stats.spending.nano_usd:

@@ -37,7 +37,7 @@ def footer(report: pb.Report) -> Iterator[Line]:
         size = f"up to {counted(search.threads, 'thread')} and {counted(search.steps, 'step')}"
         yield footer_row("Tried", f"{counted(search.schedules, 'schedule')} in {search.seconds:.2f} s{stop}; {size}")
         races = f"; {counted(search.race_runs, 'run')} under ThreadSanitizer" * bool(search.race_runs)
-        yield footer_row("", ", ".join(f"{each.strategy} {each.schedules:,}" for each in search.strategies) + races)
+        yield footer_row("", ", ".join(f"{used.strategy} {used.schedules:,}" for used in search.strategies) + races)
     if search.preemptions_before_shrinking > report.schedule_finding.preemptions:
         before = counted(search.preemptions_before_shrinking, "preemption")
         yield footer_row("Shrunk", f"from {before}, in {counted(search.shrinking_schedules, 'more schedule')}")

@@ -22,11 +22,11 @@ def facts(report: Report) -> Iterator[Line]:
 def calls(report: Report) -> Iterator[Line]:
     if not report.model_calls:
         return
-    replayed = [each.replayed for each in report.model_calls if each.HasField("replayed")]
-    origins = " and ".join(sorted({_ORIGINS.get(each.origin, each.origin) for each in replayed if each.origin}))
+    replayed = [call.replayed for call in report.model_calls if call.HasField("replayed")]
+    origins = " and ".join(sorted({_ORIGINS.get(replay.origin, replay.origin) for replay in replayed if replay.origin}))
     label = f": REPLAY of replies{origins and f' {origins}'}; no model was called" if replayed else ""
     yield ("Models", "bold"), (label, "yellow")
-    rows = [call_cells(each) for each in report.model_calls]
+    rows = [call_cells(call) for call in report.model_calls]
     widths = [max(len(row[column]) for row in rows) for column in (0, 1)]
     for step, model, rest in rows:
         yield f"  {step:{widths[0]}}  {model:{widths[1]}}  ", (rest, "dim")

@@ -38,7 +38,7 @@ def fix(report: Report) -> Iterator[Line]:
     if not (report.HasField("repair") and report.HasField("finding")):
         return
     if result.verified:
-        proof = next((each.evidence for each in result.rules if each.rule_id == "attack"), "")
+        proof = next((rule.evidence for rule in result.rules if rule.rule_id == "attack"), "")
         yield ("Fixed", "bold green"), f": attacked again with fresh inputs, {proof}."
     else:
         yield ("Fix not verified" if result.patch else "Not fixed", "bold yellow"), f": {result.reason}."
@@ -49,15 +49,15 @@ def project(report: Report) -> Iterator[Line]:
     result = report.repair
     if not report.HasField("repair") or report.HasField("finding"):
         return
-    passed = [each for each in result.rules if each.status == pb.RULE_STATUS_PASSED]
+    passed = [rule for rule in result.rules if rule.status == pb.RULE_STATUS_PASSED]
     others = view.not_passed(result.rules)
     yield (("Rules", "bold"),)
     if len(passed) > _MOST_LISTED:
         yield _mark(passed[0]), f"{len(passed)} rules"
     listed = [*(passed if len(passed) <= _MOST_LISTED else ()), *others[:_MOST_LISTED]]
     # Gates have an order of their own.
-    for rule in [each for each in result.rules if each in listed] if result.caveat else listed:
-        is_summary = any(each.rule_id.startswith(f"{rule.rule_id}::") for each in others)
+    for rule in [rule for rule in result.rules if rule in listed] if result.caveat else listed:
+        is_summary = any(other.rule_id.startswith(f"{rule.rule_id}::") for other in others)
         yield from _rule(
             rule, is_detailed=rule in others[: None if result.caveat else _MOST_DETAILED] and not is_summary
         )

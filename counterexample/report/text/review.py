@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from counterexample import money
 from counterexample.report import reviews
-from counterexample.report.terminal import Line
+from counterexample.report.terminal import Line, Span
 from counterexample.report.text import parts
 from counterexample.report.words import command
 from counterexample.v1 import review_pb2 as pb
@@ -16,23 +16,18 @@ def lines(report: Report) -> Iterator[Line]:
     findings = reviews.findings(report)
     for finding in findings:
         yield from _finding(finding)
-    for each in reviews.survivors(report):
-        detail = f"; {each.detail}" if each.detail else ""
-        yield ("survived", "green"), f"  {each.path}:{each.line} {each.function}: {reviews.strength(each)}{detail}"
+    for function in reviews.survivors(report):
+        yield _function(("survived", "green"), function, reviews.strength(function))
     for function in reviews.undecided(report):
-        place = f"{function.path}:{function.line} {function.function}"
-        yield ("open    ", "yellow"), f"  {place}: {reviews.strength(function)}; {function.detail}"
-    for each in reviews.skipped(report):
-        yield (
-            ("skipped ", "yellow"),
-            f"  {each.path}:{each.line} {each.function}: {reviews.reason(each)}; {each.detail}",
-        )
+        yield _function(("open    ", "yellow"), function, reviews.strength(function))
+    for function in reviews.skipped(report):
+        yield _function(("skipped ", "yellow"), function, reviews.reason(function))
     if len(report.reviewed) > len(findings):
         yield ()
     yield ((reviews.summary(report), parts.style(report.verdict)),)
     if report.explanation:
         yield (f"No verdict: {report.explanation}.",)
-    yield from ((each,) for each in (*report.notes, *report.suggestions))
+    yield from ((remark,) for remark in (*report.notes, *report.suggestions))
     unchecked = [function.accept for function in report.reviewed if function.accept]
     if entries := [finding.accept for finding in findings if finding.accept] + unchecked:
         yield ()
@@ -41,7 +36,7 @@ def lines(report: Report) -> Iterator[Line]:
         meant = "is meant, or that you have checked another way" if unchecked else "is meant"
         yield (f"To accept a change that {meant}, add its line to counterexample.toml:",)
         yield from (("  [review]",), ("  accept = [",))
-        yield from ((f"    {json.dumps(each, ensure_ascii=False)},",) for each in entries)
+        yield from ((f"    {json.dumps(entry, ensure_ascii=False)},",) for entry in entries)
         yield ("  ]",)
     if report.reviewed:
         stats, again = report.stats, command(report.repeat_arguments)
@@ -49,6 +44,11 @@ def lines(report: Report) -> Iterator[Line]:
         yield ()
         yield ((f"{stats.inputs:,} inputs in {stats.seconds:.1f} s{cost}. Run {report.run_id}; repeat it with", "dim"),)
         yield ((f"  {again}", "dim"),)
+
+
+def _function(mark: Span, function: pb.ReviewedFunction, result: str) -> Line:
+    detail = f"; {function.detail}" if function.detail else ""
+    return mark, f"  {function.path}:{function.line} {function.function}: {result}{detail}"
 
 
 def _finding(finding: pb.ReviewFinding) -> Iterator[Line]:

@@ -16,8 +16,9 @@ def growth(report: Report) -> Iterator[Line]:
     if not report.HasField("growth"):
         return
     yield ("Growth", "bold"), f" of its time with n = {report.growth.size_of}: {report.growth.summary}"
-    for each in report.growth.measurements[-_MOST_MEASUREMENTS:]:
-        yield (f"  {each.size:>11,}  {f'over {each.seconds:g}' if each.was_stopped else f'{each.seconds:.3f}'} s",)
+    for measured in report.growth.measurements[-_MOST_MEASUREMENTS:]:
+        seconds = f"over {measured.seconds:g}" if measured.was_stopped else f"{measured.seconds:.3f}"
+        yield (f"  {measured.size:>11,}  {seconds} s",)
 
 
 def strength(report: Report) -> Iterator[Line]:
@@ -38,14 +39,14 @@ def strength(report: Report) -> Iterator[Line]:
     if found.HasField("mutation"):
         slips = counted(found.mutation.mutants, "deliberate slip")
         yield _row("mutants", f"these inputs catch {found.mutation.caught} of {slips}")
-        yield from _listed([(each.line, "not caught", each.after) for each in found.mutation.survivors])
-    yield from ((("  " + each, "dim"),) for each in found.caveats)
+        yield from _listed([(mutant.line, "not caught", mutant.after) for mutant in found.mutation.survivors])
+    yield from ((("  " + caveat, "dim"),) for caveat in found.caveats)
 
 
 def _coverage(coverage: pb.Coverage) -> Iterator[Line]:
     yield _row("branches", f"{coverage.branches_taken} of {coverage.branches} taken")
-    yield from _listed([(each.line, "never reached", each.text) for each in coverage.never_reached])
-    yield from _listed([(each.line, each.remark, each.text) for each in coverage.one_sided])
+    yield from _listed([(place.line, "never reached", place.text) for place in coverage.never_reached])
+    yield from _listed([(place.line, place.remark, place.text) for place in coverage.one_sided])
 
 
 def _listed(lines: Sequence[tuple[int, str, str]]) -> Iterator[Line]:

@@ -34,7 +34,7 @@ def main() -> None:
 
 
 def _bind(host: str, port: int | None) -> socket.socket:
-    """It does not listen yet."""
+    """Binds the page's socket, which does not listen yet."""
     wanted = _USUAL_PORT if port is None else port
     try:
         family, *_, address = socket.getaddrinfo(host.strip("[]"), wanted, type=socket.SOCK_STREAM)[0]

@@ -16,7 +16,7 @@ def address(name: str) -> str:
 
 @cache
 def scripts() -> list[str]:
-    return sorted(address(f"js/{each.name}") for each in _FOLDER.glob("js/*.js"))
+    return sorted(address(f"js/{path.name}") for path in _FOLDER.glob("js/*.js"))
 
 
 def serve(digest: str, name: str) -> Response:
@@ -26,4 +26,4 @@ def serve(digest: str, name: str) -> Response:
 
 @cache
 def _digest() -> str:
-    return sha256(b"".join(each.read_bytes() for each in sorted(_FOLDER.rglob("*.*")))).hexdigest()[:12]
+    return sha256(b"".join(path.read_bytes() for path in sorted(_FOLDER.rglob("*.*")))).hexdigest()[:12]

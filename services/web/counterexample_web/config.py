@@ -39,14 +39,14 @@ class Config:
     @classmethod
     def from_settings(cls, orchestrator: str, listens_on_loopback: bool, trusts_local_code: bool) -> Self:
         """Raises InvalidInput."""
-        hosts, token = tuple(each.removeprefix("*") for each in settings.web_hosts()), settings.lab_token()
+        hosts, token = tuple(host.removeprefix("*") for host in settings.web_hosts()), settings.lab_token()
         for host in hosts:
             if not re.fullmatch(r"(?:\.?[a-z0-9_-]+)(?:\.[a-z0-9_-]+)*", host):
                 raise InvalidInput(
                     f"COUNTEREXAMPLE_WEB_HOSTS takes names such as app.example.com, with no port; not {host[:80]!r}"
                 )
         try:
-            proxies = tuple(ip_network(each, strict=False) for each in settings.trusted_proxies())
+            proxies = tuple(ip_network(proxy, strict=False) for proxy in settings.trusted_proxies())
         except ValueError as error:
             raise InvalidInput(f"COUNTEREXAMPLE_TRUSTED_PROXIES: {error}") from None
         if 0 < len(token) < _SHORTEST_TOKEN:

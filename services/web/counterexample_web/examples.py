@@ -40,7 +40,7 @@ class Example(NamedTuple):
 
 
 def _by_folder(*examples: Example) -> dict[str, Example]:
-    return {each.folder: each for each in examples}
+    return {example.folder: example for example in examples}
 
 
 ATTACKS = _by_folder(
@@ -65,7 +65,7 @@ def pick(examples: dict[str, Example], name: str) -> Example:
 
 
 def add_recording(asked: StartRunRequest, form: AttackForm) -> None:
-    """For a server with no model. An example's replies serve any solution to its problem, as its oracle fits all."""
+    """Supplies an example's replies to a server with no model. They serve any solution to its problem."""
     for example in () if asked.attack.HasField("reference") else ATTACKS.values():
         original = example.form()
         if form.problem.split() == original.problem.split() and (recording := example.recording()):
@@ -78,9 +78,9 @@ def add_recording(asked: StartRunRequest, form: AttackForm) -> None:
 
 def repair_request(example: Example, has_model: bool) -> StartRunRequest:
     root = _FOLDER / example.folder
-    paths = sorted(each for each in root.rglob("*") if each.is_file() and "__pycache__" not in each.parts)
-    files = [example.file(each.relative_to(root).as_posix()) for each in paths]
-    project = Project(name=example.folder, files=[each for each in files if each.name != _RECORDING])
+    paths = sorted(path for path in root.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    files = [example.file(path.relative_to(root).as_posix()) for path in paths]
+    project = Project(name=example.folder, files=[file for file in files if file.name != _RECORDING])
     return StartRunRequest(repair=Repair(project=project), replay=None if has_model else example.recording())
 
 

@@ -18,7 +18,7 @@ class Export(NamedTuple):
 
 
 def offered(run: GetRunResponse) -> dict[str, Export]:
-    """By the file's name."""
+    """Returns the downloads that a run offers, by each file's name."""
     report, exports = run.report, {}
     if report.HasField("finding"):
         language, source = language_of(report.solution_name), run.request.attack.solution.content

@@ -32,7 +32,7 @@ LOCAL_LIMITS, PUBLIC_LIMITS = Limits(3600, 60, 16_384), Limits(30, 10, 1024)
 
 
 class AttackForm(NamedTuple):
-    """Each field as it was typed. Lists have an item on each line, and a box that is ticked is "on"."""
+    """The form holds each field as it was typed. Lists have an item on each line, and a box that is ticked is "on"."""
 
     problem: str = ""
     solution: str = ""
@@ -66,7 +66,7 @@ class AttackForm(NamedTuple):
 
     @classmethod
     def from_request(cls, request: StartRunRequest) -> Self:
-        """It leaves out what the form has no field for."""
+        """Fills in the form from a request, leaving out what it has no field for."""
         attack = request.attack
         fields = {name: to_text(getattr(attack, name).content) or "" for name in _FILES}
         for name in _FILES[1:]:

@@ -36,15 +36,15 @@ def add_headers(response: Response) -> Response:
 
 
 def _is_our_host(name: str) -> bool:
-    """Another site can point its own name at this machine, but it cannot pass for a bare address."""
+    """Checks the Host header. Another site can point its own name at this machine, but cannot pass for an address."""
     config = site().config
     if is_loopback(name) or (config.is_public and parse_address(name)):
         return True
-    return any(name.endswith(each) if each.startswith(".") else name == each for each in config.hosts)
+    return any(name.endswith(pattern) if pattern.startswith(".") else name == pattern for pattern in config.hosts)
 
 
 def _is_same_origin(host: str) -> bool:
-    """With neither header the client is no browser, and has no cookies but its own."""
+    """Checks where a request comes from. With neither header the client is no browser, and has only its own cookies."""
     if source := request.headers.get("Sec-Fetch-Site"):
         return source in ("same-origin", "none")
     origin = request.headers.get("Origin")

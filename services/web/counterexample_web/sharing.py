@@ -33,7 +33,7 @@ _PARTS = {
 
 
 def pack(report: Report, attack: Attack, events: Sequence[Event]) -> tuple[str, pb.Share]:
-    """The fragment, and what it holds."""
+    """Returns a link's fragment, and what it holds."""
     share = pb.Share(report=report, attack=attack, trace=essential_events(events))
     share.report.ClearField("run_id")
     share.report.ClearField("resumes")
@@ -104,7 +104,7 @@ def _shed(share: pb.Share, part: pb.SharePart.ValueType) -> None:
 
 
 def _is_plausible(share: pb.Share) -> bool:
-    """Two bytes can be a whole item, so a bound on bytes is none on the page that they become."""
+    """Bounds the items and numbers of a link. Two bytes can be an item, so its size does not bound the page."""
     for number, item in enumerate(_items(share)):
         if number >= MAX_ITEMS or (isinstance(item, float) and not (math.isfinite(item) and 0 <= item < 1e9)):
             return False

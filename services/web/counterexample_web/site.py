@@ -16,7 +16,7 @@ class Site:
 
     @cached_property
     def operator(self) -> Client:
-        """Opened at the first request, since a channel does not survive gunicorn's fork."""
+        """Opens the client at the first request, since a channel does not survive gunicorn's fork."""
         return Client(self.config.orchestrator)
 
 

@@ -38,7 +38,7 @@ class OpenStreams:
 
 
 class Stream:
-    """It reads the run from its start, since a row depends on what came before, and sends what follows `after`."""
+    """Sends the rows that follow `after`. It reads the run from its start, since a row depends on earlier events."""
 
     def __init__(self, client: Client, run_id: str, after: int, render: Callable[[Row], str]) -> None:
         self._client = client

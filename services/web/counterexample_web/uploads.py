@@ -26,7 +26,7 @@ class _Entry(NamedTuple):
 
 
 def unpack(uploads: Iterable[FileStorage]) -> tuple[str, list[File]]:
-    """The name of the folder that holds them all, if one does, and the files by their paths from it."""
+    """Returns the name of the folder that holds them all, if one does, and the files by their paths from it."""
     entries: dict[str, _Entry] = {}
     with ExitStack() as archives:
         for upload in uploads:
@@ -44,7 +44,7 @@ def unpack(uploads: Iterable[FileStorage]) -> tuple[str, list[File]]:
 
 
 def wanted(names: Iterable[str], deciding: Iterable[FileStorage]) -> list[str]:
-    """Which files of a folder to upload, given the contents of those that decide it."""
+    """Chooses which files of a folder to upload, given the contents of those that decide it."""
     entries = dict.fromkeys(names, _held(b"")) | {file.filename or "": _held(file.read()) for file in deciding}
     return list(_choose(entries)[1].values())
 
@@ -75,7 +75,7 @@ def _held(content: bytes) -> _Entry:
 
 
 def _is_archive(name: str) -> bool:
-    """One within a folder is only a file of the project."""
+    """Says whether the upload is an archive. One within a folder is only a file of the project."""
     return name.lower().endswith(".zip") and "/" not in name
 
 

@@ -20,17 +20,17 @@ _UNKNOWN_ADDRESS = "0.0.0.0"
 
 
 def is_local() -> bool:
-    """The request comes from someone at this machine, and so from the operator."""
+    """Says whether the request comes from someone at this machine, and so from the operator."""
     return not (site().config.is_public or any(name in request.headers for name in _SIGNS_OF_A_PROXY))
 
 
 def wants_a_page() -> bool:
-    """The browser itself asks, and not a script."""
+    """Says whether the browser itself asks, and not a script."""
     return request.accept_mimetypes.best_match(("application/json", "text/html")) == "text/html"
 
 
 def address() -> str:
-    """Each proxy adds its peer at the right, so the first hop from there that is no proxy of ours is the visitor."""
+    """Finds the visitor's address: each proxy adds its peer at the right, so it is the last hop that is no proxy."""
     proxies, found = site().config.proxies, parse_address(request.remote_addr or "")
     hops = request.headers.get("X-Forwarded-For", "").split(",")
     while hops and found and any(found in network for network in proxies):
@@ -86,7 +86,7 @@ def remember_visitor(response: Response) -> Response:
 
 
 def _session() -> str:
-    """Empty unless the cookie is one that we signed."""
+    """Returns the cookie's session if we signed it, and otherwise ""."""
     try:
         return _signer().unsign(request.cookies.get(_LAB_COOKIE, "")).decode(errors="replace")
     except BadData:
@@ -94,7 +94,7 @@ def _session() -> str:
 
 
 def _signer() -> Signer:
-    """Keyed by the token, so any replica accepts the cookie, and a new token signs everyone out."""
+    """Signs with the token as the key, so that any replica accepts the cookie and a new token signs everyone out."""
     return Signer(site().config.lab_token.encode(errors="replace"), salt=_LAB_COOKIE, digest_method=sha256)
 
 

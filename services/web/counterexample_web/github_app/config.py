@@ -20,7 +20,7 @@ class AppConfig:
 
     @classmethod
     def from_settings(cls) -> Self | None:
-        """None where there is no App. Raises InvalidInput."""
+        """Reads the App's settings, and returns None where there is no App. Raises InvalidInput."""
         given = {name: _setting(name) for name in ("APP_ID", "PRIVATE_KEY", "WEBHOOK_SECRET")}
         if not any(given.values()):
             return None
@@ -40,7 +40,7 @@ def _setting(name: str) -> str:
 
 
 def _private_key(given: str) -> str:
-    """Many places for settings take only one line, so `\\n` will do for a line's end."""
+    """Reads the App's key, in which `\\n` will do for a line's end, since many places take only one line."""
     from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
     key = given.replace("\\n", "\n")

@@ -72,11 +72,11 @@ class Worker:
             def recent() -> list[int]:
                 found, since = {}, time.time() - _CATCH_UP_SECONDS
                 newest_first = PaginatedList(HookDeliverySummary, github.requester, _DELIVERIES, None)
-                for each in islice(newest_first, _MOST_CAUGHT_UP):
-                    if each.delivered_at and each.delivered_at.timestamp() < since:
+                for summary in islice(newest_first, _MOST_CAUGHT_UP):
+                    if summary.delivered_at and summary.delivered_at.timestamp() < since:
                         break
-                    if each.id and each.action in events.WANTED.get(each.event or "", ()):
-                        found[each.guid] = each.id
+                    if summary.id and summary.action in events.WANTED.get(summary.event or "", ()):
+                        found[summary.guid] = summary.id
                 return list(found.values())
 
             def read(number: int) -> Any:

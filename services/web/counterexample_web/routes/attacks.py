@@ -41,7 +41,7 @@ def start() -> Started:
 
 @blueprint.post("/text")
 def text() -> dict[str, str]:
-    """A file for an editor, read as the command line would read it."""
+    """Decodes a file for an editor, as the command line would read it."""
     content = request.get_data()[: MAX_FILE_BYTES + 1]
     check_file_size("that file", len(content))
     return {"text": decode_text("that file", content)}
@@ -49,7 +49,7 @@ def text() -> dict[str, str]:
 
 @blueprint.get("/shared")
 def shared() -> str:
-    """A browser does not send the fragment, so the page posts it."""
+    """Shows a share link's report. A browser does not send the fragment, so the page posts it."""
     return render_template("shared.html")
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def register(app: Flask) -> None:
-    """Only where an App is configured. Raises InvalidInput."""
+    """Adds the webhook's route, if an App is configured. Raises InvalidInput."""
     if config := AppConfig.from_settings():
         webhook = app.extensions["github"] = Webhook(config)
         app.before_request(webhook.wake)
@@ -32,7 +32,7 @@ class Webhook:
         self._lock = threading.Lock()
 
     def wake(self) -> None:
-        """At the first request of any kind, a health check included: threads do not survive gunicorn's fork."""
+        """Starts the worker at the first request of any kind, since threads do not survive gunicorn's fork."""
         with self._lock:
             if not self.worker:
                 from counterexample.integrations.github.job_runner import JobRunner

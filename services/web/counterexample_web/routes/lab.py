@@ -93,7 +93,7 @@ def models() -> str:
 
 @blueprint.post("/selection")
 def select_files() -> dict[str, list[str]]:
-    """The page asks before it uploads a folder, so that what is left out never leaves the visitor's machine."""
+    """Tells the page which files of a folder to upload, so that the rest never leave the visitor's machine."""
     listing = request.files["names"].read().decode(errors="replace")
     return {"wanted": uploads.wanted(filter(None, listing.split("\0")), request.files.getlist("deciding"))}
 

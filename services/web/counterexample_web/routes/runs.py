@@ -22,7 +22,7 @@ Started = tuple[dict[str, str], int, dict[str, str]]
 
 
 def started(run_id: str) -> Started:
-    """A form that was sent before the page's scripts had loaded is led to its run too."""
+    """Answers with the new run's address, and redirects a form that was sent before the scripts had loaded."""
     url = url_for("runs.page", run_id=run_id)
     return {"url": url}, 303 if visitors.wants_a_page() else 201, {"Location": url}
 
@@ -86,7 +86,7 @@ def cell(run_id: str, number: int, row: int) -> dict[str, str]:
 
 
 def _load(client: Client, run_id: str) -> tuple[Result, list[Event]]:
-    """The events are read first, so that a page which follows on from them misses nothing that the report has."""
+    """Reads the events before the report, so that a page which follows on from them misses nothing."""
     stored = list(client.events(run_id))
     run = client.get_with_request(run_id)
     form = AttackForm.from_request(run.request) if run.request.HasField("attack") else None

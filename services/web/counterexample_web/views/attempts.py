@@ -32,7 +32,7 @@ class Column:
     def state(self, rule: str) -> str:
         attempt, result = self.attempt, self.results.get(rule)
         broken = attempt.failures if attempt and attempt.outcome == pb.ATTEMPT_OUTCOME_REGRESSED else ()
-        if any(each.rule_id == rule for each in broken):
+        if any(failure.rule_id == rule for failure in broken):
             return "regressed"
         if not result:
             return "not run"
@@ -50,7 +50,7 @@ class Grid:
         self.rules = list(dict.fromkeys(rule for column in self.columns.values() for rule in column.results))
 
     def rows(self) -> list[tuple[int, str]]:
-        """Those that always passed come last, and so are the first to be left out."""
+        """Orders the rules. Those that always passed come last, and so are the first to be left out."""
 
         def is_dull(row: tuple[int, str]) -> bool:
             return all(column.state(row[1]) in ("passes", "locked", "not run") for column in self.columns.values())
@@ -61,7 +61,7 @@ class Grid:
         match event.WhichOneof("kind"):
             # An earlier state is run again only to see whether a rule is flaky, and only in part.
             case "evaluated" if event.evaluated.attempt_number >= max(self.columns, default=0):
-                results = {each.rule_id: each for each in event.evaluated.results}
+                results = {result.rule_id: result for result in event.evaluated.results}
                 self._column(event.evaluated.attempt_number).results |= results
             case "counterexample_repair_dispatch":
                 dispatch = event.counterexample_repair_dispatch

@@ -23,8 +23,8 @@ class Comparison(NamedTuple):
 
 
 def compare(calls: Sequence[ModelCall], prices: Sequence[ModelPrice]) -> Comparison:
-    """The same tokens at the strong model's price. That model also reasons first, so it would have used more."""
-    by_tier, lines = {each.tier: each for each in prices}, []
+    """Prices the same tokens at the strong model's rate. That model reasons first, so it would have used more."""
+    by_tier, lines = {price.tier: price for price in prices}, []
     for call in calls:
         cost = _priced(call, by_tier.get(call.tier)) if call.HasField("replayed") else call.nano_usd
         if call.tier == "strong" or not (call.input_tokens or cost):
@@ -32,7 +32,7 @@ def compare(calls: Sequence[ModelCall], prices: Sequence[ModelPrice]) -> Compari
         else:  # a call that was paid for and has no count of tokens cannot be priced again
             if_strong = _priced(call, by_tier.get("strong")) if call.input_tokens else None
         lines.append(Line(call, cost, if_strong))
-    return Comparison(lines, _total([each.cost for each in lines]), _total([each.if_strong for each in lines]))
+    return Comparison(lines, _total([line.cost for line in lines]), _total([line.if_strong for line in lines]))
 
 
 def _priced(call: ModelCall, price: ModelPrice | None) -> int | None:

@@ -14,7 +14,7 @@ class Line(NamedTuple):
 
 
 def lines(diff: str) -> list[Line]:
-    """A hunk's own counts say where it ends, since a removed line may look like a file's heading."""
+    """Splits a diff by each hunk's own counts, since a removed line may look like a file's heading."""
     shown, old, new, old_end, new_end = list[Line](), 0, 0, 0, 0
     all_lines = diff.removesuffix("\n").split("\n")
     for text in all_lines[:_MOST_LINES]:

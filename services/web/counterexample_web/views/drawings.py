@@ -17,7 +17,7 @@ class Cell(NamedTuple):
 
     @property
     def is_blank(self) -> bool:
-        """The background of a picture."""
+        """Says whether the cell is the background of a picture."""
         return self.text in ("0", ".", " ", "false", "null")
 
 
@@ -38,17 +38,17 @@ class Drawing(NamedTuple):
 
 
 def draw(nested: Nested, hint: str = "", mark: tuple[int, ...] | None = None) -> Drawing | None:
-    """`hint` is its type, and `mark` the indices of the cell to mark. None for what is better read than drawn."""
+    """Lays out a value of the type `hint`, marking the cell at `mark`. Returns None if it is better read than drawn."""
     if not isinstance(nested, list) or not nested:
         return None
     if rows := _rows(nested):
-        cells = [[_cell(each, mark == (y, x)) for x, each in enumerate(row)] for y, row in enumerate(rows)]
+        cells = [[_cell(label, mark == (y, x)) for x, label in enumerate(row)] for y, row in enumerate(rows)]
         return Drawing("grid", cells)
     if not all(map(_is_label, nested)):
         return None
     if "TreeNode" in hint:
         return _tree(nested, mark)
-    row = [_cell(each, mark == (x,)) for x, each in enumerate(nested)]
+    row = [_cell(label, mark == (x,)) for x, label in enumerate(nested)]
     return Drawing("chain" if "ListNode" in hint else "list", [row]) if len(row) <= _MOST_CELLS else None
 
 
@@ -72,13 +72,13 @@ def _cell(nested: Nested, is_marked: bool) -> Cell:
 
 
 def _rows(nested: list[Nested]) -> list[list[Nested]] | None:
-    rows = [each for each in nested if isinstance(each, list)]
+    rows = [item for item in nested if isinstance(item, list)]
     fits = len(rows) == len(nested) <= _WIDEST_GRID and any(rows) and all(len(row) <= _WIDEST_GRID for row in rows)
-    return rows if fits and all(_is_label(each) for row in rows for each in row) else None
+    return rows if fits and all(_is_label(label) for row in rows for label in row) else None
 
 
 def _tree(level_order: list[Nested], mark: tuple[int, ...] | None) -> Drawing | None:
-    """Each node has a column of its own, in order, so a left child is always to the left."""
+    """Lays out a tree with a column for each node, in order, so that a left child is always to the left."""
     if level_order[0] is None or len(level_order) - level_order.count(None) > _MOST_NODES:
         return None
     children: dict[tuple[int, int], int] = {}
@@ -97,12 +97,12 @@ def _tree(level_order: list[Nested], mark: tuple[int, ...] | None) -> Drawing | 
             yield index, depth
             yield from in_order(children.get((index, 1)), depth + 1)
 
-    half_width = max(18, 8 + 4 * max(len(each) for each in level_order if each is not None))
+    half_width = max(18, 8 + 4 * max(len(label) for label in level_order if label is not None))
     spots = {
         index: (half_width + 4 + column * (half_width + 22), _MARGIN + depth * _LEVEL)
         for column, (index, depth) in enumerate(in_order(0, 0))
     }
     parents = {child: spots[parent] for (parent, _), child in children.items()}
     nodes = tuple(Node(_cell(level_order[at], mark == (at,)), *spot, parents.get(at)) for at, spot in spots.items())
-    width, height = max(each.x for each in nodes) + half_width + 4, max(each.y for each in nodes) + _MARGIN
-    return Drawing("tree", [[_cell(each, False) for each in level_order]], nodes, half_width, width, height)
+    width, height = max(node.x for node in nodes) + half_width + 4, max(node.y for node in nodes) + _MARGIN
+    return Drawing("tree", [[_cell(label, False) for label in level_order]], nodes, half_width, width, height)

@@ -35,7 +35,10 @@ def arguments(report: pb.Report) -> list[tuple[str, Drawing]]:
 
 
 def answers(report: pb.Report) -> tuple[Answer, Answer]:
-    """Expected, then actual. Where other answers may be right too, no one place is the wrong one."""
+    """Returns the expected answer and the actual one.
+
+    Where other answers may be right too, no one place is the wrong one.
+    """
     finding, spec = finding_or_suspect(report), report.spec
     if finding.kind != pb.FAILURE_KIND_WRONG_ANSWER or not finding.HasField("expected"):
         return Answer(finding.expected), Answer(finding.actual)
@@ -51,12 +54,12 @@ def answers(report: pb.Report) -> tuple[Answer, Answer]:
 
 
 def _answer_type(spec: pb.Spec, both: list[Nested]) -> str:
-    """A report has none, but a list with holes that came from a tree is a tree."""
-    types = [each.type for each in spec.parameters]
+    """Guesses the answer's type, which a report lacks: a list with holes that came from a tree is a tree."""
+    types = [parameter.type for parameter in spec.parameters]
     if spec.HasField("answer_in"):
         return "".join(types[spec.answer_in : spec.answer_in + 1])
     has_holes = any(isinstance(nested, list) and None in nested for nested in both)
-    return "TreeNode" if has_holes and not spec.is_class and any("TreeNode" in each for each in types) else ""
+    return "TreeNode" if has_holes and not spec.is_class and any("TreeNode" in hint for hint in types) else ""
 
 
 def _split(expected: str, actual: str, spec: pb.Spec) -> tuple[Answer, Answer]:
@@ -82,7 +85,7 @@ def _around(text: str, token: re.Match[str] | None) -> Answer:
         return Answer(text)
     # A word is marked whole, unless it is so long that the place would be lost in it.
     start, end = token.span()
-    word = next((each for each in re.finditer(r"[^\W\d]+", text) if each.start() <= start < each.end()), None)
+    word = next((match for match in re.finditer(r"[^\W\d]+", text) if match.start() <= start < match.end()), None)
     start, end = word.span() if word and len(word[0]) <= 5 else (start, end)
     return Answer(text[:start], text[start:end], text[end:])
 
@@ -92,15 +95,15 @@ def _has_fraction(value: pb.Value) -> bool:
 
 
 def _as_picture(nested: Nested) -> Nested:
-    """Strings of one length are the rows of a grid."""
-    rows = [each for each in nested if isinstance(each, str)] if isinstance(nested, list) else []
+    """Turns strings of one length into the rows of a grid."""
+    rows = [item for item in nested if isinstance(item, str)] if isinstance(nested, list) else []
     return [list(row) for row in rows] if rows == nested and len(set(map(len, rows))) == 1 else nested
 
 
 def _from_message(value: pb.Value) -> Nested:
     match kind := value.WhichOneof("kind"):
         case "list" | "tuple" | "set":
-            return [_from_message(each) for each in getattr(value, kind).items]
+            return [_from_message(item) for item in getattr(value, kind).items]
         case "text":
             return value.text.decode(errors="replace")
         case "integer":

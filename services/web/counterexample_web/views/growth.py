@@ -27,9 +27,9 @@ class Chart(NamedTuple):
 
 def chart(growth: Growth, time_limit: float) -> Chart:
     """Sizes are measured by doubling, so they go on a logarithmic scale."""
-    logs = [math.log(each.size or 1) for each in growth.measurements]
+    logs = [math.log(measured.size or 1) for measured in growth.measurements]
     least, span = min(logs), max(logs) - min(logs)
-    slowest = max(time_limit, 0.001, *(each.seconds for each in growth.measurements))
+    slowest = max(time_limit, 0.001, *(measured.seconds for measured in growth.measurements))
 
     def height(seconds: float) -> float:
         return round(BOTTOM - (BOTTOM - TOP) * seconds / slowest, 1)
@@ -48,8 +48,10 @@ def chart(growth: Growth, time_limit: float) -> Chart:
 
 
 def _trend(growth: Growth, time_limit: float) -> list[tuple[float, float]]:
-    """Pairs of a size's logarithm and seconds."""
-    finished = [each for each in growth.measurements if not each.was_stopped and each.size and each.seconds][-3:]
+    """Extends the measurements to the time limit, as pairs of a size's logarithm and seconds."""
+    finished = [
+        measured for measured in growth.measurements if not measured.was_stopped and measured.size and measured.seconds
+    ][-3:]
     if len(finished) < 2:
         return []
     first, last = finished[0], finished[-1]

@@ -42,13 +42,13 @@ class Result(NamedTuple):
     def hit_the_cap(self) -> bool:
         report = self.report
         said = (report.explanation, report.repair.reason, *report.notes)
-        return not self.is_shared and any(f"and {DAILY_CAP} of $" in each for each in said)
+        return not self.is_shared and any(f"and {DAILY_CAP} of $" in text for text in said)
 
     @property
     def tips(self) -> list[str]:
-        """Without those on how to get a reference, which the page gives in its own words."""
+        """Returns the suggestions, without those on getting a reference, which the page gives in its own words."""
         signs = ("_API_KEY, or", "--print-", *(() if self.status.has_model else ("A model can write",)))
-        return [each for each in self.report.suggestions if not any(sign in each for sign in signs)]
+        return [tip for tip in self.report.suggestions if not any(sign in tip for sign in signs)]
 
     @property
     def fixed_source(self) -> str:

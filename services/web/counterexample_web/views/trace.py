@@ -77,7 +77,7 @@ class Trace:
         return changed
 
     def stage(self) -> dict[str, str]:
-        """Where the run is now."""
+        """Says where the run is now."""
         stats = self._progress.stats
         return {
             "step": "Waiting in the queue" if self._is_queued else self._title(self._progress.step),
@@ -133,7 +133,7 @@ class Trace:
         self._suspect, self._has_finding, self._attempt = "", False, 0
 
     def _advance(self, progress: Progress) -> Iterator[Row]:
-        """What has been counted since the last report belongs to the step that was then going on."""
+        """Credits what has been counted since the last report to the step that was then going on."""
         if self._step_row and (chips := _counted_since(self._before_step, progress.stats)) != self._step_row.chips:
             self._step_row.chips = chips
             yield self._step_row
@@ -152,8 +152,8 @@ class Trace:
 
 
 def essential_events(events: Sequence[Event]) -> Iterator[Event]:
-    """No more than it takes to show the same trace."""
-    reports = [each for each in events if each.HasField("progress")]
+    """Yields only what it takes to show the same trace."""
+    reports = [event for event in events if event.HasField("progress")]
     superseded = {
         later.sequence for earlier, later in pairwise(reports[:-1]) if earlier.progress.step == later.progress.step
     }
@@ -231,7 +231,7 @@ def _call_row(call: ModelCall, is_pending: bool) -> Row:
     if not (is_pending or is_replayed):
         chips += [money.show_cost(call.nano_usd, call.cost_is_unknown), wording.duration(call.seconds)]
     why = f"{call.tier.capitalize()} model: {call.reason}" if call.reason else ""
-    detail = " ".join(wording.sentence(each) for each in (why, call.error) if each)
+    detail = " ".join(wording.sentence(part) for part in (why, call.error) if part)
     tone = "warn" if call.error else "model"
     return Row(
         wording.task(call.step, call.attempt), clip(detail, _LONGEST_TEXT), tone, chips=chips, is_replayed=is_replayed
@@ -244,6 +244,6 @@ def _reading(spec: report_pb2.Spec) -> str:
 
 
 def _counted_since(before: report_pb2.Stats, now: report_pb2.Stats) -> list[str]:
-    had = {each.family: each.inputs for each in before.families}
-    gains = {each.family: each.inputs - had.get(each.family, 0) for each in now.families}
+    had = {family.family: family.inputs for family in before.families}
+    gains = {family.family: family.inputs - had.get(family.family, 0) for family in now.families}
     return [f"{family.replace('_', ' ')} {gain:,}" for family, gain in gains.items() if gain > 0]

@@ -20,7 +20,7 @@ def duration(seconds: float) -> str:
 
 
 def sentence(text: str) -> str:
-    """A message of the orchestrator's. Its first word stays as it is if that may be a name."""
+    """Makes a sentence of one of the orchestrator's messages. Its first word stays as it is if that may be a name."""
     text = for_the_page(text)
     text = text[0].upper() + text[1:] if re.match(r"[a-z]+ ", text) else text
     return f"{text}." if text and "\n" not in text and text[-1] not in ".?!…" else text
@@ -31,17 +31,17 @@ def powers(text: str) -> str:
 
 
 def web_link(url: str) -> str:
-    """Empty for an address that is not safe to link to."""
+    """Returns the address if it is safe to link to, and otherwise ""."""
     return url if re.fullmatch(r"https?://[^\s\\]+", url) else ""
 
 
 def program(step: str) -> str:
-    """What a model writes in that step. The form calls an oracle a reference."""
+    """Names what a model writes in that step. The form calls an oracle a reference."""
     return step.replace("_", " ").replace("oracle", "reference")
 
 
 def task(step: str, attempt: int = 1) -> str:
-    """What a model is asked to do."""
+    """Says what a model is asked to do."""
     is_program = step.endswith(("oracle", "checker"))
     name = f"Write a {program(step)}" if is_program else _TASKS.get(step, step.replace("_", " ").capitalize())
     return name + (f", attempt {attempt}" if attempt > 1 else "")

@@ -100,7 +100,7 @@ function showRow({ id, html }) {
 }
 
 function showStage(stage) {
-  for (const each of document.querySelectorAll("[data-stage]")) each.textContent = stage[each.dataset.stage];
+  for (const slot of document.querySelectorAll("[data-stage]")) slot.textContent = stage[slot.dataset.stage];
 }
 
 /** What was unfolded stays so, and the keyboard keeps its place. */

@@ -54,7 +54,7 @@ const toNode = ([piece, kind]) => (kind ? element("span", { className: `token-${
 export function highlight(code, language) {
   const pieces = tokens(code.textContent, language);
   code.replaceChildren();
-  for (const each of pieces) code.append(toNode(each));
+  for (const piece of pieces) code.append(toNode(piece));
 }
 
 /** Two lines with the same `key` look the same, so an editor redraws only those that have changed. */
