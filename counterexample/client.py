@@ -12,7 +12,7 @@ import grpc
 from counterexample.reconnecting import Following, Replicas, Retries, addresses, is_lost
 from counterexample.serving.channels import credentials, on_behalf, open_channel
 from counterexample.serving.statuses import as_error
-from counterexample.text_files import read_bytes
+from counterexample.text_files import as_text, read_bytes
 from counterexample.v1 import orchestrator_pb2 as pb
 from counterexample.v1.events_pb2 import Event
 from counterexample.v1.orchestrator_pb2_grpc import OrchestratorServiceStub
@@ -198,4 +198,4 @@ class Client:
 
 
 def read_file(path: str | os.PathLike[str]) -> File:
-    return File(name=os.fspath(path).encode(errors="replace").decode(), content=read_bytes(os.fspath(path)))
+    return File(name=as_text(os.fspath(path)), content=read_bytes(os.fspath(path)))

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from counterexample.digests import digest
 from counterexample.errors import InvalidInput
 from counterexample.limits import MAX_FILE_BYTES, check_file_size
-from counterexample.text_files import decode_text, read_bytes
+from counterexample.text_files import decode_text, read_bytes, replace_file
 from counterexample.v1 import models_pb2 as pb
 
 MISSING = "no reply is recorded"
@@ -103,10 +103,7 @@ def add(path: str, replies: Iterable[Reply]) -> None:
     content = recording.model_dump_json(indent=1, exclude_defaults=True).encode() + b"\n"
     if len(content) > MAX_FILE_BYTES:
         raise InvalidInput(f"{path} would be over the limit of 1 MiB for one file; record into a new one")
-    target = Path(path).resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}")
     try:
-        draft.write_bytes(content)
-        draft.replace(target)
+        replace_file(Path(path), content)
     except OSError as error:
         raise InvalidInput(f"cannot write {path}: {error.strerror}") from None

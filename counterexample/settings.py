@@ -5,11 +5,37 @@ Read by hand: pydantic-settings takes 0.2 s to import, which every command would
 
 import os
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from counterexample.errors import InvalidInput
 
 _LARGEST_PEM = 1 << 20
+
+
+def _text(name: str, default: str = "") -> str:
+    return os.environ.get(name, "").strip() or default
+
+
+# Each of these reads its variable when it is called.
+token = partial(_text, "COUNTEREXAMPLE_TOKEN")
+judge0_url = partial(_text, "COUNTEREXAMPLE_JUDGE0_URL")
+judge0_token = partial(_text, "COUNTEREXAMPLE_JUDGE0_TOKEN")
+judge0_headers = partial(_text, "COUNTEREXAMPLE_JUDGE0_HEADERS")
+contree_url = partial(_text, "COUNTEREXAMPLE_CONTREE_URL")
+contree_key = partial(_text, "COUNTEREXAMPLE_CONTREE_KEY")
+contree_usd_per_second = partial(_text, "COUNTEREXAMPLE_CONTREE_USD_PER_SECOND")
+nebius_project = partial(_text, "NEBIUS_PROJECT_ID")
+daily_cap_usd = partial(_text, "COUNTEREXAMPLE_DAILY_CAP_USD", "5")
+rate_limit = partial(_text, "COUNTEREXAMPLE_RATE_LIMIT")
+lab_token = partial(_text, "COUNTEREXAMPLE_LAB_TOKEN")
+nebius_key = partial(_text, "NEBIUS_API_KEY")
+model_url = partial(_text, "COUNTEREXAMPLE_MODEL_URL")
+model_key = partial(_text, "COUNTEREXAMPLE_MODEL_KEY")
+model_prices = partial(_text, "COUNTEREXAMPLE_MODEL_PRICES")
+model_timeout = partial(_text, "COUNTEREXAMPLE_MODEL_TIMEOUT", "300")
+tavily_key = partial(_text, "TAVILY_API_KEY")
+tavily_url = partial(_text, "COUNTEREXAMPLE_TAVILY_URL")
 
 
 def home() -> Path:
@@ -23,19 +49,15 @@ def database_url() -> str:
     return os.environ.get("COUNTEREXAMPLE_DATABASE_URL", "")
 
 
-def token() -> str:
-    return os.environ.get("COUNTEREXAMPLE_TOKEN", "").strip()
-
-
 def token_for(service: str) -> str:
     """Returns the token that the orchestrator presents to "sandbox" or "research"."""
-    return os.environ.get(f"COUNTEREXAMPLE_{service.upper()}_TOKEN", "").strip() or token()
+    return _text(f"COUNTEREXAMPLE_{service.upper()}_TOKEN") or token()
 
 
 def tls_file(part: str) -> bytes | None:
     """Returns the contents of the TLS file "cert", "key" or "ca"."""
     name = f"COUNTEREXAMPLE_TLS_{part.upper()}"
-    if not (path := os.environ.get(name, "").strip()):
+    if not (path := _text(name)):
         return None
     try:
         with open(path, "rb") as file:
@@ -49,7 +71,7 @@ def tls_file(part: str) -> bytes | None:
 
 def number(name: str, default: float, least: float, most: float) -> float:
     """Reads a numeric setting, whose `name` is given without its COUNTEREXAMPLE_."""
-    text = os.environ.get(f"COUNTEREXAMPLE_{name}", "").strip()
+    text = _text(f"COUNTEREXAMPLE_{name}")
     with suppress(ValueError):
         if not text or least <= float(text) <= most:
             return float(text or default)
@@ -57,47 +79,11 @@ def number(name: str, default: float, least: float, most: float) -> float:
 
 
 def backend() -> str:
-    return os.environ.get("COUNTEREXAMPLE_BACKEND", "").strip().lower() or "sandbox"
-
-
-def judge0_url() -> str:
-    return os.environ.get("COUNTEREXAMPLE_JUDGE0_URL", "").strip()
-
-
-def judge0_token() -> str:
-    return os.environ.get("COUNTEREXAMPLE_JUDGE0_TOKEN", "").strip()
-
-
-def judge0_headers() -> str:
-    return os.environ.get("COUNTEREXAMPLE_JUDGE0_HEADERS", "").strip()
-
-
-def contree_url() -> str:
-    return os.environ.get("COUNTEREXAMPLE_CONTREE_URL", "").strip()
-
-
-def contree_key() -> str:
-    return os.environ.get("COUNTEREXAMPLE_CONTREE_KEY", "").strip()
-
-
-def contree_usd_per_second() -> str:
-    return os.environ.get("COUNTEREXAMPLE_CONTREE_USD_PER_SECOND", "").strip()
+    return _text("COUNTEREXAMPLE_BACKEND").lower() or "sandbox"
 
 
 def contree_image(toolchain: str) -> str:
-    return os.environ.get(f"COUNTEREXAMPLE_CONTREE_{toolchain.upper()}_IMAGE", "").strip()
-
-
-def nebius_project() -> str:
-    return os.environ.get("NEBIUS_PROJECT_ID", "").strip()
-
-
-def daily_cap_usd() -> str:
-    return os.environ.get("COUNTEREXAMPLE_DAILY_CAP_USD", "").strip() or "5"
-
-
-def rate_limit() -> str:
-    return os.environ.get("COUNTEREXAMPLE_RATE_LIMIT", "").strip()
+    return _text(f"COUNTEREXAMPLE_CONTREE_{toolchain.upper()}_IMAGE")
 
 
 def web_hosts() -> list[str]:
@@ -108,40 +94,8 @@ def trusted_proxies() -> list[str]:
     return os.environ.get("COUNTEREXAMPLE_TRUSTED_PROXIES", "").replace(",", " ").split()
 
 
-def lab_token() -> str:
-    return os.environ.get("COUNTEREXAMPLE_LAB_TOKEN", "").strip()
-
-
-def nebius_key() -> str:
-    return os.environ.get("NEBIUS_API_KEY", "").strip()
-
-
-def model_url() -> str:
-    return os.environ.get("COUNTEREXAMPLE_MODEL_URL", "").strip()
-
-
-def model_key() -> str:
-    return os.environ.get("COUNTEREXAMPLE_MODEL_KEY", "").strip()
-
-
 def model_ids(tier: str) -> list[str]:
     return os.environ.get(f"COUNTEREXAMPLE_{tier.upper()}_MODEL", "").replace(",", " ").split()
-
-
-def model_prices() -> str:
-    return os.environ.get("COUNTEREXAMPLE_MODEL_PRICES", "").strip()
-
-
-def model_timeout() -> str:
-    return os.environ.get("COUNTEREXAMPLE_MODEL_TIMEOUT", "").strip() or "300"
-
-
-def tavily_key() -> str:
-    return os.environ.get("TAVILY_API_KEY", "").strip()
-
-
-def tavily_url() -> str:
-    return os.environ.get("COUNTEREXAMPLE_TAVILY_URL", "").strip()
 
 
 def log_level() -> str:
@@ -149,4 +103,4 @@ def log_level() -> str:
 
 
 def log_format() -> str:
-    return os.environ.get("COUNTEREXAMPLE_LOG_FORMAT", "").strip().lower()
+    return _text("COUNTEREXAMPLE_LOG_FORMAT").lower()

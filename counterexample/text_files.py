@@ -1,7 +1,9 @@
 """Users' files as text: UTF-8, or UTF-16 with its byte-order mark. Any other encoding could only be guessed."""
 
+import os
 import re
 from contextlib import suppress
+from pathlib import Path
 
 import webencodings
 
@@ -12,8 +14,13 @@ _ODD_SPACES = re.compile("[\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 
 
+def as_text(name: str) -> str:
+    """Replaces the bytes of a path or an argument that are not UTF-8, which a protobuf string cannot hold."""
+    return name.encode(errors="replace").decode()
+
+
 def read_bytes(path: str) -> bytes:
-    name = path.encode(errors="replace").decode()
+    name = as_text(path)
     try:
         with open(path, "rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
@@ -21,6 +28,17 @@ def read_bytes(path: str) -> bytes:
         raise InvalidInput(f"cannot read {name}: {error.strerror}") from None
     check_file_size(name, len(content))
     return content
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """Writes the file at once, so that a full disk leaves its earlier content. A link is followed. Raises OSError."""
+    target = path.resolve()
+    draft = target.with_name(f".counterexample-{os.getpid()}.tmp")
+    try:
+        draft.write_bytes(content)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def read_settings_file(path: str) -> str:

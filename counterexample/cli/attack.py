@@ -16,6 +16,7 @@ from counterexample.errors import InvalidInput
 from counterexample.inputs.includes import local_headers
 from counterexample.python_syntax import parse_expression
 from counterexample.report.terminal import Terminal
+from counterexample.text_files import as_text
 from counterexample.v1.orchestrator_pb2 import Attack, StartRunRequest
 from counterexample.v1.report_pb2 import Call
 from counterexample.values import to_message
@@ -125,8 +126,8 @@ def attack(
             reference=options.read_if_named(reference),
             problem=options.read_if_named(problem),
             spec=options.read_if_named(spec),
-            function=options.as_text(function),
-            requirements=map(options.as_text, require or ()),
+            function=as_text(function),
+            requirements=map(as_text, require or ()),
             time_limit_seconds=time_limit,
             memory_limit_mib=memory_limit,
             skip_examples=skip_examples,
@@ -134,16 +135,16 @@ def attack(
             no_fix=no_fix,
             checker=options.read_if_named(checker),
             skip_model_generators=no_model_generators,
-            reference_requirements=map(options.as_text, reference_require or ()),
+            reference_requirements=map(as_text, reference_require or ()),
             generator=options.read_if_named(generator),
             validator=options.read_if_named(validator),
             interactor=options.read_if_named(interactor),
             max_queries=max_queries,
-            compiler_flags=_words(options.as_text(compiler_flags)),
+            compiler_flags=_words(as_text(compiler_flags)),
             afresh=afresh,
             skip_mutation=no_mutation,
-            skip_families=map(options.as_text, skip_family or ()),
-            waived=map(options.as_text, waive or ()),
+            skip_families=map(as_text, skip_family or ()),
+            waived=map(as_text, waive or ()),
             legal_inputs=map(_call, legal or ()),
         ),
         seed=seed,

@@ -18,7 +18,7 @@ from counterexample.deploy.steps import Action, Journal
 from counterexample.errors import InvalidInput, NotReady
 from counterexample.report.deployment import plan_document, show_plan, show_remains, show_status, status_document
 from counterexample.report.terminal import Terminal
-from counterexample.text_files import read_bytes, to_text
+from counterexample.text_files import as_text, read_bytes, to_text
 
 if TYPE_CHECKING:
     from counterexample.deploy.deployment import Deployment
@@ -176,7 +176,7 @@ def _opened(name: str, project: str, wait: float) -> Iterator["Deployment"]:
     from counterexample.deploy.cloud import Cloud
     from counterexample.deploy.deployment import Deployment
 
-    with Cloud(options.as_text(project), name, wait) as cloud:
+    with Cloud(as_text(project), name, wait) as cloud:
         yield Deployment(cloud)
 
 
@@ -192,7 +192,7 @@ def _take_settings(record: "Record", given: list[str]) -> None:
         if not (equals or name in os.environ):
             raise InvalidInput(f"--set {name} takes its value from the environment, where it is not set")
         values[name] = value if equals else os.environ[name]
-    merged = record.settings | {name: options.as_text(value).strip() for name, value in values.items()}
+    merged = record.settings | {name: as_text(value).strip() for name, value in values.items()}
     record.settings = {name: value for name, value in merged.items() if value}
     if cap := record.settings.get("COUNTEREXAMPLE_DAILY_CAP_USD"):
         money.cap(cap, "COUNTEREXAMPLE_DAILY_CAP_USD")

@@ -7,6 +7,7 @@ import typer
 
 from counterexample.cli import options, running
 from counterexample.errors import InvalidInput
+from counterexample.text_files import as_text
 from counterexample.v1.orchestrator_pb2 import StartRunRequest
 
 Sources = Annotated[
@@ -77,9 +78,9 @@ def interleave(
     named += [word if word.startswith(("-I", "-D")) and word[2:] else f"--flag={shlex.quote(word)}" for word in words]
     named += [f"--data={path}" for path in data or ()]
     named += ["--compile-commands", compile_commands] if compile_commands else []
-    job.named_as.extend(map(options.as_text, named))
-    job.arguments.extend(map(options.as_text, arg or ()))
-    job.compiler, job.replay, job.skip_races = options.as_text(compiler), options.as_text(replay or ""), no_races
+    job.named_as.extend(map(as_text, named))
+    job.arguments.extend(map(as_text, arg or ()))
+    job.compiler, job.replay, job.skip_races = as_text(compiler), as_text(replay or ""), no_races
     job.MergeFrom(type(job)(schedules=schedules, max_steps=max_steps))
     request = StartRunRequest(
         interleave=job,

@@ -57,8 +57,3 @@ TrustMyCode = Annotated[
 
 def read_if_named(path: str | None) -> File | None:
     return None if path is None else read_file(path)
-
-
-def as_text(argument: str) -> str:
-    """Replaces an argument's bytes that are not UTF-8, which a protobuf string cannot hold."""
-    return argument.encode(errors="replace").decode()

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from counterexample.cli import options, recording, running
+from counterexample.text_files import as_text
 
 
 def resume(
@@ -29,7 +30,7 @@ def resume(
         model_calls=max_model_calls, usd=max_usd, wall_seconds=max_wall_seconds, attempts=max_attempts
     )
     recording.check(record)
-    run_id, rules = options.as_text(run), list(map(options.as_text, require or ()))
+    run_id, rules = as_text(run), list(map(as_text, require or ()))
     report = running.report_of(
         context.obj, server, lambda client: client.resume(run_id, budget, is_legal=legal, requirements=rules)
     )

@@ -12,6 +12,7 @@ from counterexample.cli import options, recording, running
 from counterexample.errors import InvalidInput
 from counterexample.report import json_report, markdown, sarif
 from counterexample.report.terminal import Terminal
+from counterexample.text_files import as_text
 from counterexample.v1.orchestrator_pb2 import StartRunRequest
 from counterexample.v1.report_pb2 import Report
 
@@ -74,8 +75,8 @@ def review(
     if output and (output.is_dir() or not output.parent.is_dir()):
         raise InvalidInput(f"cannot write {output}: it is a folder, or its folder does not exist")
     job = from_repository(".", base, head=head, staged=staged, config_from_base=config_from_base)
-    job.only.extend(map(options.as_text, only or ()))
-    job.accept.extend(map(options.as_text, accept or ()))
+    job.only.extend(map(as_text, only or ()))
+    job.accept.extend(map(as_text, accept or ()))
     job.no_fix = no_fix
     request = StartRunRequest(
         review=job,

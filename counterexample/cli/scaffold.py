@@ -13,6 +13,7 @@ from counterexample.cli.interleave import CompileCommands, Defines, Flags, Inclu
 from counterexample.errors import InvalidInput
 from counterexample.report.terminal import Terminal
 from counterexample.report.words import command
+from counterexample.text_files import as_text
 
 
 def _role(purpose: str) -> typer.models.OptionInfo:
@@ -41,8 +42,8 @@ def scaffold(
     program = read_program(sources or [], flag_words(include, define, flag), compile_commands)
     if not all(os.path.isfile(file.name) for file in program.files) or os.path.relpath(driver).startswith(".."):
         raise InvalidInput("run this in the project's folder, which must hold its sources, its headers and the driver")
-    roles = scaffolding.Roles(*([*map(options.as_text, calls or ())] for calls in (setup, entry, worker, check)))
-    made = scaffolding.scaffold(program, roles, hook, options.as_text(os.path.relpath(driver)))
+    roles = scaffolding.Roles(*([*map(as_text, calls or ())] for calls in (setup, entry, worker, check)))
+    made = scaffolding.scaffold(program, roles, hook, as_text(os.path.relpath(driver)))
     if taken := next(filter(os.path.lexists, made.files), None):
         raise InvalidInput(f"{taken} exists, and nothing was written; move it away first")
     try:

@@ -9,6 +9,7 @@ from counterexample.cli import exporting, options, recording, running
 from counterexample.errors import InvalidInput, NotFound
 from counterexample.report.events import event_json, story
 from counterexample.report.terminal import Terminal
+from counterexample.text_files import as_text
 from counterexample.v1 import report_pb2 as pb
 
 
@@ -30,7 +31,7 @@ def show(
     if sum((as_json, oracle, patch, jsonl)) > 1:
         raise InvalidInput("pass only one of --json, --jsonl, --oracle and --patch")
     client, terminal = context.obj.client(server), Terminal(sys.stdout)
-    report = client.get(options.as_text(run))
+    report = client.get(as_text(run))
     solution = report.solution_name if report.HasField("finding") or report.spec.language else None
     exporting.check(export, solution, is_interactive=report.spec.is_interactive)
     if wait and report.state == pb.RUN_STATE_RUNNING:

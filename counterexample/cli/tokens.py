@@ -9,6 +9,7 @@ from counterexample import money
 from counterexample.cli import options
 from counterexample.report.server import token_json, token_lines
 from counterexample.report.terminal import Terminal
+from counterexample.text_files import as_text
 
 app = typer.Typer(help="Create, list and revoke a server's API tokens.", rich_markup_mode=None)
 
@@ -26,7 +27,7 @@ def create(
 ) -> None:
     """Make a token. Its secret is printed on stdout, this once."""
     cap = money.cap(cap_usd, "--cap-usd") if cap_usd else None
-    made = context.obj.client(server).create_token(options.as_text(name), options.as_text(rate), cap)
+    made = context.obj.client(server).create_token(as_text(name), as_text(rate), cap)
     if as_json:
         Terminal(sys.stdout).json(token_json(made.token) | {"secret": made.secret})
     else:
@@ -49,5 +50,5 @@ def revoke(
     server: options.Server = None,
 ) -> None:
     """Revoke a token, and cancel its runs."""
-    revoked = context.obj.client(server).revoke_token(options.as_text(token))
+    revoked = context.obj.client(server).revoke_token(as_text(token))
     Terminal(sys.stdout).show(as_json, token_json(revoked), token_lines([revoked]))

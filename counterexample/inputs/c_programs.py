@@ -11,7 +11,7 @@ from typing import NamedTuple
 from counterexample.errors import InvalidInput
 from counterexample.inputs.includes import HEADER_ENDINGS, SOURCE_ENDINGS, Includes, is_c_file, placeholder
 from counterexample.limits import MAX_PROJECT_BYTES, check_project_size
-from counterexample.text_files import decode_text, lossy_text, plain_spaces
+from counterexample.text_files import as_text, decode_text, lossy_text, plain_spaces
 from counterexample.v1.concurrency_pb2 import Interleave
 
 PATH_FLAGS = ("-I", "-isystem", "-iquote", "-idirafter", "-include", "-imacros")
@@ -51,11 +51,11 @@ def read_program(
     def words(own: Sequence[Flag]) -> Iterator[str]:
         for word, path in own:
             if path is None:
-                yield _text(word)
+                yield as_text(word)
             elif path.is_relative_to(root) and not str(path).startswith(_SYSTEM):
-                yield from (word, _text(path.relative_to(root).as_posix()))
+                yield from (word, as_text(path.relative_to(root).as_posix()))
             elif str(path).startswith(_SYSTEM):
-                yield from (word, _text(str(path)))
+                yield from (word, as_text(str(path)))
 
     # A folder to search may lie above every file that was found through it.
     all_flags = [*common, *(flag for source in sources for flag in source.flags)]
@@ -65,14 +65,10 @@ def read_program(
     )
     program = Interleave(flags=words(common))
     for path, content in contents.items():
-        program.files.add(name=_text(path.relative_to(root).as_posix()), content=content)
+        program.files.add(name=as_text(path.relative_to(root).as_posix()), content=content)
     for source in sources:
-        program.units.add(source=_text(source.path.relative_to(root).as_posix()), flags=words(source.flags))
+        program.units.add(source=as_text(source.path.relative_to(root).as_posix()), flags=words(source.flags))
     return program
-
-
-def _text(word: str) -> str:
-    return word.encode(errors="replace").decode()
 
 
 def _absolute(path: str | Path, folder: Path | None = None) -> Path:
@@ -84,7 +80,7 @@ def _read(path: Path) -> bytes:
         with path.open("rb") as file:
             return file.read(MAX_PROJECT_BYTES + 1)
     except OSError as error:
-        raise InvalidInput(f"cannot read {_text(os.path.relpath(path))}: {error.strerror}") from None
+        raise InvalidInput(f"cannot read {as_text(os.path.relpath(path))}: {error.strerror}") from None
 
 
 def _flags(words: Sequence[str], folder: Path) -> Iterator[Flag]:
@@ -108,14 +104,16 @@ def _sources(paths: Sequence[str], compile_commands: str | None, includes: Inclu
         found = sorted(file for file in includes.files_in(path) if _is_source(file)) if path.is_dir() else [path]
         if not found or not found[0].name.endswith(SOURCE_ENDINGS):
             what = "holds no" if path.is_dir() else "is not a"
-            raise InvalidInput(f"{_text(os.path.relpath(path))} {what} C or C++ source; a name must end in .c or .cpp")
+            raise InvalidInput(
+                f"{as_text(os.path.relpath(path))} {what} C or C++ source; a name must end in .c or .cpp"
+            )
         named += found
     if not (named or listed):
         raise InvalidInput("name the program's sources, or pass --compile-commands")
     mains = [path for path in listed if has_main(_read(path))]
     has_own_main = any(has_main(_read(path)) for path in named)
     if len(mains) > 1 and not has_own_main:
-        some = ", ".join(_text(os.path.relpath(main)) for main in mains[:4])
+        some = ", ".join(as_text(os.path.relpath(main)) for main in mains[:4])
         raise InvalidInput(f"{compile_commands} builds several programs; name the source of one main, such as {some}")
     # A driver that the database does not know needs the same headers and definitions as the library.
     usual = list(dict.fromkeys(flag for flags in listed.values() for flag in flags))
@@ -132,16 +130,16 @@ def _database(name: str) -> dict[Path, list[Flag]]:
     path = path / "compile_commands.json" if path.is_dir() else path
     listed: dict[Path, list[Flag]] = {}
     try:
-        for entry in json.loads(plain_spaces(decode_text(_text(name), _read(path)))):
+        for entry in json.loads(plain_spaces(decode_text(as_text(name), _read(path)))):
             folder = _absolute(entry.get("directory", "."), path.parent)
             words = entry["arguments"] if "arguments" in entry else shlex.split(entry["command"])
             if entry["file"].endswith(SOURCE_ENDINGS):
                 listed.setdefault(_absolute(entry["file"], folder), list(_flags(words[1:], folder)))
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         wanted = "a list of entries, each with a `file` and its `arguments` or `command`"
-        raise InvalidInput(f"{_text(name)} is not a compilation database: it must be JSON, {wanted}") from None
+        raise InvalidInput(f"{as_text(name)} is not a compilation database: it must be JSON, {wanted}") from None
     if not listed:
-        raise InvalidInput(f"{_text(name)} lists no C or C++ source")
+        raise InvalidInput(f"{as_text(name)} lists no C or C++ source")
     return listed
 
 
@@ -161,9 +159,9 @@ def _gather(source: Path, flags: Sequence[Flag], contents: dict[Path, bytes], in
             check_project_size("the program", len(contents), size := size + len(contents[path]))
         text = plain_spaces(lossy_text(contents[path]))
         if path == source and "\0" in text:  # a compiler takes any other bytes as they are
-            decode_text(_text(os.path.relpath(path)), contents[path])
+            decode_text(as_text(os.path.relpath(path)), contents[path])
         if path == source and not text.strip():
-            raise InvalidInput(f"{_text(os.path.relpath(path))} is empty")
+            raise InvalidInput(f"{as_text(os.path.relpath(path))} is empty")
         for name, folder, is_sent in includes.named_in(text, path.parent, "", folders):
             header = _absolute(name, folder)
             if is_sent or header in contents:

@@ -11,8 +11,9 @@ from counterexample.inputs import dependencies
 from counterexample.inputs.config import CONFIG
 from counterexample.inputs.gathering import Folder, Selection
 from counterexample.inputs.git import Blob, Repository
-from counterexample.inputs.source_paths import language_of
+from counterexample.inputs.source_paths import is_in_virtualenv, language_of
 from counterexample.limits import MAX_FILE_BYTES, check_project_size
+from counterexample.text_files import as_text
 from counterexample.v1.orchestrator_pb2 import Review
 
 Files = Mapping[str, bytes]
@@ -24,7 +25,7 @@ class _Choice:
     """Chooses the files that are sent, by the config's `include` and `exclude`."""
 
     def __init__(self, name: str, config: bytes | None) -> None:
-        self.name, self.config = name.encode(errors="replace").decode(), config
+        self.name, self.config = as_text(name), config
         self._selection = Selection(config)
         self.is_excluded = self._selection.is_excluded
 
@@ -76,7 +77,7 @@ def from_repository(
     review.chosen_by.extend(["--head", head] if head is not None else ["--staged"] * staged)
     review.chosen_by.extend(["--config-from-base"] * bool(config_ref))
     # A virtualenv that the change itself brings could name any file of this machine as a package's.
-    has_own_packages = not any(path.split("/")[0] in (".venv", "venv") for path in index)
+    has_own_packages = not any(map(is_in_virtualenv, index))
     dependencies.add(review, root, choice.is_excluded, trusts_virtualenv=has_own_packages)
     return review
 
@@ -102,7 +103,7 @@ def from_trees(
 
 
 def _review(old: Files, new: Files, choice: _Choice, base: str) -> Review:
-    review = Review(base=base.encode(errors="replace").decode(), added=sorted(new.keys() - old.keys()))
+    review = Review(base=as_text(base), added=sorted(new.keys() - old.keys()))
     review.project.name = choice.name
     if choice.config is not None:
         review.config.name, review.config.content = CONFIG, choice.config

@@ -11,7 +11,7 @@ from counterexample.errors import InvalidInput
 from counterexample.inputs.config import CONFIG
 from counterexample.inputs.gathering import Folder
 from counterexample.limits import check_project_size
-from counterexample.text_files import read_bytes
+from counterexample.text_files import as_text, read_bytes
 from counterexample.v1.orchestrator_pb2 import Project
 from counterexample.v1.repair_pb2 import Change
 
@@ -28,7 +28,7 @@ def read_project(folder: str, *, is_commit: bool = False) -> Project:
         what = f"{folder} has no {CONFIG}" if root.is_dir() else f"{folder} is not a folder"
         raise InvalidInput(f"{what}; a project is a folder whose {CONFIG} names its rules")
     selection = Folder(root, read_bytes(str(root / CONFIG)), is_commit=is_commit)
-    project, size = Project(name=folder.encode(errors="replace").decode()), 0
+    project, size = Project(name=as_text(folder)), 0
     try:
         for path in selection.paths():
             if not path.isprintable():

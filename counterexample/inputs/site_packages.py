@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from importlib.metadata import Distribution, distributions
 from pathlib import Path, PurePosixPath
 
+from counterexample.inputs.source_paths import VIRTUALENVS
 from counterexample.v1.sandbox_pb2 import File
 
 _IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
@@ -51,7 +52,7 @@ def libraries_for(
 
 def _site_packages(root: Path) -> Path:
     """Finds site-packages in the project's own virtualenv, or else in the active one, or else in ours."""
-    homes = [root / ".venv", root / "venv", *map(Path, filter(None, [os.environ.get("VIRTUAL_ENV")]))]
+    homes = [*(root / name for name in VIRTUALENVS), *map(Path, filter(None, [os.environ.get("VIRTUAL_ENV")]))]
     found = (folder for home in homes for folder in sorted(home.glob("lib/python*/site-packages")))
     return next(found, Path(sysconfig.get_path("purelib")))
 

@@ -3,6 +3,8 @@
 import re
 from pathlib import PurePosixPath
 
+VIRTUALENVS = (".venv", "venv")
+
 _LANGUAGES = {
     ".py": "python",
     **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), "javascript"),
@@ -22,6 +24,10 @@ def language_of(path: str) -> str:
 
 def is_for_a_bundler(path: str) -> bool:
     return path.endswith((".jsx", ".tsx"))
+
+
+def is_in_virtualenv(path: str) -> bool:
+    return path.split("/")[0] in VIRTUALENVS
 
 
 def is_test(path: str) -> bool:

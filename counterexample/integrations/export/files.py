@@ -7,6 +7,7 @@ from pathlib import Path
 from counterexample.errors import InvalidInput
 from counterexample.integrations.export import data, standalone
 from counterexample.integrations.export.case import Case, language_of
+from counterexample.text_files import replace_file
 from counterexample.v1 import report_pb2 as pb
 
 MAX_NUMBERED = 10_000
@@ -43,7 +44,7 @@ def write(name: str, report: pb.Report) -> list[str]:
         if not (language := language_of(name)):
             return list(_write_data(case, path))
         test = standalone.compose(case, path, language)
-        _replace(path.resolve(), test.text.encode())
+        replace_file(path, test.text.encode())
     except OSError as error:
         raise InvalidInput(f"cannot write {name}: {error.strerror}") from None
     return [f"Wrote {path}, a test for {'pytest' if language == 'python' else 'node --test'}.", *test.remarks]
@@ -66,16 +67,6 @@ def _is_ours(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return file.readline(1000).strip().lstrip(b"#/ ") == standalone.MARK.encode()
-
-
-def _replace(path: Path, content: bytes) -> None:
-    """Replaces the file at once, so that a full disk leaves the earlier export."""
-    draft = path.with_name(f".counterexample-{os.getpid()}.tmp")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _write_data(case: Case, wanted: Path) -> Iterator[str]:

@@ -7,7 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from counterexample.integrations.export import arguments, literals, template
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from counterexample.integrations.export import arguments, literals
 from counterexample.integrations.export.case import UNKNOWN, Case, parts
 from counterexample.integrations.export.hints import Hints
 from counterexample.report import view
@@ -17,6 +19,10 @@ from counterexample.v1 import report_pb2 as pb
 MARK = "Written by `counterexample --export`, which replaces a file that starts with this line."
 
 _LONGEST_QUOTE = 60
+# The output is code, so nothing is escaped here: `literals` writes every value.
+_TEMPLATES = Environment(
+    loader=PackageLoader(__name__), trim_blocks=True, keep_trailing_newline=True, undefined=StrictUndefined
+)
 
 
 class Standalone(NamedTuple):
@@ -67,7 +73,7 @@ def compose(case: Case, path: Path, language: str, source: bytes | None = None) 
     if not hints.is_there:
         remarks.append(f"There is no {case.report.solution_name} here: correct SOLUTION at the top of the test.")
     form = f"{'program' if case.is_program else 'function'}.{'py' if in_python else 'js'}"
-    return Standalone(template.fill(form, needs, blanks), remarks)
+    return Standalone(_TEMPLATES.get_template(f"{form}.tmpl").render(blanks, needs=needs), remarks)
 
 
 def _needs(case: Case, answer: Any, hints: Hints) -> dict[str, object]:

@@ -3,7 +3,6 @@
 import base64
 import posixpath
 import re
-import tomllib
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -11,16 +10,15 @@ from typing import Any, NamedTuple
 
 from counterexample.errors import InvalidInput
 from counterexample.inputs import changes
-from counterexample.inputs.config import CONFIG
+from counterexample.inputs.config import CONFIG, parse_config
 from counterexample.inputs.patterns import matcher
 from counterexample.inputs.projects import read_project
+from counterexample.inputs.source_paths import VIRTUALENVS, is_in_virtualenv
 from counterexample.integrations.github.clone import Clone, Tree
 from counterexample.limits import check_file_size
-from counterexample.text_files import plain_spaces, to_text
 from counterexample.v1.orchestrator_pb2 import Review, Verify
 from counterexample.v1.sandbox_pb2 import File
 
-_VIRTUALENVS = (".venv", "venv")
 _BYTES_PER_LINE = 26
 
 
@@ -44,7 +42,7 @@ class Jobs:
         self._clone, self._commits, self._name, self._scratch = clone, commits, name, scratch
         self._base, self._head = clone.tree(commits.base), clone.tree(commits.head)
         # Should that folder be a checkout of the head, its virtualenv could name any file of ours as a package's.
-        self._packages = packages.resolve() if packages and not any(map(_is_in_virtualenv, self._head)) else None
+        self._packages = packages.resolve() if packages and not any(map(is_in_virtualenv, self._head)) else None
         self._config = {CONFIG: self._base[CONFIG]} if CONFIG in self._base else {}
         self._settings = self._read_settings()
         self._is_excluded = matcher(self._strings("exclude"))
@@ -64,7 +62,7 @@ class Jobs:
         if not (merge := self._clone.merge(*self._commits)):
             raise InvalidInput("the pull request conflicts with its base branch; resolve that, and the rules will run")
         merged, folder = self._clone.tree(merge), self._write("base", self._base)
-        for virtualenv in _VIRTUALENVS:
+        for virtualenv in VIRTUALENVS:
             if self._packages and (self._packages / virtualenv).is_dir():
                 (folder / virtualenv).symlink_to(self._packages / virtualenv)
         project = read_project(str(folder), is_commit=True)
@@ -103,27 +101,21 @@ class Jobs:
         wanted = {
             path: entry
             for path, entry in tree.items()
-            if not (path == CONFIG or _is_in_virtualenv(path) or self._is_excluded(path))
+            if not (path == CONFIG or is_in_virtualenv(path) or self._is_excluded(path))
             and (posixpath.basename(path) != "pyvenv.cfg" or path in self._base)
         }
         return self._clone.write(wanted | self._config, self._scratch / name)
 
     def _read_settings(self) -> dict[str, Any]:
-        if not self._config:
-            return {}
-        check_file_size(CONFIG, self._config[CONFIG].size)
+        check_file_size(CONFIG, sum(entry.size for entry in self._config.values()))
         try:
-            return tomllib.loads(plain_spaces(to_text(dict(self._clone.read(self._config))[CONFIG]) or "\0"))
-        except (ValueError, RecursionError) as error:
-            raise InvalidInput(f"{CONFIG} on the base branch is not valid TOML: {error}") from None
+            return parse_config(dict(self._clone.read(self._config)).get(CONFIG))
+        except InvalidInput as error:
+            raise InvalidInput(f"on the base branch, {error}") from None
 
     def _strings(self, key: str) -> list[str]:
         given = self._settings.get(key)
         return [pattern for pattern in given if isinstance(pattern, str)] if isinstance(given, list) else []
-
-
-def _is_in_virtualenv(path: str) -> bool:
-    return path.split("/")[0] in _VIRTUALENVS
 
 
 def _section(path: str, exists: bool, content: bytes | None) -> Iterator[str]:

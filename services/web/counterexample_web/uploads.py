@@ -13,6 +13,7 @@ from werkzeug.datastructures import FileStorage
 from counterexample.errors import InvalidInput
 from counterexample.inputs.gathering import Upload
 from counterexample.limits import MAX_FILE_BYTES, MAX_PROJECT_BYTES, MAX_PROJECT_FILES
+from counterexample.text_files import as_text
 from counterexample.v1.sandbox_pb2 import File
 
 _MOST_NAMES = 200_000  # those that are left out too
@@ -80,7 +81,7 @@ def _is_archive(name: str) -> bool:
 
 
 def _path(name: str) -> PurePosixPath:
-    path = PurePosixPath(name.replace("\\", "/").encode(errors="replace").decode())
+    path = PurePosixPath(as_text(name.replace("\\", "/")))
     if path.is_absolute() or ".." in path.parts or not path.parts:
         raise InvalidInput(f"{name[:200]!r} is not a plain relative path")
     return path
