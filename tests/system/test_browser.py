@@ -199,7 +199,7 @@ def test_the_editor_numbers_colours_indents_and_never_traps_the_keyboard(visit, 
 
 def test_the_language_of_every_solution_in_the_benchmarks_is_detected(visit, laptop):
     endings = (".py", ".js", ".ts", ".cpp", ".java", ".c", ".go", ".rs")
-    folders = (ROOT / "benchmarks" / "shapes", ROOT / "benchmarks" / "suite")
+    folders = (ROOT / "benchmarks" / "shapes" / "data", ROOT / "benchmarks" / "suite" / "data")
     files = [each for folder in folders for each in folder.rglob("*") if each.suffix in endings]
     detect = "async (texts) => texts.map((await import('/static/js/languages.js')).detectLanguage)"
     detected = visit(laptop).evaluate(detect, [each.read_text() for each in files])
