@@ -74,12 +74,6 @@ def test_a_space_that_was_tried_whole_says_so(attack):
     )
 
 
-def test_a_surviving_mutant_directs_more_search(attack):
-    result = attack.survives(PYTHON, RIGHT, require=BOUNDS, runs=14_000, skip_mutation=False)
-    assert result["stats"]["families"]["directed"]
-    assert result["strength"]["largest"]["size"] == 30
-
-
 def test_with_no_oracle_there_is_coverage_and_no_mutation_score(attack):
     strength = attack.survives(PYTHON, require=BOUNDS, skip_mutation=False)["strength"]
     assert (strength["coverage"]["branches"], strength["mutation"]) == (5, None)

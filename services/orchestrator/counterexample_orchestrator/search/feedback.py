@@ -50,10 +50,7 @@ class FeedbackLanes:
         self._probes = probes
         self._seed = seed
         self._unlearnt: list[tuple[Lane, Args]] = []
-        self._doubtful: list[int] = []
         self._guided = Lane("guided", self._space, 1000, self._guide_turn, grows=False, is_validated=True)
-        self._directed = Lane("directed", self._space, 256, self._directed_turn, grows=False, is_validated=True)
-        self._directed.ended = True
 
     def top_lane(self) -> Lane | None:
         """For one input of the stated maximum size. Ordinary batches reach a small maximum by themselves."""
@@ -74,7 +71,7 @@ class FeedbackLanes:
             for family in _CLUED:
                 near = partial(growth.near, partial(self._lengths, family))
                 lanes.append(self._shaped(family, 20, partial(near, 0, LARGEST_IN_A_BATCH)))
-        return [*lanes, self._guided, self._directed] if self._probes.tracer else lanes
+        return [*lanes, self._guided] if self._probes.tracer else lanes
 
     def large_lanes(self) -> list[Lane]:
         growth, top = self.growth, self.growth.top
@@ -100,10 +97,6 @@ class FeedbackLanes:
         """They are traced at the guided lane's next turn."""
         if self._probes.tracer and lane is not self._guided and not lane.is_large:
             self._unlearnt += [(lane, args) for args in inputs[: _MOST_TO_LEARN - len(self._unlearnt)]]
-
-    def direct(self, counters: Sequence[int]) -> None:
-        """At the blocks in which a change to the solution went unnoticed."""
-        self._doubtful, self._directed.ended = list(counters), not counters
 
     @property
     def discoveries(self) -> list[Args]:
@@ -154,9 +147,6 @@ class FeedbackLanes:
         inputs = list(guide.inputs(rng))
         self._guided.earn(3 if guide.discoveries > known else 0.25)
         return iter(inputs)
-
-    def _directed_turn(self, rng: Random) -> Iterator[Args]:
-        return self._guide.around(self._doubtful, rng)
 
     def _shaped(self, family: Family, batch_size: int, source: Source) -> Lane:
         return Lane(family, self._spec.fair, batch_size, source, grows=False, is_validated=True)

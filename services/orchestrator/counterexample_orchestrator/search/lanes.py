@@ -20,14 +20,13 @@ Family = Literal[
     "hazards",
     "guided",
     "growth",
-    "directed",
     "designed",
     "generator",
     "shrinking",
 ]
 OPTIONAL_FAMILIES: tuple[Family, ...] = (
     *("boundaries", "exhaustive", "mutants", "random", "floats"),
-    *("constants", "hazards", "guided", "growth", "directed"),
+    *("constants", "hazards", "guided", "growth"),
 )
 Stream = Callable[[Random], Iterator[Args]]
 # Either a fresh stream for each batch, or one stream that is taken up where it was left.

@@ -113,4 +113,4 @@ def _without_gaps(value: Value) -> Value:
 
 
 def _is_aimed(lane: Lane) -> bool:
-    return lane.family in ("guided", "directed")
+    return lane.family == "guided"

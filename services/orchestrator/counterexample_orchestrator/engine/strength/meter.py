@@ -35,13 +35,12 @@ class StrengthMeter:
         self._scoring: MutationScore | None = None
 
     def on_cycle(self, search: ProgramSearch, cycle: int) -> None:
-        """Mutants are scored once in the course of the search, so that those that survive can direct the rest of it."""
+        """Mutants are scored once in the course of the search, so that little of that work is left for after it."""
         if cycle < _CYCLES_BEFORE_SCORING or self._scoring or not self._mutates:
             return
         budget = self._context.budget
         seconds = min(_MOST_SCORING_SECONDS, _SCORING_SHARE * budget.max_seconds, budget.seconds_left)
-        if scoring := self._score(search.passed_sample, seconds):
-            search.plan.feedback_lanes.direct(scoring.doubtful_blocks)
+        self._score(search.passed_sample, seconds)
         self._context.reporter.step(STEP_SEARCHING)
 
     def strength(self, search: ProgramSearch, is_exhausted: bool) -> pb.Strength:

@@ -67,16 +67,6 @@ class MutationScore:
         """Counts the surviving mutants that have not met every input of the sample."""
         return sum(met != (len(passed_sample.small), len(passed_sample.large)) for met in self._survived.values())
 
-    @property
-    def doubtful_blocks(self) -> list[int]:
-        """These are the blocks that hold a surviving mutant."""
-        starts = [(block.first.start, at) for at, block in enumerate(self._source.survey.blocks)]
-        holders = (
-            max((start for start in starts if start[0] <= change.token.start), default=None)
-            for change in self._survived
-        )
-        return sorted({holder[1] for holder in holders if holder})
-
     def message(self) -> pb.Mutation:
         survivors = map(self._described, sorted(self._survived, key=_place))
         return pb.Mutation(

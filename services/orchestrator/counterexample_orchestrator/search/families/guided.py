@@ -81,14 +81,6 @@ class Guide:
                 break
         yield from (*new, *others)
 
-    def around(self, counters: Sequence[int], rng: Random) -> Iterator[Args]:
-        """Mutants of the inputs that reach those places."""
-        for counter in rng.sample(counters, min(len(counters), _LATEST)):
-            parents = [
-                entry for entry in self.corpus.entries if entry.trace.path[counter] != "0" and _cost(entry) < _COSTLY
-            ]
-            yield from self._mutants(parents, self._per_round // 2, rng)
-
     def _respelled(self, entry: Entry) -> Iterator[Args]:
         """Where two strings have never been equal, each place that has the one gets the other."""
         for site, pair in entry.trace.operands.items():
