@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.attacking import start_service
 from benchmarks.hard.bugs import Bug
-from counterexample_orchestrator.execution import outcomes, programs, wire
+from counterexample_orchestrator.execution import harnessing, outcomes, wire
 from counterexample_orchestrator.execution.backends.sandbox_backend import SandboxBackend
 from counterexample_orchestrator.execution.outcomes import Answer, Outcome
 from counterexample_orchestrator.execution.runner import Runner
@@ -33,7 +33,9 @@ def call(
     backend: SandboxBackend, bug: Bug, program: Path, inputs: Sequence[Args], share_of_the_limit: float = 1
 ) -> list[Outcome]:
     spec = spec_of(bug, program)
-    with Runner(backend, programs.harness(spec.solution, spec, trust_code=True), lambda: None, patient=True) as runner:
+    with Runner(
+        backend, harnessing.harness(spec.solution, spec, trust_code=True), lambda: None, patient=True
+    ) as runner:
         requests = list(map(wire.encode, inputs))
         return list(map(outcomes.read, runner.submit(requests, spec.time_limit * share_of_the_limit)))
 

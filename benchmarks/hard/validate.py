@@ -10,7 +10,8 @@ from benchmarks.hard.bugs import Bug
 from benchmarks.hard.calling import agree, call, sandbox, spec_of
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.execution.backends.sandbox_backend import SandboxBackend
-from counterexample_orchestrator.execution.outcomes import Answer, Fault
+from counterexample_orchestrator.execution.faults import Fault
+from counterexample_orchestrator.execution.outcomes import Answer
 from counterexample_orchestrator.spec.values import Args
 
 _INPUTS, _FEWEST_INPUTS, _MOST_DRAWS = 1000, 100, 10_000

@@ -39,9 +39,11 @@ def _called_legal(problem: Problem, seed: int) -> list[str]:
     if not ((spec := problem.spec()) and spec.statement.is_read_whole):
         return []
     made = [args for batch in islice(Plan(spec, [], seed), _BATCHES) for args in batch.inputs]
-    fair = (
+    claimable = (
         args
         for args in Random(seed).sample(made, len(made))
-        if spec.fair.contains(args) and not spec.is_an_example(args)
+        if spec.claimable.contains(args) and not spec.is_an_example(args)
     )
-    return list(dict.fromkeys(str(spec.arguments(args)[0]) for args in islice(fair, 2 * _PER_PROBLEM)))[:_PER_PROBLEM]
+    return list(dict.fromkeys(str(spec.arguments(args)[0]) for args in islice(claimable, 2 * _PER_PROBLEM)))[
+        :_PER_PROBLEM
+    ]

@@ -9,8 +9,9 @@ from random import Random
 from benchmarks.attacking import share, start_service
 from benchmarks.suite.problems import Problem, Solution
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.execution import outcomes, programs, wire
+from counterexample_orchestrator.execution import harnessing, outcomes, wire
 from counterexample_orchestrator.execution.backends.sandbox_backend import SandboxBackend
+from counterexample_orchestrator.execution.faults import Fault
 from counterexample_orchestrator.execution.runner import Runner
 from counterexample_orchestrator.search.families import randomized, vocabulary
 from counterexample_orchestrator.search.mending.fitting import fit
@@ -50,8 +51,8 @@ def legal_inputs(problem: Problem, rng: Random) -> list[Args]:
     spec = _spec(problem, problem.solutions[0].path.name, problem.solutions[0].path.read_bytes())
     examples = [example.args for example in spec.examples]
     words = vocabulary.gather(examples, spec.quoted)
-    streams = [randomized.inputs(spec.fair.domains, scale, words, rng) for scale in _SMALL_SCALES]
-    drawn = (fit(next(rng.choice(streams)), spec.fair, wrap=True) for _ in range(_MOST_DRAWS))
+    streams = [randomized.inputs(spec.claimable.domains, scale, words, rng) for scale in _SMALL_SCALES]
+    drawn = (fit(next(rng.choice(streams)), spec.claimable, wrap=True) for _ in range(_MOST_DRAWS))
     seen: set[str] = set()
     fresh = (args for args in drawn if args is not None and repr(args) not in seen and not seen.add(repr(args)))  # type: ignore[func-returns-value]
     return [*examples, *islice(filter(problem.is_legal, fresh), _INPUTS)]
@@ -63,10 +64,10 @@ def failures(
     """The inputs on which this source fails, by their places."""
     try:
         spec = _spec(problem, like.path.name, source)
-        with Runner(backend, programs.harness(spec.solution, spec, trust_code=True), lambda: None) as runner:
+        with Runner(backend, harnessing.harness(spec.solution, spec, trust_code=True), lambda: None) as runner:
             results = map(outcomes.read, runner.submit(list(map(wire.encode, inputs)), spec.time_limit))
             for at, result in enumerate(results):
-                if isinstance(result, outcomes.Fault) or not problem.is_right(inputs[at], result.value):
+                if isinstance(result, Fault) or not problem.is_right(inputs[at], result.value):
                     yield at
     except InvalidInput:
         yield from range(len(inputs))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from textwrap import dedent
 
-from counterexample_orchestrator.execution import outcomes, programs, wire
+from counterexample_orchestrator.execution import harnessing, outcomes, wire
 from counterexample_orchestrator.execution.outcomes import Answer
 from counterexample_orchestrator.execution.runner import Runner
 from counterexample_orchestrator.spec.files import TextFile
@@ -24,7 +24,7 @@ def results(backend, file, function, *inputs, patient=True, reference=None, **ca
     spec = understand(Submission(file, reference, function=function))
     spec = replace(spec, calling=spec.calling._replace(**calling))
     with Runner(
-        backend, programs.harness(spec.reference or spec.solution, spec, True), lambda: None, patient=patient
+        backend, harnessing.harness(spec.reference or spec.solution, spec, True), lambda: None, patient=patient
     ) as runner:
         read = map(outcomes.read, runner.submit([wire.encode(args) for args in inputs], 10))
         return [each.value if isinstance(each, Answer) else each for each in read]

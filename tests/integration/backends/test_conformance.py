@@ -3,7 +3,7 @@
 import pytest
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.execution import outcomes, programs, wire
+from counterexample_orchestrator.execution import harnessing, outcomes, wire
 from counterexample_orchestrator.execution.outcomes import Answer
 from counterexample_orchestrator.execution.runner import Runner
 from counterexample_orchestrator.spec.files import TextFile
@@ -59,7 +59,7 @@ function f(action, value) {
 
 def _runner(backend, name, source):
     spec = understand(Submission(TextFile(name, source), function="f", memory_limit_mib=192))
-    return Runner(backend, programs.harness(spec.solution, spec, trust_code=True), lambda: None)
+    return Runner(backend, harnessing.harness(spec.solution, spec, trust_code=True), lambda: None)
 
 
 @pytest.fixture(params=SOURCES, ids=["python", "javascript"])

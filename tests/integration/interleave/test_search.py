@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from benchmarks.schedules import threaded
 from counterexample.errors import InvalidInput
 from counterexample.report import json_report
-from counterexample_orchestrator.jobs.interleave.harnesses.tokens import Segment, Token
+from counterexample_orchestrator.schedules.harnesses.tokens import Segment, Token
 from tests.support.attacks import ROOT
 
 TRANSFER = (ROOT / "examples/threads/transfer.c").read_bytes()

@@ -11,9 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.execution import outcomes, programs, wire
+from counterexample_orchestrator.execution import harnessing, outcomes, wire
 from counterexample_orchestrator.execution.backends.sandbox_backend import SandboxBackend
-from counterexample_orchestrator.execution.outcomes import Answer, Fault
+from counterexample_orchestrator.execution.faults import Fault
+from counterexample_orchestrator.execution.outcomes import Answer
 from counterexample_orchestrator.execution.runner import Runner
 from counterexample_orchestrator.spec.files import TextFile
 from counterexample_orchestrator.spec.values import Opaque, Oversized
@@ -85,7 +86,7 @@ def backend():
 def caller(backend):
     def start(source, function, *, plain=False, largest_reply=4000):
         spec = understand(Submission(TextFile("mine.cpp", dedent(source).lstrip()), function=function))
-        code = programs.harness(spec.solution, spec, trust_code=True)
+        code = harnessing.harness(spec.solution, spec, trust_code=True)
         backend.largest_reply = largest_reply
         runner = stack.enter_context(Runner(backend, code.plain if plain else code, lambda: None))
         return lambda *calls: list(map(outcomes.read, runner.submit(list(map(wire.encode, calls)), 20)))

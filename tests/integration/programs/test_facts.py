@@ -3,7 +3,7 @@
 import pytest
 
 from counterexample_orchestrator.execution import crashes, sanitizers
-from counterexample_orchestrator.execution.outcomes import Fault
+from counterexample_orchestrator.execution.faults import Fault
 from counterexample_orchestrator.spec import files
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from counterexample_orchestrator.execution import outcomes, programs, wire
+from counterexample_orchestrator.execution import harnessing, outcomes, wire
 from counterexample_orchestrator.execution.runner import Runner
 from counterexample_orchestrator.runs.clock import Meter
 from counterexample_orchestrator.statement.understanding import Submission, understand
@@ -31,7 +31,7 @@ while time.process_time() < end: pass
 
 def java():
     spec = understand(Submission(file_of("java", JAVA)))
-    return programs.harness(spec.solution, spec, True), lambda *times: times
+    return harnessing.harness(spec.solution, spec, True), lambda *times: times
 
 
 def program():

@@ -9,7 +9,7 @@ import grpc
 import pytest
 
 from counterexample.v1 import sandbox_pb2 as pb
-from counterexample_orchestrator.execution.outcomes import Fault
+from counterexample_orchestrator.execution.faults import Fault
 from counterexample_orchestrator.execution.sanitizers import read_report
 from counterexample_sandbox.compilers import Compilers
 from counterexample_sandbox.jail.client import Jail

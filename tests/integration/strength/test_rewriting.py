@@ -9,7 +9,7 @@ from counterexample_orchestrator import languages
 from counterexample_orchestrator.execution import mutating, tracing
 from counterexample_orchestrator.execution.variants import Source
 from counterexample_orchestrator.languages import instrumentation
-from counterexample_orchestrator.languages.instrumentation.model import Span
+from counterexample_orchestrator.languages.surveys import Span
 
 MODERN = '''
     """é"""

@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 
 from counterexample_orchestrator.engine.claims import Seen, Standing, first_doubt
-from counterexample_orchestrator.execution.outcomes import Answer, Fault
+from counterexample_orchestrator.execution.faults import Fault
+from counterexample_orchestrator.execution.outcomes import Answer
 from counterexample_orchestrator.spec.files import TextFile
 from tests.support.specs import spec_of
 

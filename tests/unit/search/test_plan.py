@@ -50,8 +50,8 @@ def test_examples_come_first_and_their_shape_before_wider_inputs():
     spec = spec_of("a", "f([1, 2, 5]) -> 1\nf([3, 4, 8, 9]) -> 1")
     batches = _batches(spec, 0, 40)
     assert batches[0].inputs == [([1, 2, 5],), ([3, 4, 8, 9],)]
-    shaped = [all(map(spec.shaped.contains, batch.inputs)) for batch in batches]
-    families = {batch.lane.family for batch in batches[: shaped.index(False)]}
+    example_like = [all(map(spec.example_like.contains, batch.inputs)) for batch in batches]
+    families = {batch.lane.family for batch in batches[: example_like.index(False)]}
     assert families == {"examples", "boundaries", "exhaustive", "mutants", "random"}
 
 
@@ -87,7 +87,7 @@ def test_any_value_crosses_the_wire_exactly(args):
 def test_a_costly_requirement_cannot_stall_a_batch():
     pairs = "sum(a[i] + a[j] == 9 for i in range(len(a)) for j in range(i)) == 1"
     spec = spec_of("a: list[int]", require=["len(a) <= 10**4", pairs])
-    spent = [spec.shaped.steps_spent + spec.fair.steps_spent for _ in islice(Plan(spec, [], 0), 24)]
+    spent = [spec.example_like.steps_spent + spec.claimable.steps_spent for _ in islice(Plan(spec, [], 0), 24)]
     assert max(later - earlier for earlier, later in pairwise(spent)) < 1_500_000
 
 

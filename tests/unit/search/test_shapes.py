@@ -34,7 +34,7 @@ SPACES = [
 
 @pytest.mark.parametrize(("parameters", "requirement", "largest"), SPACES)
 def test_the_largest_size_is_reached(parameters, requirement, largest):
-    space = spec_of(parameters, require=[requirement]).fair
+    space = spec_of(parameters, require=[requirement]).claimable
     growth = Growth([space], tuple, tuple, 10**6)
     assert max(map(size_of, filter(None, islice(growth.classics(growth.top, 0), 11)))) == largest
 
@@ -43,7 +43,7 @@ def test_the_largest_size_is_reached(parameters, requirement, largest):
 @settings(max_examples=25)
 @given(seed=st.text(max_size=3), size=st.integers(0, 120))
 def test_any_shape_is_valid_and_repeatable(parameters, requirement, _, seed, size):
-    space = spec_of(parameters, require=[requirement]).fair
+    space = spec_of(parameters, require=[requirement]).claimable
     args = Patterned(space, seed).at(size)
     assert args == Patterned(space, seed).at(size)
     assert args is None or eval(requirement, dict(zip(space.names, args, strict=True)))

@@ -30,7 +30,7 @@ SAVINGS = {
 def _meaning(solution, save):
     files = [decode(name, save((COINS / name).read_text())) for name in (solution, "brute.py", "problem.md")]
     spec = understand(Submission(*files))
-    return spec.parameters, spec.examples, spec.shaped.constraints, spec.statement.unread
+    return spec.parameters, spec.examples, spec.example_like.constraints, spec.statement.unread
 
 
 @pytest.mark.parametrize("solution", ["greedy.py", "table.js"])

@@ -45,23 +45,23 @@ SHAPES = {
 @pytest.mark.parametrize(("parameters", "problem", "alike", "unlike"), SHAPES.values(), ids=SHAPES)
 def test_structure_of_the_examples_is_assumed_but_not_required(parameters, problem, alike, unlike):
     spec = spec_of(parameters, problem)
-    assert spec.fair.contains(alike)
-    assert not spec.fair.contains(unlike)
+    assert spec.claimable.contains(alike)
+    assert not spec.claimable.contains(unlike)
     assert spec.allowed.contains(unlike)
 
 
 @pytest.mark.parametrize("wider", [[], [0], [-3]])
 def test_zero_negative_and_empty_are_fair_but_come_later(wider):
     spec = spec_of("a", "f([4, 1, 4]) -> 1\nf([9, 2, 3]) -> 1")
-    assert spec.fair.contains((wider,))
-    assert not spec.shaped.contains((wider,))
+    assert spec.claimable.contains((wider,))
+    assert not spec.example_like.contains((wider,))
 
 
 @pytest.mark.parametrize("ruled_out", [[], [0], [-3]])
 def test_prose_can_rule_them_out(ruled_out):
     spec = spec_of("a: list[int]", "You are given a non-empty list of positive integers.")
-    assert spec.fair.contains(([1],))
-    assert not spec.fair.contains((ruled_out,))
+    assert spec.claimable.contains(([1],))
+    assert not spec.claimable.contains((ruled_out,))
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ def contest(constraints, picture, sample, story="Solve it."):
 def test_a_word_about_the_task_narrows_nothing(sentence, rest):
     spec = spec_of(LIST, sentence + rest)
     assert spec.statement.sentences[sentence] == "restricts_nothing"
-    assert spec.fair.contains(([3, -1, 3],))
+    assert spec.claimable.contains(([3, -1, 3],))
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_a_whole_phrase_is_enforced(parameters, sentence, legal, illegal):
 
 def test_a_guess_casts_doubt_and_narrows_nothing():
     spec = spec_of("n: int", "Return the n-th term.\nf(3) -> 2")
-    assert (spec.allowed.contains((-1,)), spec.fair.contains((-1,))) == (True, False)
+    assert (spec.allowed.contains((-1,)), spec.claimable.contains((-1,))) == (True, False)
 
 
 @pytest.mark.parametrize(("bounds", "most"), [("1 <= n <= 260", 260), ("1 <= n <= 231 - 1", 2**31 - 1)])
@@ -233,7 +233,7 @@ def test_a_parameter_that_the_site_wraps_in_an_object_is_refused():
 
 def test_a_pair_of_which_nothing_is_stated_is_assumed_to_be_one():
     spec = spec_of("n: int, gap: list[int]", "f(5, [1, 3]) -> 2\nf(7, [0, 4]) -> 3\n\nConstraints:\n- 1 <= n <= 9")
-    assert [spec.fair.contains((1, gap)) for gap in ([2, 8], [2], [8, 2], [])] == [True, False, False, False]
+    assert [spec.claimable.contains((1, gap)) for gap in ([2, 8], [2], [8, 2], [])] == [True, False, False, False]
 
 
 def test_a_string_in_any_order_means_that_several_answers_are_right():

@@ -139,7 +139,7 @@ def program_spec(text, spec=None):
 
 
 def assumed(text):
-    return {each.expression for each in program_spec(text).fair.constraints if each.force == "assumed"}
+    return {each.expression for each in program_spec(text).claimable.constraints if each.force == "assumed"}
 
 
 def test_inputs_keep_to_the_samples_where_no_bound_is_known():
@@ -181,5 +181,5 @@ def test_many_cases_shrink_to_the_one_that_fails():
     def first_failing(candidates):
         return next((args for args in candidates if any(7 in a for _, a in args[1])), None)
 
-    *_, smallest = shrink((3, [[2, [1, 2]], [3, [4, 7, 5]], [1, [9]]]), spec.fair, first_failing)
+    *_, smallest = shrink((3, [[2, [1, 2]], [3, [4, 7, 5]], [1, [9]]]), spec.claimable, first_failing)
     assert spec.calling.stdin.render(smallest) == "1\n1\n7\n"

@@ -9,7 +9,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from counterexample_orchestrator.execution import crashes
-from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome
+from counterexample_orchestrator.execution.faults import Fault
+from counterexample_orchestrator.execution.outcomes import Answer, Outcome
 from counterexample_orchestrator.oracles.comparing import same_in_any_order
 from counterexample_orchestrator.spec import domains
 from counterexample_orchestrator.spec.spec import Spec
@@ -129,7 +130,7 @@ def _is_past_javascript(seen: Seen) -> bool:
 def _needs_unusual_characters(seen: Seen) -> bool:
     texts = (part for layer in layers(seen.args) for part in layer if type(part) is str)
     is_plain = all(text.isascii() and text.isprintable() for text in texts)
-    return not (is_plain or seen.is_known_legal or seen.spec.fair.contains(seen.args))
+    return not (is_plain or seen.is_known_legal or seen.spec.claimable.contains(seen.args))
 
 
 def _answer_does_not_fit(seen: Seen) -> bool:
@@ -148,7 +149,9 @@ def _has_no_trusted_oracle(seen: Seen) -> bool:
 def _rejects_it_on_purpose(seen: Seen) -> bool:
     if not isinstance(seen.actual, Fault) or seen.resource or not _has_no_trusted_oracle(seen):
         return False
-    return crashes.is_deliberate(seen.actual, seen.spec.solution.file) and not seen.spec.shaped.contains(seen.args)
+    return crashes.is_deliberate(seen.actual, seen.spec.solution.file) and not seen.spec.example_like.contains(
+        seen.args
+    )
 
 
 def _types_were_guessed(seen: Seen) -> bool:
@@ -162,7 +165,7 @@ def _format_was_guessed(seen: Seen) -> bool:
 
 
 def _breaks_an_assumption(seen: Seen) -> bool:
-    return not (seen.is_known_legal or seen.spec.fair.contains(seen.args))
+    return not (seen.is_known_legal or seen.spec.claimable.contains(seen.args))
 
 
 def _may_break_an_unread_sentence(seen: Seen) -> bool:

@@ -7,8 +7,7 @@ from concurrent.futures import Future, wait
 from counterexample.errors import InvalidInput, NotReady
 from counterexample.v1 import sandbox_pb2 as pb
 from counterexample_orchestrator.execution.backend import Backend, Compiling
-from counterexample_orchestrator.languages.cpp.compiling import PATTERN_FILL
-from counterexample_orchestrator.languages.protocol import Compilation
+from counterexample_orchestrator.languages.protocol import PATTERN_FILL, Compilation
 from counterexample_orchestrator.runs.background import in_background
 from counterexample_orchestrator.spec.files import TextFile
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from counterexample.v1 import sandbox_pb2 as pb
 from counterexample_orchestrator import languages
 from counterexample_orchestrator.execution import sanitizers
-from counterexample_orchestrator.execution.outcomes import Fault, Resource
+from counterexample_orchestrator.execution.faults import Fault, Resource
 from counterexample_orchestrator.spec.files import TextFile
 from counterexample_orchestrator.spec.values import Language
 

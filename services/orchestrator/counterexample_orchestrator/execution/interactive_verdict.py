@@ -2,7 +2,8 @@
 
 from counterexample.v1 import sandbox_pb2 as pb
 from counterexample_orchestrator.execution import crashes, outcomes, user_programs
-from counterexample_orchestrator.execution.outcomes import INTERACTOR, Fault, RawOutcome
+from counterexample_orchestrator.execution.faults import Fault
+from counterexample_orchestrator.execution.outcomes import INTERACTOR, RawOutcome
 from counterexample_orchestrator.execution.programs import Harnessed
 
 __all__ = ["ACCEPTED", "INTERACTOR", "outcome"]

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.execution.programs import Harnessed
 from counterexample_orchestrator.execution.variants import Source, Wrap, with_files
-from counterexample_orchestrator.languages.instrumentation.model import Change, Span
 from counterexample_orchestrator.languages.protocol import MUTANT_FILE
+from counterexample_orchestrator.languages.surveys import Change, Span
 
 
 class Mutants:

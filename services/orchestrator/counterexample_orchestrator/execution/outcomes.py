@@ -2,14 +2,13 @@
 
 import re
 import signal
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from counterexample.v1 import sandbox_pb2 as pb
 from counterexample_orchestrator.execution import wire
+from counterexample_orchestrator.execution.faults import Fault, Resource
+from counterexample_orchestrator.execution.sanitizers import read_report
 from counterexample_orchestrator.spec.values import Value
-
-# What ran out. Such a failure comes with size, so it may be claimed only at a size that the problem allows.
-Resource = Literal["time", "memory", "stack", "range"]
 
 # A fault whose name starts so says nothing about the solution.
 INTERACTOR = "the interactor"
@@ -30,29 +29,6 @@ class Answer(NamedTuple):
     value: Value
 
 
-class Fault(NamedTuple):
-    """The call did not return."""
-
-    name: str
-    message: str = ""
-    line: int = 0
-    resource: Resource | None = None
-    # Of an interactive program: what it and the interactor said, and whether the latter rejected its answer.
-    transcript: str = ""
-    is_rejection: bool = False
-    is_standstill: bool = False  # each waited for the other, which a judge calls a timeout
-    # The program's own statement raised it. None where no harness could see that, and `throws` has to tell.
-    is_deliberate: bool | None = None
-    # An integer or a shift went past its machine type.
-    is_overflow: bool = False
-    # The variable that was read and never set, and the module that could not be imported.
-    undefined_name: str = ""
-    missing_module: str = ""
-
-    def __str__(self) -> str:
-        return f"{self.name}: {self.message}" if self.message else self.name
-
-
 Outcome = Answer | Fault
 
 # A reply as it came, or the process's death. Most replies are never decoded: they equal the reference's, byte for byte.
@@ -71,7 +47,7 @@ def read(raw: RawOutcome) -> Outcome:
             case b"=", value:
                 return Answer(value)
             case b"!", [str(report)]:
-                return _read_report(report.encode(errors="replace")) or Fault("crashed")
+                return read_report(report.encode(errors="replace")) or Fault("crashed")
             case b"!", [str(name), str(message), int(line), *facts] if 0 <= line < 2**31:
                 return _with_facts(Fault(name[:100], _ACCIDENTS.sub("", message[:300]), line), facts)
     except wire.Garbled:
@@ -93,7 +69,7 @@ def _with_facts(fault: Fault, facts: list[Value]) -> Fault:
 
 def from_ending(ending: pb.Ending, stderr: bytes, cpu_seconds: float, memory_bytes: int) -> Fault:
     has_crashed = ending.reason == pb.END_REASON_SIGNALLED or ending.exit_code
-    if has_crashed and (reported := _read_report(stderr)):
+    if has_crashed and (reported := read_report(stderr)):
         return reported
     resource: Resource | None = None
     if ending.reason == pb.END_REASON_CPU_LIMIT:
@@ -111,9 +87,3 @@ def from_ending(ending: pb.Ending, stderr: bytes, cpu_seconds: float, memory_byt
         name = f"killed by {known.get(ending.signal, f'signal {ending.signal}')}"
         resource = "stack" if ending.signal == signal.SIGSEGV else None
     return Fault(name, resource=resource)
-
-
-def _read_report(stderr: bytes) -> Fault | None:
-    from counterexample_orchestrator.execution.sanitizers import read_report  # it needs Fault
-
-    return read_report(stderr)

@@ -6,11 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from counterexample.v1 import sandbox_pb2 as pb
-from counterexample_orchestrator import languages
 from counterexample_orchestrator.execution.builds import Build
 from counterexample_orchestrator.languages.protocol import Recipe
-from counterexample_orchestrator.spec.signature import PROGRAM, Target
-from counterexample_orchestrator.spec.spec import Spec
+from counterexample_orchestrator.spec.signature import Target
 
 TOOLCHAINS = {"python": "python", "javascript": "node", "typescript": "node"}
 
@@ -32,25 +30,6 @@ class Harnessed(NamedTuple):
     def load_request(self, patient: bool, largest_reply: int) -> bytes:
         """A patient harness restarts the clock while it encodes, so that a huge answer is not taken for a timeout."""
         return json.dumps({**self.settings, "patient": patient, "largest_answer": largest_reply * 3 // 4}).encode()
-
-
-def harness(target: Target, spec: Spec, trust_code: bool) -> Harnessed:
-    if target.function is PROGRAM:
-        from counterexample_orchestrator.execution import stdin_program
-
-        return stdin_program.harness(target, spec, trust_code)
-    recipe, calling = languages.support(target.file.language).recipe(target, spec), spec.calling_of(target)
-    settings = {
-        "function": target.function.name,
-        "owner": target.function.owner,
-        "is_class": calling.is_class,
-        # What these return is no part of the answer.
-        "void_methods": list(calling.void_methods),
-        "answer_in": calling.answer_in,
-        "answer_is_prefix": calling.answer_is_prefix,
-        **recipe.settings,
-    }
-    return assemble(target, recipe._replace(settings=settings), spec.memory_limit_mib << 20, trust_code)
 
 
 def assemble(target: Target, recipe: Recipe, memory: int, trust_code: bool) -> Harnessed:

@@ -8,7 +8,8 @@ from counterexample.errors import InvalidInput
 from counterexample.v1 import sandbox_pb2 as pb
 from counterexample_orchestrator.execution import outcomes, stdin_program
 from counterexample_orchestrator.execution.backend import Backend, Conversation
-from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome
+from counterexample_orchestrator.execution.faults import Fault
+from counterexample_orchestrator.execution.outcomes import RawOutcome
 from counterexample_orchestrator.execution.programs import Harnessed
 from counterexample_orchestrator.spec.signature import Target
 

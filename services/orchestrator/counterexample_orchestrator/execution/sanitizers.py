@@ -2,7 +2,7 @@
 
 import re
 
-from counterexample_orchestrator.execution.outcomes import Fault, Resource
+from counterexample_orchestrator.execution.faults import Fault, Resource
 
 _LONGEST_REPORT = 16 << 10
 _OWN_LINE = re.compile(r"(?<![\w.-])solution\.(?:c|cpp):(\d{1,9})")

@@ -17,7 +17,7 @@ from counterexample_orchestrator.execution import stdin_program
 from counterexample_orchestrator.execution.outcomes import RawOutcome
 from counterexample_orchestrator.execution.programs import Harnessed
 from counterexample_orchestrator.execution.variants import Source, Wrap
-from counterexample_orchestrator.languages.instrumentation.model import Survey, Trace
+from counterexample_orchestrator.languages.surveys import Survey, Trace
 
 
 def traced(source: Source) -> Harnessed:

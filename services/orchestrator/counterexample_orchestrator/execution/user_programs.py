@@ -8,7 +8,8 @@ from counterexample.errors import InvalidInput
 from counterexample_orchestrator.execution import crashes, outcomes, stdin_program
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.execution.crashes import Exit
-from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome
+from counterexample_orchestrator.execution.faults import Fault
+from counterexample_orchestrator.execution.outcomes import RawOutcome
 from counterexample_orchestrator.execution.programs import Harnessed
 from counterexample_orchestrator.execution.runner import Runner
 from counterexample_orchestrator.spec.files import TextFile, with_plain_spaces

@@ -8,8 +8,8 @@ from counterexample_orchestrator import languages
 from counterexample_orchestrator.execution import stdin_program
 from counterexample_orchestrator.execution.programs import Harnessed
 from counterexample_orchestrator.languages import instrumentation
-from counterexample_orchestrator.languages.instrumentation.model import Span, Survey
 from counterexample_orchestrator.languages.protocol import Instrumenter
+from counterexample_orchestrator.languages.surveys import Span, Survey
 from counterexample_orchestrator.spec.values import Language
 
 _USUAL_NAMES = ("solution.py", "solution.cjs", "solution.mjs", "solution.cpp", "Solution.java")

@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.languages.error_text import Error
-from counterexample_orchestrator.languages.instrumentation.model import Block, Change, Survey
+from counterexample_orchestrator.languages.surveys import Block, Change, Survey
 from counterexample_orchestrator.spec.files import TextFile, with_plain_spaces
 from counterexample_orchestrator.spec.signature import Module, Target
 from counterexample_orchestrator.spec.spec import Spec
 
+# This makes the read of an uninitialised local repeatable. GCC has it from version 12, and is not given it before.
+PATTERN_FILL = "-ftrivial-auto-var-init=pattern"
 # A compiled program may read the number of its mutant from this file.
 MUTANT_FILE = "counterexample-mutant"
 

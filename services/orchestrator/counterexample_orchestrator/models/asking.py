@@ -46,6 +46,10 @@ class Asker:
         """Sends the first attempt, and returns at once."""
         return Dialogue(self, Question(problem, step, 1, prompt, form))
 
+    def refund_call(self) -> None:
+        """A call that the server refused did no work, so it does not count against the budget."""
+        self.calls_left += 1
+
     def accept(self, first: Question, call: pb.ModelCall) -> None:
         if first.step.is_about_the_problem and not call.HasField("replayed"):
             self.accepted[first.key] = call

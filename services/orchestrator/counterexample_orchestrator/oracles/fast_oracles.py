@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from counterexample.v1.events_pb2 import STEP_SEARCHING, STEP_WRITING_ORACLE
 from counterexample_orchestrator.execution import outcomes
-from counterexample_orchestrator.execution.outcomes import Answer, Fault
+from counterexample_orchestrator.execution.faults import Fault
+from counterexample_orchestrator.execution.outcomes import Answer
 from counterexample_orchestrator.models.provider import NoAnswer
 from counterexample_orchestrator.models.replay import MissingRecording
 from counterexample_orchestrator.oracles.model_programs import LoadedProgram
@@ -42,7 +43,9 @@ class FastOracles:
         if self._has_tried or self.opinions.missing or self.writer.asker.calls_left < 2:
             return []
         spec = self.spec
-        return [trial for trial in unchecked if spec.size_is_allowed(trial.args) and spec.fair.contains(trial.args)]
+        return [
+            trial for trial in unchecked if spec.size_is_allowed(trial.args) and spec.claimable.contains(trial.args)
+        ]
 
     def request(self, from_bytes: int) -> bool:
         """Has one written for requests of this size and over, and returns whether it is now in use."""
@@ -74,7 +77,7 @@ class FastOracles:
         plan = Plan(self.spec, [], self.seed, skipped=("growth",))
         for batch in plan:
             self.reporter.watch()
-            encoded = ((pair.encode(args), args) for args in batch.inputs if self.spec.fair.contains(args))
+            encoded = ((pair.encode(args), args) for args in batch.inputs if self.spec.claimable.contains(args))
             fresh = {request: args for request, args in encoded if len(request) <= _SMALL_BYTES and request not in seen}
             asked = [request for request in fresh if pair.is_for_the_oracle(request) and request not in self.barred]
             seen.update(fresh)

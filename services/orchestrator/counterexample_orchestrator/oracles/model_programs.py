@@ -9,9 +9,10 @@ from typing import Protocol
 from counterexample.errors import InvalidInput
 from counterexample.python_syntax import parse_module
 from counterexample_orchestrator import languages
-from counterexample_orchestrator.execution import outcomes, programs, wire
+from counterexample_orchestrator.execution import harnessing, outcomes, wire
 from counterexample_orchestrator.execution.backend import Backend
-from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome
+from counterexample_orchestrator.execution.faults import Fault
+from counterexample_orchestrator.execution.outcomes import Answer, Outcome
 from counterexample_orchestrator.execution.runner import Runner
 from counterexample_orchestrator.languages.choice import choose_solution
 from counterexample_orchestrator.models import replies
@@ -135,7 +136,7 @@ class ModelProgramLoader:
         target = target._replace(is_plain=True)
         runner = Runner(
             self._backend,
-            programs.harness(target, spec, self._trust_code),
+            harnessing.harness(target, spec, self._trust_code),
             self._watch,
             patient=True,
         )

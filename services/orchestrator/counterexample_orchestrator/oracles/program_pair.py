@@ -6,9 +6,10 @@ from contextlib import ExitStack
 from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from counterexample_orchestrator.execution import programs, wire
+from counterexample_orchestrator.execution import harnessing, wire
 from counterexample_orchestrator.execution.backend import Backend, Jailing
-from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome, is_answer, read
+from counterexample_orchestrator.execution.faults import Fault
+from counterexample_orchestrator.execution.outcomes import RawOutcome, is_answer, read
 from counterexample_orchestrator.execution.pool import ProcessPool
 from counterexample_orchestrator.execution.programs import Harnessed
 from counterexample_orchestrator.execution.runner import Runner
@@ -88,14 +89,14 @@ class ProgramPair:
 
     def encode(self, args: Args) -> bytes:
         request = self._encode(self._spec.arguments(args))
-        if self._spec.checked and not self._spec.checked.contains(args):
+        if self._spec.oracle_range and not self._spec.oracle_range.contains(args):
             self._beyond_the_oracle.add(hash(request))
         return request
 
     def encode_all(self, inputs: Sequence[Args]) -> list[bytes]:
         return (
             list(map(self.encode, inputs))
-            if self._spec.calling.stdin or self._spec.checked
+            if self._spec.calling.stdin or self._spec.oracle_range
             else self._encode_all(inputs)
         )
 
@@ -263,7 +264,7 @@ class ProgramPair:
         return next(interaction.submit(requests[-1:], seconds))
 
     def _runner(self, target: Target) -> Runner:
-        return Runner(self._backend, programs.harness(target, self._spec, self._trust_code), self._watch)
+        return Runner(self._backend, harnessing.harness(target, self._spec, self._trust_code), self._watch)
 
     def _interaction(self, *, plain: bool = False) -> "Interaction":
         from counterexample_orchestrator.execution.interaction import Interaction

@@ -99,7 +99,9 @@ class Prompts:
             for constraint in parsed.allowed.constraints
             if constraint.source == "statement" and quotes.is_in(constraint.quote, self.statement)
         ]
-        assumed = [constraint.expression for constraint in parsed.fair.constraints if constraint.force == "assumed"]
+        assumed = [
+            constraint.expression for constraint in parsed.claimable.constraints if constraint.force == "assumed"
+        ]
         has_examples = any(example.expected is not UNSTATED for example in parsed.examples)
         return prompt(
             "understand",

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from counterexample_orchestrator.execution import outcomes
-from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome, RawOutcome
+from counterexample_orchestrator.execution.faults import Fault
+from counterexample_orchestrator.execution.outcomes import Answer, Outcome, RawOutcome
 from counterexample_orchestrator.execution.runner import refuse_missing_package
 from counterexample_orchestrator.oracles.comparing import Allows, differ, reproduces
 from counterexample_orchestrator.oracles.program_pair import ProgramPair, Trial

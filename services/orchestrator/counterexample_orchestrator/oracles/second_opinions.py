@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from counterexample.v1 import report_pb2 as pb
-from counterexample_orchestrator.execution.outcomes import Answer, Fault
+from counterexample_orchestrator.execution.faults import Fault
+from counterexample_orchestrator.execution.outcomes import Answer
 from counterexample_orchestrator.models.provider import NoAnswer
 from counterexample_orchestrator.oracles.comparing import differ, same_in_any_order
 from counterexample_orchestrator.oracles.legality import Validator

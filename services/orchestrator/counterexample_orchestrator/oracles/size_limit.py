@@ -1,6 +1,7 @@
 """How large an input an oracle can answer. Each one that it gives out on costs a long wait."""
 
-from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome, is_answer
+from counterexample_orchestrator.execution.faults import Fault
+from counterexample_orchestrator.execution.outcomes import RawOutcome, is_answer
 
 
 class OracleSizeLimit:

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from counterexample.v1 import events_pb2
-from counterexample_orchestrator.execution.outcomes import Answer, Fault
+from counterexample_orchestrator.execution.faults import Fault
+from counterexample_orchestrator.execution.outcomes import Answer
 from counterexample_orchestrator.models import steps
 from counterexample_orchestrator.models.asking import Asker
 from counterexample_orchestrator.models.provider import NoAnswer

@@ -55,7 +55,7 @@ class ModelPatcher:
     def make_room(self) -> bool:
         """Makes the next prompt shorter, after one was refused. Whether a shorter one is worth sending."""
         self.room //= 2
-        self._asker.calls_left += 1  # it did no work
+        self._asker.refund_call()
         return self.room >= _LEAST_ROOM
 
     def learn(self, ending: Ending) -> None:

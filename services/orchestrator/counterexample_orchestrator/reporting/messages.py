@@ -36,7 +36,7 @@ def spec_message(spec: Spec) -> pb.Spec:
                 url=constraint.url,
                 force=pb.Force.Value(f"FORCE_{constraint.force.upper()}"),
             )
-            for constraint in spec.shaped.constraints
+            for constraint in spec.example_like.constraints
         ],
         not_understood=map(text, spec.statement.unread),
         sentences=[

@@ -32,8 +32,7 @@ class Budget:
 
     def __init__(self, terms: orchestrator_pb2.Budget, slowness: int = 1) -> None:
         self.terms = terms
-        # While this holds, the search goes on past its time, up to several times as long.
-        self.runs_on: Callable[[], bool] = lambda: False
+        self._is_extended: Callable[[], bool] = lambda: False
         self._slowness = slowness
         self.max_seconds = terms.max_seconds if terms.HasField("max_seconds") else DEFAULT_SECONDS * slowness
         self.max_runs = terms.max_runs if terms.HasField("max_runs") else 2**64
@@ -52,6 +51,10 @@ class Budget:
         self._wall = time.monotonic() + self.max_wall_seconds
         self._stopwatch: Stopwatch | None = None
         self._overtime_until = -math.inf
+
+    def extend_while(self, condition: Callable[[], bool]) -> None:
+        """While it holds, the search goes on past its time, up to several times as long."""
+        self._is_extended = condition
 
     def start(self) -> None:
         self._stopwatch = Stopwatch()
@@ -76,7 +79,7 @@ class Budget:
         """Raises OutOfTime if the search is to end."""
         if not self.is_running or (used := self.seconds_used) < self._overtime_until:
             return
-        if self.is_past_wall or used > self.max_seconds * (_MOST_STRETCH if self.runs_on() else 1):
+        if self.is_past_wall or used > self.max_seconds * (_MOST_STRETCH if self._is_extended() else 1):
             raise OutOfTime
 
     def check_wall(self) -> None:

@@ -135,6 +135,6 @@ def _exchange(request: bytes, seconds: float) -> pb.Exchange:
 
 @cache
 def _own_files() -> dict[str, bytes]:
-    here = Path(__file__).parents[1] / "jobs" / "interleave"
+    here = Path(__file__).parent
     paths = [*here.glob("harnesses/*.py"), *here.glob("runtime/**/*.[ch]")]
     return {f"{OWN_FOLDER}/{path.relative_to(here).as_posix()}": path.read_bytes() for path in paths}

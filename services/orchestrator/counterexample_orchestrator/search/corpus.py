@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from counterexample_orchestrator.languages.instrumentation.model import Trace
+from counterexample_orchestrator.languages.surveys import Trace
 from counterexample_orchestrator.search import order
 from counterexample_orchestrator.spec.values import Args, Value
 

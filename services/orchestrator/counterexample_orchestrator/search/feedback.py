@@ -45,7 +45,7 @@ class FeedbackLanes:
         """`spaces` are those to grow in."""
         self.growth = Growth(spaces, lambda: self._constants.numbers, self._models, probes.most_members)
         self._spec = spec
-        self._space = spec.checked or spec.fair
+        self._space = spec.oracle_range or spec.claimable
         self._vocabulary = vocabulary
         self._probes = probes
         self._seed = seed
@@ -149,7 +149,7 @@ class FeedbackLanes:
         return iter(inputs)
 
     def _shaped(self, family: Family, batch_size: int, source: Source) -> Lane:
-        return Lane(family, self._spec.fair, batch_size, source, grows=False, is_validated=True)
+        return Lane(family, self._spec.claimable, batch_size, source, grows=False, is_validated=True)
 
     def _large(self, family: Family, source: Source, turns: int) -> Lane:
-        return Lane(family, self._spec.fair, 1, source, grows=False, is_validated=True, is_large=True, share=turns)
+        return Lane(family, self._spec.claimable, 1, source, grows=False, is_validated=True, is_large=True, share=turns)

@@ -22,7 +22,7 @@ _MOST_DRAWN = 2000
 _Gene = TypeVar("_Gene")
 
 
-class Shape(Protocol):
+class GrowthPattern(Protocol):
     def at(self, size: int) -> Args | None:
         """None where the space allows no such input."""
 

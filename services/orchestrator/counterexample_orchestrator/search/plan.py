@@ -64,44 +64,48 @@ class Plan:
         self._seed = seed
         self._examples = [example.args for example in spec.examples]
         self._vocabulary = vocabulary.gather(self._examples, spec.quoted)
-        shaped = self._small_lanes(spec.shaped)
+        example_like = self._small_lanes(spec.example_like)
         if spec.statement.unread:  # The examples' near relatives are the likeliest to keep a promise that we cannot.
-            shaped.sort(key=lambda lane: lane.family != "mutants")
-        fair = self._small_lanes(spec.fair) if spec.fair.constraints != spec.shaped.constraints else []
-        wide = self._small_lanes(spec.allowed) if spec.allowed.constraints != spec.fair.constraints else []
-        large = [*(self._large_lanes(spec.shaped) if fair else []), *self._large_lanes(spec.fair)]
-        grown = [spec.fair, spec.shaped] if fair else [spec.fair]
+            example_like.sort(key=lambda lane: lane.family != "mutants")
+        claimable = (
+            self._small_lanes(spec.claimable) if spec.claimable.constraints != spec.example_like.constraints else []
+        )
+        wide = self._small_lanes(spec.allowed) if spec.allowed.constraints != spec.claimable.constraints else []
+        large = [*(self._large_lanes(spec.example_like) if claimable else []), *self._large_lanes(spec.claimable)]
+        grown = [spec.claimable, spec.example_like] if claimable else [spec.claimable]
         if single := _with_one_case(spec):
             large, grown = [*self._large_lanes(single), *large], [single, *grown]
-        if spec.checked:
-            shaped = [*self._small_lanes(spec.checked), *shaped]
-            large, grown = [*self._large_lanes(spec.checked), *large], [*grown, spec.checked]
+        if spec.oracle_range:
+            example_like = [*self._small_lanes(spec.oracle_range), *example_like]
+            large, grown = [*self._large_lanes(spec.oracle_range), *large], [*grown, spec.oracle_range]
         self.feedback_lanes = feedback_lanes = FeedbackLanes(spec, grown, self._vocabulary, probes, seed)
         large = [*feedback_lanes.small_lanes(), *large, *feedback_lanes.middle_lanes(), *feedback_lanes.large_lanes()]
         if spec.calling.is_opaque:
-            shaped, fair, large, wide = [], [], [], []
-        shaped[:0] = (
+            example_like, claimable, large, wide = [], [], [], []
+        example_like[:0] = (
             [Lane("generator", spec.allowed, 400, generated, grows=False, is_designed=True, is_the_users=True)]
             if generated
             else []
         )
-        shaped, fair, large, wide = (
-            [lane for lane in lanes if lane.family not in skipped] for lanes in (shaped, fair, large, wide)
+        example_like, claimable, large, wide = (
+            [lane for lane in lanes if lane.family not in skipped] for lanes in (example_like, claimable, large, wide)
         )
         self._lanes = [
-            *shaped,
-            *fair,
+            *example_like,
+            *claimable,
             *(self._designed_lane(source, is_the_users=True) for source in designed),
             *large,
             *wide,
         ]
         self._later_lanes = len(large) + len(wide)
         # A bug within the examples' shape makes the better counterexample, so that shape gets two turns first.
-        self._opening = [Lane("examples", spec.allowed, len(examples) + 1, iter(examples)), *shaped, *self._lanes]
+        self._opening = [Lane("examples", spec.allowed, len(examples) + 1, iter(examples)), *example_like, *self._lanes]
         self._top_lane = None if spec.calling.is_opaque or "growth" in skipped else feedback_lanes.top_lane()
-        self._top_turn = len(shaped)
+        self._top_turn = len(example_like)
         self._earlier = Lane("earlier", spec.allowed, 0, iter(()), made=earlier)
-        self._complete = next((lane for lane in reversed(wide or fair or shaped) if lane.family == "exhaustive"), None)
+        self._complete = next(
+            (lane for lane in reversed(wide or claimable or example_like) if lane.family == "exhaustive"), None
+        )
 
     def __iter__(self) -> Iterator[Batch]:
         if self._earlier.made:
@@ -225,7 +229,7 @@ def _with_one_case(spec: Spec) -> Space | None:
         row = domain.element if isinstance(domain, Sequences) else None
         if isinstance(row, Fixed) and any(isinstance(item, Sequences) for item in row.items):
             with suppress(InvalidInput):
-                return Space(types, [*spec.fair.constraints, Constraint(f"len({name}) == 1", "guess")])
+                return Space(types, [*spec.claimable.constraints, Constraint(f"len({name}) == 1", "guess")])
     return None
 
 

@@ -60,11 +60,11 @@ class Spec:
     parameters: tuple[Parameter, ...]
     examples: tuple[Example, ...]
     generators: "tuple[Generator, ...]"
-    # Three nested spaces. All of `allowed` may be run; a failure is claimed only within `fair`, which keeps the
-    # structure assumed from the examples; `shaped` also keeps their signs and non-emptiness, and is searched first.
+    # These spaces nest. All of `allowed` may be run. `claimable` keeps the structure assumed from the examples.
+    # `example_like` also keeps their signs and non-emptiness, and is searched first.
     allowed: Space
-    fair: Space
-    shaped: Space
+    claimable: Space
+    example_like: Space
     statement: Statement
     remarks: tuple[str, ...]
     # Strings that the statement quotes, which are likely to matter.
@@ -86,7 +86,7 @@ class Spec:
     # The local headers that C and C++ sources include, by the path that they are included as.
     headers: tuple[TextFile, ...] = ()
     # Where the reference has bounds of its own: the part of `allowed` that it is asked about.
-    checked: Space | None = None
+    oracle_range: Space | None = None
     # Functions that the statement says are given, such as an API to call.
     supplied_by_the_site: frozenset[str] = frozenset()
     tools: Tools = Tools()  # noqa: RUF009
@@ -94,10 +94,10 @@ class Spec:
     legal_inputs: tuple[Args, ...] = ()
 
     def narrowest_space(self, args: Args) -> Space:
-        return next((space for space in (self.shaped, self.fair) if space.contains(args)), self.allowed)
+        return next((space for space in (self.example_like, self.claimable) if space.contains(args)), self.allowed)
 
     def broken_assumptions(self, args: Args) -> list[Constraint]:
-        return [constraint for constraint in self._broken(self.fair, args) if constraint.force == "assumed"]
+        return [constraint for constraint in self._broken(self.claimable, args) if constraint.force == "assumed"]
 
     def why_not_allowed(self, args: Args) -> str:
         for parameter, value in zip(self.parameters, args, strict=True):
@@ -163,7 +163,10 @@ class Spec:
         broken = {assumption for args in inputs for assumption in self.broken_assumptions(args)}
         types = {parameter.name: parameter.domain for parameter in self.parameters}
         return replace(
-            self, fair=Space(types, [constraint for constraint in self.fair.constraints if constraint not in broken])
+            self,
+            claimable=Space(
+                types, [constraint for constraint in self.claimable.constraints if constraint not in broken]
+            ),
         )
 
     def is_an_example(self, args: Args) -> bool:

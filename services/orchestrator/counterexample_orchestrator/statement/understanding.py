@@ -110,7 +110,7 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
         for constraint in suggested
         if constraint.expression not in submission.waived and not outline.calling.is_opaque
     ]
-    allowed, fair, shaped = _spaces(allowed, types, kept)
+    allowed, claimable, example_like = _spaces(allowed, types, kept)
     own_bounds = _lifted(_users(declared.reference_requirements, submission.reference_requirements, outline), outline)
     flags, headers = compiler_inputs.flags_and_headers(submission.compiler_flags, submission.headers)
     spec = Spec(
@@ -120,8 +120,8 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
         examples=tuple(shown),
         generators=tuple(declared.generators),
         allowed=allowed,
-        fair=fair,
-        shaped=shaped,
+        claimable=claimable,
+        example_like=example_like,
         statement=statement,
         remarks=(*filter(None, [outline.guessed_format]), *reading.remarks),
         quoted=tuple(
@@ -145,7 +145,7 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
         memory_limit_is_stated=bool(submission.memory_limit_mib or terms.memory_limit_mib),
         compiler_flags=flags,
         headers=headers,
-        checked=Space(types, [*allowed.constraints, *own_bounds]) if own_bounds else None,
+        oracle_range=Space(types, [*allowed.constraints, *own_bounds]) if own_bounds else None,
         supplied_by_the_site=frozenset(re.findall(r"\bAPI\W+(?:\w+ )?(\w+)\(", whole_text)),
         tools=Tools(*(getattr(submission, name) for name in Tools._fields)),
         legal_inputs=tuple(submission.legal_inputs),

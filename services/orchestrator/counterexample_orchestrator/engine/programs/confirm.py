@@ -12,7 +12,8 @@ from counterexample_orchestrator.engine.programs.context import SearchContext
 from counterexample_orchestrator.engine.programs.judge import Failure
 from counterexample_orchestrator.engine.programs.shrink_runner import ShrinkRunner
 from counterexample_orchestrator.engine.programs.timing import Timing
-from counterexample_orchestrator.execution.outcomes import Fault, is_answer
+from counterexample_orchestrator.execution.faults import Fault
+from counterexample_orchestrator.execution.outcomes import is_answer
 from counterexample_orchestrator.oracles import reference
 from counterexample_orchestrator.oracles.program_pair import Trial
 from counterexample_orchestrator.runs.clock import Stopwatch
@@ -183,7 +184,7 @@ class ProgramTarget:
 
         def unlikeliness(failure: Failure) -> tuple[bool, bool, int]:
             is_example = spec.is_an_example(failure.args)
-            return not is_example, not spec.fair.contains(failure.args), len(failure.trial.request)
+            return not is_example, not spec.claimable.contains(failure.args), len(failure.trial.request)
 
         self._noted.add(_topic(suspect))
         self.suspect = min(self.suspect or suspect, suspect, key=unlikeliness)
@@ -212,7 +213,7 @@ class ProgramTarget:
     def _is_legal(self, args: Args) -> bool:
         context = self._context
         is_legal = context.judge.legality.of(context.spec, args, context.pair.encode(args))
-        is_read = context.spec.statement.is_read_whole and context.spec.fair.contains(args)
+        is_read = context.spec.statement.is_read_whole and context.spec.claimable.contains(args)
         return context.pair.oracle_accepts(args) and (is_read if is_legal is None else is_legal)
 
 

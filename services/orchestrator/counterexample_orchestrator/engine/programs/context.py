@@ -9,7 +9,7 @@ from counterexample.v1.report_pb2 import Finding
 from counterexample_orchestrator.engine.loop import Claim
 from counterexample_orchestrator.engine.programs.findings import finding_message
 from counterexample_orchestrator.engine.programs.judge import Failure, Judge
-from counterexample_orchestrator.execution.outcomes import Fault
+from counterexample_orchestrator.execution.faults import Fault
 from counterexample_orchestrator.oracles.program_pair import ProgramPair
 from counterexample_orchestrator.oracles.sources import Sources
 from counterexample_orchestrator.reporting.counts import InputCounts

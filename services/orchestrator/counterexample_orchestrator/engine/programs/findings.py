@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from counterexample.v1 import report_pb2 as pb
 from counterexample.values import to_message
 from counterexample_orchestrator.engine.programs.judge import Failure
-from counterexample_orchestrator.execution.outcomes import Answer, Fault
+from counterexample_orchestrator.execution.faults import Fault
+from counterexample_orchestrator.execution.outcomes import Answer
 from counterexample_orchestrator.reporting.messages import text
 from counterexample_orchestrator.search import order
 from counterexample_orchestrator.spec.spec import Spec

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.engine.claims import Doubt, Seen, Standing, first_doubt
 from counterexample_orchestrator.execution import outcomes
-from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome
+from counterexample_orchestrator.execution.faults import Fault, Resource
+from counterexample_orchestrator.execution.outcomes import Answer, Outcome
 from counterexample_orchestrator.execution.runner import refuse_missing_package
 from counterexample_orchestrator.oracles.comparing import differ, matches_example
 from counterexample_orchestrator.oracles.program_pair import Trial
@@ -16,7 +17,7 @@ from counterexample_orchestrator.spec.values import Args, Value
 
 Kind = Literal["wrong_answer", "crash", "timeout", "memory"]
 
-_KINDS: dict[outcomes.Resource | None, Kind] = {"time": "timeout", "memory": "memory"}
+_KINDS: dict[Resource | None, Kind] = {"time": "timeout", "memory": "memory"}
 _QUICK_BYTES = 200
 _SITE_PACKAGES = (
     "_",
@@ -50,7 +51,7 @@ class Failure(NamedTuple):
         return self.standing == Standing.NOTE
 
     @property
-    def resource(self) -> outcomes.Resource | None:
+    def resource(self) -> Resource | None:
         return self.actual.resource if isinstance(self.actual, Fault) else None
 
     @property
@@ -103,7 +104,7 @@ class Judge:
             both_hang_on_small_inputs=self._both_hang_on_small_inputs,
         )
         if seen.resource and isinstance(oracle, Fault) and self._spec.is_example_sized(trial.args):
-            self._both_hang_on_small_inputs |= self._spec.fair.contains(trial.args)
+            self._both_hang_on_small_inputs |= self._spec.claimable.contains(trial.args)
         is_fault = isinstance(actual, Fault) and not actual.is_rejection
         kind = _KINDS.get(actual.resource, "crash") if isinstance(actual, Fault) and is_fault else "wrong_answer"
         failure = Failure(trial, kind, actual, oracle if isinstance(oracle, Answer) else None, first_doubt(seen))

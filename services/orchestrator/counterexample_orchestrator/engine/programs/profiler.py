@@ -8,10 +8,11 @@ from counterexample.errors import InvalidInput
 from counterexample_orchestrator.engine.programs.context import SearchContext
 from counterexample_orchestrator.execution import outcomes
 from counterexample_orchestrator.execution.backend import Backend, Jailing
-from counterexample_orchestrator.execution.outcomes import Answer, Fault
+from counterexample_orchestrator.execution.faults import Fault
+from counterexample_orchestrator.execution.outcomes import Answer
 from counterexample_orchestrator.execution.programs import Harnessed
 from counterexample_orchestrator.execution.runner import Runner
-from counterexample_orchestrator.languages.instrumentation.model import Trace
+from counterexample_orchestrator.languages.surveys import Trace
 from counterexample_orchestrator.runs.clock import Stopwatch
 from counterexample_orchestrator.search.feedback import Probes
 from counterexample_orchestrator.spec.values import Args, is_number

@@ -17,7 +17,8 @@ from counterexample_orchestrator.engine.programs.passed_sample import PassedSamp
 from counterexample_orchestrator.engine.programs.profiler import Profiler
 from counterexample_orchestrator.engine.programs.timing import Timing
 from counterexample_orchestrator.engine.programs.unchecked_calls import UncheckedCalls
-from counterexample_orchestrator.execution.outcomes import Fault, RawOutcome, is_answer
+from counterexample_orchestrator.execution.faults import Fault
+from counterexample_orchestrator.execution.outcomes import RawOutcome, is_answer
 from counterexample_orchestrator.oracles import reference
 from counterexample_orchestrator.oracles.program_pair import Trial, gave_out
 from counterexample_orchestrator.runs import watchdog

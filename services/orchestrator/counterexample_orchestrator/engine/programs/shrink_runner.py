@@ -5,7 +5,8 @@ from contextlib import suppress
 from counterexample_orchestrator.engine.loop import Trail
 from counterexample_orchestrator.engine.programs.context import SearchContext
 from counterexample_orchestrator.engine.programs.judge import Failure
-from counterexample_orchestrator.execution.outcomes import Fault, is_answer
+from counterexample_orchestrator.execution.faults import Fault
+from counterexample_orchestrator.execution.outcomes import is_answer
 from counterexample_orchestrator.oracles.program_pair import Trial
 from counterexample_orchestrator.runs import watchdog
 from counterexample_orchestrator.runs.budget import OutOfTime
@@ -63,14 +64,14 @@ class ShrinkRunner:
     def _drop_needless_oddities(self) -> None:
         """`to_base(0, 2)` reads better than `to_base(0, 0)`: only what must differ from the examples does."""
         spec = self._context.spec
-        for index, is_usual in enumerate(spec.shaped.checks):
+        for index, is_usual in enumerate(spec.example_like.checks):
             args = self._trail.best.args
             if is_usual(args[index]):
                 continue
-            nearest = conform(args[index], spec.shaped.domains[index])
+            nearest = conform(args[index], spec.example_like.domains[index])
             values = [nearest, nearest + 1] if type(nearest) is int else [nearest]
             for value in values:
-                if spec.fair.contains(mended := _with(args, index, value)) and self._oracle_accepts(index, value):
+                if spec.claimable.contains(mended := _with(args, index, value)) and self._oracle_accepts(index, value):
                     self._first_failing([mended])
                     break
 
@@ -78,7 +79,7 @@ class ShrinkRunner:
         """Asked within an example, since another odd argument can make the oracle return before it looks at this."""
         context = self._context
         args = _with(context.spec.examples[0].args, index, value)
-        return type(value) is not int or not context.spec.fair.contains(args) or context.pair.oracle_accepts(args)
+        return type(value) is not int or not context.spec.claimable.contains(args) or context.pair.oracle_accepts(args)
 
     def _first_failing(self, candidates: list[Args]) -> Args | None:
         context, best = self._context, self._trail.best

@@ -9,7 +9,7 @@ from counterexample_orchestrator.engine.programs.context import SearchContext
 from counterexample_orchestrator.engine.programs.profiler import Profiler
 from counterexample_orchestrator.runs.clock import Stopwatch
 from counterexample_orchestrator.search.families.growth import Growth
-from counterexample_orchestrator.search.growth_patterns import Shape
+from counterexample_orchestrator.search.growth_patterns import GrowthPattern
 from counterexample_orchestrator.search.stretching import Stretched, size_of
 from counterexample_orchestrator.spec.values import Args
 
@@ -69,7 +69,7 @@ def _power(points: Sequence[pb.Measurement]) -> float:
     ).slope
 
 
-def _measurements(pattern: Shape, whole: int, profiler: Profiler) -> list[pb.Measurement]:
+def _measurements(pattern: GrowthPattern, whole: int, profiler: Profiler) -> list[pb.Measurement]:
     """The size doubles, and then closes in on one at which the call had to be stopped."""
     points, low, high, stopwatch = list[pb.Measurement](), 2, whole, None
     while low < (size := min(2 * low, (low + high) // 2)) and not (stopwatch and stopwatch.seconds > _SECONDS):

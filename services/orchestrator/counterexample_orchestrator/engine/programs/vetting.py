@@ -29,7 +29,7 @@ def vet_examples(context: SearchContext, skip: bool = False, dissent: Sequence[t
     smallest = min((example.args for example in examples), key=order.rank, default=None)
     if smallest is None:
         with watchdog.within(_SIMPLEST_SECONDS):
-            smallest = fit(tuple(map(simplest, spec.shaped.domains)), spec.shaped)
+            smallest = fit(tuple(map(simplest, spec.example_like.domains)), spec.example_like)
     if smallest is not None and pair.encode(smallest) not in context.counts.barred:
         pair.calibrate(smallest)
     # Where several answers are right and no checker can say which, a reference may well differ from the examples.

@@ -11,7 +11,7 @@ from counterexample_orchestrator.engine.programs.passed_sample import PassedSamp
 from counterexample_orchestrator.engine.programs.profiler import Profiler
 from counterexample_orchestrator.engine.programs.search import ProgramSearch
 from counterexample_orchestrator.engine.strength.mutation import MutationScore
-from counterexample_orchestrator.languages.instrumentation.model import Span, Survey
+from counterexample_orchestrator.languages.surveys import Span, Survey
 from counterexample_orchestrator.reporting import messages
 from counterexample_orchestrator.runs import watchdog
 from counterexample_orchestrator.search import exhaustive_range, sizes
@@ -79,7 +79,9 @@ class StrengthMeter:
     def _add_box(self, strength: pb.Strength, was_run: Callable[[Args], bool]) -> None:
         spec = self._context.spec
         caveat = "The exhaustive range leaves out inputs that break what the examples suggest."
-        for box in exhaustive_range.growing(spec.fair, was_run):  # each stands, should the time end before the next
+        for box in exhaustive_range.growing(
+            spec.claimable, was_run
+        ):  # each stands, should the time end before the next
             is_partial = any(spec.allowed.contains(args) and not was_run(args) for args in box.left_out)
             if is_partial and caveat not in strength.caveats:
                 strength.caveats.append(caveat)

@@ -12,11 +12,12 @@ from counterexample_orchestrator.engine.programs.context import SearchContext
 from counterexample_orchestrator.engine.programs.passed_sample import PassedSample
 from counterexample_orchestrator.engine.programs.profiler import Profiler
 from counterexample_orchestrator.execution import mutating, outcomes
-from counterexample_orchestrator.execution.outcomes import Answer, Fault, RawOutcome, is_answer
+from counterexample_orchestrator.execution.faults import Fault
+from counterexample_orchestrator.execution.outcomes import Answer, RawOutcome, is_answer
 from counterexample_orchestrator.execution.pool import cores
 from counterexample_orchestrator.execution.runner import Runner
 from counterexample_orchestrator.execution.variants import Source
-from counterexample_orchestrator.languages.instrumentation.model import Change, Span
+from counterexample_orchestrator.languages.surveys import Change, Span
 from counterexample_orchestrator.oracles.program_pair import Trial
 from counterexample_orchestrator.reporting import messages
 from counterexample_orchestrator.runs import watchdog

@@ -173,8 +173,8 @@ class _PatchedSolution(NamedTuple):
                 context.spec, self.examples, seed, designed, awaited, generated=generated, probes=profiler.probes
             )
             search = ProgramSearch(context, plan, profiler)
-            context.budget.runs_on = lambda: (
-                not search.has_tried_every_family or counts.inputs < FEWEST_INPUTS_FOR_A_FIX
+            context.budget.extend_while(
+                lambda: not search.has_tried_every_family or counts.inputs < FEWEST_INPUTS_FOR_A_FIX
             )
             stop = search.run()
         context.budget.stop()

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from counterexample_orchestrator.engine.programs.context import SearchContext
 from counterexample_orchestrator.execution import outcomes
-from counterexample_orchestrator.execution.outcomes import Answer, Fault, Outcome
+from counterexample_orchestrator.execution.faults import Fault
+from counterexample_orchestrator.execution.outcomes import Answer, Outcome
 from counterexample_orchestrator.oracles.comparing import differ
 from counterexample_orchestrator.oracles.program_pair import Trial
 from counterexample_orchestrator.search.mending.fitting import fit
@@ -41,7 +42,7 @@ def _ever_shorter(args: Args, context: SearchContext) -> Iterator[Args]:
     length = max((len(value) for value in args if isinstance(value, list | str)), default=0)
     while (length := length // 4) >= _SHORTEST_CUT:
         cut = fit(
-            tuple(value[:length] if isinstance(value, list | str) else value for value in args), context.spec.fair
+            tuple(value[:length] if isinstance(value, list | str) else value for value in args), context.spec.claimable
         )
         yield from [] if cut is None else [cut]
 

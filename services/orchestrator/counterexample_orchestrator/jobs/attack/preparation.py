@@ -165,7 +165,9 @@ def _may_learn_more(spec: Spec) -> bool:
     """A reading adds nothing to listed constraints that were read whole, where each answer is a truth value."""
     statement, answers = spec.statement, [example.expected for example in spec.examples]
     is_typed = all(parameter.source not in ("guess", "model") for parameter in spec.parameters)
-    is_plain = statement.is_read_whole and statement.is_listed and spec.fair.constraints == spec.allowed.constraints
+    is_plain = (
+        statement.is_read_whole and statement.is_listed and spec.claimable.constraints == spec.allowed.constraints
+    )
     # The writer of an oracle says whether several answers are right, but nobody does so beside the user's reference.
     kinds = (bool,) if spec.reference else (bool, int)
     return not (is_typed and is_plain and answers and all(type(answer) in kinds for answer in answers))

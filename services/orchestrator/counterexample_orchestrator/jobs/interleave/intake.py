@@ -6,13 +6,13 @@ from counterexample.v1 import orchestrator_pb2 as pb
 from counterexample.v1.concurrency_pb2 import Interleave, Unit
 from counterexample.v1.events_pb2 import RunStarted
 from counterexample_orchestrator.execution.backend import Backend
-from counterexample_orchestrator.jobs.interleave.harnesses.tokens import Token
 from counterexample_orchestrator.jobs.interleave.job import InterleaveJob
 from counterexample_orchestrator.jobs.offer import check_offer
 from counterexample_orchestrator.jobs.repeat_arguments import number_flags
 from counterexample_orchestrator.repair.workspace import by_path
 from counterexample_orchestrator.runs.budget import Budget
 from counterexample_orchestrator.schedules import sources
+from counterexample_orchestrator.schedules.harnesses.tokens import Token
 from counterexample_orchestrator.schedules.jail import Recipe, check_back_end
 
 _SCHEDULES, _MOST_SCHEDULES = 10_000, 100_000_000

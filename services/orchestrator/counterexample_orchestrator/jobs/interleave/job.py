@@ -12,11 +12,11 @@ from counterexample.v1.concurrency_pb2 import ScheduleSearch
 from counterexample.v1.events_pb2 import Event, Progress, RunEnded
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.jobs.context import open_job
-from counterexample_orchestrator.jobs.interleave.harnesses.tokens import Token
 from counterexample_orchestrator.runs.budget import Budget
 from counterexample_orchestrator.runs.evidence import FEWEST_SCHEDULES, conclude, due_of
 from counterexample_orchestrator.runs.run import Run
 from counterexample_orchestrator.schedules import findings
+from counterexample_orchestrator.schedules.harnesses.tokens import Token
 from counterexample_orchestrator.schedules.jail import Recipe, Reply, SchedulerJail, Stopped
 from counterexample_orchestrator.schedules.work import work_of
 

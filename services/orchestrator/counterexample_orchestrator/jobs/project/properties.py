@@ -59,7 +59,7 @@ def read(config: RuleConfig, files: Files) -> Spec:
     except InvalidInput as error:
         raise InvalidInput(f"{CONFIG}, rule {config.id}: {error}") from None
     # A property holds for all that its types and requirements allow; a call in its docstring narrows nothing.
-    return replace(spec, examples=(), statement=Statement(), fair=spec.allowed, shaped=spec.allowed)
+    return replace(spec, examples=(), statement=Statement(), claimable=spec.allowed, example_like=spec.allowed)
 
 
 class PropertyRule:

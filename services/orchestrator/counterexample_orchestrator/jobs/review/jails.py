@@ -21,7 +21,7 @@ from typing import Any, NamedTuple
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.execution import programs
 from counterexample_orchestrator.execution.backend import Backend
-from counterexample_orchestrator.execution.outcomes import Fault
+from counterexample_orchestrator.execution.faults import Fault
 from counterexample_orchestrator.execution.runner import Runner
 from counterexample_orchestrator.languages.protocol import Recipe
 from counterexample_orchestrator.spec.files import TextFile

@@ -15,7 +15,7 @@ from counterexample_orchestrator.jobs.review.coverage import Coverage
 from counterexample_orchestrator.jobs.review.function_pair import OF_A_WRONG_TYPE, CallResults, FunctionPair
 from counterexample_orchestrator.jobs.review.jails import CallLimits
 from counterexample_orchestrator.jobs.review.results import EFFECTS, Outcome
-from counterexample_orchestrator.languages.instrumentation.model import Trace
+from counterexample_orchestrator.languages.surveys import Trace
 from counterexample_orchestrator.reporting.counts import InputCounts
 from counterexample_orchestrator.runs.clock import Stopwatch
 from counterexample_orchestrator.runs.evidence import Count, Work, due_of

@@ -3,7 +3,6 @@
 from counterexample_orchestrator.languages import syntax
 from counterexample_orchestrator.languages.cpp import calling, compiling, signature
 from counterexample_orchestrator.languages.instrumentation import braces
-from counterexample_orchestrator.languages.instrumentation.model import Survey
 from counterexample_orchestrator.languages.protocol import (
     MUTANT_FILE,
     Instrumenter,
@@ -14,6 +13,7 @@ from counterexample_orchestrator.languages.protocol import (
     Throw,
     harness,
 )
+from counterexample_orchestrator.languages.surveys import Survey
 from counterexample_orchestrator.spec.files import TextFile
 from counterexample_orchestrator.spec.signature import Module, Target
 from counterexample_orchestrator.spec.spec import Spec

@@ -2,12 +2,9 @@
 
 from typing import Literal
 
-from counterexample_orchestrator.languages.protocol import Compilation, Launch, LaunchTerms, harness
+from counterexample_orchestrator.languages.protocol import PATTERN_FILL, Compilation, Launch, LaunchTerms, harness
 from counterexample_orchestrator.spec.files import TextFile
 from counterexample_orchestrator.spec.spec import Spec
-
-# Makes the read of an uninitialised local repeatable. GCC has it from version 12.
-PATTERN_FILL = "-ftrivial-auto-var-init=pattern"
 
 _DIALECTS = {"c": ("-std=gnu17", "-lm"), "cpp": ("-std=gnu++20",)}
 _AS_ON_A_JUDGE = ("-DONLINE_JUDGE", "-w", "-pipe", "-fmax-errors=5", "-fno-diagnostics-color")

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from counterexample_orchestrator import languages
-from counterexample_orchestrator.languages.instrumentation.model import Survey
+from counterexample_orchestrator.languages.surveys import Survey
 from counterexample_orchestrator.spec.values import Language
 
 _LONGEST_SOURCE = 100_000  # characters; a megabyte would take seconds

@@ -7,8 +7,8 @@ from importlib import import_module
 
 from tree_sitter import Language, Node, Parser
 
-from counterexample_orchestrator.languages.instrumentation import model
-from counterexample_orchestrator.languages.instrumentation.model import Block, Change, Comparison, Span, Survey
+from counterexample_orchestrator.languages import surveys
+from counterexample_orchestrator.languages.surveys import Block, Change, Comparison, Span, Survey
 from counterexample_orchestrator.languages.syntax import descendants, text
 from counterexample_orchestrator.spec.values import Value
 
@@ -52,7 +52,7 @@ def survey(source: str, language: str, entry: str) -> Survey:
         surveyor.visit(root, is_running=True)
         return surveyor.found
     units = [(child, _defined_name(child), _mentions(child)) for child in root.named_children]
-    for unit in model.reachable(units, entry) if entry else root.named_children:
+    for unit in surveys.reachable(units, entry) if entry else root.named_children:
         surveyor.visit(unit, skips_main=bool(entry) and entry != "main")
     return surveyor.found
 
@@ -119,20 +119,20 @@ class _Surveyor:
 
     def _note_changes(self, node: Node, sign: str) -> None:
         left, token, right = map(node.child_by_field_name, ("left", "operator", "right"))
-        if left and token and right and sign in model.SLIPS and _number(node) is None:
+        if left and token and right and sign in surveys.SLIPS and _number(node) is None:
             if _compares(node) and not {left.type, right.type} & {"null", "null_literal", "nullptr"}:
                 self.found.comparisons.append(Comparison(_span(left), _span(right)))
             # Strings and iterators can be added or subtracted, but not both.
             may_not_compile = self._is_compiled and sign[0] in "+-" and (sign[1:] or _number(right) is None)
             if not may_not_compile:
-                self.found.changes.append(Change(_span(token), model.SLIPS[sign], _span(node)))
+                self.found.changes.append(Change(_span(token), surveys.SLIPS[sign], _span(node)))
         elif node.type in ("true", "false"):
             is_endless = node.parent and node.parent.type in _PARENTHESES
-            self.found.changes += [] if is_endless else [Change(_span(node), model.SLIPS[node.type], _span(node))]
+            self.found.changes += [] if is_endless else [Change(_span(node), surveys.SLIPS[node.type], _span(node))]
         elif (
             _NUMBERS.fullmatch(node.type)
             and text(node).removeprefix("-").isdigit()
-            and abs(int(text(node))) <= model.LARGEST_CHANGED
+            and abs(int(text(node))) <= surveys.LARGEST_CHANGED
         ):
             is_listed = self._is_compiled and node.parent and node.parent.type.endswith(("r_list", "y_initializer"))
             self.found.changes += [] if is_listed else [Change(_span(node), str(int(text(node)) + 1), _span(node))]
@@ -142,7 +142,7 @@ class _Surveyor:
             name = re.fullmatch(r"(?:Math\.|std::)?(min|max)", text(callee))
             if name and node.type in ("call_expression", "method_invocation") and "," in text(node):
                 word = _span(callee)._replace(start=callee.end_byte - 3)
-                self.found.changes.append(Change(word, model.SLIPS[name[1]], _span(node)))
+                self.found.changes.append(Change(word, surveys.SLIPS[name[1]], _span(node)))
 
 
 def _span(node: Node) -> Span:
@@ -180,9 +180,9 @@ def _number(node: Node | None) -> Value:
     if node.type in ("parenthesized_expression", "cast_expression") and parts:
         return _number(parts[-1])
     if node.type == "unary_expression" and sign == "-":
-        return model.fold("-", 0, _number(parts[-1]))
+        return surveys.fold("-", 0, _number(parts[-1]))
     if node.type == "binary_expression" and (right := _number(parts[-1])) is not None:
-        return model.fold(sign, _number(parts[0]), right)
+        return surveys.fold(sign, _number(parts[0]), right)
     return None
 
 

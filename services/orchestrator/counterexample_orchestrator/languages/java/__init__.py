@@ -5,7 +5,6 @@ import re
 from counterexample_orchestrator.languages import syntax
 from counterexample_orchestrator.languages.error_text import Error, first, last, line_of
 from counterexample_orchestrator.languages.instrumentation import braces
-from counterexample_orchestrator.languages.instrumentation.model import Change, Survey
 from counterexample_orchestrator.languages.java import calling, signature
 from counterexample_orchestrator.languages.protocol import (
     Compilation,
@@ -17,6 +16,7 @@ from counterexample_orchestrator.languages.protocol import (
     Throw,
     harness,
 )
+from counterexample_orchestrator.languages.surveys import Change, Survey
 from counterexample_orchestrator.spec.files import TextFile
 from counterexample_orchestrator.spec.signature import Module, Target
 from counterexample_orchestrator.spec.spec import Spec

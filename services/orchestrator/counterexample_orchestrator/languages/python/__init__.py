@@ -6,7 +6,6 @@ from functools import lru_cache
 from counterexample.python_syntax import parse_module
 from counterexample_orchestrator.languages import scripts
 from counterexample_orchestrator.languages.error_text import Error, first, last, line_of
-from counterexample_orchestrator.languages.instrumentation.model import Block, Survey
 from counterexample_orchestrator.languages.protocol import (
     Instrumenter,
     LanguageSupport,
@@ -18,6 +17,7 @@ from counterexample_orchestrator.languages.protocol import (
     unqualified,
 )
 from counterexample_orchestrator.languages.python import signature, survey
+from counterexample_orchestrator.languages.surveys import Block, Survey
 from counterexample_orchestrator.spec.files import TextFile
 from counterexample_orchestrator.spec.signature import Module, Target
 from counterexample_orchestrator.spec.spec import Spec

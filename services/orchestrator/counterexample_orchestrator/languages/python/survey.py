@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from counterexample.python_syntax import parse_module
-from counterexample_orchestrator.languages.instrumentation import model
-from counterexample_orchestrator.languages.instrumentation.model import Block, Change, Comparison, Span, Survey
+from counterexample_orchestrator.languages import surveys
+from counterexample_orchestrator.languages.surveys import Block, Change, Comparison, Span, Survey
 from counterexample_orchestrator.spec.values import Value, is_number
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -32,7 +32,7 @@ def survey(source: str, entry: str) -> Survey:
         surveyor.statements([statement for statement in body if statement not in futures])
         return surveyor.found
     units = [(statement, _defined_name(statement), _mentions(statement)) for statement in body]
-    for unit in model.reachable(units, entry):
+    for unit in surveys.reachable(units, entry):
         surveyor.functions(unit)
     return surveyor.found
 
@@ -103,14 +103,14 @@ class _Surveyor:
                     self._change_sign(left, right)
             case ast.Constant(bool(word)) | ast.Call(ast.Name("min" | "max" as word)):
                 token = self._span(node.func if isinstance(node, ast.Call) else node)
-                self.found.changes.append(Change(token, model.SLIPS[str(word)], token))
-            case ast.Constant(int(number)) if number <= model.LARGEST_CHANGED:
+                self.found.changes.append(Change(token, surveys.SLIPS[str(word)], token))
+            case ast.Constant(int(number)) if number <= surveys.LARGEST_CHANGED:
                 self.found.changes.append(Change(self._span(node), str(number + 1), self._span(node)))
 
     def _change_sign(self, left: ast.expr, right: ast.expr) -> None:
         first, second = self._span(left), self._span(right)
         sign = _SIGN.fullmatch(self.found.source, first.end, second.start)
-        if sign and (other := model.SLIPS.get(sign[1].decode())):
+        if sign and (other := surveys.SLIPS.get(sign[1].decode())):
             token = Span(*sign.span(1), self.found.source.count(b"\n", 0, sign.start(1)) + 1)
             self.found.changes.append(Change(token, other, token))
 
@@ -124,9 +124,9 @@ def _number(node: ast.AST) -> Value:
         case ast.Constant(number) if is_number(number):
             return number
         case ast.UnaryOp(ast.USub(), operand):
-            return model.fold("-", 0, _number(operand))
+            return surveys.fold("-", 0, _number(operand))
         case ast.BinOp(left, sign, right) if (second := _number(right)) is not None:
-            return model.fold(_FOLDED.get(type(sign), ""), _number(left), second)
+            return surveys.fold(_FOLDED.get(type(sign), ""), _number(left), second)
     return None
 
 

@@ -9,7 +9,7 @@ from random import Random
 from typing import NamedTuple
 
 from counterexample_orchestrator.search import sizes
-from counterexample_orchestrator.search.growth_patterns import Patterned, Shape
+from counterexample_orchestrator.search.growth_patterns import GrowthPattern, Patterned
 from counterexample_orchestrator.search.stretching import WAYS, Stretched
 from counterexample_orchestrator.spec.expressions import Expression, Undefined
 from counterexample_orchestrator.spec.space import Space
@@ -66,7 +66,7 @@ _SHAPES_PER_CLIMB = 8
 
 class _Made(NamedTuple):
     args: Args
-    shape: Shape
+    shape: GrowthPattern
     size: int
 
 
@@ -94,7 +94,7 @@ class Growth:
     def top(self) -> int:
         return max(self._tops.values())
 
-    def origin(self, args: Args) -> tuple[Shape, int] | None:
+    def origin(self, args: Args) -> tuple[GrowthPattern, int] | None:
         """The shape and size of one of the last few large inputs."""
         return next(((each.shape, each.size) for each in self._recent if each.args is args), None)
 
@@ -139,12 +139,12 @@ class Growth:
                 yield self._largest(shape, space)
                 return
 
-    def _any_shape(self, space: Space, rng: Random) -> Shape:
+    def _any_shape(self, space: Space, rng: Random) -> GrowthPattern:
         if rng.random() < 0.2 and (models := self._models()):
             return Stretched(rng.choice(models), space, rng.choice(WAYS))
         return Patterned(space, str(rng.random()), numbers=self._numbers())
 
-    def _make(self, shape: Shape, size: int) -> Args | None:
+    def _make(self, shape: GrowthPattern, size: int) -> Args | None:
         args = shape.at(size)
         if args is not None and size >= min(LARGEST_IN_A_BATCH, *self._tops.values()):
             self._recent.append(_Made(args, shape, size))
@@ -152,7 +152,7 @@ class Growth:
                 self._recent.popleft()
         return args
 
-    def _largest(self, shape: Shape, space: Space) -> Args | None:
+    def _largest(self, shape: GrowthPattern, space: Space) -> Args | None:
         """A condition such as `m * n <= 10**5` may allow less than the domains do. That is learnt by trying."""
         top = self._tops[space]
         if shape.at(min(top, _SMALL_SIZE)) is None:
@@ -167,7 +167,7 @@ class Growth:
         return args
 
 
-def _is_steep(shape: Shape, top: int, stopwatch: Stopwatch, limit: float) -> bool:
+def _is_steep(shape: GrowthPattern, top: int, stopwatch: Stopwatch, limit: float) -> bool:
     # A bound in the thousands is meant for quadratic code, so there it is cubic code that must show.
     fraction, power, step = (32, 2, 4) if top >= 20_000 else (8, 3, 3)
     seconds = []

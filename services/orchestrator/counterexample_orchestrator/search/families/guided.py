@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from random import Random
 
-from counterexample_orchestrator.languages.instrumentation.model import Trace
+from counterexample_orchestrator.languages.surveys import Trace
 from counterexample_orchestrator.search import order, paths, solving
 from counterexample_orchestrator.search.constants import Clues
 from counterexample_orchestrator.search.corpus import Corpus, Entry, entry_of

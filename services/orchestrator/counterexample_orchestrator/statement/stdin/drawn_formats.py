@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from counterexample_orchestrator.statement.stdin.headings import is_fence
+from counterexample_orchestrator.statement.headings import is_fence
 from counterexample_orchestrator.statement.stdin.language import arithmetic
 from counterexample_orchestrator.statement.stdin.layout import Block, Field, Line, Repeat
 from counterexample_orchestrator.statement.text.typography import normalise

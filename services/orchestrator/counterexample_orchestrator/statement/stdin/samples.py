@@ -10,7 +10,7 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from counterexample.text_files import plain_spaces
-from counterexample_orchestrator.statement.stdin.headings import Section, is_fence, is_prose, sections
+from counterexample_orchestrator.statement.headings import Section, is_fence, is_prose, sections
 
 MAX_SAMPLES = 50
 

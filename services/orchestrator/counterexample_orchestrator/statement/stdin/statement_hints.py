@@ -6,7 +6,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from counterexample_orchestrator.spec.domains import Domain, is_text
-from counterexample_orchestrator.statement.stdin import drawn_formats, headings, hints, wording
+from counterexample_orchestrator.statement import headings
+from counterexample_orchestrator.statement.stdin import drawn_formats, hints, wording
 from counterexample_orchestrator.statement.stdin.hints import Hint
 from counterexample_orchestrator.statement.stdin.layout import Block
 

@@ -6,8 +6,8 @@ from itertools import islice, takewhile
 from typing import Literal, NamedTuple
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.statement.stdin import headings
-from counterexample_orchestrator.statement.stdin.headings import Section
+from counterexample_orchestrator.statement import headings
+from counterexample_orchestrator.statement.headings import Section
 from counterexample_orchestrator.statement.text.typography import normalise, without_ellipses
 
 MAX_LINES = 5000  # not counting a sample's rows of numbers or cells
