@@ -160,20 +160,25 @@ class ModelSteps:
         if not (dialogue := self._designing):
             return
 
-        def check(reply: str) -> _Sifted:
+        sifted = _Sifted([], [], [])
+
+        def check(reply: str) -> None:
+            nonlocal sifted
             sifted = _sift(replies.parse_json(reply, _Generators).generators[:MAX_GENERATORS], spec, seed)
             kept = len(sifted.small) + len(sifted.large)
             if kept <= len(sifted.dropped) and not (kept and dialogue.is_last_attempt):
                 raise Flawed("; ".join(sifted.dropped[:_MOST_FLAWS_QUOTED]) or "it has no generator")
-            return sifted
 
         self._reporter.step(events_pb2.STEP_DESIGNING_INPUTS)
         try:
             with self._budget.paused():
-                small, large, dropped = dialogue.conclude(check)
-        except NoAnswer as error:
-            self._reporter.setback("No model designed inputs", str(error))
-            small, large, dropped = [], [], []
+                dialogue.conclude(check)
+        except (NoAnswer, MissingRecording) as error:
+            # With no correction to be had, the generators that did work still serve.
+            if not (sifted.small or sifted.large):
+                self._reporter.setback("No model designed inputs", str(error))
+                sifted.dropped.clear()
+        small, large, dropped = sifted
         for reason in dropped:
             self._reporter.note(f"The model's generator {reason}.")
         self._reporter.step(events_pb2.STEP_SEARCHING)
