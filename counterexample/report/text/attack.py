@@ -52,6 +52,8 @@ def _suspect(report: pb.Report) -> Iterator[Line]:
     yield ()
     yield "If the input is legal and the solution fails on it:  ", (f"{resume} --legal", "bold")
     yield "If not, give the rule that it breaks, and search on: ", (f"{resume} --require 'RULE'", "bold")
+    if suspect.sentences:
+        yield (("To settle every such input, attack again with --validator FILE, or --waive what is listed.", "dim"),)
 
 
 def _finding(report: pb.Report, finding: pb.Finding) -> Iterator[Line]:

@@ -49,7 +49,9 @@ def test_only_a_suspect_can_be_declared_legal(client):
 
 def test_a_validator_decides(attack):
     validator = File(name="legal.py", content=f"def is_legal(a): return {HAS_A_PAIR}".encode())
-    attack.survives(RIGHT, REFERENCE, PROBLEM, validator=validator)
+    assert "validator finds illegal" in attack.survives(RIGHT, REFERENCE, PROBLEM, validator=validator)["notes"][0]
+    broken = File(name="legal.py", content=b"def is_legal(a): return a == [5, 2, 5] or a.size")
+    assert "The validator crashed" in attack(RIGHT, REFERENCE, PROBLEM, validator=broken)["notes"][0]
     assert attack.finding(WRONG, REFERENCE, PROBLEM, validator=validator)["args"] == [[1, 1, 2, 2]]
     with pytest.raises(InvalidInput, match=r"does not return True for the example f\(\[5, 2, 5\]\)"):
         attack(RIGHT, REFERENCE, PROBLEM, validator=File(name="legal.py", content=b"def is_legal(a): return not a"))

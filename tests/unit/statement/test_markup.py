@@ -73,6 +73,7 @@ def test_terms(text, terms):
         ("Return the index to any of the peaks.", False, True),
         ("Print the number of any town that no other is larger than.", False, True),
         ("Return the array after applying the swaps in any order.", False, False),
+        ("Return a random member of the list.", False, True),
         ("Given n, return any tidy array of length n.", False, True),
         ("Return true if any of them is odd. You may visit them in any order.", False, False),
     ],

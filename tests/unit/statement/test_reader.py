@@ -254,3 +254,24 @@ def test_a_string_in_any_order_means_that_several_answers_are_right():
 def test_a_contests_ways_of_writing_a_constraint(line, picture, legal, illegal):
     spec = contest([line], picture, legal)
     assert (allows(spec, legal, illegal), spec.statement.unread) == ([True, False], [])
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        "The list has these properties:\n\n- It is sorted in non-decreasing order.",
+        "A list `b` is sorted in non-decreasing order.",
+        "Bob has sorted `b` from smallest to largest.",
+    ],
+)
+def test_a_restriction_in_the_story_is_enforced_or_unread(story):
+    is_of_two = story.startswith("Bob")
+    listed = "Constraints:\n- 1 <= len(b) <= 8\n" + "- a is sorted in non-decreasing order.\n" * is_of_two
+    spec = spec_of("a: list[int], b: list[int]" if is_of_two else "b: list[int]", f"{story}\n\n{listed}")
+    assert spec.statement.unread or not spec.allowed.contains((*[[1]] * is_of_two, [2, 1]))
+
+
+def test_a_parameter_of_the_sites_own_class_is_refused():
+    solution = TextFile("s.py", "# class Book: ...\ndef f(books: list['Book']):\n    return books[0].pages")
+    with pytest.raises(InvalidInput, match="books holds objects of the class Book"):
+        understand(Submission(solution, problem=TextFile("p.md", "Input: books = [[4, 2]]\nOutput: 2")))

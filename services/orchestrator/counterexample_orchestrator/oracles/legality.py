@@ -18,8 +18,9 @@ class Legality:
         self._write_validator = None if validator else write_validator
         self._is_the_users = bool(validator)
         self._generated: set[bytes] = set()
-        # The first failing input that a model's validator has turned away.
+        # These are the first failing inputs that the validator has turned away, and has given no verdict on.
         self.first_rejected: Args | None = None
+        self.first_undecided: Args | None = None
 
     def vouch_for(self, request: bytes) -> None:
         """The input comes from the user's generator."""
@@ -39,6 +40,8 @@ class Legality:
         if not self._validator or (is_generated and not self._is_the_users):
             return is_generated or None
         verdict = self._validator(args)
-        if verdict is False and not self._is_the_users and self.first_rejected is None:
+        if verdict is False and self.first_rejected is None:
             self.first_rejected = args
+        if verdict is None and self.first_undecided is None:
+            self.first_undecided = args
         return verdict

@@ -122,7 +122,8 @@ class Supervisor:
 
     def unfinished(self, run_id: str) -> tuple[StartRunRequest, list[Event]]:
         """For resuming: the request, and the events of the run and of all that it carried on, oldest first."""
-        run_id, request = self.store.last_resumption(run_id)
+        asked = run_id
+        run_id, request = self.store.last_resumption(asked)
         if not self._has_ended(run_id):
             # Should it be alive after all, its next event is refused, and that comes before any call is sent.
             beat = self.store.last_heartbeat(run_id)
@@ -132,7 +133,9 @@ class Supervisor:
             if not self.store.has_ended(run_id):
                 raise NotReady(f"run {run_id} is still going; follow it with `counterexample show {run_id} --wait`")
         if not request:
-            raise NotReady(f"run {run_id} has nothing left to resume; `counterexample show {run_id}` has its result")
+            before = f"run {asked} was carried on, and " if asked != run_id else ""
+            remedy = f"`counterexample show {run_id}` has its result"
+            raise NotReady(f"{before}run {run_id} has nothing left to resume; {remedy}")
         return request, self.store.history(run_id)
 
     def report(self, run_id: str) -> pb.Report:

@@ -124,6 +124,12 @@ def _hint(name: str, peers: Sequence[signature.Parameter], declared: dict[str, s
 
 def _refuse_an_interface(parameter: signature.Parameter, source: str, shown: object, statement: str) -> None:
     """A site may hide an example's data behind an object of its own, whose methods the statement describes."""
+    classes = [name for name in re.findall(r"[A-Z]\w+", parameter.hint_text) if re.search(rf"\bclass {name}\b", source)]
+    if classes:
+        raise InvalidInput(
+            f"{parameter.name} holds objects of the class {classes[0]}, which cannot be generated; attack a function "
+            "that takes their data and builds the objects itself"
+        )
     called = re.findall(rf"\b{re.escape(parameter.name)}\.(\w+)\(", source)
     missing = [name for name in called if not hasattr(shown, name) and re.search(rf"\b{name}\(", statement)]
     if missing:

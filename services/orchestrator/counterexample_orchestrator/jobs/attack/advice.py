@@ -41,7 +41,11 @@ def try_research(calls: Sequence[TrapCall], can_research: bool) -> str:
 
 
 def rejected_by_the_validator(spec: Spec, args: Args) -> str:
-    return f"The solution fails on inputs such as {spec.call_text(args)}, which the model's validator finds illegal."
+    return f"The solution fails on inputs such as {spec.call_text(args)}, which the validator finds illegal."
+
+
+def undecided_by_the_validator(spec: Spec, args: Args) -> str:
+    return f"The validator crashed, ran too long or returned neither True nor False for {spec.call_text(args)}."
 
 
 def mostly_unanswered(silent: int, inputs: int) -> str:

@@ -75,6 +75,8 @@ def _announce(context: SearchContext, claim: Claim[Failure]) -> None:
 def _announce_suspect(context: SearchContext, failure: Failure) -> str:
     assert failure.doubt
     sentences = map(messages.text, failure.doubt.sentences(context.spec, failure.args))
+    if (undecided := context.judge.legality.first_undecided) is not None:
+        context.reporter.note(advice.undecided_by_the_validator(context.spec, undecided))
     reason, opinions = failure.doubt.reason, context.judge.opinions
     if failure.doubt is UNCONFIRMED and opinions.missing:
         reason += f" ({opinions.missing.reason})"

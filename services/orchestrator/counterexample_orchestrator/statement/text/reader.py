@@ -122,11 +122,10 @@ class _Reader:
             elif sentence.part in ("story", "input") and not self._sets_the_task(sentence):
                 unexplained[sentence] = self._running_text(sentence, sentence.text)
             self.statuses[sentence.quote] = "restricts_nothing" if is_read else "unread"
-        enforced = " ".join(expression for expression, _ in self.found)
         for _, quote in self.found:
             self.statuses[quote] = "unread" if self.statuses[quote] == "unread" else "enforced"
         for sentence, words in unexplained.items():
-            if heeds_cues and self._has_cue(sentence, words, enforced):
+            if heeds_cues and self._has_cue(sentence, words):
                 self.statuses[sentence.quote] = "unread"
 
     def _is_listed(self, sentence: Sentence) -> bool:
@@ -143,11 +142,18 @@ class _Reader:
         """So does each item under "Return true if:" or "A path is valid when:"."""
         if sentence.part != "story" or sentence.text.startswith("#"):
             return sentence.part == "story"
-        is_about_input = phrases.word("introducing").search(sentence.lead) and not phrases.word("task").search(
-            sentence.lead
+        if sentence.lead and not self._leads_to_the_input(sentence.lead):
+            return True
+        # "A list a is sorted." has the form of a definition, but is about the parameter.
+        subject = re.match(
+            r"An? (?:[\w-]+ ){1,2}(\w+) is (?!.*\b(?:if|when|called|said|defined|considered)\b)", sentence.text
         )
-        is_under_task = sentence.lead and not is_about_input
-        return bool(is_under_task or phrases.word("defining").search(sentence.text))
+        is_of_a_parameter = subject and subject[1] in self._context.types
+        return not is_of_a_parameter and bool(phrases.word("defining").search(sentence.text))
+
+    def _leads_to_the_input(self, lead: str) -> bool:
+        is_of_input = phrases.word("introducing").search(lead) or phrases.word("describing").search(lead)
+        return bool(is_of_input) and not phrases.word("task").search(lead)
 
     def _promise(self, sentence: Sentence) -> re.Match[str] | None:
         if re.match(r"(?i)for (?:example|instance)", sentence.text):
@@ -209,10 +215,15 @@ class _Reader:
     def _place(self, sentence: Sentence) -> str:
         return "format" if sentence.part == "input" else self.style
 
-    def _has_cue(self, sentence: Sentence, words: str, enforced: str) -> bool:
+    def _has_cue(self, sentence: Sentence, words: str) -> bool:
         """Whether words that were not read may restrict the input, beyond what other sentences have made us enforce."""
         place = self._place(sentence)
         types = self._context.types.values()
+        # That `a` is sorted does not cover a sentence about `b`.
+        lists = [name for name, domain in self._context.types.items() if isinstance(domain, domains.Sequences)]
+        named = {name for name in lists if f"`{name}`" in sentence.quote or (len(name) > 1 and name in words.split())}
+        about = (expression for expression, _ in self.found if not named or named & {*re.findall(r"\w+", expression)})
+        enforced = " ".join(about)
         enforced += " binary_tree" * any(map(domains.has_nodes, types)) + " class" * bool(self._context.methods)
         return any(
             place in cue.meaning.split()
