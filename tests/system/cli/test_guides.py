@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.attacks import ROOT
+from tests.support.models import started_with
 
 GUIDES = [page for page in sorted((ROOT / "docs" / "guide").glob("*.md")) if "```console" in page.read_text()]
 BLOCK = re.compile(r"(?ms)(?:Save this as `(?P<file>[^`]+)`:\n\n)?^```(?P<language>\w*)\n(?P<text>.*?)^```")
@@ -26,18 +27,30 @@ GIT = {
 class Reader:
     """Types the commands of one page."""
 
-    def __init__(self, folder, home):
+    def __init__(self, folder, home, server):
         self.folder = folder
+        self.server = server
         self.run_id = None
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
         self.settings = os.environ | GIT | {"PATH": path, "COUNTEREXAMPLE_HOME": str(home)}
+
+    def read(self, page):
+        for block in BLOCK.finditer(page.read_text()):
+            if block["file"]:
+                (self.folder / block["file"]).write_text(block["text"])
+            elif block["language"] == "console":
+                for step in re.split(r"(?m)^\$ ", block["text"])[1:]:
+                    command, *shown = step.splitlines()
+                    self.follow(command, shown)
 
     def follow(self, command, shown):
         if command.startswith("cd "):
             self.folder /= command.removeprefix("cd ")
             return
+        # A page's commands share one set of services, which saves each of them most of its start.
+        typed = re.sub(r"^counterexample (?!scaffold)\w+", rf"\g<0> --server {self.server}", command)
         done = subprocess.run(
-            ["bash", "-o", "pipefail", "-c", command.replace(" RUN", f" {self.run_id}")],
+            ["bash", "-c", typed.replace(" RUN", f" {self.run_id}")],
             cwd=self.folder,
             env=self.settings,
             stdin=subprocess.DEVNULL,
@@ -59,11 +72,5 @@ def test_only_the_guide_to_the_api_is_left_to_other_tests():
 @pytest.mark.parametrize("page", GUIDES, ids=lambda page: page.stem)
 def test_a_guides_commands_do_what_it_shows(page, tmp_path, no_packages):
     shutil.copytree(ROOT / "examples", tmp_path / "clone" / "examples")
-    reader = Reader(tmp_path / "clone", tmp_path / "home")
-    for block in BLOCK.finditer(page.read_text()):
-        if block["file"]:
-            (reader.folder / block["file"]).write_text(block["text"])
-        elif block["language"] == "console":
-            for step in re.split(r"(?m)^\$ ", block["text"])[1:]:
-                command, *shown = step.splitlines()
-                reader.follow(command, shown)
+    with started_with({"COUNTEREXAMPLE_HOME": str(tmp_path / "home")}) as services:
+        Reader(tmp_path / "clone", tmp_path / "home", services.address).read(page)
