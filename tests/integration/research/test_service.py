@@ -356,7 +356,7 @@ def test_a_refused_connection_costs_nothing(tavily, closed_url, tmp_path):
         response = service.ask(ROUND)
     assert "cannot connect" in response.results[0].problem
     assert spent(response) == (0, 0)
-    assert "attempt 3" in service.log.read_text()
+    assert service.log.read_text().count("an attempt failed") == 3
 
 
 def test_the_key_reaches_no_response_log_or_cache_file(service, tavily):
