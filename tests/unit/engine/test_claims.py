@@ -8,6 +8,8 @@ from counterexample_orchestrator.engine.claims import Seen, Standing, first_doub
 from counterexample_orchestrator.execution.faults import Fault
 from counterexample_orchestrator.execution.outcomes import Answer
 from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.statement.submission import Submission
+from counterexample_orchestrator.statement.understanding import understand
 from tests.support.specs import spec_of
 
 BOUNDED = "f([4, 1]) -> 5\n\nConstraints:\n- 1 <= a.length <= 1000\n- 0 <= a[i] <= 1000\n"
@@ -76,4 +78,20 @@ def test_a_reference_with_machine_integers_may_wrap_into_a_promised_range(name, 
     spec = spec_of("a: list[int]", FITS)
     reference = spec.solution._replace(module=spec.solution.module._replace(file=TextFile(name, "")))
     doubt = first_doubt(Seen(replace(spec, reference=reference), ([3, 3],), Answer(101), RIGHT))
+    assert (doubt.standing if doubt else Standing.COUNTEREXAMPLE) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "n", "flag", "expected"),
+    [
+        ("a.py", 10**6, None, Standing.SUSPECT),
+        ("a.py", 3, None, Standing.COUNTEREXAMPLE),
+        ("a.py", 10**6, 2.0, Standing.COUNTEREXAMPLE),
+        ("a.rb", 10**6, None, Standing.COUNTEREXAMPLE),
+    ],
+)
+def test_a_judges_time_limit_may_be_meant_for_pypy(name, n, flag, expected):
+    text = "Time Limit: 2 sec\n\nInput\nOne line has n (1 <= n <= 10^6).\n\nExample\nInput\n5\nOutput\n5\n"
+    spec = understand(Submission(TextFile(name, "print(input())"), problem=TextFile("p.md", text), time_limit=flag))
+    doubt = first_doubt(Seen(spec, (n,), SLOW, None))
     assert (doubt.standing if doubt else Standing.COUNTEREXAMPLE) == expected

@@ -16,6 +16,8 @@ from counterexample_orchestrator.spec import domains
 from counterexample_orchestrator.spec.spec import Spec
 from counterexample_orchestrator.spec.values import Args, Value, is_number, layers
 
+_TRIVIAL_CHARACTERS, _TRIVIAL_NUMBER = 60, 10
+
 
 class Standing(IntEnum):
     """Shrinking may move a failure up this list, and never down."""
@@ -176,6 +178,16 @@ def _promise_could_not_be_checked(seen: Seen) -> bool:
     return bool(seen.spec.statement.promises) and not isinstance(seen.oracle, Answer) and not seen.is_known_legal
 
 
+def _may_be_in_time_on_pypy(seen: Seen) -> bool:
+    """PyPy is many times as fast as the CPython that we run, but would not end a hang on a trivial input."""
+    spec = seen.spec
+    is_for_a_judge = spec.calling.stdin and spec.time_limit_is_the_judges and spec.solution.file.language == "python"
+    if not (is_for_a_judge and seen.resource == "time"):
+        return False
+    text = str(spec.arguments(seen.args)[0])
+    return len(text) > _TRIVIAL_CHARACTERS or any(abs(n) > _TRIVIAL_NUMBER for n in _numbers(text, is_text=True))
+
+
 def _breaks_only_our_memory_limit(seen: Seen) -> bool:
     """Without a reference, nothing shows that less would do."""
     is_default = seen.resource == "memory" and not seen.spec.memory_limit_is_stated
@@ -265,6 +277,11 @@ _DOUBTS = (
         _reference_may_have_wrapped,
         "if the solution is right and the reference has overflowed, the input breaks a promise",
         lambda spec, _: [promised.quote for promised in spec.statement.promises],
+    ),
+    Doubt(
+        Standing.SUSPECT,
+        _may_be_in_time_on_pypy,
+        "the judge may offer PyPy, which is far faster than the CPython here; if not, give its limit with --time-limit",
     ),
     Doubt(
         Standing.SUSPECT,

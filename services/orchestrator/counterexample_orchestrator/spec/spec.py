@@ -81,6 +81,8 @@ class Spec:
     project: Mapping[str, bytes] | None = None
     calling: Calling = Calling()  # noqa: RUF009
     time_limit_is_stated: bool = True
+    # It is the statement's, and so was set for the judge's interpreters and not for ours.
+    time_limit_is_the_judges: bool = False
     memory_limit_is_stated: bool = True
     compiler_flags: tuple[str, ...] = ()
     # The local headers that C and C++ sources include, by the path that they are included as.

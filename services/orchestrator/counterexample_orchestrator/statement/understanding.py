@@ -142,6 +142,7 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
         examples_are_proposed=bool(added.examples),
         calling=outline.calling,
         time_limit_is_stated=bool(submission.time_limit or terms.time_limit),
+        time_limit_is_the_judges=bool(terms.time_limit and not submission.time_limit),
         memory_limit_is_stated=bool(submission.memory_limit_mib or terms.memory_limit_mib),
         compiler_flags=flags,
         headers=headers,
