@@ -85,6 +85,7 @@ def test_a_reference_with_machine_integers_may_wrap_into_a_promised_range(name, 
     ("name", "n", "flag", "expected"),
     [
         ("a.py", 10**6, None, Standing.SUSPECT),
+        ("a.py", 5, None, Standing.SUSPECT),
         ("a.py", 3, None, Standing.COUNTEREXAMPLE),
         ("a.py", 10**6, 2.0, Standing.COUNTEREXAMPLE),
         ("a.rb", 10**6, None, Standing.COUNTEREXAMPLE),

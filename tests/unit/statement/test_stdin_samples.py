@@ -1,6 +1,6 @@
 import pytest
 
-from counterexample_orchestrator.statement.stdin.samples import find, has_samples
+from counterexample_orchestrator.statement.stdin.samples import Sample, find, has_samples
 
 ONE = [("2\n1 4\n", "5\n")]
 PAGES = {
@@ -49,3 +49,11 @@ def test_an_output_in_doubt_is_left_out(ending):
 )
 def test_other_text_has_no_samples(text):
     assert not has_samples(text)
+
+
+@pytest.mark.parametrize(
+    ("below", "output"),
+    [("No\n\nNo order of the crates can ever fit.", "No\n"), ("The shelf may well be empty at the end.", None)],
+)
+def test_an_explanation_is_never_taken_for_output(below, output):
+    assert find(f"Sample Input 1\n\n3\n\nSample Output 1\n\n{below}\n") == [Sample("3\n", output)]

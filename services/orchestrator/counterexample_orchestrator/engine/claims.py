@@ -185,7 +185,13 @@ def _may_be_in_time_on_pypy(seen: Seen) -> bool:
     if not (is_for_a_judge and seen.resource == "time"):
         return False
     text = str(spec.arguments(seen.args)[0])
-    return len(text) > _TRIVIAL_CHARACTERS or any(abs(n) > _TRIVIAL_NUMBER for n in _numbers(text, is_text=True))
+    # Its author has run the examples, so there it may only be slow to build a table.
+    is_tried = spec.is_an_example(seen.args)
+    return (
+        is_tried
+        or len(text) > _TRIVIAL_CHARACTERS
+        or any(abs(n) > _TRIVIAL_NUMBER for n in _numbers(text, is_text=True))
+    )
 
 
 def _breaks_only_our_memory_limit(seen: Seen) -> bool:

@@ -95,13 +95,15 @@ def _output(lines: list[str]) -> str | None:
         return None
     if is_prose(paragraphs[0][0]):
         openings = {line.split()[0] for paragraph in paragraphs for line in paragraph}
-        return _text(lines) if len(openings) == 1 else None
+        # A lone sentence may explain an output that is empty.
+        is_lone_sentence = sum(map(len, paragraphs)) == 1 and _is_sentence(paragraphs[0][0])
+        return _text(lines) if len(openings) == 1 and not is_lone_sentence else None
     kept: list[str] = []
     openings = set()
     for paragraph in paragraphs:
         for at, line in enumerate(paragraph):
             opening = "0" if _NUMBERS.fullmatch(line) else line.split()[0]
-            if opening not in openings and kept:
+            if kept and (opening not in openings or (not at and _is_sentence(line))):
                 if is_prose(line) or (not at and _RULE.fullmatch(line.strip())):
                     # With no blank line before it, a short sentence may be part of the output.
                     return _text(kept) if not at or len(line.split()) > 5 else None
@@ -111,6 +113,10 @@ def _output(lines: list[str]) -> str | None:
             openings.add(opening)
         kept.append("")
     return _text(kept)
+
+
+def _is_sentence(line: str) -> bool:
+    return is_prose(line) and len(line.split()) > 5 and line.rstrip().endswith(".")
 
 
 def _side_by_side(lines: list[str]) -> Iterator[Sample]:
