@@ -275,3 +275,8 @@ def test_a_parameter_of_the_sites_own_class_is_refused():
     solution = TextFile("s.py", "# class Book: ...\ndef f(books: list['Book']):\n    return books[0].pages")
     with pytest.raises(InvalidInput, match="books holds objects of the class Book"):
         understand(Submission(solution, problem=TextFile("p.md", "Input: books = [[4, 2]]\nOutput: 2")))
+
+
+def test_a_sum_that_may_be_over_one_row_or_all_is_unread():
+    line = r"\sum_{j=1}^{2} A_{i,j} > 0"
+    assert contest([line], "N/A_{1,1} A_{1,2}/:/A_{N,1} A_{N,2}", "1/1 2").statement.unread == [line]

@@ -163,6 +163,8 @@ class _Typed(ast.NodeTransformer):
             return call("sum", arguments[0])
         if name in ("sum", "min", "max", "any") and not is_container:
             inner = [index for index in parts.indices(arguments[0]) if index == "_each"]
+            if not inner and {"_i", "_j"} <= set(parts.indices(arguments[0])):
+                raise NotUnderstood  # It may be over each row, or over all of them.
             return call(name, gathered(arguments[0], inner or parts.indices(arguments[0]), self._types))
         # |s| is a length, and |x| a magnitude.
         return call("len" if name == "abs" and is_container else name, *arguments)
