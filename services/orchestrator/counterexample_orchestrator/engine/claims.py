@@ -93,6 +93,10 @@ def _numbers(answer: Value, *, is_text: bool) -> Iterator[float]:
     yield from (part for layer in layers(answer) for part in layer if is_number(part))
 
 
+def _integers(value: Value) -> Iterator[int]:
+    return (part for layer in layers(value) for part in layer if type(part) is int)
+
+
 def _nothing_vouches_for_it(seen: Seen) -> bool:
     """With no word from the oracle, only a stated bound can vouch for a large input, and nothing for a small one."""
     spec = seen.spec
@@ -125,7 +129,7 @@ def _is_past_javascript(seen: Seen) -> bool:
     spec = seen.spec
     if not (spec.oracle_is_proposed and spec.solution.file.runs_as_javascript and isinstance(seen.oracle, Answer)):
         return False
-    is_large = any(type(part) is int and abs(part) > 2**53 for layer in layers(seen.oracle.value) for part in layer)
+    is_large = any(abs(number) > 2**53 for number in _integers(seen.oracle.value))
     return is_large and not spec.size_is_allowed(seen.args)
 
 
@@ -140,7 +144,7 @@ def _answer_does_not_fit(seen: Seen) -> bool:
     if not (isinstance(seen.oracle, Answer) and isinstance(returns, domains.Integers)) or seen.spec.calling.is_class:
         return False
     low, high = domains.limits(returns)
-    return any(type(part) is int and not low <= part <= high for layer in layers(seen.oracle.value) for part in layer)
+    return any(not low <= number <= high for number in _integers(seen.oracle.value))
 
 
 def _has_no_trusted_oracle(seen: Seen) -> bool:
@@ -205,7 +209,7 @@ def _reference_may_lose_digits(seen: Seen) -> bool:
     spec = seen.spec
     if not (spec.reference and spec.reference.file.runs_as_javascript) or spec.solution.file.runs_as_javascript:
         return False
-    is_large = any(type(part) is int and abs(part) > 2**26 for layer in layers(seen.args) for part in layer)
+    is_large = any(abs(number) > 2**26 for number in _integers(seen.args))
     return is_large and isinstance(seen.actual, Answer) and not spec.is_an_example(seen.args)
 
 
@@ -224,6 +228,10 @@ def _may_differ_only_in_order(seen: Seen) -> bool:
 def _assumed(spec: Spec, args: Args) -> list[str]:
     broken = [f"assumed from the examples: {constraint.expression}" for constraint in spec.broken_assumptions(args)]
     return [*spec.statement.unread, *broken]
+
+
+def _promised(spec: Spec, _: Args) -> list[str]:
+    return [promise.quote for promise in spec.statement.promises]
 
 
 UNCONFIRMED = Doubt(
@@ -276,13 +284,13 @@ _DOUBTS = (
         Standing.SUSPECT,
         _promise_could_not_be_checked,
         "no oracle gave its answer, about which the statement makes a promise",
-        lambda spec, _: [promised.quote for promised in spec.statement.promises],
+        _promised,
     ),
     Doubt(
         Standing.SUSPECT,
         _reference_may_have_wrapped,
         "if the solution is right and the reference has overflowed, the input breaks a promise",
-        lambda spec, _: [promised.quote for promised in spec.statement.promises],
+        _promised,
     ),
     Doubt(
         Standing.SUSPECT,
