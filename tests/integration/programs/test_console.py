@@ -122,6 +122,8 @@ def test_cpp_is_checked_and_also_built_as_on_a_judge(backend):
             if (n == 3) return cursor[n];
             try { thrower(); } catch (char) {}
             if (n == 4) return *(volatile int *)0;
+            static volatile char hoard[66 << 20];
+            for (int at = 0; n == 5 && at < 66 << 20; at += 999) hoard[at] = 1;
             std::printf("%d", depth(n) + reuse() + EXTRA);
         }
     """
@@ -129,5 +131,6 @@ def test_cpp_is_checked_and_also_built_as_on_a_judge(backend):
     code = harness("a.cpp", source, flags=("-DEXTRA=1",), headers=(header,))
     deep, overflow, endless = run(backend, code, ["300000", "3", "-1"])
     assert (deep, overflow.name, overflow.line, endless.resource) == ("300001", "stack-buffer-overflow", 8, "stack")
-    deep, null, endless = run(backend, code.plain, ["1000000", "4", "-1"], patient=True)
+    deep, null, greedy, endless = run(backend, code.plain, ["1000000", "4", "5", "-1"], patient=True)
+    assert (greedy.name, greedy.resource) == ("used more than 64 MiB of memory", "memory")
     assert (deep, null.name, null.resource, endless.resource) == ("1000001", "killed by SIGSEGV", None, "stack")

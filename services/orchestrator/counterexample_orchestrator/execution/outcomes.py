@@ -68,6 +68,10 @@ def _with_facts(fault: Fault, facts: list[Value]) -> Fault:
     return fault
 
 
+def out_of_memory(limit_bytes: int) -> Fault:
+    return Fault(f"used more than {limit_bytes >> 20} MiB of memory", resource="memory")
+
+
 def from_ending(ending: pb.Ending, stderr: bytes, cpu_seconds: float, memory_bytes: int) -> Fault:
     has_crashed = ending.reason == pb.END_REASON_SIGNALLED or ending.exit_code
     if has_crashed and (reported := read_report(stderr)):
@@ -78,7 +82,7 @@ def from_ending(ending: pb.Ending, stderr: bytes, cpu_seconds: float, memory_byt
     elif ending.reason == pb.END_REASON_WALL_LIMIT:
         name, resource = "asleep or blocked for longer than the time limit allows", "time"
     elif ending.reason == pb.END_REASON_MEMORY_LIMIT or (has_crashed and _OUT_OF_MEMORY.search(stderr)):
-        name, resource = f"used more than {memory_bytes >> 20} MiB of memory", "memory"
+        return out_of_memory(memory_bytes)
     elif has_crashed and _OUT_OF_STACK.search(stderr):
         name, resource = "stack overflow", "stack"
     elif ending.reason in _LIMITS:

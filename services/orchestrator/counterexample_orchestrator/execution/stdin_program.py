@@ -4,7 +4,7 @@ from typing import cast
 
 from counterexample.v1 import sandbox_pb2 as pb
 from counterexample_orchestrator import languages
-from counterexample_orchestrator.execution import crashes, programs
+from counterexample_orchestrator.execution import crashes, outcomes, programs
 from counterexample_orchestrator.execution.backend import Backend, Conversation, Jailing
 from counterexample_orchestrator.execution.builds import COMMAND_FILE, holding
 from counterexample_orchestrator.execution.faults import Fault
@@ -47,7 +47,8 @@ def assemble(target: Target, spec: Spec, memory: int, trust_code: bool, *, is_to
     recipe = Recipe("python", (next(iter(_HARNESSES)),), launch.files, _HARNESSES, settings, launch.compilation)
     code = programs.assemble(target, recipe._replace(uses_packages=launch.uses_packages), memory, trust_code)
     if code.plain:
-        code.plain.settings.update(host=None, is_sanitized=False)
+        # The jail's limit has room for the driver too, so the program's own peak is held to the problem's limit.
+        code.plain.settings.update(host=None, is_sanitized=False, most_memory=memory)
     quick = settings | {"is_sanitized": False, "is_quick": True, "flags": (*launch.flags, *launch.quick_flags)}
     if launch.compilation and launch.quick_options:
         unchecked = launch.compilation._replace(options=launch.quick_options, plain_options=None)
@@ -92,5 +93,8 @@ def outcome(code: Harnessed, reply: bytes, *, is_load: bool) -> RawOutcome:
 
 def fault_of(code: Harnessed, ended: crashes.Exit) -> Fault:
     source, stack_bytes = str(code.settings["source"]), code.program.limits.stack_bytes
+    most_memory = cast(int, code.settings.get("most_memory", 0))
+    if not ended.status and 0 < most_memory < ended.peak_memory:
+        return outcomes.out_of_memory(most_memory)
     fault = crashes.explain(ended, code.target.file.language, source, stack_bytes)
     return crashes.settled(fault, code.target.file)

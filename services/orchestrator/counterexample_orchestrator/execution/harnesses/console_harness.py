@@ -81,6 +81,10 @@ def children_cpu_seconds() -> float:
     return used.ru_utime + used.ru_stime
 
 
+def own_peak() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
 def start_command(settings: dict[str, Any]) -> list[str]:
     """execution/stdin_program.py does the same for a program that starts without us."""
     if not settings["is_built"]:
@@ -187,7 +191,9 @@ class Driver:
             return "?" + json.dumps([-signal.SIGXFSZ, "", "", peak])
         # A thread that dies leaves the status at zero.
         has_died = status or (not size and b"Exception in thread" in self._streams.errors(KEPT))
-        if has_died or self._settings["verbatim"]:
+        # A child's peak starts from our own, so one that is no higher says nothing of the program.
+        is_too_large = peak > self._settings.get("most_memory", peak) and peak > own_peak()
+        if has_died or is_too_large or self._settings["verbatim"]:
             return self._whole(status, peak)
         output = normalised(self._streams.output())
         text = json.dumps(to_text(output))
