@@ -1,6 +1,7 @@
 """Functions and classes in Go, Rust and C#. Compiling is dear, so one class in each serves many checks."""
 
 import math
+from random import Random
 
 import pytest
 
@@ -106,3 +107,52 @@ def test_a_function_is_broken_against_python(attack, ending, source):
     problem = "Input: nums = [1,0,2]\nOutput: 2, nums = [1,2,_]\n\nConstraints:\n-9 <= nums[i] <= 9"
     found = attack.finding(Source(ending, source), reference, problem)
     assert (found["args"], found["expected"], found["actual"]) == ([[-1]], "[-1]", "[]")
+
+
+GODS = {
+    "first version": (
+        """
+        import rbt "github.com/emirpasic/gods/trees/redblacktree"
+        func least(sorted *treemap.Map) int { key, _ := sorted.Min(); return key.(int) }
+        func track(values []int) (seen [][]int) {
+            tree, sorted := rbt.NewWithIntComparator(), treemap.NewWith(utils.IntComparator)
+            heap, list := priorityqueue.NewWith(utils.IntComparator), doublylinkedlist.New()
+            key := func(node *rbt.Node, found bool) int { if found { return node.Key.(int) }; return -1 }
+        """,
+        ".(int)",
+    ),
+    "second version": (
+        """
+        func least(sorted *treemap.Map[int, bool]) int { key, _, _ := sorted.Min(); return key }
+        func track(values []int) (seen [][]int) {
+            tree, sorted := redblacktree.New[int, bool](), treemap.New[int, bool]()
+            heap, list := priorityqueue.New[int](), doublylinkedlist.New[int]()
+            key := func(node *redblacktree.Node[int, bool], found bool) int { if found { return node.Key }; return -1 }
+        """,
+        "",
+    ),
+}
+TRACKING = """
+            for _, value := range values {
+                if _, found := tree.Get(value); found { tree.Remove(value) } else { tree.Put(value, true) }
+                sorted.Put(value, true); heap.Enqueue(value); list.Prepend(value); list.Add(value); list.Remove(1)
+                seen = append(seen, []int{key(tree.Floor(value)), key(tree.Ceiling(value)), least(sorted)})
+            }
+            var kept, ordered, listed []int
+            for it := tree.Iterator(); it.Next(); { kept = append(kept, it.Key()@) }
+            for !heap.Empty() { value, _ := heap.Dequeue(); ordered = append(ordered, value@) }
+            for _, value := range list.Values() { listed = append(listed, value@) }
+            return append(seen, kept, ordered, listed)
+        }"""
+
+
+@pytest.mark.parametrize(("opening", "cast"), GODS.values(), ids=GODS)
+def test_gos_collections_agree_with_pythons(backend, opening, cast):
+    values, kept, listed, seen = Random(0).choices(range(60), k=400), set(), [], []
+    for at, value in enumerate(values, 1):
+        kept ^= {value}
+        listed = [value, *[*listed, value][1:]]
+        below, above = [key for key in kept if key <= value], [key for key in kept if key >= value]
+        seen.append([max(below, default=-1), min(above, default=-1), min(values[:at])])
+    file = file_of("go", opening + TRACKING.replace("@", cast))
+    assert results(backend, file, "track", (values,)) == [[*seen, sorted(kept), sorted(values), listed]]

@@ -1,14 +1,13 @@
 """A Go file as practice sites compile it, and the table by which the harness finds its target."""
 
 import json
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from counterexample.errors import InvalidInput
 from counterexample_orchestrator.languages import syntax
 from counterexample_orchestrator.languages.choice import spelling
+from counterexample_orchestrator.languages.go import gods
 from counterexample_orchestrator.languages.go.signature import CONSTRUCTOR, parse
 from counterexample_orchestrator.languages.interfaces import MethodSyntax, capitalised, interface_for
 from counterexample_orchestrator.languages.protocol import Compilation, Recipe, flags_for, harness
@@ -27,7 +26,7 @@ _PACKAGES = {
     **{"slices": "Max[[]int]", "maps": "Clone[map[int]int]", "cmp": "Compare[int]", "unicode/utf8": "RuneLen"},
     **{"regexp": "Compile", "time": "Now", "errors": "New", "reflect": "DeepEqual", "sync": "NewCond"},
 }
-_COLLECTIONS = re.compile(r"redblacktree|avltree|tree(?:map|set)|(?:priority|array|linkedlist)(?:queue|stack)|\w+list")
+_STANDARD = {path.rpartition("/")[2]: path for path in _PACKAGES}
 # Go has had these only since 1.21.
 _EXTREME = """func {name}[T ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 |
 	~float32 | ~float64 | ~string](best T, others ...T) T {{
@@ -47,9 +46,11 @@ _METHODS = MethodSyntax(
 
 def recipe(target: Target, spec: Spec) -> Recipe:
     root = syntax.root_of(target.file.text, "go")
-    defined, imports = _defined(root), _missing_imports(target, root)
+    defined, uses = _defined(root), _uses_of_packages(root)
+    imports = _missing_imports(root, {package for package, _ in uses} - defined)
+    collections = gods.edits(target.file, root, uses)
     opening = "package main; " + "".join(f'import "{path}"; ' for path in imports)
-    edits = [syntax.replace(clause) for clause in parts(root, "package_clause")]
+    edits = [*collections, *map(syntax.replace, parts(root, "package_clause"))]
     mains = (node.child_by_field_name("name") for node in parts(root, "function_declaration") if field(node) == "main")
     edits += [syntax.replace(name, "counterexampleUsersMain") for name in mains if name]
     anchors = "".join(f"\nvar _ = {path.rpartition('/')[2]}.{_PACKAGES[path]}" for path in imports)
@@ -59,7 +60,7 @@ def recipe(target: Target, spec: Spec) -> Recipe:
         _JOINED: "\n".join(joined).encode(),
     }
     nested = ["nested.go"] if nodes.NESTED in syntax.words(root, "type_identifier") - defined else []
-    files |= {name: harness("go", name) for name in (*_HARNESSES, *nested)}
+    files |= {name: harness("go", name) for name in (*_HARNESSES, *nested, *(gods.HARNESSES if collections else ()))}
     options = "-o=main", "-ldflags=-s -w", *flags_for(target, spec), *(name for name in files if name != _SOURCE)
     return Recipe("", ("./main",), files, compilation=Compilation("go", _SOURCE, options))
 
@@ -72,27 +73,24 @@ def _defined(root: Node) -> set[str]:
     return {text(name) for node in declarations for name in node.children_by_field_name("name")}
 
 
-def _missing_imports(target: Target, root: Node) -> list[str]:
+def _uses_of_packages(root: Node) -> list[tuple[str, Node]]:
+    """Returns each name such as `sort.Ints`, with its package."""
     everything = list(syntax.descendants(root))
-    imported = {
-        field(node) or field(node, "path").strip('"').rpartition("/")[2]
-        for node in everything
-        if node.type == "import_spec"
-    }
-    used = {
-        field(node, "operand") or field(node, "package")
+    # A variable is also named where no dot follows it, and a package never is.
+    variables = {text(node) for node in everything if node.type == "identifier" and text(node.next_sibling) != "."}
+    uses = (
+        (field(node, "operand") or field(node, "package"), node)
         for node in everything
         if node.type in ("selector_expression", "qualified_type")
         and (field(node, "field") or field(node))[:1].isupper()
-    } - imported
-    # A variable is also named where no dot follows it, and a package never is.
-    variables = {text(node) for node in everything if node.type == "identifier" and text(node.next_sibling) != "."}
-    if lacking := next(filter(_COLLECTIONS.fullmatch, sorted(used - variables)), None):
-        raise InvalidInput(
-            f"{target.file.name} uses {lacking} from the module gods, which the sandbox does not have; "
-            "keep to one file and the standard library"
-        )
-    return [path for path in _PACKAGES if path.rpartition("/")[2] in used - _defined(root)]
+    )
+    return [(package, node) for package, node in uses if package in _STANDARD or package not in variables]
+
+
+def _missing_imports(root: Node, used: set[str]) -> list[str]:
+    specs = (node for node in syntax.descendants(root) if node.type == "import_spec")
+    imported = {field(spec) or field(spec, "path").strip('"').rpartition("/")[2] for spec in specs}
+    return [path for name, path in _STANDARD.items() if name in used - imported]
 
 
 def _supplied(target: Target, spec: Spec, root: Node, defined: set[str]) -> Iterator[str]:
