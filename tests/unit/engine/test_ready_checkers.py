@@ -15,9 +15,7 @@ ANY = "If there are several, print any of them."
 
 
 def ruling(spec, args, answer, known):
-    checker = ReadyChecker(spec)
-    is_accepted, complaint = checker.accepts(args, answer, known), checker.complaint(args, answer, known)
-    assert not (is_accepted and complaint)
+    is_accepted, complaint = ReadyChecker(spec).ruling(args, answer, known)
     return RIGHT if is_accepted else WRONG if complaint else OPEN
 
 
@@ -45,6 +43,22 @@ ROUTE = (
     ("3 2\n1 2\n2 3", "3\n1 2 3"),
 )
 COURSES = ("Course u must come before course v. Find an order for all.", GRAPH, "Print it.", ("3 2\n3 1\n1 2", "3 1 2"))
+SWAPS = (
+    "You may repeat this at most 2N times:\n\n- Choose l and r (1 <= l < r <= N), and swap two crates.",
+    LIST,
+    "Print the swaps in this format:\n\nM\nl_1 r_1\n:\nl_M r_M\n",
+    ("3\n4 6 5", "1\n2 3"),
+)
+HEIGHTS = (
+    "Find heights that meet all of these conditions:\n\n- 1 <= B_i <= A_i for all i.\n- If N is odd, B_i < 5.",
+    LIST,
+    "Print them in this format:\n\nB_1 ... B_N\n",
+    ("3\n4 6 5", "1 2 3"),
+)
+EITHER = (HEIGHTS[0].replace("all of these", "one of the following"), *HEIGHTS[1:])
+MOST = (*SWAPS[:2], f"{SWAPS[2]}\nHere, M is the maximum number of swaps.", SWAPS[3])
+PAINTING = ("Paint a grid.", "N", "Print it as:\n\nc_11 ... c_1N\n:\nc_N1 ... c_NN\n", ("2", "#.\n.#"))
+LABELLED = ("Name a crate with a string.", "N", "Print the name and its place.", ("2", "ab\n1"), ("3", "c\n2"))
 SQUARE = "4 4\n1 2\n2 4\n1 3\n3 4"
 
 
@@ -63,6 +77,19 @@ SQUARE = "4 4\n1 2\n2 4\n1 3\n3 4"
         (AT_MOST, "2\n1 1", "2\n1 2", "1\n2", OPEN),
         (MINUS_ONE, "2\n1 1", "-1", "2", WRONG),
         (MINUS_ONE, "2\n1 1", "1", "2", OPEN),
+        (SWAPS, "2\n2 1", "1\n2 1", "1\n1 2", WRONG),
+        (SWAPS, "2\n2 1", "5" + "\n1 2" * 5, "1\n1 2", WRONG),
+        (SWAPS, "2\n2 1", "3" + "\n1 2" * 3, "1\n1 2", OPEN),
+        (SWAPS, "2\n2 1", "0", "1\n1 2", OPEN),
+        (MOST, "2\n2 1", "0", "1\n1 2", WRONG),
+        (HEIGHTS, "2\n9 2", "1 3", "1 2", WRONG),
+        (HEIGHTS, "2\n9 2", "9 2", "1 2", OPEN),
+        (HEIGHTS, "2\n9 2", "1 3", "1 4", OPEN),
+        (EITHER, "2\n9 2", "1 3", "1 2", OPEN),
+        (PAINTING, "3", "###\n..\n###", "###\n...\n###", WRONG),
+        (PAINTING, "3", "# # #\n.#.\n###", "###\n...\n###", OPEN),
+        (LABELLED, "4", "1\nab", "ab\n1", WRONG),
+        (LABELLED, "4", "7\n2", "ab\n1", OPEN),
         (ROUTE, SQUARE, "3\n1 3 4", "3\n1 2 4", RIGHT),
         (ROUTE, SQUARE, "2\n1 4", "3\n1 2 4", WRONG),
         (ROUTE, SQUARE, "5\n1 2 1 3 4", "3\n1 2 4", WRONG),

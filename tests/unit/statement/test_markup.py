@@ -72,6 +72,7 @@ def test_terms(text, terms):
         ("If several rows are as long, remove any of them.", False, False),
         ("The order of the elements may be changed.", True, False),
         ("If there are multiple solutions, print any.", False, True),
+        ("If it has a triangle, pick any of them and print its corners.", False, True),
         ("Return the index to any of the peaks.", False, True),
         ("Print the number of any town that no other is larger than.", False, True),
         ("Return the array after applying the swaps in any order.", False, False),

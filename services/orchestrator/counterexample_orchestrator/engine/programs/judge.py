@@ -11,7 +11,7 @@ from counterexample_orchestrator.execution.outcomes import Answer, Outcome
 from counterexample_orchestrator.execution.runner import refuse_missing_package
 from counterexample_orchestrator.oracles.comparing import differ, matches_example
 from counterexample_orchestrator.oracles.program_pair import Trial
-from counterexample_orchestrator.oracles.ready_checkers import ReadyChecker
+from counterexample_orchestrator.oracles.ready_checkers import ReadyChecker, Ruling
 from counterexample_orchestrator.oracles.sources import Sources
 from counterexample_orchestrator.spec.spec import Spec
 from counterexample_orchestrator.spec.values import Args, Value
@@ -28,6 +28,8 @@ class Failure(NamedTuple):
     actual: Outcome
     expected: Answer | None
     doubt: Doubt | None = None
+    # Why the answer is wrong though several are right, where a ready checker has said.
+    complaint: str = ""
 
     @property
     def args(self) -> Args:
@@ -82,7 +84,8 @@ class Judge:
             self._is_slow_on_an_example |= self._spec.is_an_example(trial.args)
         if isinstance(oracle, Fault) and not oracle.resource:
             return None  # The oracle rejects the input.
-        if not (self._is_fault(trial, actual) if isinstance(actual, Fault) else self._is_wrong(trial, actual, oracle)):
+        ruling = self._ruling(trial, actual, oracle)
+        if ruling.is_right:
             return None
         if (is_legal := self.legality.of(self._spec, trial.args, trial.request)) is False:
             return None
@@ -92,7 +95,7 @@ class Judge:
             actual,
             oracle,
             is_known_legal=bool(is_legal),
-            has_checker=bool(self.opinions.checkers or self.complaint(trial.args, actual, oracle)),
+            has_checker=bool(self.opinions.checkers or ruling.complaint),
             is_disputed=trial.request in self.disputed,
             unconfirmed_because=self.opinions.missing.reason if self.opinions.missing else "",
             both_hang_on_small_inputs=self._both_hang_on_small_inputs,
@@ -103,7 +106,8 @@ class Judge:
             self._both_hang_on_small_inputs |= self._spec.claimable.contains(trial.args)
         is_fault = isinstance(actual, Fault) and not actual.is_rejection
         kind = _KINDS.get(actual.resource, "crash") if isinstance(actual, Fault) and is_fault else "wrong_answer"
-        failure = Failure(trial, kind, actual, oracle if isinstance(oracle, Answer) else None, first_doubt(seen))
+        expected = oracle if isinstance(oracle, Answer) else None
+        failure = Failure(trial, kind, actual, expected, first_doubt(seen), ruling.complaint)
         return None if failure.standing == Standing.NOTHING else failure
 
     def _oracle(self, trial: Trial) -> Outcome | None:
@@ -123,24 +127,26 @@ class Judge:
         is_quick = len(trial.request) < _QUICK_BYTES and trial.request not in self.stated_answers
         return not is_quick or self.opinions.admits(self._spec, trial.args)
 
-    def _is_wrong(self, trial: Trial, actual: Answer, oracle: Outcome | None) -> bool:
+    def _ruling(self, trial: Trial, actual: Outcome, oracle: Outcome | None) -> Ruling:
+        """An outcome is right here if nothing speaks against it."""
         spec = self._spec
+        if isinstance(actual, Fault):
+            return Ruling(is_right=not self._is_fault(trial, actual))
         if not isinstance(oracle, Answer) or not differ(spec, oracle.value, actual.value):
-            return False
+            return Ruling(is_right=True)
         is_stated = trial.request in self.stated_answers
         is_the_examples = is_stated and oracle.value is self.stated_answers[trial.request]
         if is_the_examples and matches_example(spec, oracle.value, actual.value):
-            return False
-        if not self.opinions.checkers and self._ready_checker.accepts(trial.args, actual.value, oracle.value):
-            return False
+            return Ruling(is_right=True)
+        ruling = (
+            Ruling() if self.opinions.checkers else self._ready_checker.ruling(trial.args, actual.value, oracle.value)
+        )
         asks = not (is_stated or self._rests_on_fast_oracle(trial.request))
-        return self.opinions.upholds(spec, trial.args, oracle.value, actual.value, asks_second_oracle=asks)
-
-    def complaint(self, args: Args, actual: Outcome, expected: Outcome | None) -> str:
-        """Says why an answer is wrong though several are right, where a ready checker can."""
-        if self.opinions.checkers or not (isinstance(actual, Answer) and isinstance(expected, Answer)):
-            return ""
-        return self._ready_checker.complaint(args, actual.value, expected.value)
+        if ruling.is_right or self.opinions.upholds(
+            spec, trial.args, oracle.value, actual.value, asks_second_oracle=asks
+        ):
+            return ruling
+        return Ruling(is_right=True)
 
     def is_backed(self, failure: Failure) -> bool:
         """Returns False where the failure rests on a fast oracle that no second one bears out."""

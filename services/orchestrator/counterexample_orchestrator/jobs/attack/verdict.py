@@ -61,13 +61,13 @@ def _why_nothing_ran(context: SearchContext, search: ProgramSearch, stop: pb.Sto
 
 def _announce(context: SearchContext, claim: Claim[Failure]) -> None:
     context.reporter.record(Event(found=context.finding(claim)))
-    _, _, actual, expected, _ = claim.failure
+    actual, expected = claim.failure.actual, claim.failure.expected
     is_reordered = (
         expected and isinstance(actual, Answer) and same_in_any_order(context.spec, expected.value, actual.value)
     )
     if is_reordered and not context.spec.calling.stdin:
         context.reporter.suggest(advice.ONLY_THE_ORDER)
-    if complaint := context.judge.complaint(claim.failure.args, actual, expected):
+    if complaint := claim.failure.complaint:
         context.reporter.note(f"Several answers can be right, and this one is wrong, since {complaint}.")
     if claim.failure.kind == "wrong_answer" and context.pair.rests_on_fast_oracle(claim.failure.trial.request):
         context.reporter.note(advice.BY_FAST_ORACLES)

@@ -6,32 +6,45 @@ answer, every sample keeps it, and so does the known answer to the input in hand
 
 from contextlib import suppress
 from functools import cached_property
+from typing import NamedTuple
 
-from counterexample_orchestrator.oracles.ready_checkers import formats, graphs, index_pairs, sequences, verdicts
+from counterexample_orchestrator.oracles.ready_checkers import (
+    conditions,
+    formats,
+    graphs,
+    index_pairs,
+    sequences,
+    verdicts,
+)
 from counterexample_orchestrator.oracles.ready_checkers.task import Answers, Rule, Task
 from counterexample_orchestrator.spec.spec import Spec
 from counterexample_orchestrator.spec.values import Args, Value
 
-_KINDS = (verdicts, formats, sequences, index_pairs, graphs)
+_KINDS = (verdicts, formats, conditions, sequences, index_pairs, graphs)
+
+
+class Ruling(NamedTuple):
+    """With neither, the answer may be right or wrong."""
+
+    is_right: bool = False
+    # Why the answer is wrong, whichever answers are right.
+    complaint: str = ""
 
 
 class ReadyChecker:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
 
-    def complaint(self, args: Args, answer: Value, known: Value) -> str:
-        """Says why the answer is wrong whichever answers are right. It is empty if no rule shows that."""
-        return next((rule.complaint for rule, is_kept in self._outcomes(args, answer, known) if not is_kept), "")
-
-    def accepts(self, args: Args, answer: Value, known: Value) -> bool:
-        outcomes = self._outcomes(args, answer, known)
-        return all(is_kept for _, is_kept in outcomes) and any(rule.is_the_whole_task for rule, _ in outcomes)
-
-    def _outcomes(self, args: Args, answer: Value, known: Value) -> list[tuple[Rule, bool]]:
+    def ruling(self, args: Args, answer: Value, known: Value) -> Ruling:
         if not self._rules:
-            return []
+            return Ruling()
         own, given = self._task.answers(args, known, known), self._task.answers(args, answer, known)
-        return [(rule, _keeps(rule, given)) for rule in self._rules if self._applies(rule, own) and _keeps(rule, own)]
+        rules = [rule for rule in self._rules if self._applies(rule, own)]
+        # The known answer is put only to the rules that would decide, since an output may be long.
+        broken = [rule for rule in rules if not _keeps(rule, given)]
+        if complaint := next((rule.complaint for rule in broken if _keeps(rule, own)), ""):
+            return Ruling(complaint=complaint)
+        return Ruling(is_right=any(rule.is_the_whole_task and _keeps(rule, own) for rule in rules))
 
     def _applies(self, rule: Rule, known: Answers) -> bool:
         return rule.is_about_impossible or not self._task.says_impossible(known.answer)

@@ -2,20 +2,20 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
+from counterexample_orchestrator.oracles.ready_checkers.drawn_output import YES_OR_NO, DrawnOutput
 from counterexample_orchestrator.spec import domains, literals
 from counterexample_orchestrator.spec.example import UNSTATED
 from counterexample_orchestrator.spec.spec import Spec
 from counterexample_orchestrator.spec.values import Args, Value
 from counterexample_orchestrator.statement.text import phrases, sentences
 
-YES_OR_NO = re.compile(r"yes|no|possible|impossible", re.I)
-
 _CANNOT = (
     r"\b(?:no such|impossible|not possible|cannot|can't|(?:does|do) ?n[o']t exist|there (?:is|are|exists?) no"
-    r"|no (?:\w+ ){1,3}(?:exists?|satisf|meets?))"
+    r"|no (?:\w+ ){1,8}(?:exists?|satisf|meets?))"
 )
 _MARKER = (
     r"\b(?:print|return|output) (?:just |only |the |a |an |single |one |integer |number |string |word |array )*"
@@ -33,6 +33,8 @@ class Answers(NamedTuple):
     # For a program, these are the two without a first "Yes" and a count: a list of numbers or words, or one word.
     body: Value
     known_body: Value
+    # The variables of the input and of the output, where the answer fits a format that the statement draws.
+    variables: dict[str, Value]
 
 
 class Rule(NamedTuple):
@@ -53,17 +55,17 @@ class Task:
         self.samples = [
             (example.args, example.expected) for example in spec.examples if example.expected is not UNSTATED
         ]
-        self._sentences = [one for one in sentences.split(spec.statement.text) if one.part in ("story", "output")]
-        self.output = " ".join(sentence.text for sentence in self._sentences if sentence.part == "output")
+        self.sentences = [one for one in sentences.split(spec.statement.text) if one.part in ("story", "output")]
+        self.output = " ".join(sentence.text for sentence in self.sentences if sentence.part == "output")
 
     def says(self, pattern: str) -> bool:
-        return any(re.search(pattern, sentence.text, re.I) for sentence in self._sentences)
+        return any(re.search(pattern, sentence.text, re.I) for sentence in self.sentences)
 
     def asks_for(self, noun_phrase: str) -> re.Match[str] | None:
         """Finds the phrase where it is what is to be printed, returned or found."""
         determiners = r"(?:(?:an?|any|the|one|such|of|valid|possible|out) ){0,4}"
         pattern = re.compile(rf"{phrases.word('give').pattern} {determiners}(?:{noun_phrase})", re.I)
-        return next(filter(None, (pattern.search(sentence.text) for sentence in self._sentences)), None)
+        return next(filter(None, (pattern.search(sentence.text) for sentence in self.sentences)), None)
 
     def names(self, fits: Callable[[list[domains.Domain]], bool]) -> list[str]:
         """The inputs whose levels, from the outermost in, fit."""
@@ -72,7 +74,7 @@ class Task:
     @cached_property
     def impossible(self) -> Value:
         """The answer by which the statement has it said that there is none, or else UNSTATED."""
-        for sentence in self._sentences:
+        for sentence in self.sentences:
             is_about_it = re.search(_CANNOT, sentence.text, re.I) or re.search(r"(?i)\botherwise", sentence.text)
             if is_about_it and (found := re.search(_MARKER, sentence.text, re.I)):
                 marker = found["marker"]
@@ -89,7 +91,19 @@ class Task:
 
     def answers(self, args: Args, answer: Value, known: Value) -> Answers:
         bodies = (self._body(one) if self.is_program and isinstance(one, str) else one for one in (answer, known))
-        return Answers(self.spec.allowed.variables(args), answer, known, *bodies)
+        inputs, variables = self.spec.allowed.variables(args), {}
+        with suppress(IndexError, ValueError):
+            if self.drawn_output and isinstance(answer, str):
+                variables = self.drawn_output.variables(inputs, answer)
+        return Answers(inputs, answer, known, next(bodies), next(bodies), variables)
+
+    @cached_property
+    def solved_samples(self) -> list[tuple[Args, Value]]:
+        return [(args, answer) for args, answer in self.samples if not self.says_impossible(answer)]
+
+    @cached_property
+    def drawn_output(self) -> DrawnOutput | None:
+        return DrawnOutput.of(self.spec, self.solved_samples)
 
     def _body(self, output: str) -> Value:
         lines = _without_yes(output)[self._heading_lines :]
@@ -98,7 +112,7 @@ class Task:
 
     @cached_property
     def _shown(self) -> list[list[list[str]]]:
-        return [_without_yes(answer) for _, answer in self.samples if not self.says_impossible(answer)]
+        return [_without_yes(answer) for _, answer in self.solved_samples]
 
     @cached_property
     def _heading_lines(self) -> int:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from counterexample_orchestrator.oracles.ready_checkers.task import YES_OR_NO, Answers, Rule, Task, first_line
+from counterexample_orchestrator.oracles.ready_checkers.drawn_output import YES_OR_NO
+from counterexample_orchestrator.oracles.ready_checkers.task import Answers, Rule, Task, first_line
 from counterexample_orchestrator.spec.example import UNSTATED
 
 _WRONG_VERDICT = "it does not say rightly whether there is an answer"
@@ -41,6 +42,8 @@ def rules(task: Task) -> Iterator[Rule]:
 def _leads_with_the_optimum(task: Task) -> bool:
     count = _LEADS_WITH_A_COUNT.search(task.output)
     is_count_best = count and task.says(rf"\b(?:min|max)im(?:um|i[sz]es?) (?:possible |the )?number of {count[1]}")
+    if name := task.drawn_output and task.drawn_output.count_name:
+        is_count_best = is_count_best or task.says(rf"\b(?-i:{name}) (?:is|be) the {_BEST} (?:possible )?{_MEASURE}")
     return bool(is_count_best or _LEADS_WITH_THE_BEST.search(task.output)) and not task.says(_NEED_NOT_BE_BEST)
 
 
