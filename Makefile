@@ -1,7 +1,7 @@
 # Needs Python 3.11 or newer; `make test` also needs Node.js and npm.
 # The system's own goes first: it is built with profile-guided optimisation, which a version manager's seldom is.
-PYTHON ?= $(firstword $(shell for each in /usr/bin/python3 python3 python3.14 python3.13 python3.12 python3.11; do \
-	$$each -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$each && break; done))
+PYTHON ?= $(firstword $(shell for python in /usr/bin/python3 python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$python -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done))
 BIN := .venv/bin
 BUF := .tools/node_modules/.bin/buf
 TOOLS := .tools/node_modules/@grpc/grpc-js/package.json

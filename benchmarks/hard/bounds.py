@@ -119,7 +119,7 @@ _CALL_OF_A_WORD = re.compile(rf"\b({'|'.join(_WORDS)})\(")
 def _guard(bound: ast.expr, value: str) -> str:
     """From the bound's source, so that a limit which depends on another parameter stays a formula."""
     assert isinstance(bound, ast.Call)
-    given, each = [f"({ast.unparse(part)})" for part in bound.args], f"_{len(value)}{value.partition('[')[0]}"
+    given, member = [f"({ast.unparse(part)})" for part in bound.args], f"_{len(value)}{value.partition('[')[0]}"
     match ast.unparse(bound.func):
         case "integers" | "floats":
             return f"{given[0]} <= {value} <= {given[1]}"
@@ -134,13 +134,14 @@ def _guard(bound: ast.expr, value: str) -> str:
             return " and ".join([f"len({value}) == {len(given)}", *members])
         case "calls":
             methods = (f"row(choice({method.arg!r}), {ast.unparse(method.value)[1:-1]})" for method in bound.keywords)
-            options = (_guard(ast.parse(source, mode="eval").body, each) for source in methods)
-            return f"1 <= len({value}) <= {given[0]} and all({' or '.join(options)} for {each} in {value})"
+            options = (_guard(ast.parse(source, mode="eval").body, member) for source in methods)
+            return f"1 <= len({value}) <= {given[0]} and all({' or '.join(options)} for {member} in {value})"
         case "grid":
             rows = ast.parse(f"lists(text({given[0]}, 1, {given[2]}), 1, {given[1]})", mode="eval").body
-            return f"{_guard(rows, value)} and all(len({each}) == len({value}[0]) for {each} in {value})"
+            return f"{_guard(rows, value)} and all(len({member}) == len({value}[0]) for {member} in {value})"
     structure = {"distinct": f"len(set({value})) == len({value})", "ordered": f"{value} == sorted({value})"}
-    guards = [f"{given[1]} <= len({value}) <= {given[2]}", f"all({_guard(bound.args[0], each)} for {each} in {value})"]
+    members = f"all({_guard(bound.args[0], member)} for {member} in {value})"
+    guards = [f"{given[1]} <= len({value}) <= {given[2]}", members]
     return " and ".join([*guards, *(structure[str(k.arg)] for k in bound.keywords if ast.literal_eval(k.value))])
 
 

@@ -139,5 +139,5 @@ def _score(results: Sequence[Result]) -> Iterator[str]:
 
 
 def _costs(routed: int, strong: int, runs: int) -> str:
-    each = f"{money.show(routed // runs)} routed, {money.show(strong // runs)} with the strong model everywhere"
-    return f"{each} ({routed / max(1, strong):.2f} times)"
+    per_run = f"{money.show(routed // runs)} routed, {money.show(strong // runs)} with the strong model everywhere"
+    return f"{per_run} ({routed / max(1, strong):.2f} times)"

@@ -27,4 +27,4 @@ def results(backend, file, function, *inputs, patient=True, reference=None, prob
         backend, harnessing.harness(spec.reference or spec.solution, spec, True), lambda: None, patient=patient
     ) as runner:
         read = map(outcomes.read, runner.submit([wire.encode(args) for args in inputs], 10))
-        return [each.value if isinstance(each, Answer) else each for each in read]
+        return [outcome.value if isinstance(outcome, Answer) else outcome for outcome in read]

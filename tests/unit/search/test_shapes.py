@@ -83,7 +83,7 @@ def test_a_short_form_is_exact(values):
         ([[i, i + 1] for i in range(99)], "[[i, i + 1] for i in range(99)]"),
         ([[0] * 50] * 50, "[[0] * 50 for _ in range(50)]"),
     ],
-    ids=lambda each: each if len(each) < 40 else "",
+    ids=lambda text: text if len(text) < 40 else "",
 )
 def test_short_forms(value, form):
     assert render(value) == form

@@ -88,7 +88,7 @@ def test_a_bound_on_a_list_is_on_its_members():
 
 def test_each_constraint_keeps_its_source():
     spec = spec_of(LIST_K, "Constraints:\n- 1 <= a.length", ["k > 0"], 'require = ["k < 9"]')
-    sources = {each.expression: each.source for each in spec.allowed.constraints}
+    sources = {rule.expression: rule.source for rule in spec.allowed.constraints}
     assert sources == {"1 <= len(a)": "statement", "k < 9": "spec_file", "k > 0": "flag"}
 
 

@@ -98,4 +98,4 @@ PIECES = [
 def test_any_statement_is_read_or_plainly_refused(statement):
     with suppress(InvalidInput):
         spec = spec_of("a: list[int], k: int, s: str", statement)
-        assert [each.name for each in spec.parameters] == ["a", "k", "s"]
+        assert [parameter.name for parameter in spec.parameters] == ["a", "k", "s"]

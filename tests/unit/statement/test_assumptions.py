@@ -23,7 +23,7 @@ Constraints:
 )
 def test_a_habit_of_examples_counts_only_if_an_unread_sentence_hints_at_it(words, assumed):
     spec = spec_of("a: list[int]", PAGE.format(words))
-    assert [each.expression for each in spec.claimable.constraints if each.source == "examples"][:1] == assumed
+    assert [rule.expression for rule in spec.claimable.constraints if rule.source == "examples"][:1] == assumed
 
 
 def test_what_a_page_has_below_its_problem_is_not_read():

@@ -75,7 +75,7 @@ def test_prose_can_rule_them_out(ruled_out):
 )
 def test_a_spec_file(text):
     spec = spec_of("k", spec=text)
-    assert [(each.args, each.expected) for each in spec.examples] == [((2,), 4)]
+    assert [(example.args, example.expected) for example in spec.examples] == [((2,), 4)]
     assert (spec.allowed.contains((0,)), spec.allowed.contains((-1,)), spec.comparison.tolerance) == (True, False, 0.01)
 
 

@@ -45,7 +45,7 @@ def test_a_page_gives_its_examples_and_constraints():
 <strong>Output:</strong> 3</pre><p>&nbsp;</p><p><strong>Constraints:</strong></p>
 <ul>\n\t<li><code>1 &lt;= a[i] &lt;= 10<sup>4</sup></code></li>\n\t<li>All of <code>a</code> is unique.</li></ul>"""
     spec = spec_of("a: list[int]", markup.to_plain(page))
-    assert [(each.args, each.expected) for each in spec.examples] == [(([1, 2],), 3)]
+    assert [(example.args, example.expected) for example in spec.examples] == [(([1, 2],), 3)]
     assert [spec.allowed.contains((a,)) for a in ([10**4], [10**4 + 1], [1, 1])] == [True, False, False]
 
 
@@ -103,7 +103,10 @@ def test_javas_values(text, value):
 def test_braces_keep_order_and_repeats_and_none_is_no_answer():
     text = "top_two({2, 1, 2}) == {2, 2}\ntop_two({}) == None"
     found = examples.find(text, ["topTwo"], [], ["v"], braces_are_lists=True)
-    assert [(each.args, each.expected) for each in found] == [(([2, 1, 2],), [2, 2]), (([],), examples.UNSTATED)]
+    assert [(example.args, example.expected) for example in found] == [
+        (([2, 1, 2],), [2, 2]),
+        (([],), examples.UNSTATED),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -116,4 +119,4 @@ def test_braces_keep_order_and_repeats_and_none_is_no_answer():
     ],
 )
 def test_an_example_in_any_layout(text):
-    assert [each[:2] for each in examples.find(text, ["f"], [], ["a", "k"])] == [(([1, None], 3), 4)]
+    assert [example[:2] for example in examples.find(text, ["f"], [], ["a", "k"])] == [(([1, None], 3), 4)]

@@ -106,9 +106,9 @@ def test_what_is_said_of_the_answer_does_not_narrow_the_input():
 
 def test_a_search_tree_in_the_prose_may_allow_duplicates():
     strict, loose = (
-        spec_of(TREE, f"Given the root of a binary search tree{each}.") for each in ("", " with duplicates")
+        spec_of(TREE, f"Given the root of a binary search tree{ending}.") for ending in ("", " with duplicates")
     )
-    assert [each.allowed.contains(([1, 1],)) for each in (strict, loose)] == [False, True]
+    assert [spec.allowed.contains(([1, 1],)) for spec in (strict, loose)] == [False, True]
     assert not loose.allowed.contains(([1, 2],))
 
 
@@ -138,7 +138,7 @@ def test_calls_are_counted():
     types = {"calls": domains.Sequences(domains.Integers())}
     names = reader.Names(types, {"put": [], "get": []})
     reading = reader.read("Constraints:\nAt most 3 * 104 calls will be made to put and get.", names, lambda _: True)
-    assert [each.expression for each in reading.constraints] == ["len(calls) <= 3 * 10**4"]
+    assert [rule.expression for rule in reading.constraints] == ["len(calls) <= 3 * 10**4"]
 
 
 def test_a_statement_with_too_many_lines_is_refused():

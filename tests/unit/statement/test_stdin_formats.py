@@ -53,9 +53,9 @@ def test_a_format_reads_writes_and_describes_itself(declared, text, args):
     assert (stdin.parse(lines(text)), stdin.render(args)) == (args, lines(text))
     assert stdin.description + "\n" == lines(declared)
     assert spec.allowed.contains(args)
-    inputs = [each for batch in islice(Plan(spec, [], seed=2), 5) for each in batch.inputs]
+    inputs = [args for batch in islice(Plan(spec, [], seed=2), 5) for args in batch.inputs]
     assert inputs
-    assert all(stdin.parse(stdin.render(each)) == each for each in inputs)
+    assert all(stdin.parse(stdin.render(args)) == args for args in inputs)
 
 
 def test_floats_never_have_an_exponent():
@@ -139,7 +139,7 @@ def program_spec(text, spec=None):
 
 
 def assumed(text):
-    return {each.expression for each in program_spec(text).claimable.constraints if each.force == "assumed"}
+    return {rule.expression for rule in program_spec(text).claimable.constraints if rule.force == "assumed"}
 
 
 def test_inputs_keep_to_the_samples_where_no_bound_is_known():
@@ -161,7 +161,7 @@ def test_inputs_keep_to_the_samples_where_no_bound_is_known():
 )
 def test_a_sum_over_the_cases_is_read(words, term, limit):
     spec = program_spec(f"Input\n\nThe first line has t. {words}", 'input = "t\\nt cases:\\n  n m\\n  s: str"')
-    stated = {each.expression.replace("((", "(").replace("))", ")"): each.quote for each in spec.allowed.constraints}
+    stated = {rule.expression.replace("((", "(").replace("))", ")"): rule.quote for rule in spec.allowed.constraints}
     (total,) = [text for text in stated if text.startswith(f"sum({term} for n, m, s in cases) <= ")]
     assert (eval(total.partition("<=")[2]), stated[total]) == (limit, words)
     assert not spec.statement.unread

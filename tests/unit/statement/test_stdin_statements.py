@@ -287,7 +287,7 @@ def test_the_format_is_read_from_the_statement(name):
     spec = program_spec(statement)
     assert spec.calling.stdin.description == expected.replace("/", "\n")
     assert spec.examples
-    assert all(type(each.expected) is str and spec.example_like.contains(each.args) for each in spec.examples)
+    assert all(type(example.expected) is str and spec.example_like.contains(example.args) for example in spec.examples)
 
 
 @pytest.mark.parametrize("name", STATEMENTS)
