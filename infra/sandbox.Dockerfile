@@ -17,14 +17,17 @@ RUN python3 -m venv /opt/counterexample \
 FROM ${MICROMAMBA} AS micromamba
 
 FROM ${BASE}
-ARG TOOLCHAINS=small
 COPY --from=micromamba /bin/micromamba /usr/local/bin/
 COPY infra/toolchains.sh /usr/local/sbin/
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates libseccomp2 util-linux \
-    && MAMBA_ROOT_PREFIX=/var/cache/mamba bash /usr/local/sbin/toolchains.sh "$TOOLCHAINS" \
+    && MAMBA_ROOT_PREFIX=/var/cache/mamba bash /usr/local/sbin/toolchains.sh small \
     && rm -rf /var/lib/apt/lists/* /var/cache/apt /var/cache/mamba /root/.cache \
     && mkdir --mode 700 /var/lib/counterexample
+# The full image adds a layer to the small one's, so that whoever has both builds and stores that once.
+ARG TOOLCHAINS=small
+RUN [ "$TOOLCHAINS" = small ] || MAMBA_ROOT_PREFIX=/var/cache/mamba bash /usr/local/sbin/toolchains.sh "$TOOLCHAINS" \
+    && rm -rf /var/lib/apt/lists/* /var/cache/apt /var/cache/mamba /root/.cache
 ENV COUNTEREXAMPLE_TOOLCHAINS=/opt/toolchains
 COPY --from=build /opt/counterexample /opt/counterexample
 ENV PATH=/opt/counterexample/bin:/usr/local/bin:/usr/bin:/bin COUNTEREXAMPLE_HOME=/var/lib/counterexample LANG=C.UTF-8

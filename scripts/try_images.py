@@ -1,8 +1,7 @@
-"""Builds both images and runs both compose files' services from them, with no Docker engine and no image registry.
+"""Builds the images and runs both compose files' services from them, with no Docker engine and no image registry.
 
 It needs root, buildah, debootstrap, docker-compose, iproute2, micromamba and PostgreSQL, and takes many minutes. The
-base image is a debootstrapped Debian 12, and the sandbox's is the small one. The services run in a network namespace
-that has loopback alone.
+base image is a debootstrapped Debian 12. The services run in a network namespace that has loopback alone.
 """
 
 import argparse
@@ -28,6 +27,7 @@ from counterexample.v1.concurrency_pb2 import Interleave
 from counterexample.v1.report_pb2 import VERDICT_COUNTEREXAMPLE
 from counterexample.v1.sandbox_pb2 import TIER_FULL, File
 from tests.support.cluster import Postgres, query
+from tests.support.language_ids import IDS, MODERN, MODERN_OPTIONS
 
 ROOT = Path(__file__).resolve().parent.parent
 _BASE = "localhost/debootstrapped"
@@ -38,6 +38,7 @@ _SMALL_IDS = {
     *(43, 44, 46, 48, 49, 50, 51, 52, 53, 54, 60, 62, 63, 67, 68, 71, 72, 73, 74, 75, 76, 82, 85, 89),
     *(10, 25, 31, 32, 33, 91, 92, 93, 94, 95, 97, 100, 101, 102, 103, 105, 109, 113),
 }
+_IDS = {"small": _SMALL_IDS, "full": {number for _, number in IDS}}
 _RACE = b"""
 #include <pthread.h>
 int count;
@@ -60,12 +61,12 @@ class Trial:
     def build(self) -> None:
         if _BASE not in self.buildah("images", "--format", "{{.Name}}").split():
             self._make_base()
-        for image in ("services", "sandbox"):
+        for image, size in (("services", ""), *(("sandbox", size) for size in _IDS)):
             flags = [*_NO_RUNTIME, "--pull-never", "--layers", "--format=docker", f"--build-arg=BASE={_BASE}"]
-            flags += [f"--build-arg=MICROMAMBA={_BASE}"] if image == "sandbox" else []
-            file = ROOT / "infra" / f"{image}.Dockerfile"
-            subprocess.run([*self._buildah, "build", *flags, f"--file={file}", f"--tag={image}", ROOT], check=True)
-        print(self.buildah("images", "--filter=dangling=false", "--format", "{{.Name}} {{.Size}}"))
+            flags += [f"--build-arg=MICROMAMBA={_BASE}", f"--build-arg=TOOLCHAINS={size}"] if size else []
+            flags += [f"--file={ROOT}/infra/{image}.Dockerfile", f"--tag={image}:{size or 'latest'}"]
+            subprocess.run([*self._buildah, "build", *flags, ROOT], check=True)
+        print(self.buildah("images", "--filter=dangling=false", "--format", "{{.Name}}:{{.Tag}} {{.Size}}"))
 
     def _make_base(self) -> None:
         container = self.buildah("from", "scratch")
@@ -94,8 +95,10 @@ class Trial:
         return services
 
     def start(self, name: str, service: dict[str, Any], number: int = 0) -> None:
-        """With its command, environment, user, capabilities and health check. `number` keeps metrics ports apart."""
+        """With its command, environment, user, capabilities and health check. `number` keeps ports apart."""
         image = Path(service["build"]["dockerfile"]).stem
+        if image == "sandbox":
+            image += f":{service['build'].get('args', {}).get('TOOLCHAINS', 'small')}"
         container = self.buildah("from", "--pull-never", image)
         default = json.loads(self.buildah("inspect", "--type=image", image))["OCIv1"]["config"]["Cmd"]
         # A container's default capabilities.
@@ -110,7 +113,7 @@ class Trial:
         held = subprocess.check_output([*run, "grep", "CapEff", "/proc/self/status"], text=True).split()[1]
         _check(int(held, 16).bit_count() == len(service.get("cap_add", ())), f"{name} has only the listed capabilities")
         command, check = (
-            [word.replace(":9090", f":{9090 + number}") for word in words]
+            [word.replace(":9090", f":{9090 + number}").replace("2358", f"{2358 + number}") for word in words]
             for words in (service.get("command") or default, service["healthcheck"]["test"][1:])
         )
         with (log := self.folder / f"{name}.log").open("w") as output:
@@ -143,7 +146,8 @@ def try_both(trial: Trial) -> None:
     (trial.folder / "hosts").write_text("127.0.0.1 localhost database sandbox research orchestrator\n")
     trial.buildah("rm", "--all")
     try_whole(trial)
-    try_judge0(trial)
+    for number, size in enumerate(_IDS):
+        try_judge0(trial, size, number)
     sys.exit(bool(_failures))
 
 
@@ -170,21 +174,26 @@ def try_whole(trial: Trial) -> None:
         _check(_http("GET", "8000/").ok, "the web page is served")
 
 
-def try_judge0(trial: Trial) -> None:
-    service = trial.compose("compose.sandbox.yaml")["judge0"]
-    trial.start("judge0", service)
-    headers = {"X-Auth-Token": service["environment"]["COUNTEREXAMPLE_TOKEN"]}
-    _check(_http("GET", "2358/languages").status_code == 401, "Judge0 wants its token")
-    isolation = _http("GET", "2358/isolation", headers=headers).json()
+def try_judge0(trial: Trial, size: str, number: int) -> None:
+    service = trial.compose("compose.sandbox.yaml", COUNTEREXAMPLE_IMAGE=size)["judge0"]
+    trial.start(f"judge0-{size}", service, number)
+    port, headers = 2358 + number, {"X-Auth-Token": service["environment"]["COUNTEREXAMPLE_TOKEN"]}
+
+    def run(language: int, source: str, options: str | None) -> Any:
+        body = {"language_id": language, "source_code": source, "compiler_options": options}
+        return _http("POST", f"{port}/submissions?wait=true", headers=headers, json=body).json()
+
+    _check(_http("GET", f"{port}/languages").status_code == 401, "Judge0 wants its token")
+    isolation = _http("GET", f"{port}/isolation", headers=headers).json()
     _check(isolation["tier"] == "full", "Judge0 has the full tier", isolation)
-    offered = {language["id"] for language in _http("GET", "2358/languages", headers=headers).json()}
-    _check(offered >= _SMALL_IDS, "every id of the small image has run its proof", _SMALL_IDS - offered)
-    options = "-g -fsanitize=thread -pthread"
-    body = {"language_id": 75, "source_code": _RACE.decode(), "compiler_options": options}
-    result = _http("POST", "2358/submissions?wait=true", headers=headers, json=body).json()
-    _check(
-        "ThreadSanitizer: data race" in (result.get("stderr") or ""), "clang's ThreadSanitizer reports a race", result
-    )
+    offered = {language["id"] for language in _http("GET", f"{port}/languages", headers=headers).json()}
+    log = (trial.folder / f"judge0-{size}.log").read_text()
+    _check(offered == _IDS[size], f"the {size} image offers its {len(_IDS[size])} ids", (offered ^ _IDS[size], log))
+    for language in sorted(offered & MODERN.keys()):
+        result = run(language, MODERN[language], MODERN_OPTIONS.get(language))
+        _check((result["stdout"] or "").strip() == "42", f"id {language} runs code for its version", result)
+    result = run(75, _RACE.decode(), "-g -fsanitize=thread -pthread")
+    _check("ThreadSanitizer: data race" in (result["stderr"] or ""), "clang's ThreadSanitizer reports a race", result)
 
 
 @contextmanager

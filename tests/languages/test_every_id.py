@@ -10,28 +10,10 @@ import pytest
 
 from counterexample_sandbox.languages import catalogue
 from tests.support.judge0 import MULTI_FILE, Embedded, Judge0, zipped
+from tests.support.language_ids import IDS, LANGUAGES, MODERN, MODERN_OPTIONS, OLD
 
-ABSENT = {
-    "basic": "neither Debian 12 nor conda-forge has FreeBASIC",
-    "python2": "conda-forge's last is 2.7.15, and Debian 12 has none",
-    "swift": "neither Debian 12 nor conda-forge has Swift",
-}
-LANGUAGES = catalogue.load()
-IDS = [(key, number) for key, language in LANGUAGES.items() if key not in ABSENT for number in language.ids]
 WRITTEN = tomllib.loads(Path(__file__).with_name("programs.toml").read_text())
 PROGRAMS = {key: WRITTEN.get(own.get("like"), {}) | own for key, own in WRITTEN.items()}
-# Each prints 42, and fails on the version that Debian 12 has.
-MODERN = {
-    100: "import itertools; print(sum(*itertools.batched([40, 2], 2)))",
-    113: "import multiprocessing\nwith multiprocessing.Pool(2) as pool: print(*pool.map(abs, [t'{-42}'.values[0]]))",
-    102: "console.log(...new Set([42, 1]).difference(new Set([1])))",
-    101: "function same<const T>(value: NoInfer<T>) { return value }\nconsole.log([same<number>(42)].toSorted()[0])",
-    105: '#include <format>\n#include <iostream>\nint main() { std::cout << std::format("{}", 42); }',
-    107: 'package main\nimport "fmt"\nfunc main() { for n := range 1 { fmt.Println(max(n, 42)) } }',
-    108: 'fn main() { let Some(n) = 1764u32.checked_add(0) else { return }; println!("{}", n.isqrt()); }',
-    98: "<?php class A { const int N = 42; } echo A::N;",
-    29: "System.Console.WriteLine(new[] { 42 } is [var n] ? n : 0);",
-}
 
 
 @pytest.fixture(scope="module")
@@ -80,10 +62,10 @@ def test_hello_stdin_a_compile_error_and_a_timeout(server_for, key, number):
     assert endless["message"] == "Time limit exceeded", endless
 
 
-@pytest.mark.parametrize(("number", "source"), MODERN.items(), ids=map(str, MODERN))
+@pytest.mark.parametrize(("number", "source"), (MODERN | OLD).items(), ids=map(str, MODERN | OLD))
 def test_code_for_the_version_that_an_id_names(server_for, number, source):
     [server] = [server_for(key) for key, offered in IDS if offered == number]
-    _assert_prints(server.run(source, number, compiler_options="-std=c++20" if number == 105 else ""), 42)
+    _assert_prints(server.run(source, number, compiler_options=MODERN_OPTIONS.get(number)), 42)
 
 
 def test_every_language_passes_its_proof_with_no_uid_or_namespace_of_its_own():
