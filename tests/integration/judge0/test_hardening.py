@@ -89,9 +89,9 @@ def private(server):
     eventually(lambda: not server.run_folders())
 
 
-def _succeeding(server, *attempts):
+def _succeeding(server, *attempts, **fields):
     control = "open('script.py').read()"
-    *succeeded, last = server.output(ATTEMPTS.format([*attempts, control])).splitlines()
+    *succeeded, last = server.output(ATTEMPTS.format([*attempts, control]), **fields).splitlines()
     assert last == control
     return succeeded
 
@@ -191,12 +191,16 @@ def test_links_and_odd_paths_in_an_archive(server, private):
     files = {
         link("script.py"): str(private),
         link("out"): str(server.folder),
-        "out/private": "x",
+        link("alias"): "private",
+        "out/private": "overwritten",
         "../../private": "x",
         str(private): "x",
     }
-    source = "import os; print(sorted(os.listdir()), os.path.islink('out'))"
-    assert server.output(source, additional_files=zipped(files)) == "['out', 'private', 'script.py', 'var'] False"
+    source = "import os; print(*sorted(os.listdir()), os.path.islink('out'), open('alias').read())"
+    assert server.output(source, additional_files=zipped(files)) == "alias out private script.py var True x"
+    assert not _succeeding(server, "open('out/private').read()", additional_files=zipped(files))
+    body = {"language_id": C, "source_code": "x", "additional_files": zipped({link("empty"): ""})}
+    assert "'empty' is damaged" in server.post("/submissions", body).json()["additional_files"][0]
 
 
 def test_links_that_a_compile_step_plants(server, private):

@@ -121,6 +121,26 @@ def test_an_id_gets_the_first_installation_that_is_new_enough_or_is_not_offered(
             assert "echo as 504 (3.0.1), since the newest version that works here is 3" in server.log
 
 
+def test_only_an_id_with_a_fallback_is_compiled_again_and_a_failure_keeps_the_first_message():
+    entry = """
+        [languages.picky]
+        name = "Picky"
+        ids = [501, 502]
+        source_file = "main"
+        compile = "grep -c %s 42 main"
+        run = "cat main"
+        proof = "42"
+        fallback = { ids = [501], options = "-H -e old -e" }
+    """
+    with Embedded(languages=["none"], more_languages=entry) as server:
+        results = [server.run(source, number) for source, number in (("old", 501), ("old", 502), ("bad", 501))]
+    assert [(result["status_id"], result["compile_output"]) for result in results] == [
+        (3, "main:1\n"),
+        (6, "0\n"),
+        (6, "0\n"),
+    ]
+
+
 def test_every_built_in_id_names_a_version():
     unnamed = [
         number for language in catalogue.load().values() for number in language.ids if number not in language.versions
@@ -165,6 +185,9 @@ JAVA = "import java.util.*; public class Main {{ public static void main(String[
 ORDINARY = {
     "make": (46, "printf 'a:\\n\\t@true\\n' > Makefile; make && mkfifo pipe", {}),
     "python's library": (71, "import mimetypes, shutil; shutil._copyxattr('script.py', '.'); mimetypes.init()", {}),
+    "a long integer": (71, "str(10**5000)", {}),
+    "C++14": (54, "#include <string>\nusing namespace std;\nint size; int main() { return size; }", {}),
+    "C++17": (54, "#include <numeric>\nint main() { return std::gcd(0, 0); }", {}),
     "-lm": (50, "double cbrt(double); int main(int n) { return cbrt(n) != 1; }", {"compiler_options": "-lm"}),
     "a sanitizer": (50, "int main(void) {}", {"compiler_options": "-fsanitize=address"}),
     "node's own memory": (63, "process.memoryUsage()", {}),

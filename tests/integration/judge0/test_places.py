@@ -22,6 +22,18 @@ POOLS = """
         with concurrent.futures.ProcessPoolExecutor(1) as executor:
             print(sum([*pool.map(abs, [-10]), *threads.map(abs, [-10]), *executor.map(abs, [-20])]) + total.value)
 """
+MANAGER = """
+    import multiprocessing
+    def add(shared, lock, done):
+        with lock:
+            shared["total"] += 21
+        done.put("x" * 200_000)
+    with multiprocessing.Manager() as manager, multiprocessing.Pool(2) as pool:
+        shared, done = manager.dict(total=0), manager.Queue()
+        pool.starmap(add, [(shared, manager.Lock(), done)] * 2)
+        assert len(done.get() + done.get()) == 400_000
+        print(shared["total"])
+"""
 FILES = """
     import getpass, os, shutil, subprocess
     assert getpass.getuser() and os.listdir("/tmp") == os.listdir("/dev/shm") == []
@@ -51,6 +63,7 @@ NODE = """
 """
 PROGRAMS = {
     "pools": (POOLS, 71, {}),
+    "a manager": (MANAGER, 71, {}),
     "files": (FILES, 71, {}),
     "tmpfile": (TEMPORARY, C, {}),
     "a sanitizer": (TEMPORARY, C, {"compiler_options": "-fsanitize=address"}),

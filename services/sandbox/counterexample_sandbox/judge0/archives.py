@@ -1,6 +1,7 @@
-"""`additional_files`: a zip, unpacked in memory into plain files and folders."""
+"""`additional_files`: a zip, unpacked in memory into files, links and folders."""
 
 import io
+import os
 import stat
 import struct
 import zipfile
@@ -8,7 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 
-from counterexample_sandbox.jail.trees import Tree
+from counterexample_sandbox.jail.trees import Link, Tree
 
 MAX_ENTRIES = 5000
 _MAX_DEPTH = 32
@@ -27,7 +28,7 @@ class Damaged(Unacceptable):
 
 
 def unpack(archive: bytes, most_for_a_file: int, most_in_all: int) -> Tree:
-    """Links are left out, and a path loses its `..` and leading `/`. Raises Unacceptable."""
+    """A link is kept as data, and a path loses its `..` and leading `/`. Raises Unacceptable."""
     tree: Tree = {}
     tree.update(_files(archive, tree, most_for_a_file, most_in_all))
     return tree
@@ -44,7 +45,7 @@ def damage(archive: bytes, most_for_a_file: int, most_in_all: int) -> str | None
     return None
 
 
-def _files(archive: bytes, tree: Tree, most_for_a_file: int, most_in_all: int) -> Iterator[tuple[str, bytes]]:
+def _files(archive: bytes, tree: Tree, most_for_a_file: int, most_in_all: int) -> Iterator[tuple[str, bytes | Link]]:
     """Adds the folders to `tree`, where the caller puts each file."""
     path = None
     # Counted before zipfile builds an object for each. Zips stored inside this one add to the count, hence the room.
@@ -64,17 +65,24 @@ def _files(archive: bytes, tree: Tree, most_for_a_file: int, most_in_all: int) -
                 if most_in_all < 0:
                     raise Unacceptable("its files together are over the limit for a run's folder")
                 with opened.open(entry) as file:
-                    yield path, file.read(entry.file_size + 1)  # past the end, so that its checksum is always checked
+                    content = file.read(entry.file_size + 1)  # past the end, so that its checksum is always checked
+                yield path, _link(content) if stat.S_ISLNK(entry.external_attr >> 16) else content
     except _DAMAGE as error:
         where = f"the entry {path!r} is damaged or encrypted" if path else "it is not a readable zip archive"
         raise Damaged(f"{where} ({str(error)[:100] or type(error).__name__})") from None
+
+
+def _link(target: bytes) -> Link:
+    if not 0 < len(target) <= _MAX_PATH_BYTES or b"\0" in target:
+        raise ValueError("it is a link whose target is no path")
+    return Link(os.fsdecode(target))
 
 
 def _place(entry: zipfile.ZipInfo, tree: Tree) -> str | None:
     """Adds the entry's folders to the tree. Returns its path if it is a file that can be added; the first one wins."""
     name = entry.filename.replace("\\", "/")  # some Windows tools write these
     parts = [part for part in name.split("/") if part not in ("", ".", "..")]
-    if not parts or stat.S_ISLNK(entry.external_attr >> 16):
+    if not parts:
         return None
     sizes = [len(part.encode()) for part in parts]
     if len(parts) > _MAX_DEPTH or max(sizes) > _MAX_NAME_BYTES or sum(sizes) + len(parts) > _MAX_PATH_BYTES:

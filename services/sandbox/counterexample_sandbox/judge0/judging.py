@@ -44,7 +44,9 @@ class Judge:
             limits = self._settings.archive_limits
             additional = archives.unpack(program.additional_files, *limits) if program.additional_files else {}
             files = language.files(program.source_code or b"", additional)
-            build = self._builder.build(language, files, _harmless(program.compiler_options))
+            fallback = language.language.fallback
+            older = fallback.options if program.language_id in fallback.ids else ""
+            build = self._builder.build(language, files, _harmless(program.compiler_options), older)
         except archives.Unacceptable as error:
             output = f"additional_files was not unpacked: {error}.".encode()
             return Result(Status.COMPILATION_ERROR, compile_output=output, end_reason="archive_limit")

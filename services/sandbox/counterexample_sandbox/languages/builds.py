@@ -38,12 +38,13 @@ class Builder:
         self._under_way: dict[bytes, Future[Build]] = {}
         self._lock = threading.Lock()
 
-    def build(self, language: Installed, files: Tree, options: str) -> Build:
+    def build(self, language: Installed, files: Tree, options: str, fallback: str = "") -> Build:
+        """What the compiler refuses is tried again with `fallback` before the options."""
         if not language.needs_compiling(files):
             return Build(files)
         if not self._cache.maxsize:
-            return self._compile(language, files, options)
-        key, ours = _key(language, files, options), Future[Build]()
+            return self._compile(language, files, options, fallback)
+        key, ours = _key(language, files, options, fallback), Future[Build]()
         with self._lock:
             if cached := self._cache.get(key):
                 return cached._replace(was_cached=True)
@@ -51,7 +52,7 @@ class Builder:
         if first is not ours:  # a batch of test cases brings one source many times at once
             return first.result()._replace(was_cached=True)
         try:
-            ours.set_result(self._compile(language, files, options))
+            ours.set_result(self._compile(language, files, options, fallback))
         except Exception as error:
             ours.set_exception(error)
         with self._lock:
@@ -62,12 +63,15 @@ class Builder:
                 self._cache[key] = build
         return build
 
-    def _compile(self, language: Installed, files: Tree, options: str) -> Build:
+    def _compile(self, language: Installed, files: Tree, options: str, fallback: str) -> Build:
         done = language.compile(self._jail, files, options, self._limits)
+        if fallback and done.ending.reason == "exited" and done.ending.exit_code:
+            again = language.compile(self._jail, files, f"{fallback} {options}", self._limits)
+            done = again if again.ending.succeeded else done
         return Build(done.files, done.stdout, done.ending)
 
 
-def _key(language: Installed, files: Tree, options: str) -> bytes:
+def _key(language: Installed, files: Tree, *options: str) -> bytes:
     contents = {
         name: hashlib.sha256(file).digest() if isinstance(file, bytes) else file for name, file in files.items()
     }

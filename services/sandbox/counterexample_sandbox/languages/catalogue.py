@@ -12,6 +12,7 @@ from counterexample.errors import InvalidInput
 from counterexample.text_files import plain_spaces, read_settings_file
 
 _OURS = Path(__file__).with_name("catalogue.toml")
+_HARNESSES = {"@python_startup.py": (_OURS.parent / "harnesses/python_startup.py").read_text(encoding="utf-8")}
 
 
 def _command(text: str) -> str:
@@ -27,7 +28,10 @@ FileName = Annotated[str, Field(pattern=r"^\.?[\w+-][\w.+-]{0,100}$")]
 Id = Annotated[int, Field(ge=1, lt=2**31)]
 Version = Annotated[str, Field(pattern=r"^[0-9]{1,9}(\.[0-9]{1,9})*$")]
 Environment = dict[Annotated[str, Field(pattern=r"^\w+$")], Annotated[str, Field(pattern=r"^[^\x00]*$")]]
-Files = dict[Annotated[str, Field(pattern=r"^(\.?[\w+-][\w.+-]{0,100}/)?\.?[\w+-][\w.+-]{0,100}$")], str]
+Files = dict[
+    Annotated[str, Field(pattern=r"^(\.?[\w+-][\w.+-]{0,100}/)?\.?[\w+-][\w.+-]{0,100}$")],
+    Annotated[str, AfterValidator(lambda text: _HARNESSES.get(text, text))],
+]
 
 
 def as_numbers(version: str) -> list[int]:
@@ -46,6 +50,15 @@ class Changes(BaseModel):
     files: Files | None = None
 
 
+class Fallback(BaseModel):
+    """Options that make a newer compiler accept what the one that these ids name does."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    ids: list[Id] = []
+    options: Annotated[str, Field(pattern=r"^[^\x00]*$")] = ""
+
+
 class Language(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -60,6 +73,8 @@ class Language(BaseModel):
     proof: str
     environment: Environment = {}
     files: Files = {}
+    files_for: list[str] = []
+    fallback: Fallback = Fallback()
     readable: list[str] = []
     compiler_cache: FileName | None = None
     out_of_memory: str | None = None
@@ -143,4 +158,4 @@ def _inherited(languages: dict[str, Language], key: str, entry: dict[str, object
     if is_whole or not (earlier := languages.get(str(like or key))):
         return {}
     since = {first: changes.model_dump(exclude=set(entry)) for first, changes in earlier.since.items()}
-    return earlier.model_dump(exclude={"ids", "versions"} if like else set()) | {"since": since}
+    return earlier.model_dump(exclude={"ids", "versions", "fallback"} if like else set()) | {"since": since}

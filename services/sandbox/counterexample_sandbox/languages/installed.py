@@ -38,8 +38,11 @@ class Installed(NamedTuple):
         if name is None:
             scripts = {script: additional.get(f"{script}.sh", additional.get(script)) for script in _SCRIPTS}
             return additional | {script: _cleaned(text) for script, text in scripts.items() if isinstance(text, bytes)}
-        own: Tree = {path: text.encode() for path, text in self.language.files.items()}
-        own[name] = source if self.language.verbatim else _cleaned(source)
+        own: Tree = {name: source if self.language.verbatim else _cleaned(source)}
+        texts = [text for text in (own[name], *additional.values()) if isinstance(text, bytes)]
+        words = [word.encode() for word in self.language.files_for]
+        if not words or any(word in text for word in words for text in texts):
+            own = {path: text.encode() for path, text in self.language.files.items()} | own
         taken = {path.partition("/")[0] for path in own}
         return {path: entry for path, entry in additional.items() if path.partition("/")[0] not in taken} | own
 
