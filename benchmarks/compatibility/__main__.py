@@ -1,10 +1,12 @@
 """`python -m benchmarks.compatibility FOLDER [SECTION...]`, as root. docs/reference/benchmarks.md has the method.
 
-FOLDER has a folder for each program, with `program.EXTENSION` and perhaps `stdin`.
+FOLDER has a folder for each program, with `program.EXTENSION` and perhaps `stdin`. Both sides take their tools from
+PATH, which must hold only folders that every user can read.
 """
 
 import argparse
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -17,7 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.service.judge0 import Client, Server, started_server
-from counterexample_sandbox.jail.enter import SYSTEM_PATH
+from counterexample_sandbox.judge0.settings import Settings
 from counterexample_sandbox.languages import catalogue
 
 
@@ -42,7 +44,9 @@ _RECIPES = {
     ".rs": Recipe("rust", 73, "main.rs", "rustc main.rs", "./main"),
     ".cs": Recipe("csharp", 51, "Main.cs", "mcs Main.cs", "mono Main.exe"),
 }
-_ENVIRONMENT = {"PATH": SYSTEM_PATH, "LANG": "C.UTF-8", "HOME": os.path.expanduser("~")}
+_ENVIRONMENT = {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "HOME": os.path.expanduser("~")}
+_STOCK = Settings()
+_MOST_SECONDS = 20
 _ORDINARY_UID = 60599
 _CORES = os.cpu_count() or 1
 _BUSY_FOR_A_CORE, _BUSY_SECONDS = 10, 600
@@ -67,6 +71,13 @@ class Program(NamedTuple):
         return {"language_id": self.recipe.id, "source_code": self.source, "stdin": self.stdin}
 
 
+class Done(NamedTuple):
+    status: int
+    output: str
+    cpu_seconds: float
+    memory_kb: int
+
+
 def load(folder: Path) -> list[Program]:
     return [
         Program(path.parent.name, _RECIPES[path.suffix], path.read_text(), given.read_text() if given.exists() else "")
@@ -75,25 +86,59 @@ def load(folder: Path) -> list[Program]:
     ]
 
 
-def run_bare(program: Program) -> Program | None:
-    """Returns it with its output, or None if it fails here even with no jail."""
+class Unfit(Exception):
+    """Why a program could not be accepted on Judge0 with any expected output."""
+
+
+def run_bare(program: Program, times: int = 1) -> Program:
+    """Returns it with its output. Raises Unfit."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, program.recipe.file).write_text(program.source)
+        if program.recipe.compile and _execute(program.recipe.compile, folder).status:
+            raise Unfit("does not compile")
+        outputs = set()
+        for _ in range(times):
+            done = _execute(program.recipe.run, folder, program.stdin)
+            if done.cpu_seconds > _STOCK.cpu_time_limit or done.memory_kb > _STOCK.memory_limit:
+                raise Unfit("is over the stock limits")
+            if done.status:
+                raise Unfit("fails")
+            outputs.add(done.output)
+    if len(outputs) > 1:
+        raise Unfit("prints something else each time")
+    return program._replace(output=outputs.pop())
+
+
+def _execute(command: str, folder: str, stdin: str = "") -> Done:
+    with tempfile.TemporaryFile("w+") as given, tempfile.TemporaryFile() as printed:
+        given.write(stdin)
+        given.seek(0)
+        with subprocess.Popen(
+            command.split(),
+            cwd=folder,
+            env=_ENVIRONMENT,
+            stdin=given,
+            stdout=printed,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,  # as a run has, since the scheduler may share the cores by session
+        ) as process:
+            resource.prlimit(process.pid, resource.RLIMIT_CPU, (_MOST_SECONDS, _MOST_SECONDS))
+            _, status, used = os.wait4(process.pid, 0)
+        printed.seek(0)
+        return Done(status, printed.read().decode(), used.ru_utime + used.ru_stime, used.ru_maxrss)
+
+
+def sample(found: Sequence[Program]) -> list[Program]:
+    """Chosen without the server: those that, run bare twice, print the same within Judge0's stock limits."""
+    programs, unfit = [], Counter[str]()
+    for program in found:
         try:
-            for command in filter(None, (program.recipe.compile, program.recipe.run)):
-                done = subprocess.run(
-                    command.split(),
-                    cwd=folder,
-                    env=_ENVIRONMENT,
-                    input=program.stdin.encode(),
-                    capture_output=True,
-                    check=True,
-                    timeout=120,
-                    start_new_session=True,  # as a run has, since the scheduler may share the cores by session
-                )
-        except subprocess.SubprocessError:
-            return None
-    return program._replace(output=done.stdout.decode())
+            programs.append(run_bare(program, times=2))
+        except Unfit as reason:
+            unfit[str(reason)] += 1
+    counts = Counter(program.recipe.key for program in programs)
+    print(f"{len(programs)} of {len(found)} programs: {dict(counts)}; left out: {dict(unfit)}", flush=True)
+    return programs
 
 
 def same_output(programs: Sequence[Program]) -> Iterator[str]:
@@ -154,7 +199,7 @@ def _seconds(action: Callable[..., object], *arguments: object) -> float:
 def _server(stack: ExitStack, programs: Sequence[Program], user: int | None = None, **settings: str) -> Server:
     unused = catalogue.load().keys() - {program.recipe.key for program in programs}
     languages = "".join(f"[languages.{key}]\nids = []\n" for key in unused)
-    return stack.enter_context(started_server(user, languages, PATH=SYSTEM_PATH, **settings))
+    return stack.enter_context(started_server(user, languages, **settings))
 
 
 def _submit_all(server: Server, submissions: Sequence[dict[str, object]], at_once: int) -> list[tuple[int, str]]:
@@ -178,10 +223,7 @@ def main() -> None:
     flags = parser.parse_args()
     if unknown := set(flags.sections) - sections.keys():
         parser.error(f"there is no section {min(unknown)}")
-    found = load(flags.folder)
-    programs = list(filter(None, map(run_bare, found)))
-    counts = Counter(program.recipe.key for program in programs)
-    print(f"{len(programs)} of {len(found)} programs run bare: {dict(counts)}", flush=True)
+    programs = sample(load(flags.folder))
     for name in flags.sections or sections:
         for line in sections[name](programs):
             print(line, flush=True)
