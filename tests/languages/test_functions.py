@@ -1,4 +1,4 @@
-"""Kotlin, and the forms of practice sites in each compiled language. Every case is a compilation of its own."""
+"""Kotlin, .NET, and the forms of practice sites in each compiled language. Every case is a compilation of its own."""
 
 from pathlib import Path
 
@@ -40,6 +40,21 @@ def test_a_class_in_kotlin(backend):
     answer, fault = results(backend, file, "Bag", (5, [["add", [[1, 2], [9]], [4]], ["all"]]), (5, [["add", [[]], []]]))
     assert answer == [None, [4, 5, 9]]
     assert (fault.name, fault.line, fault.is_deliberate) == ("NullPointerException", line_of(file, "head!!"), False)
+
+
+def test_csharp_has_the_newest_syntax_where_there_is_dotnet(backend):
+    file = file_of(
+        "cs",
+        """
+        public class Solution {
+            public int[] Ends(int[] values) {
+                int Last() => values[^1];
+                return [Last(), values[0]];
+            }
+        }""",
+    )
+    answer, fault = results(backend, file, "Ends", ([1, 2, 3],), ([],))
+    assert (answer, fault.name, fault.line) == ([3, 1], "IndexOutOfRangeException", line_of(file, "^1"))
 
 
 def test_a_kotlin_program_on_stdin_is_broken(attack):

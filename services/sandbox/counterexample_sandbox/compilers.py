@@ -81,6 +81,8 @@ class Compilers:
         installed = self.language(request.language)
         name = request.source_name or installed.language.source_file or ""
         files = to_tree([*request.files, pb.File(name=name, content=request.source)])
+        if not installed.language.files_for:  # Every program needs these, as .NET's do their runtime's settings.
+            files = {path: text.encode() for path, text in installed.language.files.items()} | files
         installed = _for_source(installed, name)
         build = self._build(installed, request.source, files, list(request.options))
         limits = Limits(memory_bytes=request.memory_bytes) if request.memory_bytes else Limits()

@@ -58,7 +58,10 @@ BAGS = {
             public IList<string> Texts(char[][] grid, IList<string> words) =>
                 words.Append(new string(grid[0])).ToList();
             public object[] Reals(double[] reals, Dictionary<string, bool> flags) => new object[] {reals, flags.Count};
-            public TreeNode Graft(TreeNode root, ListNode head) { root.val = head.next.val; return root; }
+            public TreeNode Graft(TreeNode root, ListNode head) {
+                (head.next.val, root.val) = (root.val, head.next.val); // Mono's compiler gets this wrong as it stands.
+                return root;
+            }
             public int[] Strain(int how) {
                 if (how == 1) return new[] {held.ToArray()[how + 9]}; // past the end
                 return how == 2 ? Strain(how).Append(1).ToArray() : new int[how];

@@ -69,12 +69,22 @@ class Build:
             return Build(sources, self._compilation._replace(after=None), self._file, self._memory_bytes)._compile(
                 backend
             )
-        response = backend.compile(self._request(options))
+        try:
+            response = backend.compile(self._request(options))
+        except NotReady:
+            if not self._compilation.otherwise:
+                raise
+            return Build(self._program, self._compilation.otherwise, self._file, self._memory_bytes)._compile(backend)
         if not response.files and _TOO_OLD.search(response.output):
             response = backend.compile(self._request([option for option in options if option != PATTERN_FILL]))
         if not response.files:
             raise InvalidInput(f"{self._file.name} does not compile:{self._complaint(response)}")
-        return holding(self._program, [*response.files, pb.File(name=COMMAND_FILE, content=response.command.encode())])
+        command = " ".join(self._compilation.command) or response.command
+        built = holding(self._program, [*response.files, pb.File(name=COMMAND_FILE, content=command.encode())])
+        if self._compilation.command:
+            built.language = self._compilation.language
+            built.arguments[:] = built.arguments[:] if built.toolchain else self._compilation.command
+        return built
 
     def _request(self, options: Sequence[str]) -> pb.CompileRequest:
         name = self._compilation.source

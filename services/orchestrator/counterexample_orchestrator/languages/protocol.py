@@ -29,6 +29,10 @@ class Compilation(NamedTuple):
     plain_options: tuple[str, ...] | None = None
     # Another compiler's work, whose files this one needs.
     after: "Compilation | None" = None
+    # What starts the built program, in place of the catalogue's command and of a recipe's arguments.
+    command: tuple[str, ...] = ()
+    # Another toolchain's build, for a sandbox that lacks this one.
+    otherwise: "Compilation | None" = None
 
 
 class Recipe(NamedTuple):

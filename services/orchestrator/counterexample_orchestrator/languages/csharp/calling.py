@@ -3,15 +3,13 @@
 from collections.abc import Iterator
 
 from counterexample_orchestrator.languages import syntax
+from counterexample_orchestrator.languages.csharp import compiling
 from counterexample_orchestrator.languages.interfaces import MethodSyntax, capitalised, interface_for
-from counterexample_orchestrator.languages.protocol import Compilation, Recipe, flags_for, harness
+from counterexample_orchestrator.languages.protocol import Recipe, flags_for, harness
 from counterexample_orchestrator.spec.nodes import NESTED, NodeKind
 from counterexample_orchestrator.spec.signature import Target
 from counterexample_orchestrator.spec.spec import Spec
 
-OPTIONS = ("-optimize+", "-debug", "-warn:0", "-d:ONLINE_JUDGE", "-r:System.Numerics")
-
-_SOURCE = "Main.cs"
 _USINGS = "".join(
     f"using System{name}; " for name in ("", ".Collections", ".Collections.Generic", ".Linq", ".Numerics", ".Text")
 )
@@ -32,14 +30,14 @@ def recipe(target: Target, spec: Spec) -> Recipe:
     beside["Supplied.cs"] = (_USINGS + supplied).encode()
     # A `#define` must come before all else, so the first line that is no directive gets the `using`s.
     start = next((child.start_byte for child in syntax.parts(root) if not child.type.startswith("preproc")), 0)
-    files = {_SOURCE: syntax.edited(target.file.text, [syntax.insert(start, _USINGS)]).encode(), **beside}
-    options = *OPTIONS, *flags_for(target, spec), "-main:Counterexample.Harness", "-out:Main.exe", *beside
+    edits = syntax.insert(start, _USINGS), *compiling.safe_swaps(root)
+    files = {compiling.SOURCE: syntax.edited(target.file.text, edits).encode(), **beside}
     settings = {
         "counts": {callee.name: len(callee.parameters) for callee in (function, *function.methods)},
         "stack": spec.memory_limit_mib << 19,
     }
-    compilation = Compilation("csharp", _SOURCE, options)
-    return Recipe("", ("mono", "--debug", "Main.exe"), files, settings=settings, compilation=compilation)
+    compilation = compiling.compilation((*flags_for(target, spec), "-main:Counterexample.Harness", *beside))
+    return Recipe("", compilation.command, files, settings=settings, compilation=compilation)
 
 
 def _offered(target: Target, spec: Spec) -> Iterator[tuple[str, str]]:
