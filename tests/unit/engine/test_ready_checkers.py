@@ -59,6 +59,15 @@ EITHER = (HEIGHTS[0].replace("all of these", "one of the following"), *HEIGHTS[1
 MOST = (*SWAPS[:2], f"{SWAPS[2]}\nHere, M is the maximum number of swaps.", SWAPS[3])
 PAINTING = ("Paint a grid.", "N", "Print it as:\n\nc_11 ... c_1N\n:\nc_N1 ... c_NN\n", ("2", "#.\n.#"))
 LABELLED = ("Name a crate with a string.", "N", "Print the name and its place.", ("2", "ab\n1"), ("3", "c\n2"))
+MESSAGE = (
+    "The towns are numbered from 1 to N. Your town is 1 and mine is N.",
+    GRAPH,
+    "First print k: the minimum number of towns on a valid route. After this, print an example of such a route.",
+    ROUTE[3],
+)
+TOUR = ("The towns are numbered from 1 to N. Find a long route.", *ROUTE[1:])
+PRIMES = ("Split N.", "N", "The first line holds one integer k - maximum possible number of parts.", ("5", "2\n2 3"))
+SHARED = ("Find one longest string that is a subsequence of both s and t.", "s\nt", "Print it.", ("axb\nab", "ab"))
 SQUARE = "4 4\n1 2\n2 4\n1 3\n3 4"
 
 
@@ -93,6 +102,14 @@ SQUARE = "4 4\n1 2\n2 4\n1 3\n3 4"
         (ROUTE, SQUARE, "3\n1 3 4", "3\n1 2 4", RIGHT),
         (ROUTE, SQUARE, "2\n1 4", "3\n1 2 4", WRONG),
         (ROUTE, SQUARE, "5\n1 2 1 3 4", "3\n1 2 4", WRONG),
+        (ROUTE, SQUARE, "3\n4 3 1", "3\n1 2 4", WRONG),
+        (ROUTE, SQUARE, "9\n1 3 4", "3\n1 2 4", OPEN),
+        (MESSAGE, SQUARE, "3\n1 3 4", "3\n1 2 4", RIGHT),
+        (MESSAGE, SQUARE, "3\n4 3 1", "3\n1 2 4", WRONG),
+        (TOUR, SQUARE, "3\n4 3 1", "3\n1 2 4", OPEN),
+        (PRIMES, "9", "3\n3 3 3", "4\n2 2 2 3", WRONG),
+        (SHARED, "ab\nba", "b", "a", RIGHT),
+        (SHARED, "ab\nab", "ba", "ab", WRONG),
         (COURSES, SQUARE, "1 3 2 4", "1 2 3 4", RIGHT),
         (COURSES, SQUARE, "1 2 4 3", "1 2 3 4", WRONG),
         (COURSES, SQUARE, "1 2 4", "1 2 3 4", WRONG),

@@ -44,7 +44,8 @@ class ReadyChecker:
         broken = [rule for rule in rules if not _keeps(rule, given)]
         if complaint := next((rule.complaint for rule in broken if _keeps(rule, own)), ""):
             return Ruling(complaint=complaint)
-        return Ruling(is_right=any(rule.is_the_whole_task and _keeps(rule, own) for rule in rules))
+        is_settled = any(rule.is_the_whole_task and _keeps(rule, own) for rule in rules)
+        return Ruling(is_right=is_settled and self._task.has_the_heading(given))
 
     def _applies(self, rule: Rule, known: Answers) -> bool:
         return rule.is_about_impossible or not self._task.says_impossible(known.answer)

@@ -1,13 +1,16 @@
 """Answers that are a path in the input's graph, or an order that its edges dictate."""
 
 import math
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 from counterexample_orchestrator.oracles.ready_checkers.task import Answers, Rule, Task
 from counterexample_orchestrator.spec import domains
 from counterexample_orchestrator.spec.values import Value
+from counterexample_orchestrator.statement.text import sentences
 
 _PATH = r"(?:path|route)\b"
 _IS_SHORTEST = (
@@ -15,6 +18,21 @@ _IS_SHORTEST = (
 )
 _IS_DIRECTED = r"(?<!un)(?<!bi)(?<!bi-)\bdirect(?:ed|ional)|\bone-way|\bflights?\b"
 _HAS_MORE_RULES = r"\b(?:must (?:not )?(?:visit|pass|avoid)|forbidden|at most|exactly|lexicograph)"
+_FEWEST_ON_IT = rf"\bminimum number of \w+ (?:on|in) (?:\w+ ){{1,2}}{_PATH}"
+_IS_A_JOURNEY = rf"{_PATH}|\b(?:travel|go|get|move|walk|fly)\b"
+_NAMES_ENDS = re.compile(
+    r"\bfrom (?:\w+ ){0,2}?(\w) to (?:\w+ ){0,2}?(\w)\b(?! ?[-+])"
+    r"|\bbetween (?:\w+ ){0,2}?(\w) and (?:\w+ ){0,2}?(\w)\b(?! ?[-+])"
+    r"|\bis (1) and [^.,]{1,40} is ([nN])\.?$"
+)
+
+
+class _Ends(NamedTuple):
+    """Each is a number, or the name of one in the input."""
+
+    start: str
+    end: str
+    is_either_way: bool
 
 
 def rules(task: Task) -> Iterator[Rule]:
@@ -24,15 +42,28 @@ def rules(task: Task) -> Iterator[Rule]:
     if len(edge_lists) != 1:
         return
     edges, is_plain = edge_lists[0], not task.says(_HAS_MORE_RULES)
-    if task.asks_for(rf"(?:\w+ )?{_PATH}"):
+    if task.asks_for(rf"(?:(?:example|instance) of such an? |\w+ )?{_PATH}"):
         is_directed = task.says(_IS_DIRECTED)
         yield Rule(f"it is not a path along {edges}", lambda answers: _cost(edges, is_directed, answers) < math.inf)
-        if task.asks_for(_IS_SHORTEST) and task.says(r"\b(?:from|between) (?:\w+ )?\w (?:to|and) (?:\w+ )?\w\b"):
-            complaint = "it is not a shortest path between the same ends"
-            yield Rule(complaint, partial(_is_shortest, edges, is_directed), is_plain)
+        if ends := _ends(task):
+            yield Rule(f"it does not lead from {ends.start} to {ends.end}", partial(_has_the_ends, ends))
+        if ends and (task.asks_for(_IS_SHORTEST) or task.says(_FEWEST_ON_IT)):
+            yield Rule("it is not a shortest path", partial(_is_shortest, edges, is_directed, ends), is_plain)
     if task.asks_for(r"(?:\w+ )?order(?:ing)?\b") and task.says(r"\b(?:before|prerequisites?|topological)\b"):
         for earlier in (0, 1):
             yield Rule(f"its order breaks one of {edges}", partial(_is_topological, edges, earlier), is_plain)
+
+
+def _ends(task: Task) -> _Ends | None:
+    """A sentence that numbers the nodes from 1 to n says nothing of a path."""
+    for sentence in sentences.split(task.spec.statement.text):
+        is_about_it = sentence.part != "explanation" and not re.search(r"(?i)\bnumbered|\blabel", sentence.text)
+        for found in _NAMES_ENDS.finditer(sentence.text) if is_about_it else ():
+            start, end = filter(None, found.groups())
+            is_known = all(name.isdecimal() or name in task.types for name in (start, end))
+            if is_known and (found[0].startswith("is") or re.search(_IS_A_JOURNEY, sentence.text)):
+                return _Ends(start, end, is_either_way=found[0].startswith("between"))
+    return None
 
 
 def _cost(edges: str, is_directed: bool, answers: Answers, path: Value = None) -> float:
@@ -44,10 +75,15 @@ def _cost(edges: str, is_directed: bool, answers: Answers, path: Value = None) -
     return sum(costs.get(step, math.inf) for step in pairwise(answers.body if path is None else path))
 
 
-def _is_shortest(edges: str, is_directed: bool, answers: Answers) -> bool:
-    path, known = answers.body, answers.known_body
-    has_the_ends = {path[0], path[-1]} == {known[0], known[-1]}
-    return has_the_ends and _cost(edges, is_directed, answers) == _cost(edges, is_directed, answers, known) < math.inf
+def _has_the_ends(ends: _Ends, answers: Answers) -> bool:
+    due = [int(end) if end.isdecimal() else answers.inputs[end] for end in (ends.start, ends.end)]
+    given = [answers.body[0], answers.body[-1]]
+    return given == due or (ends.is_either_way and given[::-1] == due)
+
+
+def _is_shortest(edges: str, is_directed: bool, ends: _Ends, answers: Answers) -> bool:
+    least = _cost(edges, is_directed, answers, answers.known_body)
+    return _has_the_ends(ends, answers) and _cost(edges, is_directed, answers) == least < math.inf
 
 
 def _is_topological(edges: str, earlier: int, answers: Answers) -> bool:

@@ -15,6 +15,10 @@ _OF_BEST_LENGTH = (
     r"|(?:\w+ ){1,2}(?:that has|with|of) (?:the )?(?:longest|shortest|m..imum) (?:possible )?length)"
     r"(?P<is_all>(?: (?:of|in) (?:the |both |two |given |strings? |arrays? |sequences? )*\w*(?: and \w+)?)?\.?$)?"
 )
+_COMMON_TO_BOTH = (
+    r"longest (?:string|sequence|array) (?:that|which) is a (?P<noun>sub(?:sequence|string|array)) of both\b"
+    r"(?P<is_all> (?:\w+ and \w+|\w+)\.?$)?"
+)
 _KINDS: dict[str, tuple[str, Callable[[Sequence[Value]], bool]]] = {
     "palindromic": ("it is not a palindrome", lambda body: body == body[::-1]),
     "increasing": ("it does not increase", lambda body: all(one <= other for one, other in pairwise(body))),
@@ -27,9 +31,10 @@ _Contains = Callable[[Sequence[Value], Sequence[Value]], bool]
 
 def rules(task: Task) -> Iterator[Rule]:
     inputs = task.names(lambda levels: len(levels) == 2)
-    if asked := task.asks_for(_OF_BEST_LENGTH):
+    of_both = task.asks_for(_COMMON_TO_BOTH)
+    if asked := of_both or task.asks_for(_OF_BEST_LENGTH):
         yield Rule("it does not have the best length", lambda answers: len(answers.body) == len(answers.known_body))
-        kinds, noun = (asked["kinds"] or "").lower().split(), (asked["noun"] or "").lower()
+        kinds, noun = ["common"] if of_both else (asked["kinds"] or "").lower().split(), (asked["noun"] or "").lower()
         yield from (Rule(_KINDS[kind][0], partial(_is_of_kind, _KINDS[kind][1])) for kind in kinds if kind in _KINDS)
         if noun in _RELATIONS and (len(inputs) == 1 or (inputs and "common" in kinds)):
             # "Increasing" may or may not allow equal neighbours, so only a strict answer is sure to be right.

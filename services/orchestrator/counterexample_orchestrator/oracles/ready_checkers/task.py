@@ -105,6 +105,12 @@ class Task:
     def drawn_output(self) -> DrawnOutput | None:
         return DrawnOutput.of(self.spec, self.solved_samples)
 
+    def has_the_heading(self, answers: Answers) -> bool:
+        """The rules that judge a body do not see the count or the cost above it."""
+        if not (self.is_program and self._heading_lines):
+            return True
+        return _without_yes(answers.answer)[:1] == _without_yes(answers.known)[:1]
+
     def _body(self, output: str) -> Value:
         lines = _without_yes(output)[self._heading_lines :]
         tokens = [int(token) if _INTEGER.fullmatch(token) else token for line in lines for token in line]

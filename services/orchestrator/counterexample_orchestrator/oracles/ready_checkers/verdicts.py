@@ -13,6 +13,7 @@ _MEASURE = r"(?:number|length|cost|size|sum|value|total|time|distance|score|weig
 _LEADS_WITH_THE_BEST = re.compile(
     rf"(?:\bfirst (?:line|print)[^.]{{0,40}}|^(?:print|output)[^.]{{0,30}}|^let (?:\w be )?)"
     rf"\bthe {_BEST}[^.]{{0,30}}\b{_MEASURE}"
+    rf"|\bfirst (?:line|print)[^.]{{0,60}}\b(?:integer|number) \w ?[-—–:,(]+ ?(?:the )?{_BEST}[^.]{{0,30}}\b{_MEASURE}"
     rf"|^(?:print|output) (?:\w+ ){{0,3}}the {_MEASURE} of (?:\w+ ){{1,4}}(?:{_BEST}|longest|shortest)",
     re.I,
 )
