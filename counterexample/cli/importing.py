@@ -16,17 +16,25 @@ from counterexample.v1.report_pb2 import Report
 if TYPE_CHECKING:
     from counterexample.integrations.problems.parts import Problem
 
-_COMPANION = re.compile(r"companion(?::([0-9]{1,5}))?")
+_COMPANION = re.compile(r"companion(?::[0-9]{1,5})?")
+
+
+def is_url(source: str) -> bool:
+    return bool(re.match(r"https?://", source, re.I))
+
+
+def is_companion(source: str) -> bool:
+    return bool(_COMPANION.fullmatch(source)) and not Path(source).exists()
 
 
 def load(source: str, solution: str | None = None) -> Located:
     """Says on stderr what it found, unless that is one statement."""
-    if re.match(r"https?://", source, re.I):
+    if is_url(source):
         from counterexample.integrations.problems import sites
 
         located = Located(sites.fetch(as_text(source)))
-    elif (port := _COMPANION.fullmatch(source)) and not Path(source).exists():
-        return _from_companion(port[1], Path(solution) if solution else None)
+    elif is_companion(source):
+        return _from_companion(source.partition(":")[2], Path(solution) if solution else None)
     else:
         located = locating.at(Path(source))
     located.problem.attack.package.source = as_text(source)
@@ -35,16 +43,17 @@ def load(source: str, solution: str | None = None) -> Located:
     return located
 
 
-def discover(solution: str) -> Located | None:
+def discover(solution: str, *, is_stated: bool = False) -> Located | None:
+    """`is_stated` says that a site has given the statement, so that a reference with no samples is of use too."""
     try:
-        located = locating.beside(Path(solution))
+        located = locating.beside(Path(solution), needs_samples=not is_stated)
     except InvalidInput as error:
         raise InvalidInput(
             f"{error}. That is among the files beside the solution; --no-import leaves them alone"
         ) from None
     if located:
         _announce(f"Found beside {as_text(solution)}", located.problem)
-        if located.problem.url and not located.problem.attack.HasField("problem"):
+        if located.problem.url and not (is_stated or located.problem.attack.HasField("problem")):
             _say(f"It has no statement, so no bounds are known. To fetch them: --problem {located.problem.url}")
     return located
 
@@ -71,14 +80,14 @@ def save_sample(located: Located, report: Report) -> None:
         Terminal(sys.stderr).error(str(error))
 
 
-def _from_companion(port: str | None, solution: Path | None) -> Located:
+def _from_companion(port: str, solution: Path | None) -> Located:
     """The post has no statement, so that is fetched. Both are kept beside the solution, for the next attack."""
     from counterexample.integrations.problems import companion, sites
 
     if port and int(port) > 65535:
         raise InvalidInput(f"{port} is not a port")
     record = companion.receive(
-        companion.USUAL_PORT if port is None else int(port),
+        int(port or companion.USUAL_PORT),
         lambda bound: _say(
             f"Listening on 127.0.0.1:{bound}. Press Competitive Companion's button on the problem's page."
         ),
@@ -89,15 +98,16 @@ def _from_companion(port: str | None, solution: Path | None) -> Located:
         _say(f"Going on with the samples alone: {error}.")
     content = json.dumps(record).encode()
     problem = samples.from_record("the post", content)
+    _announce("Received", problem)
     if not solution:
-        _announce("Received", problem)
         return Located(problem)
     path = solution.with_suffix(locating.RECORD_ENDING)
     try:
         replace_file(path, content)
     except OSError as error:
         raise InvalidInput(f"cannot write {as_text(str(path))}: {error.strerror}") from None
-    return load(str(path))
+    problem.attack.package.source = as_text(str(path))
+    return Located(problem)
 
 
 def _announce(lead: str, problem: "Problem") -> None:

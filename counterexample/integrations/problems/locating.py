@@ -44,7 +44,7 @@ def at(path: Path) -> Located:
     return Located(problem, path.parent, (path.name,))
 
 
-def beside(solution: Path) -> Located | None:
+def beside(solution: Path, *, needs_samples: bool = True) -> Located | None:
     """Finds the package that holds the solution, or the samples that a contest tool has saved for it.
 
     In a folder with several solutions, only files that are named after this one count.
@@ -64,7 +64,7 @@ def beside(solution: Path) -> Located | None:
     own = [pair for pair in pairs if re.match(rf"(?:[^/]+/)?{stem}(?:[-_./]|(?<!\d)\d)", pair.input, re.I)]
     is_alone = {Path(path).stem for path in files if _is_solution(path)} <= {solution.stem}
     pairs = own or [pair for pair in pairs if is_alone and pair.answer and not records]
-    if not (records or pairs):
+    if needs_samples and not (records or pairs):
         return None
     # CPH leaves its old record behind when a folder is moved.
     chosen = sorted(records, key=lambda path: (folder / path).stat().st_mtime)[-1:]
@@ -73,7 +73,8 @@ def beside(solution: Path) -> Located | None:
     chosen += pages
     if is_alone:
         chosen += [path for path in files if _has_a_role(path, is_stated=bool(pages)) and path != solution.name]
-    return _read(folder, LazyFiles({path: files.entries[path] for path in chosen}), is_one_problem=True)
+    own_files = LazyFiles({path: files.entries[path] for path in chosen})
+    return _read(folder, own_files, is_one_problem=True) if chosen else None
 
 
 def _is_package(folder: Path) -> bool:

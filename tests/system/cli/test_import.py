@@ -16,7 +16,7 @@ from tests.support.terminal import InProcessCli
 
 BUDGET = ("--max-runs", "40", "--max-seconds", "60")
 SAMPLES = {"test/sample-1.in": "3\n5 1 2\n", "test/sample-1.out": "5\n"}
-ORACLE = "def solve(stdin):\n    return str(max(map(int, stdin.split()[1:])))\n\n\nPLAIN_VALUES = True\n"
+ORACLE = "def solve(stdin):\n    return str(max(map(int, stdin.split()[1:])))\n"
 VALIDATOR = "def is_legal(stdin):\n    return '-1' not in stdin.split()\n\n\nNEAR_MISSES = {}\n"
 GUESS = {
     "problem.yaml": "type: interactive",
@@ -97,6 +97,16 @@ def test_samples_beside_a_solution_are_found_and_gain_the_counterexample(served)
     assert "Found beside a/a.py: a folder with a statement, 1 sample and the reference a/brute.py." in done.stderr
     assert "counterexample attack a/a.py --afresh" in done.stdout
     assert [(folder / f"test/sample-2.{ending}").read_text() for ending in ("in", "out")] == ["1\n-1\n", "-1\n"]
+
+
+def test_a_page_from_a_site_is_joined_with_what_lies_beside_the_solution(served, monkeypatch):
+    folder = lay_out(served.folder / "a", SAMPLES | {"a.py": FIRST, "brute.py": RIGHT})
+    with sites() as mirror:
+        monkeypatch.setenv("COUNTEREXAMPLE_SITE_MIRROR", mirror)
+        done = served("attack", "a/a.py", "--problem", RECORD["url"], "--save-sample", "--afresh")
+
+    assert f"counterexample attack a/a.py --problem {RECORD['url']} --afresh" in done.stdout
+    assert (folder / "test/sample-2.in").read_text().startswith("2\n")
 
 
 def test_no_import_leaves_the_samples_alone(served):

@@ -116,4 +116,10 @@ def _is_program(module: Module, statement: str) -> bool:
 def _reference_of_a_program(module: Module) -> Target:
     """A chat's answer to the oracle prompt is a function from the input's text to the output's."""
     function = choose_solution(module, "", None, "") if has_entry(module) and not module.is_program else None
-    return function if function and function.is_plain else Target(module, PROGRAM)
+    # A chat may leave out the line that says so. A file that only defines functions would print nothing as a program.
+    runs_nothing = module.file.language == "python" and not any(
+        statement.calls and not statement.is_definition for statement in module.statements
+    )
+    if function and (function.is_plain or (runs_nothing and len(function.function.parameters) == 1)):
+        return function._replace(is_plain=True)
+    return Target(module, PROGRAM)
