@@ -84,3 +84,9 @@ def test_where_both_give_out_a_promise_that_was_not_read_may_be_why(attack):
     """
     (sentence,) = attack(hungry, hungry, problem)["suspect"]["sentences"]
     assert attack.finding(hungry, hungry, problem, waived=[sentence])["kind"] == "memory"
+
+
+@pytest.mark.parametrize(("mebibytes", "verdict"), [(400, "survived"), (1000, "counterexample")])
+def test_our_default_memory_limit_is_broken_only_by_a_wide_margin(attack, mebibytes, verdict):
+    hungry = f"def f(n: int):\n    return n + (b'\\0' * (({mebibytes} << 20) * (n > 1) + 1))[0]"
+    assert attack(hungry, "def f(n: int): return n", require=["n in (1, 100000)"])["verdict"] == verdict

@@ -1,13 +1,18 @@
 """Whatever the family, an input is valid, and the seed fixes the sequence."""
 
-from itertools import islice, pairwise, product
+from itertools import islice, pairwise, product, takewhile
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from counterexample_orchestrator.execution import wire
+from counterexample_orchestrator.runs.evidence import FEWEST_INPUTS
+from counterexample_orchestrator.search.mending.fitting import fit
 from counterexample_orchestrator.search.plan import Plan
+from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.statement.submission import Submission
+from counterexample_orchestrator.statement.understanding import understand
 from tests.support.specs import spec_of
 
 # Each requirement is also plain Python, which checks the inputs independently of our validator.
@@ -95,3 +100,18 @@ def test_a_costly_requirement_cannot_stall_a_batch():
 def test_a_batch_is_encoded_as_its_inputs_are(inputs):
     domains = spec_of("a: list[str], n: int").allowed.domains
     assert wire.batch_encoder(domains)(inputs) == list(map(wire.encode, inputs))
+
+
+def test_a_programs_first_large_input_waits_for_the_small_ones_that_a_pass_needs():
+    problem = (
+        "Input\nn (1 <= n <= 200000), then n integers a_i (1 <= a_i <= 9).\n"
+    problem += "\nSample Input\n2\n1 2\nSample Output\n3\n"
+    )
+    spec = understand(Submission(TextFile("s.py", "print(input())"), problem=TextFile("p.md", problem)))
+    small = takewhile(lambda batch: not batch.lane.is_large, Plan(spec, [], 0))
+    assert FEWEST_INPUTS <= sum(len(batch.inputs) for batch in islice(small, 50)) < 2 * FEWEST_INPUTS
+
+
+def test_a_claim_about_one_character_is_met_by_setting_it():
+    spec = spec_of("g: list[str]", require=["all(g[i][i] == 'N' for i in range(len(g)))"])
+    assert fit((["ab", "cd"],), spec.allowed) == (["Nb", "cN"],)

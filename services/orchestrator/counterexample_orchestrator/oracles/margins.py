@@ -3,7 +3,8 @@
 from counterexample_orchestrator.spec.spec import Spec
 from counterexample_orchestrator.spec.values import Args
 
-# Each is a multiple of the time limit. The wide one is for a default limit that the user's own reference breaks too.
+# Each is a multiple of a limit. The wide one is for our default memory limit, and for a default time limit that the
+# user's own reference breaks too.
 _USUAL, WIDE = 1.5, 3
 # With no stated limit and no reference, nothing shows that it can be done faster. Sites allow Python about 10 s.
 _LONE = 5

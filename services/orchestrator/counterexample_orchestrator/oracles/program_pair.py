@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -271,6 +272,8 @@ class ProgramPair:
             expected = oracle and stack.enter_context(self._fresh(oracle.code)).submit([request], oracles_seconds)
             plain_only = was_slow and not spec.is_example_sized(args)
             actual = self.replay([*earlier, request], min(due, most_seconds), plain_only=plain_only)
+            if _resource(actual) == "memory" and not (spec.memory_limit_is_stated or spec.is_example_sized(args)):
+                actual = self._with_more_memory([*earlier, request], min(due, most_seconds))
             answer = slow_oracle if slow_oracle and is_answer(actual) else next(expected) if expected else None
             trial = Trial(args, request, actual, answer)
         if self._fast_oracle and len(request) >= self._fast_oracle_from:
@@ -298,6 +301,11 @@ class ProgramPair:
             if is_answer(last) or not (isinstance(fault := read(last), Fault) and fault.resource):
                 return last
         return self._last_outcome(requests, plain or self._code, seconds)
+
+    def _with_more_memory(self, requests: Sequence[bytes], seconds: float) -> RawOutcome:
+        roomy = replace(self._spec, memory_limit_mib=margins.WIDE * self._spec.memory_limit_mib)
+        code = harnessing.harness(roomy.solution, roomy, self._trust_code)
+        return self._last_outcome(requests, code.plain or code, seconds)
 
     def _last_outcome(self, requests: Sequence[bytes], code: Harnessed, seconds: float) -> RawOutcome:
         if isinstance(self.solution, Runner):
@@ -337,7 +345,12 @@ def _least_seconds(size: int) -> float:
 
 
 def gave_out(raw: RawOutcome | None) -> bool:
-    return raw is not None and not is_answer(raw) and isinstance(fault := read(raw), Fault) and bool(fault.resource)
+    return bool(_resource(raw))
+
+
+def _resource(raw: RawOutcome | None) -> str | None:
+    """Returns what the call ran out of, if anything."""
+    return fault.resource if raw and not is_answer(raw) and isinstance(fault := read(raw), Fault) else None
 
 
 def _ran_out_of_time(raw: RawOutcome | None) -> bool:

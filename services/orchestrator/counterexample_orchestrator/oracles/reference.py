@@ -1,6 +1,6 @@
 """Whether the reference can be trusted."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from counterexample.remedies import Remedy
 from counterexample_orchestrator.execution import outcomes
@@ -9,10 +9,11 @@ from counterexample_orchestrator.execution.outcomes import Answer, Outcome, RawO
 from counterexample_orchestrator.execution.runner import refuse_missing_package
 from counterexample_orchestrator.oracles.comparing import Allows, differ, reproduces
 from counterexample_orchestrator.oracles.program_pair import ProgramPair, Trial
+from counterexample_orchestrator.runs import watchdog
 from counterexample_orchestrator.spec.example import UNSTATED, Example
 from counterexample_orchestrator.spec.spec import Spec
 
-_REPEATS = 12
+_REPEATS, _REPEATING_SECONDS = 12, 0.5
 _ASK_AGAIN = f"Run again for another, or {Remedy.ADD_REFERENCE}"
 _MOST_WAITS = 2  # for an example that the reference is slow on
 
@@ -82,13 +83,15 @@ def answers_nothing(spec: Spec, trial: Trial, inputs: int) -> OracleUnreliable:
     )
 
 
-def _again(pair: ProgramPair, trial: Trial, earlier: RawOutcome | None) -> Iterator[RawOutcome]:
-    yield from [] if earlier is None else [earlier]
-    # A large call is slow to repeat.
-    for raw in pair.ask_oracle([trial.request] * (_REPEATS if len(trial.request) < 1000 else 1)):
-        if isinstance(raw, Fault):
-            return
-        yield raw
+def _again(pair: ProgramPair, trial: Trial, earlier: RawOutcome | None) -> list[RawOutcome]:
+    """A reference that is slow, or a call that is large, is repeated less often."""
+    repeats = [] if earlier is None else [earlier]
+    with watchdog.within(_REPEATING_SECONDS):
+        for raw in pair.ask_oracle([trial.request] * (_REPEATS if len(trial.request) < 1000 else 1)):
+            if isinstance(raw, Fault):
+                break
+            repeats.append(raw)
+    return repeats
 
 
 def _outcomes(pair: ProgramPair, examples: list[Example]) -> list[Outcome]:

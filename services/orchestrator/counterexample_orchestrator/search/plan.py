@@ -30,6 +30,7 @@ _BATCH_BY_SCALE = (100, 150, 150, 100, 40, 10)
 # Larger batches cost less for each input, but would make large inputs wait longer for their turn.
 _MOST_GROWTH, _MOST_GROWTH_IF_ALL_SMALL = 4, 10
 _LONGEST_REST = 256
+_SMALL_INPUTS_FIRST, _MOST_EXTRA_ROUNDS = 105, 6
 # A batch is cut to hold about this many parts, where the constraints force every input to be large.
 _PARTS_PER_BATCH = 20_000
 # And to about this much checking, so that the budget is looked at several times a second.
@@ -63,7 +64,7 @@ class Plan:
         self._awaited = awaited
         self._allowed = spec.allowed
         self.has_given_inputs = False
-        self._batches = 0
+        self._batches = self._new_inputs = 0
         self._first_thinning = self._thinning = _THINNING_FOR_PROGRAMS if spec.calling.stdin else 1
         self._has_java = any(target and target.file.runs_on_the_jvm for target in (spec.solution, spec.reference))
         self._seed = seed
@@ -122,6 +123,7 @@ class Plan:
                     if lane.is_open and lane.rests_until <= cycle:
                         yield self._draw(lane, cycle, Random(f"{self._seed}/{cycle}/{turn}{'+' * again}"))
                 if not cycle and turn == self._top_turn:
+                    yield from self._more_small_batches()
                     yield from self.top_batches()
 
     def top_batches(self) -> Iterator[Batch]:
@@ -139,6 +141,7 @@ class Plan:
         self._thinning = _THINNING_FOR_JAVA if self._has_java else 1
 
     def credit(self, batch: Batch, new_inputs: int) -> None:
+        self._new_inputs -= len(batch.inputs) - new_inputs
         batch.lane.dry_draws = 0 if new_inputs or batch.lane.is_selective else batch.lane.dry_draws + 1
         if not new_inputs:
             self.reward(batch, 0, ())
@@ -159,6 +162,12 @@ class Plan:
         """The batch's calls were too slow to finish: its lane sits out, for longer each time."""
         batch.lane.setbacks += 1
         batch.lane.rests_until = batch.cycle + min(4**batch.lane.setbacks, _LONGEST_REST)
+
+    def _more_small_batches(self) -> Iterator[Batch]:
+        """One large input may take seconds, so the small ones that a pass needs come before any."""
+        for turn, lane in enumerate(_MOST_EXTRA_ROUNDS * self._opening[1 : self._top_turn + 1]):
+            if self._new_inputs < _SMALL_INPUTS_FIRST and lane.is_open and not lane.rests_until:
+                yield self._draw(lane, 0, Random(f"{self._seed}/small/{turn}"))
 
     def _opening_lanes(self) -> Iterator[Lane]:
         later = len(self._opening) - self._later_lanes
@@ -207,6 +216,7 @@ class Plan:
                 break
         lane.ended = drawn < wanted and not (lane.is_designed or (lane.is_validated and is_random))
         self.has_given_inputs |= bool(inputs)
+        self._new_inputs += len(inputs)
         work = _STEPS_PER_BATCH + lane.space.steps_spent - last_step
         return Batch(lane, cycle, inputs, max(drawn, work // _STEPS_PER_DRAW))
 

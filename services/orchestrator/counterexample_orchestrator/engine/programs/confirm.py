@@ -10,14 +10,14 @@ from counterexample_orchestrator.engine.programs import notes, order_dependence
 from counterexample_orchestrator.engine.programs.context import SearchContext
 from counterexample_orchestrator.engine.programs.judge import Failure
 from counterexample_orchestrator.engine.programs.shrink_runner import ShrinkRunner
-from counterexample_orchestrator.engine.programs.timing import Slowness, Timing
+from counterexample_orchestrator.engine.programs.timing import Slowness, Timing, regrown
 from counterexample_orchestrator.execution.faults import Fault
 from counterexample_orchestrator.execution.outcomes import is_answer
 from counterexample_orchestrator.oracles import reference
 from counterexample_orchestrator.oracles.program_pair import Trial
+from counterexample_orchestrator.runs import watchdog
 from counterexample_orchestrator.runs.clock import Stopwatch
 from counterexample_orchestrator.search.mending.fitting import fit
-from counterexample_orchestrator.search.stretching import Stretched, size_of
 from counterexample_orchestrator.spec.values import Args
 
 # Past the budget.
@@ -26,8 +26,7 @@ _MOST_NOTES = 5
 _TOO_LARGE_FOR_A_BRUTE_FORCE = 20_000  # bytes
 _MOST_UNREPEATABLE = 3
 _FAR_SMALLER = 8
-_REGROWTH = 1.7
-_SHORTEST_CONFIRMATION = 0.1  # seconds
+_SHORTEST_CONFIRMATION, _STARTING_SECONDS = 0.1, 0.5
 
 
 class ProgramTarget:
@@ -53,9 +52,12 @@ class ProgramTarget:
         return self._largest_unconfirmed > 2 * self._largest_slow_pass
 
     def is_worth_it(self, failure: Failure) -> bool:
-        """One note or suspect is enough for each way of failing."""
+        """One note or suspect is enough for each way of failing, and one suspect in all once the time is up."""
+        if not failure.doubt:
+            return True
         noted = sum(standing == failure.standing for *_, standing in self._noted)
-        return not failure.doubt or (noted < _MOST_NOTES and _topic(failure) not in self._noted)
+        is_too_late = self.suspect and not self._context.budget.seconds_left
+        return not is_too_late and noted < _MOST_NOTES and _topic(failure) not in self._noted
 
     def attempts(self, failure: Failure) -> Iterator[Failure]:
         """Yields the failure for the loop, once a validator has seen it, and again if a second opinion calls for that.
@@ -193,9 +195,11 @@ class ProgramTarget:
         expected = seen.trial.expected
         was_by_fast_oracle = context.pair.rests_on_fast_oracle(seen.trial.request)
         slow_oracle = expected if isinstance(expected, Fault) and size > _TOO_LARGE_FOR_A_BRUTE_FORCE else None
-        was_slow = seen.resource == "time"
-        trial = context.pair.alone(seen.args, slow_oracle=slow_oracle, was_slow=was_slow, most_seconds=most_seconds)
-        if trial.was_cut_short and most_seconds < context.spec.time_limit:
+        was_slow, trial = seen.resource == "time", None
+        # Each program has `most_seconds`, and there may be several runs of each.
+        with watchdog.within(most_seconds + _STARTING_SECONDS):
+            trial = context.pair.alone(seen.args, slow_oracle=slow_oracle, was_slow=was_slow, most_seconds=most_seconds)
+        if not trial or (trial.was_cut_short and most_seconds < context.spec.time_limit):
             self._largest_unconfirmed = max(self._largest_unconfirmed, 0 if seen.is_note else size)
             return None
         if not was_by_fast_oracle:
@@ -228,12 +232,9 @@ class ProgramTarget:
         is_far_smaller = _FAR_SMALLER * length < len(start.trial.request) or length < 1000
         if last.is_note or not is_far_smaller:
             return []
-        # Exponential code has shrunk to where it just overruns that limit, and needs some of its size back.
-        size, space = size_of(last.args), self._context.spec.narrowest_space(last.args)
-        regrown = Stretched(last.args, space, "stretch").at(round(_REGROWTH * size))
         fallback = trail.steps[1:2] if self._slowness and self._slowness.smaller else []
-        if regrown and size < size_of(regrown) < size_of((*fallback, start)[0].args):
-            fallback.insert(0, self._with_args(last, regrown))
+        if args := regrown(self._context.spec, last.args, (*fallback, start)[0].args):
+            fallback.insert(0, self._with_args(last, args))
         return fallback if self._slowness else [last, *fallback]
 
     def _levelled(self, start: Failure) -> list[Failure]:

@@ -36,7 +36,7 @@ if TYPE_CHECKING:  # It loads pydantic.
 # A batch is given up after this many calls that overran, died or could not be confirmed.
 _MOST_STRIKES = 3
 _SLOW_CLAIMS_PER_CYCLE = 3
-_TOP_SECONDS = 1
+_TOP_SECONDS = _SLOW_START_SECONDS = 1
 _TRIALS_FOR_A_QUICK_FORM = 30
 # The guide keeps hundreds of inputs and many variants of each, which larger ones would fill the memory with.
 _MOST_LEARNT_BYTES = 50_000
@@ -151,6 +151,8 @@ class ProgramSearch:
             if counts.runs_left <= 0:
                 return pb.STOP_REASON_MAX_RUNS
             self._speed_up(cycle)
+            if not cycle and self._context.budget.seconds_used > _SLOW_START_SECONDS:
+                pair.spread(solution_too=False)
             self._family = work.batch.lane.family
             results = pair.probe(work.requests[: counts.runs_left], is_large=work.batch.lane.is_large, quickly=True)
             is_last = len(work.requests) > counts.runs_left

@@ -13,6 +13,7 @@ from counterexample_orchestrator.search.families.growth import Growth
 from counterexample_orchestrator.search.growth_patterns import GrowthPattern
 from counterexample_orchestrator.search.stretching import Stretched, size_of
 from counterexample_orchestrator.spec.domains import MAX_LENGTH
+from counterexample_orchestrator.spec.spec import Spec
 from counterexample_orchestrator.spec.values import Args
 
 _SECONDS, _LONGEST_CALL = 2.5, 0.6
@@ -23,6 +24,7 @@ _MOST_CLOSE_CALLS = 2
 # A shrunk timeout is aimed this far past the limit, so that it repeats on a faster machine.
 _TIMES_THE_LIMIT = 20
 _WORTH_CONFIRMING = 0.8  # of the size
+_REGROWTH = 1.7
 _FLATTEST_POWER, _STEEPEST_POWER, _LARGEST_IF_EXPONENTIAL = 0.25, 4.5, 2000
 
 
@@ -73,6 +75,13 @@ class Timing:
             if seconds and seconds > spec.time_limit:
                 self._close_calls_left = 0
                 self._context.reporter.note(notes.close_call(spec, args, seconds))
+
+
+def regrown(spec: Spec, shrunk: Args, larger: Args) -> Args | None:
+    """Exponential code shrinks to where it just overruns the search's short limit, and needs some of its size back."""
+    size = size_of(shrunk)
+    args = Stretched(shrunk, spec.narrowest_space(shrunk), "stretch").at(round(_REGROWTH * size))
+    return args if args and size < size_of(args) < size_of(larger) else None
 
 
 def _power(points: Sequence[pb.Measurement]) -> float:

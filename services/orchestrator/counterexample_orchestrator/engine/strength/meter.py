@@ -23,7 +23,7 @@ _TRACED_AT_ONCE = 300
 _SCORING_SHARE, _MOST_SCORING_SECONDS = 0.2, 30.0
 # Each part of the assessment has this long after the search. The mutants also have what it left of its budget.
 _BOX_SECONDS, _TRACING_SECONDS, _MUTATION_SECONDS = 0.4, 0.8, 1.5
-_LEAST_SHARE = 0.15
+_LEAST_SHARE = 0.05
 _CYCLES_BEFORE_SCORING = 3
 _MOST_LINES, _LONGEST_LINE = 50, 200
 
