@@ -103,10 +103,8 @@ def test_a_batch_is_encoded_as_its_inputs_are(inputs):
 
 
 def test_a_programs_first_large_input_waits_for_the_small_ones_that_a_pass_needs():
-    problem = (
-        "Input\nn (1 <= n <= 200000), then n integers a_i (1 <= a_i <= 9).\n"
+    problem = "Input\nn (1 <= n <= 200000), then n integers a_i (1 <= a_i <= 9).\n"
     problem += "\nSample Input\n2\n1 2\nSample Output\n3\n"
-    )
     spec = understand(Submission(TextFile("s.py", "print(input())"), problem=TextFile("p.md", problem)))
     small = takewhile(lambda batch: not batch.lane.is_large, Plan(spec, [], 0))
     assert FEWEST_INPUTS <= sum(len(batch.inputs) for batch in islice(small, 50)) < 2 * FEWEST_INPUTS

@@ -331,7 +331,9 @@ def test_a_row_that_repeats_a_name_falls_back_on_a_guess():
 
 LIST, WORD = "N\nA_1 A_2 ... A_N", "S"
 QUERIES = "Q\nquery_1\n:\nquery_Q\n\nEach query is one of these:\n\n1 x\n\n2\n"
-PAIRS = "N\nX_1 Y_1\n:\nX_N Y_N"
+TWO_KINDS = QUERIES.replace("\n2\n", "\n2 x\n")
+ALIKE_QUERIES = "Q\nquery_1\n:\nquery_Q\n\nEach query is in this format:\n\nh_1 h_2\n"
+PAIRS, GRAPH = "N\nX_1 Y_1\n:\nX_N Y_N", "N M\nu_1 v_1\n:\nu_M v_M"
 
 
 @pytest.mark.parametrize(
@@ -347,8 +349,23 @@ PAIRS = "N\nX_1 Y_1\n:\nX_N Y_N"
         ("X_i \\in \\{1,2\\}", PAIRS, "1\n2 9", ["1\n3 9"]),
         ("The sequence B is non-decreasing.", "N\nb_1 ... b_N", "2\n1 1", ["2\n2 1"]),
         ("(A_1,A_2,\\ldots,A_N) contains 1,2,\\ldots,N exactly once each.", LIST, "2\n2 1", ["2\n2 2"]),
-        ("G is connected.", "N M\nu_1 v_1\n:\nu_M v_M", "3 2\n1 2\n2 3", ["3 1\n1 2"]),
+        ("G is connected.", GRAPH, "3 2\n1 2\n2 3", ["3 1\n1 2"]),
         ("1 \\leq A_1 < A_2 < \\dots < A_N < S \\leq 99", "N S\nA_1 ... A_N", "1 5\n4", ["1 5\n5", "2 5\n1 5"]),
+        ("1 \\le A_1 < A_2 < \\dots < A_N = S", "N S\nA_1 ... A_N", "2 5\n1 5", ["2 5\n1 4", "2 5\n5 5"]),
+        ("B and G are different integers between 1 and 9.", "B G", "1 2", ["2 2", "0 2"]),
+        ("There is an i such that A_i \\geq 1.", LIST, "2\n0 3", ["2\n0 0"]),
+        ("There is exactly one i such that B+G=A_i.", "N B G\nA_1 ... A_N", "2 1 2\n3 4", ["2 1 2\n3 3", "1 1 1\n3"]),
+        ("For each 1 \\leq i \\leq N, there is j such that Y_j = i.", PAIRS, "2\n5 2\n5 1", ["2\n1 2\n2 2"]),
+        ("A contains at least one occurrence of each of 1, 2, \\ldots, N.", LIST, "2\n2 1", ["2\n1 1"]),
+        ("The degree of each vertex in the graph is at most 2.", GRAPH, "3 2\n1 2\n2 3", ["4 3\n1 2\n1 3\n4 1"]),
+        ("The graph is simple: it has no self-loops.", GRAPH, "3 2\n1 2\n2 3", ["2 1\n1 1"]),
+        ("B is an N-digit positive integer.", "N\nB", "2\n41", ["2\n04", "2\n4x"]),
+        ("1 \\leq B < 10^{200000}", "B", "41", ["0", "04", "4x"]),
+        ("1 \\le K \\le \\lceil \\frac{N}{2} \\rceil", "N K", "3 2", ["4 3"]),
+        ("There are K apples or more. That is, \\sum_{i=1}^N A_i \\geq K.", "N K\nA_1 ... A_N", "1 2\n2", ["1 2\n1"]),
+        ("1 \\le h_1 \\le h_2 \\le 9", ALIKE_QUERIES, "2\n1 2\n5 5", ["2\n1 2\n6 5", "3\n1 2\n1 2\n1 10"]),
+        ("In a query of type 2, 1 \\le x \\le 3.", TWO_KINDS, "2\n1 9\n2 3", ["1\n2 4"]),
+        ("For a query of the second kind:\n1 \\le x \\le 3", TWO_KINDS, "2\n1 9\n2 3", ["1\n2 4"]),
         ("S is hot or cold.", WORD, "hot", ["warm"]),
         ("There is at least one query of the second type.", QUERIES, "2\n1 5\n2", ["1\n1 5"]),
         ("X and Y are permutations of (1, 2, \\dots, N).", PAIRS, "2\n1 2\n2 1", ["2\n1 2\n2 2", "1\n1 2"]),

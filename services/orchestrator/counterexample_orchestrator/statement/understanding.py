@@ -26,7 +26,7 @@ from counterexample_orchestrator.statement.partial_spec import Material, Outline
 from counterexample_orchestrator.statement.quotes import overlaps
 from counterexample_orchestrator.statement.shared_structures import Evidence
 from counterexample_orchestrator.statement.submission import Submission, apply_spec_file
-from counterexample_orchestrator.statement.text import answers, reader, stated_limits
+from counterexample_orchestrator.statement.text import answers, query_kinds, reader, stated_limits
 from counterexample_orchestrator.statement.text.reader import Reading
 
 DEFAULT_TIME_LIMIT = 2.0
@@ -227,7 +227,7 @@ def _read_statement(texts: list[str], outline: Outline, has_statement: bool) -> 
 
     def examples_allow(text: str) -> bool:
         try:
-            Expression(expressions.parse(text), outline.scope.types)
+            Expression(query_kinds.unmarked(text)[1], outline.scope.types)
             conditions = [Expression(expressions.parse(lifted), whole.names) for lifted in outline.lift(text)]
         except InvalidInput:
             return False

@@ -4,8 +4,9 @@ import ast
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import accumulate, chain, islice
+from operator import getitem
 from typing import NamedTuple
 
 from counterexample_orchestrator.spec import domains
@@ -77,25 +78,33 @@ def _read(condition: Expression, parameters: tuple[str, ...]) -> _Claim | None:
 
 
 def _set_members(claim: _Claim, variables: dict[str, Value], space: Space) -> None:
-    variables[claim.parameter] = deepcopy(variables[claim.parameter])
     levels = domains.nesting(space.domains[space.names.index(claim.parameter)])
+    variables[claim.parameter] = deepcopy(variables[claim.parameter])
     fits = domains.checker(levels[len(claim.indices)] if len(claim.indices) < len(levels) else domains.Unknown())
     for scope in islice(_scopes(claim.loops, dict(variables)), _MOST_MEMBERS):
         if claim.test.holds(scope):
             continue
-        *path, last = (index.evaluate(scope) for index in claim.indices)
-        row = variables[claim.parameter]
-        for index in path:
-            row = row[index]
-        before = row[last]
+        path = [index.evaluate(scope) for index in claim.indices]
+        before = reduce(getitem, path, variables[claim.parameter])
         limits = [limit.evaluate(scope) for limit in claim.limits]
         limits.sort(key=lambda limit: abs(limit - before) if is_number(limit) else 0)
         near = ((limit, limit + 1, limit - 1) if is_number(limit) else (limit,) for limit in limits)
         # Wrapping keeps the members spread, where taking the limit would make every `p[i] < i` a chain.
         wrapped = [before % limit for limit in limits if type(limit) is int is type(before) and before >= limit > 0]
-        for row[last] in filter(fits, chain(wrapped, *near)):
+        for member in filter(fits, chain(wrapped, *near)):
+            variables[claim.parameter] = scope[claim.parameter] = _with_member(variables[claim.parameter], path, member)
             if claim.test.holds(scope):
                 break
+
+
+def _with_member(whole: Value, path: list[int], member: Value) -> Value:
+    """A list is changed in place, and a string is made anew."""
+    at, *rest = path
+    part = _with_member(whole[at], rest, member) if rest else member
+    if isinstance(whole, str):
+        return whole[:at] + part + whole[at:][1:]
+    whole[at] = part
+    return whole
 
 
 def _scopes(loops: list[tuple[str, Expression]], scope: dict[str, Value]) -> Iterator[dict[str, Value]]:

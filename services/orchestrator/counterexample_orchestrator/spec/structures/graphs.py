@@ -28,6 +28,10 @@ def has_no_repeated_edges(edges: Edges, directed: bool = False) -> bool:
     return len({_ends(edge, directed) for edge in edges}) == len(edges)
 
 
+def has_degrees_up_to(edges: Edges, most: int) -> bool:
+    return max(Counter(end for edge in edges for end in edge[:2]).values(), default=0) <= most
+
+
 def is_acyclic(edges: Edges) -> bool:
     successors = defaultdict[int, list[int]](list)
     for start, end, *_ in edges:
@@ -131,12 +135,22 @@ def _without_repeats(_: Domain, edges: Edges, directed: bool = False) -> list[Va
     return list({_ends(edge, directed): edge for edge in edges}.values())
 
 
+def _with_small_degrees(_: Domain, edges: Edges, most: int) -> list[Value]:
+    kept, degrees = [], Counter[int]()
+    for edge in edges:
+        if max(degrees[end] + edge[:2].count(end) for end in edge[:2]) <= most:
+            degrees.update(edge[:2])
+            kept.append(edge)
+    return kept
+
+
 STRUCTURES = (
     Structure(is_connected, "is_connected(n, edges, first): the undirected edges join all n nodes", _connected, 1),
     Structure(is_reachable, "is_reachable(edges, start, end, directed): a path leads from start to end", _with_path),
     Structure(
         reaches_all, "reaches_all(n, edges, start, first): directed paths lead from start to all", _reaching_all, 1
     ),
+    Structure(has_degrees_up_to, "has_degrees_up_to(edges, most): no node is on more edges", _with_small_degrees),
     Structure(is_acyclic, "is_acyclic(edges): the directed edges form no cycle", _acyclic),
     Structure(
         has_no_repeated_edges,

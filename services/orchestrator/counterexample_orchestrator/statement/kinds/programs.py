@@ -48,6 +48,7 @@ def outline(material: Material) -> Outline:
         rows=scope.rows,
         sizes=said.lengths(scope.types),
         first_indices=said.first_indices,
+        kinds_of_query=scope.kinds_of_query,
         queries_share_fields=scope.queries_share_fields,
     )
     invariants = partial(_invariants, scope, [example.args for example in examples], material.texts)

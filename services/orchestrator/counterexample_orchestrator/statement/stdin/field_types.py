@@ -17,6 +17,8 @@ _MOST_LISTS = 5
 _A_STRING = (
     r"\b@(?:_\S+)?(?:(?:,| and|, and) [A-Z]\S*)* (?:is|are) (?:an? |each )?(?:[\w-]+ ){0,2}strings?\b"
     r"|\bstrings? @(?:\b|_)|\b@(?:_\S+)? consists? of\b"
+    # A number that is counted in digits is far too long to be drawn as an integer.
+    r"|\b@(?:(?:,| and) \w)? (?:is|are|has) (?:an? )?[A-Z][- ]digit|\b@(?:, ?\w)? ?(?:<|\\lt) ?10(?:\^\{?|\*\*)\d{4}"
 )
 
 

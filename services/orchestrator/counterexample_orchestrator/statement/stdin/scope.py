@@ -10,6 +10,7 @@ from counterexample_orchestrator.spec.rows import Rows
 from counterexample_orchestrator.spec.values import Args, Value
 from counterexample_orchestrator.statement.stdin import layout
 from counterexample_orchestrator.statement.stdin.layout import Block, Repeat
+from counterexample_orchestrator.statement.text import query_kinds
 
 
 class Level(NamedTuple):
@@ -76,20 +77,26 @@ class Scope:
         }
 
     @property
+    def kinds_of_query(self) -> set[int | str]:
+        return {tag for level in self.levels if (tag := layout.tag_of(level.block)) is not None}
+
+    @property
     def queries_share_fields(self) -> bool:
         fields = {name for names in self.rows.values() for name in names}
         return any(layout.tag_of(level.block) is not None and fields & level.own.keys() for level in self.levels)
 
     def lift(self, expression: str) -> list[str]:
         """Empty if its names never meet, as do those of two kinds of query."""
-        totals = _Totals(self)
-        tree = totals.visit(expressions.parse(expression))
-        claim = ast.unparse(tree).replace(" ** ", "**") if totals.found else expression
-        return [level.each(claim) for level in self.homes(tree)]
+        totals, (kinds, tree) = _Totals(self), query_kinds.unmarked(expression)
+        tree = totals.visit(tree)
+        claim = ast.unparse(tree).replace(" ** ", "**") if totals.found or kinds else expression
+        meant = (level for level in self.homes(tree) if not kinds or layout.tag_of(level.block) in (None, *kinds))
+        return [level.each(claim) for level in meant]
 
     def of_one_case(self, expression: str) -> str:
         """Undoes `lift` for a claim about every test case. It is empty for any other claim about their list."""
-        tree, lists = expressions.parse(expression), self._everything - self.types.keys()
+        (kinds, tree), lists = query_kinds.unmarked(expression), self._everything - self.types.keys()
+        expression = ast.unparse(tree) if kinds else expression
         match tree:
             case ast.Call(ast.Name("all"), [ast.GeneratorExp(claim, [ast.comprehension(fields, ast.Name(name), [])])]):
                 if name in lists and _free_names(fields) <= self.types.keys():

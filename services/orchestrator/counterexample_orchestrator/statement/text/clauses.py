@@ -17,7 +17,7 @@ from counterexample_orchestrator.statement.text.typography import QUOTED
 _LONGEST = 400
 _MOST_CLAUSES = 4
 _MOST_ATTEMPTS = 60
-_JOINTS = re.compile(rf"{QUOTED}|((?<! )[.;] |,? and |, (?:where )?| where )")
+_JOINTS = re.compile(rf"{QUOTED}|((?<! )[.;:] |,? and |, (?:where )?| where )")
 _WORD_ENDS = re.compile(r"(?<=\S)(?=[\s,)]|$)|(?<=[(-])")
 
 
@@ -49,7 +49,7 @@ def describe(subject: ast.expr, description: str, context: Context) -> list[str]
 
 
 def _endings(text: str) -> list[str]:
-    bare = re.sub(r"[.,;:]$", "", text).strip()
+    bare = re.sub(r"[.,;:]$|, and$", "", text).strip()
     return [bare, text] if text.endswith(" .") or text.endswith("..") else [bare]
 
 
@@ -121,10 +121,12 @@ class _Reader:
         raise NotUnderstood
 
     def _with_subject(self, first: str, rest: str) -> str:
-        """In "a is sorted, and so is b" the second clause borrows a description, and "them" a subject."""
+        """In "a is sorted, and so is b" the second clause borrows a description, and "it" or "them" a subject."""
         same, verb = re.fullmatch(r"so (?:is|are|does|do) (.+)", rest), phrases.word("verb").search(first)
         if verb and (theirs := re.fullmatch(r"(?:(none)|each|all) of them (?:is|are) (.+)", rest)):
             return f"{first[: verb.start()]} are {'not ' if theirs[1] else ''}{theirs[2]}"
+        if verb and rest.startswith("it "):
+            return first[: verb.start()] + rest.removeprefix("it")
         return f"{same[1]}{first[verb.start() :]}" if same and verb else rest
 
     def _clause(self, text: str) -> list[str]:
@@ -188,10 +190,12 @@ def _promise(description: str) -> list[str]:
 
 
 def _among_themselves(about: list[ast.expr], description: str, context: Context) -> list[str]:
-    """Reads the descriptions that relate their subjects to one another."""
+    """Reads the descriptions that begin by relating their subjects to one another: "are different primes"."""
     are_single = not any(domains.has_nodes(parts.domain_of(one, context.types)) for one in about)
     for phrase in phrases.rows("relations") if are_single and "_member" not in ast.unparse(about[0]) else ():
-        if phrase.pattern.fullmatch(description):
+        found = phrase.pattern.match(description)
+        if found and re.match(r"$| (?!from\b|to\b|as\b)", description[found.end() :]):
             pairs = [(one, other) for at, other in enumerate(about) for one in about[at + 1 :]]
-            return [claim for one, other in pairs for claim in meanings.relate(phrase.meaning, one, other, context)]
+            related = [claim for one, other in pairs for claim in meanings.relate(phrase.meaning, one, other, context)]
+            return related + [claim for one in about for claim in describe(one, description[found.end() :], context)]
     return []

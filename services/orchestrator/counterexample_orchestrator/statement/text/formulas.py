@@ -119,7 +119,9 @@ class _ToSyntax(Transformer[Token, Any]):
         match function, arguments:
             case "floor", [ast.BinOp(left, ast.Div(), right)]:
                 return ast.BinOp(left, ast.FloorDiv(), right)
-            case "floor", _:
+            case "ceil", [ast.BinOp(left, ast.Div(), right)]:
+                return ast.UnaryOp(ast.USub(), ast.BinOp(ast.UnaryOp(ast.USub(), left), ast.FloorDiv(), right))
+            case "floor" | "ceil", _:
                 raise NotUnderstood
         return call(str(function), *arguments)
 

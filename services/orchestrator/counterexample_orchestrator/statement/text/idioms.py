@@ -56,6 +56,14 @@ def ascending(member: ast.expr, types: Types, function: str = "is_sorted") -> as
     return call(function, items(member, types))
 
 
+def covering(member: ast.expr, first: ast.expr, last: ast.expr, types: Types) -> ast.expr:
+    """`member` is as for `ascending`."""
+    free = parts.indices(member)
+    if len(free) == 1 and (columns := _columns(member, free[0])):
+        return call("covers", columns[0], first, last, ast.Constant(columns[1][0]))
+    return call("covers", items(parts.numbers(member, types), types), first, last)
+
+
 def items(node: ast.expr, types: Types) -> ast.expr:
     """The list, where a sentence names its numbers or strings."""
     domain = parts.domain_of(node, types)

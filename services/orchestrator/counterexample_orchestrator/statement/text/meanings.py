@@ -65,7 +65,7 @@ def _values(text: str) -> Iterator[Value]:
     listed = re.sub(r"^[\[{](.*)[\]}]$", r"\1", text) if len(text) > 2 else text
     if text.startswith("[") and len(listed.split(",")) == 2 and not re.search("['\"]", listed):
         raise NotUnderstood  # "In [0, 9]" is a range.
-    for piece in re.split(r",? (?:or|and) ?|, ?(?=\S)", listed) if len(text) > 3 else [listed]:
+    for piece in re.split(r",? (?:or|and) ?|, ?(?=\S)", listed) if len(text) > 3 or text[1:2] == "," else [listed]:
         piece = re.sub(r"(?<=[\d'])'?s$", "", piece.strip())
         try:
             yield piece if len(piece) == 1 and not piece.isdigit() else literals.parse(piece)
@@ -293,6 +293,7 @@ _ON_PARTS: dict[str, Callable[[ast.expr, parts.Types], ast.expr]] = {
 }
 _IN_CONTEXT: dict[str, Callable[..., ast.expr]] = {
     "one_of": _one_of,
+    "covering": lambda context, member, first, last: idioms.covering(member, first, last, context.types),
     "cell_value": _cell_value,
     "within": _within,
     "field": _field,

@@ -1,9 +1,9 @@
 """Accounting for every sentence of a statement: it is enforced, it restricts nothing, or it is unread."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from counterexample.errors import InvalidInput
@@ -14,6 +14,7 @@ from counterexample_orchestrator.spec.understood import ANSWER, Promise, Status
 from counterexample_orchestrator.statement.text import (
     clauses,
     phrases,
+    query_kinds,
     renaming,
     running_text,
     sentences,
@@ -43,6 +44,8 @@ class Names(NamedTuple):
     rows: Mapping[str, Sequence[str]] = {}
     sizes: Mapping[str, str] = {}
     first_indices: Mapping[str, int] | None = None
+    # The first tokens that tell its kinds of query apart.
+    kinds_of_query: Collection[int | str] = ()
     # A kind of query has a variable with the name of one of those fields.
     queries_share_fields: bool = False
 
@@ -77,7 +80,7 @@ def read(statement: str, names: Names, examples_allow: Callable[[str], bool], *,
         symbols.add_fields(owner, list(fields))
     allows = cache(lambda expression: examples_allow(renaming.rename(expression, to_code)))
     text = " ".join(sentence.text for sentence in found if sentence.part != "explanation")
-    reader = _Reader(statement, found, Context(symbols, text, allows, names.methods))
+    reader = _Reader(statement, found, Context(symbols, text, allows, names.methods), names.kinds_of_query)
     reader.read(heeds_cues=not is_aside)
     constraints = [
         Constraint(renaming.rename(expression, to_code), "statement", quote)
@@ -96,11 +99,14 @@ def read(statement: str, names: Names, examples_allow: Callable[[str], bool], *,
 
 
 class _Reader:
-    def __init__(self, statement: str, found: list[Sentence], context: Context) -> None:
+    def __init__(self, statement: str, found: list[Sentence], context: Context, kinds: Collection[int | str]) -> None:
         self.found: dict[tuple[str, str], None] = {}  # each expression with its quote, in order
         self.statuses: dict[str, Status] = {}
         self.powers = Powers(statement, self._is_size, context.symbols.knows)
         self._sentences, self._context = found, context
+        self._kinds = kinds
+        # These were named last by a line such as "For a query of the first kind:".
+        self._kinds_above: tuple[int, ...] = ()
         self._definitions = Definitions(context)
         self._has_list = any(sentence.part == "constraints" for sentence in found)
         is_program = context.symbols.first_indices is not None
@@ -110,13 +116,15 @@ class _Reader:
     def read(self, *, heeds_cues: bool) -> None:
         self._definitions.learn(self._sentences)
         unexplained: dict[Sentence, str] = {}
-        for sentence in self._sentences:
+        for previous, sentence in zip([None, *self._sentences], self._sentences, strict=False):
             if len(self.found) > 10 * MAX_CONSTRAINTS:
                 raise InvalidInput(f"the statement has more than {MAX_CONSTRAINTS} constraints")
             self._add(self._definitions.implied.get(sentence, ()), sentence)
             is_read = True
-            if self._is_listed(sentence):
-                is_read = sentence in self._definitions.spent or self._constraint(sentence.text, sentence)
+            if previous and self._restates(previous, sentence):
+                self.statuses[previous.quote] = "restricts_nothing"
+            elif self._is_listed(sentence):
+                is_read = sentence in self._definitions.spent or self._listed(sentence)
             elif promise := self._promise(sentence):
                 is_read = self._constraint(promise["said"], sentence)
                 unexplained[sentence] = self._running_text(sentence, sentence.text[: promise.start()])
@@ -128,6 +136,33 @@ class _Reader:
         for sentence, words in unexplained.items():
             if heeds_cues and self._has_cue(sentence, words):
                 self.statuses[sentence.quote] = "unread"
+
+    def _restates(self, previous: Sentence, sentence: Sentence) -> bool:
+        """ "That is, ..." stands for the sentence before it, if that was unread and this is read whole."""
+        said = re.fullmatch(rf"(?i){phrases.word('restating').pattern},? (.+)", sentence.text)
+        if not said or self.statuses[previous.quote] != "unread" or sentence.part != "constraints":
+            return False
+        before = len(self.found)
+        return self._constraint(said[1], sentence) and len(self.found) > before
+
+    def _listed(self, sentence: Sentence) -> bool:
+        kinds, rest = query_kinds.split(sentence.text, self._kinds)
+        if not rest:
+            self._kinds_above = kinds
+            return True
+        if kinds and self._of_kinds(kinds, rest, sentence):
+            return True
+        # Where such a line's items end is not known, so each is taken for every kind if the examples allow that.
+        return self._constraint(sentence.text, sentence) or self._of_kinds(self._kinds_above, rest, sentence)
+
+    def _of_kinds(self, kinds: tuple[int, ...], text: str, sentence: Sentence) -> bool:
+        mark = partial(query_kinds.marked, kinds)
+        context = self._context._replace(examples_allow=lambda found: self._context.examples_allow(mark(found)))
+        with suppress(NotUnderstood):
+            if kinds and context.allows(found := clauses.read(self.powers.restore(text), context)):
+                self._add(map(mark, found), sentence)
+                return True
+        return False
 
     def _is_listed(self, sentence: Sentence) -> bool:
         if re.match(r"(?i)print\b|for (?:the |each )?quer(?:y|ies) (?:of (?:the )?)?type[^<>=]*$", sentence.text):

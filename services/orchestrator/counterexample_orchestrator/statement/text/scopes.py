@@ -21,24 +21,25 @@ _GUARDED = (
     re.compile(r"(?P<guard>.+?) implies (?P<claim>.+)"),
 )
 _INDEX_RANGE = r"[i-l] ?= ?\d, ?(?:\d, ?)*\.\.\.,? ?[\w+-]+|[\w ]*<=? ?[i-l](?:(?:, ?| ?<=? ?)[i-l])* ?<=?[\w +-]+"
-_EVERY_INDEX = (
-    rf"for (?:all|every|each|any) (?:{_INDICES}(?: \((?:{_INDEX_RANGE})\))?|{_INDEX_RANGE})"
-    rf"|\( ?(?:{_INDEX_RANGE})(?:, ?(?:{_INDEX_RANGE}))* ?\)"
-)
+_INDEX_RANGES = rf"\( ?(?:{_INDEX_RANGE})(?:, ?(?:{_INDEX_RANGE}))* ?\)"
+_EVERY_INDEX = rf"for (?:all|every|each|any) (?:{_INDICES}(?: \((?:{_INDEX_RANGE})\))?|{_INDEX_RANGE})"
 
 
 def formula(text: str, context: Context) -> list[str]:
     """Raises NotUnderstood."""
     with suppress(NotUnderstood):
         return context.formula(text)
-    splits = filter(None, (pattern.fullmatch(text) for pattern in _GUARDED))
+    splits: Iterator[re.Match[str]] = filter(None, (pattern.fullmatch(text) for pattern in _GUARDED))
+    # A query's field may be called i, and then the i of `a_i (1 <= i <= n)` is another.
+    if any(re.search(rf"_{letter}\b|\[{letter}\]", text) for letter in "ijk" if letter in context.types):
+        splits = (split for split in splits if not re.fullmatch(_INDEX_RANGE, split["guard"].strip()))
     return context.best(partial(_guarded, split["claim"], split["guard"], context) for split in splits)
 
 
 def without_scope(text: str) -> str:
     """Drops "for each query" and the like. That only makes the claim stronger, and the examples must bear it out."""
     scope = rf"(?:{phrases.word('everywhere').pattern}|{_EVERY_INDEX})"
-    return re.sub(rf"(?i)^{scope}[,:]? |[.,]? {scope}$| ?\((?:{_INDEX_RANGE})\)", "", text)
+    return re.sub(rf"(?i)^{scope}[,:]? |[.,]? {scope}$|[.,]? ?{_INDEX_RANGES}$| ?{_INDEX_RANGES}", "", text)
 
 
 def _guarded(claim: str, guard: str, context: Context) -> list[str]:

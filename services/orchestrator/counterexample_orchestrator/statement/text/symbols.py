@@ -157,6 +157,10 @@ class _Resolver:
             places = symbols.fields[key]
             self.choices.append(list(places))
             owner = self._owner if self._owner in places else next(iter(places))
+            # Where a row has `h_1 h_2`, those are not the h of the first two rows.
+            is_in_the_row = is_list and not domains.is_text(symbols.types[parameter or ""]) and len(indices) == 1
+            if is_in_the_row and symbols.first_indices is not None and isinstance(indices[0], ast.Constant):
+                indices = [ast.Name("i"), *indices]
             row = self._indexed(ast.Name(owner), name, indices[:1] or [ast.Name("i")], is_subscript)
             return self._indexed(ast.Subscript(row, ast.Constant(places[owner])), "", indices[1:], is_subscript)
         if not indices and not is_own and (text := symbols.sizes.get(name) or symbols.parts.get(key)):

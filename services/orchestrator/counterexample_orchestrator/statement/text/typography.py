@@ -39,7 +39,8 @@ _RULES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (rf"\\(?:text\w{{0,2}}|math\w{{2,3}}|operatorname) ?{_BRACED}", r"\1"),
     (r"\\[lr]brace ?", lambda found: "{" if found[0][1] == "l" else "}"),
     (r"⌊|\\lfloor ?", "floor("),
-    (r"⌋| ?\\rfloor", ")"),
+    (r"⌈|\\lceil ?", "ceil("),
+    (r"[⌋⌉]| ?\\r(?:floor|ceil)", ")"),
     (r" ?(?:⇒|⟹|\\implies|\\Rightarrow|\\Longrightarrow|(?<=j )\\to(?![a-z])) ?", " implies "),
     (r" ?(?:∉|\\notin(?![a-z])|\\not ?\\in(?![a-z])) ?", " is not in "),
     (r"≡|\\equiv", "="),
@@ -86,6 +87,8 @@ _LAST = r"(?:_?[A-Za-z\d]\w*|\[[^\]]+\]+)"
 _OWNER = r"\b([A-Za-z]+(?:\[[a-z]\])?)"
 # The index that an ellipsis runs over is written `[each]`.
 _ELLIPSES = (
+    (rf"(\.\.\. ?<=? ?({_OWNER}{_LAST})) ?= ?(\w+)$", r"\1 <= \4; \2 = \4"),
+    (rf"abs\({_OWNER}{_INDEX}\) ?\+ ?(?:abs\(\1_?\d\) ?\+ ?)*\.\.\. ?\+ ?abs\(\1{_LAST}\)", r"sum(abs(\1[each]))"),
     (rf"^(\d+) ?= ?({_OWNER}{_INDEX})(?= ?<.*\.\.\.)", r"\2 = \1; \1 <= \2"),
     (
         rf"{_OWNER}{_INDEX} ?(<=?|>=?) ?(?:\1{_INDEX} ?(?:\2 ?)?)*\.\.\. ?\2 ?\1{_LAST}",
