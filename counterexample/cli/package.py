@@ -9,9 +9,11 @@ import typer
 from counterexample.cli import importing, options, running
 from counterexample.errors import InvalidInput, NotReady
 from counterexample.integrations.problems import packages
+from counterexample.integrations.problems.parts import Solution
 from counterexample.report import packages as results
 from counterexample.report.terminal import Terminal
 from counterexample.v1.orchestrator_pb2 import Attack, StartRunRequest
+from counterexample.v1.report_pb2 import Report
 
 
 def package(
@@ -41,16 +43,27 @@ def package(
     ]
     if not chosen:
         raise InvalidInput(f"--only matches none of the solutions, such as {problem.solutions[0].file.name}")
-    attacked = []
-    for solution in chosen:
+    attacked, is_limit_guessed = [], not (time_limit or problem.attack.package.time_limit_seconds)
+
+    def run(solution: Solution) -> Report:
         attack = Attack(solution=solution.file, time_limit_seconds=time_limit, afresh=True, skip_mutation=True)
         problem.fill(attack)
         attack.solution.name = packages.path_from(attack.package.source, solution.file.name)
         budget = running.budget(max_seconds, max_runs)
         request = StartRunRequest(attack=attack, seed=seed, budget=budget, no_model=True, trust_code=trust_my_code)
+        return running.run(context.obj, server, request)
+
+    for solution in chosen:
         report, obstacle = None, solution.obstacle
         try:
-            report = None if obstacle else running.run(context.obj, server, request)
+            report = None if obstacle else run(solution)
+            sets_the_limit = is_limit_guessed and solution.expectation == "accepted"
+            while report and sets_the_limit and (longer := packages.longer_limit(report)):
+                terminal.line(
+                    f"The package states no time limit, and {solution.file.name} raises ours to {longer:g} s."
+                )
+                time_limit = longer
+                report = run(solution)
         except (InvalidInput, NotReady) as error:
             obstacle = str(error)
         attacked.append(results.Attacked(solution.file.name, solution.expectation, solution.label, report, obstacle))

@@ -11,6 +11,7 @@ from counterexample.integrations.problems.parts import Problem
 from counterexample.limits import MAX_HEADERS, MAX_TESTS
 from counterexample.report.words import counted
 from counterexample.text_files import as_utf8, to_text
+from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.orchestrator_pb2 import Attack
 from counterexample.v1.problem_pb2 import Test
 from counterexample.v1.sandbox_pb2 import File
@@ -21,6 +22,7 @@ MAX_TEST_BYTES = 40 << 20
 LONGEST_SAMPLE, MOST_SAMPLES = 20_000, 50
 C_ENDINGS = (".c", ".cc", ".cpp", ".cxx", ".c++")
 
+_LIMIT_FACTOR, _LONGEST_OFF_THE_TESTS, _LONGEST_LIMIT = 5, 10, 60
 _INCLUDE = re.compile(rb'^([ \t]*#[ \t]*include[ \t]*)["<]([^">\n\0]{1,300})[">]', re.MULTILINE)
 # The quickest languages come first, since the reference answers every input.
 _REFERENCE_ENDINGS = (".cpp", ".cc", ".cxx", ".c++", ".c", ".rs", ".go", ".java", ".kt", ".cs", ".py", ".js", ".rb")
@@ -99,6 +101,18 @@ def choose_reference(problem: Problem) -> None:
     attack = problem.attack
     if accepted and not attack.HasField("reference"):
         (attack.package.accepted if attack.HasField("interactor") else attack.reference).CopyFrom(accepted[0])
+
+
+def longer_limit(report: pb.Report) -> float | None:
+    """Returns the limit to try next for an accepted solution, in a package that states none.
+
+    Such a package's limit is five times what its slowest accepted solution takes on a test. So a test that is too
+    slow shows only that our guess was low, and another input must outlast five times the guess.
+    """
+    seconds = _LIMIT_FACTOR * report.spec.time_limit_seconds
+    if report.tests.failed:
+        return seconds if report.tests.kind == pb.FAILURE_KIND_TIMEOUT and seconds <= _LONGEST_LIMIT else None
+    return seconds if report.finding.kind == pb.FAILURE_KIND_TIMEOUT and seconds <= _LONGEST_OFF_THE_TESTS else None
 
 
 def table(value: object, name: str) -> dict[str, object]:

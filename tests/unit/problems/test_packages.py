@@ -10,6 +10,7 @@ import pytest
 from counterexample.errors import InvalidInput
 from counterexample.integrations.problems import locating, packages
 from counterexample.integrations.problems.reading import read_problem
+from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.orchestrator_pb2 import Attack, ReadProblemRequest
 from counterexample.v1.problem_pb2 import CONVENTION_KATTIS
 from counterexample.v1.sandbox_pb2 import File
@@ -194,3 +195,21 @@ def test_the_users_own_programs_outrank_the_packages_and_follow_testlib():
 def test_a_broken_package_is_refused_with_its_cause(files, cause):
     with pytest.raises(InvalidInput, match=cause):
         read(files)
+
+
+@pytest.mark.parametrize(
+    ("seconds", "failed_test", "kind", "expected"),
+    [
+        (2, "1.in", pb.FAILURE_KIND_TIMEOUT, 10),
+        (10, "1.in", pb.FAILURE_KIND_TIMEOUT, 50),
+        (50, "1.in", pb.FAILURE_KIND_TIMEOUT, None),
+        (2, "1.in", pb.FAILURE_KIND_CRASH, None),
+        (2, "", pb.FAILURE_KIND_TIMEOUT, 10),
+        (10, "", pb.FAILURE_KIND_TIMEOUT, None),
+    ],
+)
+def test_a_slow_accepted_solution_raises_a_limit_that_was_only_guessed(seconds, failed_test, kind, expected):
+    tests = pb.TestResults(failed=failed_test, kind=kind if failed_test else None)
+    report = pb.Report(spec=pb.Spec(time_limit_seconds=seconds), tests=tests, finding=pb.Finding(kind=kind))
+
+    assert packages.longer_limit(report) == expected
