@@ -100,3 +100,8 @@ def test_a_references_undefined_behaviour_on_the_quick_build_convicts_nobody(att
     options = {"spec": spec, "runs": 1500, "skip_families": ["guided"]}
     result = attack.survives("print(sum(map(int, input().split())))", overflows, **options)
     assert result["stats"]["inputs"] == 1500
+
+
+def test_java_has_a_quick_form_whose_static_fields_are_fresh(backend):
+    source = "class Main { static int runs; public static void main(String[] a) { System.out.println(++runs); } }"
+    assert run(backend, harness("Main.java", source).quick, ["", "", ""]) == ["1"] * 3

@@ -53,7 +53,9 @@ def hosted(file: TextFile, compilation: Compilation, main_class: str, terms: Lau
     # Otherwise a hot exception loses its message and its line.
     flags = ("-XX:-OmitStackTraceInFastThrow", *(f"-D{key}={value}" for key, value in properties.items()))
     files = {compilation.source: file.text.encode(), HOST.source: harness("java", HOST.source)}
-    return Launch(compilation.source, files, compilation, flags, (_HOST,), host=(), runtime_bytes=128 << 20)
+    return Launch(
+        compilation.source, files, compilation, flags, (_HOST,), host=(), runtime_bytes=128 << 20, quick_flags=_QUICK
+    )
 
 
 def _names(text: str) -> tuple[str, str]:
