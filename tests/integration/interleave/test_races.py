@@ -59,3 +59,18 @@ def test_the_page_lists_them_too(services):
         run = web.post("/lab/schedules", data={"files": (source, "shop.c")}).json["url"]
     assert "Done: " in web.get(f"{run}/events").text
     assert "<code>till.cash</code>: write at shop.c:17, write at shop.c:17" in web.get(f"{run}/result").text
+
+
+def test_a_search_that_has_shown_its_races_does_not_wait_for_every_order_of_them(interleave):
+    source = b"""#include <pthread.h>
+    int hits;
+    void *count(void *_) { for (int turn = 0; turn < 6; turn++) hits++; return 0; }
+    int main(void) {
+        pthread_t other;
+        pthread_create(&other, 0, count, 0);
+        count(0);
+        pthread_join(other, 0);
+    }"""
+    result = interleave("hits.c", content=source, schedules=None)
+    assert [race["object"] for race in result["races"]] == ["hits"]
+    assert result["stats"]["schedules"] < 1000

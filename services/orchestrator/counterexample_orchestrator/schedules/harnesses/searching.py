@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from typing import Any
 
-from .machine import MOST_STEPS, NO_RACE, STRATEGIES, UNORDERED, Machine, Outcome, Schedule, Terms
+from .machine import MOST_STEPS, NO_RACE, STRATEGIES, UNORDERED, WITNESSED, Machine, Outcome, Schedule, Terms
 
 # The first schedule may be long. It shows how long the others need, or that the program never ends.
 _LEAST_STEPS, _ENDLESS_STEPS = 20_000, 5_000
@@ -37,6 +37,7 @@ class Search:
         *,
         looks_for_races: bool = True,
         may_be_weak: bool = False,
+        claims_every_race: bool = False,
     ) -> None:
         self.machine = machine
         self.failure: Schedule | None = None
@@ -53,6 +54,8 @@ class Search:
         self.count = 0
         self.seconds = 0.0
         self.totals: dict[str, Any] = {}
+        self._claims_every_race = claims_every_race
+        self._last_new_race = 0
         self._seed = seed
         self._most_steps = most_steps
         self._race_level = UNORDERED if looks_for_races else NO_RACE
@@ -76,7 +79,10 @@ class Search:
     @property
     def _saturation(self) -> int:
         """The count at which to stop if no more is learned. It never falls, so batches of any size come to the same."""
-        last_new, size = self.totals["last_new"], self.totals["threads"] * self.totals["traced_steps"]
+        # Once a race has settled the verdict, only another race is news.
+        is_settled = self._claims_every_race and any(race.race_level == WITNESSED for race in self.races.values())
+        last_new = self._last_new_race if is_settled else self.totals["last_new"]
+        size = self.totals["threads"] * self.totals["traced_steps"]
         return int(last_new + max(_QUIET_SCHEDULES, _QUIET_FACTOR * last_new, _QUIET_FOR_A_STEP * size))
 
     @property
@@ -155,7 +161,7 @@ class Search:
             self.hasty = self.hasty or (None if schedule.outcome == Outcome.IDLE else schedule)
             self.may_be_hasty = False
         elif schedule.outcome == Outcome.RACE:
-            self.races[schedule.race] = schedule
+            self.races[schedule.race], self._last_new_race = schedule, self.count
             self._race_level = self._race_level if len(self.races) < MOST_RACES else NO_RACE
         elif schedule.outcome in _DOUBTFUL:
             self.doubtful[schedule.outcome] = schedule, strategy

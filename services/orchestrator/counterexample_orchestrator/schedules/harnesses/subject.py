@@ -42,7 +42,12 @@ class Subject:
     def search(self, machine: Machine) -> Search:
         job = self._job
         return Search(
-            machine, job["seed"], job["max_steps"], looks_for_races=job["races"], may_be_weak=job["weak_memory"]
+            machine,
+            job["seed"],
+            job["max_steps"],
+            looks_for_races=job["races"],
+            may_be_weak=job["weak_memory"],
+            claims_every_race=not self.accepted_races,
         )
 
     def replay(self, token: Token) -> Replayed:
