@@ -66,6 +66,18 @@ def test_a_small_space_is_covered_whole():
     assert {(tuple(a), k) for a, k in _inputs(spec, 0, 60)} == everything
 
 
+def test_a_slow_function_meets_the_same_families_in_far_fewer_inputs():
+    def first_cycle(is_slow):
+        plan = Plan(spec_of("a: list[int]", require=["len(a) <= 100"]), [], 0)
+        plan.pace(is_slow=is_slow)
+        batches = list(takewhile(lambda batch: not batch.cycle, plan))
+        return {batch.lane.family for batch in batches if batch.inputs}, sum(len(batch.inputs) for batch in batches)
+
+    (families, usual), (reached, thinned) = first_cycle(False), first_cycle(True)
+    assert reached == families
+    assert thinned < usual / 5
+
+
 def test_the_stated_extremes_are_reached():
     spec = spec_of("a: list[int]", "Constraints:\n- 1 <= len(a) <= 3000\n- -10^9 <= a[i] <= 10^9")
     lists = [a for (a,) in _inputs(spec, 0, 50)]

@@ -13,6 +13,8 @@ _MOST_PROCESSES = 16
 _FEWEST_CALLS_EACH = 4
 # Of the time since the last look, for another process to be worth its memory.
 _SHARE_WAITED = 0.4
+# The total keeps a warm-up from counting as slowness.
+_SLOW_CALL_SECONDS, _SLOW_TOTAL_SECONDS = 0.001, 0.5
 
 
 def cores() -> int:
@@ -29,6 +31,13 @@ class ProcessPool:
     def close(self) -> None:
         for runner in self.runners:
             runner.close()
+
+    @property
+    def has_slow_calls(self) -> bool:
+        """Whether even small inputs take long, as when each call builds a large table first."""
+        seconds = sum(runner.batched_seconds for runner in self.runners)
+        calls = sum(runner.batched_calls for runner in self.runners)
+        return seconds > max(_SLOW_TOTAL_SECONDS, _SLOW_CALL_SECONDS * calls)
 
     def widen_to(self, width: int) -> None:
         while len(self.runners) < width and isinstance(self._backend, Jailing):  # the others charge by the process

@@ -46,6 +46,8 @@ class Runner:
         # The requests that the current process has answered, in order.
         self.history: list[bytes] = []
         self.seconds_waited = 0.0
+        # These are the calls that were answered in batches, and the work that they took. Large inputs go alone.
+        self.batched_calls, self.batched_seconds = 0, 0.0
         self._backend = backend
         self._watch = watch
         self._patient = patient
@@ -121,7 +123,7 @@ class Runner:
             if not self._conversation:
                 self._send(requests[done:], cpu_seconds)
             self.await_load()
-            received = self._receive(cpu_seconds)
+            received = self._receive(cpu_seconds, is_batch=len(requests) > 1)
             if self.code.translation and self.code.settings.keys().isdisjoint(("traced", "timed")):
                 received = self.code.translation.replies(requests[done:], received)
             self._owed -= len(received)
@@ -129,7 +131,7 @@ class Runner:
             done += len(received)
             yield from received
 
-    def _receive(self, cpu_seconds: float) -> list[RawOutcome]:
+    def _receive(self, cpu_seconds: float, *, is_batch: bool = False) -> list[RawOutcome]:
         assert self._conversation
         self._watch()
         started = time.monotonic()
@@ -143,4 +145,7 @@ class Runner:
             limits = self.code.program.limits
             memory = limits.stack_bytes or limits.memory_bytes  # the problem's limit, without our allowances
             received.append(outcomes.from_ending(response.ending, response.stderr, cpu_seconds, memory))
+        elif is_batch:
+            self.batched_calls += len(received)
+            self.batched_seconds += response.work_seconds
         return received

@@ -142,6 +142,11 @@ class ProgramPair:
             form.pool.widen_if_awaited()
 
     @property
+    def is_slow_function(self) -> bool:
+        pool = self._pools.get(self.solution)
+        return bool(pool and pool.has_slow_calls and not self._spec.calling.stdin)
+
+    @property
     def needs_quick_build(self) -> bool:
         codes = (runner.code for runner in self._runners)
         return any(code.quick and code.quick.build is not code.build for code in codes)

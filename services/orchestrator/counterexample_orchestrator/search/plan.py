@@ -1,7 +1,7 @@
 """The order in which inputs are tried: the examples' shape before wider ones, and small before large.
 
 Lanes take turns in cycles. Each batch has a seed of its own, and shares are worked out from counts, so the clock can
-only cut the sequence short, or rest a lane whose calls are too slow.
+only cut the sequence short, rest a lane whose calls are too slow, or thin the batches of a slow function.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -36,8 +36,8 @@ _PARTS_PER_BATCH = 20_000
 # And to about this much checking, so that the budget is looked at several times a second.
 _STEPS_PER_BATCH, _STEPS_PER_MENDED_PART = 100_000, 10
 _STEPS_PER_DRAW = 500
-# Each input of a program takes a process. With smaller batches, every family still gets its turn in time.
-_THINNING_FOR_PROGRAMS = 8
+# Where each input takes a process, or as long as one, smaller batches still give every family its turn in time.
+_THINNING_IF_SLOW = 8
 # A quick form needs no thinning, unless it has to load classes for each input.
 _THINNING_FOR_JAVA = 4
 
@@ -65,7 +65,8 @@ class Plan:
         self._allowed = spec.allowed
         self.has_given_inputs = False
         self._batches = self._new_inputs = 0
-        self._first_thinning = self._thinning = _THINNING_FOR_PROGRAMS if spec.calling.stdin else 1
+        self._first_thinning = self._thinning = _THINNING_IF_SLOW if spec.calling.stdin else 1
+        self._is_slow = False
         self._has_java = any(target and target.file.runs_on_the_jvm for target in (spec.solution, spec.reference))
         self._seed = seed
         self._examples = [example.args for example in spec.examples]
@@ -140,6 +141,9 @@ class Plan:
         """The programs now run in their quick forms. The first cycle stays thin, to reach every family soon."""
         self._thinning = _THINNING_FOR_JAVA if self._has_java else 1
 
+    def pace(self, *, is_slow: bool) -> None:
+        self._is_slow = is_slow
+
     def credit(self, batch: Batch, new_inputs: int) -> None:
         self._new_inputs -= len(batch.inputs) - new_inputs
         batch.lane.dry_draws = 0 if new_inputs or batch.lane.is_selective else batch.lane.dry_draws + 1
@@ -191,7 +195,8 @@ class Plan:
         wanted = lane.batch_size * (min(cycle + 1, self._most_growth) if lane.grows and not lane.setbacks else 1)
         if is_rationed := lane.family not in ("examples", "guided"):
             most = _PARTS_PER_BATCH // (1 + sum(map(sizes.fewest_parts, lane.space.domains)))
-            wanted = max(1, min(wanted // (self._thinning if cycle else self._first_thinning), most))
+            thinning = _THINNING_IF_SLOW if self._is_slow else self._thinning if cycle else self._first_thinning
+            wanted = max(1, min(wanted // thinning, most))
         source, is_random = (lane.source(rng), True) if callable(lane.source) else (lane.source, False)
         inputs, drawn, last_step = list(made), 0, lane.space.steps_spent + _STEPS_PER_BATCH
         contains, is_checked = lane.space.contains, is_rationed and bool(lane.space.conditions)

@@ -153,6 +153,7 @@ class ProgramSearch:
             self._speed_up(cycle)
             if not cycle and self._context.budget.seconds_used > _SLOW_START_SECONDS:
                 pair.spread(solution_too=False)
+            self.plan.pace(is_slow=pair.is_slow_function)
             self._family = work.batch.lane.family
             results = pair.probe(work.requests[: counts.runs_left], is_large=work.batch.lane.is_large, quickly=True)
             is_last = len(work.requests) > counts.runs_left
