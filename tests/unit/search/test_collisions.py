@@ -1,5 +1,6 @@
 """Inputs that are built against a hash, a hash table or a pivot."""
 
+from functools import partial
 from random import Random
 
 import pytest
@@ -8,11 +9,13 @@ from hypothesis import strategies as st
 
 from counterexample_orchestrator.search import hash_tables, patterns
 from counterexample_orchestrator.search.families import collisions
+from counterexample_orchestrator.search.growth_patterns import Patterned
 from counterexample_orchestrator.search.hash_collisions import Hash, difference
 from counterexample_orchestrator.spec.files import TextFile
 from counterexample_orchestrator.statement.submission import Submission
 from counterexample_orchestrator.statement.understanding import understand
 from tests.support.in_process import attack
+from tests.support.specs import spec_of
 
 WORDS = 'f("ab", "ba") -> False\nConstraints:\n- 1 <= len(a), len(b) <= 30\n- a and b consist of lowercase letters.'
 HASHING = """
@@ -89,4 +92,46 @@ def test_a_middle_pivot_is_always_the_largest_member():
 def test_a_functions_table_is_attacked_only_where_the_reference_does_without_one(reference, is_attacked):
     solution = TextFile("solution.py", "def f(a: list[int]): return len(set(a))")
     spec = understand(Submission(solution, reference=reference and TextFile("reference.py", reference)))
-    assert bool(collisions.worst_cases(spec)) == is_attacked
+    assert bool(collisions.worst_cases(spec, 1000)) == is_attacked
+
+
+def aimed_tables(source, reference="def f(a): return sorted(a)"):
+    files = TextFile("solution.py", f"def f(a: list[int]):\n    {source}"), TextFile("reference.py", reference)
+    genes = collisions.worst_cases(understand(Submission(files[0], reference=files[1])), 1000)
+    return [own["table"].args[0] for own in genes if "table" in own and not own["is_summed"]]
+
+
+@pytest.mark.parametrize(
+    ("source", "sizes"),
+    [
+        ("t = [0] * 20011; t[a[0] % 20011] = 1", [20011]),
+        ("at = a[0] * 2654435761 & 4095; return a[at]", [4096]),
+        ("return a[a[0] % len(a)]", [65536, 1000]),
+        ("return sum(a) % 20011", []),
+    ],
+)
+def test_the_size_of_a_programs_own_table_is_guessed(source, sizes):
+    assert aimed_tables(source) == sizes
+    assert aimed_tables(source, f"def f(a): {source}") == []
+
+
+def test_keys_crowd_one_chain_and_one_run_of_slots():
+    keys = hash_tables.against_modulus(101, 100, -5, 2000)
+    distinct = list(dict.fromkeys(keys))
+    assert (len(keys), len(distinct), {key % 101 for key in keys}) == (100, 50, {0, 1, 2})
+    assert [key for key in distinct if key % 101 == keys[-1] % 101][19:] == [keys[-1]]
+    assert hash_tables.against_modulus(101, 100, 0, 100) == []
+
+
+@pytest.mark.parametrize(
+    ("parameters", "requirement", "keys_of"),
+    [
+        ("a: list[int]", "all(0 <= x <= 10**9 for x in a) and len(set(a)) == len(a)", lambda a: a),
+        ("a: list[tuple[str, int]]", "all(0 <= x[1] <= 10**9 for x in a)", lambda a: [row[1] for row in a]),
+    ],
+)
+def test_distinct_members_and_columns_can_be_keys(parameters, requirement, keys_of):
+    genes = {"table": partial(hash_tables.against_modulus, 101), "is_summed": False}
+    [made] = Patterned(spec_of(parameters, require=[requirement]).claimable, "", genes).at(200)
+    assert [key % 101 for key in keys_of(made)] == [0] * 200
+    assert Patterned(spec_of("s: str").claimable, "", genes).at(200) is None

@@ -1,11 +1,13 @@
 """The families that learn from a problem: its grammar, its preconditions, its constants and its count of cases."""
 
 import ast
-from itertools import islice
+from itertools import accumulate, islice
+from random import Random
 
 import pytest
 
-from counterexample_orchestrator.search.families import calls, grammar
+from counterexample_orchestrator.search.families import calls, grammar, related
+from counterexample_orchestrator.search.families.vocabulary import Vocabulary
 from counterexample_orchestrator.search.plan import Plan
 from counterexample_orchestrator.spec.files import TextFile
 from counterexample_orchestrator.statement.submission import Submission
@@ -91,3 +93,31 @@ def test_small_cases_are_packed_within_the_bounds_on_their_count_and_their_total
     spec = understand(Submission(TextFile("s.py", "print(input())"), problem=TextFile("p.md", problem)))
     counts = [int(spec.arguments(args)[0].split()[0]) for args in made_by("packed", spec, batches=20)]
     assert 15 < max(counts) <= 30
+
+
+def test_lists_of_tokens_grow_and_stay_well_formed():
+    examples = 'f(["3", "4", "-", "5", "*"]) -> -5\nf(["42"]) -> 42'
+    made = [tokens for (tokens,) in made_by("grammar", spec_of("tokens: list[str]", examples), batches=25)]
+    depths = [list(accumulate(1 if token.isdigit() else -1 for token in tokens)) for tokens in made]
+    assert all(min(depth) == depth[-1] == 1 for depth in depths)
+    assert max(map(max, depths)) > 3
+
+
+@pytest.mark.parametrize(
+    ("same", "is_lost"),
+    [
+        ("a / b == c / d", lambda a, b, c, d: a * d != b * c and a / b == c / d),
+        ("str(a) + str(b) == str(c) + str(d)", lambda a, b, c, d: a != c and f"{a}{b}" == f"{c}{d}"),
+    ],
+)
+def test_pairs_that_a_float_or_a_joined_string_cannot_tell_apart_meet(same, is_lost):
+    solution = TextFile("s.py", f"def f(a: int, b: int, c: int, d: int): return {same}")
+    space = spec_of("a: int, b: int, c: int, d: int", require=[f"100 <= {name} <= 10**9" for name in "abcd"]).allowed
+    made = related.inputs(space.domains, related.lossy(solution), Vocabulary(), Random(0))
+    assert any(is_lost(*args) for args in islice(made, 300))
+
+
+def test_sequences_drain_an_object_past_a_constant_in_its_code():
+    source = STACK.replace("pop(self) -> int: ...", "pop(self) -> int: return self.removed > 100")
+    made = made_by("calls", understand(Submission(TextFile("s.py", source))), batches=25)
+    assert max(sum(call[0] == "pop" for call in args[0]) for args in made) > 100

@@ -36,7 +36,7 @@ SPACES = [
 def test_the_largest_size_is_reached(parameters, requirement, largest):
     space = spec_of(parameters, require=[requirement]).claimable
     growth = Growth([space], tuple, tuple, 10**6)
-    assert max(map(size_of, filter(None, islice(growth.classics(growth.top, 0), 11)))) == largest
+    assert max(map(size_of, filter(None, islice(growth.classics(growth.top, 0), 12)))) == largest
 
 
 @pytest.mark.parametrize(("parameters", "requirement", "_"), SPACES)
@@ -94,3 +94,17 @@ def test_a_bound_checked_by_its_extremes_means_the_same(rows, low, high):
     for text in ("all(low <= x[1] < high for x in rows)", "all(low < y for x in rows for y in x * 3)"):
         variables = {"rows": rows, "low": low, "high": high}
         assert Expression(parse(text), variables).holds(variables) == eval(text, dict(variables))
+
+
+def test_one_classic_has_everything_at_its_maximum():
+    space = spec_of(
+        "a: list[int], k: int", require=["1 <= k <= len(a) <= 500", "all(0 <= x <= 9 for x in a)"]
+    ).claimable
+    assert ([9] * 500, 500) in islice(Growth([space], list, list, 500).classics(500, 0), 12)
+
+
+@pytest.mark.parametrize(("kind", "sorted_forms"), [("anagrams", 1), ("random", 100)])
+def test_words_are_distinct_and_share_their_letters_or_do_not(kind, sorted_forms):
+    space = spec_of("a: list[str]", require=["len(a) <= 100", "all(len(w) <= 10 for w in a)"]).claimable
+    [words] = Patterned(space, "", {"words": kind, "aspect": "square"}).at(1000)
+    assert (len(set(words)), len({tuple(sorted(word)) for word in words})) == (100, sorted_forms)

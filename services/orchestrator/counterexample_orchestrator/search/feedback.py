@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from counterexample_orchestrator.search import constants
 from counterexample_orchestrator.search.constants import Clues
-from counterexample_orchestrator.search.families import collisions, grammar, planted
+from counterexample_orchestrator.search.families import collisions, grammar, planted, related
 from counterexample_orchestrator.search.families.calls import CallSequences
 from counterexample_orchestrator.search.families.growth import LARGEST_IN_A_BATCH, Growth, Stopwatch
 from counterexample_orchestrator.search.families.guided import Guide, Tracer
+from counterexample_orchestrator.search.families.substitution import Substitutions
 from counterexample_orchestrator.search.families.vocabulary import Vocabulary
 from counterexample_orchestrator.search.lanes import Family, Lane, Source
 from counterexample_orchestrator.search.stated_sizes import stated_sizes
@@ -53,6 +54,8 @@ class FeedbackLanes:
         self._seed = seed
         examples = [example.args for example in spec.examples]
         self._texts = grammar.texts_of(examples)
+        self._substitutions = Substitutions(examples)
+        self._substituting = Lane("grammar", self._space, 100, self._substitutions.inputs)
         self._calls = CallSequences(self._space, vocabulary, examples) if spec.calling.is_class else None
         self._unlearnt: list[tuple[Lane, Args]] = []
         self._guided = Lane("guided", self._space, 1000, self._guide_turn, grows=False, is_validated=True)
@@ -67,12 +70,15 @@ class FeedbackLanes:
         lanes = [Lane(family, self._space, 150, partial(self._plant, family, _QUICK_TO_COUNT)) for family in _CLUED]
         if grammar.has_structure(self._texts):
             lanes.append(Lane("grammar", self._space, 200, self._well_formed))
-        return [*lanes, Lane("calls", self._space, 60, self._calls.inputs)] if self._calls else lanes
+        if self._substitutions.places:
+            lanes.append(self._substituting)
+        return [*lanes, Lane("calls", self._space, 60, self._call_sequences)] if self._calls else lanes
 
     def middle_lanes(self) -> list[Lane]:
         growth, space = self.growth, self._space
         lanes = [Lane(family, space, 100, partial(self._plant, family, math.inf)) for family in _CLUED]
-        lanes.append(Lane("constants", space, 100, self._apart))
+        lanes.append(Lane("constants", space, 100, partial(self._related, "constants")))
+        lanes.append(Lane("hazards", space, 100, partial(self._related, "hazards")))
         colliding = collisions.inputs(self._spec.solution, space, self._vocabulary, Random(self._seed))
         lanes.append(Lane("collisions", space, 200 if self._spec.calling.stdin else 72, colliding))
         if growth.counts_members and growth.top > _SHORT[0]:
@@ -96,7 +102,7 @@ class FeedbackLanes:
             near = partial(growth.near, partial(self._lengths, family), LARGEST_IN_A_BATCH, top)
             lanes.insert(-1, self._large(family, near, turns))
         if top > 2 * _MIDDLING:
-            aimed = growth.aimed(collisions.worst_cases(self._spec), self._seed)
+            aimed = growth.aimed(collisions.worst_cases(self._spec, top), self._seed)
             lanes.append(self._large("collisions", aimed, 3))
         if self._probes.stopwatch and top > _MIDDLING // 2:
             climbing = partial(growth.climbing, self._probes.stopwatch, self._spec.time_limit)
@@ -107,6 +113,8 @@ class FeedbackLanes:
         """The oracle has answered these. They are traced at the guided lane's next turn."""
         if self._calls and not lane.is_large:
             self._calls.note_accepted(inputs)
+        if lane is self._substituting:
+            self._substitutions.note_accepted(inputs)
         if self._probes.tracer and lane is not self._guided and not lane.is_large:
             self._unlearnt += [(lane, args) for args in inputs[: _MOST_TO_LEARN - len(self._unlearnt)]]
 
@@ -148,8 +156,13 @@ class FeedbackLanes:
     def _plant(self, family: Family, most: float, rng: Random) -> Iterator[Args]:
         return planted.inputs(self._space.domains, self._clues[family], self._vocabulary, most, rng)
 
-    def _apart(self, rng: Random) -> Iterator[Args]:
-        return planted.apart(self._space.domains, self._clues["constants"], self._vocabulary, rng)
+    def _related(self, family: Family, rng: Random) -> Iterator[Args]:
+        pools = related.apart(self._clues[family]) if family == "constants" else related.lossy(self._spec.solution.file)
+        return related.inputs(self._space.domains, pools, self._vocabulary, rng)
+
+    def _call_sequences(self, rng: Random) -> Iterator[Args]:
+        assert self._calls
+        return self._calls.inputs(self._lengths("constants"), rng)
 
     def _well_formed(self, rng: Random) -> Iterator[Args]:
         return grammar.inputs(self._space, grammar.Grammar(self._texts), self._vocabulary, rng)
@@ -157,7 +170,7 @@ class FeedbackLanes:
     def _guide_turn(self, rng: Random) -> Iterator[Args]:
         guide = self._guide
         unlearnt, self._unlearnt = [pair for pair in self._unlearnt if self._space.contains(pair[1])], []
-        for (lane, _), is_new in zip(unlearnt, guide.learn([args for _, args in unlearnt]), strict=True):
+        for (lane, _), is_new in zip(unlearnt, guide.catch_up([args for _, args in unlearnt]), strict=False):
             if is_new:
                 lane.earn(3)
         known = guide.discoveries

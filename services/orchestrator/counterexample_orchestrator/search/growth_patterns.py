@@ -6,9 +6,9 @@ A size counts the members of the largest argument, or is the number itself where
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import cycle, islice, pairwise
+from itertools import cycle, islice, pairwise, permutations
 from random import Random
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeVar, cast
 
 from counterexample_orchestrator.search import hash_tables, pattern_values, patterns, random_graphs, sizes
 from counterexample_orchestrator.search.mending.conform import simplest
@@ -22,10 +22,6 @@ _MOST_DRAWN = 2000
 _LARGEST_KEY = 10**18
 _SECOND_HALVES = ("",) * 6 + ("equal", "rising", "falling", "shuffled")
 _Gene = TypeVar("_Gene")
-
-
-class _NoRoom(Exception):
-    """The bounds do not allow the keys that a hash table is slow on."""
 
 
 class GrowthPattern(Protocol):
@@ -48,19 +44,23 @@ class Patterned:
         self._chooser = Random(seed)
         self._rng = self._chooser
         self._is_first = True
+        self._lacks_keys = False
         self._nodes = 0
         self._haystack: Value = None
 
     def at(self, size: int) -> Args | None:
         space, made = self._space, dict[str, Value]()
         self._rng, self._is_first, self._nodes = Random(self._seed), True, 0
-        with suppress(TypeError, _NoRoom):  # members that cannot be in a set
+        self._lacks_keys = "table" in self._given
+        with suppress(TypeError):  # members that cannot be in a set
             for name, domain in zip(space.names, space.domains, strict=True):
                 if sizes.capacity(domain):
                     share = 1 if self._is_first else self._gene(name, "share", (1, 1, 1, 0.5, 0.5, 0.01))
                     value = self._value(domain, name, math.ceil(size * share))
                     made[name] = self._needle(value, self._haystack, name) if made else value
                     self._haystack, self._is_first = next(iter(made.values())), False
+            if self._lacks_keys:
+                return None
             counts, made = sizes.node_counts(space), made | sizes.lengths_named(space, made)
             for name, domain in zip(space.names, space.domains, strict=True):
                 if name in counts - made.keys() and self._nodes and isinstance(domain, Integers):
@@ -131,8 +131,9 @@ class Patterned:
             return self._phases(element.options, place, length)
         if isinstance(element, Sequences):  # a word, or a short list
             return self._words(element, place, length, sizes.clamp_length(sizes.UNSTATED_ROW, element))
-        if "table" in self._given and self._is_first:
-            return self._keys(element, length, is_distinct)
+        if "table" in self._given and (keys := self._keys(element, length, is_distinct)):
+            self._lacks_keys = False
+            return keys
         order = self._gene(place, "run", ("rising", "falling", "shuffled") if is_distinct else tuple(patterns.RUNS))
         order = "shuffled" if is_distinct and order not in ("rising", "falling") else order
         second = "" if is_distinct else self._gene(place, "then", _SECOND_HALVES)
@@ -140,15 +141,17 @@ class Patterned:
         return self._spelled(ranks + patterns.RUNS[second](length // 2, self._rng) if second else ranks, element, place)
 
     def _keys(self, element: Domain, length: int, is_distinct: bool) -> list[int]:
-        """With the gene `is_summed`, it is the running totals that are the keys."""
-        if not isinstance(element, Integers) or is_distinct:
-            raise _NoRoom
+        """Returns none where there is no room. With the gene `is_summed`, the keys are the running totals."""
+        if not isinstance(element, Integers):
+            return []
         low, high = (int(max(-_LARGEST_KEY, min(end, _LARGEST_KEY))) for end in domains.limits(element))
-        is_summed = self._given["is_summed"]
-        keys = hash_tables.ATTACKS[str(self._given["table"])](length, max(low, 0) if is_summed else low, high)
-        if not keys or (is_summed and low > -max(keys)):
-            raise _NoRoom
-        return [key - before for before, key in pairwise([0, *keys])] if is_summed else keys
+        attack = cast(hash_tables.Attack, self._given["table"])
+        if self._given["is_summed"]:
+            keys = [] if is_distinct else attack(length, max(low, 0), high)
+            return [key - before for before, key in pairwise([0, *keys])] if keys and low <= -max(keys) else []
+        # An attack's repeats come after its first half.
+        keys = attack(length << is_distinct, low, high)[:length]
+        return keys if not is_distinct or domains.is_distinct(keys) else []
 
     def _spelled(self, ranks: list[int], element: Domain, place: str) -> list[Value]:
         flaw = self._gene(place, "flaw", ("", "", "", "end", "end", "low end", "start", "middle"))
@@ -215,7 +218,13 @@ class Patterned:
         if word.max_length == 1:
             return self._spelled(self._ranks(place, count), word, place)
         stem = self._run(word.element, f"{place}[]", length)
-        kind = self._gene(place, "words", ("numbered", "numbered", "growing", "runs", "runs"))
+        kind = self._gene(place, "words", ("numbered", "numbered", "growing", "runs", "runs", "random", "anagrams"))
+        if kind == "random":  # Among 100,000 of these, two are likely to share any hash of 32 bits.
+            drawn = self._rng.choices(pattern_values.symbols(word.element), k=count * length)
+            return [build(word.container, drawn[at * length : (at + 1) * length]) for at in range(count)]
+        if kind == "anagrams":  # They share any hash that ignores order.
+            orders = permutations(islice(cycle(pattern_values.symbols(word.element)), length))
+            return [build(word.container, order) for order in islice(cycle(orders), count)]
         if kind == "runs":
             letters = pattern_values.symbols(word.element)[: self._gene(place, "letters", (2, 2, 3))]
             distinct = [

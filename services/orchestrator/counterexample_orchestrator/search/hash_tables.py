@@ -1,12 +1,26 @@
-"""Integer keys on which a standard hash table takes quadratic time. The same key is looked up again and again."""
+"""Integer keys on which a hash table takes quadratic time. The same key is looked up again and again."""
 
 from collections.abc import Callable, Iterator
-from itertools import cycle, islice, pairwise
+from itertools import chain, cycle, islice, pairwise
 
 # The numbers of buckets through which libstdc++'s unordered containers grow.
 _BUCKETS = (541, 1109, 2357, 5087, 10273, 20753, 42043, 85229, 172933)
 _SET_SIZES = (2048, 8192, 32768, 131072)
 _NEIGHBOURS_IN_A_SET = 10
+
+# It gives that many keys within the bounds, or none if the bounds leave no room.
+Attack = Callable[[int, int, int], list[int]]
+
+
+def against_modulus(modulus: int, count: int, low: int, high: int) -> list[int]:
+    """Keys with one remainder share a chain, and those with the next remainders make a run of slots longer."""
+    low = max(low, 0)  # Languages differ on the remainder of a negative number.
+    if high - low < modulus:
+        return []
+    classes = (range(first, high + 1, modulus) for first in range(low, low + modulus))
+    keys = list(islice(chain.from_iterable(classes), (count + 1) // 2))
+    # The last class may be cut short, and the one before it then has the longer chain.
+    return _padded(keys, [max(reversed(keys), key=lambda key: (key - low) // modulus)], count)
 
 
 def against_buckets(count: int, low: int, high: int) -> list[int]:
@@ -62,9 +76,4 @@ def _padded(keys: list[int], repeated: list[int], count: int) -> list[int]:
     return [*keys, *islice(cycle(repeated), count - len(keys))] if repeated else []
 
 
-# Each gives that many keys within the bounds, or none if the bounds leave no room.
-ATTACKS: dict[str, Callable[[int, int, int], list[int]]] = {
-    "buckets": against_buckets,
-    "dict": against_dict,
-    "set": against_set,
-}
+ATTACKS: dict[str, Attack] = {"buckets": against_buckets, "dict": against_dict, "set": against_set}

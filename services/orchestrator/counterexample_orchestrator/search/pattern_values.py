@@ -11,12 +11,10 @@ from counterexample_orchestrator.spec import domains
 from counterexample_orchestrator.spec.domains import Characters, Domain, Floats, Integers, Sequences
 from counterexample_orchestrator.spec.values import Value, build
 
-LEVELS = ("zero", "one", "one", "low", "high", "spread", "clue", "stride")
+LEVELS = ("zero", "one", "one", "low", "high", "spread", "clue")
 
 _MOST_SYMBOLS = 26
 _UNSTATED_END = 1000
-# Multiples of these share a bucket: in a table whose size is a power of two, and in two of libstdc++'s sizes.
-_STRIDES = (1 << 16, 107897, 85229)
 
 
 def flawed(ranks: list[int], flaw: str) -> list[int]:
@@ -42,7 +40,7 @@ def spelled(ranks: list[int], element: Domain, level: str, clue: int) -> list[Va
         values = [*values[1:], values[0]] if level == "one" and len(values) == 2 else values
     if len(values) >= distinct:
         return list(map(values.__getitem__, ranks))
-    if level in ("spread", "stride"):
+    if level == "spread":
         return [values[rank * len(values) // distinct] for rank in ranks]
     return [values[rank % len(values)] for rank in ranks]
 
@@ -83,6 +81,5 @@ def _integers(count: int, domain: Integers, level: str, clue: int) -> Sequence[i
     if level == "spread" and count > 1:
         return range(bottom, top + 1, (top - bottom) // (count - 1))[:count]
     start = {"low": bottom, "high": top, "spread": top, "one": 1, "clue": clue}.get(level, 0)
-    start, stride = max(bottom, min(start, top - count + 1)), _STRIDES[clue % len(_STRIDES)]
-    step = stride if level == "stride" and start + stride * count <= top else 1
-    return range(start, start + step * count, step)
+    start = max(bottom, min(start, top - count + 1))
+    return range(start, start + count)

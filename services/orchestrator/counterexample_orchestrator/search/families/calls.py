@@ -8,6 +8,7 @@ from itertools import combinations, islice
 from random import Random
 from typing import NamedTuple
 
+from counterexample_orchestrator.search import sizes
 from counterexample_orchestrator.search.families import randomized
 from counterexample_orchestrator.search.families.vocabulary import Vocabulary
 from counterexample_orchestrator.spec import domains
@@ -18,6 +19,9 @@ from counterexample_orchestrator.spec.values import Args, Value, is_number
 
 _MOST_ACCEPTED, _MOST_GUESSES = 300, 200
 _LENGTHS = (12, 25, 60, 60, 150)
+# A constant in this range may be the count at which the object grows or compacts. Filling it and draining it past that
+# count, with looks in between, takes several times as many calls.
+_THRESHOLDS, _MOST_THRESHOLDS, _CALLS_PER_ITEM = range(20, 513), 2, 6
 
 # Which item a call names: any, the oldest, the newest, or the one whose last argument is least or greatest.
 _Pick = Callable[[list[Value], Random], Value]
@@ -83,7 +87,7 @@ class CallSequences:
         assert isinstance(calls, Sequences)
         rows = (row for row in domains.alternatives(calls.element) if isinstance(row, Fixed))
         self._rows = {row.items[0].values[0]: row for row in rows if isinstance(row.items[0], Choices)}
-        self._longest = calls.max_length or max(_LENGTHS)
+        self._longest = calls.max_length or sizes.UNSTATED_LENGTH
         self._space = space
         self._vocabulary = vocabulary
         self._accepted = [args[-1] for args in examples]
@@ -93,17 +97,19 @@ class CallSequences:
         if added := [args[-1] for args in inputs[: _MOST_ACCEPTED - len(self._accepted)]]:
             self._accepted, self._learnt = self._accepted + added, None
 
-    def inputs(self, rng: Random) -> Iterator[Args]:
+    def inputs(self, constants: Sequence[int], rng: Random) -> Iterator[Args]:
+        thresholds = [constant for constant in constants if constant in _THRESHOLDS][:_MOST_THRESHOLDS]
+        lengths = [*_LENGTHS, *(_CALLS_PER_ITEM * threshold for threshold in thresholds)]
         rules = self._learnt = self._learnt or learn(list(self._rows), self._accepted)
         while self._rows:
             style = randomized.Style(rng.choice(randomized.SCALES[1:4]), self._vocabulary, rng)
             [first] = style.inputs(self._space.domains[:-1], 1)
-            yield (*first, self._sequence(rules, style, rng))
+            yield (*first, self._sequence(rules, style, rng.choice(lengths), rng))
 
-    def _sequence(self, rules: Preconditions, style: randomized.Style, rng: Random) -> list[Value]:
+    def _sequence(self, rules: Preconditions, style: randomized.Style, length: int, rng: Random) -> list[Value]:
         """Each phase favours some methods, so that the object fills up, changes and drains."""
         draws = {method: style.column(row, 4) for method, row in self._rows.items()}
-        length, phases = min(self._longest, rng.choice(_LENGTHS)), rng.randint(1, 4)
+        length, phases = min(self._longest, length), rng.randint(1, 4)
         # Damage shows only if something looks, so one method may be called after every other.
         readers = [method for method in draws if method not in (*rules.adding, *rules.removing)]
         watcher = rng.choices(readers, k=rng.randint(0, 1)) if readers else []

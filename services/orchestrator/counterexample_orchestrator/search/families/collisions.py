@@ -3,12 +3,13 @@
 import re
 import string
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import combinations, groupby, islice, product
 from math import gcd
 from random import Random
 from typing import NamedTuple
 
-from counterexample_orchestrator.search import constants, sizes
+from counterexample_orchestrator.search import constants, hash_tables, sizes
 from counterexample_orchestrator.search.families import randomized
 from counterexample_orchestrator.search.families.randomized import DrawMany
 from counterexample_orchestrator.search.families.vocabulary import Vocabulary
@@ -31,6 +32,13 @@ _WIDEST_SPREAD = 200
 _MULTIPLIES_AND_ADDS = re.compile(r"^(?=.*(?:\*|<<))(?=.*[+^]).*[=%]", re.MULTILINE)
 _PIVOTS = re.compile(r"pivot|partition|quick|qsort|select|\[[^\]\n]{0,40}(?:/ ?2|>> ?1)\)?\]", re.IGNORECASE)
 _SWAPS = re.compile(r"swap|te?mp|\], ?\w+\[[^\]\n]{1,40}\]\]? ?=", re.IGNORECASE)
+# A remainder or a mask gives an index: in place, through a variable, or from a function whose name says so.
+_OWN_TABLE = re.compile(
+    r"[%&][^\[\]\n;]{1,40}\]|\b(\w+) ?= ?[^;\n]{0,80}[%&](?s:.{0,400}?)\[\1\]|(?i:hash|bucket|slot)(?s:.{0,200}?)[%&]"
+)
+_OWN_SIZES, _MOST_OWN_SIZES = range(64, 1 << 25), 3
+# Its multiples crowd any table whose size is a power of two.
+_POWER_OF_TWO = 1 << 16
 _TABLES = {
     "cpp": {"buckets": re.compile(r"unordered_(?:multi)?(?:map|set)")},
     "python": {
@@ -40,17 +48,21 @@ _TABLES = {
 }
 
 
-def worst_cases(spec: Spec) -> list[dict[str, object]]:
-    """Returns the genes of the patterns that are aimed at what the source uses.
+def worst_cases(spec: Spec, length: int) -> list[dict[str, object]]:
+    """Returns the genes of the patterns that are aimed at what the source uses, in a list of that length.
 
     Using the language's own table is a fault only where rivals choose the input, or the reference does without one.
     """
     file = spec.solution.file
     is_avoidable = not _tables(spec.reference.file) if spec.reference else bool(spec.calling.stdin)
-    tables = _tables(file) if is_avoidable else []
+    shared = _own_sizes(spec.reference, length) if spec.reference else []
+    moduli = [size for size in _own_sizes(spec.solution, length) if size not in shared]
+    attacks = [partial(hash_tables.against_modulus, modulus) for modulus in moduli]
+    tables = [*attacks, *(hash_tables.ATTACKS[name] for name in _tables(file) if is_avoidable)]
     genes: list[dict[str, object]] = [
-        {"table": table, "is_summed": is_summed} for is_summed in (False, True) for table in tables
+        {"table": table, "is_summed": is_summed, "pairs": ""} for is_summed in (False, True) for table in tables
     ]
+    genes += [{"words": "anagrams"}] if moduli else []
     orders: Sequence[str] = ("middle last", "median last", "peak") if _SWAPS.search(file.text) else ("peak",)
     orders = orders if _PIVOTS.search(file.text) else ()
     return genes + [{"run": order, "level": "one", "number": "one"} for order in orders]
@@ -60,9 +72,22 @@ def _tables(file: TextFile) -> list[str]:
     return [name for name, sign in _TABLES.get(file.language, {}).items() if sign.search(file.text)]
 
 
+def _own_sizes(program: Target, length: int) -> list[int]:
+    """Guesses the size of a table that the program builds for itself. One that no constant gives follows the input."""
+    if not _OWN_TABLE.search(_short_lines(program.file)):
+        return []
+    numbers = {number for number in constants.literals(program) if type(number) is int and number in _OWN_SIZES}
+    stated = {number if number & number + 1 else number + 1 for number in numbers}
+    return sorted(stated, reverse=True)[:_MOST_OWN_SIZES] or [_POWER_OF_TWO, length]
+
+
+def _short_lines(file: TextFile) -> str:
+    return "\n".join(line[:200] for line in file.text.splitlines())
+
+
 def hashes(solution: Target) -> list[Hash]:
     """Guesses which constants are a base and a modulus, the likeliest first."""
-    text = "\n".join(line[:200] for line in solution.file.text.splitlines())
+    text = _short_lines(solution.file)
     if "hashCode" not in text and not _MULTIPLIES_AND_ADDS.search(text):
         return []
     numbers = [

@@ -32,8 +32,12 @@ def texts_of(examples: Iterable[Args]) -> list[str]:
 
 def has_structure(texts: Sequence[str]) -> bool:
     """Words, sentences and the rows of a picture have none that the other families lack."""
-    kinds = ({*map(_kind, _TOKENS.findall(text))} - {" ", "A"} for text in texts)
+    kinds = ({*map(_kind, tokens_of(text))} - {" ", "A"} for text in texts)
     return any(len(own) > 1 and not own.isdisjoint((_NUMBER, "a", *CLOSERS)) for own in kinds)
+
+
+def tokens_of(text: str) -> list[str]:
+    return _TOKENS.findall(text)
 
 
 def _kind(token: str) -> str:
@@ -55,7 +59,7 @@ class Grammar:
 
     def _learn(self, text: str) -> None:
         stack = [(_EDGE, _EDGE)]
-        for token in _TOKENS.findall(text):
+        for token in tokens_of(text):
             (place, last), kind = stack.pop(), _kind(token)
             if stack and token == self.brackets[place[-1]]:
                 self._note(place, last, _EDGE)

@@ -41,7 +41,9 @@ _CLASSICS = [
         {"run": "equal", "level": "zero", "pairs": "chain", "is_turned": True, "number": "one", "grid": ""}
         | {"share2": 0.5, "flaw2": "end"},
         {"run": "falling", "level": "one", "pairs": "star", "is_turned": True, "number": "half", "grid": "snake"},
-        {"run": "shuffled", "level": "spread", "pairs": "layers", "tree": "random", "number": "growing", "grid": ""},
+        {"run": "shuffled", "level": "spread", "pairs": "layers", "tree": "random", "number": "growing", "grid": ""}
+        | {"words": "random"},
+        {"run": "equal", "level": "high", "pairs": "widest", "number": "high", "grid": ""},
         {"run": "equal", "level": "one", "flaw": "end", "pairs": "widest", "number": "growing", "grid": ""},
         {"run": "halves", "level": "zero", "pairs": "chain", "is_reversed": True, "tree": "zigzag", "aspect": "tall"},
         {"run": "alternating", "level": "spread", "flaw": "end", "pairs": "nested", "tree": "full", "grid": "snake"},
@@ -54,7 +56,7 @@ _CLASSICS = [
             "number": "last two",
             "piece": "end",
         },
-        {"run": "random", "level": "high", "pairs": "tree", "number": "high", "grid": "chequered"},
+        {"run": "random", "level": "high", "pairs": "tree", "number": "high", "grid": "chequered", "words": "random"},
     )
 ]
 _PLAINEST_CLASSICS = 4, 0, 1

@@ -26,6 +26,7 @@ _WORK_PER_TURN = 600_000
 _COSTLY = 3000
 _MOST_MODULI = 4
 _LATEST = 8
+_FIRST_LEARNT = 16
 _MOST_REWRITES, _MOST_PLACES = 200, 12
 
 
@@ -58,6 +59,13 @@ class Guide:
             self._work += _cost(entry) if trace else _COSTLY
         self.discoveries += sum(news)
         return news
+
+    def catch_up(self, inputs: Sequence[Args]) -> list[bool]:
+        """Learns from other families' inputs, but from fewer if the first of them show that each takes many steps."""
+        before = self._work
+        news = self.learn(inputs[:_FIRST_LEARNT])
+        most = len(news) * _WORK_PER_TURN // max(1, self._work - before)
+        return news + self.learn(inputs[len(news) : most])
 
     def inputs(self, rng: Random) -> Iterator[Args]:
         """One turn's. Those that reached something new come first, in case the rest are too slow to finish."""

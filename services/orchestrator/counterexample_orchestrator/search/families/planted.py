@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from random import Random
 
-from counterexample_orchestrator.search import scalars
 from counterexample_orchestrator.search.constants import Clues
 from counterexample_orchestrator.search.families import randomized
 from counterexample_orchestrator.search.families.randomized import DrawMany
@@ -15,7 +14,6 @@ from counterexample_orchestrator.spec.domains import Characters, Domain, Floats,
 from counterexample_orchestrator.spec.values import Args, Value
 
 _INPUTS_PER_STYLE = 8
-_SHORTEST_DISTANCE = 8  # Random inputs have plenty of shorter ones.
 _TRIES = 12
 _WITNESSES = (2, 3, 5, 7)
 
@@ -27,15 +25,6 @@ def inputs(
     while any(clues):
         scale = rng.choice(randomized.SCALES[:3])
         yield from _Planting(scale, vocabulary, rng, clues, most).inputs(parameters, _INPUTS_PER_STYLE)
-
-
-def apart(parameters: Sequence[Domain], clues: Clues, vocabulary: Vocabulary, rng: Random) -> Iterator[Args]:
-    """Every integer comes from a few that lie a constant apart, and so share a slot, a bucket or a packed key."""
-    whole = [number for number in clues.numbers if type(number) is int and number >= _SHORTEST_DISTANCE]
-    distances = [*whole, *(mask + 1 for mask in whole if not mask & mask + 1)]
-    while distances:
-        style = _Apart(rng.choice(randomized.SCALES[:4]), vocabulary, rng, rng.choice(distances))
-        yield from style.inputs(parameters, _INPUTS_PER_STYLE)
 
 
 def around(number: Value, others: Sequence[Value], rng: Random) -> Value:
@@ -129,21 +118,6 @@ class _Planting(randomized.Style):
         if numbers and rng.random() < (0.2 if words else 1):
             words += _allowed_words.__wrapped__(domain, (str(around(rng.choice(numbers), numbers, rng)),))[:1]
         return words
-
-
-class _Apart(randomized.Style):
-    def __init__(self, scale: randomized.Scale, vocabulary: Vocabulary, rng: Random, distance: int) -> None:
-        super().__init__(scale, vocabulary, rng)
-        self._first = rng.choice((0, 0, 1, rng.randrange(distance)))
-        self._offsets = [0, distance, *rng.sample((1, 1, 2 * distance, distance + 1, -distance), rng.randint(0, 2))]
-
-    def _many(self, domain: Domain, room: int) -> DrawMany:
-        if isinstance(domain, Integers):
-            first = scalars.clamp(self._first, domain)
-            pool = list(filter(domains.checker(domain), (first + offset for offset in self._offsets)))
-            if first + self._offsets[1] in pool:
-                return lambda count: self._rng.choices(pool, k=count)
-        return super()._many(domain, room)
 
 
 @lru_cache(maxsize=256)
