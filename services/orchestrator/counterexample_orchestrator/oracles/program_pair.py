@@ -147,9 +147,9 @@ class ProgramPair:
         return bool(pool and pool.has_slow_calls and not self._spec.calling.stdin)
 
     @property
-    def needs_quick_build(self) -> bool:
-        codes = (runner.code for runner in self._runners)
-        return any(code.quick and code.quick.build is not code.build for code in codes)
+    def is_slow_to_speed_up(self) -> bool:
+        """A compiled program's quick form needs another build, or another JVM."""
+        return any(runner.code.quick and runner.code.build for runner in self._runners)
 
     def speed_up(self, passed: Sequence[Trial]) -> bool:
         """From now on the search may use each program's quick form, if that repeats its answers in these trials.

@@ -177,9 +177,9 @@ class ProgramSearch:
         return Progress(cycle, checked, len(lanes.discoveries), has_loose_ends)
 
     def _speed_up(self, cycle: int) -> None:
-        """Most wrong solutions fail in the first cycle, so a quick form that needs a build waits for the second."""
+        """Most wrong solutions fail in the first cycle, so a quick form that is slow to start waits for the second."""
         pair, passed = self._context.pair, self.passed_sample.small
-        if passed and not self._has_sped_up and (cycle or not pair.needs_quick_build):
+        if passed and not self._has_sped_up and (cycle or not pair.is_slow_to_speed_up):
             self._has_sped_up = True
             with self._context.budget.paused():
                 if pair.speed_up(passed[:_TRIALS_FOR_A_QUICK_FORM]):
