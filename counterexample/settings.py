@@ -52,6 +52,11 @@ def home() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "counterexample"
 
 
+def builds_folder() -> Path:
+    """Returns the folder where threaded programs' builds are kept, each in a file that is named by a SHA-256."""
+    return home() / "builds"
+
+
 def token_for(service: str) -> str:
     """Returns the token that the orchestrator presents to "sandbox" or "research"."""
     return text(f"COUNTEREXAMPLE_{service.upper()}_TOKEN") or token()

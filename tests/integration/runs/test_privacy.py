@@ -12,8 +12,10 @@ from counterexample.errors import InvalidInput, Unavailable
 from counterexample.serving.database import open_database
 from counterexample.v1.events_pb2 import Event, RunStarted
 from counterexample.v1.orchestrator_pb2 import StartRunRequest
+from counterexample.v1.sandbox_pb2 import Isolation
 from counterexample_orchestrator.runs.schema import FORMAT
 from counterexample_orchestrator.runs.store import CANCELLED, Store
+from counterexample_orchestrator.schedules.build_cache import BuildCache
 from counterexample_sandbox.judge0.schema import FORMAT as SUBMISSIONS
 
 SOURCE = b"def a_trade_secret(): pass\n"
@@ -58,8 +60,10 @@ def test_a_deleted_runs_source_is_in_no_file(home, way, copies):
     run_id, kept = store.create(RunStarted(), asked), other.create(RunStarted())
     store.append(Event(run_id=run_id, sequence=2, ended=CANCELLED))
     assert any(SOURCE in file.read_bytes() for file in home.iterdir())
+    BuildCache(Isolation(layers=[{"name": "uid", "active": True}])).save("a" * 64, {"a.o": SOURCE})
+    assert SOURCE in (home / "builds" / ("a" * 64)).read_bytes()
     assert store.delete(run_id) if way == "delete" else store.expire(time.time() + 1)
-    assert [file.name for file in home.iterdir() if SOURCE in file.read_bytes()] == []
+    assert [file.name for file in home.rglob("*") if file.is_file() and SOURCE in file.read_bytes()] == []
     assert other.events(kept)
 
 

@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection, Engine, delete, select
 
+from counterexample import settings
 from counterexample.errors import NotReady
 from counterexample.serving.database import erase_deleted, lock, transaction
 from counterexample.v1.report_pb2 import RUN_STATE_RUNNING
@@ -19,7 +20,7 @@ def delete_run(engine: Engine, run_id: str) -> list[str]:
         if connection.scalar(select(runs.c.state).where(runs.c.id == run_id)) == RUN_STATE_RUNNING:
             raise NotReady(f"run {run_id} has not ended; cancel it first")
         deleted = _delete_with_earlier(connection, [run_id])[::-1]
-    erase_deleted(engine)
+    _erase(engine)
     return deleted
 
 
@@ -36,8 +37,15 @@ def expire_runs(engine: Engine, ended_before: float) -> int:
             lock(connection, "admission")
             total += len(_delete_with_earlier(connection, list(connection.scalars(old.where(runs.c.id.in_(found))))))
     if total:
-        erase_deleted(engine)
+        _erase(engine)
     return total
+
+
+def _erase(engine: Engine) -> None:
+    """A kept build holds its program's code, and nothing says whose it is, so all of them go."""
+    for build in settings.builds_folder().glob("[0-9a-f]" * 64):
+        build.unlink(missing_ok=True)
+    erase_deleted(engine)
 
 
 def _delete_with_earlier(connection: Connection, latest: list[str]) -> list[str]:

@@ -23,7 +23,7 @@ _lock = threading.Lock()
 class BuildCache:
     def __init__(self, isolation: Isolation) -> None:
         is_protected = any(layer.active and layer.name in _PROTECTING_LAYERS for layer in isolation.layers)
-        self._folder = settings.home() / "builds" if is_protected else None
+        self._folder = settings.builds_folder() if is_protected else None
 
     def load(self, key: str) -> Mapping[str, bytes]:
         """Returns no files for an entry that is absent or damaged."""
