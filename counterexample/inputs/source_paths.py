@@ -8,6 +8,9 @@ PYTHON_IMPORT = re.compile(
     rb"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]{0,5000}\)|[\w., \t]+)", re.MULTILINE
 )
 
+# Functions in these languages cannot be reviewed, so a change to one is no pass.
+UNREVIEWED_ENDINGS = (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".java", ".kt", ".go", ".rs", ".cs", ".rb", ".php")
+
 _LANGUAGES = {
     ".py": "python",
     **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), "javascript"),

@@ -11,7 +11,7 @@ from counterexample.inputs import changes
 from counterexample.inputs.config import CONFIG, parse_config
 from counterexample.inputs.patterns import matcher
 from counterexample.inputs.projects import read_project
-from counterexample.inputs.source_paths import VIRTUALENVS, is_in_virtualenv
+from counterexample.inputs.source_paths import UNREVIEWED_ENDINGS, VIRTUALENVS, is_in_virtualenv
 from counterexample.integrations.github.clone import Clone, Tree
 from counterexample.limits import check_file_size
 from counterexample.v1.orchestrator_pb2 import Review, Verify
@@ -41,19 +41,23 @@ class Jobs:
         self._packages = packages.resolve() if packages and not any(map(is_in_virtualenv, self._head)) else None
         self._config = {CONFIG: self._base[CONFIG]} if CONFIG in self._base else {}
         self._settings = self._read_settings()
+        self._has_rules = bool(self._settings.get("rule")) or "concurrency" in self._settings
         self._is_excluded = matcher(self._strings("exclude"))
 
     def review(self) -> Review:
         """Gathers the change from the fork to the head, so that lines are numbered as the pull request shows them."""
         old, new = self._write("fork", self._clone.tree(self._commits.fork)), self._write("head", self._head)
         installed_in = str(self._packages) if self._packages else None
-        return changes.from_trees(
+        review = changes.from_trees(
             str(old), str(new), name=self._name, base=self._commits.fork, installed_in=installed_in
         )
+        if self._has_rules:  # They judge the languages that a review does not read.
+            review.accept.extend(f"**/*{ending}" for ending in UNREVIEWED_ENDINGS)
+        return review
 
     def rules(self) -> Rules | None:
         """Gathers the base branch, with what merging would do to its editable files."""
-        if not (self._settings.get("rule") or "concurrency" in self._settings):
+        if not self._has_rules:
             return None
         if not (merge := self._clone.merge(*self._commits)):
             raise InvalidInput("the pull request conflicts with its base branch; resolve that, and the rules will run")

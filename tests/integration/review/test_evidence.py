@@ -142,6 +142,16 @@ def test_a_skip_is_no_pass_until_that_version_is_accepted(client, files):
     assert review(client, files, accept=[reviewed.functions["wipe"].accept]).json["verdict"] == "survived"
 
 
+def test_a_change_in_a_language_that_is_not_read_is_no_pass(client):
+    files = {"cart/total.go": "func Total() int { return «1→2» }", "README.md": "«Old→New»"}
+    report = review(client, files).report
+    assert (report.verdict, report.explanation.split(";")[0]) == (
+        VERDICT_INCONCLUSIVE,
+        "cart/total.go is in a language that a review does not read",
+    )
+    assert review(client, files, accept=["**/*.go"]).json["verdict"] == "survived"
+
+
 def test_what_the_config_leaves_out_is_not_due(client):
     files = WIPE | DOUBLE | {"c.py": "«x = 1→x = (»", "counterexample.toml": '[review]\nskip = ["a.py", "c.py"]'}
     assert review(client, files).json["verdict"] == "survived"

@@ -135,7 +135,7 @@ def test_a_pull_request_cannot_weaken_its_judge(app, github):
 
 
 def test_the_rules_are_the_base_branchs_newest_and_judge_the_very_bytes_that_would_merge(app, github):
-    change = {'src/é "new".txt': b"\xff\r\n", "src/old.txt": None, "src/answer.txt": b"42\r\n"}
+    change = {'src/é "new".txt': b"\xff\r\n", "src/old.txt": None, "src/answer.txt": b"42\r\n", "src/empty.c": b""}
     pull = github.open_pull(RULED | {"src/old.txt": "old", "check.sh": "false\n"}, change)
     newer = 'test "$(cat src/* | od -An -tx1)" = " 34 32 0d 0a 21 ff 0d 0a"\n'
     github.commit(pull["base"]["ref"], {"check.sh": newer, "src/later.txt": "!"}, pull["base"]["sha"])

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from counterexample.errors import InvalidInput
+from counterexample.inputs.source_paths import UNREVIEWED_ENDINGS, is_test
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.events_pb2 import STEP_LOADING, RunEnded
 from counterexample.v1.orchestrator_pb2 import StartRunRequest
@@ -111,12 +112,21 @@ class ReviewJob:
     def _omissions(self, change: Change, touched: list[ChangedFunction], subjects: list[ChangedFunction]) -> list[str]:
         unread = [
             reason
-            for path, reason in change.unreadable.items()
+            for path, reason in (change.unreadable | self._in_other_languages()).items()
             if not self.config.skip.has_file(path) and (not self.only or self.only.may_be_in(path))
         ]
         if touched and not subjects:
             return [*unread, f"--only leaves out every changed function, such as {touched[0].key}"]
         return unread
+
+    def _in_other_languages(self) -> dict[str, str]:
+        """Returns, by path, why a changed source was not read."""
+        return {
+            path: f"{path} is in a language that a review does not read; `accept` it, or list it under `skip`"
+            for path in self._paths()
+            if path.endswith(UNREVIEWED_ENDINGS) and path in self.new_files and not is_test(path)
+            if not any(entry.has_file(path) for entry in self.config.accept)
+        }
 
     def _ending(self, reviewer: Reviewer, omissions: list[str], reporter: Reporter) -> RunEnded:
         results, work = reviewer.results.values(), reviewer.work.whole(reviewer.results, omissions)
