@@ -4,7 +4,6 @@ import html
 import json
 import os
 import re
-import time
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
@@ -15,6 +14,7 @@ from counterexample.errors import InvalidInput
 from counterexample.integrations.problems import pages
 from counterexample.integrations.problems.pages import MAX_PAGE_BYTES
 from counterexample.integrations.problems.parts import Problem
+from counterexample.serving.bounded_requests import TooLarge, bounded_session
 from counterexample.text_files import lossy_text
 from counterexample.v1.orchestrator_pb2 import Attack
 from counterexample.v1.sandbox_pb2 import File
@@ -108,30 +108,25 @@ def _recognise(url: str) -> tuple[_Site, str, str]:
 
 
 def _download(site: _Site, url: str, body: object = None) -> bytes:
-    headers, deadline = (
-        {"User-Agent": f"counterexample/{__version__}", "Accept-Language": "en"},
-        time.monotonic() + _SECONDS,
-    )
+    headers = {"User-Agent": f"counterexample/{__version__}", "Accept-Language": "en"}
+    method = "POST" if body else "GET"
     try:
         for _ in range(_MOST_REDIRECTS + 1):
-            with requests.request(
-                "POST" if body else "GET",
-                url,
-                json=body,
-                headers=headers,
-                timeout=_SECONDS,
-                stream=True,
-                allow_redirects=False,
-            ) as response:
-                if not response.is_redirect:
-                    _check_status(site, response.status_code)
-                    return _read(site, response, deadline)
+            with bounded_session(url, MAX_PAGE_BYTES) as session:
+                response = session.request(
+                    method, url, json=body, headers=headers, timeout=_SECONDS, allow_redirects=False
+                )
+            if not response.is_redirect:
+                _check_status(site, response.status_code)
+                return response.content
             moved = urljoin(url, response.headers["Location"])
             if re.search(r"/(?:login|enter|accounts)\b", urlsplit(moved).path):
                 raise InvalidInput(f"{site.name} shows this problem only to those who are signed in. {_SAVE_IT}")
             if urlsplit(moved)[:2] != urlsplit(url)[:2]:
                 break
             url = moved
+    except TooLarge:
+        raise InvalidInput(f"{site.name}'s page is over the limit of {MAX_PAGE_BYTES >> 20} MiB") from None
     except (requests.RequestException, ValueError) as error:
         cause = "it did not answer in time" if isinstance(error, requests.Timeout) else "the connection failed"
         raise InvalidInput(f"cannot reach {site.name}: {cause}. {_SAVE_IT}") from None
@@ -148,14 +143,3 @@ def _check_status(site: _Site, status: int) -> None:
         )
     if status != 200:
         raise InvalidInput(f"{site.name} answered with HTTP {status}. {_SAVE_IT}")
-
-
-def _read(site: _Site, response: requests.Response, deadline: float) -> bytes:
-    content = bytearray()
-    for chunk in response.iter_content(1 << 14):
-        content += chunk
-        if len(content) > MAX_PAGE_BYTES:
-            raise InvalidInput(f"{site.name}'s page is over the limit of {MAX_PAGE_BYTES >> 20} MiB")
-        if time.monotonic() > deadline:
-            raise requests.Timeout
-    return bytes(content)

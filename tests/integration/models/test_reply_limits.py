@@ -13,6 +13,7 @@ import requests
 from counterexample.deploy import probes
 from counterexample.errors import CounterexampleError, Unavailable
 from counterexample.integrations.github import api as github_api
+from counterexample.integrations.problems import sites
 from counterexample.serving.bounded_requests import TooLarge, bounded_session
 from counterexample.serving.providers import endpoint
 from counterexample_orchestrator.models.server import Lost, Rejected, Server
@@ -133,3 +134,19 @@ def test_githubs_huge_reply_is_cut_off(reply, status, words, monkeypatch):
         api = github_api.Api(url, pause=0)
         with pytest.raises(CounterexampleError, match=words):
             api.persist("read it", api.connect(None).get_repo("some/repository").complete)
+
+
+@pytest.mark.parametrize(
+    ("status", "reply", "cause"),
+    [
+        *((200, trickle, "did not answer in time") for trickle in SLOW.values()),
+        (302, lambda: ("Location: /login\r\n\r\n", repeat(_MIB, 200), 0), "signed in"),
+    ],
+    ids=[*SLOW, "a flood in a redirect"],
+)
+def test_a_problems_site_is_held_to_the_same_limits(status, reply, cause, monkeypatch):
+    monkeypatch.setattr(sites, "_SECONDS", 0.2 if status == 200 else 60)
+    with serving(status, reply) as url, little_memory():
+        monkeypatch.setenv(sites.MIRROR_SETTING, url)
+        with pytest.raises(CounterexampleError, match=cause):
+            sites.fetch("https://cses.fi/problemset/task/2")
