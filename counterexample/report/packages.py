@@ -56,7 +56,9 @@ class Attacked(NamedTuple):
 
 def exit_code(attacked: Sequence[Attacked]) -> int:
     results = {solution.result for solution in attacked}
-    return 1 if results & _FAULTS.keys() else 3 if "undecided" in results or results <= {"not_run"} else 0
+    is_unchecked = any(solution.expectation == "accepted" and not solution.report for solution in attacked)
+    is_open = is_unchecked or "undecided" in results or results <= {"not_run"}
+    return 1 if results & _FAULTS.keys() else 3 if is_open else 0
 
 
 def row(solution: Attacked) -> Iterator[Line]:

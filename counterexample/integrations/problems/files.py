@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from counterexample.errors import InvalidInput
+from counterexample.inputs.includes import Includes
+from counterexample.inputs.private_files import is_private
 from counterexample.limits import check_file_size
 from counterexample.text_files import as_text
 from counterexample.v1.sandbox_pb2 import File
@@ -20,6 +22,9 @@ Files = Mapping[str, bytes]
 
 MAX_FILES = 20_000
 MAX_READ_BYTES = 16 << 20
+MAX_UNPACKED_BYTES = 128 << 20
+
+_LONGEST_PATH = 1000
 
 # What tools leave in a folder, and what macOS adds to an archive.
 _CLUTTER = re.compile(r"(?:^|/)(?:\.git|\.venv|node_modules|__pycache__|__MACOSX|\.DS_Store|\._[^/]*)(?:/|$)")
@@ -28,6 +33,8 @@ _CLUTTER = re.compile(r"(?:^|/)(?:\.git|\.venv|node_modules|__pycache__|__MACOSX
 class Entry(NamedTuple):
     size: int
     read: Callable[[], bytes]
+    # Git often ignores a problem's tests, so this is asked only of a header.
+    may_be_included: Callable[[], bool] = lambda: True
 
 
 class LazyFiles(Mapping[str, bytes]):
@@ -35,7 +42,7 @@ class LazyFiles(Mapping[str, bytes]):
         self.entries = entries
 
     def __getitem__(self, path: str) -> bytes:
-        size, read = self.entries[path]
+        size, read, _ = self.entries[path]
         if size > MAX_READ_BYTES:
             raise InvalidInput(f"{path} is over the limit of {MAX_READ_BYTES >> 20} MiB for a problem's file")
         try:
@@ -63,6 +70,10 @@ def size_of(files: Files, path: str) -> int:
     return files.entries[path].size if isinstance(files, LazyFiles) else len(files[path])
 
 
+def may_be_included(files: Files, path: str) -> bool:
+    return not isinstance(files, LazyFiles) or files.entries[path].may_be_included()
+
+
 def content_of(files: Files, path: str) -> bytes:
     """Reads a file that a package names, such as a source or a statement."""
     if path not in files:
@@ -81,9 +92,9 @@ def natural_order(path: str) -> list[tuple[str, int]]:
 
 
 def tidied(files: Files) -> LazyFiles:
-    """Drops the clutter, and the folder's own name that an archive or an upload has before each path."""
+    """Drops clutter, files of keys, and the folder's own name that an archive or an upload has before each path."""
     named = ((path.replace("\\", "/"), entry) for path, entry in entries_of(files).items())
-    entries = {path: entry for path, entry in named if not _CLUTTER.search(path)}
+    entries = {path: entry for path, entry in named if not _is_left_out(path)}
     while len(tops := {path.partition("/")[:2] for path in entries}) == 1 and tops.pop()[1]:
         entries = {path.partition("/")[2]: entry for path, entry in entries.items()}
     return LazyFiles(entries)
@@ -99,8 +110,16 @@ def in_archive(name: str, source: bytes | Path) -> LazyFiles:
         ) from None
     members = [member for member in archive.infolist() if not member.is_dir()]
     _check_count(name, len(members))
+    if any(len(member.filename) > _LONGEST_PATH for member in members):
+        raise InvalidInput(f"{name} has a path of more than {_LONGEST_PATH:,} characters")
+    unpacked = 0
 
     def read(member: zipfile.ZipInfo) -> bytes:
+        nonlocal unpacked
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # no other is read within a bound
+            raise zipfile.BadZipFile("it is not compressed with deflate")
+        if (unpacked := unpacked + member.file_size) > MAX_UNPACKED_BYTES:
+            raise InvalidInput(f"what is needed of {name} is over the limit of {MAX_UNPACKED_BYTES >> 20} MiB")
         with archive.open(member) as opened:
             return opened.read(member.file_size)
 
@@ -108,9 +127,9 @@ def in_archive(name: str, source: bytes | Path) -> LazyFiles:
 
 
 def in_folder(root: Path, enters: Callable[[str], object] = lambda _: True) -> LazyFiles:
-    """`enters` picks subfolders by their paths. A link that leaves the folder is left out, and so is never sent."""
+    """`enters` picks subfolders by their paths. A file of keys and a link that leaves the folder are left out."""
     entries: dict[str, Entry] = {}
-    real_root, pending, seen = root.resolve(), [""], 0
+    real_root, pending, seen, includes = root.resolve(), [""], 0, Includes()
     while pending:
         prefix = pending.pop()
         try:
@@ -120,13 +139,21 @@ def in_folder(root: Path, enters: Callable[[str], object] = lambda _: True) -> L
         _check_count(str(root), seen := seen + len(children))
         for child in children:
             path, target = prefix + child.name, Path(os.path.realpath(child))
-            if _CLUTTER.search(path) or as_text(path) != path or not target.is_relative_to(real_root):
+            if _is_left_out(path) or as_text(path) != path or not target.is_relative_to(real_root):
+                continue
+            if is_private(target.relative_to(real_root).as_posix()):
                 continue
             if target.is_file():
-                entries[path] = Entry(target.stat().st_size, target.read_bytes)
+                entries[path] = Entry(
+                    target.stat().st_size, target.read_bytes, partial(includes.sends, root / path, root)
+                )
             elif target.is_dir() and enters(path) and not (root / prefix).resolve().is_relative_to(target):
                 pending.append(f"{path}/")
     return LazyFiles(entries)
+
+
+def _is_left_out(path: str) -> bool:
+    return bool(_CLUTTER.search(path)) or is_private(path)
 
 
 def _check_count(name: str, count: int) -> None:

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from counterexample.errors import InvalidInput
-from counterexample.integrations.problems.files import MAX_READ_BYTES, Files, content_of, size_of
+from counterexample.inputs.includes import placeholder
+from counterexample.integrations.problems.files import MAX_READ_BYTES, Files, content_of, may_be_included, size_of
 from counterexample.integrations.problems.parts import Problem
 from counterexample.limits import MAX_HEADERS, MAX_TESTS
 from counterexample.report.words import counted
@@ -55,7 +56,9 @@ class Programs:
                 self._gathered.add(header)
                 if len(self._gathered) > MAX_HEADERS:
                     raise InvalidInput(f"the package's programs include more than {MAX_HEADERS} headers")
-                linked = self._linked(header, content_of(self._files, header))
+                linked = placeholder("have git track it, as with `git add -f`")
+                if may_be_included(self._files, header):
+                    linked = self._linked(header, content_of(self._files, header))
                 self._attack.headers.add(name=f"package/{header}", content=linked if linked.strip() else b"//\n")
             return include[1] + f'"package/{header}"'.encode()
 

@@ -9,6 +9,7 @@ import requests
 
 from counterexample.integrations.problems.reading import read_problem
 from counterexample.v1.orchestrator_pb2 import Attack, Budget, StartRunRequest
+from counterexample.v1.report_pb2 import VERDICT_INCONCLUSIVE
 from counterexample.v1.sandbox_pb2 import File
 from tests.support.packages import FIRST, FROM_ZERO, KATTIS, POLYGON, RECORD, RIGHT, STATEMENT, encoded, lay_out
 from tests.support.sites import sites
@@ -113,6 +114,16 @@ def test_no_import_leaves_the_samples_alone(served):
     lay_out(served.folder / "a", SAMPLES | {"a.py": FROM_ZERO})
 
     assert "no sample input was found" in served("attack", "a/a.py", "--no-import").stderr
+
+
+def test_a_test_that_could_not_be_made_leaves_no_pass(client):
+    attack = Attack(solution=File(name="a.py", content=RIGHT.encode()), skip_mutation=True)
+    read_problem(encoded(POLYGON | {"files/gen.py": "raise SystemExit(1)"})).fill(attack)
+
+    report = client.run(StartRunRequest(attack=attack, budget=Budget(max_runs=20, max_seconds=60), trust_code=True))
+
+    assert report.verdict == VERDICT_INCONCLUSIVE
+    assert report.explanation.startswith("on tests/02, the generator files/gen.py failed")
 
 
 def test_a_gateways_budget_bounds_the_tests_too(client):

@@ -8,8 +8,10 @@ import zipfile
 import pytest
 
 from counterexample.errors import InvalidInput
+from counterexample.integrations.problems import files as problem_files
 from counterexample.integrations.problems import locating, packages
 from counterexample.integrations.problems.reading import read_problem
+from counterexample.report.packages import Attacked, exit_code
 from counterexample.v1 import report_pb2 as pb
 from counterexample.v1.orchestrator_pb2 import Attack, ReadProblemRequest
 from counterexample.v1.problem_pb2 import CONVENTION_KATTIS
@@ -153,6 +155,41 @@ def test_a_link_out_of_the_folder_is_not_sent(tmp_path):
     assert names == ["1.in", "2.in", "10.in", "within.in"]
 
 
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", method) as opened:
+        for path, content in encoded(files).items():
+            opened.writestr(path, content)
+    return {"largest.kpp": archive.getvalue()}
+
+
+def test_an_include_brings_no_file_of_keys_and_no_ignored_header(tmp_path):
+    source = {"brute.cpp": '#include ".env"\n#include "local.h"\n#include "link.h"\n#include "common.h"\n'}
+    samples = {"1.in": "1\n", "1.ans": "1\n", "common.h": "// common\n", ".env": "SECRET"}
+    lay_out(tmp_path, source | samples | {"a.py": "", "local.h": "// SECRET", ".gitignore": "local.h\n*.in\n"})
+    (tmp_path / "link.h").symlink_to(".env")
+
+    problems = [locating.at(tmp_path).problem, locating.beside(tmp_path / "a.py").problem]
+    for problem in (*problems, read(source | samples), read(zipped(source | samples))):
+        sent = problem.attack.SerializeToString()
+        assert (b"SECRET" in sent, b"// common" in sent, len(problem.attack.tests)) == (False, True, 1)
+    assert all(b"git add -f" in problem.attack.SerializeToString() for problem in problems)
+
+
+def test_an_archive_is_unpacked_only_up_to_a_limit_in_all(monkeypatch):
+    monkeypatch.setattr(problem_files, "MAX_UNPACKED_BYTES", 10_000)
+    assert read(zipped(KATTIS)).solutions
+    with pytest.raises(InvalidInput, match="what is needed of largest"):
+        read(zipped(KATTIS | {f"submissions/accepted/{number}.py": "#" * 1000 for number in range(10)}))
+
+
+def test_a_package_does_not_pass_while_an_accepted_solution_was_not_run():
+    passed = Attacked("a.py", "accepted", "accepted", pb.Report(verdict=pb.VERDICT_SURVIVED))
+    unbuilt = Attacked("b.cpp", "accepted", "accepted", None, "it does not compile")
+
+    assert (exit_code([passed]), exit_code([passed, unbuilt])) == (0, 3)
+
+
 def test_tests_that_do_not_fit_are_counted(monkeypatch):
     monkeypatch.setattr(packages, "MAX_TEST_BYTES", 16)
     problem = read(KATTIS)
@@ -187,6 +224,8 @@ def test_the_users_own_programs_outrank_the_packages_and_follow_testlib():
         (POLYGON | {"problem.xml": POLYGON["problem.xml"].replace('input-file=""', 'input-file="in"')}, "named files"),
         (POLYGON | {"files/val.py": None}, "names files/val.py, but has no such file"),
         (LIBRARY_CHECKER | {"info.toml": "tests = [1]"}, "needs a name"),
+        (zipped(KATTIS, zipfile.ZIP_BZIP2), "not compressed with deflate"),
+        (zipped({"a/" * 600 + "1.in": ""}), "a path of more than"),
         ({"largest.zip": "PK"}, "as a zip archive"),
         ({"largest.pdf": "%PDF-1.4"}, "is a PDF"),
         ({"a.py": "", "b.py": ""}, "found no problem package"),

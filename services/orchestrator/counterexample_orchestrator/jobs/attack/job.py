@@ -123,7 +123,7 @@ class AttackJob:
 
         if tests and not search.claim and (ended := tests.conclude()):
             return _Outcome(ended)
-        ended = verdict.conclude(context, search, stop)
+        ended = verdict.conclude(context, search, stop, tests.omissions if tests else ())
         if ended.verdict == pb.VERDICT_SURVIVED:
             job.reporter.record(Event(assessed=meter.strength(search, stop == pb.STOP_REASON_EXHAUSTED)))
         return _Outcome(ended, search.claim, context.finding(search.claim) if search.claim and model_steps else None)

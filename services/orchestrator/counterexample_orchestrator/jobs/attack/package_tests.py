@@ -47,6 +47,10 @@ class _Unjudged(Exception):
     """A test says nothing about the solution. The message says why."""
 
 
+class _Moot(_Unjudged):
+    """The test is not one to hold the solution to, so a pass does not need it."""
+
+
 class PackageTests:
     def __init__(self, problem: Problem, job: JobContext, stack: ExitStack) -> None:
         """Its processes stay open until `stack` is closed."""
@@ -70,6 +74,8 @@ class PackageTests:
         self._small: list[tuple[Test, str]] = []
         self._large_commands: set[tuple[str, tuple[str, ...]]] = set()
         self._failure: Failure | None = None
+        # Each is a clause about a test that a pass needs, and that was not judged.
+        self.omissions: list[str] = []
 
     @property
     def settles_it(self) -> bool:
@@ -82,7 +88,7 @@ class PackageTests:
         return ("growth",) if self._failure else ()
 
     def run(self) -> None:
-        job, results, unjudged = self._job, self._results, []
+        job, results, unjudged, moot = self._job, self._results, self.omissions, list[str]()
         job.reporter.step(STEP_TESTING)
         # A gateway that bounds a stranger's search means to bound all the work that is done for them.
         stopwatch, most_seconds = Stopwatch(), job.budget.max_seconds if job.budget.terms.max_call_seconds else inf
@@ -96,15 +102,15 @@ class PackageTests:
             try:
                 self._failure = self._judge(test)
             except _Unjudged as reason:
-                unjudged.append(f"on {test.name}, {reason}")
+                (moot if isinstance(reason, _Moot) else unjudged).append(f"on {test.name}, {reason}")
                 continue
             if self._failure:
                 results.failed = messages.text(test.name)
                 results.kind = findings.kind_of(self._failure)
                 break
             results.passed += 1
-        if unjudged:
-            job.reporter.note(f"Not every test was judged: {unjudged[0]}.")
+        if reasons := unjudged or moot:
+            job.reporter.note(f"Not every test was judged: {reasons[0]}.")
         job.reporter.record(Event(tested=results))
 
     def add_inputs(self, prepared: Prepared) -> Prepared:
@@ -178,15 +184,15 @@ class PackageTests:
         if self._reference and (gave_out(actual) or not is_answered):
             expected = self._ask_reference(request, seconds, actual)
         elif is_answer(actual) and not (is_answered or self._spec.calling.is_interactive):
-            raise _Unjudged("there is no answer and no reference")
+            raise _Moot("there is no answer and no reference")
         judge.hold_to({request: test.answer} if is_answered else {})
         if actual == expected or self._checker_accepts(text, actual, test.answer if is_answered else expected):
             return None
         failure = judge.examine(Trial((text,), request, actual, expected))
         if failure and failure.standing == Standing.NOTE and failure.doubt:
-            raise _Unjudged(failure.doubt.reason)
+            raise _Moot(failure.doubt.reason)
         if not (failure or is_answer(actual)):
-            raise _Unjudged("the validator rejects the input")
+            raise _Moot("the validator rejects the input")
         return failure
 
     def _checker_accepts(self, text: str, actual: RawOutcome, known: str | RawOutcome | None) -> bool:

@@ -1,5 +1,8 @@
 """From a search that has ended to the attack's verdict."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from counterexample.errors import InvalidInput
 from counterexample.remedies import Remedy
 from counterexample.v1 import report_pb2 as pb
@@ -17,7 +20,9 @@ from counterexample_orchestrator.reporting import messages
 from counterexample_orchestrator.runs import evidence
 
 
-def conclude(context: SearchContext, search: ProgramSearch, stop: pb.StopReason.ValueType) -> RunEnded:
+def conclude(
+    context: SearchContext, search: ProgramSearch, stop: pb.StopReason.ValueType, omissions: Sequence[str] = ()
+) -> RunEnded:
     """Reports what was found, and returns the ending. Raises InvalidInput if no input could be made at all."""
     judge, undecided = context.judge, context.judge.opinions.undecided
 
@@ -44,7 +49,7 @@ def conclude(context: SearchContext, search: ProgramSearch, stop: pb.StopReason.
     if not context.counts.inputs:
         return ending(pb.VERDICT_INCONCLUSIVE, _why_nothing_ran(context, search, stop), is_judged=False)
     _note_weak_evidence(context, search)
-    return ending(*evidence.conclude(passing.work_of(context, search, stop)))
+    return ending(*evidence.conclude(replace(passing.work_of(context, search, stop), omissions=omissions)))
 
 
 def _why_nothing_ran(context: SearchContext, search: ProgramSearch, stop: pb.StopReason.ValueType) -> str:

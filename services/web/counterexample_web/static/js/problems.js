@@ -4,12 +4,16 @@ import { correctedFields } from "./corrections.js";
 import { element, setField, showHtml } from "./page.js";
 import { ask } from "./requests.js";
 
+// Hidden files and keys are no part of a problem, but for CPH's record and Kattis's time limit.
+const PRIVATE = /(^|\/)(\.|id_(rsa|dsa|ecdsa|ed25519)$)|\.env\b/i;
+const HIDDEN_PART = /\.(prob|timelimit)$/;
+
 /** Fills in the form from a package, a folder of samples or a saved page. */
 export async function openProblem(form, files) {
   const body = new FormData();
   for (const file of files) {
     const path = file.webkitRelativePath || file.name;
-    if (!path.includes("/.git/")) body.append("files", file, path);
+    if (HIDDEN_PART.test(path) || !PRIVATE.test(path)) body.append("files", file, path);
   }
   const { fields, summary, solutions } = await ask("/problem", { method: "POST", body });
   for (const [name, value] of Object.entries(fields)) {
