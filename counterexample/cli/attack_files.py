@@ -59,5 +59,5 @@ class AttackFiles:
     def paths(self) -> list[str]:
         """Returns the files whose change calls for another attack."""
         located = self.located
-        imported = [str(located.folder / path) for path in located.paths] if located and located.folder else []
+        imported = [str(located.folder / path) for path in located.read_paths] if located and located.folder else []
         return [*self._named.values(), *self._headers, *imported]

@@ -1,12 +1,13 @@
 """Finding a problem on the user's disk: where --problem points, or beside a solution."""
 
 import re
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from counterexample.errors import InvalidInput
 from counterexample.integrations.problems import folders, reading, samples
-from counterexample.integrations.problems.files import MAX_READ_BYTES, Entry, Files, LazyFiles, in_archive, in_folder
+from counterexample.integrations.problems.files import MAX_READ_BYTES, Entry, LazyFiles, in_archive, in_folder
 from counterexample.integrations.problems.parts import ROLES, Problem
 from counterexample.text_files import as_text
 
@@ -19,9 +20,11 @@ _HEADER = re.compile(r"[^/]+\.(?:h|hh|hpp)")
 
 class Located(NamedTuple):
     problem: Problem
-    # The folder that it was read from, with the files that were read. An archive or a site has none.
+    # The folder that it was read from, with the files that were looked at. An archive or a site has none.
     folder: Path | None = None
     paths: tuple[str, ...] = ()
+    # Those whose contents were needed. The rest may be an attack's own output, which must not set off another.
+    read_paths: tuple[str, ...] = ()
 
 
 def at(path: Path) -> Located:
@@ -41,7 +44,7 @@ def at(path: Path) -> Located:
     problem = reading.read_problem(LazyFiles({as_text(path.name): Entry(len(content), lambda: content)}))
     if problem.attack.HasField("problem"):
         problem.attack.problem.name = name
-    return Located(problem, path.parent, (path.name,))
+    return Located(problem, path.parent, (path.name,), (path.name,))
 
 
 def beside(solution: Path, *, needs_samples: bool = True) -> Located | None:
@@ -91,7 +94,7 @@ def _has_a_role(path: str, *, is_stated: bool = False) -> bool:
     return any(pattern.fullmatch(path) for pattern in patterns)
 
 
-def _with_shared_headers(folder: Path, files: LazyFiles) -> Files:
+def _with_shared_headers(folder: Path, files: LazyFiles) -> LazyFiles:
     """Library Checker keeps testlib.h and others two levels above each problem."""
     common = folder.resolve().parent.parent / "common"
     if not ("info.toml" in files and common.is_dir()):
@@ -100,9 +103,16 @@ def _with_shared_headers(folder: Path, files: LazyFiles) -> Files:
     return LazyFiles({**shared, **files.entries})
 
 
-def _read(folder: Path, files: Files, *, is_one_problem: bool = False) -> Located:
+def _read(folder: Path, found: LazyFiles, *, is_one_problem: bool = False) -> Located:
+    read_paths = set[str]()
+
+    def read(path: str) -> bytes:
+        read_paths.add(path)
+        return found.entries[path].read()
+
+    files = LazyFiles({path: entry._replace(read=partial(read, path)) for path, entry in found.entries.items()})
     problem = folders.read(files) if is_one_problem else reading.read_problem(files)
     for file in (getattr(problem.attack, role) for role in ROLES if not problem.is_package):
         if file.name in files:  # Messages then name it as the user would.
             file.name = as_text(str(folder / file.name))
-    return Located(problem, folder, tuple(files))
+    return Located(problem, folder, tuple(files), tuple(sorted(read_paths)))

@@ -7,13 +7,14 @@ import zipfile
 
 import pytest
 
+from counterexample.cli.attack_files import AttackFiles
 from counterexample.errors import InvalidInput
 from counterexample.integrations.problems import files as problem_files
 from counterexample.integrations.problems import locating, packages
 from counterexample.integrations.problems.reading import read_problem
 from counterexample.report.packages import Attacked, exit_code
 from counterexample.v1 import report_pb2 as pb
-from counterexample.v1.orchestrator_pb2 import Attack, ReadProblemRequest
+from counterexample.v1.orchestrator_pb2 import Attack, ReadProblemRequest, StartRunRequest
 from counterexample.v1.problem_pb2 import CONVENTION_KATTIS
 from counterexample.v1.sandbox_pb2 import File
 from counterexample_orchestrator.jobs.attack import preview
@@ -174,6 +175,15 @@ def test_an_include_brings_no_file_of_keys_and_no_ignored_header(tmp_path):
         sent = problem.attack.SerializeToString()
         assert (b"SECRET" in sent, b"// common" in sent, len(problem.attack.tests)) == (False, True, 1)
     assert all(b"git add -f" in problem.attack.SerializeToString() for problem in problems)
+
+
+def test_an_attacks_own_output_in_the_problems_folder_is_not_watched(tmp_path):
+    watched = {"a.py": "print(1)", "brute.py": "print(1)", "1.in": "1\n", "1.ans": "1\n"}
+    lay_out(tmp_path, watched | {"report.json": "{}", "recording.jsonl": "{}"})
+    files = AttackFiles(str(tmp_path / "a.py"), {}, str(tmp_path), discovers=True)
+    files.complete(StartRunRequest())
+
+    assert set(files.paths()) == {str(tmp_path / name) for name in watched}
 
 
 def test_an_archive_is_unpacked_only_up_to_a_limit_in_all(monkeypatch):
