@@ -266,8 +266,8 @@ class ReviewedFunction(_message.Message):
     """Of its heading in the new file."""
     function: _builtins.str
     change: _builtins.str
-    """"changed", "new", "accepted" (changed, and the config says that it is meant), or "affected" (its own text is as it
-    was, and it uses something that changed).
+    """"changed", "new", "accepted" (changed, and the config says that it is meant), "affected" (its own text is as it
+    was, and it uses something that changed), or "removed" (a method that its class now inherits).
     """
     outcome: Global___ReviewOutcome.ValueType
     skip_reason: Global___SkipReason.ValueType

@@ -10,8 +10,9 @@ from counterexample.inputs.project_functions import lives_in_a_project
 from counterexample.v1.orchestrator_pb2 import Attack
 from counterexample.v1.sandbox_pb2 import File
 from counterexample_orchestrator.jobs.review.python.usages import term_of
-from counterexample_orchestrator.jobs.review.recorded import clues, terms
-from counterexample_orchestrator.jobs.review.recorded.mutation import CallMutator, Material
+from counterexample_orchestrator.jobs.review.recorded import clues, patterns, terms
+from counterexample_orchestrator.jobs.review.recorded.corpus import Corpus, Material
+from counterexample_orchestrator.jobs.review.recorded.mutation import CallMutator
 from counterexample_orchestrator.search.shrinking.shrinker import shrink
 
 CALL = "cut('a-b', [1, 2], {'width': 3, 'fill': ' '}, strict=True)"
@@ -23,7 +24,7 @@ def scenario(source):
 
 def mutants(old="", new="", **fields):
     seed = scenario(CALL)
-    mutator = CallMutator(Material("python", [seed], clues.clues_in(old, new, ""), {}, {}, **fields), Random(0))
+    mutator = CallMutator(Corpus(Material("python", [seed], clues.clues_in(old, new, ""), **fields)), Random(0))
     return [eval(mutator.mutant(seed)[0].text, {"cut": lambda *args, **named: args}) for _ in range(1500)]
 
 
@@ -46,7 +47,7 @@ def test_numbers_are_tried_as_equal_values_of_other_types():
 @pytest.mark.parametrize("pattern", [r"\d{4}-(?:Q[1-4]|W\d\d)", r"[^/]+\.(tar\.)?gz", r"(?:a*)*b"])
 def test_a_changed_pattern_gives_texts_that_it_matches(pattern):
     (parsed,) = clues.clues_in(f"SHAPE = {pattern!r}", "", "").near.patterns
-    assert all(re.fullmatch(pattern, clues.sample(parsed, Random(seed))) for seed in range(30))
+    assert all(re.fullmatch(pattern, patterns.sample(parsed, Random(seed))) for seed in range(30))
 
 
 def test_shrinking_drops_what_is_optional_and_keeps_the_names_of_options():

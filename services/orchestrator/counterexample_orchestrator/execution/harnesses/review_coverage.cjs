@@ -28,10 +28,12 @@ class Marker {
 
   marks(error, project) {
     const ran = this.ran();
-    const features = ran.length ? Array.from(counts, ([probe, count]) => probe * 4 + (count > 7 ? 3 : Math.min(count - 1, 2))) : [];
+    // A probe is new again on a call that comes to a span.
+    const features = Array.from(counts, ([probe, count]) => probe * 8 + (ran.length ? 4 : 0) + (count > 7 ? 3 : Math.min(count - 1, 2)));
+    const steps = [...counts.values()].reduce((sum, count) => sum + count, 0);
     const fresh = features.filter((feature) => !this.known.has(feature) && this.known.add(feature));
     const frames = typeof error?.stack === "string" ? [...error.stack.matchAll(/([^\s(]+):(\d+):\d+/g)] : [];
-    return { ran, new: fresh, raised_in: frames.flatMap(([, file, line]) => this.spansAt(file.replace(project, ""), [+line])) };
+    return { ran, steps, new: fresh, raised_in: frames.flatMap(([, file, line]) => this.spansAt(file.replace(project, ""), [+line])) };
   }
 }
 

@@ -6,6 +6,7 @@ review/jails.py describes the requests and replies.
 
 from __future__ import annotations
 
+import dis
 import importlib
 import json
 import opcode
@@ -22,6 +23,7 @@ from functools import lru_cache, partial
 from itertools import islice
 from time import monotonic, thread_time  # bound before the clock is fixed
 from traceback import walk_tb
+from types import CodeType
 from typing import Any
 
 import review_effects as effects
@@ -143,17 +145,7 @@ def play(script: list[str], names: dict[str, Any], on_call: Callable[[], object]
     return [first + ([uses] if (uses := effects.uses()) else []), *(outcome_of(view, names) for view in after)]
 
 
-def following(is_followed: Callable[[str], object], on_line: Callable[[str, int], object], action: Any) -> Any:
-    """Does the action, and reports each line that it runs in some files."""
-
-    def on_event(frame: Any, event: str, _: object) -> Any:
-        if event == "line":
-            on_line(frame.f_code.co_filename, frame.f_lineno)
-        return on_event
-
-    def on_call(frame: Any, *_: object) -> Any:
-        return on_event if is_followed(frame.f_code.co_filename) else None
-
+def traced_by(on_call: Any, action: Any) -> Any:
     threading.settrace(on_call)
     sys.settrace(on_call)
     try:
@@ -165,7 +157,13 @@ def following(is_followed: Callable[[str], object], on_line: Callable[[str, int]
 def trace(script: list[str], names: dict[str, Any]) -> list[Any]:
     """Returns the steps that the project's code took, and a slot for each jump from one line to another."""
     lines = [0]
-    following(is_in_project, lambda _, line: lines.append(line), lambda: play(script[:2], names))
+
+    def on_event(frame: Any, event: str, _: object) -> Any:
+        if event == "line":
+            lines.append(frame.f_lineno)
+        return on_event if event != "call" or is_in_project(frame.f_code.co_filename) else None
+
+    traced_by(on_event, lambda: play(script[:2], names))
     slots = {zlib.crc32(b"%d %d" % jump) % TRACE_SLOTS for jump in set(zip(lines, lines[1:]))}
     return [["=", [len(lines) - 1, *sorted(slots)]]]
 
@@ -174,8 +172,10 @@ class Marker:
     """Makes a call, and adds which spans it ran and which jumps between lines it was the first to make."""
 
     def __init__(self, request: dict[str, Any]) -> None:
-        self.known = set(request["known"])
+        self.known, self.is_narrow = set(request["known"]), request["is_narrow"]
         self.spans: dict[int, list[int]] = {}
+        self.places: list[int] = []
+        self.tracers: dict[int, tuple[CodeType, Any]] = {}
         files = sorted({path for path, _, _ in request["spans"]})
         self.starts = {os.path.abspath(path): (at + 1) << 16 for at, path in enumerate(files)}
         for at, (path, first, last) in enumerate(request["spans"]):
@@ -183,18 +183,37 @@ class Marker:
                 self.spans.setdefault(self.starts[os.path.abspath(path)] + line, []).append(at)
 
     def __call__(self, script: list[str], names: dict[str, Any]) -> list[Any]:
-        places, starts = [0], self.starts
-        result = following(
-            starts.get, lambda file, line: places.append(starts[file] + line), lambda: play(script, names)
-        )
-        jumps = {one << 24 | other for one, other in set(zip(places, places[1:]))} - self.known
-        marks = {"ran": self.spans_at(places), "new": []}
-        if marks["ran"]:
-            marks["new"] = sorted(jumps)
-            self.known |= jumps
+        places, starts = self.places, self.starts
+        places[:] = [0]
+        result = traced_by(self.on_call, lambda: play(script, names))
+        ran = self.spans_at(places)
+        # A jump is new again on a call that comes to a span.
+        jumps = {(one << 24 | other) * 2 + bool(ran) for one, other in set(zip(places, places[1:]))} - self.known
+        self.known |= jumps
+        marks = {"ran": ran, "new": sorted(jumps), "steps": len(places)}
         if result[0][0] == "!":
             marks["raised_in"] = self.spans_at([starts.get(file, -line) + line for file, line in stack])
         return [*result, marks]
+
+    def on_call(self, frame: Any, *_: object) -> Any:
+        code = frame.f_code
+        if code.co_filename not in self.starts:
+            return None
+        # Hashing a code object reads all of it, so its id is the key, and the entry keeps that its own.
+        if id(code) not in self.tracers:
+            self.tracers[id(code)] = code, self.tracer_of(code)
+        return self.tracers[id(code)][1]
+
+    def tracer_of(self, code: CodeType) -> Any:
+        start, add = self.starts[code.co_filename], self.places.append
+
+        def on_event(frame: Any, event: str, _: object) -> Any:
+            if event == "line":
+                add(start + frame.f_lineno)
+            return on_event
+
+        has_a_span = any(line and start + line in self.spans for _, line in dis.findlinestarts(code))
+        return on_event if has_a_span or not self.is_narrow else None
 
     def spans_at(self, places: list[int]) -> list[int]:
         return sorted({at for place in self.spans.keys() & places for at in self.spans[place]})

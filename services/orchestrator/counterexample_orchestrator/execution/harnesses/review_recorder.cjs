@@ -10,7 +10,7 @@ const { TEMPORARY } = require("./review_effects.cjs");
 
 // These are for each function: calls that reached a changed one, and calls that did not.
 const MOST_REACHING = 400;
-const MOST_OTHERS = 10;
+const MOST_OTHERS = 25;
 const MOST_IN_A_TEST = 120;
 const [MOST_PARTS, MOST_MEMBERS, MOST_STEPS, LONGEST_TEXT] = [400, 24, 6, 3000];
 const OBJECT = ["other", "obj"];
@@ -29,16 +29,40 @@ function isVariable(name) {
 }
 
 class Recorder {
-  constructor(marker) {
-    Object.assign(this, { marker, records: [], imports: {}, sent: new Set(), counts: new Map(), inThisTest: new Map() });
+  // `absent` is what a call gives that fails as a test file loads, so that the file's tests are still declared.
+  constructor(marker, absent) {
+    Object.assign(this, { marker, absent, records: [], imports: {}, sent: new Set(), counts: new Map(), inThisTest: new Map() });
+    // While a test file loads, what it does to the project itself is kept, as when it installs a plugin.
+    Object.assign(this, { isLoading: false, setup: [] });
     // By object, these hold where a module exports it, the call that made it, and the calls made on it since.
     Object.assign(this, { exported: new WeakMap(), made: new WeakMap(), steps: new WeakMap() });
     const hooks = {
-      call$: (callee) => (this.isKnown(callee) ? (...given) => this.record(callee, "", given, () => callee(...given)) : callee),
-      new$: (kind) => (this.exported.has(kind) ? (...given) => this.record(kind, "new", given, () => new kind(...given)) : (...given) => new kind(...given)),
-      on$: (owner) => (this.isKnown(owner) ? new Proxy({}, { get: (_, key) => this.method(owner, key) }) : owner),
+      call$: (callee) => (this.isKnown(callee) ? (...given) => this.record(callee, "", given, () => callee(...given)) : this.forgiving(callee)),
+      new$: (kind) => (...given) => this.construct(kind, given),
+      on$: (owner) => {
+        if (this.isKnown(owner)) return new Proxy({}, { get: (_, key) => this.method(owner, key) });
+        return this.isLoading ? new Proxy({}, { get: (_, key) => this.forgiving((...given) => owner[key](...given)) }) : owner;
+      },
     };
     Object.assign(globalThis, hooks);
+  }
+
+  forgiving(action) {
+    if (!this.isLoading) return action;
+    return (...given) => {
+      try {
+        return action(...given);
+      } catch {
+        return this.absent;
+      }
+    };
+  }
+
+  // A test's own subclass is written as the project's class that it extends.
+  construct(kind, given) {
+    let known = kind;
+    while (typeof known === "function" && !isProxy(known) && !this.exported.has(known)) known = Object.getPrototypeOf(known);
+    return this.exported.has(known) ? this.record(known, "new", given, () => new kind(...given)) : new kind(...given);
   }
 
   isKnown(value) {
@@ -55,11 +79,12 @@ class Recorder {
     if (!isObject(exports) || this.exported.get(exports)?.[0] === path) return;
     const stem = path.replace(/(^|\/)(src\/|lib\/)?(index|main)\.\w+$|\.\w+$/, "").split("/").pop() || packageName();
     const whole = stem.replace(/\W+(\w)/g, (_, letter) => letter.toUpperCase()) || "lib";
+    const nameOf = (value) => (typeof value === "function" && value.name !== "default$" && value.name) || whole;
     const add = (value, name, alias) => isObject(value) && !this.exported.has(value) && this.exported.set(value, [path, name, alias]);
-    add(exports, exports.__esModule ? "*" : "default", (typeof exports === "function" && exports.name) || whole);
+    add(exports, exports.__esModule ? "*" : "default", nameOf(exports));
     for (const name of Object.keys(exports)) {
       try {
-        add(exports[name], name, name === "default" ? (typeof exports[name] === "function" && exports[name].name) || whole : name);
+        add(exports[name], name, name === "default" ? nameOf(exports[name]) : name);
       } catch {} // a binding that is not yet set
     }
   }
@@ -91,7 +116,10 @@ class Recorder {
       const [made, ...parts] = [value, ...given].map((part) => this.term(part));
       if (this.exported.has(value)) {
         const whole = call(member === "new" ? `new ${made[1]}` : member ? `${made[1]}.${member}` : made[1], parts);
-        return { whole, files: this.files, lines: [whole] };
+        const steps = member === "new" ? [] : (this.steps.get(given[0]) ?? []);
+        const lines = steps.length ? [parts[0], ...steps, call(whole[1], [OBJECT, ...parts.slice(1)])] : [whole];
+        const isSetup = this.isLoading && member !== "new" && given.some((part) => this.exported.has(part));
+        return { whole, files: this.files, lines, isSetup };
       }
       const on = (receiver) => ["method", member, [receiver, ...parts], ["", ...parts.map(() => "")]];
       return { whole: on(made), files: this.files, lines: [made, ...(this.steps.get(value) ?? []), on(OBJECT)] };
@@ -100,20 +128,24 @@ class Recorder {
     }
   }
 
-  finish({ whole, files, lines }, receiver, result) {
+  finish({ whole, files, lines, isSetup }, receiver, result) {
     const isLazy = result instanceof Promise || typeof result?.next === "function";
     const isPlain = Array.isArray(result) || result?.constructor === Object || !result?.constructor;
     const hasMethods = isObject(result) && !isLazy && (!isPlain || Object.values(result).some((member) => typeof member === "function"));
     if (hasMethods && !this.isKnown(result)) this.made.set(result, whole);
-    if (lines.length > 1 && whole[1]) this.steps.set(receiver, lines.slice(1).slice(-MOST_STEPS));
-    const has_reached = isLazy || this.marker.ran().length > 0;
-    const [key, text] = [`${whole[1]} ${has_reached}`, JSON.stringify(lines)];
+    if (isSetup && (result === undefined || result === receiver) && this.setup.length < MOST_STEPS) return void this.setup.push(whole);
+    if (lines.length > 1 && whole[1] && this.made.has(receiver)) this.steps.set(receiver, lines.slice(1).slice(-MOST_STEPS));
+    const { ran, new: fresh } = this.marker.marks();
+    const [has_reached, is_novel] = [isLazy || ran.length > 0, ran.length > 0 && fresh.length > 0];
+    const [key, text] = [`${whole[1]} ${has_reached}`, JSON.stringify([this.setup, lines])];
     const [count, inThisTest] = [this.counts.get(key) ?? 0, this.inThisTest.get(key) ?? 0];
-    if (count >= (has_reached ? MOST_REACHING : MOST_OTHERS) || inThisTest >= MOST_IN_A_TEST || this.sent.has(text)) return;
+    const hasRoom = is_novel || (count < (has_reached ? MOST_REACHING : MOST_OTHERS) && inThisTest < MOST_IN_A_TEST);
+    if (!hasRoom || this.sent.has(text)) return;
     this.counts.set(key, count + 1);
     this.inThisTest.set(key, inThisTest + 1);
     this.sent.add(text);
-    this.records.push({ files, lines, has_reached, imports: this.records.length ? {} : this.imports });
+    const classes = hasMethods ? classesOf(result) : [];
+    this.records.push({ setup: [...this.setup, ...files], lines, has_reached, is_novel, classes, imports: this.records.length ? {} : this.imports });
   }
 
   term(value) {
@@ -126,6 +158,7 @@ class Recorder {
     if (this.made.has(value)) return (this.room -= String(this.made.get(value)).length / 10), this.made.get(value);
     if (typeof value === "function") return ["other", sourceOf(value)];
     if (Array.isArray(value)) return list(value);
+    if (value instanceof Error && globalThis[value.name] === value.constructor) return call(`new ${value.name}`, [this.term(value.message)]);
     if (value instanceof Date) return call("new Date", [this.term(+value)]);
     if (value instanceof URL || value instanceof URLSearchParams) return call(`new ${value.constructor.name}`, [this.term(String(value))]);
     if (Buffer.isBuffer(value)) return call("Buffer.from", [list(value)]);
@@ -143,6 +176,12 @@ class Recorder {
     if (existsSync(path)) this.files.push(call(this.imported("node:fs", "writeFileSync", "writeFileSync"), [place, this.term(readFileSync(path, "utf8"))]));
     return place;
   }
+}
+
+function classesOf(value) {
+  const names = [];
+  for (let own = Object.getPrototypeOf(value); own && own !== Object.prototype; own = Object.getPrototypeOf(own)) names.push(own.constructor?.name);
+  return typeof value === "function" ? [] : names.filter(Boolean);
 }
 
 function packageName() {

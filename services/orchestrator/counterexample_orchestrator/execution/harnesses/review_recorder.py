@@ -14,12 +14,15 @@ from contextlib import suppress
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
+from review_classes import ClassWriter
 from review_effects import is_in_project
-from review_terms import Term, Unwritable, Writer, call
+from review_terms import Term, Unwritable, call
 
 # These are for each function: calls that reached a changed one, calls that did not, and those of one test.
-MOST_REACHING, MOST_OTHERS, MOST_IN_A_TEST = 150, 6, 30
+MOST_REACHING, MOST_OTHERS, MOST_IN_A_TEST = 150, 25, 30
 MOST_STEPS = 6
+# What these return is a part of their object, so that changing it changes that.
+ACCESSORS = ("__getitem__", "__getattr__", "get")
 FOREIGN, PROJECTS, CHANGED, CHANGED_AND_PUBLIC = range(4)
 OBJECT = ["other", "obj"]
 
@@ -34,13 +37,18 @@ class Callee(NamedTuple):
 
 class Recorder:
     def __init__(self, request: dict[str, Any], send: Callable[[Any], None]) -> None:
-        self.send, self.writer = send, Writer()
         self.tests = {os.path.abspath(path) for path in request["test_files"]}
+        self.send, self.writer = send, ClassWriter(self.tests)
         self.changed = [(os.path.abspath(path), *rest) for path, *rest in request["changed"]]
-        self.roles: dict[CodeType, int] = {}
+        # Hashing a code object reads all of it, so its file and line stand for it here.
+        self.roles: dict[tuple[str, int], int] = {}
         self.callees: dict[CodeType, list[Callee]] = {}
         self.scanned: dict[str, int] = {}
         self.steps: dict[int, list[Term]] = {}
+        # By id, this has the object that one is a part of, and the way from that to it.
+        self.wholes: dict[int, tuple[Any, Term]] = {}
+        # These are the jumps between lines that the changed functions have made.
+        self.jumps: set[tuple[int, int]] = set()
         self.counts: Counter[Any] = Counter()
         self.in_this_test: Counter[Any] = Counter()
         self.sent: set[str] = set()
@@ -53,27 +61,31 @@ class Recorder:
 
     def on_call(self, frame: Any, *_: object) -> Any:
         code = frame.f_code
-        if (role := self.roles.get(code)) is None:
-            role = self.roles[code] = self.role_of(code)
-        before = self.arrivals
+        if (role := self.roles.get(place := (code.co_filename, code.co_firstlineno))) is None:
+            role = self.roles[place] = self.role_of(code)
+        before, jumps, line = self.arrivals, len(self.jumps), 0
         self.arrivals += role >= CHANGED
-        if role == FOREIGN or (self.is_inside and role != CHANGED_AND_PUBLIC):
+        if role == FOREIGN or (self.is_inside and role == PROJECTS):
             return None
         is_outermost, self.is_inside, finish = not self.is_inside, True, None
-        self.in_this_test[code] += 1
+        self.in_this_test[place] += 1
         # A generator that is resumed is past its first line.
-        if frame.f_lineno <= code.co_firstlineno and self.in_this_test[code] <= 10 * MOST_IN_A_TEST:
+        is_wanted = (is_outermost or role == CHANGED_AND_PUBLIC) and self.in_this_test[place] <= 10 * MOST_IN_A_TEST
+        if is_wanted and frame.f_lineno <= code.co_firstlineno:
             with suppress(Exception):  # A value may be unwritable, and looking at one runs the project's code.
                 finish = self.begin_call(frame, is_outermost)
 
         def on_event(_frame: Any, event: str, result: Any) -> Any:
-            if event == "return":
+            nonlocal line
+            if event == "line":
+                self.jumps.add((line, line := frame.f_lineno))
+            elif event == "return":
                 self.is_inside = not is_outermost
                 if finish:
-                    finish(result, self.arrivals > before)
+                    finish(result, self.arrivals > before, len(self.jumps) > jumps)
             return on_event
 
-        frame.f_trace_lines = False
+        frame.f_trace_lines = role >= CHANGED
         return on_event
 
     def role_of(self, code: CodeType) -> int:
@@ -84,7 +96,7 @@ class Recorder:
                 return CHANGED_AND_PUBLIC if is_public else CHANGED
         return PROJECTS
 
-    def begin_call(self, frame: Any, is_outermost: bool) -> Callable[[Any, bool], None]:
+    def begin_call(self, frame: Any, is_outermost: bool) -> Callable[[Any, bool, bool], None]:
         """Writes the call before it can change its arguments. Returns what to do once it has ended."""
         writer, callee = self.writer, self.callee_of(frame)
         writer.begin()
@@ -96,27 +108,43 @@ class Recorder:
         if name == "__post_init__":
             whole = writer.term(receiver)
         elif name in ("__init__", "__new__"):
-            whole = call(writer.name_of(receiver if name == "__new__" else type(receiver)), parts, labels)
+            whole = writer.construction(receiver if name == "__new__" else type(receiver), parts, labels)
         elif callee.kind == "function":
             whole = call(writer.imported(callee.module, callee.path), parts, labels)
+            if is_outermost and given and self.steps.get(id(given[0])):
+                receiver, lines = (
+                    given[0],
+                    [parts[0], *self.steps[id(given[0])], call(whole[1], [OBJECT, *parts[1:]], labels)],
+                )
         elif callee.kind == "class method":
             whole = call(f"{writer.name_of(receiver)}.{name}", parts, labels)
         else:
             receiver = callee.function if callee.kind == "result" else receiver
             kind, made = "attribute" if callee.kind == "property" else "method", writer.term(receiver)
             whole = [kind, name, [made, *parts], ["", *labels]]
-            lines = [made, *self.steps.get(id(receiver), ()), [kind, name, [OBJECT, *parts], ["", *labels]]]
-        record = {"files": writer.files, "lines": lines or [whole], "optional": self.defaults(optional)}
+            receiver, way = self.wholes.get(id(receiver), (receiver, OBJECT))
+            last = [kind, name, [way, *parts], ["", *labels]]
+            lines = [made if way is OBJECT else writer.term(receiver), *self.steps.get(id(receiver), ()), last]
+        record = {"setup": writer.files, "lines": lines or [whole], "optional": self.defaults(optional)}
 
-        def finish(result: Any, has_reached: bool) -> None:
+        def finish(result: Any, has_reached: bool, is_novel: bool) -> None:
             made = receiver if name == "__init__" else result
-            if is_outermost and lines and callee.kind == "method":
+            is_access = bool(lines) and (name in ACCESSORS or callee.kind == "property")
+            if is_outermost and lines and callee.kind == "method" and not is_access:
                 self.steps[id(receiver)] = lines[1:][-MOST_STEPS:] if id(receiver) in writer.made else []
             if id(made) not in writer.made and (is_outermost or name == "__init__"):
                 self.remember(made, whole)
-            self.keep(record, (callee.module, callee.path), has_reached or hasattr(type(result), "__next__"))
+                if is_access and id(made) in writer.made and id(receiver) in writer.made:
+                    self.wholes[id(made)] = receiver, lines[-1]
+            classes = [kind.__name__ for kind in type(made).__mro__ if self.is_projects(kind)]
+            has_reached = has_reached or hasattr(type(result), "__next__")
+            self.keep({**record, "classes": classes}, (callee.module, callee.path), has_reached, is_novel)
 
         return finish
+
+    def is_projects(self, kind: type) -> bool:
+        file = getattr(sys.modules.get(kind.__module__), "__file__", None)
+        return is_in_project(file) and file not in self.tests
 
     def defaults(self, optional: dict[str, Any]) -> dict[str, Term]:
         is_plain = (type(None), bool, int, float, str, tuple)
@@ -129,15 +157,16 @@ class Recorder:
         if is_function:
             self.callees.setdefault(made.__code__, []).append(Callee(made, "result", "", "__call__"))
 
-    def keep(self, record: dict[str, Any], callee: tuple[str, str], has_reached: bool) -> None:
+    def keep(self, record: dict[str, Any], callee: tuple[str, str], has_reached: bool, is_novel: bool) -> None:
         key, most = (callee, has_reached), MOST_REACHING if has_reached else MOST_OTHERS
-        if self.counts[key] < most and self.in_this_test[key] < MOST_IN_A_TEST and str(record) not in self.sent:
+        has_room = is_novel or (self.counts[key] < most and self.in_this_test[key] < MOST_IN_A_TEST)
+        if has_room and str(record) not in self.sent:
             self.counts[key] += 1
             self.in_this_test[key] += 1
             self.sent.add(str(record))
             fresh = {name: place for name, place in self.writer.imports.items() if name not in self.sent}
             self.sent.update(fresh)
-            self.send({**record, "imports": fresh, "has_reached": has_reached})
+            self.send({**record, "imports": fresh, "has_reached": has_reached, "is_novel": is_novel})
 
     def callee_of(self, frame: Any) -> Callee:
         """Functions that one decorator has wrapped share their code, and differ in what they close over."""

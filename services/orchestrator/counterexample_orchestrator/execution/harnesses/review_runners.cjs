@@ -78,11 +78,11 @@ function within(timeout, action) {
 }
 
 async function record(request, manifest) {
-  const [recorder, runner] = [new Recorder(new Marker(manifest, request.changed)), new Runner()];
+  const [recorder, runner] = [new Recorder(new Marker(manifest, request.changed), anything), new Runner()];
   const [isRunner, until] = [new RegExp(request.runners), effects.now() + request.wall_seconds * 1000];
   const started = process.cpuUsage();
   const hasTime = () => process.cpuUsage(started).user < request.seconds * 1e6 && effects.now() < until;
-  const loader = new Loader(manifest, (specifier, path, find) => {
+  const onRequire = (specifier, path, find) => {
     if (isRunner.test(specifier)) return runner.api;
     try {
       const exports = find(specifier);
@@ -91,13 +91,17 @@ async function record(request, manifest) {
     } catch {
       return anything; // a package that only the tests use, and that was not sent
     }
-  });
+  };
   Object.assign(globalThis, runner.globals);
   Object.defineProperty(Object.prototype, "should", { get: () => anything, set() {}, configurable: true });
   for (const name of ["log", "info", "warn", "error"]) console[name] = () => {};
   for (const path of Object.keys(request.tests)) {
+    // Each file has the modules to itself, as under Jest, so that its calls owe nothing to another file's.
+    const loader = new Loader(manifest, onRequire);
+    Object.assign(recorder, { isLoading: true, isInside: false, setup: [] });
     runner.hooks = [];
-    if (hasTime()) within(LOADING_MS, () => loader.load(path));
+    for (const file of [...request.setup_files, path]) if (hasTime()) within(LOADING_MS, () => loader.load(file));
+    recorder.isLoading = false;
     while (runner.queue.length && hasTime()) {
       const { body, hooks } = runner.queue.shift();
       // What a test declares runs next, as a subtest does.

@@ -63,9 +63,13 @@ def call(callee: str, parts: list[Term], labels: list[str] | None = None) -> Ter
 
 
 @functools.lru_cache(maxsize=8)
+def tree_of(file: str) -> Any:
+    return ast.parse(Path(file).read_bytes())
+
+
+@functools.lru_cache(maxsize=8)
 def functions_in(file: str) -> list[Any]:
-    tree = ast.parse(Path(file).read_bytes())
-    return [node for node in ast.walk(tree) if isinstance(node, (ast.Lambda, ast.FunctionDef))]
+    return [node for node in ast.walk(tree_of(file)) if isinstance(node, (ast.Lambda, ast.FunctionDef))]
 
 
 class Writer:
@@ -105,6 +109,9 @@ class Writer:
             raise Unwritable
         return self.imported(getattr(value, "__module__", None) or "builtins", path)
 
+    def construction(self, kind: type, parts: list[Term], labels: list[str]) -> Term:
+        return call(self.name_of(kind), parts, labels)
+
     def term(self, value: Any) -> Term:
         self.room -= 1
         kind = type(value)
@@ -125,6 +132,10 @@ class Writer:
         if id(value) in self.made:
             self.room -= len(str(self.made[id(value)][1])) // 20
             return self.made[id(value)][1]
+        if inspect.ismodule(value):
+            alias = value.__name__.replace(".", "_")
+            self.imports[alias] = [value.__name__, ""]
+            return ["other", alias]
         if isinstance(value, Enum):
             return ["other", f"{self.name_of(kind)}.{value.name}"]
         if id(value) in self.globals and kind not in PARTS:
@@ -158,8 +169,8 @@ class Writer:
             return call("iter", [self.term(list(items))])
         if kind.__name__ in ("dict_keys", "dict_values", "dict_items"):
             return self.term(list(value))
-        if kind is object:
-            return ["other", "object()"]
+        if kind is object or (is_own and kind.__init__ is object.__init__ and not getattr(value, "__dict__", None)):
+            return self.construction(kind, [], [])
         if shown := re.fullmatch(rf"<?(?:\w+\.)*{kind.__name__}(\([^<>]*\))>?", repr(value)[:LONGEST_TEXT]):
             return ["source", self.name_of(kind) + shown[1]]
         raise Unwritable
@@ -181,11 +192,19 @@ class Writer:
         if not body or not hasattr(ast, "unparse"):
             return ["other", "lambda *args, **named: args[0] if args else None"]
         variables = inspect.getclosurevars(function)
-        bound = {name: self.term(value) for name, value in {**variables.globals, **variables.nonlocals}.items()}
-        if any(term[0] not in ("scalar", "other") for term in bound.values()):
+        return self.as_lambda(nodes[0].args, body, {**variables.globals, **variables.nonlocals})
+
+    def as_lambda(self, parameters: ast.arguments, expression: ast.expr, names: Any) -> Term:
+        """The names that it takes from around it are replaced with their values."""
+        parameters, expression = copy.deepcopy((parameters, expression))
+        nodes = [*ast.walk(parameters), *ast.walk(expression)]
+        own = {node.arg for node in nodes if isinstance(node, ast.arg)}
+        own |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+        free = {node.id for node in nodes if isinstance(node, ast.Name) and node.id in names} - own
+        bound = {name: self.term(names[name]) for name in sorted(free)}
+        if any(term[0] not in ("scalar", "other") for term in bound.values()) or not hasattr(ast, "unparse"):
             raise Unwritable
-        parameters, expression = copy.deepcopy((nodes[0].args, body))
-        for node in (*ast.walk(parameters), *ast.walk(expression)):
+        for node in nodes:
             if isinstance(node, ast.Name) and node.id in bound:
                 node.id = repr(bound[node.id][1]) if bound[node.id][0] == "scalar" else bound[node.id][1]
             elif isinstance(node, ast.arg):

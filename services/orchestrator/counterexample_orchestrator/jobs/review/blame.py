@@ -14,7 +14,7 @@ from counterexample_orchestrator.jobs.review.preparing import Prepared
 def is_due_to_another(prepared: Prepared, claim: Claim[Failure], old: Checkout, new: Checkout) -> bool:
     """Says whether the call gives the same when only this function is put back as it was."""
     now, before = prepared.subject.new, prepared.subject.old
-    if not before or prepared.subject.cause:
+    if not before or prepared.subject.cause or now.is_removed:
         return False
     lines, old_lines = text_of(new.files, now.path).split("\n"), text_of(old.files, before.path).split("\n")
     lines[now.first - 1 : now.last] = old_lines[before.first - 1 : before.last]

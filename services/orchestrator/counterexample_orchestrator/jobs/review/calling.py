@@ -181,10 +181,10 @@ def calling_of(definition: Definition, language: str, evidence: Evidence) -> Cal
     rows = [(usage, row) for usage in evidence.usages if (row := _row(usage.call, parameters)) is not None]
     has_receiver = signature["kind"] in ("method", "property")
     taken = {RECEIVER, "oracle", *evidence.imports, *words_in(definition.name), *_BUILT_IN}
-    slots, observers = [], list[str]()
+    slots, observers, names = [], list[str](), [parameter["name"] for parameter in parameters]
     if has_receiver:
         receiver, observers = _receiver(definition, evidence, factory)
-        slots.append(Slot(RECEIVER, receiver, RECEIVER))
+        slots.append(Slot(f"{RECEIVER}$" if RECEIVER in names else RECEIVER, receiver, RECEIVER))
     has_spread = any(parameter["passing"] == "spread" for parameter in parameters)
     for at, parameter in enumerate(parameters):
         name, is_spread = parameter["name"], parameter["passing"] == "spread"

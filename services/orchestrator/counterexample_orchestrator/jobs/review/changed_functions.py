@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -16,6 +17,10 @@ _MOST_COMPARISONS = 2000
 _MOST_IMPORTERS = 50
 # A Python function that was still to be written.
 _STUB = re.compile(r"^(?:async )?def .*:\n    (?:raise NotImplementedError\b.*|\.\.\.)\Z", re.MULTILINE)
+# Without a method of one of these names, the language does something else in its place.
+_SUPPLIED = {*dir(object), "__bool__", "__contains__", "__iter__", "__reversed__", "__copy__", "__deepcopy__"}
+_SUPPLIED |= {"__setstate__", "toString", "toJSON", "valueOf"}
+_OF_CONTAINERS = {name for kind in (dict, list, set, str) for name in dir(kind)}
 _TOKEN = re.compile(r"\w+|\S")
 
 
@@ -39,7 +44,7 @@ class ChangedFunction(NamedTuple):
 
     @property
     def changed_line(self) -> int:
-        if self.cause or not self.old:
+        if self.cause or not self.old or self.new.is_removed:
             return self.new.line
         before, after = ([line.strip() for line in definition.text.split("\n")] for definition in (self.old, self.new))
         edits = (opcode for opcode in SequenceMatcher(None, before, after, autojunk=False).get_opcodes())
@@ -74,6 +79,7 @@ class Change:
                         found += [ChangedFunction(definition, before)] if definition.is_function else []
                         values += [] if definition.is_function else [definition]
         found += filter(self._may_differ, _with_predecessors(fresh, gone))
+        found += filter(None, map(self._left_to_inherit, gone))
         affected = (user for value in values for user in (*self.users_of(value), *self._importers_of(value)))
         left_behind = (user for name in removed for user in self.users_of(name))
         unique = {subject.key: subject for subject in (*left_behind, *affected, *found)}
@@ -90,6 +96,24 @@ class Change:
                     names += [] if user.own_name in names else [user.own_name]
                 elif user.name in old and user.code == old[user.name].code:
                     yield ChangedFunction(user, old[user.name], changed)
+
+    def _left_to_inherit(self, old: Definition) -> ChangedFunction | None:
+        """Calls of a removed method go on working, in another way, if the language or a base class supplies one."""
+        version, kind = self._versions(old.path)[1], re.escape(old.owner.rpartition(".")[2])
+        siblings = [
+            one for one in version.outline(old.path).definitions.values() if old.owner and one.owner == old.owner
+        ]
+        has_bases = re.search(rf"\bclass {kind}(?:\((?!object\))|\b[^{{\n]*\bextends\b)", version.source(old.path))
+        defined = re.compile(
+            rb"(?m)^\s+(?:(?:async|def|get|public|protected) )*%s\(.*[:{(]$" % re.escape(old.own_name.encode())
+        )
+        sources = (content for path, content in version.files.items() if language_of(path) and not is_test(path))
+        is_inherited = has_bases and (old.own_name in _OF_CONTAINERS or any(map(defined.search, sources)))
+        if not siblings or not (old.own_name in _SUPPLIED or is_inherited):
+            return None
+        line = min(sibling.line for sibling in siblings)
+        absent = replace(old, text="", normalise=str, line=line, first=0, last=0, documentation="", is_removed=True)
+        return ChangedFunction(absent, old)
 
     def _may_differ(self, subject: ChangedFunction) -> bool:
         """A function that was only moved may have left an import or a constant behind."""

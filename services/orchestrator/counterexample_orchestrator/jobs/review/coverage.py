@@ -27,7 +27,10 @@ class Span(NamedTuple):
 
 def changed_spans(subject: ChangedFunction, before: Version, after: Version, *, with_removed: bool) -> set[Span]:
     """Returns the changed statements, with the whole function as one more, for a change to its heading alone."""
-    new, old, statements = subject.new, subject.old, after.statements(subject.new)
+    new, old = subject.new, subject.old
+    if old and new.is_removed:
+        return set(_spans(old, before.statements(old) if with_removed else (), True))
+    statements = after.statements(new)
     spans = {Span(new.path, new.line, new.last, is_whole_function=True)}
     if subject.cause:
         name = subject.cause.own_name

@@ -128,15 +128,17 @@ class FunctionPair:
         return True
 
     def comparer(self, texts: Texts) -> Comparer:
-        unseen, is_unordered, multiplies = self.tolerance
+        unseen, is_unordered, multiplies, _ = self.tolerance
         largest = max([1.0, *(float(number) for text in texts for number in _NUMBER.findall(text))])
         scale = min(largest * largest if multiplies else largest, 1e300)
         given = re.findall(r"-?[\w.]+", " ".join(texts)) if self.is_against_old_version else ()
         return Comparer(self.calling.language, not self.is_against_old_version, scale, unseen, is_unordered, given)
 
     def _drops_check(self, refusal: Outcome, actual: Outcome) -> bool:
-        """Another refusal is no finding, since two checks may only have changed places."""
-        is_crash = actual.state == "raised" and not (actual.is_deliberate or actual.ran_out)
+        """Another refusal is a finding only if the change names its class, since two checks may have changed places."""
+        classes, tolerance = {*refusal.kinds[:1], *actual.kinds[:1]}, self.tolerance
+        is_named = not classes.isdisjoint(tolerance.changed_words) and classes.isdisjoint(tolerance.unseen)
+        is_crash = actual.state == "raised" and not actual.ran_out and (is_named or not actual.is_deliberate)
         is_of_type = not OF_A_WRONG_TYPE.isdisjoint(actual.kinds) and self.calling.is_guessed
         is_other = refusal.kinds[0] not in actual.kinds and "AssertionError" not in actual.kinds
         return actual.state == "returned" or (is_crash and is_other and not is_of_type)

@@ -8,7 +8,8 @@ A request is one line of JSON, and carries all that it needs, so a jail that die
     traced    whether to reply with the path taken, in place of the outcomes
     timed     whether to mark each result with its `seconds`
     spans     lines of the project, each [path, first, last]. Each result is marked with those that it `ran`, those that
-              an error was `raised_in`, and the features of its path that are `new`: not among the `known`
+              an error was `raised_in`, and the features of its path that are `new`: not among the `known`; and with
+              the `steps` that it took. If the request `is_narrow`, Python follows only the functions that hold a span
 
 The reply has `results`: for each call that was made, a list of outcomes as review/results.py reads them, and then any
 marks. Or it has `error`, if the module fails as it loads. With `steps` in place of `scripts`, the reply is a Python
@@ -47,6 +48,7 @@ class CallLimits(NamedTuple):
     timed: bool = False
     spans: Sequence[tuple[str, int, int]] = ()
     known: Sequence[int] = ()
+    is_narrow: bool = False
 
 
 class JailSettings(NamedTuple):

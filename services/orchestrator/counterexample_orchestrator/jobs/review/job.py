@@ -15,8 +15,10 @@ from counterexample_orchestrator.jobs.context import JobContext, open_job
 from counterexample_orchestrator.jobs.review.changed_functions import Change, ChangedFunction
 from counterexample_orchestrator.jobs.review.checkouts import Checkout, Libraries
 from counterexample_orchestrator.jobs.review.config import Config, Patterns
+from counterexample_orchestrator.jobs.review.context import ReviewContext
+from counterexample_orchestrator.jobs.review.function_reports import FunctionReports
 from counterexample_orchestrator.jobs.review.jails import JailSettings
-from counterexample_orchestrator.jobs.review.reviewer import ReviewContext, Reviewer
+from counterexample_orchestrator.jobs.review.reviewer import Reviewer
 from counterexample_orchestrator.jobs.review.routes import Routes
 from counterexample_orchestrator.jobs.review.search import Allowance
 from counterexample_orchestrator.models.provider import Provider
@@ -65,14 +67,14 @@ class ReviewJob:
                 routes = Routes(subjects, old, new, self.config, given)
                 may_go_on = not request.budget.max_runs
                 context = ReviewContext(job, self.config, routes, old, new, asker, given, may_go_on)
-                reviewer = Reviewer(context, self._allowance(len(subjects)))
-                reviewer.review(subjects)
+                reviewer = Reviewer(context, subjects, self._allowance(len(subjects)))
+                reviewer.review()
                 if asker and not request.review.no_fix:
                     reviewer.fix(request.budget.max_attempts or _ATTEMPTS, request.repair_tier)
             self.budget.stop()
             if reviewer.lacked_model and not request.no_model:
                 job.reporter.suggest(_NO_MODEL)
-        return self._ending(reviewer, self._omissions(change, touched, subjects), job.reporter)
+        return self._ending(reviewer.reports, self._omissions(change, touched, subjects), job.reporter)
 
     def _checkout(self, job: JobContext, files: Mapping[str, bytes]) -> Checkout:
         most = self.offer.most_limits
@@ -128,8 +130,8 @@ class ReviewJob:
             if not any(entry.has_file(path) for entry in self.config.accept)
         }
 
-    def _ending(self, reviewer: Reviewer, omissions: list[str], reporter: Reporter) -> RunEnded:
-        results, work = reviewer.results.values(), reviewer.work.whole(reviewer.results, omissions)
+    def _ending(self, reports: FunctionReports, omissions: list[str], reporter: Reporter) -> RunEnded:
+        results, work = reports.entries.values(), reports.work.whole(reports.entries, omissions)
         ended = RunEnded(state=pb.RUN_STATE_FINISHED, verdict=pb.VERDICT_SURVIVED, stats=reporter.stats())
         ended.answers_checked = any(result.answers_compared for result in results)
         if any(result.outcome == REVIEW_OUTCOME_FAILED for result in results):

@@ -41,6 +41,8 @@ class Definition:
     heading: str = ""
     documentation: str = ""
     node: Any = field(default=None, compare=False)
+    # It stands for a method that its class has lost, whose calls now do what the class inherits.
+    is_removed: bool = False
 
     @cached_property
     def code(self) -> str:
@@ -164,8 +166,8 @@ class Version(ABC):
     def recipe(self, is_second_jail: bool) -> Recipe: ...
 
     @abstractmethod
-    def recording(self, changed: Sequence[Definition], callers: Sequence[Caller]) -> dict[str, Any]:
-        """Returns the request that runs the tests which may reach these functions."""
+    def recording(self, changed: Sequence[Definition], callers: Sequence[Caller], *, is_wide: bool) -> dict[str, Any]:
+        """Returns the request that runs the tests which may reach these functions, or if `is_wide`, the next ones."""
 
     @abstractmethod
     def recipe_for_tests(self, request: Mapping[str, Any], packages: Mapping[str, bytes]) -> Recipe: ...

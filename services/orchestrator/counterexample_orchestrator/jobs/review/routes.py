@@ -1,13 +1,15 @@
 """The ways in which a changed function is reached: by recorded calls, by its own, and through its callers."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from counterexample.errors import InvalidInput
+from counterexample.v1 import review_pb2 as pb
 from counterexample_orchestrator.jobs.review import coverage
+from counterexample_orchestrator.jobs.review.builders import Term
 from counterexample_orchestrator.jobs.review.callers import called_as, callers_of
 from counterexample_orchestrator.jobs.review.calling import Form, names_used
 from counterexample_orchestrator.jobs.review.changed_functions import ChangedFunction
@@ -17,16 +19,16 @@ from counterexample_orchestrator.jobs.review.coverage import Span
 from counterexample_orchestrator.jobs.review.function_pair import Callee
 from counterexample_orchestrator.jobs.review.outlines import Caller, Definition, Version
 from counterexample_orchestrator.jobs.review.preparing import Prepared, prepare, target_of
-from counterexample_orchestrator.jobs.review.recorded.clues import Clues, clues_in
-from counterexample_orchestrator.jobs.review.recorded.mutation import Material
+from counterexample_orchestrator.jobs.review.recorded import aiming, terms, unmade_calls
+from counterexample_orchestrator.jobs.review.recorded.corpus import Material
 from counterexample_orchestrator.jobs.review.recorded.recording import Recording, record
-from counterexample_orchestrator.jobs.review.recorded.search import RecordedSearch
+from counterexample_orchestrator.jobs.review.recorded.search import Aim, RecordedSearch
 from counterexample_orchestrator.jobs.review.recorded.terms import RecordedCalling
+from counterexample_orchestrator.jobs.review.search import Skipped
 from counterexample_orchestrator.jobs.review.tolerance import Tolerance, tolerance_of
 
 _MOST_CALLERS_SEARCHED = 3
-_MOST_CODE = 60_000
-_OPTIONS = re.compile(r"opt(?:ion)?s|config|settings", re.IGNORECASE)
+_MOST_LENDERS, _FEW_CALLS = 1200, 5
 _NO_FORM = Form("", ())
 
 
@@ -75,6 +77,8 @@ class Routes:
 
     def direct(self, subject: ChangedFunction, *, guesses_widely: bool = False) -> Prepared:
         """Raises Skipped or Incomparable."""
+        if subject.new.is_removed:
+            raise Skipped(pb.SKIP_REASON_NO_ARGUMENTS, "it was removed, and no test makes an object of its class")
         given = self._given.get(subject.key, {})
         required, recording = self._config.requirements(subject), self._recording(subject)
         prepared = prepare(subject, self._old, self._new, required, recording, guesses_widely=guesses_widely)
@@ -89,22 +93,37 @@ class Routes:
         )
         callers, old = self._callers[subject.key], subject.old if is_against_old_version else None
         names = {name for caller, _ in callers for name in (called_as(caller), caller.own_name, caller.owner) if name}
-        seeds = recording.seeds(names, self._barred_for(subject, callers) if old else ())
+        barred = self._barred_for(subject, callers) if old else set()
+        seeds = recording.seeds(names, barred)
+        seeds[:0] = self._unmade_calls(subject, seeds, barred) if old else ()
         if not seeds or self._config.requirements(subject) or subject.key in self._given:
             return None
         language = "python" if subject.language == "python" else "javascript"
-        options_at = dict(_options_parameters(callers, copy.version))
-        material = Material(language, seeds, self._clues(subject), recording.optional, options_at, stays_near=not old)
-        used = names_used([seed.text for seed in seeds])
-        imports = {name: place for name, place in recording.imports.items() if name in used}
+        observers, others = recording.observers(barred), [scenario for scenario, _ in recording.allowed(barred)]
+        material = Material(
+            language,
+            seeds,
+            aiming.clues_for(subject, callers, old_copy.version, copy.version),
+            recording.optional,
+            dict(aiming.options_parameters(callers, copy.version)),
+            stays_near=not old,
+            others=others[:: 1 + len(others) // _MOST_LENDERS],
+            classes={callee: kinds[0] for callee, kinds in recording.classes.items()},
+        )
+        used = names_used([scenario.text for scenario in (*seeds, *material.others)] + [*chain(*observers.values())])
+        known = {**(unmade_calls.IMPORTS if language == "python" else {}), **recording.imports}
+        imports = {name: place for name, place in known.items() if name in used}
         own = coverage.changed_spans(subject, old_copy.version, copy.version, with_removed=bool(old))
         callee, tolerance = None, Tolerance()
         if old:
             own.add(Span(old.path, old.line, old.last, is_removed=True, is_whole_function=True))
             callee = Callee(old_copy.jail, old_copy.second_jail, target_of(old, old_copy, imports), _NO_FORM)
             tolerance = tolerance_of(old, subject.new, old_copy.version, copy.version)
-        has_new_heading = bool(subject.cause or (old and _heading(old) != _heading(subject.new)))
-        search, calling = partial(RecordedSearch, material, own, has_new_heading), RecordedCalling(language)
+        has_new_heading = bool(
+            subject.cause or (old and not subject.new.is_removed and _heading(old) != _heading(subject.new))
+        )
+        aim = Aim(own, aiming.guides(subject, own, old_copy.version, copy.version) if old else set(), has_new_heading)
+        search, calling = partial(RecordedSearch, material, aim), RecordedCalling(language, observers)
         return Prepared(subject, subject.new, calling, search, imports, _NO_FORM, copy, callee, tolerance)
 
     def share_a_caller(self, one: ChangedFunction, other: ChangedFunction) -> bool:
@@ -140,35 +159,20 @@ class Routes:
         has_moved = any(name in old and old.index(name) != at for at, name in enumerate(new))
         return has_moved or subject.old.own_name != subject.new.own_name
 
-    def _clues(self, subject: ChangedFunction) -> Clues:
-        changed, before = subject.cause or subject.new, self._old.of(subject.new.path).version
-        old = before.outline(changed.path).definitions.get(changed.name) if subject.cause else subject.old
-        used = [
-            *self._version(subject).outline(subject.new.path).used_by(subject.new),
-            *(before.outline(subject.old.path).used_by(subject.old) if subject.old else ()),
-            *(caller for caller, _ in self._callers[subject.key][:10]),
-        ]
-        # What only the old version uses, such as a pattern or a helper, has changed as much as the function has.
-        current = self._version(subject).outline(subject.new.path).definitions
-        dropped = [one for one in used if one.path == subject.new.path and one.name not in current]
-        return clues_in(_code([*filter(None, [old]), *dropped]), _code([changed]), _code(used))
+    def _unmade_calls(self, subject: ChangedFunction, seeds: Sequence[Term], barred: set[str]) -> list[Term]:
+        method, version, is_python = subject.old, self._old.of(subject.new.path).version, subject.language == "python"
+        if not (method and method.owner) or method.own_name in (*barred, "__init__", "__new__", "constructor"):
+            return []
+        if sum(terms.callee_of(seed.parts[-1]) == method.own_name for seed in seeds) >= _FEW_CALLS:
+            return []
+        parameters = {
+            sibling.own_name: version.parameter_names(sibling)[is_python:]
+            for sibling in version.outline(method.path).definitions.values()
+            if sibling.is_function and sibling.owner == method.owner
+        }
+        scenarios = self._recording(subject).on_objects_of(method.owner.rpartition(".")[2], barred)
+        return list(unmade_calls.calls_of(method, parameters, scenarios, "python" if is_python else "javascript"))
 
 
 def _heading(function: Definition) -> tuple[str, list[str]]:
     return function.heading, [line for line in function.text.split("\n") if line.startswith("@")]
-
-
-def _code(definitions: Sequence[Definition]) -> str:
-    """Python's normalised code has no docstrings, and JavaScript's text has none."""
-    codes = (definition.code if definition.path.endswith(".py") else definition.text for definition in definitions)
-    return "\n".join(dict.fromkeys(codes))[:_MOST_CODE]
-
-
-def _options_parameters(callers: Sequence[Caller], version: Version) -> Iterator[tuple[str, int]]:
-    for caller, _ in callers:
-        names = version.parameter_names(caller) if caller.is_function and not caller.path.endswith(".py") else []
-        for at in (at for at, name in enumerate(names) if _OPTIONS.fullmatch(name)):
-            yield (
-                version.word_for(caller) if caller.name == "default" else called_as(caller),
-                at + (called_as(caller) == caller.own_name and bool(caller.owner)),
-            )

@@ -123,8 +123,17 @@ class Search(ABC):
         ]
         return "; ".join(filter(None, [*effects[:1], self._target.remark or self._remark]))
 
+    @property
+    def is_promising(self) -> bool:
+        """Says whether it was still finding new paths when it stopped."""
+        return False
+
+    def _search(self) -> Claim[Failure] | None:
+        return loop.search(self._target, self._failures())
+
     @abstractmethod
-    def _search(self) -> Claim[Failure] | None: ...
+    def _failures(self) -> Generator[Failure, None, None]:
+        """Makes calls until the allowance is used up, and yields those that differ."""
 
     def _limits(self) -> CallLimits:
         return CallLimits(self._probe, within=min(1.0, max(0.25, self._allowance.seconds - self.seconds)))
@@ -140,18 +149,10 @@ class Search(ABC):
         self._counts.count(family, len(trials), len(compared), len(causes))
         return sum(cause in ("slow", "blocked", "died") for cause in causes)
 
-    def _investigate(
-        self, trials: Sequence[CallResults], failure_of: Callable[[CallResults, Difference], Failure | None]
-    ) -> Claim[Failure] | None:
-        """`trials` are the calls that one process made, in order."""
-        claim = loop.search(self._target, self._failures(trials, failure_of))
-        if self.compared <= 1 and any(Outcome.read(trial.expected[0]).state == "slow" for trial in trials):
-            self._probe = _SLOW_PROBE  # It may be slow on any input.
-        return claim
-
-    def _failures(
+    def _failures_among(
         self, trials: Sequence[CallResults], failure_of: Callable[[CallResults, Difference], Failure | None]
     ) -> Generator[Failure, None, None]:
+        """`trials` are the calls that one process made, in order."""
         differences = {at: found for at, trial in enumerate(trials) if (found := self.pair.difference(trial))}
         # A call that only seemed slow must not crowd out one that gave another answer.
         places = sorted(differences, key=lambda at: differences[at].actual.state == "slow")
@@ -161,6 +162,8 @@ class Search(ABC):
             stopwatch = Stopwatch()
             yield from self._target.attempts(failure, trials, at, self._probe)
             self.seconds += min(stopwatch.seconds, PROBE)  # Most of a long wait is for a model.
+        if self.compared <= 1 and any(Outcome.read(trial.expected[0]).state == "slow" for trial in trials):
+            self._probe = _SLOW_PROBE  # It may be slow on any input.
 
     def _note_unjudged(self, trial: CallResults) -> str:
         expected, actual = Outcome.read(trial.expected[0]), Outcome.read(trial.actual[0])

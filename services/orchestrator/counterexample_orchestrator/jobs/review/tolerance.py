@@ -1,6 +1,7 @@
 """What the results of two versions may differ in, though no caller could be hurt by it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -21,6 +22,8 @@ class Tolerance(NamedTuple):
     is_unordered: bool = False
     # Rounding errors may then be as large as those of its arguments' products.
     multiplies: bool = False
+    # One version names each of these more often than the other, so an error of such a class is no longer the same.
+    changed_words: frozenset[str] = frozenset()
 
 
 def tolerance_of(old: Definition, new: Definition, before: Version, after: Version) -> Tolerance:
@@ -37,10 +40,12 @@ def tolerance_of(old: Definition, new: Definition, before: Version, after: Versi
         *(f"@.{name}" for file in (*old_names, *new_names) for name in file.private_members),
         *_changed_siblings(new, *outlines),
     }
+    words = [Counter(re.findall(r"\w+", function.code)) for function in (old, new)]
     return Tolerance(
         frozenset(unseen),
         old.path.endswith(".py") and any(follows_a_set(definition.node) for definition in used if definition.node),
         any(_PRODUCT.search(definition.code) for definition in (*used, *outlines[1].used_by(new))),
+        frozenset([*(words[0] - words[1]), *(words[1] - words[0])]),
     )
 
 

@@ -17,19 +17,16 @@ _SEEN_THROUGH_CALLERS = (pb.SKIP_REASON_NO_ORACLE, pb.SKIP_REASON_NO_ARGUMENTS)
 
 
 class ReviewWork:
-    def __init__(self, config: Config, old: Checkout, new: Checkout) -> None:
+    def __init__(self, config: Config, old: Checkout, new: Checkout, subjects: Iterable[ChangedFunction]) -> None:
         # Clauses about what went wrong with the review itself, which accepting a change does not excuse.
         self.shortfalls: list[str] = []
         self._config = config
         self._old = old
         self._new = new
-        self._subjects: dict[str, ChangedFunction] = {}
+        self._subjects = {subject.key: subject for subject in subjects}
         self._searches: dict[str, Work] = {}
         self._ran = set[Span]()
         self._changed: dict[tuple[str, bool], set[Span]] = {}
-
-    def expect(self, subjects: Iterable[ChangedFunction]) -> None:
-        self._subjects |= {subject.key: subject for subject in subjects}
 
     def coverage_for(self, subject: ChangedFunction, *, is_against_old_version: bool) -> Coverage:
         """Covers a function's changed lines, and those of changed functions that it may call and that had no search."""

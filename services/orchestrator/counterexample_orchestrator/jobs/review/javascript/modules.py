@@ -7,7 +7,7 @@ for an ES module, `imports` as [name, specifier, its name there], `exports` as [
 import json
 import posixpath
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,7 +16,7 @@ from typing import Any
 from tree_sitter import Node
 
 from counterexample.inputs.source_paths import language_of
-from counterexample_orchestrator.jobs.review.javascript import markup, syntax
+from counterexample_orchestrator.jobs.review.javascript import markup, runner_config, syntax
 from counterexample_orchestrator.jobs.review.outlines import text_of
 from counterexample_orchestrator.languages.javascript.signature import declared, marks, name_of
 from counterexample_orchestrator.languages.syntax import Edit, descendants, edited, parts, replace, text
@@ -25,14 +25,14 @@ from counterexample_orchestrator.spec.files import TextFile
 
 _SUFFIXES = (".ts", ".js", ".tsx", ".jsx", ".mts", ".mjs", ".cts", ".cjs")
 _ENDINGS = ("", *_SUFFIXES, *(f"/index{suffix}" for suffix in _SUFFIXES))
+_SOURCES = ("src", "source")
+_BUILT = re.compile(r"^(?:(?:dist|build|out|lib|es|esm|cjs|lib-?(?:esm?|cjs))(?:/|$))+")
 _JSON_EXTRAS = re.compile(r'("(?:\\.|[^"\\])*")|//.*|/\*[\s\S]*?\*/|,(?=\s*[}\]])')
 _TYPES = ("interface_declaration", "type_alias_declaration", "ambient_declaration", "function_signature")
 
 
 class Resolver:
-    """Finds modules as Node.js and bundlers do: endings, index files, tsconfig's `paths`, and the packages of a
-    workspace.
-    """
+    """Finds modules as Node.js and bundlers do: endings, index files, aliases, and the packages of a workspace."""
 
     def __init__(self, files: Mapping[str, bytes]) -> None:
         self._files = files
@@ -51,31 +51,36 @@ class Resolver:
         return None
 
     def _entries(self, place: str) -> Iterator[str]:
-        """A package's entry point is often built from `src`, and then it is not in the repository."""
+        """What is imported is often built from `src`, and then it is not in the repository."""
         yield place
         for folder, name, settings in self._settings:
-            if (
-                name == "package.json"
-                and place in (folder or ".", posixpath.join(folder, "index"))
-                and isinstance(settings, dict)
-            ):
-                yield from (
-                    posixpath.normpath(posixpath.join(folder, str(entry))) for entry in (settings.get("main"), "src")
-                )
+            inside = posixpath.relpath(place, folder or ".")
+            if name != "package.json" or not isinstance(settings, dict) or inside.startswith(".."):
+                continue
+            is_whole, own = inside in (".", "index", "index.js"), _BUILT.sub("", inside)
+            entries = [*_targets(settings.get("main")), *_targets(settings.get("exports"), ".")] if is_whole else []
+            entries += [f"{source}/{_BUILT.sub('', entry)}" for entry in (*entries, own) for source in _SOURCES]
+            entries += _SOURCES if is_whole or (own != inside and "/" not in own) else ()
+            yield from (posixpath.normpath(posixpath.join(folder, entry)) for entry in entries)
 
     def _aliased(self, specifier: str, importer: str) -> Iterator[str]:
+        for pattern, target in self._runners_aliases:
+            yield from _matching(specifier, pattern, [target])
         for folder, name, settings in self._settings:
             with suppress(AttributeError, TypeError):
                 if name == "package.json" and settings.get("name") == specifier:
                     yield from (posixpath.join(folder, entry) for entry in ("src", settings.get("main", "."), "."))
+                if name == "package.json":
+                    yield from (posixpath.join(folder, path) for path in _inside_package(specifier, settings))
                 options = settings.get("compilerOptions", {}) if importer.startswith(folder) else {}
                 base = posixpath.join(folder, options.get("baseUrl", "."))
                 for pattern, targets in options.get("paths", {}).items():
-                    if match := re.fullmatch(re.escape(pattern).replace(r"\*", "(.*)", 1), specifier):
-                        yield from (
-                            posixpath.join(base, target.replace("*", "".join(match.groups()))) for target in targets
-                        )
+                    yield from (posixpath.join(base, path) for path in _matching(specifier, pattern, targets))
                 yield from [posixpath.join(base, specifier)] if "baseUrl" in options else ()
+
+    @cached_property
+    def _runners_aliases(self) -> list[tuple[str, str]]:
+        return list(runner_config.aliases(self._files))
 
     @cached_property
     def _settings(self) -> list[tuple[str, str, Any]]:
@@ -86,6 +91,28 @@ class Resolver:
                 with suppress(ValueError, RecursionError):
                     found.append((folder, name, json.loads(_JSON_EXTRAS.sub(r"\1", text_of(self._files, path)))))
         return found
+
+
+def _matching(specifier: str, pattern: str, targets: Iterable[str]) -> Iterator[str]:
+    if match := re.fullmatch(re.escape(pattern).replace(r"\*", "(.*)", 1), specifier):
+        yield from (target.replace("*", "".join(match.groups())) for target in targets)
+
+
+def _inside_package(specifier: str, package: Any) -> Iterator[str]:
+    """Yields where `#name` or `package/part` may be, by the package's `imports` and `exports`."""
+    part = "." + specifier.removeprefix(str(package.get("name")))
+    for asked, table in ((specifier, package.get("imports")), (part, package.get("exports"))):
+        for pattern, targets in table.items() if isinstance(table, dict) else ():
+            yield from _matching(asked, pattern, _targets(targets))
+    yield from [part] if part.startswith("./") else ()
+
+
+def _targets(entry: object, subpath: str = "") -> list[str]:
+    """Returns the paths in an entry of package.json, under whatever conditions."""
+    if isinstance(entry, dict):
+        inner = (value for key, value in entry.items() if key == subpath or not key.startswith("."))
+        return [path for value in inner for path in _targets(value)]
+    return [entry.removeprefix("./")] if isinstance(entry, str) else []
 
 
 @dataclass

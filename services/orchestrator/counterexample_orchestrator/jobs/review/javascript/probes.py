@@ -29,7 +29,7 @@ def probed(root: Node, numbers: Iterator[int]) -> Probed:
         node, probe, around = item
         if around:
             edits.append(insert(node.start_byte, around[0].replace("@", f"hit$({(probe := next(numbers))})")))
-            pending.append(insert(node.end_byte, around[1]))
+            pending.append(insert(_end_of(node), around[1]))
         if node.type == "statement_block" and not node.named_children:
             edits.append(insert(node.start_byte + 1, f"hit$({(empty := next(numbers))});"))
             lines[empty] = {node.start_point[0] + 1}
@@ -41,6 +41,13 @@ def probed(root: Node, numbers: Iterator[int]) -> Probed:
         ]
         pending += reversed(children)
     return Probed(edits, lines)
+
+
+def _end_of(node: Node) -> int:
+    """A statement with no semicolon takes in the comment after it, where nothing can be added."""
+    while code := [child for child in node.children if child.type != "comment"]:
+        node = code[-1]
+    return node.end_byte
 
 
 def _around(parent: Node, field: str | None, child: Node) -> tuple[str, str] | None:

@@ -1,13 +1,15 @@
 """A JavaScript or TypeScript file's tree, and its functions, methods and values."""
 
+import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from tree_sitter import Node
 
 from counterexample.errors import InvalidInput
-from counterexample.inputs.source_paths import language_of
+from counterexample.inputs.source_paths import is_for_a_bundler, language_of
 from counterexample_orchestrator.jobs.review.javascript import markup
 from counterexample_orchestrator.jobs.review.outlines import Declared, Definition, Statement
 from counterexample_orchestrator.languages.javascript import signature
@@ -23,6 +25,9 @@ from counterexample_orchestrator.languages.syntax import descendants, parts, tex
 from counterexample_orchestrator.spec.files import TextFile
 
 _LAYOUT = ("comment", ";", ",", '"', "'")
+_RAW = re.compile(r"String\.raw`((?:[^`$\n]|\$(?!\{))*)`")
+# A call of one of these with a function gives data, and not a function.
+_GIVES_DATA = re.compile(r"\.(?:map|flatMap|filter|reduce|forEach|find|some|every|sort|replace\w*|from|then)$")
 _VARIABLES = ("lexical_declaration", "variable_declaration")
 
 
@@ -32,6 +37,9 @@ def parse(path: str, source: str) -> tuple[TextFile, Node]:
     try:
         return signature.checked(TextFile(path, source), dialect)
     except InvalidInput:
+        # The grammar refuses escapes that only a tagged template may hold.
+        if (plain := _RAW.sub(lambda raw: json.dumps(raw[1]), source)) != source:
+            return parse(path, plain)
         if dialect == "typescript" or not markup.may_be_in(source):
             raise
     # JavaScript's own grammar also refuses attributes with names such as `in` and `class`.
@@ -57,8 +65,32 @@ def definitions(path: str, root: Node) -> Iterator[Definition]:
             yield _value(path, name_of(node), node)
         elif node.type == "expression_statement":
             yield from _affected(path, parts(node)[0])
+            yield from (inner for body in _run_at_once(parts(node)[0]) for inner in definitions(path, body))
         elif node.type == "export_statement":
             yield from _exported(path, node.child_by_field_name("value"))
+
+
+def _run_at_once(node: Node, is_called: bool = False) -> Iterator[Node]:
+    """Yields the bodies of the functions that enclose a whole script, as in `(function () {…})()` and UMD."""
+    body = node.child_by_field_name("body")
+    if node.type in FUNCTIONS:
+        yield from [body] if is_called and body and body.type == "statement_block" else ()
+    elif node.type in ("parenthesized_expression", "unary_expression", "member_expression"):
+        yield from _run_at_once(parts(node)[0], is_called)
+    elif node.type == "call_expression" and (callees := list(_run_at_once(node.children[0], True))):
+        given = parts(node.child_by_field_name("arguments"))
+        yield from (*callees, *(inner for argument in given for inner in _run_at_once(argument, True)))
+
+
+def _wrapped(path: str, name: str, value: Node) -> Definition | None:
+    """Returns the function in a value such as `curry(function (a, b) {…})`. A component's wrapper is a constant."""
+    inner: Node | None = value
+    while inner and inner.type == "call_expression" and not _GIVES_DATA.search(text(inner.children[0])):
+        given = parts(inner.child_by_field_name("arguments"))
+        inner = next((node for node in reversed(given) if node.type in (*FUNCTIONS, "call_expression")), None)
+    if not inner or inner is value or inner.type not in FUNCTIONS or is_for_a_bundler(path):
+        return None
+    return replace(_function(path, name, inner), text=text(value), normalise=partial(_code_of, value))
 
 
 def is_assigned_to_an_object(function: Definition) -> bool:
@@ -70,6 +102,8 @@ def is_assigned_to_an_object(function: Definition) -> bool:
 def _bound(path: str, names: str, node: Node, value: Node | None) -> Iterator[Definition]:
     if value and value.type == "class":
         yield from _members(path, names, value)
+    elif value and names.replace("$", "_").isidentifier() and (function := _wrapped(path, names, value)):
+        yield function
     else:
         yield from (_value(path, name, node) for name in re.findall(r"[\w$]+", names))
 
@@ -77,6 +111,7 @@ def _bound(path: str, names: str, node: Node, value: Node | None) -> Iterator[De
 def _exported(path: str, value: Node | None) -> Iterator[Definition]:
     if value and value.type == "class":
         yield from _members(path, name_of(value) or "default", value)
+    yield from filter(None, [value and _wrapped(path, "default", value)])
     for pair in parts(value, "pair") if value and value.type == "object" else ():
         if pair.children[-1].type not in (*FUNCTIONS, "identifier"):
             yield from _bound(path, text(pair.children[0]), pair, pair.children[-1])

@@ -18,7 +18,7 @@ from counterexample.inputs.source_paths import is_test, language_of
 from counterexample_orchestrator.jobs.review.callers import called_as
 from counterexample_orchestrator.jobs.review.calling import names_used
 from counterexample_orchestrator.jobs.review.jails import Jail
-from counterexample_orchestrator.jobs.review.javascript import markup, modules, probes, syntax, usages
+from counterexample_orchestrator.jobs.review.javascript import markup, modules, probes, runner_config, syntax, usages
 from counterexample_orchestrator.jobs.review.outlines import (
     Caller,
     Declared,
@@ -47,7 +47,7 @@ _FLAGS = "--max-old-space-size=768", "--no-warnings"
 _TYPES = (*CLASSES, "type_alias_declaration", "interface_declaration", "enum_declaration")
 _REQUIRED = re.compile(r"""\b(?:const|let|var)\s+([\w$]+|\{[\w$,:\s]*\})\s*=\s*require\(\s*["']([^"']+)["']\s*\)""")
 _DECLARES_TESTS = re.compile(rb"\b(?:test|it|describe)\b[.\w]*\s*[(`]|\bassert\b|\btap\b")
-_MOST_TEST_FILES, _MOST_RECORDED_FILES, _MOST_HOPS = 20, 10, 5
+_MOST_TEST_FILES, _MOST_RECORDED_FILES, _MOST_FURTHER_FILES, _MOST_HOPS = 20, 10, 40, 5
 
 
 class ScriptVersion(Version):
@@ -80,24 +80,33 @@ class ScriptVersion(Version):
     def recipe(self, is_second_jail: bool) -> Recipe:
         return self._recipe()
 
-    def recording(self, changed: Sequence[Definition], callers: Sequence[Caller]) -> dict[str, Any]:
+    def recording(self, changed: Sequence[Definition], callers: Sequence[Caller], *, is_wide: bool) -> dict[str, Any]:
         """The tests are those whose imports lead to a changed file, and first those that name the nearest callers."""
         paths, distances = {function.path for function in changed}, dict[str, int]()
         for definition, distance in sorted(callers, key=lambda caller: -caller.distance):
             distances |= dict.fromkeys((self.word_for(definition), called_as(definition)), distance)
-        ranks = {}
+        ranks, setup = (
+            {},
+            [path for name in runner_config.setup_files(self.files) if (path := self._resolver.resolve(name, ""))],
+        )
         for path in self._tests():
-            if _DECLARES_TESTS.search(self.files[path]) and not paths.isdisjoint(self._imported([path])):
+            if _DECLARES_TESTS.search(self.files[path]) and not paths.isdisjoint(self._imported([*setup, path])):
                 words = Counter(re.findall(r"[\w$]+", f"{path} " * 9 + self.files[path].decode(errors="replace")))
                 ranks[path] = -sum(min(words[word], 20) / 4**distance for word, distance in distances.items())
+        ranked = sorted(ranks, key=ranks.__getitem__)
         return {
-            "tests": dict.fromkeys(sorted(ranks, key=ranks.__getitem__)[:_MOST_RECORDED_FILES], ()),
+            "tests": dict.fromkeys(
+                ranked[_MOST_RECORDED_FILES:_MOST_FURTHER_FILES] if is_wide else ranked[:_MOST_RECORDED_FILES], ()
+            ),
+            "setup_files": setup,
             "changed": [(function.path, function.first, function.last) for function in changed],
             "runners": TEST_RUNNERS.pattern,
         }
 
     def recipe_for_tests(self, request: Mapping[str, Any], packages: Mapping[str, bytes]) -> Recipe:
-        return self._recipe_from(list(request["tests"]), is_for_tests=True)
+        return self._recipe_from(
+            [*(setup := request["setup_files"]), *request["tests"]], lambda path: is_test(path) or path in setup
+        )
 
     def is_private(self, definition: Definition) -> bool:
         if definition.owner and (
@@ -257,12 +266,17 @@ class ScriptVersion(Version):
     def _prepare(self) -> Recipe:
         """What the tests import is prepared too, since a recorded call goes through it."""
         entries = self._entries()
-        tests = [*self._recorded_tests, *(path for entry in entries for path in self._tests_of(entry))]
+        setup = (self._resolver.resolve(name, "") for name in runner_config.setup_files(self.files))
+        tests = [
+            *filter(None, setup),
+            *self._recorded_tests,
+            *(path for entry in entries for path in self._tests_of(entry)),
+        ]
         used = (path for path in self._imported([test for test in tests if test in self.files]) if path not in tests)
         return self._recipe_from([*(entry.path for entry in entries if entry.path in self.files), *used])
 
-    def _recipe_from(self, starts: Sequence[str], *, is_for_tests: bool = False) -> Recipe:
-        scripts = {path: self._script(path, is_for_tests and is_test(path)) for path in self._imported(starts)}
+    def _recipe_from(self, starts: Sequence[str], is_hooked: Callable[[str], bool] = lambda _: False) -> Recipe:
+        scripts = {path: self._script(path, is_hooked(path)) for path in self._imported(starts)}
         files = {**self.files, **{path: source for path, (source, _) in scripts.items()}}
         harnesses = {f"{OWN_FOLDER}/{name}": name for name in _HARNESSES}
         arguments = *_FLAGS, f"{OWN_FOLDER}/{_HARNESSES[0]}"

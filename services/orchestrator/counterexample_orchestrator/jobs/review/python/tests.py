@@ -3,11 +3,12 @@
 import ast
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from typing import TypeGuard
 
 from counterexample.errors import InvalidInput
 from counterexample.inputs.source_paths import is_test
 from counterexample_orchestrator.jobs.review.callers import called_as
-from counterexample_orchestrator.jobs.review.outlines import Caller, text_of, words_in
+from counterexample_orchestrator.jobs.review.outlines import Caller, Definition, text_of, words_in
 from counterexample_orchestrator.jobs.review.python.definitions import Function
 
 _MOST_FILES, _MOST_TESTS = 6, 60
@@ -43,6 +44,33 @@ def reaching(
     return chosen
 
 
+def beyond(
+    run: Mapping[str, list[str]],
+    files: Mapping[str, bytes],
+    changed: Sequence[Definition],
+    parse: Callable[[str], ast.Module],
+) -> dict[str, list[str]]:
+    """Returns other tests of the same package, since a table or a base class may lead to a function unnamed."""
+    modules = {word for function in changed for word in function.path.removesuffix(".py").split("/")} - {"src"}
+    words = {word for function in changed for word in function.mentions}
+    ranks = {
+        path: (not any(module in path.rpartition("/")[2] for module in modules), -len(own & words))
+        for path in among(files)
+        if not (own := words_in(text_of(files, path))).isdisjoint(modules)
+    }
+    chosen = {}
+    for path in sorted(ranks, key=ranks.__getitem__)[:_MOST_FILES]:
+        with suppress(InvalidInput):
+            names = (node.name for node in parse(path).body if _is_test(node))
+            chosen[path] = [name for name in names if name not in run.get(path, ())]
+    return {path: names for path, names in chosen.items() if names}
+
+
+def _is_test(node: ast.stmt) -> TypeGuard[Function | ast.ClassDef]:
+    members = node.body if isinstance(node, ast.ClassDef) else ()
+    return any(getattr(part, "name", "").lower().startswith("test") for part in (node, *members))
+
+
 def _ranked(tree: ast.Module, source: str, distances: dict[str, float]) -> list[tuple[float, str]]:
     """Adds the file's fixtures, helpers and tables to `distances`, and returns its tests."""
     lines, found = source.split("\n"), []
@@ -51,10 +79,7 @@ def _ranked(tree: ast.Module, source: str, distances: dict[str, float]) -> list[
         named = words_in("\n".join(lines[first - 1 : node.end_lineno])) & distances.keys()
         if named and isinstance(node, Function | ast.ClassDef):
             distance = min(distances[name] for name in named)
-            is_test_case = isinstance(node, ast.ClassDef) and any(
-                getattr(part, "name", "").startswith("test") for part in node.body
-            )
-            if node.name.lower().startswith("test") or is_test_case:
+            if _is_test(node):
                 found.append((distance, node.name))
             distances.setdefault(node.name, distance + 0.25)
         elif named and isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):

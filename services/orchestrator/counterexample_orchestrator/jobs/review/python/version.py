@@ -30,7 +30,8 @@ from counterexample_orchestrator.jobs.review.python.usages import Caller as Test
 from counterexample_orchestrator.languages.protocol import Recipe
 from counterexample_orchestrator.languages.scripts import OWN_FOLDER
 
-_HARNESSES = [f"review_{part}.py" for part in ["harness", "effects", "values", "hints", "runners", "recorder", "terms"]]
+_HARNESS_PARTS = ("harness", "effects", "values", "hints", "runners", "recorder", "terms", "classes")
+_HARNESSES = [f"review_{part}.py" for part in _HARNESS_PARTS]
 _MOST_TEST_FILES, _MOST_USAGES = 20, 300
 _HELPERS: Imports = {"islice": ("itertools", "islice"), "asyncio": ("asyncio", ""), "pytest": ("pytest", "")}
 
@@ -55,13 +56,14 @@ class PythonVersion(Version):
         arguments = f"{OWN_FOLDER}/{_HARNESSES[0]}", *["--witness"] * is_second_jail
         return Recipe("python", arguments, {**self.files, **self._libraries, **self._metadata()}, harnesses)
 
-    def recording(self, changed: Sequence[Definition], callers: Sequence[Caller]) -> dict[str, Any]:
+    def recording(self, changed: Sequence[Definition], callers: Sequence[Caller], *, is_wide: bool) -> dict[str, Any]:
         chosen = tests.reaching(self.files, callers, self._tree)
+        chosen = tests.beyond(chosen, self.files, changed, self._tree) if is_wide else chosen
         documented = [
             (self.place(caller.definition)[0], name)
             for caller in sorted(callers, key=lambda caller: caller.distance)
             for name in (caller.definition.name * (">>>" in caller.definition.documentation), caller.definition.owner)
-            if name and b">>>" in self.files[caller.definition.path]
+            if name and not is_wide and b">>>" in self.files[caller.definition.path]
         ]
         return {
             "tests": chosen,

@@ -2,14 +2,19 @@
 
 import ast
 import re
-import string
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from importlib import import_module
-from random import Random
-from typing import Any, NamedTuple
+from difflib import SequenceMatcher
+from itertools import chain, takewhile
+from typing import Any, NamedTuple, TypeVar
+
+from counterexample_orchestrator.jobs.review.outlines import Definition, words_in
+from counterexample_orchestrator.jobs.review.recorded import patterns
+from counterexample_orchestrator.spec.values import Value
+
+T = TypeVar("T")
 
 _STRING = re.compile(
     r"""(?<!\w)[rRbf]{0,2}('''[\s\S]*?'''|\"\"\"[\s\S]*?\"\"\"|'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*")"""
@@ -18,58 +23,139 @@ _TEMPLATE = re.compile(r"`([^`]{1,200})`")
 _SCRIPT_PATTERN = re.compile(
     r"(?<![\w)\]/*<])/((?:\\.|\[(?:\\.|[^]\\\n])*\]|[^/*\\\n[])(?:\\.|\[(?:\\.|[^]\\\n])*\]|[^/\\\n[])*)/[a-z]*"
 )
+_LIKE_A_PATTERN = re.compile(r"\\[dwsbS.]|\[.+\]|\(\?|\w\|\w|^\^.|.\$$")
 _NUMBER = re.compile(r"(?<![\w.])(?:0[xX][0-9a-fA-F]{1,16}|\d[\d_]{0,20}(?:\.\d+)?(?:e-?\d{1,2})?)\b")
-_OPTION = re.compile(r"""(?:[oO]pt(?:ion)?s|config|settings|kwargs|kw)(?:\??\.(?:get\(|pop\()?|\[)['"]?(\w+)""")
+_KEY = re.compile(r"^\s*([A-Za-z_]\w*):\s", re.MULTILINE)
+_OPTIONS = r"(?:[oO]pt(?:ion)?s?|[cC]onfig|settings|kwargs|kw)"
+_OPTION = re.compile(rf"""{_OPTIONS}(?:\??\.(?:get\(|pop\()?|\[)['"]?(\w+)""")
+_TAKEN_APART = re.compile(rf"\{{([^{{}}]{{1,600}})\}}\s*(?::\s*\w+\s*)?=\s*(?:[\w.]*{_OPTIONS}\b|\{{\}})")
+_COMPARISON = re.compile(r"(?<!typeof )(?<![\w.])[\w.]*?(\w+) (?:[=!]==?|[<>]=?|(?:not )?in) (?=([(\[{].*?[)\]}]|\S+))")
+_CHARACTER_CODES = re.compile(r"\b(?:ord|charCodeAt|codePointAt)\(")
 _COMMENT = re.compile(r"^\s*(?:#|//|/?\*).*$", re.MULTILINE)
-_MOST_CONSTANTS, _LONGEST_SAMPLE = 200, 300
-_CATEGORIES = {"DIGIT": "0123456789", "SPACE": " \t\n\r", "WORD": "abzAZ09_"}
+_MOST_CONSTANTS, _LONGEST_CONSTANT, _MOST_CODE, _LONGEST_LINE = 200, 30, 60_000, 2000
 
 
 class Constants(NamedTuple):
     texts: list[str]
     numbers: list[int | float]
-    # These are regular expressions, as Python's own parser gives them.
-    patterns: list[Any]
+    patterns: list[patterns.Part]
     options: list[str]
 
 
 class Clues(NamedTuple):
-    # These stand on the changed lines; and anywhere in the function or what it uses.
+    # These are what one version has more often than the other; what stands on the changed lines, on the conditions
+    # around them or in what they name; and what stands anywhere in the function or in what it uses.
+    changed: Constants
     near: Constants
     far: Constants
     # One version has more of each of these words than the other, as of `None` where a test for it was dropped.
     changed_words: set[str]
+    near_words: set[str]
+    # By the name of a variable or a field, these are the constants that the code compares it with.
+    compared: dict[str, list[Value]]
 
 
-def clues_in(old: str, new: str, used: str) -> Clues:
-    """`old` and `new` are the code that differs, without its documentation, and `used` is the code around it."""
+def code_of(definitions: Iterable[Definition]) -> str:
+    """A Python function's normalised code has no docstring. All else keeps its lines as they were written."""
+    codes = (one.code if one.is_function and one.path.endswith(".py") else one.text for one in definitions)
+    return "\n".join(dict.fromkeys(codes))[:_MOST_CODE]
+
+
+def clues_in(old: str, new: str, used: str, named: Mapping[str, str] = {}) -> Clues:
+    """`old` and `new` are the code that differs, and `used` is the code around it.
+
+    `named` has the code of values and helpers, which counts as near if a changed line names them.
+    """
     old, new, used = (_COMMENT.sub("", code) for code in (old, new, used))
-    old_lines, new_lines = (list(map(str.strip, code.split("\n"))) for code in (old, new))
-    differing = set(old_lines) ^ set(new_lines)
-    # The line before a changed one is often the condition that leads to it.
-    changed = [
-        line
-        for lines in (old_lines, new_lines)
-        for line, following in zip(lines, [*lines[1:], ""], strict=True)
-        if line in differing or following in differing
-    ]
-    old_words, new_words = (Counter(re.findall(r"\w+", code)) for code in (old, new))
-    near, far = _constants("\n".join(changed)), _constants("\n".join((old, new, used)))
-    return Clues(near, far, {*(old_words - new_words), *(new_words - old_words)})
+    sides = [code.split("\n") for code in (old, new)]
+    places = changed_lines(*sides)
+    changed = "\n".join(lines[at] for lines, own in zip(sides, places, strict=True) for at in own)
+    around = "\n".join(chain(*map(_leading_to, sides, places)))
+    helpers = [_COMMENT.sub("", named[word]) for word in sorted(words_in(changed) & named.keys())]
+    whole, (before, after) = "\n".join((old, new, used)), map(_found_in, (old, new))
+    return Clues(
+        _differing(before, after),
+        _constants(_found_in("\n".join((changed, around, *helpers)))),
+        _constants(_found_in(whole)),
+        {*_unshared(re.findall(r"\w+", old), re.findall(r"\w+", new))},
+        words_in(f"{changed} {around}"),
+        _comparisons(whole),
+    )
 
 
-def _constants(code: str) -> Constants:
+def changed_lines(old: Sequence[str], new: Sequence[str]) -> tuple[list[int], list[int]]:
+    """Returns the places of the lines that differ, in each version."""
+    matcher = SequenceMatcher(None, list(map(str.strip, old)), list(map(str.strip, new)))
+    edits = [opcode[1:] for opcode in matcher.get_opcodes() if opcode[0] != "equal"]
+    return [at for edit in edits for at in range(*edit[:2])], [at for edit in edits for at in range(*edit[2:])]
+
+
+def _leading_to(lines: Sequence[str], places: Iterable[int]) -> Iterator[str]:
+    """Yields the lines that enclose these, such as a condition or a table's key, but not the heading."""
+    for place in places:
+        depth = len(lines[place]) - len(lines[place].lstrip())
+        for line in reversed(lines[1:place]):
+            if line.strip() and (own := len(line) - len(line.lstrip())) < depth:
+                depth = own
+                yield line
+
+
+class _Found(NamedTuple):
+    texts: list[str]
+    numbers: list[int | float]
+    sources: list[str]
+    options: list[str]
+
+
+def _found_in(code: str) -> _Found:
     texts = [*filter(None, map(_value, (found[0] for found in _STRING.finditer(code))))]
     texts += [piece for template in _TEMPLATE.findall(code) for piece in re.split(r"\$\{.*?\}", template) if piece]
-    sources = [
-        *_SCRIPT_PATTERN.findall(code),
-        *(text for text in texts if re.search(r"\\[dwsb.]|\[.+\]|\(\?|\w\|\w", text)),
-    ]
+    sources = [*_SCRIPT_PATTERN.findall(code), *filter(_LIKE_A_PATTERN.search, texts)]
     numbers = [number for number in map(_value, _NUMBER.findall(code)) if number is not None]
-    patterns = [parsed for source in dict.fromkeys(sources) if (parsed := _parsed(source))]
-    listed = ([text for text in texts if len(text) <= 30], numbers, _OPTION.findall(code))
-    texts, numbers, options = (list(dict.fromkeys(found))[:_MOST_CONSTANTS] for found in listed)
-    return Constants(texts, numbers, patterns[:_MOST_CONSTANTS], options)
+    if _CHARACTER_CODES.search(code):
+        texts += [chr(number) for number in numbers if type(number) is int and 8 < number < 0x110000]
+    texts += [key for key in _KEY.findall(code) if key not in ("else", "try", "finally", "default")]
+    taken = (name for names in _TAKEN_APART.findall(code) for name in re.findall(r"(?:^|,)\s*(\w+)", names))
+    options = [*_OPTION.findall(code), *taken]
+    return _Found([text for text in texts if len(text) <= _LONGEST_CONSTANT], numbers, sources, options)
+
+
+def _constants(found: _Found, rivals: Sequence[str] = ()) -> Constants:
+    parsed = (patterns.parse(source, _likest(source, rivals)) for source in _first(found.sources))
+    return Constants(_first(found.texts), _first(found.numbers), list(filter(None, parsed)), _first(found.options))
+
+
+def _first(listed: Sequence[T]) -> list[T]:
+    return list(dict.fromkeys(listed))[:_MOST_CONSTANTS]
+
+
+def _unshared(one: Sequence[Any], other: Sequence[Any]) -> list[Any]:
+    return [*(Counter(one) - Counter(other)), *(Counter(other) - Counter(one))]
+
+
+def _differing(old: _Found, new: _Found) -> Constants:
+    found = _Found(*(_unshared(getattr(old, kind), getattr(new, kind)) for kind in _Found._fields))
+    return _constants(found, found.sources[:_MOST_CONSTANTS])
+
+
+def _likest(source: str, rivals: Sequence[str]) -> str:
+    """Two versions of a pattern begin or end alike."""
+
+    def likeness(rival: str) -> int:
+        ends = (map(str.__eq__, source[::step], rival[::step]) for step in (1, -1))
+        return sum(sum(takewhile(bool, end)) for end in ends)
+
+    return max((rival for rival in rivals if rival != source), key=likeness, default="")
+
+
+def _comparisons(code: str) -> dict[str, list[Value]]:
+    compared: dict[str, list[Value]] = {}
+    for line in (line for line in code.split("\n") if len(line) < _LONGEST_LINE):
+        for name, other in _COMPARISON.findall(line):
+            literals = [found[0] for found in _STRING.finditer(other)] or _NUMBER.findall(other)
+            known = compared.setdefault(name, [])
+            known += [value for value in map(_value, literals) if value is not None and value not in known]
+    return compared
 
 
 def _value(source: str) -> Any:
@@ -77,49 +163,3 @@ def _value(source: str) -> Any:
         value = ast.literal_eval(re.sub(r"^[rR]?[bf]", lambda prefix: prefix[0][:-1], source))
         return value if isinstance(value, str | int | float) else None
     return None
-
-
-def _parsed(source: str) -> Any:
-    """JavaScript's syntax is near enough to Python's, but for its named groups."""
-    with suppress(re.error, OverflowError, RecursionError), warnings.catch_warnings(action="ignore"):
-        return import_module("re._parser").parse(re.sub(r"\(\?<(?=\w)", "(?P<", source), re.VERBOSE * ("\n" in source))
-    return None
-
-
-def sample(pattern: Any, rng: Random) -> str:
-    """Returns a text that the pattern matches, but for its lookarounds and backreferences."""
-    pieces, length = [], 0
-    for piece in _pieces(pattern, rng):
-        pieces.append(piece)
-        if (length := length + 1) > _LONGEST_SAMPLE:
-            break
-    return "".join(pieces)
-
-
-def _pieces(pattern: Any, rng: Random) -> Iterator[str]:
-    for code, operand in pattern:
-        match str(code):
-            case "LITERAL":
-                yield chr(operand)
-            case "IN":
-                yield _member(operand, rng)
-            case "ANY" | "NOT_LITERAL":
-                yield rng.choice([character for character in "ab1./-" if ord(character) != operand])
-            case "BRANCH":
-                yield from _pieces(rng.choice(operand[1]), rng)
-            case "SUBPATTERN":
-                yield from _pieces(operand[-1], rng)
-            case "MAX_REPEAT" | "MIN_REPEAT":
-                least, most, repeated = operand
-                for _ in range(min(rng.choice((least, least + 1, least + 2, most if most < 80 else least)), most, 80)):
-                    yield from _pieces(repeated, rng)
-                    yield ""  # This counts towards the length, so that repeating nothing comes to an end too.
-
-
-def _member(items: Sequence[Any], rng: Random) -> str:
-    code, operand = rng.choice(items)
-    if str(items[0][0]) == "NEGATE":
-        return rng.choice(string.ascii_lowercase + "A1.-")
-    if str(code) == "RANGE":
-        return chr(rng.choice((*operand, rng.randint(*operand))))
-    return chr(operand) if str(code) == "LITERAL" else rng.choice(_CATEGORIES.get(str(operand)[9:], "a-. "))

@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections.abc import Sequence
+import string
+from collections.abc import Callable, Sequence
 from random import Random
 from typing import TypeVar
 
-from counterexample_orchestrator.jobs.review.recorded import clues
-from counterexample_orchestrator.jobs.review.recorded.clues import Clues
+from counterexample_orchestrator.jobs.review.recorded import patterns
+from counterexample_orchestrator.jobs.review.recorded.clues import Clues, Constants
 from counterexample_orchestrator.search.families import vocabulary
 from counterexample_orchestrator.search.families.mutants import Mutator
 
@@ -17,6 +18,7 @@ _LONGEST_TEXT = 3000
 _TOKEN = re.compile(r"\d+|[^\W\d]+|.", re.DOTALL)
 # Code that handles text often forgets these: other spaces and line ends, letters whose case is odd, a surrogate pair.
 _ODD = (*" \t\n\r\0", "\r\n", "\u00a0", "\u2028", "é", "ß", "İ", "\u017f", "\u212a", "\u0663", "中", "😀")
+_ALPHABETS = string.digits, string.ascii_lowercase, string.ascii_uppercase
 _INHERITED = ("__proto__", "constructor", "toString", "hasOwnProperty", "length")
 
 
@@ -24,19 +26,23 @@ class ScalarEditor:
     def __init__(self, hints: Clues, texts: Sequence[str], language: str, rng: Random) -> None:
         """`texts` are those of the recorded calls."""
         self._clues, self._language, self._rng = hints, language, rng
-        self._vocabulary = vocabulary.gather([(text,) for text in texts[:300]], hints.near.texts)
+        self._vocabulary = vocabulary.gather(
+            [(text,) for text in texts[:300]], [*hints.changed.texts, *hints.near.texts]
+        )
         self._usual = Mutator([], self._vocabulary, rng)
 
-    def favoured(self, near: Sequence[T], far: Sequence[T]) -> Sequence[T]:
-        return near if near and self._rng.random() < 0.6 else far or near
+    def favoured(self, kind: Callable[[Constants], Sequence[T]]) -> Sequence[T]:
+        """Returns the constants of one kind, most often from close to the change."""
+        tiers = [listed for tier in (self._clues.changed, self._clues.near, self._clues.far) if (listed := kind(tier))]
+        return self._rng.choice(tiers) if tiers else ()
 
     def number(self, number: float, others: Sequence[float]) -> float:
         """`others` are the numbers and lengths in the same call. The result has the type of `number`."""
         rng = self._rng
-        constant = rng.choice(self.favoured(self._clues.near.numbers, self._clues.far.numbers) or [1])
+        constant = rng.choice(self.favoured(lambda constants: constants.numbers) or [1])
         step, other = rng.choice((-1, 0, 0, 1)), rng.choice(others or [2])
         edge = rng.choice((2, 10, 1000, 1024)) ** rng.randint(1, 6)
-        options = [rng.choice((0, 1, -1, 2)), constant + step, other + step, -number, edge + step]
+        options = [rng.choice((0, 1, -1, 2)), constant + step, other + step, -number, edge + step, step - other]
         if math.isfinite(number) and math.isfinite(other):
             options += [number * constant + step, 2 ** min(abs(int(other)), 64) + step]
         if type(number) is float or (self._language != "python" and any(type(given) is float for given in others)):
@@ -51,7 +57,7 @@ class ScalarEditor:
         rng, tokens = self._rng, _TOKEN.findall(text)
         at = rng.choice((0, len(tokens), rng.randint(0, len(tokens)), rng.randint(0, len(tokens))))
         before, after = "".join(tokens[:at]), "".join(tokens[at:])
-        match rng.randrange(14):
+        match rng.randrange(19):
             case 0 | 1 | 2:
                 changed = before + self.piece() + after
             case 3 | 4:
@@ -70,23 +76,50 @@ class ScalarEditor:
             case 8:
                 changed = rng.choice(("", before, after, text.upper(), text.lower(), text + text, text + donor))
             case 9:
-                length = int(rng.choice(self.favoured(self._clues.near.numbers, self._clues.far.numbers) or [3]))
+                length = int(rng.choice(self.favoured(lambda constants: constants.numbers) or [3]))
                 filled = ((text or "a") * min(length, _LONGEST_TEXT))[: max(0, length + rng.choice((-1, 0, 1)))]
                 changed = filled + self.piece() * rng.randrange(2)
+            case 10 | 11:
+                changed = self._of_one_shape(text)
+            case 12:
+                changed = self._in_other_lines(text, donor)
+            case 13:
+                # A key or a name is often a part of another text in the call.
+                word = rng.choice(re.findall(r"\w+", rng.choice(others or [donor])) or ["a"])
+                changed = rng.choice((word, before + word + "".join(tokens[at + 1 :])))
+            case 14:
+                changed = self.piece() if rng.random() < 0.5 else before + after[1:]
             case _:
                 changed = self._usual.edit((text,))[0]
         return changed[:_LONGEST_TEXT]
+
+    def _of_one_shape(self, text: str) -> str:
+        """Digits stay digits and letters stay letters, so that a check of the format still passes."""
+        rng, characters = self._rng, list(text)
+        places = [at for at, character in enumerate(text) if character.isascii() and character.isalnum()]
+        for at in rng.choices(places, k=rng.randint(1, 3)) if places else ():
+            characters[at] = rng.choice(next(kind for kind in _ALPHABETS if text[at] in kind))
+        return "".join(characters)
+
+    def _in_other_lines(self, text: str, donor: str) -> str:
+        """Moves, drops or borrows a whole line, or in a text of one line, what stands between two separators."""
+        rng = self._rng
+        separator = "\n" if "\n" in text else rng.choice(re.findall(r"[^\w]", text + donor) or [" "])
+        lines, spare = text.split(separator), rng.choice((text, donor)).split(separator)
+        at, start = rng.randint(0, len(lines)), rng.randrange(len(spare))
+        lines[at : at + rng.randrange(2)] = spare[start : start + rng.choice((0, 1, 1, 2, 4))]
+        return separator.join(lines)
 
     def word(self, word: str) -> str:
         piece = self.piece()
         return self._rng.choice((piece, word + piece, piece + word, word + piece + word))
 
     def piece(self) -> str:
-        rng, near, far = self._rng, self._clues.near, self._clues.far
+        rng = self._rng
         choice = rng.random()
-        if choice < 0.25 and (patterns := self.favoured(near.patterns, far.patterns)):
-            return clues.sample(rng.choice(patterns), rng)
-        if choice < 0.55 and (texts := self.favoured(near.texts, far.texts)):
+        if choice < 0.25 and (known := self.favoured(lambda constants: constants.patterns)):
+            return patterns.sample(rng.choice(known), rng)
+        if choice < 0.55 and (texts := self.favoured(lambda constants: constants.texts)):
             return rng.choice(texts)
         if choice < 0.67:
             return rng.choice(_ODD if self._language == "python" or rng.random() < 0.6 else _INHERITED)

@@ -1,7 +1,7 @@
 """A recorded call as a tree of terms, as the source that makes it again, and as an input for the shrinker.
 
 A recorder sends a term as ["scalar", value], ["bytes", text], ["other", source], ["source", Python to be parsed], or
-[kind, callee or member, parts, keywords]. A scenario is a term of the kind "lines": any statements that write files,
+[kind, callee or member, parts, keywords]. A scenario is a term of the kind "lines": any statements that set the scene,
 then perhaps an object and earlier calls on it, and last the call itself. Its label "obj" marks the object.
 """
 
@@ -20,9 +20,11 @@ from counterexample_orchestrator.spec.domains import Characters, Domain, Floats,
 from counterexample_orchestrator.spec.space import Space
 from counterexample_orchestrator.spec.values import Args, Value
 
-CALLS = ("call", "method")
+CALLS, SEQUENCES = ("call", "method"), ("list", "tuple", "set")
+OBJECT = Term(RECEIVER)
 
 _ASSIGNMENT = re.compile(r"(obj|arg\d+) = (.*)", re.DOTALL)
+_MAKER = re.compile(r"obj = (?:new )?(?:[\w$]+\.)*([\w$]+)\(")
 _TEMPORARY_FILE = re.compile(r"""Path\(gettempdir\(\), '[^']+'\)""")
 
 
@@ -59,7 +61,19 @@ def within(term: Term) -> Iterator[Term]:
 
 def callee_of(call: Term) -> str:
     """A function has one name, whether it is called alone or as its module's member."""
-    return re.split(r"[. ]", str(call.value))[-1]
+    return str(call.value).rpartition(".")[2].rpartition(" ")[2]
+
+
+def maker_of(scenario: Term) -> Term | None:
+    """Returns the line that makes the scenario's object, if it has one."""
+    return scenario.parts[scenario.labels.index(RECEIVER)] if RECEIVER in scenario.labels else None
+
+
+def substituted(term: Term, old: Term, new: Term, language: str) -> Term:
+    if term.text == old.text or not term.parts:
+        return new if term.text == old.text else term
+    parts = [substituted(part, old, new, language) for part in term.parts]
+    return compound(term.kind, str(term.value or ""), parts, term.labels, language)
 
 
 def texts_of(scenario: Term, language: str) -> Texts:
@@ -79,13 +93,17 @@ def texts_of(scenario: Term, language: str) -> Texts:
 class RecordedCalling(Calling):
     """Both versions run the same source, so there are no slots and the form does not matter."""
 
-    def __init__(self, language: str) -> None:
+    def __init__(self, language: str, observers: Mapping[str, Sequence[str]] = {}) -> None:
+        """`observers` has, by the function that makes an object, the calls that show what state that is in."""
         super().__init__(language, (), False, ())
+        self._observers = observers
 
     def observed(self, texts: Texts) -> list[str]:
         files = dict.fromkeys(_TEMPORARY_FILE.findall("".join(texts)))
         names = [made[1] for made in map(_ASSIGNMENT.fullmatch, texts[:-1]) if made and "iter(" not in made[2]]
-        return [*names, *(f"{file}.read_bytes()" for file in files)]
+        makers = (made[1] for made in map(_MAKER.match, texts[:-1]) if made)
+        calls = (call for maker in makers for call in self._observers.get(maker, ()) if call != texts[-1])
+        return [*names, *(f"{file}.read_bytes()" for file in files), *calls]
 
     def script(self, texts: Texts, form: Form, named: Collection[str] | None = None) -> tuple[list[str], str]:
         *statements, call = texts

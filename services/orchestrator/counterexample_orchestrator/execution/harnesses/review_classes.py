@@ -1,0 +1,99 @@
+"""Runs in the jail: a test's own subclass of one of the project's classes, as a call of `type` that makes it again.
+
+Many libraries are used by subclassing, as with a schema or a visitor, and such a class is often local to its test.
+"""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import inspect
+import sys
+from collections import ChainMap
+from contextlib import suppress
+from typing import Any
+
+from review_effects import is_in_project
+from review_terms import Term, Unwritable, Writer, call, tree_of
+
+
+class ClassWriter(Writer):  # type: ignore[misc]
+    def __init__(self, tests: set[str]) -> None:
+        super().__init__()
+        self.tests = tests
+
+    def term(self, value: Any) -> Term:
+        with suppress(Unwritable):
+            if isinstance(value, type):
+                return self.subclass(value)
+        return super().term(value)
+
+    def construction(self, kind: type, parts: list[Term], labels: list[str]) -> Term:
+        with suppress(Unwritable):
+            return ["method", "__call__", [self.subclass(kind), *parts], ["", *labels]]
+        return super().construction(kind, parts, labels)
+
+    def subclass(self, kind: type) -> Term:
+        file, *inherited = (getattr(sys.modules.get(base.__module__), "__file__", "") for base in kind.__mro__)
+        if file not in self.tests or not any(is_in_project(base) and base not in self.tests for base in inherited):
+            raise Unwritable
+        node = tree_of(file)
+        for name in kind.__qualname__.replace(".<locals>", "").split("."):
+            inner = [part for part in ast.walk(node) if getattr(part, "name", "") == name and part is not node]
+            if not inner:
+                raise Unwritable
+            node = inner[0]
+        variables = [frame.frame.f_locals for frame in inspect.stack(0) if frame.filename == file]
+        return self.class_from(node, ChainMap(*variables, vars(sys.modules[kind.__module__]), vars(builtins)))
+
+    def class_from(self, node: Any, names: Any) -> Term:
+        if not isinstance(node, ast.ClassDef) or node.keywords or node.decorator_list:
+            raise Unwritable
+        entries = []
+        for member in node.body:
+            if isinstance(member, ast.Assign) and isinstance(member.targets[0], ast.Name):
+                entries.append((member.targets[0].id, self.expression(member.value, names)))
+            elif isinstance(member, ast.ClassDef):
+                entries.append((member.name, self.class_from(member, names)))
+            elif isinstance(member, ast.FunctionDef):
+                entries.append((member.name, self.method(member, names)))
+            elif not isinstance(member, (ast.Pass, ast.Expr)):
+                raise Unwritable
+        bases = ["tuple", "", [self.expression(base, names) for base in node.bases], []]
+        pairs = [["pair", "", [["scalar", name], value], []] for name, value in entries]
+        return call("type", [["other", repr(node.name)], bases, ["dict", "", pairs, []]])
+
+    def method(self, node: ast.FunctionDef, names: Any) -> Term:
+        body = node.body[ast.get_docstring(node) is not None :]
+        if not body or not isinstance(body[0], (ast.Return, ast.Pass)):
+            raise Unwritable
+        written = self.as_lambda(node.args, getattr(body[0], "value", None) or ast.Constant(None), names)
+        for decorator in reversed(node.decorator_list):
+            written = ["method", "__call__", [self.expression(decorator, names), written], ["", ""]]
+        return written
+
+    def expression(self, node: ast.expr, names: Any) -> Term:
+        """A call is kept as one, since a metaclass may have taken its result apart."""
+        if isinstance(node, ast.Lambda):
+            return self.as_lambda(node.args, node.body, names)
+        if isinstance(node, (ast.List, ast.Tuple)):
+            return [type(node).__name__.lower(), "", [self.expression(part, names) for part in node.elts], []]
+        if not isinstance(node, ast.Call):
+            return self.term(evaluated(node, names))
+        if not all(keyword.arg for keyword in node.keywords):
+            raise Unwritable
+        parts = [self.expression(part, names) for part in (*node.args, *(keyword.value for keyword in node.keywords))]
+        labels = [*[""] * len(node.args), *(str(keyword.arg) for keyword in node.keywords)]
+        callee = evaluated(node.func, names)
+        return (
+            self.construction(callee, parts, labels)
+            if isinstance(callee, type)
+            else call(self.name_of(callee), parts, labels)
+        )
+
+
+def evaluated(node: ast.expr, names: Any) -> Any:
+    try:
+        return eval(compile(ast.Expression(node), "<class>", "eval"), {}, names)
+    except Exception:
+        raise Unwritable from None

@@ -1,0 +1,46 @@
+"""What a project's configuration of Jest, Vitest, Mocha, Vite or Babel says of its tests and its imports.
+
+Most of these files are programs, so they are read for their plain entries and never run.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from counterexample_orchestrator.jobs.review.outlines import text_of
+
+_FILE = re.compile(
+    r"package\.json|(?:jest|vite(?:st)?|babel)\.config\.\w+|\.(?:mocha|babel)rc(?:\.\w+)?|test/mocha\.opts"
+)
+_SETUP = re.compile(r"""(?:setupFiles\w*["']?\s*:|require["']?\s*:|--require|--file)\s*(\[[^]]{0,1000}\]|\S+)""")
+_PATH = re.compile(r"[\w./<>-]+")
+_ALIASES = re.compile(r"""\b(?:alias|moduleNameMapper)["']?\s*:\s*\{([^{}]{0,5000})\}""")
+_ALIAS = re.compile(r"""(?:^|,)\s*["']?([^"'\s:,]+)["']?\s*:[^"']{0,80}["']([^"'\n]+)["']""")
+
+
+def setup_files(files: Mapping[str, bytes]) -> list[str]:
+    """Returns what may be the files that run before each test file, as specifiers from the root."""
+    listed = (names for source in _sources(files) for names in _SETUP.findall(source))
+    return list(
+        dict.fromkeys(f"./{_from_root(name)}" for names in listed for name in _PATH.findall(names) if _is_own(name))
+    )
+
+
+def aliases(files: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
+    """Yields each specifier with its path from the root, in the form of tsconfig's `paths`."""
+    for table in (table for source in _sources(files) for table in _ALIASES.findall(source)):
+        for name, target in _ALIAS.findall(table):
+            name, target = re.sub(r"\(\.[*+]\)", "*", name.strip("^$")), _from_root(target).replace("$1", "*")
+            yield from [(name, target)] if "*" in name else [(name, target), (f"{name}/*", f"{target}/*")]
+
+
+def _sources(files: Mapping[str, bytes]) -> Iterator[str]:
+    return (text_of(files, path) for path in files if _FILE.fullmatch(path))
+
+
+def _is_own(name: str) -> bool:
+    """`require` is also a key of a package's `exports`, which names the package itself."""
+    return bool(re.search("test|spec|setup", name, re.IGNORECASE))
+
+
+def _from_root(path: str) -> str:
+    return path.removeprefix("<rootDir>").removeprefix("./").strip("/")

@@ -1,0 +1,90 @@
+"""The calls that mutants are made from, grouped by the lines that they ran.
+
+Each line is as likely as any other, so one that few inputs reach gets as many mutants as the rest.
+"""
+
+from collections import Counter, deque
+from collections.abc import Collection, Iterator
+from itertools import islice
+from random import Random
+from typing import NamedTuple
+
+from counterexample_orchestrator.jobs.review.builders import Term
+from counterexample_orchestrator.jobs.review.coverage import Span
+from counterexample_orchestrator.jobs.review.recorded import sweep, terms
+from counterexample_orchestrator.jobs.review.recorded.corpus import Corpus
+from counterexample_orchestrator.jobs.review.recorded.mutation import CallMutator
+
+_MOST_SWEPT_ALIKE, _MOST_SWEEPS, _SWEPT_IN_A_TURN = 2, 60, 12
+_STEPS_FOR_A_CHARACTER = 20
+# A changed line gets this many times the mutants of a line that only leads to it.
+_CHANGED_WEIGHT = 3
+
+
+class Candidate(NamedTuple):
+    scenario: Term
+    is_recorded: bool = False
+    is_guessed: bool = False
+    # This is how much its call ran, once it has.
+    steps: int = 0
+
+    @property
+    def cost(self) -> float:
+        return len(self.scenario.text) + self.steps / _STEPS_FOR_A_CHARACTER
+
+
+class Parents:
+    def __init__(self, corpus: Corpus, changed: Collection[Span], rng: Random) -> None:
+        self._corpus, self._changed, self._rng = corpus, changed, rng
+        self._mutator = CallMutator(corpus, rng)
+        # A group is named by a line that its calls ran, or by a text of the changed lines that they hold.
+        self._groups: dict[Span | str, list[Candidate]] = {}
+        self._elsewhere = [Candidate(seed) for seed in corpus.material.seeds]
+        self._named = {*corpus.clues.changed.texts, *corpus.clues.near.texts}
+        self._unswept: list[tuple[Candidate, frozenset[Span | str]]] = []
+        self._swept = Counter[object]()
+        self._sweeps = deque[Iterator[Candidate]]()
+
+    def __bool__(self) -> bool:
+        """Says whether some call has come to the function."""
+        return bool(self._groups)
+
+    def add(self, candidate: Candidate, ran: Collection[Span]) -> None:
+        if not ran:
+            self._elsewhere.append(candidate)
+            return
+        values = (term.value for term in terms.within(candidate.scenario) if term.kind == "scalar")
+        named = [value for value in values if type(value) is str and len(value) > 1 and value in self._named]
+        keys: list[Span | str] = [*sorted(ran), *dict.fromkeys(named)]
+        for key in keys:
+            self._groups.setdefault(key, []).append(candidate)
+        self._unswept.append((candidate, frozenset(keys)))
+
+    def swept(self) -> Iterator[Candidate]:
+        """Yields the single edits of a few short parents of each shape, which take turns."""
+        for parent, keys in sorted(self._unswept, key=lambda entry: (-len(entry[1]), entry[0].cost)):
+            last = parent.scenario.parts[-1]
+            shape = keys, terms.callee_of(last), last.labels, tuple(part.kind for part in last.parts)
+            is_first = any(not self._swept[key] for key in keys)
+            if is_first or (self._swept[shape] < _MOST_SWEPT_ALIKE and len(self._sweeps) < _MOST_SWEEPS):
+                self._swept.update([shape, *keys])
+                self._sweeps.insert(0 if is_first else len(self._sweeps), self._edits(parent))
+        self._unswept.clear()
+        while self._sweeps:
+            if turn := list(islice(edits := self._sweeps.popleft(), _SWEPT_IN_A_TURN)):
+                self._sweeps.append(edits)
+            yield from turn
+
+    def mutants(self) -> Iterator[Candidate]:
+        rng, groups = self._rng, [*self._groups.values(), self._elsewhere]
+        weights = [_CHANGED_WEIGHT if key in self._changed else 1 for key in self._groups]
+        weights.append(1 if not self._groups or any(span not in self._groups for span in self._changed) else 0)
+        while True:
+            rivals = rng.choices(rng.choices(groups, weights)[0], k=rng.choice((1, 2, 4)))
+            parent = min(rivals, key=lambda rival: rival.cost)
+            scenario, is_guessed = self._mutator.mutant(parent.scenario)
+            yield Candidate(scenario, is_guessed=is_guessed or parent.is_guessed)
+
+    def _edits(self, parent: Candidate) -> Iterator[Candidate]:
+        for scenario, is_guessed in sweep.edits(parent.scenario, self._corpus, self._rng):
+            yield Candidate(scenario, is_guessed=is_guessed or parent.is_guessed)
