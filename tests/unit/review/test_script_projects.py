@@ -67,3 +67,8 @@ def test_wrapped_and_enclosed_functions_are_functions(source, functions):
 def test_a_file_still_parses_with_its_probes(source):
     file, root = syntax.parse("a.ts", source)
     assert not syntax.parse("a.ts", edited(file.text, probes.probed(root, count()).edits))[1].has_error
+
+
+def test_plain_globals_come_from_the_build_and_from_set_up_files():
+    files = {"vite.config.js": b"define: { __DEV__: JSON.stringify(true), 'a.b': 1 }", "s.js": b"global.LEVEL = 2"}
+    assert runner_config.constants(files, ["s.js"]) == {"__DEV__": True, "LEVEL": 2}

@@ -59,7 +59,9 @@ class ClassWriter(Writer):  # type: ignore[misc]
                 entries.append((member.name, self.method(member, names)))
             elif not isinstance(member, (ast.Pass, ast.Expr)):
                 raise Unwritable
-        bases = ["tuple", "", [self.expression(base, names) for base in node.bases], []]
+        bases: Term = ["tuple", "", [self.expression(base, names) for base in node.bases], []]
+        if bases[2] and all(base[0] == "other" for base in bases[2]):  # Then no edit can take a base away.
+            bases = ["other", f"({', '.join(base[1] for base in bases[2])},)"]
         pairs = [["pair", "", [["scalar", name], value], []] for name, value in entries]
         return call("type", [["other", repr(node.name)], bases, ["dict", "", pairs, []]])
 

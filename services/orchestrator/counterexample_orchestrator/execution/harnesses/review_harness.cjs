@@ -192,7 +192,10 @@ async function main() {
   for (const event of ["unhandledRejection", "uncaughtException"]) process.on(event, () => {});
   for (const line of requests()) {
     reply(manifest ? await answer(parse(line), manifest) : null);
-    manifest = manifest || parse(line).modules;
+    if (manifest) continue;
+    const { modules, constants } = parse(line);
+    for (const name of Object.keys(constants)) if (!(name in globalThis)) globalThis[name] = constants[name];
+    manifest = modules;
   }
 }
 

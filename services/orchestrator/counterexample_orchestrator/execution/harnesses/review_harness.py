@@ -7,6 +7,7 @@ review/jails.py describes the requests and replies.
 from __future__ import annotations
 
 import dis
+import gc
 import importlib
 import json
 import opcode
@@ -34,6 +35,7 @@ REQUESTS, REPLIES = 3, 4
 MOST_DEATHS = 3
 FIRST_CALL_SECONDS = 0.15  # it may import what the module did not
 WALL_SECONDS = 3
+TRACING_FACTOR = 3  # a call whose lines are followed is that much slower
 TRACE_SLOTS = 512
 MOST_DATA_BYTES = 1 << 30
 # Even where the code raises these itself, they are no refusal that it owes its callers.
@@ -236,6 +238,7 @@ def forked(action: Callable[[Callable[[Any], None]], object]) -> tuple[list[byte
     Timers end it by their default action, which stops even a call that is deep in C.
     """
     reading, writing = os.pipe()
+    gc.freeze()  # A collection in the fork would copy every page.
     if not (child := os.fork()):
         try:
             for descriptor in (REQUESTS, REPLIES):
@@ -261,12 +264,13 @@ def work(scripts: list[list[str]], names: dict[str, Any], request: dict[str, Any
     act: Any = (
         Marker(request) if request["spans"] else trace if request["traced"] else timed if request["timed"] else play
     )
-    seconds = max(request["seconds"], FIRST_CALL_SECONDS)
+    usual = request["seconds"] * (TRACING_FACTOR if request["spans"] and request["seconds"] < FIRST_CALL_SECONDS else 1)
+    seconds = max(usual, FIRST_CALL_SECONDS)
     for script in scripts:
         signal.setitimer(signal.ITIMER_PROF, seconds)
         signal.setitimer(signal.ITIMER_REAL, WALL_SECONDS + 10 * seconds)
         send(act(script, names))
-        seconds = request["seconds"]
+        seconds = usual
         if monotonic() > until:
             return
 

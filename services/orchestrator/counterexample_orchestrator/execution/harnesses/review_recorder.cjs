@@ -15,6 +15,7 @@ const MOST_IN_A_TEST = 120;
 const [MOST_PARTS, MOST_MEMBERS, MOST_STEPS, LONGEST_TEXT] = [400, 24, 6, 3000];
 const OBJECT = ["other", "obj"];
 const UNWRITABLE = Symbol("unwritable");
+const THROWN = Symbol("thrown");
 const NAME = /^[A-Za-z_$][\w$]*$/;
 
 const call = (callee, parts) => ["call", callee, parts, parts.map(() => "")];
@@ -99,7 +100,7 @@ class Recorder {
   record(value, member, given, act) {
     if (this.isInside) return act();
     const written = this.written(value, member, given.slice(0, given.reduce((end, part, at) => (part === undefined ? end : at + 1), 0)));
-    let result;
+    let result = THROWN;
     this.marker.begin();
     this.isInside = true;
     try {
@@ -134,7 +135,7 @@ class Recorder {
     const hasMethods = isObject(result) && !isLazy && (!isPlain || Object.values(result).some((member) => typeof member === "function"));
     if (hasMethods && !this.isKnown(result)) this.made.set(result, whole);
     if (isSetup && (result === undefined || result === receiver) && this.setup.length < MOST_STEPS) return void this.setup.push(whole);
-    if (lines.length > 1 && whole[1] && this.made.has(receiver)) this.steps.set(receiver, lines.slice(1).slice(-MOST_STEPS));
+    if (lines.length > 1 && whole[1] && this.made.has(receiver) && result !== THROWN) this.steps.set(receiver, lines.slice(1).slice(-MOST_STEPS));
     const { ran, new: fresh } = this.marker.marks();
     const [has_reached, is_novel] = [isLazy || ran.length > 0, ran.length > 0 && fresh.length > 0];
     const [key, text] = [`${whole[1]} ${has_reached}`, JSON.stringify([this.setup, lines])];

@@ -6,6 +6,7 @@ review/recorded/recording.py describes what is sent.
 from __future__ import annotations
 
 import inspect
+import opcode
 import os
 import sys
 from collections import Counter
@@ -25,6 +26,7 @@ MOST_STEPS = 6
 ACCESSORS = ("__getitem__", "__getattr__", "get")
 FOREIGN, PROJECTS, CHANGED, CHANGED_AND_PUBLIC = range(4)
 OBJECT = ["other", "obj"]
+RAISED = object()
 
 
 class Callee(NamedTuple):
@@ -82,7 +84,7 @@ class Recorder:
             elif event == "return":
                 self.is_inside = not is_outermost
                 if finish:
-                    finish(result, self.arrivals > before, len(self.jumps) > jumps)
+                    finish(RAISED if has_raised(frame) else result, self.arrivals > before, len(self.jumps) > jumps)
             return on_event
 
         frame.f_trace_lines = role >= CHANGED
@@ -130,7 +132,7 @@ class Recorder:
         def finish(result: Any, has_reached: bool, is_novel: bool) -> None:
             made = receiver if name == "__init__" else result
             is_access = bool(lines) and (name in ACCESSORS or callee.kind == "property")
-            if is_outermost and lines and callee.kind == "method" and not is_access:
+            if is_outermost and lines and callee.kind == "method" and not is_access and result is not RAISED:
                 self.steps[id(receiver)] = lines[1:][-MOST_STEPS:] if id(receiver) in writer.made else []
             if id(made) not in writer.made and (is_outermost or name == "__init__"):
                 self.remember(made, whole)
@@ -203,6 +205,10 @@ class Recorder:
             self.register(getattr(value, "fget", None) or getattr(value, "func", None), "property", module, path)
         elif type(value).__module__ == "functools":
             self.register(getattr(value, "__wrapped__", None), kind, module, path)
+
+
+def has_raised(frame: Any) -> bool:
+    return not opcode.opname[frame.f_code.co_code[frame.f_lasti]].startswith(("RETURN", "YIELD", "RESUME"))
 
 
 def arguments_of(frame: Any, function: Any) -> tuple[list[Any], dict[str, Any], dict[str, Any]]:

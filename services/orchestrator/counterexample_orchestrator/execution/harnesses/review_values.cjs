@@ -6,6 +6,7 @@ const { inspect } = require("./review_bundling.cjs");
 const { stringify } = JSON;
 const MOST_PARTS = 5000;
 const DEEPEST = 20;
+const DEEPEST_OBJECT = 3; // as in review_values.py
 const MOST_YIELDED = 100;
 const LONGEST_TEXT = 100000;
 const TOO_LARGE = Symbol("too large");
@@ -15,6 +16,7 @@ const inOrder = (items, key) => items.sort((one, other) => (stringify(key(one)) 
 
 function describe(whole) {
   let room = MOST_PARTS;
+  let openObjects = 0;
   const open = [];
 
   function part(value) {
@@ -47,7 +49,11 @@ function describe(whole) {
     if (value instanceof Promise) return ["opaque", "a promise"];
     if (typeof value.next === "function" && value[Symbol.iterator]) return ["iterator", yielded(value)];
     if (!prototype || prototype === Object.prototype || !prototype.constructor) return ["record", entries(Object.entries(value))];
-    return ["object", String(prototype.constructor && prototype.constructor.name), views(value, prototype)];
+    if (openObjects === DEEPEST_OBJECT) return ["opaque", "an inner object"];
+    openObjects += 1;
+    const seen = views(value, prototype);
+    openObjects -= 1;
+    return ["object", String(prototype.constructor && prototype.constructor.name), seen];
   }
 
   // Private properties are left out, so that renaming one changes nothing.

@@ -13,6 +13,8 @@ from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 MOST_PARTS, DEEPEST, MOST_YIELDED, LONGEST_TEXT = 5000, 20, 100, 100_000
+# Objects often lead to their owners and neighbours, and so to everything.
+DEEPEST_OBJECT = 3
 WRITTEN_BY_REPR = ("datetime", "decimal", "fractions", "pathlib", "uuid", "ipaddress", "re", "zoneinfo")
 FUNCTIONS = (FunctionType, BuiltinFunctionType, MethodType, ModuleType)
 
@@ -56,6 +58,7 @@ class Describer:
     def __init__(self) -> None:
         self.room = MOST_PARTS
         self.open: list[int] = []
+        self.open_objects = 0
 
     def whole(self, value: Any) -> Any:
         try:
@@ -111,7 +114,13 @@ class Describer:
             return ["opaque", "a function"]
         if hasattr(kind, "tolist"):
             return ["object", kind.__name__, {"@.tolist()": self.part(value.tolist())}]
-        return ["object", kind.__name__, self.views(value, kind)]
+        if self.open_objects == DEEPEST_OBJECT:
+            return ["opaque", "an inner object"]
+        self.open_objects += 1
+        try:
+            return ["object", kind.__name__, self.views(value, kind)]
+        finally:
+            self.open_objects -= 1
 
     def views(self, value: Any, kind: type) -> dict[str, Any]:
         """Private attributes are left out, so that renaming one changes nothing."""

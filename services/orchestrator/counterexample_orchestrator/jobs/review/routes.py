@@ -108,7 +108,8 @@ class Routes:
             dict(aiming.options_parameters(callers, copy.version)),
             stays_near=not old,
             others=others[:: 1 + len(others) // _MOST_LENDERS],
-            classes={callee: kinds[0] for callee, kinds in recording.classes.items()},
+            classes=dict.fromkeys(unmade_calls.IMPORTS, subject.new.owner)
+            | {callee: kinds[0] for callee, kinds in recording.classes.items()},
         )
         used = names_used([scenario.text for scenario in (*seeds, *material.others)] + [*chain(*observers.values())])
         known = {**(unmade_calls.IMPORTS if language == "python" else {}), **recording.imports}

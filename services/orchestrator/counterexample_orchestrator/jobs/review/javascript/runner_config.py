@@ -3,8 +3,9 @@
 Most of these files are programs, so they are read for their plain entries and never run.
 """
 
+import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from counterexample_orchestrator.jobs.review.outlines import text_of
 
@@ -15,6 +16,10 @@ _SETUP = re.compile(r"""(?:setupFiles\w*["']?\s*:|require["']?\s*:|--require|--f
 _PATH = re.compile(r"[\w./<>-]+")
 _ALIASES = re.compile(r"""\b(?:alias|moduleNameMapper)["']?\s*:\s*\{([^{}]{0,5000})\}""")
 _ALIAS = re.compile(r"""(?:^|,)\s*["']?([^"'\s:,]+)["']?\s*:[^"']{0,80}["']([^"'\n]+)["']""")
+_GLOBALS = re.compile(r"""\b(?:define|globals)["']?\s*:\s*\{([^{}]{0,5000})\}""")
+_VALUE = r"""(?:JSON\.stringify\()?["']?(true|false|[1-9]\d{0,9}|0)\b"""
+_CONSTANT = re.compile(rf"""(?<![\w.])([\w$]+)["']?\s*:\s*{_VALUE}""")
+_ASSIGNED = re.compile(rf"\bglobal(?:This)?\.([\w$]+)\s*=\s*{_VALUE}")
 
 
 def setup_files(files: Mapping[str, bytes]) -> list[str]:
@@ -31,6 +36,14 @@ def aliases(files: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
         for name, target in _ALIAS.findall(table):
             name, target = re.sub(r"\(\.[*+]\)", "*", name.strip("^$")), _from_root(target).replace("$1", "*")
             yield from [(name, target)] if "*" in name else [(name, target), (f"{name}/*", f"{target}/*")]
+
+
+def constants(files: Mapping[str, bytes], setup: Iterable[str]) -> dict[str, object]:
+    """Returns the plain globals that a build defines for tests, such as `__DEV__`, or that a set-up file assigns."""
+    tables = (table for source in _sources(files) for table in _GLOBALS.findall(source))
+    entries = [entry for table in tables for entry in _CONSTANT.findall(table)]
+    entries += [entry for path in setup for entry in _ASSIGNED.findall(text_of(files, path))]
+    return {name: json.loads(value) for name, value in entries}
 
 
 def _sources(files: Mapping[str, bytes]) -> Iterator[str]:

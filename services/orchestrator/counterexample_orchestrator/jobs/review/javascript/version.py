@@ -64,6 +64,9 @@ class ScriptVersion(Version):
         self._resolved = cache(self._resolve_imports)
         self._script = cache(self._script_of)
         self._probes = count()
+        self._setup_files = [
+            path for name in runner_config.setup_files(files) if (path := self._resolver.resolve(name, ""))
+        ]
 
     def _definitions(self, path: str) -> Iterator[Definition]:
         return syntax.definitions(path, self._tree(path)[1])
@@ -85,10 +88,7 @@ class ScriptVersion(Version):
         paths, distances = {function.path for function in changed}, dict[str, int]()
         for definition, distance in sorted(callers, key=lambda caller: -caller.distance):
             distances |= dict.fromkeys((self.word_for(definition), called_as(definition)), distance)
-        ranks, setup = (
-            {},
-            [path for name in runner_config.setup_files(self.files) if (path := self._resolver.resolve(name, ""))],
-        )
+        ranks, setup = {}, self._setup_files
         for path in self._tests():
             if _DECLARES_TESTS.search(self.files[path]) and not paths.isdisjoint(self._imported([*setup, path])):
                 words = Counter(re.findall(r"[\w$]+", f"{path} " * 9 + self.files[path].decode(errors="replace")))
@@ -266,9 +266,8 @@ class ScriptVersion(Version):
     def _prepare(self) -> Recipe:
         """What the tests import is prepared too, since a recorded call goes through it."""
         entries = self._entries()
-        setup = (self._resolver.resolve(name, "") for name in runner_config.setup_files(self.files))
         tests = [
-            *filter(None, setup),
+            *self._setup_files,
             *self._recorded_tests,
             *(path for entry in entries for path in self._tests_of(entry)),
         ]
@@ -278,10 +277,15 @@ class ScriptVersion(Version):
     def _recipe_from(self, starts: Sequence[str], is_hooked: Callable[[str], bool] = lambda _: False) -> Recipe:
         scripts = {path: self._script(path, is_hooked(path)) for path in self._imported(starts)}
         files = {**self.files, **{path: source for path, (source, _) in scripts.items()}}
+        manifest = {path: entry for path, (_, entry) in scripts.items()}
         harnesses = {f"{OWN_FOLDER}/{name}": name for name in _HARNESSES}
         arguments = *_FLAGS, f"{OWN_FOLDER}/{_HARNESSES[0]}"
         return Recipe(
-            "node", arguments, files, harnesses, {"modules": {path: entry for path, (_, entry) in scripts.items()}}
+            "node",
+            arguments,
+            files,
+            harnesses,
+            {"modules": manifest, "constants": runner_config.constants(self.files, self._setup_files)},
         )
 
     def _script_of(self, path: str, is_hooked: bool) -> tuple[bytes, dict[str, Any]]:

@@ -103,6 +103,13 @@ class Corpus:
         """Returns the calls that were made on objects of the class that `maker` gives."""
         return self._methods.get(self.class_of(maker), ())
 
+    def continued(self, scenario: Term, method: Term) -> Term:
+        """Puts what the last call returns to use, as the object of `method`."""
+        *earlier, last = scenario.parts
+        if terms.maker_of(scenario):
+            return self.rebuilt(scenario, [*earlier, terms.substituted(method, terms.OBJECT, last, self.language)])
+        return self.rebuilt(scenario, [*earlier, last, method], [*scenario.labels[:-1], RECEIVER, ""])
+
     def scalar(self, value: Value) -> Term:
         return terms.scalar(value, self.language)
 
@@ -130,7 +137,7 @@ class Corpus:
         declared, given = self.material.optional.get(name, {}), self._keywords.get(name, {})
         takes_any = not given.keys() <= declared.keys() and not self.material.stays_near
         known = [*declared, *given, *(self.clues.near.options if takes_any else ())]
-        return [keyword for keyword in dict.fromkeys(known) if keyword not in call.labels]
+        return [keyword for keyword in dict.fromkeys(known) if keyword not in call.labels and keyword[0] != "_"]
 
     def for_keyword(self, callee: str, keyword: str) -> list[Offer]:
         """Returns values for it, or else its default, which is then to be edited."""

@@ -77,11 +77,7 @@ class CallMutator:
         choice, maker = rng.random(), terms.maker_of(scenario)
         first = labels.index(RECEIVER) + 1 if maker else len(lines)
         if choice < 0.1 and len(lines) < _MOST_LINES and (following := corpus.methods(lines[-1])):
-            # What the last call returns is put to use in its turn.
-            if maker:
-                lines[-1] = terms.substituted(rng.choice(following), terms.OBJECT, lines[-1], corpus.language)
-                return corpus.rebuilt(scenario, lines)
-            return corpus.rebuilt(scenario, [*lines, rng.choice(following)], [*labels[:-1], RECEIVER, ""])
+            return corpus.continued(scenario, rng.choice(following))
         if not maker or choice > 0.35:
             chosen = rng.choice((-1, first - 1, *(rng.randrange(at, len(lines)) for at in (0, first - 1))))
             lines[chosen] = self._inside(lines[chosen], ())

@@ -16,7 +16,9 @@ from counterexample_orchestrator.jobs.review.recorded.corpus import Corpus
 from counterexample_orchestrator.jobs.review.recorded.mutation import CallMutator
 
 _MOST_SWEPT_ALIKE, _MOST_SWEEPS, _SWEPT_IN_A_TURN = 2, 60, 12
-_STEPS_FOR_A_CHARACTER = 20
+# Only so many sweeps take turns at once, or with slow calls none would get far.
+_ACTIVE_SWEEPS = 5
+_STEPS_FOR_A_CHARACTER, _MOST_NAMED = 20, 6
 # A changed line gets this many times the mutants of a line that only leads to it.
 _CHANGED_WEIGHT = 3
 
@@ -40,7 +42,8 @@ class Parents:
         # A group is named by a line that its calls ran, or by a text of the changed lines that they hold.
         self._groups: dict[Span | str, list[Candidate]] = {}
         self._elsewhere = [Candidate(seed) for seed in corpus.material.seeds]
-        self._named = {*corpus.clues.changed.texts, *corpus.clues.near.texts}
+        texts = [*corpus.clues.changed.texts, *corpus.clues.near.texts]
+        self._named = list(dict.fromkeys(corpus.scalar(text).text for text in texts if len(text) > 1))[:_MOST_NAMED]
         self._unswept: list[tuple[Candidate, frozenset[Span | str]]] = []
         self._swept = Counter[object]()
         self._sweeps = deque[Iterator[Candidate]]()
@@ -53,26 +56,28 @@ class Parents:
         if not ran:
             self._elsewhere.append(candidate)
             return
-        values = (term.value for term in terms.within(candidate.scenario) if term.kind == "scalar")
-        named = [value for value in values if type(value) is str and len(value) > 1 and value in self._named]
-        keys: list[Span | str] = [*sorted(ran), *dict.fromkeys(named)]
+        keys: list[Span | str] = [*sorted(ran), *self._named_in(candidate)]
         for key in keys:
             self._groups.setdefault(key, []).append(candidate)
         self._unswept.append((candidate, frozenset(keys)))
+
+    def names_a_new_text(self, candidate: Candidate) -> bool:
+        """A text from the changed lines may pick another entry of a table, which takes no new path."""
+        return any(text not in self._groups for text in self._named_in(candidate))
 
     def swept(self) -> Iterator[Candidate]:
         """Yields the single edits of a few short parents of each shape, which take turns."""
         for parent, keys in sorted(self._unswept, key=lambda entry: (-len(entry[1]), entry[0].cost)):
             last = parent.scenario.parts[-1]
             shape = keys, terms.callee_of(last), last.labels, tuple(part.kind for part in last.parts)
-            is_first = any(not self._swept[key] for key in keys)
+            is_first = any(not self._swept[key] for key in keys if key in self._changed)
             if is_first or (self._swept[shape] < _MOST_SWEPT_ALIKE and len(self._sweeps) < _MOST_SWEEPS):
                 self._swept.update([shape, *keys])
                 self._sweeps.insert(0 if is_first else len(self._sweeps), self._edits(parent))
         self._unswept.clear()
         while self._sweeps:
             if turn := list(islice(edits := self._sweeps.popleft(), _SWEPT_IN_A_TURN)):
-                self._sweeps.append(edits)
+                self._sweeps.insert(_ACTIVE_SWEEPS, edits)
             yield from turn
 
     def mutants(self) -> Iterator[Candidate]:
@@ -84,6 +89,9 @@ class Parents:
             parent = min(rivals, key=lambda rival: rival.cost)
             scenario, is_guessed = self._mutator.mutant(parent.scenario)
             yield Candidate(scenario, is_guessed=is_guessed or parent.is_guessed)
+
+    def _named_in(self, candidate: Candidate) -> list[str]:
+        return [text for text in self._named if text in candidate.scenario.text]
 
     def _edits(self, parent: Candidate) -> Iterator[Candidate]:
         for scenario, is_guessed in sweep.edits(parent.scenario, self._corpus, self._rng):

@@ -22,7 +22,7 @@ from counterexample_orchestrator.runs.clock import Stopwatch
 from counterexample_orchestrator.search.lanes import Family
 
 _BATCH, _SWEPT_IN_A_BATCH = 250, 110
-# The search ends after this many calls if none of them has come to the function.
+# The search ends after this many calls, or the share below, if none of them has come to the function.
 _MOST_IN_VAIN = 2500
 _LONGEST_CALL = 6000
 # Once some call has come to the function, replaying the others gets no more of the time than this.
@@ -56,8 +56,13 @@ class RecordedSearch(Search):
     def is_promising(self) -> bool:
         return bool(self._parents) and self._last_new_path > self._calls / 4
 
+    @property
+    def _is_in_vain(self) -> bool:
+        is_late = self._family == "mutants" and self.seconds > _REPLAY_SHARE * self._allowance.seconds
+        return not self._parents and (is_late or self._calls > _MOST_IN_VAIN)
+
     def _failures(self) -> Generator[Failure, None, None]:
-        while self._calls < self._allowance.inputs and (self._parents or self._calls < _MOST_IN_VAIN):
+        while self._calls < self._allowance.inputs and not self._is_in_vain:
             stopwatch = Stopwatch()
             self._refill()
             batch = list(islice(self._pending, min(_BATCH, self._allowance.inputs - self._calls)))
@@ -112,7 +117,9 @@ class RecordedSearch(Search):
                 if self._coverage and trial.expected[0][0] != "?":
                     self._coverage.add(ran - self._aim.guides)
             is_legal = expected.state == "returned" or expected.is_deliberate
-            if is_legal and (any(fresh) or (own and candidate.is_recorded)):
+            if is_legal and (
+                any(fresh) or (own and (candidate.is_recorded or self._parents.names_a_new_text(candidate)))
+            ):
                 steps = trial.marks[1].get("steps", 0)
                 self._parents.add(candidate._replace(steps=steps), own and own | (ran & self._aim.guides))
         self._count(arrived, self._family)

@@ -25,7 +25,13 @@ def edits(scenario: Term, corpus: Corpus, rng: Random) -> Iterator[Offer]:
     """The places take turns, so that a long list does not hold up the other arguments."""
     places = list(islice(_places(scenario, corpus), _MOST_PLACES))
     offers = [_offers(term, place, corpus, rng) for term, place, _ in places]
+    # Some changes show only when the result is used.
+    uses = {
+        (method.value, method.labels): method for method in corpus.methods(scenario.parts[-1]) if len(method.parts) < 3
+    }
+    methods = islice(uses.values(), 2 * _MOST_CLUES)
     for row in zip_longest(*offers):
+        yield from (Offer(corpus.continued(scenario, method)) for method in islice(methods, 4))
         for offer, (term, _, put) in zip(row, places, strict=True):
             if offer and offer.term.text != term.text:
                 yield Offer(put(offer.term), offer.is_guessed)
@@ -80,7 +86,9 @@ def _of_a_scalar(value: Value, corpus: Corpus, rng: Random) -> Iterator[Value]:
     elif type(value) is str:
         constants = list(dict.fromkeys([*changed.texts[:_MOST_CLUES], *near.texts[:_MOST_CLUES]]))
         matches = [patterns.sample(pattern, rng) for pattern in changed.patterns[:_MOST_CLUES] * _SAMPLES]
-        yield from ("", *matches, *constants)
+        # A name, such as a format's, is likeliest to give way to another name.
+        alike = sorted(constants, key=lambda constant: constant.isidentifier() != value.isidentifier())
+        yield from ("", *matches, *alike)
         for piece in (*_ENDS[:2], *constants, *matches, *_ENDS[2:]):
             yield from (value + piece, piece + value, value[: len(value) // 2] + piece + value[len(value) // 2 :])
         yield from (value[:-1], value[1:], value.upper(), value.lower(), value + value)
