@@ -40,13 +40,26 @@ PYTHON = {
             «def __eq__(self, other):
                 return self.name == other.name→»
 
+        class Word:
+            def __init__(self):
+                self._letters = ""
+
+            def size(self):
+                return len(«self._letters→set(self._letters)»)
+
+        def words(text):
+            made = Word.__new__(Word)
+            made._letters = text
+            return {"found": [made]}
+
         def checked(count):
             if count < 0:
                 raise «ValueError→KeyError»(count)
             return count
     """,
     "test_forms.py": """
-        from forms import Form, Page, Tag, checked
+        from not_installed.helpers import given
+        from forms import Form, Page, Tag, checked, words
 
         def test_form():
             class Trimmed(Form):
@@ -59,7 +72,7 @@ PYTHON = {
             page.text()
 
         def test_the_rest():
-            Tag("a").upper(), checked(1)
+            Tag("a").upper(), checked(1), words("ab")["found"][0].size()
     """,
 }
 SCRIPTS = {
@@ -86,12 +99,16 @@ def reviewed(client):
 
 
 def test_a_test_s_own_subclass_is_made_again(reviewed):
-    assert reviewed.told("Form._cleaned")[0] == "type('Trimmed', (Form,), {'trims': True})().read(' ')"
+    assert reviewed.told("Form._cleaned")[0] == "type('Trimmed', (Form,), {'trims': True})().read('a ')"
 
 
 def test_a_change_to_a_part_is_seen_in_its_whole(reviewed):
     call = reviewed.told("Section.add")[0]
     assert (call.count("].add("), call.endswith("obj.text()")) == (2, True)
+
+
+def test_an_object_from_inside_a_result_is_reached_again(reviewed):
+    assert reviewed.told("Word.size")[0] == "words('aa')['found'][0].size()"
 
 
 def test_a_removed_method_is_compared_with_what_takes_its_place(reviewed):

@@ -55,6 +55,8 @@ def test_set_up_files_are_read_from_the_runner_s_configuration(config, text):
         ("const doubles = [1].map((n) => n * 2);", []),
         ("(function (root, make) { root.a = make(); })(this, function () { function trim(s) {} });", ["trim"]),
         ("!function () { function trim(s) {} }.call(this);", ["trim"]),
+        ("Line.prototype = { width: 1, trim() {}, pad: function () {} };", ["Line.trim", "Line.pad"]),
+        ("const text = { trim() {}, first: (s) => s[0] };", ["text.trim"]),
         ("describe('a', function () { function trim(s) {} });", []),
     ],
 )

@@ -134,6 +134,7 @@ class Recorder {
     const isPlain = Array.isArray(result) || result?.constructor === Object || !result?.constructor;
     const hasMethods = isObject(result) && !isLazy && (!isPlain || Object.values(result).some((member) => typeof member === "function"));
     if (hasMethods && !this.isKnown(result)) this.made.set(result, whole);
+    if (isObject(result) && !isLazy) this.rememberParts(result, whole);
     if (isSetup && (result === undefined || result === receiver) && this.setup.length < MOST_STEPS) return void this.setup.push(whole);
     if (lines.length > 1 && whole[1] && this.made.has(receiver) && result !== THROWN) this.steps.set(receiver, lines.slice(1).slice(-MOST_STEPS));
     const { ran, new: fresh } = this.marker.marks();
@@ -145,8 +146,24 @@ class Recorder {
     this.counts.set(key, count + 1);
     this.inThisTest.set(key, inThisTest + 1);
     this.sent.add(text);
-    const classes = hasMethods ? classesOf(result) : [];
+    const classes = [lines.length > 1 && this.made.has(receiver) ? classesOf(receiver) : [], hasMethods ? classesOf(result) : []];
     this.records.push({ setup: [...this.setup, ...files], lines, has_reached, is_novel, classes, imports: this.records.length ? {} : this.imports });
+  }
+
+  // A test often goes on with an object from inside a result.
+  rememberParts(result, whole) {
+    const pending = [[result, whole]];
+    for (let at = 0; at < Math.min(pending.length, MOST_MEMBERS); at += 1) {
+      const [value, way] = pending[at];
+      if (typeof value === "function" || isProxy(value) || ArrayBuffer.isView(value)) continue;
+      for (const key of Object.keys(value).slice(0, MOST_MEMBERS)) {
+        const part = Object.getOwnPropertyDescriptor(value, key).value;
+        if (!isObject(part) || isProxy(part) || this.isKnown(part) || !/^(\d+|[A-Za-z][\w$]*)$/.test(key)) continue;
+        const step = NAME.test(key) ? ["attribute", key, [way], [""]] : ["method", "__getitem__", [way, ["scalar", +key]], ["", ""]];
+        if (part.constructor && globalThis[part.constructor.name] !== part.constructor) this.made.set(part, step);
+        pending.push([part, step]);
+      }
+    }
   }
 
   term(value) {

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 from review_classes import ClassWriter
 from review_effects import is_in_project
-from review_terms import Term, Unwritable, call
+from review_terms import Term, Unwritable, call, is_projects
 
 # These are for each function: calls that reached a changed one, calls that did not, and those of one test.
 MOST_REACHING, MOST_OTHERS, MOST_IN_A_TEST = 150, 25, 30
@@ -138,15 +138,17 @@ class Recorder:
                 self.remember(made, whole)
                 if is_access and id(made) in writer.made and id(receiver) in writer.made:
                     self.wholes[id(made)] = receiver, lines[-1]
-            classes = [kind.__name__ for kind in type(made).__mro__ if self.is_projects(kind)]
+            if is_outermost and (type(made) in (list, tuple, dict) or is_projects(made)):
+                writer.results.append((made, whole))
+            classes = [self.classes_of(value) for value in (receiver if lines else None, made)]
             has_reached = has_reached or hasattr(type(result), "__next__")
             self.keep({**record, "classes": classes}, (callee.module, callee.path), has_reached, is_novel)
 
         return finish
 
-    def is_projects(self, kind: type) -> bool:
-        file = getattr(sys.modules.get(kind.__module__), "__file__", None)
-        return is_in_project(file) and file not in self.tests
+    def classes_of(self, value: Any) -> list[str]:
+        files = ((kind, getattr(sys.modules.get(kind.__module__), "__file__", None)) for kind in type(value).__mro__)
+        return [kind.__name__ for kind, file in files if is_in_project(file) and file not in self.tests]
 
     def defaults(self, optional: dict[str, Any]) -> dict[str, Term]:
         is_plain = (type(None), bool, int, float, str, tuple)
@@ -154,7 +156,7 @@ class Recorder:
 
     def remember(self, made: Any, term: Term) -> None:
         is_function = isinstance(made, FunctionType)
-        if is_function or is_in_project(getattr(sys.modules.get(type(made).__module__), "__file__", None)):
+        if is_function or is_projects(made):
             self.writer.made[id(made)] = made, term
         if is_function:
             self.callees.setdefault(made.__code__, []).append(Callee(made, "result", "", "__call__"))

@@ -15,12 +15,15 @@ import sys
 import unittest
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from importlib.abc import Loader
+from importlib.machinery import ModuleSpec
 from typing import Any
 
 from review_effects import TEMPORARY
 from review_recorder import Recorder
 
 TEST_SECONDS, MOST_ROWS, MOST_CASES = 0.3, 80, 150
+EVERY_TEST = "*"
 
 
 class Overrun(BaseException):
@@ -31,6 +34,34 @@ def overrun(*_: object) -> None:
     raise Overrun
 
 
+def is_test_case(member: object) -> bool:
+    return isinstance(member, type) and issubclass(member, unittest.TestCase)
+
+
+class AbsentPackages(Loader):
+    """Gives a test a mock for a package that is not there, so that the other tests of its file still run."""
+
+    def __init__(self, tests: set[str]) -> None:
+        self.tests = tests
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        frame: Any = sys._getframe(1)
+        while frame.f_code.co_filename.startswith("<frozen importlib"):
+            frame = frame.f_back
+        package = sys.modules.get(name.partition(".")[0])
+        is_of_a_mock = package is None or getattr(package, "__loader__", None) is self
+        is_for_a_test = frame.f_code.co_filename in self.tests
+        return ModuleSpec(name, self, is_package=True) if is_of_a_mock and is_for_a_test else None
+
+    def create_module(self, spec: ModuleSpec) -> Any:
+        from unittest.mock import MagicMock
+
+        return MagicMock(__loader__=self, __path__=[], __spec__=spec, __name__=spec.name)
+
+    def exec_module(self, module: Any) -> None:
+        pass
+
+
 def record(request: dict[str, Any], send: Callable[[Any], None]) -> None:
     for descriptor in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
@@ -38,13 +69,15 @@ def record(request: dict[str, Any], send: Callable[[Any], None]) -> None:
     signal.setitimer(signal.ITIMER_REAL, request["wall_seconds"])
     signal.signal(signal.SIGVTALRM, overrun)
     runner = Runner(Recorder(request, send), request["tests"])
+    sys.meta_path.append(AbsentPackages(runner.recorder.tests))
     for module, name in request["documented"]:
         with runner.test():
             runner.run_doctest(module, name)
     if request["needs_pytest"]:
         with suppress(ImportError):
             runner.run_pytest()
-            return
+            if runner.recorder.sent:  # Or else its configuration may need what the jail lacks.
+                return
     for path, names in request["tests"].items():
         with suppress(BaseException):
             runner.run_file(path, names)
@@ -52,7 +85,7 @@ def record(request: dict[str, Any], send: Callable[[Any], None]) -> None:
 
 class Runner:
     def __init__(self, recorder: Recorder, tests: dict[str, list[str]]) -> None:
-        """`tests` has the names of the functions and classes to run in each file, the most telling first."""
+        """`tests` has the names of the functions and classes to run in each file, the most telling first, or `*`."""
         self.recorder, self.tests = recorder, tests
 
     @contextmanager
@@ -80,7 +113,12 @@ class Runner:
         sys.path.append(os.path.abspath(os.path.dirname(path)))
         self.recorder.begin_test()
         module = importlib.import_module(path[: -len(".py")].replace("/", "."))
-        for found in filter(None, (getattr(module, name, None) for name in names)):
+        if names == [EVERY_TEST]:
+            names = [
+                name for name, member in vars(module).items() if name.lower().startswith("test") or is_test_case(member)
+            ]
+        found: Any
+        for found in filter(callable, (getattr(module, name, None) for name in names)):
             if not inspect.isclass(found):
                 with self.test():
                     found()
@@ -115,7 +153,9 @@ class Runner:
             @pytest.hookimpl(tryfirst=True)
             def pytest_pycollect_makeitem(self, collector: Any, name: str) -> list[Any] | None:
                 sys.settrace(None)
-                is_unwanted = isinstance(collector, pytest.Module) and name not in runner.wanted_in(collector)
+                is_unwanted = isinstance(collector, pytest.Module) and {name, EVERY_TEST}.isdisjoint(
+                    runner.wanted_in(collector)
+                )
                 return [] if is_unwanted else None
 
             def pytest_runtestloop(self, session: Any) -> bool:

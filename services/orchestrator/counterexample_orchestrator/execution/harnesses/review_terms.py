@@ -29,7 +29,7 @@ from review_effects import TEMPORARY, is_in_project
 
 Term = Any
 
-MOST_PARTS, MOST_MEMBERS, LONGEST_TEXT = 400, 24, 3000
+MOST_PARTS, MOST_MEMBERS, MOST_RESULTS, LONGEST_TEXT = 400, 24, 4, 3000
 # These give the arguments from which a class of the standard library is made again.
 PARTS: dict[type, Any] = {
     dt.datetime: lambda at: [
@@ -58,6 +58,10 @@ class Unwritable(Exception):
     pass
 
 
+def is_projects(value: Any) -> bool:
+    return bool(is_in_project(getattr(sys.modules.get(type(value).__module__), "__file__", None)))
+
+
 def call(callee: str, parts: list[Term], labels: list[str] | None = None) -> Term:
     return ["call", callee, parts, labels or [""] * len(parts)]
 
@@ -81,6 +85,8 @@ class Writer:
         # These statements write the temporary files that the terms name.
         self.files: list[Term] = []
         self.room = 0
+        # These are the latest results with their calls, since a test often goes on with an object from inside one.
+        self.results: collections.deque[tuple[Any, Term]] = collections.deque(maxlen=MOST_RESULTS)
 
     def begin(self) -> None:
         self.room, self.files = MOST_PARTS, []
@@ -147,7 +153,7 @@ class Writer:
         return self.instance(value, kind)
 
     def instance(self, value: Any, kind: Any) -> Term:
-        is_own = is_in_project(getattr(sys.modules.get(kind.__module__), "__file__", None))
+        is_own = is_projects(value)
         if not is_own and (base := next((base for base in kind.__mro__ if base in PARTS), None)):
             return self.called(base, PARTS[base](value))
         if dataclasses.is_dataclass(value) or hasattr(kind, "_fields") or hasattr(kind, "model_fields"):
@@ -171,9 +177,34 @@ class Writer:
             return self.term(list(value))
         if kind is object or (is_own and kind.__init__ is object.__init__ and not getattr(value, "__dict__", None)):
             return self.construction(kind, [], [])
+        if is_own and (way := self.way_to(value)):
+            return way
         if shown := re.fullmatch(rf"<?(?:\w+\.)*{kind.__name__}(\([^<>]*\))>?", repr(value)[:LONGEST_TEXT]):
             return ["source", self.name_of(kind) + shown[1]]
         raise Unwritable
+
+    def way_to(self, wanted: Any) -> Term | None:
+        """Returns the indices and public attributes that lead to an object from a call's result."""
+        pending, seen = list(reversed(self.results)), set()
+        for value, way in islice(pending, MOST_PARTS):
+            if value is wanted:
+                return way
+            if id(value) in seen:
+                continue
+            seen.add(id(value))
+            if type(value) in (list, tuple, dict):
+                entries = value.items() if type(value) is dict else enumerate(value)
+                steps = [
+                    (part, ["method", "__getitem__", [way, ["scalar", key]], ["", ""]])
+                    for key, part in islice(entries, 2 * MOST_MEMBERS)
+                    if type(key) in (int, str)
+                ]
+            else:
+                slots = (name for base in type(value).__mro__ for name in vars(base).get("__slots__", ()))
+                names = (name for name in (*getattr(value, "__dict__", ()), *slots) if not name.startswith("_"))
+                steps = [(getattr(value, name, None), ["attribute", name, [way], [""]]) for name in names]
+            pending += [step for step in steps if type(step[0]) in (list, tuple, dict) or is_projects(step[0])]
+        return None
 
     def called(self, callee: Any, given: Any, named: dict[str, Any] | None = None) -> Term:
         parts = [self.term(part) for part in (*given, *(named or {}).values())]

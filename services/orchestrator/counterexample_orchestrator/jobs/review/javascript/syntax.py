@@ -96,6 +96,9 @@ def _wrapped(path: str, name: str, value: Node) -> Definition | None:
 def is_assigned_to_an_object(function: Definition) -> bool:
     """It was defined as in `parse.strict = function …`, and so is called on that object and not on an instance."""
     assignment = function.node.parent
+    if assignment.type in ("object", "pair"):
+        literal = assignment if assignment.type == "object" else assignment.parent
+        return not text(literal.parent.children[0]).endswith(".prototype")
     return assignment.type == "assignment_expression" and ".prototype." not in text(assignment.children[0])
 
 
@@ -106,6 +109,20 @@ def _bound(path: str, names: str, node: Node, value: Node | None) -> Iterator[De
         yield function
     else:
         yield from (_value(path, name, node) for name in re.findall(r"[\w$]+", names))
+        if value and value.type == "object" and names.isidentifier():
+            yield from (method for method in _methods(path, names, value) if method.is_function)
+
+
+def _methods(path: str, owner: str, literal: Node) -> Iterator[Definition]:
+    """An arrow function in an object is more often an entry of a table than a method."""
+    for member in parts(literal):
+        name = name_of(member) or text(member.child_by_field_name("key"))
+        function = member.child_by_field_name("value") or member
+        if name.replace("$", "_").isidentifier():
+            is_method = (
+                function.type in FUNCTIONS and function.type != "arrow_function" and not marks(member) & {"get", "set"}
+            )
+            yield _function(path, f"{owner}.{name}", function) if is_method else _value(path, f"{owner}.{name}", member)
 
 
 def _exported(path: str, value: Node | None) -> Iterator[Definition]:
@@ -127,6 +144,8 @@ def _affected(path: str, node: Node) -> Iterator[Definition]:
         target, value = text(node.children[0]).removeprefix("module."), node.children[-1]
         if target == "exports":
             yield from _exported(path, value)
+        elif value.type == "object" and (owner_name := re.fullmatch(r"([\w$]+)\.prototype", target)):
+            yield from _methods(path, owner_name[1], value)
         elif value.type in FUNCTIONS and re.fullmatch(r"(?!exports\.)[\w$]+\.[\w$]+", target):
             yield _function(path, target, value)
         elif value.type not in (*FUNCTIONS, "identifier") and (name := re.match(r"(?:exports\.)?([\w$]+)", target)):

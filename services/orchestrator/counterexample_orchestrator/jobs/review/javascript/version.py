@@ -93,11 +93,15 @@ class ScriptVersion(Version):
             if _DECLARES_TESTS.search(self.files[path]) and not paths.isdisjoint(self._imported([*setup, path])):
                 words = Counter(re.findall(r"[\w$]+", f"{path} " * 9 + self.files[path].decode(errors="replace")))
                 ranks[path] = -sum(min(words[word], 20) / 4**distance for word, distance in distances.items())
-        ranked = sorted(ranks, key=ranks.__getitem__)
+        ranked, bindings = sorted(ranks, key=ranks.__getitem__), Imports()
+        chosen = ranked[_MOST_RECORDED_FILES:_MOST_FURTHER_FILES] if is_wide else ranked[:_MOST_RECORDED_FILES]
+        for path in reversed(chosen):
+            with suppress(InvalidInput):
+                bindings |= {name: place for name, place in self._bindings(path) if not is_test(place[0])}
         return {
-            "tests": dict.fromkeys(
-                ranked[_MOST_RECORDED_FILES:_MOST_FURTHER_FILES] if is_wide else ranked[:_MOST_RECORDED_FILES], ()
-            ),
+            "tests": dict.fromkeys(chosen, ()),
+            # A callback in a recorded call uses the names that its test file gave to the project's exports.
+            "bindings": bindings,
             "setup_files": setup,
             "changed": [(function.path, function.first, function.last) for function in changed],
             "runners": TEST_RUNNERS.pattern,

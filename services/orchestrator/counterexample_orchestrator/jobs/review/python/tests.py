@@ -44,26 +44,17 @@ def reaching(
     return chosen
 
 
-def beyond(
-    run: Mapping[str, list[str]],
-    files: Mapping[str, bytes],
-    changed: Sequence[Definition],
-    parse: Callable[[str], ast.Module],
-) -> dict[str, list[str]]:
-    """Returns other tests of the same package, since a table or a base class may lead to a function unnamed."""
+def of_the_package(files: Mapping[str, bytes], changed: Sequence[Definition]) -> dict[str, list[str]]:
+    """Returns whole files of tests, since a table or a base class may lead to a function unnamed."""
     modules = {word for function in changed for word in function.path.removesuffix(".py").split("/")} - {"src"}
     words = {word for function in changed for word in function.mentions}
     ranks = {
         path: (not any(module in path.rpartition("/")[2] for module in modules), -len(own & words))
         for path in among(files)
         if not (own := words_in(text_of(files, path))).isdisjoint(modules)
+        and "test" in path.rpartition("/")[2].replace("conftest", "")
     }
-    chosen = {}
-    for path in sorted(ranks, key=ranks.__getitem__)[:_MOST_FILES]:
-        with suppress(InvalidInput):
-            names = (node.name for node in parse(path).body if _is_test(node))
-            chosen[path] = [name for name in names if name not in run.get(path, ())]
-    return {path: names for path, names in chosen.items() if names}
+    return {path: ["*"] for path in sorted(ranks, key=ranks.__getitem__)[:_MOST_FILES]}
 
 
 def _is_test(node: ast.stmt) -> TypeGuard[Function | ast.ClassDef]:

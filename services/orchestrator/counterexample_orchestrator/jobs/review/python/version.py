@@ -57,8 +57,9 @@ class PythonVersion(Version):
         return Recipe("python", arguments, {**self.files, **self._libraries, **self._metadata()}, harnesses)
 
     def recording(self, changed: Sequence[Definition], callers: Sequence[Caller], *, is_wide: bool) -> dict[str, Any]:
-        chosen = tests.reaching(self.files, callers, self._tree)
-        chosen = tests.beyond(chosen, self.files, changed, self._tree) if is_wide else chosen
+        chosen = (
+            tests.of_the_package(self.files, changed) if is_wide else tests.reaching(self.files, callers, self._tree)
+        )
         documented = [
             (self.place(caller.definition)[0], name)
             for caller in sorted(callers, key=lambda caller: caller.distance)

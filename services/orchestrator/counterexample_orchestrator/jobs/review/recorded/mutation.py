@@ -185,7 +185,8 @@ class CallMutator:
             for part in parts
             if part is not parts[at] and _sort(part) == _sort(parts[at]) and part.text != RECEIVER
         ]
-        if parts and (labels[at] in defaults or is_spare) and rng.random() < 0.3:
+        is_object = call.kind == "method" and at == 0
+        if parts and (labels[at] in defaults or is_spare) and not is_object and rng.random() < 0.3:
             del parts[at], labels[at]
         elif alike and parts[at].text != RECEIVER and rng.random() < 0.3:
             other = parts.index(rng.choice(alike))

@@ -3,7 +3,7 @@
 The request has the `tests` to run, each file with its functions and classes; the `changed` functions' lines; and the
 CPU `seconds` and `wall_seconds` for it all. Each of the reply's `recorded` calls has its `lines` and the `setup` that
 comes first, as terms; the `imports` that are new with it; whether it `has_reached` a changed function, and whether its
-path there `is_novel`; the `classes` of the object that it gave; and in Python its `optional` parameters' defaults.
+path there `is_novel`; the `classes` of its object and its result; and in Python its `optional` parameters' defaults.
 """
 
 from collections import Counter
@@ -93,8 +93,9 @@ class Recording:
         scenario = terms.compound("lines", "", [*setup, *lines], labels, language)
         self.scenarios[scenario] = self.scenarios.get(scenario, False) or bool(record["has_reached"])
         self.novel.update([scenario] * bool(record["is_novel"]))
-        if classes := list(map(str, record["classes"])):
-            self.classes.setdefault(terms.callee_of(lines[-1]), classes)
+        for line, classes in zip((lines[0], lines[-1]), record["classes"], strict=True):
+            if classes:
+                self.classes.setdefault(terms.callee_of(line), list(map(str, classes)))
         defaults = {name: terms.read(sent, language) for name, sent in record.get("optional", {}).items()}
         self.optional.setdefault(terms.callee_of(lines[-1]), defaults)
 
@@ -105,6 +106,7 @@ def record(checkout: Checkout, changed: Sequence[Definition], callers: Sequence[
     for is_wide in (False, True):
         request = version.recording(changed, callers, is_wide=is_wide)
         recording.tests += [path for path in request["tests"] if path not in recording.tests]
+        recording.imports = {**request.get("bindings", {}), **recording.imports}
         if request["tests"] or request.get("documented"):
             with closing(checkout.jail_for_tests(version, request)) as jail:
                 seconds = _SECONDS / (1 + is_wide)

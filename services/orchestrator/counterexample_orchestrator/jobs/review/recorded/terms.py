@@ -151,7 +151,7 @@ def _tight(term: Term, fewest: Mapping[str, int]) -> tuple[Builder, Value]:
 
 def _may_go(term: Term, at: int, fewest: Mapping[str, int]) -> bool:
     if term.kind in CALLS:
-        return bool(term.labels[at]) or at >= fewest.get(callee_of(term), len(term.parts))
+        return bool(term.labels[at]) or at >= max(term.kind == "method", fewest.get(callee_of(term), len(term.parts)))
     if term.kind == "lines":
         return RECEIVER in term.labels[:at] and at < len(term.parts) - 1
     return term.kind not in ("pair", "attribute")
