@@ -52,6 +52,9 @@ PYTHON = {
             made._letters = text
             return {"found": [made]}
 
+        def greeting(user):
+            return user.name.«title→capitalize»()
+
         def checked(count):
             if count < 0:
                 raise «ValueError→KeyError»(count)
@@ -59,12 +62,18 @@ PYTHON = {
     """,
     "test_forms.py": """
         from not_installed.helpers import given
-        from forms import Form, Page, Tag, checked, words
+        from forms import Form, Page, Tag, checked, greeting, words
 
         def test_form():
             class Trimmed(Form):
                 trims = True
             Trimmed().read("a")
+
+        def test_greeting():
+            class User:
+                def __init__(self, name):
+                    self.name = name
+            greeting(User("Ada King"))
 
         def test_page():
             page = Page()
@@ -100,6 +109,10 @@ def reviewed(client):
 
 def test_a_test_s_own_subclass_is_made_again(reviewed):
     assert reviewed.told("Form._cleaned")[0] == "type('Trimmed', (Form,), {'trims': True})().read('a ')"
+
+
+def test_a_test_s_own_record_becomes_a_namespace(reviewed):
+    assert reviewed.told("greeting")[0].startswith("greeting(SimpleNamespace(name=")
 
 
 def test_a_change_to_a_part_is_seen_in_its_whole(reviewed):

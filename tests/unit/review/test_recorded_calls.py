@@ -37,6 +37,7 @@ def test_a_near_relative_keeps_every_type_and_field():
 def test_another_type_is_tried_only_if_the_change_suggests_it():
     assert not any(None in args for args in mutants("if x is None: pass", "if x is None: return"))
     assert any(None in args for args in mutants("if x is None: pass", "if not x: pass"))
+    assert not any(None in args for args in mutants("def cut(x): pass", "def cut(x: str) -> None: pass"))
 
 
 def test_numbers_are_tried_as_equal_values_of_other_types():

@@ -1,6 +1,7 @@
-"""Runs in the jail: a test's own subclass of one of the project's classes, as a call of `type` that makes it again.
+"""Runs in the jail: a test's own classes and their objects, as expressions that need no import of the test.
 
-Many libraries are used by subclassing, as with a schema or a visitor, and such a class is often local to its test.
+Many libraries are used by subclassing, as with a schema or a visitor, and such a class is often local to its test. It
+becomes a call of `type`.
 """
 
 from __future__ import annotations
@@ -16,22 +17,50 @@ from typing import Any
 from review_effects import is_in_project
 from review_terms import Term, Unwritable, Writer, call, tree_of
 
+DEEPEST_NAMESPACE = 2
+
 
 class ClassWriter(Writer):  # type: ignore[misc]
     def __init__(self, tests: set[str]) -> None:
         super().__init__()
-        self.tests = tests
+        self.tests, self.namespaces = tests, 0
+
+    def begin(self) -> None:
+        super().begin()
+        self.namespaces = 0
 
     def term(self, value: Any) -> Term:
         with suppress(Unwritable):
             if isinstance(value, type):
                 return self.subclass(value)
+            if self.is_plain_data(value):
+                return self.namespace(value)
         return super().term(value)
 
     def construction(self, kind: type, parts: list[Term], labels: list[str]) -> Term:
         with suppress(Unwritable):
             return ["method", "__call__", [self.subclass(kind), *parts], ["", *labels]]
         return super().construction(kind, parts, labels)
+
+    def is_plain_data(self, value: Any) -> bool:
+        """Says whether it is of a test's own class that only holds attributes."""
+        kinds = type(value).__mro__[:-1]
+        files = {getattr(sys.modules.get(kind.__module__), "__file__", None) for kind in kinds}
+        if not files or not files <= self.tests or hasattr(value, "__dataclass_fields__"):
+            return False
+        methods = {name for kind in kinds for name, member in vars(kind).items() if callable(member)}
+        return hasattr(value, "__dict__") and methods <= {"__init__", "__repr__", "__str__"}
+
+    def namespace(self, value: Any) -> Term:
+        if (depth := self.namespaces) == DEEPEST_NAMESPACE:
+            raise Unwritable
+        parts = {}
+        self.namespaces += 1
+        for name, member in vars(value).items():
+            with suppress(Unwritable):
+                parts[name] = self.term(member)
+        self.namespaces = depth
+        return call(self.imported("types", "SimpleNamespace"), list(parts.values()), list(parts))
 
     def subclass(self, kind: type) -> Term:
         file, *inherited = (getattr(sys.modules.get(base.__module__), "__file__", "") for base in kind.__mro__)

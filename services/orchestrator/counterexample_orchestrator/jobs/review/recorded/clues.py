@@ -30,6 +30,9 @@ _OPTIONS = r"(?:[oO]pt(?:ion)?s?|[cC]onfig|settings|kwargs|kw)"
 _OPTION = re.compile(rf"""{_OPTIONS}(?:\??\.(?:get\(|pop\()?|\[)['"]?(\w+)""")
 _TAKEN_APART = re.compile(rf"\{{([^{{}}]{{1,600}})\}}\s*(?::\s*\w+\s*)?=\s*(?:[\w.]*{_OPTIONS}\b|\{{\}})")
 _COMPARISON = re.compile(r"(?<!typeof )(?<![\w.])[\w.]*?(\w+) (?:[=!]==?|[<>]=?|(?:not )?in) (?=([(\[{].*?[)\]}]|\S+))")
+_TESTS_A_TYPE = re.compile(
+    r"\b(?:is|isinstance|type|except|isnan|isinf|isfinite|typeof|instanceof|isArray|isNaN|isFinite|hasOwnProperty)\b|[=!]="
+)
 _CHARACTER_CODES = re.compile(r"\b(?:ord|charCodeAt|codePointAt)\(")
 _COMMENT = re.compile(r"^\s*(?:#|//|/?\*).*$", re.MULTILINE)
 _MOST_CONSTANTS, _LONGEST_CONSTANT, _MOST_CODE, _LONGEST_LINE = 200, 30, 60_000, 2000
@@ -48,8 +51,9 @@ class Clues(NamedTuple):
     changed: Constants
     near: Constants
     far: Constants
-    # One version has more of each of these words than the other, as of `None` where a test for it was dropped.
-    changed_words: set[str]
+    # The tests of a value's type hold each of these words more often in one version, as `None` where a test for it was
+    # dropped. It maps to whether that is the old version, which then took such a value on purpose.
+    tested_words: dict[str, bool]
     near_words: set[str]
     # By the name of a variable or a field, these are the constants that the code compares it with.
     compared: dict[str, list[Value]]
@@ -73,11 +77,12 @@ def clues_in(old: str, new: str, used: str, named: Mapping[str, str] = {}) -> Cl
     around = "\n".join(chain(*map(_leading_to, sides, places)))
     helpers = [_COMMENT.sub("", named[word]) for word in sorted(words_in(changed) & named.keys())]
     whole, (before, after) = "\n".join((old, new, used)), map(_found_in, (old, new))
+    old_tests, new_tests = (re.findall(r"\w+", " ".join(filter(_TESTS_A_TYPE.search, lines))) for lines in sides)
     return Clues(
         _differing(before, after),
         _constants(_found_in("\n".join((changed, around, *helpers)))),
         _constants(_found_in(whole)),
-        {*_unshared(re.findall(r"\w+", old), re.findall(r"\w+", new))},
+        {word: old_tests.count(word) > new_tests.count(word) for word in _unshared(old_tests, new_tests)},
         words_in(f"{changed} {around}"),
         _comparisons(whole),
     )

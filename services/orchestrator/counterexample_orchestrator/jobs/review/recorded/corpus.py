@@ -19,7 +19,7 @@ from counterexample_orchestrator.spec.values import Value
 Place = tuple[object, ...]
 
 _MOST_DONORS = 300
-# Code that has gained or lost one of these words may now treat such values differently.
+# Code that has gained or lost a test with one of these words may now treat such values differently.
 _SUGGESTED = {
     "python": {"None": ["None"], "bytes": ["b'a'"], "str": ["'a'"], "float": ["1.5"], "bool": ["True", "False"]}
     | {"tuple": ["()"], "dict": ["{}"], "Mapping": ["{}"], "list": ["[]"], "set": ["set()"], "int": ["1"]}
@@ -84,9 +84,14 @@ class Corpus:
             self._learn(scenario, (), known)
             if maker := terms.maker_of(scenario):
                 self._methods.setdefault(self.class_of(maker), []).append(scenario.parts[-1])
-        words = set() if material.stays_near else self.clues.changed_words
-        suggested = (texts for word, texts in _SUGGESTED[self.language].items() if word in words)
-        self.suggested = list(map(Term, dict.fromkeys(chain(*suggested))))
+        tested = {} if material.stays_near else self.clues.tested_words
+        suggested = {
+            text: Offer(Term(text), is_guessed=not tested[word])
+            for word, texts in _SUGGESTED[self.language].items()
+            if word in tested
+            for text in texts
+        }
+        self.suggested = list(suggested.values())
 
     @property
     def texts(self) -> list[str]:

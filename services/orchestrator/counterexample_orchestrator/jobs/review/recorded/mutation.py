@@ -96,7 +96,7 @@ class CallMutator:
             return term
         choice = rng.random()
         if choice < 0.05 and corpus.suggested and term.kind != "pair":
-            return rng.choice(corpus.suggested)
+            return self._taken(corpus.suggested)
         if 0.05 < choice < 0.08 and (lazy := corpus.as_iterator(term)):
             self._has_guessed = True
             return lazy

@@ -59,13 +59,13 @@ def _places(scenario: Term, corpus: Corpus) -> Iterator[tuple[Term, Place, _Put]
 
 def _offers(term: Term, place: Place, corpus: Corpus, rng: Random) -> Iterator[Offer]:
     lazy = corpus.as_iterator(term) if place else None
-    general = [*map(Offer, [*corpus.suggested, *corpus.compared(place)]), *([Offer(lazy, True)] if lazy else [])]
+    general = [*corpus.suggested, *map(Offer, corpus.compared(place)), *([Offer(lazy, True)] if lazy else [])]
     if term.kind in CALLS:
         own = _of_a_call(term, corpus)
     elif term.kind == "dict":
         own = _of_a_record(term, place, corpus)
     elif term.kind in SEQUENCES:
-        own = map(Offer, _of_a_sequence(term, corpus))
+        own = _of_a_sequence(term, corpus)
     else:
         values = _of_a_scalar(term.value, corpus, rng) if term.kind == "scalar" and not term.style else ()
         own = map(Offer, map(corpus.scalar, values))
@@ -94,11 +94,13 @@ def _of_a_scalar(value: Value, corpus: Corpus, rng: Random) -> Iterator[Value]:
         yield from (value[:-1], value[1:], value.upper(), value.lower(), value + value)
 
 
-def _of_a_sequence(term: Term, corpus: Corpus) -> Iterator[Term]:
+def _of_a_sequence(term: Term, corpus: Corpus) -> Iterator[Offer]:
     members = term.parts
-    additions = [(*members, value) for value in corpus.suggested]
-    for parts in ((), *additions, members[:1], members[:-1], (*members, *members[:1]), members[::-1]):
-        yield corpus.rebuilt(term, parts)
+    yield Offer(corpus.rebuilt(term, ()))
+    for value, is_guessed in corpus.suggested:
+        yield Offer(corpus.rebuilt(term, (*members, value)), is_guessed)
+    for parts in (members[:1], members[:-1], (*members, *members[:1]), members[::-1]):
+        yield Offer(corpus.rebuilt(term, parts))
 
 
 def _of_a_record(term: Term, place: Place, corpus: Corpus) -> Iterator[Offer]:
