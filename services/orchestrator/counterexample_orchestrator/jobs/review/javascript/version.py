@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from functools import cache, partial
-from itertools import count
+from itertools import chain, count, zip_longest
 from typing import Any
 
 from tree_sitter import Node
@@ -88,12 +88,16 @@ class ScriptVersion(Version):
         paths, distances = {function.path for function in changed}, dict[str, int]()
         for definition, distance in sorted(callers, key=lambda caller: -caller.distance):
             distances |= dict.fromkeys((self.word_for(definition), called_as(definition)), distance)
-        ranks, setup = {}, self._setup_files
+        ranks, reached, setup = {}, dict[str, set[str]](), self._setup_files
         for path in self._tests():
-            if _DECLARES_TESTS.search(self.files[path]) and not paths.isdisjoint(self._imported([*setup, path])):
+            reached[path] = paths.intersection(self._imported([*setup, path]))
+            if reached[path] and _DECLARES_TESTS.search(self.files[path]):
                 words = Counter(re.findall(r"[\w$]+", f"{path} " * 9 + self.files[path].decode(errors="replace")))
                 ranks[path] = -sum(min(words[word], 20) / 4**distance for word, distance in distances.items())
-        ranked, bindings = sorted(ranks, key=ranks.__getitem__), Imports()
+        best, bindings = sorted(ranks, key=ranks.__getitem__), Imports()
+        # The changed files take turns, so that one with many tests does not crowd out another's.
+        turns = zip_longest(*([test for test in best if path in reached[test]] for path in sorted(paths)))
+        ranked = list(dict.fromkeys(filter(None, chain(*turns))))
         chosen = ranked[_MOST_RECORDED_FILES:_MOST_FURTHER_FILES] if is_wide else ranked[:_MOST_RECORDED_FILES]
         for path in reversed(chosen):
             with suppress(InvalidInput):
