@@ -24,6 +24,6 @@ MODERN = {
 MODERN_OPTIONS = {105: "-std=c++20"}
 # Each prints 42 on the version that its id names, and newer compilers refuse it unless they are told otherwise.
 OLD = {
-    59: "call show(42)\ncontains\nsubroutine show(n)\nprint *, n + z'0'\nend subroutine\nend",
+    59: "call show(42, 1.5)\nend\nsubroutine show(n, m)\nprint *, n\nend",
     81: "object Main { def main(arguments: Array[String]) { var n = 0; do n += 42 while (n < 0); println(n) } }",
 }

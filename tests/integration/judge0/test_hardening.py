@@ -317,9 +317,10 @@ def test_a_full_disk(server, keep):
     assert server.run(source)["end_reason"] == "disk_limit"
 
 
-def test_a_build_of_holes(server):
+def test_a_build_of_holes(judge0):
+    """The service reads a build after its jail has ended, so one tier stands for all."""
     script = "for n in $(seq 40); do truncate -s 60M $n; done"
-    result = server.run("", MULTI_FILE, additional_files=zipped({"compile": script, "run": "true"}))
+    result = judge0.run("", MULTI_FILE, additional_files=zipped({"compile": script, "run": "true"}))
     assert (result["status_id"], result["end_reason"]) == (6, "disk_limit")
 
 
