@@ -207,13 +207,27 @@ def test_the_reading_of_a_statement_is_shown_beside_sample_inputs_before_and_dur
     page.get_by_role("button", name="Cancel").click()
 
 
+NOTE_THE_UPLOADS = """() => {
+  const send = window.fetch;
+  window.uploaded = new Promise((resolve) => {
+    window.fetch = (url, options) => {
+      if (url === "/problem") resolve(options.body.getAll("files").map((file) => file.name));
+      return send(url, options);
+    };
+  });
+}"""
+
+
 def test_a_saved_page_and_a_folder_of_samples_fill_in_the_form(visit, laptop, tmp_path):
     page, saved = visit(laptop), f"<html><script>var menu;</script><body>{SUMS}</body></html>"
     page.get_by_label("a file as the problem").set_input_files(write(tmp_path, {"B.html": saved}) / "B.html")
     expect(page.locator("#problem")).to_have_value(re.compile(r"^[^<]*B. Sums again[^<]*10\^5[^<]*$"))
 
     samples = {"test/sample-1.in": "1\n4\n1 1 1 7\n", "test/sample-1.out": "10\n"}
-    page.get_by_label("of a problem package or of samples").set_input_files(write(tmp_path / "sum", samples))
+    page.evaluate(NOTE_THE_UPLOADS)
+    folder = write(tmp_path / "sum", samples | {".env": "KEY=1", "prod.env": "KEY=2", ".timelimit": "1"})
+    page.get_by_label("of a problem package or of samples").set_input_files(folder)
+    assert set(page.evaluate("uploaded")) == {f"sum/{path}" for path in (*samples, ".timelimit")}
     expect(page.locator("#opened")).to_contain_text("1 sample")
     page.reload()
     expect(page.get_by_label("Also send 1 test")).to_be_checked()
