@@ -24,7 +24,7 @@ quick: .venv/installed-dev $(TOOLS)
 	@$(MAKE) --no-print-directory --jobs 2 lint unit
 
 unit: .venv/installed-dev
-	$(BIN)/pytest --quiet tests/unit
+	$(BIN)/pytest --quiet --numprocesses 2 --dist loadfile tests/unit
 
 test: .venv/installed-dev $(TOOLS)
 	@$(MAKE) --no-print-directory --jobs 2 lint pytest

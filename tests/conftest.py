@@ -1,6 +1,7 @@
 import gc
 import os
 import signal
+import sys
 from unittest.mock import patch
 
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from counterexample.client import Client
 from counterexample.local import LocalServices
+from tests.support import in_process
 from tests.support.attacks import Attacker
 from tests.support.cluster import Postgres, has_postgres
 from tests.support.judge0 import Judge0
@@ -27,6 +29,13 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # The slowest files go first, so that the workers finish together.
 TIERS = ("system", "integration", "unit", "languages")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Keeps the tests' bytecode even where Python may not, since each worker would otherwise rewrite every assert."""
+    with patch.object(sys, "dont_write_bytecode", False):
+        return (yield)
 
 
 @pytest.hookimpl(trylast=True)
@@ -100,15 +109,25 @@ def _model_server():
 
 @pytest.fixture
 def model(_model_server):
-    """The server behind `model_attack`, with an empty script."""
+    """The server behind `model_attack` and `quick_attack`, with an empty script."""
     _model_server.script()
     return _model_server
 
 
+def _paying(server, home):
+    return server.settings | {"COUNTEREXAMPLE_HOME": str(home), "COUNTEREXAMPLE_DAILY_CAP_USD": "100"}
+
+
+@pytest.fixture(scope="session")
+def quick_attack(_model_server, tmp_path_factory):
+    """`model_attack` in this process, for policy. It runs only harmless Python functions, since it has no jail."""
+    with patch.dict(os.environ, _paying(_model_server, tmp_path_factory.mktemp("paid"))):
+        return in_process.attack_with_model()
+
+
 @pytest.fixture(scope="session")
 def model_services(_model_server, tmp_path_factory):
-    own = {"COUNTEREXAMPLE_HOME": str(tmp_path_factory.mktemp("paid")), "COUNTEREXAMPLE_DAILY_CAP_USD": "100"}
-    with started_with(_model_server.settings | own) as local:
+    with started_with(_paying(_model_server, tmp_path_factory.mktemp("paid"))) as local:
         yield local
 
 

@@ -28,6 +28,8 @@ _FLAGS = [
     "--disable-quic",
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    # Optimising scripts that run once would add a tenth to the browser's work.
+    "--js-flags=--no-maglev --no-turbofan --single-threaded-gc --min-semi-space-size=32",
 ]
 # Only these rules depend on the colours, or on the width.
 _RULES = {
@@ -36,7 +38,8 @@ _RULES = {
     "phone": {"runOnly": ["scrollable-region-focusable", "target-size"]},
 }
 _OPENER = build_opener(ProxyHandler({}))
-_VIOLATIONS = """async (options) => (await axe.run(document, {...options, resultTypes: ["violations"]})).violations
+_VIOLATIONS = """async (options) => (await
+    axe.run(document, {...options, resultTypes: ["violations"], selectors: false})).violations
     .flatMap(({id, impact, nodes}) => nodes.map(({html}) => `${impact} ${id}: ${html.slice(0, 150)}`))"""
 
 

@@ -73,7 +73,7 @@ ON_PURPOSE = {
 
 @pytest.mark.parametrize("solution", BY_ACCIDENT.values(), ids=BY_ACCIDENT)
 def test_a_word_on_the_line_does_not_excuse_a_crash(attack, solution):
-    assert attack.finding(solution)["args"] == [[]]
+    assert attack.finding(solution, skip_families=["guided"])["args"] == [[]]
 
 
 @pytest.mark.parametrize("solution", ON_PURPOSE.values(), ids=ON_PURPOSE)

@@ -4,6 +4,7 @@ import pytest
 
 from counterexample.errors import InvalidInput
 from tests.support.attacks import JavaScript
+from tests.support.families import only
 
 GOOD = "def f(n: int): return n"
 REFUSALS = {
@@ -16,7 +17,10 @@ REFUSALS = {
     "ambiguous function": ({"solution": f"{GOOD}\ndef g(n: int): return n"}, "--function"),
     "other arity": ({"solution": GOOD, "reference": "def f(a, b): return a"}, "parameter|argument"),
     "contradiction": ({"solution": GOOD, "require": ["n > 5", "n < 3"]}, "contradict.*n > 5; n < 3"),
-    "hidden contradiction": ({"solution": GOOD, "require": ["n % 2 == 0", "n % 4 == 1"]}, "contradict"),
+    "hidden contradiction": (
+        {"solution": GOOD, "require": ["n % 2 == 0", "n % 4 == 1"], **only("boundaries")},
+        "contradict",
+    ),
     "unknown name": ({"solution": GOOD, "require": ["m > 0"]}, r"requirement 'm > 0'"),
     "code as a requirement": ({"solution": GOOD, "require": ["__import__('os').getpid() > n"]}, "requirement"),
     "fails as it loads": ({"solution": f"{GOOD}\nx = 1 / 0"}, r"line 2 fails as it loads: ZeroDivisionError"),

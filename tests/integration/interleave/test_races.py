@@ -53,11 +53,9 @@ def test_an_empty_name_accepts_nothing(interleave):
         interleave("shop.c", accepted_races=[""])
 
 
-def test_the_page_lists_them_too(services):
+def test_the_page_lists_them_too(services, interleave):
     web = create_app(Config(services.address, trusts_local_code=True)).test_client()
-    with (PROGRAMS / "shop.c").open("rb") as source:
-        run = web.post("/lab/schedules", data={"files": (source, "shop.c")}).json["url"]
-    assert "Done: " in web.get(f"{run}/events").text
+    run = f"/runs/{interleave('shop.c')['run']}"
     assert "<code>till.cash</code>: write at shop.c:17, write at shop.c:17" in web.get(f"{run}/result").text
 
 

@@ -38,9 +38,9 @@ SCRIPT = {
     ],
     ids=["the statement", "the reading", "the oracle"],
 )
-def test_another_right_answer_passes_whoever_sees_that_there_are_several(model, model_attack, problem, sign):
+def test_another_right_answer_passes_whoever_sees_that_there_are_several(model, quick_attack, problem, sign):
     model.script(**SCRIPT | sign)
-    assert set(model_attack.survives(LAST, None, problem, runs=300)["proposals"]) == {"oracle", "checker"}
+    assert set(quick_attack.survives(LAST, None, problem, runs=300)["proposals"]) == {"oracle", "checker"}
 
 
 @pytest.mark.parametrize("reference", [None, FIRST], ids=["a model's oracle", "a reference"])
@@ -50,26 +50,26 @@ def test_a_wrong_answer_needs_both_checkers(model, model_attack, reference):
     assert (result["counterexample"]["call"], "second_checker" in result["proposals"]) == ("top([0, 0, 0, 1])", True)
 
 
-def test_a_checker_that_is_too_strict_is_outvoted(model, model_attack):
+def test_a_checker_that_is_too_strict_is_outvoted(model, quick_attack):
     strict = code("def check(a, c, known): return c in range(min(len(a), 3)) and a[c] == max(a) or c == known")
     model.script(**SCRIPT | {"checker": strict})
-    assert "second_checker" in model_attack.survives(LAST, None, PROBLEM, runs=400)["proposals"]
+    assert "second_checker" in quick_attack.survives(LAST, None, PROBLEM, runs=400)["proposals"]
 
 
 @pytest.mark.parametrize(
     ("body", "why"),
     [("isinstance(c, int)", "fails to reject"), ("False", "does not accept"), ("1 / 0", "does not accept")],
 )
-def test_a_checker_is_tested_on_the_examples_and_on_corrupted_answers(model, model_attack, body, why):
+def test_a_checker_is_tested_on_the_examples_and_on_corrupted_answers(model, quick_attack, body, why):
     model.script(**SCRIPT | {"checker": code(f"def check(a, c, known): return {body}")})
-    result = model_attack(FIRST, None, PROBLEM, runs=50)
+    result = quick_attack(FIRST, None, PROBLEM, runs=50)
     assert (result["verdict"], why in result["explanation"]) == ("oracle_unreliable", True)
     assert len(model.asked("checker")) == 3
 
 
-def test_with_no_checker_a_reference_that_differs_convicts_nobody(model, model_attack):
+def test_with_no_checker_a_reference_that_differs_convicts_nobody(model, quick_attack):
     model.script(**SCRIPT | {"checker": Raw(402)})
-    result = model_attack(FIRST, LAST, PROBLEM, runs=100)
+    result = quick_attack(FIRST, LAST, PROBLEM, runs=100)
     assert (result["verdict"], "several answers" in result["suspect"]["reason"]) == ("inconclusive", True)
 
 

@@ -45,12 +45,12 @@ def _check(reply, cited=()):
     return understand(submission, checked.supplement), checked.flaws
 
 
-def test_a_constraint_in_prose_prevents_a_false_alarm(model, model_attack):
+def test_a_constraint_in_prose_prevents_a_false_alarm(model, quick_attack):
     model.script(**SCRIPT)
     validating = CYCLES.replace("    seen,", "    [0][sorted(p) != list(range(len(p)))]\n    seen,")
-    constraints = model_attack.survives(validating, None, PROBLEM, runs=100)["spec"]["constraints"]
+    constraints = quick_attack.survives(validating, None, PROBLEM, runs=100)["spec"]["constraints"]
     assert {"expression": "is_permutation(p)", "source": "model", "quote": QUOTE, "force": "required"} in constraints
-    assert model_attack(validating, None, PROBLEM, no_model=True, runs=1000)["suspect"]["kind"] == "crash"
+    assert quick_attack(validating, None, PROBLEM, no_model=True, runs=1000)["suspect"]["kind"] == "crash"
 
 
 @pytest.mark.parametrize(
@@ -86,31 +86,31 @@ def test_only_a_quoted_bound_lets_a_timeout_be_claimed(expression, quote, vouche
     assert (flaws, spec.size_is_allowed(([0] * 1000,))) == ([], vouches)
 
 
-def test_a_flawed_reading_is_corrected_and_what_stays_flawed_is_noted(model, model_attack):
+def test_a_flawed_reading_is_corrected_and_what_stays_flawed_is_noted(model, quick_attack):
     model.script(**SCRIPT | {"understand": ["{", reading(("is_permutation(p)", QUOTE), ("len(p) < 3", QUOTE))]})
-    result = model_attack.survives(CYCLES, None, PROBLEM, runs=30)
+    result = quick_attack.survives(CYCLES, None, PROBLEM, runs=30)
     assert "not one JSON object" in model.asked("understand")[1].text
     assert "`len(p) < 3`: the example" in result["notes"][0]
     assert "is_permutation(p)" in [constraint["expression"] for constraint in result["spec"]["constraints"]]
 
 
-def test_types_and_examples_that_the_parser_cannot_read(model, model_attack):
+def test_types_and_examples_that_the_parser_cannot_read(model, quick_attack):
     problem = 'Double each letter of the word. So "ab" becomes "aabb".'
     example = {"arguments": ["'ab'"], "answer": "'aabb'", "quote": '"ab" becomes "aabb"'}
     invented = {"arguments": ["'xy'"], "answer": "'q'", "quote": '"ab" becomes "aabb"'}
     right, wrong = (f"def double(zork): return ''.join(c * 2 for c in {text})" for text in ("zork", "zork[:2]"))
     model.script(understand=reading(examples=[example, invented]), oracle=code(right), second_oracle=code(right))
-    result = model_attack(wrong, None, problem)
+    result = quick_attack(wrong, None, problem)
     assert (result["counterexample"]["call"], result["spec"]["examples"]) == ("double('aaa')", 1)
 
     model.script(understand=reading(types=[{"parameter": "zork", "type": "str"}]))
-    assert model_attack(wrong, right, problem)["spec"]["parameters"][0]["source"] == "model"
+    assert quick_attack(wrong, right, problem)["spec"]["parameters"][0]["source"] == "model"
     model.script()
     with pytest.raises(InvalidInput, match="cannot tell the type of the parameter zork"):
-        model_attack("def double(zork): return zork", None, problem)
+        quick_attack("def double(zork): return zork", None, problem)
 
 
-def test_a_generator_reaches_what_no_other_family_does_and_bad_ones_are_dropped(model, model_attack):
+def test_a_generator_reaches_what_no_other_family_does_and_bad_ones_are_dropped(model, quick_attack):
     families = [
         {"name": "one cycle", "args": {"p": {"kind": "permutation", "length": 3000, "shape": "cycle"}}},
         {"name": "identity", "args": {"p": {"kind": "permutation", "length": 9, "shape": "identity"}}},
@@ -120,15 +120,15 @@ def test_a_generator_reaches_what_no_other_family_does_and_bad_ones_are_dropped(
     ]
     validator = code("def is_legal(p): return sorted(p) == list(range(len(p)))\nNEAR_MISSES = {1: [[[1]]]}")
     model.script(**SCRIPT | {"generators": json.dumps({"generators": families}), "validator": validator})
-    result = model_attack(CYCLES.replace("return count", "return count + (len(p) > 2500)"), None, PROBLEM, runs=3000)
+    result = quick_attack(CYCLES.replace("return count", "return count + (len(p) > 2500)"), None, PROBLEM, runs=3000)
     assert (result["verdict"], result["stats"]["families"]["designed"] > 0) == ("counterexample", True)
     assert "'illegal' was dropped: it made cycles([1, 1]), which breaks `is_permutation(p)`" in result["notes"][0]
     assert "number 5 was dropped: args.p" in result["notes"][1]
 
 
-def test_what_the_examples_share_by_chance_is_not_assumed_once_an_oracle_checks_the_input(model, model_attack):
+def test_what_the_examples_share_by_chance_is_not_assumed_once_an_oracle_checks_the_input(model, quick_attack):
     problem = "The first.\n\nfirst([1, 2, 5, 9, 11]) -> 1\nfirst([3, 4, 7, 8]) -> 3"
     right, wrong = "def first(a): return a[0] if a else 0", "def first(a): return min(a, default=0)"
     model.script(oracle=code(right), second_oracle=code(right), understand=reading(coincidences=["is_sorted(a)"]))
-    assert model_attack.finding(wrong, None, problem)["call"] == "first([0, -1])"
-    assert "is_sorted(a)" in model_attack(wrong, right, problem, runs=2000)["suspect"]["sentences"][0]
+    assert quick_attack.finding(wrong, None, problem)["call"] == "first([0, -1])"
+    assert "is_sorted(a)" in quick_attack(wrong, right, problem, runs=2000)["suspect"]["sentences"][0]

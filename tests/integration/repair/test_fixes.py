@@ -26,10 +26,10 @@ def _body(text):
 
 
 @pytest.fixture
-def fix(model, model_attack):
+def fix(model, quick_attack):
     def run(*bodies, solution=FROM_ZERO, problem=PROBLEM, script=SCRIPT, runs=20_000, **options):
         model.script(**script, repair=[body if isinstance(body, Raw) else _body(body) for body in bodies])
-        result = model_attack(solution, None, problem, runs=runs, no_fix=False, skip_model_generators=True, **options)
+        result = quick_attack(solution, None, problem, runs=runs, no_fix=False, skip_model_generators=True, **options)
         assert (result["verdict"], result["root_cause"] is None) == ("counterexample", False)
         return result["fix"]
 

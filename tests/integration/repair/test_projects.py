@@ -95,12 +95,13 @@ def test_commands_run_on_disposable_copies_and_any_junit_report_is_split(client,
 def test_a_flaky_rule_is_reported_and_neither_locked_nor_worked_on(model, model_client, tmp_path):
     """A command is run six times at most, so a fair coin would now and then pass for steady: there are four."""
     coins = [f'id = "coin{number}"\ncommand = "test $(od -An -N1 -tu1 /dev/urandom) -lt 128"' for number in range(4)]
-    moody = {"rules.py": "import os\ndef moody(n: int): assert os.urandom(1)[0] > 15"}
-    project = ARITHMETIC | moody | _config(*coins, 'id = "moody"\nproperty = "rules.py:moody"\ninputs = 200')
+    rules = {"rules.py": "import os\ndef moody(n: int): assert os.urandom(1)[0] > 15\ndef wrong(n: int): assert n"}
+    properties = [f'id = "{name}"\nproperty = "rules.py:{name}"\ninputs = 200' for name in ("moody", "wrong")]
+    project = ARITHMETIC | rules | _config(*coins, *properties)
     result = repair(model_client, write(tmp_path, project), no_model=True)
     flaky = {name for name, status in statuses(result).items() if status == "flaky"}
-    assert ("moody" in flaky, len(flaky) > 1, result["verdict"] != "verified") == (True, True, True)
-    told = result["dispatch"] or {"passing_rules_locked": [], "failed_rule": {"rule_id": ""}}
+    assert ("moody" in flaky, len(flaky) > 1) == (True, True)
+    told = result["dispatch"]
     assert flaky.isdisjoint([*told["passing_rules_locked"], told["failed_rule"]["rule_id"]])
 
 

@@ -95,15 +95,15 @@ def test_what_is_no_amount_is_refused(text):
         ({"max_model_calls": 2}, 2, "--max-model-calls"),
     ],
 )
-def test_a_runs_budget_leaves_it_inconclusive_and_names_the_flag(model, model_attack, cap, calls, flag):
+def test_a_runs_budget_leaves_it_inconclusive_and_names_the_flag(model, quick_attack, cap, calls, flag):
     model.script(**SCRIPT)
-    result = model_attack(GREEDY, None, PROBLEM, runs=300, **cap)
+    result = quick_attack(GREEDY, None, PROBLEM, runs=300, **cap)
     assert (result["verdict"], len(model.requests), flag in result["explanation"]) == ("inconclusive", calls, True)
 
 
-def test_few_calls_go_to_what_a_claim_needs(model, model_attack):
+def test_few_calls_go_to_what_a_claim_needs(model, quick_attack):
     model.script(**SCRIPT)
-    assert model_attack(GREEDY, None, PROBLEM, max_model_calls=3)["counterexample"] == FINDING
+    assert quick_attack(GREEDY, None, PROBLEM, max_model_calls=3)["counterexample"] == FINDING
 
 
 def test_a_call_that_outlasts_the_run_stays_charged(model, model_attack):

@@ -1,7 +1,7 @@
 """Worst cases, at the size that the statement allows."""
 
-from tests.integration.strength.families import only
 from tests.support.attacks import JavaScript
+from tests.support.families import only
 
 LIST = "f([3, 1, 2]) -> 3\nConstraints:\n- 1 <= len(a) <= 20000\n- 0 <= a[i] <= 10^9"
 COUNT = "def f(a): return len(set(a))"

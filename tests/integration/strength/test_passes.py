@@ -5,8 +5,8 @@ from itertools import product
 import pytest
 
 from counterexample.report.text import report_lines
-from tests.integration.strength.families import only
 from tests.support.attacks import Cpp, Java, JavaScript, TypeScript, request
+from tests.support.families import only
 
 BOUNDS = ["1 <= len(a) <= 30", "0 <= a[i] <= 100"]
 RIGHT = "def f(a: list[int]): return max(a)"

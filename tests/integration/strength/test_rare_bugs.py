@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from tests.integration.strength.families import only
 from tests.support.attacks import Cpp, Java, JavaScript
+from tests.support.families import only
 
 WIDE = ["-10**9 <= a <= 10**9", "-10**9 <= b <= 10**9"]
 ZERO = "def f(a: int, b: int): return 0"

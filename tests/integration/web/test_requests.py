@@ -147,7 +147,7 @@ def test_a_silent_run_has_heartbeats_and_streams_past_an_addresss_share_poll(app
     ("name", "cheaply", "shown"),
     [
         ("coin_change", {"requirements": FEW_COINS}, "Attacked again with fresh"),
-        ("best_streak", {"inputs": "300"}, "Planted bugs caught"),
+        ("best_streak", {"inputs": "300"}, "Deliberate slips caught"),
     ],
 )
 def test_the_examples_work_with_no_keys(app, name, cheaply, shown):

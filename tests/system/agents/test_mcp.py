@@ -223,7 +223,7 @@ def test_verify_reports_the_rules_that_a_patch_leaves_failing(call, tmp_path):
 def test_an_agent_settles_a_suspect_in_one_step(call):
     def suspect(solution):
         given = {"solution_code": solution, "reference_code": crates.REFERENCE, "problem_text": crates.PROBLEM}
-        result = call("attack", solution="s.py", **given)
+        result = call("attack", solution="s.py", **given, require=["len(a) <= 4", "all(x <= 5 for x in a)"])
         assert (result["verdict"], result["suspect"]["sentences"]) == ("inconclusive", [crates.UNREAD])
         return result
 

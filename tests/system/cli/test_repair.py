@@ -89,9 +89,10 @@ def test_after_kill_9_a_run_resumes_without_repeating_a_call_and_tells_its_story
 
 
 def test_calibration_moves_the_first_attempts_to_the_fast_model(cli, model, monkeypatch, stack):
+    rule = 'property = "rules.py:doubles"\nrequire = ["n == 1"]'
     write(
         cli.folder,
-        {"counterexample.toml": 'editable = ["src"]\n[[rule]]\nid = "a"\ncommand = "grep -q 2.. src/ops.py"'},
+        {"counterexample.toml": f'editable = ["src"]\n[[rule]]\nid = "a"\n{rule}'},
     )
     model.script(repair=DOUBLE)
     monkeypatch.setenv("COUNTEREXAMPLE_HOME", cli.settings["COUNTEREXAMPLE_HOME"])

@@ -1,5 +1,8 @@
 """The loop itself, on rules that read a file of digits, against a model that may say anything."""
 
+from itertools import cycle
+from types import SimpleNamespace
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -119,3 +122,11 @@ def test_evidence_and_files_are_cut_until_the_prompt_fits_and_the_evidence_picks
     _repair(script, Bits("x" * 50_000 + '\nbits:2\nFile "deep.py", line 15000'), FILES | crowd | huge)
     assert len(script.prompts) == 6
     assert all("15000|line_15000" in prompt and "characters cut" in prompt for prompt in script.prompts)
+
+
+def test_nothing_is_verified_while_a_rule_is_flaky():
+    statuses = cycle([PASSED, FAILED])
+    rule = SimpleNamespace(may_flake=True, check=lambda *_: [Result("moody", next(statuses))])
+    ending = Loop(Workspace({"a": b""}, lambda _: True), [rule], 0, lambda _: None).repair(None, 1)
+    assert (ending.is_inconclusive, ending.result.verified, ending.result.HasField("next")) == (True, False, False)
+    assert ending.result.reason.startswith("moody is flaky")

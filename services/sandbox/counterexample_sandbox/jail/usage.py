@@ -43,9 +43,11 @@ class Meter:
         totals = dict.fromkeys(groups, Usage())
         read = self._from_proc if self._has_proc else _from_psutil
         for pid in self._pids():
-            with suppress(OSError):  # it ended meanwhile
+            try:  # for every process on the machine, many times a second, so `suppress` would double the cost
                 if (group := os.getpgid(pid)) in totals:
                     totals[group] = totals[group].plus(read(pid))
+            except OSError:  # it ended meanwhile
+                pass
         return totals
 
     def with_every_thread(self, usage: Usage) -> Usage:
