@@ -1,6 +1,8 @@
 """The commands, and how each outcome becomes an exit code."""
 
 import sys
+from collections.abc import Callable
+from functools import cache
 from typing import Annotated
 
 import typer
@@ -60,9 +62,15 @@ def _root(
         raise typer.Exit
 
 
+@cache
+def _parser() -> Callable[..., int | None]:
+    """Typer would build it again for each command that one process runs."""
+    return typer.main.get_command(app)
+
+
 def run(connection: Connection) -> int:
     try:
-        return int(app(prog_name="counterexample", obj=connection, standalone_mode=False) or 0)
+        return int(_parser()(prog_name="counterexample", obj=connection, standalone_mode=False) or 0)
     except typer.TyperException as error:
         return _complain(f"{error.format_message().rstrip('.')}; see --help", _BAD_INPUT)
     except CounterexampleError as error:

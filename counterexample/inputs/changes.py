@@ -41,17 +41,11 @@ class _Choice:
 
 
 def from_repository(
-    folder: str,
-    base: str,
-    *,
-    head: str | None = None,
-    staged: bool = False,
-    config_from_base: bool = False,
-    config_ref: str | None = None,
+    folder: str, base: str, *, head: str | None = None, staged: bool = False, config_from_base: bool = False
 ) -> Review:
     """Gathers the change from where `base` and the head parted, to `head`, the index, or else the working tree.
 
-    The config is that of the commit `config_ref`, or of the base if so asked, or else the change's own.
+    The config is that of the base if so asked, or else the change's own.
     """
     if head is not None and staged:
         raise InvalidInput("pass only one of --head and --staged")
@@ -62,8 +56,7 @@ def from_repository(
         old_tree = repository.tree(repository.fork_point(commit, repository.commit(head or "HEAD")))
     index = repository.index()
     new_tree = repository.tree(repository.commit(head)) if head is not None else index if staged else None
-    config_ref = config_ref or (base if config_from_base else None)
-    judging = repository.tree(repository.commit(config_ref)) if config_ref else new_tree
+    judging = repository.tree(repository.commit(base)) if config_from_base else new_tree
     config = _config_in(root) if judging is None else _config_of(repository, judging)
     choice = _Choice(root.name, config)
     if new_tree is None:
@@ -75,7 +68,7 @@ def from_repository(
     outside = {path: content for path, content in new.items() if path not in listed}
     review = _review(outside | _read_tree(repository, old_tree, choice, new), new, choice, base)
     review.chosen_by.extend(["--head", head] if head is not None else ["--staged"] * staged)
-    review.chosen_by.extend(["--config-from-base"] * bool(config_ref))
+    review.chosen_by.extend(["--config-from-base"] * config_from_base)
     # A virtualenv that the change itself brings could name any file of this machine as a package's.
     has_own_packages = not any(map(is_in_virtualenv, index))
     dependencies.add(review, root, choice.is_excluded, trusts_virtualenv=has_own_packages)

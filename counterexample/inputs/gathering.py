@@ -39,6 +39,12 @@ class Selection:
         self._is_barred, self._is_clutter = cache(self._find_barred), cache(self._find_clutter)
         self._is_ignored = cache(self._find_ignored)
 
+    @property
+    def commands(self) -> list[str]:
+        """Those of the config's rules, which have not been validated yet."""
+        rules = self.config.get("rule")
+        return [str(rule.get("command", "")) for rule in rules if type(rule) is dict] if type(rules) is list else []
+
     def sends(self, path: str) -> bool:
         if path == CONFIG:
             return True

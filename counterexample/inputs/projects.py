@@ -44,11 +44,7 @@ def read_project(folder: str, *, is_commit: bool = False) -> Project:
                     project.link_targets[path] = os.fsencode(target).decode(errors="replace")
         if len(project.files) == 1 and selection.is_ignored_whole:
             raise InvalidInput(f"git ignores every file of {folder}; name those to send with `include` in {CONFIG}")
-        rules = selection.config.get("rule")
-        commands = (
-            [str(rule.get("command", "")) for rule in rules if isinstance(rule, dict)] if type(rules) is list else []
-        )
-        for name, content in libraries_for(root, project.files, commands, selection.is_excluded):
+        for name, content in libraries_for(root, project.files, selection.commands, selection.is_excluded):
             check_project_size(folder, len(project.files) + len(project.libraries) + 1, size := size + len(content))
             project.libraries.add(name=name, content=content)
     except OSError as error:

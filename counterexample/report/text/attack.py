@@ -18,7 +18,7 @@ _STOPS = {
     pb.STOP_REASON_MAX_RUNS: "until --max-runs was reached",
     pb.STOP_REASON_EXHAUSTED: "which is every input that the constraints allow",
     pb.STOP_REASON_NO_NEW_INPUTS: "until no new ones could be made",
-    pb.STOP_REASON_SATURATED: "until more had long stopped reaching anything new",
+    pb.STOP_REASON_SATURATED: "until further inputs reached nothing new",
 }
 
 

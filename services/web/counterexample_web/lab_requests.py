@@ -24,9 +24,7 @@ def repair(name: str, files: Sequence[File]) -> StartRunRequest:
     from counterexample.inputs.site_packages import libraries_for
 
     selection = Selection(next((file.content for file in files if file.name == CONFIG), None))
-    rules = selection.config.get("rule")
-    commands = [str(rule.get("command", "")) for rule in rules if isinstance(rule, dict)] if type(rules) is list else []
-    packages = libraries_for(Path(os.devnull), files, commands, selection.is_excluded)
+    packages = libraries_for(Path(os.devnull), files, selection.commands, selection.is_excluded)
     libraries = [File(name=path, content=content) for path, content in packages]
     return StartRunRequest(repair=Repair(project=Project(name=name or "project", files=files, libraries=libraries)))
 

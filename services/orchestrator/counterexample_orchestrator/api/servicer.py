@@ -102,13 +102,11 @@ class OrchestratorServicer(OrchestratorServiceServicer):
             return page
 
     def Diagnose(self, request: pb.DiagnoseRequest, context: grpc.ServicerContext) -> pb.DiagnoseResponse:
-        with as_status(context):
-            self.callers.require_operator(context)
+        with self._for_operator(context):
             return diagnose(self._store, self._backend, self._providers, live=request.live)
 
     def SetStandby(self, request: pb.SetStandbyRequest, context: grpc.ServicerContext) -> pb.SetStandbyResponse:
-        with as_status(context):
-            self.callers.require_operator(context)
+        with self._for_operator(context):
             self._is_on_standby = request.standby
             return pb.SetStandbyResponse()
 
@@ -132,8 +130,7 @@ class OrchestratorServicer(OrchestratorServiceServicer):
     def GetCalibration(
         self, request: pb.GetCalibrationRequest, context: grpc.ServicerContext
     ) -> pb.GetCalibrationResponse:
-        with as_status(context):
-            self.callers.require_operator(context)
+        with self._for_operator(context):
             return calibration(self._store, self._providers)
 
     def DeleteRun(self, request: pb.DeleteRunRequest, context: grpc.ServicerContext) -> pb.DeleteRunResponse:
@@ -141,40 +138,34 @@ class OrchestratorServicer(OrchestratorServiceServicer):
             return pb.DeleteRunResponse(run_ids=self._supervisor.delete(self._find(request.run_id, context)))
 
     def CreateToken(self, request: pb.CreateTokenRequest, context: grpc.ServicerContext) -> pb.CreateTokenResponse:
-        with as_status(context):
-            self.callers.require_operator(context)
+        with self._for_operator(context):
             self.callers.require_own_token()
             token, secret = self._store.tokens.create(request)
             return pb.CreateTokenResponse(token=token, secret=secret)
 
     def ListTokens(self, request: pb.ListTokensRequest, context: grpc.ServicerContext) -> pb.ListTokensResponse:
-        with as_status(context):
-            self.callers.require_operator(context)
+        with self._for_operator(context):
             tokens, more = self._store.tokens.page(_page_size(request.page_size), request.page_token)
             return pb.ListTokensResponse(tokens=tokens, next_page_token=more)
 
     def RevokeToken(self, request: pb.RevokeTokenRequest, context: grpc.ServicerContext) -> pb.RevokeTokenResponse:
-        with as_status(context):
-            self.callers.require_operator(context)
+        with self._for_operator(context):
             return pb.RevokeTokenResponse(token=self._store.tokens.revoke(request.token_id))
 
     def CreateSession(
         self, request: pb.CreateSessionRequest, context: grpc.ServicerContext
     ) -> pb.CreateSessionResponse:
-        with as_status(context):
-            self.callers.require_operator(context)
+        with self._for_operator(context):
             return pb.CreateSessionResponse(secret=self._store.sessions.create(request.seconds))
 
     def CheckSession(self, request: pb.CheckSessionRequest, context: grpc.ServicerContext) -> pb.CheckSessionResponse:
-        with as_status(context):
-            self.callers.require_operator(context)
+        with self._for_operator(context):
             return pb.CheckSessionResponse(is_open=self._store.sessions.is_open(request.secret))
 
     def DeleteSession(
         self, request: pb.DeleteSessionRequest, context: grpc.ServicerContext
     ) -> pb.DeleteSessionResponse:
-        with as_status(context):
-            self.callers.require_operator(context)
+        with self._for_operator(context):
             self._store.sessions.delete(request.secret)
             return pb.DeleteSessionResponse()
 
@@ -207,6 +198,12 @@ class OrchestratorServicer(OrchestratorServiceServicer):
         except AlreadyStarted as earlier:
             current_run.set(earlier.run_id)
             return earlier.run_id
+
+    @contextmanager
+    def _for_operator(self, context: grpc.ServicerContext) -> Iterator[None]:
+        with as_status(context):
+            self.callers.require_operator(context)
+            yield
 
     @contextmanager
     def _counted(self, identity: Identity) -> Iterator[None]:

@@ -1,6 +1,6 @@
 """The one door for money. A paid call is charged its worst case before it is sent, and settled afterwards.
 
-So a crash at any point leaves the books too high and never too low, and needs no recovery for the caps to hold.
+So a crash at any point leaves the ledger too high and never too low, and needs no recovery for the caps to hold.
 """
 
 import threading

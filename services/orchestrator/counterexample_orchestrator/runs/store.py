@@ -216,9 +216,8 @@ class Store:
             raise InvalidInput("the run id is empty")
         found: list[str] = []
         if re.fullmatch("[0-9a-f]{1,32}", prefix := prefix.lower()):
-            query = (
-                select(runs.c.id).where(runs.c.id.between(prefix, prefix + "f" * 32)).limit(2)
-            )  # LIKE would use no index
+            # LIKE would use no index.
+            query = select(runs.c.id).where(runs.c.id.between(prefix, prefix + "f" * 32)).limit(2)
             with transaction(self._engine) as connection:
                 found += connection.scalars(query.where(runs.c.owner == owner) if owner else query)
         if len(found) > 1:

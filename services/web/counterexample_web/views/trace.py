@@ -208,7 +208,7 @@ def _plain_row(event: Event) -> Row | None:
         case "repaired":
             return Row("Verified", tone="good") if event.repaired.verified else Row("Not verified", tone="warn")
         case "assessed" if (mutation := event.assessed.mutation).mutants:
-            return Row(f"Caught {mutation.caught} of {counted(mutation.mutants, 'planted bug')}")
+            return Row(f"Caught {mutation.caught} of {counted(mutation.mutants, 'deliberate slip')}")
         case "grew":
             return Row("Timed it at growing sizes", wording.sentence(wording.powers(event.grew.summary)))
         case "found_schedule":
