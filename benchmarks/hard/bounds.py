@@ -140,8 +140,8 @@ def _guard(bound: ast.expr, value: str) -> str:
             rows = ast.parse(f"lists(text({given[0]}, 1, {given[2]}), 1, {given[1]})", mode="eval").body
             return f"{_guard(rows, value)} and all(len({member}) == len({value}[0]) for {member} in {value})"
     structure = {"distinct": f"len(set({value})) == len({value})", "ordered": f"{value} == sorted({value})"}
-    members = f"all({_guard(bound.args[0], member)} for {member} in {value})"
-    guards = [f"{given[1]} <= len({value}) <= {given[2]}", members]
+    guarded = f"all({_guard(bound.args[0], member)} for {member} in {value})"
+    guards = [f"{given[1]} <= len({value}) <= {given[2]}", guarded]
     return " and ".join([*guards, *(structure[str(k.arg)] for k in bound.keywords if ast.literal_eval(k.value))])
 
 
