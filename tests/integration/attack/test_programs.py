@@ -122,3 +122,9 @@ def test_a_broken_interactor_is_never_the_solutions_fault(attack):
     result = attack(SEARCH.format(""), spec=HIDDEN_NUMBER, runs=6, **tool("interactor", "print(1 // 0)"))
     assert result["verdict"] == "oracle_unreliable"
     assert "ZeroDivisionError" in result["explanation"]
+
+
+def test_a_reference_that_crashes_on_most_inputs_does_not_hold_up_the_rest(attack):
+    solution, picky = "print(int(input()))", "n = int(input())\nassert n % 5 == 0\nprint(n)"
+    result = attack.survives(solution, picky, spec='input = "n"\nrequire = ["1 <= n <= 200"]')
+    assert (result["stop_reason"], result["stats"]["answers_compared"]) == ("exhausted", 40)

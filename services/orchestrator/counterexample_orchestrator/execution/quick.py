@@ -28,8 +28,6 @@ class QuickForm:
         self._usual = usual
         self._keeps_sanitizing = is_tested and bool(code.plain)
         self._owed = 0.0
-        if code.quick.build:
-            code.quick.build.begin(backend)
 
     def close(self) -> None:
         self.pool.close()

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from counterexample.errors import InvalidInput
 from counterexample_orchestrator.execution import harnessing, wire
 from counterexample_orchestrator.execution.backend import Backend, Jailing
 from counterexample_orchestrator.execution.faults import Fault
@@ -151,6 +152,15 @@ class ProgramPair:
         """A compiled program's quick form needs another build, or another JVM."""
         return any(runner.code.quick and runner.code.build for runner in self._runners)
 
+    def build_quick_forms(self) -> None:
+        forms = (runner.code.quick for runner in self._runners if isinstance(self._backend, Jailing))
+        builds = [form.build for form in forms if form and form.build]
+        for build in builds:
+            build.begin(self._backend)
+        for build in builds:
+            with suppress(InvalidInput):  # The usual form then stays in use.
+                build.program(self._backend, self._watch)
+
     def speed_up(self, passed: Sequence[Trial]) -> bool:
         """From now on the search may use each program's quick form, if that repeats its answers in these trials.
 
@@ -168,6 +178,15 @@ class ProgramPair:
             if not (answers and form.repeats(answers, self._limit)):
                 self._quick.pop(runner).close()
         return len(self._quick) == len(self._runners)
+
+    def was_costly(self, trial: Trial, *, is_large: bool) -> bool:
+        """Says whether a call ran out of something or took its process with it, as a plain program's crash does not."""
+        calls = [(self.solution, trial.actual), (None if is_large else self.oracle, trial.expected)]
+        return any(
+            isinstance(outcome, Fault) and (outcome.resource or runner.code.plain or not self._spec.calling.stdin)
+            for runner, outcome in calls
+            if runner
+        )
 
     def second_look(self, trial: Trial, *, is_large: bool) -> Trial:
         """Returns the trial with the usual forms' outcomes in place of any that a quick form gave."""

@@ -18,7 +18,6 @@ from counterexample_orchestrator.engine.programs.profiler import Profiler
 from counterexample_orchestrator.engine.programs.saturation import Progress, Saturation
 from counterexample_orchestrator.engine.programs.timing import Timing
 from counterexample_orchestrator.engine.programs.unchecked_calls import UncheckedCalls
-from counterexample_orchestrator.execution.faults import Fault
 from counterexample_orchestrator.execution.outcomes import RawOutcome, is_answer
 from counterexample_orchestrator.oracles import reference
 from counterexample_orchestrator.oracles.program_pair import Trial, gave_out
@@ -151,7 +150,7 @@ class ProgramSearch:
             if counts.runs_left <= 0:
                 return pb.STOP_REASON_MAX_RUNS
             self._speed_up(cycle)
-            if not cycle and self._context.budget.seconds_used > _SLOW_START_SECONDS:
+            if not (cycle or pair.is_slow_to_speed_up) and self._context.budget.seconds_used > _SLOW_START_SECONDS:
                 pair.spread(solution_too=False)
             self.plan.pace(is_slow=pair.is_slow_function)
             self._family = work.batch.lane.family
@@ -182,8 +181,9 @@ class ProgramSearch:
         if passed and not self._has_sped_up and (cycle or not pair.is_slow_to_speed_up):
             self._has_sped_up = True
             with self._context.budget.paused():
-                if pair.speed_up(passed[:_TRIALS_FOR_A_QUICK_FORM]):
-                    self.plan.speed_up()
+                pair.build_quick_forms()
+            if pair.speed_up(passed[:_TRIALS_FOR_A_QUICK_FORM]):
+                self.plan.speed_up()
 
     def _begin_cycle(self, cycle: int) -> _Failures:
         self._check_oracle_speaks()
@@ -278,7 +278,8 @@ class ProgramSearch:
             if odd is None:
                 break
             done += 1
-            strikes += isinstance(odd.actual, Fault) or (isinstance(odd.expected, Fault) and not lane.is_large)
+            was_costly = context.pair.was_costly(odd, is_large=lane.is_large)
+            strikes += was_costly
             failure = self._examine(odd, done - 1, lane)
             if not failure or not self._target.is_worth_it(failure):
                 continue
@@ -286,7 +287,7 @@ class ProgramSearch:
                 self._held.hold(failure, lane.family)
                 continue
             yield from self._hand_over(failure, work.requests[done:])
-            strikes += not failure.doubt and not isinstance(odd.actual, Fault)
+            strikes += not (failure.doubt or was_costly)
             results = context.pair.probe(work.requests[done:][: max(0, context.counts.runs_left)], quickly=True)
         self._end_batch(work, done, strikes)
 
