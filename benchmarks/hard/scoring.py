@@ -79,8 +79,11 @@ def _attack(
 
 
 def _is_found(bug: Bug, report: pb.Report) -> bool:
-    calls = [*report.finding.earlier_calls, report.finding.call]
-    return is_alarm(report) and all(bug.is_legal(list(map(from_message, call.args))) for call in calls)
+    return is_alarm(report) and _is_legal(bug, report.finding)
+
+
+def _is_legal(bug: Bug, finding: pb.Finding) -> bool:
+    return all(bug.is_legal(list(map(from_message, call.args))) for call in (*finding.earlier_calls, finding.call))
 
 
 def _ours(
@@ -94,6 +97,8 @@ def _ours(
             illegal += is_alarm(report) and not is_found
             times[bug.name] = report.stats.seconds if is_found else None
             outcome = "ILLEGAL INPUT" if is_alarm(report) else "MISSED"
+            if report.HasField("suspect"):
+                outcome += f", with {'a legal' if _is_legal(bug, report.suspect.finding) else 'an illegal'} suspect"
             if is_found:
                 finds[report.stats.found_by].append(bug)
                 kind = word(pb.FailureKind, report.finding.kind)

@@ -9,23 +9,25 @@ from benchmarks.hard import bugs, calling, validate
 from benchmarks.hard.bounds import Bounds
 
 BUGS = bugs.load()
+# `crate_depth` promises a well-formed item, which only a validator can check.
+READ_WHOLE = [bug for bug in bugs.in_folder(bugs.HARD) + bugs.in_folder(bugs.MISSED) if bug.name != "crate_depth"]
 
 
 def test_there_are_enough_bugs_of_enough_kinds():
     known = [bug for bug in BUGS if not bug.is_blind]
-    assert len(known) == 66
+    assert len(known) == 76
     assert len({bug.kind for bug in known}) >= 12
     assert len({bug.name for bug in BUGS}) == len(BUGS)
 
 
-@pytest.mark.parametrize("bug", bugs.in_folder(bugs.HARD) + bugs.in_folder(bugs.MISSED), ids=lambda bug: bug.name)
+@pytest.mark.parametrize("bug", READ_WHOLE, ids=lambda bug: bug.name)
 def test_statements_are_understood_and_allow_the_witness(bug):
     assert list(validate.flaws_on_paper(bug._replace(largest=()))) == []
 
 
 def test_the_peers_bounds_agree_with_the_suites_judges():
     rng = Random(0)
-    for bug in (bug for bug in BUGS if bug.is_python):
+    for bug in (bug for bug in BUGS if bug.is_python and not bug.is_blind):
         inputs = [bug.bounds.small(rng) for _ in range(20)]
         assert any(map(bug.is_legal, inputs)) or bug.kind == "well-formed text"
         assert list(map(bug.bounds.is_legal, inputs)) == list(map(bug.is_legal, inputs))

@@ -2,12 +2,11 @@ class FerryLine:
     def __init__(self):
         self.cars = []
 
-    def join(self, car):
-        if car not in self.cars:
-            self.cars.append(car)
+    def arrive(self, plate):
+        self.cars.append(plate)
 
     def board(self):
-        return self.cars.pop(0) if self.cars else -1
+        return self.cars.pop(0)
 
-    def ahead(self, car):
-        return self.cars.index(car) if car in self.cars else -1
+    def peek(self, place):
+        return self.cars[place]

@@ -1,25 +1,21 @@
 class FerryLine:
     def __init__(self):
-        self.cars = []
-        self.place = {}
+        self.buf = [0] * 128
         self.head = 0
+        self.size = 0
 
-    def join(self, car):
-        if car not in self.place:
-            self.place[car] = len(self.cars)
-            self.cars.append(car)
+    def arrive(self, plate):
+        if self.size == len(self.buf):
+            self.buf = self.buf[self.head:] + self.buf[:self.head] + [0] * self.size
+            self.head = 0
+        self.buf[(self.head + self.size) % len(self.buf)] = plate
+        self.size += 1
 
     def board(self):
-        if self.head == len(self.cars):
-            return -1
-        car = self.cars[self.head]
-        del self.place[car]
-        self.head += 1
-        if self.head > 100 and self.head * 2 > len(self.cars):
-            self.cars = self.cars[self.head:]
-            self.place = {c: i for i, c in enumerate(self.cars)}
-            self.head = 0
-        return car
+        plate = self.buf[self.head]
+        self.head = (self.head + 1) % len(self.buf)
+        self.size -= 1
+        return plate
 
-    def ahead(self, car):
-        return self.place[car] - self.head if car in self.place else -1
+    def peek(self, place):
+        return self.buf[(self.head + place) % len(self.buf)]

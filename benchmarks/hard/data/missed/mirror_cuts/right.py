@@ -7,6 +7,6 @@ def mirror_cuts(ribbon):
         forward = (forward * base + ord(letter)) % mod
         backward = (backward + power * ord(letter)) % mod
         power = power * base % mod
-        if forward == backward and ribbon.startswith(mirror[-i - 1:]):
+        if forward == backward and ribbon.startswith(mirror[-i - 1 :]):
             count += 1
     return count

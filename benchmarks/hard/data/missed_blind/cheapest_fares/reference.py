@@ -1,0 +1,2 @@
+def cheapest_fares(fares, k):
+    return sum(sorted(fares)[:k])
