@@ -404,3 +404,18 @@ def test_an_interactive_program_is_not_taken_for_its_helper_function():
 def test_a_kind_of_input_that_is_not_known_leaves_its_sentence_unread(kind, is_unread):
     statement = f"You are given {kind} sequence A.\n" + atcoder("1 <= N <= 9", LIST, ("2\n1 2", "1"))
     assert bool(program_spec(statement).statement.unread) == is_unread
+
+
+@pytest.mark.parametrize(
+    ("task", "is_open"),
+    [
+        ("If some M works, print such an M.", True),
+        ("Find a pair (A, B) that satisfies A + B = N.", True),
+        ("Construct a tour of length N.", True),
+        ("Find a pair (A, B) that satisfies A + B = N. It is unique.", False),
+        ("Print a line with N.", False),
+    ],
+)
+def test_a_task_that_asks_for_a_thing_with_a_property_allows_any(task, is_open):
+    spec = program_spec(f"{task}\n" + atcoder("1 <= N <= 9", "N", ("3", "1")))
+    assert bool(spec.statement.freedom.several_answers) == is_open

@@ -21,6 +21,8 @@ def freedom(statement: str, shown: Sequence[Value] = ()) -> Freedom:
 
     any_order = first("any_order")
     several = first("several_answers") or ("" if any_order else first("another_answer", explanations=True))
+    if any(sentence.part == "output" for sentence in found) and not (several or any_order or first("singled_out")):
+        several = first("indefinite_answer")
     is_ordered = re.search(r"(?i)\border|sort|lexicograph|creasing|scending", statement)
     guess = first("order_hints") or ("" if is_ordered else first("enumerations"))
     return Freedom(any_order, several, "" if any_order else guess)
