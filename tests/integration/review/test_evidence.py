@@ -142,6 +142,18 @@ def test_a_skip_is_no_pass_until_that_version_is_accepted(client, files):
     assert review(client, files, accept=[reviewed.functions["wipe"].accept]).json["verdict"] == "survived"
 
 
+@pytest.mark.parametrize(
+    ("path", "source", "verdict"),
+    [
+        ("job.py", "print(1 / «1→0»)", "inconclusive"),
+        ("job.js", "if (process.argv[2]) console.log(«1→2»);", "inconclusive"),
+        ("job.py", "'«Old→New» words.'\nVERSION = «1→2»\nprint(1)", "survived"),
+    ],
+)
+def test_changed_code_outside_any_function_is_no_pass(client, path, source, verdict):
+    assert review(client, {path: source}).json["verdict"] == verdict
+
+
 def test_a_change_in_a_language_that_is_not_read_is_no_pass(client):
     files = {"cart/total.go": "func Total() int { return «1→2» }", "README.md": "«Old→New»"}
     report = review(client, files).report

@@ -85,6 +85,19 @@ class Change:
         unique = {subject.key: subject for subject in (*left_behind, *affected, *found)}
         return sorted(unique.values(), key=lambda subject: (subject.new.path, subject.new.line))
 
+    def scripts(self, subjects: Sequence[ChangedFunction]) -> dict[str, str]:
+        """Returns, by path, the changed code outside any function that no call will run or depend on."""
+        loaded = {definition.path for subject in subjects for definition in (subject.new, subject.cause) if definition}
+        found = {}
+        for path in self._paths:
+            old, new = self._versions(path)
+            # A build script's version changes with every release.
+            if path not in loaded and path not in self.unreadable and not path.endswith("setup.py"):
+                before = old.script(path) if isinstance(_outline(old, path), Outline) else set()
+                if new.script(path) - before:
+                    found[path] = f"{path} changes only code outside its functions, which a review does not run"
+        return found
+
     def users_of(self, changed: Definition, path: str = "") -> Iterator[ChangedFunction]:
         """Returns the unchanged functions that name the definition, or name a value that is made from it."""
         if not (outlines := self._outlines(path or changed.path)):

@@ -112,9 +112,14 @@ class ReviewJob:
         return Allowance(terms.max_runs or _INPUTS, seconds, self.request.seed)
 
     def _omissions(self, change: Change, touched: list[ChangedFunction], subjects: list[ChangedFunction]) -> list[str]:
+        unrun = {
+            path: f"{reason}; `accept` it, or list it under `skip`"
+            for path, reason in (change.scripts(touched) | self._in_other_languages()).items()
+            if not any(entry.has_file(path) for entry in self.config.accept)
+        }
         unread = [
             reason
-            for path, reason in (change.unreadable | self._in_other_languages()).items()
+            for path, reason in (change.unreadable | unrun).items()
             if not self.config.skip.has_file(path) and (not self.only or self.only.may_be_in(path))
         ]
         if touched and not subjects:
@@ -122,12 +127,10 @@ class ReviewJob:
         return unread
 
     def _in_other_languages(self) -> dict[str, str]:
-        """Returns, by path, why a changed source was not read."""
         return {
-            path: f"{path} is in a language that a review does not read; `accept` it, or list it under `skip`"
+            path: f"{path} is in a language that a review does not read"
             for path in self._paths()
             if path.endswith(UNREVIEWED_ENDINGS) and path in self.new_files and not is_test(path)
-            if not any(entry.has_file(path) for entry in self.config.accept)
         }
 
     def _ending(self, reports: FunctionReports, omissions: list[str], reporter: Reporter) -> RunEnded:

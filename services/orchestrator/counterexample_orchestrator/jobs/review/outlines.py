@@ -140,6 +140,10 @@ class Version(ABC):
         """Returns what is declared at any depth of the file."""
 
     @abstractmethod
+    def script(self, path: str) -> set[str]:
+        """Returns the code of the statements that stand outside any function, and do more than define a name."""
+
+    @abstractmethod
     def statements(self, definition: Definition) -> list[Statement]:
         """Returns the statements of a function's body, in order."""
 

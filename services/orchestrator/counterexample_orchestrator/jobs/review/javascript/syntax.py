@@ -70,6 +70,15 @@ def definitions(path: str, root: Node) -> Iterator[Definition]:
             yield from _exported(path, node.child_by_field_name("value"))
 
 
+def script(root: Node) -> Iterator[str]:
+    for node in parts(root):
+        is_call = node.type == "expression_statement" and parts(node)[0].type in ("call_expression", "await_expression")
+        if is_call and (bodies := list(_run_at_once(parts(node)[0]))):
+            yield from (code for body in bodies for code in script(body))
+        elif is_call or re.fullmatch(r"(?:if|for|for_in|while|do|switch|try|throw)_statement", node.type):
+            yield _code_of(node)
+
+
 def _run_at_once(node: Node, is_called: bool = False) -> Iterator[Node]:
     """Yields the bodies of the functions that enclose a whole script, as in `(function () {…})()` and UMD."""
     body = node.child_by_field_name("body")

@@ -74,6 +74,9 @@ class ScriptVersion(Version):
     def _declared(self, path: str) -> Declared:
         return syntax.declared_in(self._tree(path)[1])
 
+    def script(self, path: str) -> set[str]:
+        return set(syntax.script(self._tree(path)[1]))
+
     def statements(self, definition: Definition) -> list[Statement]:
         return syntax.statements(definition.node)
 

@@ -55,6 +55,14 @@ def definitions(path: str, lines: Sequence[str], body: Sequence[ast.stmt], owner
                 yield Definition(path, prefix + name, text, partial(_code_of, code), line=first)
 
 
+def script(body: Sequence[ast.stmt]) -> Iterator[str]:
+    for node in body:
+        if isinstance(node, ast.Expr | ast.For | ast.While | ast.Raise | ast.Assert) and _runs(node):
+            yield _code_of(node)
+        elif not isinstance(node, Function):
+            yield from script([inner for name in _BLOCKS for inner in getattr(node, name, ())])
+
+
 def _bound_by(node: ast.stmt) -> Iterator[tuple[str, ast.stmt]]:
     match node:
         case ast.Import(names):

@@ -48,6 +48,9 @@ class PythonVersion(Version):
     def _declared(self, path: str) -> Declared:
         return Declared(frozenset(node.name for node in ast.walk(self._tree(path)) if isinstance(node, ast.ClassDef)))
 
+    def script(self, path: str) -> set[str]:
+        return set(definitions.script(self._tree(path).body))
+
     def statements(self, definition: Definition) -> list[Statement]:
         return list(definitions.statements(definition.node.body))
 
