@@ -1,11 +1,12 @@
 """The calls that mutants are made from, grouped by the lines that they ran.
 
-Each line is as likely as any other, so one that few inputs reach gets as many mutants as the rest.
+A line that few calls reach gets more mutants than one that all do.
 """
 
 from collections import Counter, deque
 from collections.abc import Collection, Iterator
 from itertools import islice
+from math import sqrt
 from random import Random
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ _ACTIVE_SWEEPS = 5
 _STEPS_FOR_A_CHARACTER, _MOST_NAMED = 20, 6
 # A changed line gets this many times the mutants of a line that only leads to it.
 _CHANGED_WEIGHT = 3
+# A text that few calls hold is no sign of a rare path, so its group counts as having at least so many.
+_FEW = 20
 
 
 class Candidate(NamedTuple):
@@ -82,8 +85,12 @@ class Parents:
 
     def mutants(self) -> Iterator[Candidate]:
         rng, groups = self._rng, [*self._groups.values(), self._elsewhere]
-        weights = [_CHANGED_WEIGHT if key in self._changed else 1 for key in self._groups]
-        weights.append(1 if not self._groups or any(span not in self._groups for span in self._changed) else 0)
+        weights = [
+            (_CHANGED_WEIGHT if key in self._changed else 1) / sqrt(max(len(group), _FEW * isinstance(key, str)))
+            for key, group in self._groups.items()
+        ]
+        has_unrun_lines = any(span not in self._groups for span in self._changed)
+        weights.append(min(weights, default=1) if has_unrun_lines or not weights else 0)
         while True:
             rivals = rng.choices(rng.choices(groups, weights)[0], k=rng.choice((1, 2, 4)))
             parent = min(rivals, key=lambda rival: rival.cost)
