@@ -68,6 +68,8 @@ MESSAGE = (
 TOUR = ("The towns are numbered from 1 to N. Find a long route.", *ROUTE[1:])
 PRIMES = ("Split N.", "N", "The first line holds one integer k - maximum possible number of parts.", ("5", "2\n2 3"))
 SHARED = ("Find one longest string that is a subsequence of both s and t.", "s\nt", "Print it.", ("axb\nab", "ab"))
+DOTTED = ("Draw it.", "N", "If you cannot, print -1. Else print rows like these:\n\n...\n", ("2", "..\n.."))
+CHANGED = ("Change the list.", LIST, "If you cannot, print -1. Else print:\n\nA_1 ... A_N\n", ("2\n4 5", "5 4"))
 SQUARE = "4 4\n1 2\n2 4\n1 3\n3 4"
 
 
@@ -97,6 +99,8 @@ SQUARE = "4 4\n1 2\n2 4\n1 3\n3 4"
         (EITHER, "2\n9 2", "1 3", "1 2", OPEN),
         (PAINTING, "3", "###\n..\n###", "###\n...\n###", WRONG),
         (PAINTING, "3", "# # #\n.#.\n###", "###\n...\n###", OPEN),
+        (CHANGED, "2\n1 2", "-1", "2 1", WRONG),
+        (DOTTED, "3", "-1", "...", WRONG),
         (LABELLED, "4", "1\nab", "ab\n1", WRONG),
         (LABELLED, "4", "7\n2", "ab\n1", OPEN),
         (ROUTE, SQUARE, "3\n1 3 4", "3\n1 2 4", RIGHT),

@@ -65,11 +65,16 @@ def _size(part: Line | Repeat) -> str:
 
 def _fitted(picture: Block, given: Block) -> Block:
     """Its lists get names that the input does not use, and a last one whose length is not known takes the rest."""
+    if not picture:  # It was only dots.
+        raise drawn_formats.NotDrawn
     taken = {variable.name for variable in layout.all_variables(given)}
     *parts, last = (
         part._replace(name=f"printed_{part.name}") if isinstance(part, Repeat) and not part.only_field else part
         for part in picture
     )
+    names = [variable.name for variable in layout.variables((*given, *parts, last))]
+    if len(set(names)) < len(names):  # One name cannot stand for two values.
+        raise drawn_formats.NotDrawn
     known = taken | {variable.name for variable in layout.all_variables(picture)}
     if isinstance(last, Line) and not set(language.names_in(_size(last))) <= known:
         last = last._replace(fields=(*last.fields[:-1], last.fields[-1]._replace(size=ANY)))
