@@ -1,5 +1,6 @@
 """The commands, and how each outcome becomes an exit code."""
 
+import re
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -39,16 +40,23 @@ from counterexample.report.terminal import Terminal
 _BAD_INPUT, _INCONCLUSIVE = 2, 3
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+def _add(command: Callable[..., object]) -> None:
+    """The list of commands gives the whole first sentence of its help, which Typer would cut short."""
+    app.command(short_help=re.split(r"(?<=\.)\s", command.__doc__ or "")[0])(command)
+
+
 for command in (
     *(attack.attack, interleave.interleave, scaffold.scaffold, repair.repair, verify.verify, review.review),
     *(problem.problem, package.package),
     *(resume.resume, runs.runs, show.show, cancel.cancel, delete.delete),
     *(setup.setup, doctor.doctor, calibrate.calibrate, serve.serve, sandbox.sandbox),
 ):
-    app.command()(command)
+    _add(command)
 app.add_typer(tokens.app, name="token")
 app.add_typer(deploy.app, name="deploy")
-app.command()(mcp.mcp)
+_add(mcp.mcp)
 app.add_typer(github.app, name="github")
 
 

@@ -40,9 +40,9 @@ def headline(event: Event) -> str:
         case "evaluated":
             results = event.evaluated.results
             others = [rule.rule_id for rule in view.not_passed(results)]
-            rest = f"; not {', '.join(others[:_MOST_NAMED])}{', …' * (len(others) > _MOST_NAMED)}" if others else ""
+            named = ", ".join(others[:_MOST_NAMED]) + ", …" * (len(others) > _MOST_NAMED)
             fresh = " with fresh seeds" * event.evaluated.final
-            return f"{view.score(results)} rules pass{fresh}{rest}"
+            return f"{view.score(results)} rules pass{fresh}" + (named and f", all but {named}")
     return ""
 
 
@@ -67,7 +67,7 @@ def _aside(event: Event) -> str:
         case "counterexample_repair_dispatch":
             told = event.counterexample_repair_dispatch
             failed = f"{told.failed_rule.rule_id} fails on {told.failed_rule.minimal_sample[:200]}".removesuffix(" on ")
-            return f"dispatch {told.attempt_number}: {failed}; {len(told.passing_rules_locked)} locked"
+            return f"attempt {told.attempt_number} begins: {failed}; {len(told.passing_rules_locked)} must keep passing"
         case "ended":
             ended = event.ended
             return f"ended: {word(report_pb2.Verdict, ended.verdict) or word(report_pb2.RunState, ended.state)}"

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from counterexample_orchestrator.search.corruptions import corruptions
 from tests.support.attacks import source_file
+from tests.support.in_process import attack
 from tests.support.models import Raw, code, generators, reading
 
 PROBLEM = """
@@ -83,7 +84,7 @@ def test_every_answer_has_corruptions_of_its_own_type(answer):
 @pytest.mark.parametrize(
     ("reference", "problem"), [(LAST, PROBLEM), (f"SEVERAL_ANSWERS = True\n{LAST}", UNFLAGGED)], ids=["said", "marked"]
 )
-def test_with_no_model_several_answers_need_the_users_checker(attack, reference, problem):
+def test_with_no_model_several_answers_need_the_users_checker(reference, problem):
     assert "--checker" in attack(FIRST, reference, problem, runs=100)["explanation"]
     checker = source_file("check", "def check(a, at): return a[at] == max(a)")
     attack.survives(FIRST, reference, problem, runs=100, checker=checker)

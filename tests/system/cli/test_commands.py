@@ -85,6 +85,11 @@ def test_bad_input_is_one_message_and_exit_2(served, arguments, cause):
     assert cause in message
 
 
+def test_the_list_of_commands_cuts_no_description_short(cli):
+    listed = cli("--help").stdout.partition("Commands:")[2]
+    assert ("review" in listed, "..." in listed) == (True, False)
+
+
 def test_files_beside_the_solution_are_never_imported(cli):
     for name in ("random", "json", "grpc"):
         (cli.folder / f"{name}.py").write_text("raise SystemExit('imported')")

@@ -38,7 +38,7 @@ def test_the_mesh_fails_only_for_its_seam_and_is_repaired_by_replay(cli):
     mesh = shutil.copytree(ROOT / "examples" / "mesh", cli.folder / "mesh")
     (mesh / "src/mesh.py").chmod(0o754)
     done = cli("repair", "mesh", "--replay", "mesh/replies.json", "--apply", "--max-runs", "100")
-    assert (done.returncode, "14 of 15 rules pass; not watertight" in done.stderr) == (0, True)
+    assert (done.returncode, "14 of 15 rules pass, all but watertight" in done.stderr) == (0, True)
     assert ("REPLAY" in done.stdout, "has changed" in done.stdout) == (True, False)
     assert (mesh / "src/mesh.py").read_text() != (ROOT / "examples/mesh/src/mesh.py").read_text()
     assert ((mesh / "src/mesh.py").stat().st_mode & 0o777, cli.json("calibrate")["measured"]) == (0o754, [])
@@ -83,7 +83,9 @@ def test_after_kill_9_a_run_resumes_without_repeating_a_call_and_tells_its_story
     call = next(event for event in events if event["event"] == "model_called")
     assert (call["reply"], call["prompt"]["request"] in model.requests[0].text) == (DOUBLE, True)
     story = cli("show", result["run"]).stdout.partition("Story")[2]
-    assert all(line in story for line in ("dispatch 1: doubles fails on doubles(0)", "live repairs", "+    return -n"))
+    assert all(
+        line in story for line in ("attempt 1 begins: doubles fails on doubles(0)", "live repairs", "+    return -n")
+    )
     git_apply(cli.folder, cli("show", result["run"], "--patch").stdout)
     assert "return -n" in (cli.folder / "src/ops.py").read_text()
 
