@@ -135,3 +135,15 @@ def test_another_class_of_error_is_a_finding_where_the_change_names_it(reviewed)
 
 def test_a_plugin_is_installed_again_though_the_test_needs_a_set_up_file_and_a_build(client):
     assert review(client, SCRIPTS).told("default")[0] == "clock_.use(noon); new Time(12).isLate()"
+
+
+def test_a_new_helper_is_not_blamed_for_a_crash_that_its_caller_always_had(client):
+    source = """
+        «→def _share(total, people):
+            return total // people»
+
+        def split(total, people):
+            return «total // people→_share(total, people)»
+    """
+    files = {"bills.py": source, "test_bills.py": "import bills\ndef test_split(): bills.split(6, 2)"}
+    assert review(client, files).json["verdict"] == "survived"

@@ -63,7 +63,9 @@ class NewCodeReview:
         returns, tests = direct.returns if direct else NEVER, routes.tests_text(subject)
         if recorded := routes.recorded(subject, is_against_old_version=False):
             with suppress(Skipped):
-                pair = own_checks.own_checks(recorded, returns, tests, is_recorded=True)
+                pair = own_checks.own_checks(
+                    recorded, returns, tests, is_recorded=True, before=routes.as_it_was(recorded)
+                )
                 self._searcher.search(recorded, own_checks.LABEL, pair=pair, part=0.5)
         if direct and not (
             self._reports.has_finding(subject) or direct.calling.is_guessed or routes.is_private(subject)

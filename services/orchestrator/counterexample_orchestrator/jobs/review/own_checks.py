@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import dropwhile
 
 from counterexample_orchestrator.jobs.review.calling import Texts
-from counterexample_orchestrator.jobs.review.function_pair import CallResults, FunctionPair, Marks, take_marks
-from counterexample_orchestrator.jobs.review.jails import CallLimits, Result
+from counterexample_orchestrator.jobs.review.function_pair import Callee, CallResults, FunctionPair, Marks, take_marks
+from counterexample_orchestrator.jobs.review.jails import CallLimits, NotLoaded, Result
 from counterexample_orchestrator.jobs.review.outlines import Definition, words_in
 from counterexample_orchestrator.jobs.review.preparing import Prepared
 from counterexample_orchestrator.jobs.review.results import Described, Outcome
@@ -36,6 +37,8 @@ class OwnChecks(FunctionPair):
     # The docstring or a test names these, so the function is meant to raise them.
     expected_errors: set[str]
     is_recorded: bool
+    # This is the project as it was. A caller that crashed there too owes nothing to the new function.
+    before: Callee | None = None
 
     def run(
         self,
@@ -48,7 +51,21 @@ class OwnChecks(FunctionPair):
         whole = self.definition.path, self.definition.first, self.definition.last
         marked = limits._replace(spans=[*limits.spans, whole, *self.assertions])
         results = self.submit(self.function, inputs, marked, in_second_jail=in_second_jail)()
-        return [self._checked(texts, result, len(limits.spans)) for texts, result in zip(inputs, results, strict=False)]
+        trials = [
+            self._checked(texts, result, len(limits.spans)) for texts, result in zip(inputs, results, strict=False)
+        ]
+        as_before = self._crashed_before(
+            [trial for trial in trials if trial.expected[0][0] != trial.actual[0][0]], limits
+        )
+        return [trial._replace(expected=trial.actual) if trial.texts in as_before else trial for trial in trials]
+
+    def _crashed_before(self, crashes: Sequence[CallResults], limits: CallLimits) -> set[Texts]:
+        with suppress(NotLoaded):
+            if self.before and crashes:
+                earlier = self.submit(self.before, [trial.texts for trial in crashes], limits._replace(spans=()))()
+                pairs = zip(crashes, earlier, strict=False)
+                return {now.texts for now, old in pairs if _error_of(old) == _error_of(now.actual) != ((), "")}
+        return set()
 
     def _checked(self, texts: Texts, result: Result, whole_at: int) -> CallResults:
         marks, outcome, due = take_marks(result), Outcome.read(result[0]), ""
@@ -72,7 +89,15 @@ class OwnChecks(FunctionPair):
         return not _SLIPS.isdisjoint(outcome.kinds) or (self.is_recorded and is_crash)
 
 
-def own_checks(prepared: Prepared, returns: Description, tests: str, *, is_recorded: bool) -> OwnChecks:
+def _error_of(result: Result) -> tuple[tuple[str, ...], str]:
+    """Only the start of the message counts, since its end may say where the stack ran out."""
+    outcome = Outcome.read(result[0])
+    return outcome.kinds, outcome.message[:30]
+
+
+def own_checks(
+    prepared: Prepared, returns: Description, tests: str, *, is_recorded: bool, before: Callee | None = None
+) -> OwnChecks:
     new, function = prepared.subject.new, prepared.function()
     # An assertion that comes before all else refuses an input, and promises nothing.
     statements = dropwhile(lambda statement: " Assert " in statement.code[:14], prepared.copy.version.statements(new))
@@ -86,6 +111,7 @@ def own_checks(prepared: Prepared, returns: Description, tests: str, *, is_recor
         assertions=[(new.path, one.first, one.last) for one in statements if " Assert " in one.code[:18]],
         expected_errors=words_in(f"{new.documentation} {tests}") - {"AssertionError"},
         is_recorded=is_recorded,
+        before=before,
     )
 
 

@@ -127,6 +127,11 @@ class Routes:
         search, calling = partial(RecordedSearch, material, aim), RecordedCalling(language, observers)
         return Prepared(subject, subject.new, calling, search, imports, _NO_FORM, copy, callee, tolerance)
 
+    def as_it_was(self, recorded: Prepared) -> Callee:
+        """Returns the old project as a callee for these recorded calls."""
+        copy = self._old.of(recorded.entry.path)
+        return Callee(copy.jail, copy.second_jail, target_of(recorded.entry, copy, recorded.imports), _NO_FORM)
+
     def share_a_caller(self, one: ChangedFunction, other: ChangedFunction) -> bool:
         ones, others = ({caller for caller, _ in self._callers[subject.key]} for subject in (one, other))
         return not ones.isdisjoint(others)
