@@ -1,5 +1,8 @@
 """Limits hold in every tier. Each program here would stop by itself, and end well, if its limit did not."""
 
+import os
+import subprocess
+import sys
 from contextlib import suppress
 
 import psutil
@@ -93,7 +96,13 @@ def test_children_and_the_folders_end_with_the_run(any_tier):
     child = any_tier.output(LINGERS + "import tempfile; tempfile.mkstemp(); print(child.pid)")
     assert not psutil.pid_exists(int(child))
     assert not any_tier.run_folders()
-    eventually(lambda: not list(any_tier.folder.glob("*/*.tmp/*")))
+    eventually(lambda: not any(files for folder, _, files in os.walk(any_tier.folder) if folder.endswith(".tmp")))
+
+
+def test_a_large_server_does_not_raise_the_memory_that_a_short_run_may_take():
+    launcher = "from counterexample_sandbox.jail.usage import own_peak_bytes; print(own_peak_bytes())"
+    server = f"import subprocess, sys; held = b'x' * (200 << 20); subprocess.run([sys.executable, '-c', {launcher!r}])"
+    assert MIB < int(subprocess.check_output([sys.executable, "-c", server])) < 100 * MIB
 
 
 def test_cleaning_up_follows_no_link_and_passes_any_depth(any_tier, tmp_path):

@@ -1,12 +1,16 @@
 """What a process group is using right now."""
 
 import os
+import resource
 import stat
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from counterexample_sandbox.jail import layers
+
+MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
 
 # A named semaphore is a tiny file that is mapped and deleted, and one pool of processes has several.
 _FREE_SEMAPHORES = 64
@@ -135,6 +139,12 @@ class Meter:
         thread = next((name for name in os.listdir(f"/proc/{pid}/task") if name != str(pid)), pid)
         with open(f"/proc/{pid}/task/{thread}/statm", "rb") as file:
             return file.read().split()[1]
+
+
+def own_peak_bytes() -> int:
+    """On Linux, `ru_maxrss` starts from the peak of whatever started this process, so /proc is asked first."""
+    in_proc = _bytes_in("/proc/self/status", b"VmHWM:")
+    return in_proc or resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * MAXRSS_BYTES
 
 
 def _bytes_in(path: str, *rows: bytes) -> int:

@@ -1,15 +1,13 @@
 """One run as the launcher sees it: its limits, its killing and its reaping."""
 
 import os
-import resource
 import signal
-import sys
 import time
 from contextlib import suppress
 
 from counterexample_sandbox.jail import folders, uids
 from counterexample_sandbox.jail.messages import Ending, EndReason, Limits
-from counterexample_sandbox.jail.usage import Meter, Usage
+from counterexample_sandbox.jail.usage import MAXRSS_BYTES, Meter, Usage, own_peak_bytes
 
 _DISK_POLL_SECONDS = 0.1
 # Counting a large project ten times a second would take a core, and keep the launcher from all other runs.
@@ -18,7 +16,6 @@ _MOST_TIMES_HIDDEN = 5
 _IDLE_POLL_SECONDS = 0.05
 # However busy the machine, a run ends after this many times its limit on the wall clock.
 _MOST_STRETCH = 30
-_MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
 
 
 class Watchdog:
@@ -104,7 +101,7 @@ class Watchdog:
                 if pid == 0:
                     break
                 self._reaped_cpu += used.ru_utime + used.ru_stime
-                self._peak_memory = max(self._peak_memory, used.ru_maxrss * _MAXRSS_BYTES)
+                self._peak_memory = max(self._peak_memory, used.ru_maxrss * MAXRSS_BYTES)
                 if pid == self.group:
                     self._status, self._wall_seconds = status, time.monotonic() - self._started
         if self._status is None or signal_group(self.group, signal.SIGKILL):
@@ -125,8 +122,7 @@ class Watchdog:
         if cpu_seconds > self._limits.cpu_seconds:
             return "cpu_limit"
         # A run's peak counts the copy of the launcher that it began as.
-        floor = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _MAXRSS_BYTES
-        if self._peak_memory > max(self._limits.memory_bytes + self._mapped_files, floor):
+        if self._peak_memory > self._limits.memory_bytes + self._mapped_files and self._peak_memory > own_peak_bytes():
             return "memory_limit"
         if fatal_signal == signal.SIGXFSZ or self._bytes_used() > self._limits.disk_bytes:
             return "disk_limit"

@@ -26,8 +26,9 @@ else:
 REQUESTS, REPLIES = 3, 4
 KEPT = 6000  # of each end of stderr
 TICK_SECONDS, LONGEST_EXCUSE = 0.01, 3
-# A host is compared with a real process on these of its runs, counted apart for each exit status.
-AUDITED = (3, 1024)
+# A host is compared with a real process on these of its runs, counted apart for each exit status. The second is the
+# first that could see what another left behind.
+AUDITED = (2, 1024)
 SPACES = bytes.maketrans(b"\t\r\v\f", b"    ")
 DYING = (b"ERROR: AddressSanitizer", b": runtime error: ")
 
