@@ -48,7 +48,7 @@ def review(
     no_fix: Annotated[bool, typer.Option("--no-fix", help="Have no model repair a function.")] = False,
     seed: options.Seed = 0,
     max_seconds: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="For all the searches. Default: 2 a function, at least 10.")
+        float | None, typer.Option(metavar="SECONDS", help="For all the searches. Default: 2 a function, at least 15.")
     ] = None,
     max_runs: Annotated[
         int | None, typer.Option(min=1, max=2**63, metavar="N", help="Inputs for each function. Default: 10,000.")

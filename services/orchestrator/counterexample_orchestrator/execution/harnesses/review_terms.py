@@ -200,7 +200,8 @@ class Writer:
                     if type(key) in (int, str)
                 ]
             else:
-                slots = (name for base in type(value).__mro__ for name in vars(base).get("__slots__", ()))
+                members = (member for base in type(value).__mro__ for member in vars(base).values())
+                slots = (member.__name__ for member in members if inspect.ismemberdescriptor(member))
                 names = (name for name in (*getattr(value, "__dict__", ()), *slots) if not name.startswith("_"))
                 steps = [(getattr(value, name, None), ["attribute", name, [way], [""]]) for name in names]
             pending += [step for step in steps if type(step[0]) in (list, tuple, dict) or is_projects(step[0])]

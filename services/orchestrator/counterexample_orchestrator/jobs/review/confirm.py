@@ -10,6 +10,7 @@ from counterexample_orchestrator.jobs.review.calling import Texts
 from counterexample_orchestrator.jobs.review.function_pair import CallResults, Difference, FunctionPair
 from counterexample_orchestrator.jobs.review.jails import CallLimits
 from counterexample_orchestrator.jobs.review.results import EFFECTS, Outcome
+from counterexample_orchestrator.jobs.review.returned_patterns import match_alike
 from counterexample_orchestrator.runs.clock import Stopwatch
 from counterexample_orchestrator.search import order
 from counterexample_orchestrator.search.shrinking.shrinker import FIRST_BATCH, shrink
@@ -150,7 +151,7 @@ class FunctionTarget:
         found = self._pair.difference(last)
         if not found or found.signature != like.signature:
             return None
-        is_upheld = self._upholds(last)
+        is_upheld = self._upholds(last) and not match_alike(self._pair, last.texts, found, CallLimits(LIMIT))
         self._was_overruled |= not is_upheld
         return last if is_upheld else None
 

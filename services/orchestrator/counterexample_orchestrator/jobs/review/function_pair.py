@@ -72,10 +72,10 @@ class FunctionPair:
     def submit(
         self, callee: Callee, inputs: Sequence[Texts], limits: CallLimits, *, in_second_jail: bool = False
     ) -> Callable[[], list[Result]]:
-        scripts = [(*self._script(callee, texts), *self.observed(texts)) for texts in inputs]
+        scripts = [(*self.script(callee, texts), *self.observed(texts)) for texts in inputs]
         return (callee.second_jail if in_second_jail else callee.jail).call(callee.target, scripts, limits)
 
-    def _script(self, callee: Callee, texts: Texts) -> tuple[str, str]:
+    def script(self, callee: Callee, texts: Texts) -> tuple[str, str]:
         lines, call = self.calling.script(texts, callee.form)
         is_python = self.calling.language == "python"
         if callee.validator:

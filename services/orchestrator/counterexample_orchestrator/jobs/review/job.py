@@ -31,7 +31,7 @@ from counterexample_orchestrator.runs.run import Run
 MOST_FUNCTIONS = 1000
 
 _INPUTS, _ATTEMPTS = 10_000, 2
-_SECONDS_EACH, _MOST_SECONDS = 2, 600
+_FEWEST_SECONDS, _SECONDS_EACH, _MOST_SECONDS = 15, 2, 600
 _NO_MODEL = "To attack new functions against their docstrings, set NEBIUS_API_KEY or COUNTEREXAMPLE_MODEL_URL."
 
 
@@ -108,7 +108,8 @@ class ReviewJob:
     def _allowance(self, functions: int) -> Allowance:
         terms, seconds = self.request.budget, self.budget.max_seconds
         if not terms.HasField("max_seconds"):
-            seconds = max(seconds, min(_SECONDS_EACH * functions, _MOST_SECONDS) * self.backend.slowness)
+            wanted = min(max(_FEWEST_SECONDS, _SECONDS_EACH * functions), _MOST_SECONDS)
+            seconds = max(seconds, wanted * self.backend.slowness)
         return Allowance(terms.max_runs or _INPUTS, seconds, self.request.seed)
 
     def _omissions(self, change: Change, touched: list[ChangedFunction], subjects: list[ChangedFunction]) -> list[str]:

@@ -19,7 +19,7 @@ from counterexample_orchestrator.jobs.review.coverage import Span
 from counterexample_orchestrator.jobs.review.function_pair import Callee
 from counterexample_orchestrator.jobs.review.outlines import Caller, Definition, Version
 from counterexample_orchestrator.jobs.review.preparing import Prepared, prepare, target_of
-from counterexample_orchestrator.jobs.review.recorded import aiming, terms, unmade_calls
+from counterexample_orchestrator.jobs.review.recorded import aiming, targeted, terms, unmade_calls
 from counterexample_orchestrator.jobs.review.recorded.corpus import Material
 from counterexample_orchestrator.jobs.review.recorded.recording import Recording, record
 from counterexample_orchestrator.jobs.review.recorded.search import Aim, RecordedSearch
@@ -114,6 +114,7 @@ class Routes:
         used = names_used([scenario.text for scenario in (*seeds, *material.others)] + [*chain(*observers.values())])
         known = {**(unmade_calls.IMPORTS if language == "python" else {}), **recording.imports}
         imports = {name: place for name, place in known.items() if name in used}
+        imports = {**(targeted.IMPORTS if language == "python" else {}), **imports}
         own = coverage.changed_spans(subject, old_copy.version, copy.version, with_removed=bool(old))
         callee, tolerance = None, Tolerance()
         if old:

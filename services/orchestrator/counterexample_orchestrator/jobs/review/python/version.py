@@ -33,6 +33,8 @@ from counterexample_orchestrator.languages.scripts import OWN_FOLDER
 _HARNESS_PARTS = ("harness", "effects", "values", "hints", "runners", "recorder", "terms", "classes")
 _HARNESSES = [f"review_{part}.py" for part in _HARNESS_PARTS]
 _MOST_TEST_FILES, _MOST_USAGES = 20, 300
+_VERSION_FILE = re.compile(r"""\b(?:version[-_]file|write_to)["']? *[=:] *["']((?:\w[\w-]*/)*\w+\.py)["']""")
+_VERSION_MODULE = b"__version__ = version = '0.0.0'\n__version_tuple__ = version_tuple = (0, 0, 0)\n"
 _HELPERS: Imports = {"islice": ("itertools", "islice"), "asyncio": ("asyncio", ""), "pytest": ("pytest", "")}
 
 
@@ -57,7 +59,7 @@ class PythonVersion(Version):
     def recipe(self, is_second_jail: bool) -> Recipe:
         harnesses = {f"{OWN_FOLDER}/{name}": name for name in _HARNESSES}
         arguments = f"{OWN_FOLDER}/{_HARNESSES[0]}", *["--witness"] * is_second_jail
-        return Recipe("python", arguments, {**self.files, **self._libraries, **self._metadata()}, harnesses)
+        return Recipe("python", arguments, {**self.files, **self._libraries, **self._as_if_installed()}, harnesses)
 
     def recording(self, changed: Sequence[Definition], callers: Sequence[Caller], *, is_wide: bool) -> dict[str, Any]:
         chosen = (
@@ -158,12 +160,16 @@ class PythonVersion(Version):
         source = "\n".join([*sorted(heading), "", "", f"def test_{label}():", *(f"    {line}" for line in lines), ""])
         return f"tests/test_{label}_regression.py", source
 
-    def _metadata(self) -> dict[str, bytes]:
-        """A package may ask for its own version as it loads, as if it had been installed."""
+    def _as_if_installed(self) -> dict[str, bytes]:
+        """A package may read its own version as it loads, from metadata or from a file that its build writes."""
+        settings = lossy_text(self.files.get("pyproject.toml", b"") + self.files.get("setup.py", b""))
+        written = {path: _VERSION_MODULE for path in _VERSION_FILE.findall(settings) if path not in self.files}
         names = {found[1] for path in self.files if (found := re.fullmatch(r"(?:src/)?(\w+)/__init__\.py", path))}
-        names |= {*re.findall(r'(?m)^name *= *"([\w.-]+)"', lossy_text(self.files.get("pyproject.toml", b"")))[:1]}
-        folders = {name: f"{OWN_FOLDER}/{re.sub(r'[.-]', '_', name)}-0.0.0.dist-info" for name in names}
-        return {f"{folder}/METADATA": f"Name: {name}\nVersion: 0.0.0\n".encode() for name, folder in folders.items()}
+        names |= {*re.findall(r'(?m)^name *= *"([\w.-]+)"', settings)[:1]}
+        for name in names:
+            folder = f"{OWN_FOLDER}/{re.sub(r'[.-]', '_', name)}-0.0.0.dist-info"
+            written[f"{folder}/METADATA"] = f"Name: {name}\nVersion: 0.0.0\n".encode()
+        return written
 
     def _is_namespace(self, root: PurePosixPath, path: str) -> bool:
         """A folder that is no namespace package holds scripts, which import each other by their bare names."""

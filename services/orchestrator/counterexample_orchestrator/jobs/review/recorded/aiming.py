@@ -2,14 +2,24 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 
+from counterexample.errors import InvalidInput
+from counterexample.inputs.source_paths import is_test, language_of
 from counterexample_orchestrator.jobs.review.callers import called_as
 from counterexample_orchestrator.jobs.review.changed_functions import ChangedFunction
 from counterexample_orchestrator.jobs.review.coverage import Span
 from counterexample_orchestrator.jobs.review.outlines import Caller, Definition, Statement, Version
-from counterexample_orchestrator.jobs.review.recorded.clues import Clues, changed_lines, clues_in, code_of
+from counterexample_orchestrator.jobs.review.recorded.clues import (
+    Clues,
+    changed_lines,
+    clues_in,
+    code_of,
+    differing_words,
+)
 
-_MOST_CALLERS_READ, _MOST_GUIDES = 10, 40
+_MOST_CALLERS_READ, _MOST_GUIDES, _MOST_HELPERS = 10, 40, 30
 # A parameter with no name is a pattern, as in `function pad(text, { width })`.
 _OPTIONS = re.compile(r"_?(?:\w*opt(?:ion)?s?|\w*config|settings)?", re.IGNORECASE)
 
@@ -29,6 +39,9 @@ def clues_for(subject: ChangedFunction, callers: Sequence[Caller], before: Versi
         or (definition.name in old_file.definitions) != (definition.name in new_file.definitions)
     ]
     old_code = code_of([old, *_dropped(old, before, after)] if old else ())
+    # A helper that one version calls more often than the other has constants that matter, wherever it is defined.
+    for word in sorted(differing_words(old_code, code_of([new])))[:_MOST_HELPERS]:
+        named += islice(_functions_named(word, new.path, after), 1)
     return clues_in(old_code, code_of([new]), code_of(used), {one.own_name: code_of([one]) for one in named})
 
 
@@ -66,6 +79,17 @@ def _changed(subject: ChangedFunction, before: Version) -> tuple[Definition | No
     if cause := subject.cause:
         return before.outline(cause.path).definitions.get(cause.name), cause
     return subject.old, subject.new
+
+
+def _functions_named(name: str, path: str, version: Version) -> Iterator[Definition]:
+    """Yields those of the file at `path` first, and then the project's others in its language."""
+    heading = re.compile(rb"(?:def|function|const) %s\b" % re.escape(name.encode()))
+    for other in (path, *version.files):
+        is_akin = language_of(other) == language_of(path) and not is_test(other) and "node_modules/" not in other
+        if is_akin and heading.search(version.files.get(other, b"")):
+            with suppress(InvalidInput):
+                definitions = version.outline(other).definitions.values()
+                yield from (one for one in definitions if one.is_function and one.own_name == name)
 
 
 def _dropped(old: Definition | None, before: Version, after: Version) -> list[Definition]:

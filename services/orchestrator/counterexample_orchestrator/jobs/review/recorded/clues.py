@@ -33,8 +33,10 @@ _COMPARISON = re.compile(r"(?<!typeof )(?<![\w.])[\w.]*?(\w+) (?:[=!]==?|[<>]=?|
 _TESTS_A_TYPE = re.compile(
     r"\b(?:is|isinstance|type|except|isnan|isinf|isfinite|typeof|instanceof|isArray|isNaN|isFinite|hasOwnProperty)\b|[=!]="
 )
+_TESTED_MEMBER = re.compile(r"\btypeof [\w$]+\??\.([\w$]+) *[=!]=")
 _CHARACTER_CODES = re.compile(r"\b(?:ord|charCodeAt|codePointAt)\(")
 _COMMENT = re.compile(r"^\s*(?:#|//|/?\*).*$", re.MULTILINE)
+_LIMITS, _MOST_LIMITS = range(5, 2900), 4
 _MOST_CONSTANTS, _LONGEST_CONSTANT, _MOST_CODE, _LONGEST_LINE = 200, 30, 60_000, 2000
 
 
@@ -54,9 +56,20 @@ class Clues(NamedTuple):
     # The tests of a value's type hold each of these words more often in one version, as `None` where a test for it was
     # dropped. It maps to whether that is the old version, which then took such a value on purpose.
     tested_words: dict[str, bool]
+    # These stand on the changed lines or their conditions; on the changed lines; and more often in one version.
     near_words: set[str]
+    changed_line_words: set[str]
+    changed_words: set[str]
+    # A changed line tests the type of these members of an object.
+    tested_members: list[str]
     # By the name of a variable or a field, these are the constants that the code compares it with.
     compared: dict[str, list[Value]]
+
+    @property
+    def limits(self) -> list[int]:
+        """These numbers may bound a length, a count or a depth, the nearest first."""
+        numbers = (*self.changed.numbers, *self.near.numbers, *self.far.numbers)
+        return _first([number for number in numbers if type(number) is int and number in _LIMITS])[:_MOST_LIMITS]
 
 
 def code_of(definitions: Iterable[Definition]) -> str:
@@ -68,14 +81,14 @@ def code_of(definitions: Iterable[Definition]) -> str:
 def clues_in(old: str, new: str, used: str, named: Mapping[str, str] = {}) -> Clues:
     """`old` and `new` are the code that differs, and `used` is the code around it.
 
-    `named` has the code of values and helpers, which counts as near if a changed line names them.
+    `named` has the code of values and helpers, which counts as near if a changed line or its condition names them.
     """
     old, new, used = (_COMMENT.sub("", code) for code in (old, new, used))
     sides = [code.split("\n") for code in (old, new)]
     places = changed_lines(*sides)
     changed = "\n".join(lines[at] for lines, own in zip(sides, places, strict=True) for at in own)
     around = "\n".join(chain(*map(_leading_to, sides, places)))
-    helpers = [_COMMENT.sub("", named[word]) for word in sorted(words_in(changed) & named.keys())]
+    helpers = [_COMMENT.sub("", named[word]) for word in sorted(words_in(f"{changed} {around}") & named.keys())]
     whole, (before, after) = "\n".join((old, new, used)), map(_found_in, (old, new))
     old_tests, new_tests = (re.findall(r"\w+", " ".join(filter(_TESTS_A_TYPE.search, lines))) for lines in sides)
     return Clues(
@@ -84,8 +97,15 @@ def clues_in(old: str, new: str, used: str, named: Mapping[str, str] = {}) -> Cl
         _constants(_found_in(whole)),
         {word: old_tests.count(word) > new_tests.count(word) for word in _unshared(old_tests, new_tests)},
         words_in(f"{changed} {around}"),
+        words_in(changed),
+        differing_words(old, new),
+        _first(_TESTED_MEMBER.findall(changed)),
         _comparisons(whole),
     )
+
+
+def differing_words(old: str, new: str) -> set[str]:
+    return set(_unshared(*(re.findall(r"[A-Za-z_$][\w$]*", code) for code in (old, new))))
 
 
 def changed_lines(old: Sequence[str], new: Sequence[str]) -> tuple[list[int], list[int]]:

@@ -23,6 +23,9 @@ class CallMutator:
         self._seeds: dict[str, list[Term]] = {}
         for seed in corpus.material.seeds:
             self._seeds.setdefault(callee_of(seed.parts[-1]), []).append(seed)
+        # These are the tests' own calls of the functions that the changed lines call.
+        lasts = (scenario.parts[-1] for scenario in (*corpus.material.seeds, *corpus.material.others))
+        self._inner_calls = [last for last in lasts if callee_of(last) in corpus.clues.changed_line_words]
         # These describe the mutant in hand.
         self._values: list[Value] = []
         self._has_guessed = False
@@ -36,6 +39,8 @@ class CallMutator:
         ]
         if rng.random() < 0.08 and not self._stays_near and (moved := self._in_another_call(scenario)):
             return Offer(moved)
+        if rng.random() < 0.1 and self._inner_calls and not self._stays_near:
+            return Offer(self._with_arguments_of(rng.choice(self._inner_calls), scenario))
         if rng.random() < 0.1 and (shared := self._shared_words()):
             word = rng.choice(shared)
             scenario = self._replaced(scenario, word, self._scalars.word(word))
@@ -51,6 +56,21 @@ class CallMutator:
         if not (own and theirs):
             return None
         return terms.substituted(other, rng.choice(theirs[:3]), rng.choice(own[:3]), self._corpus.language)
+
+    def _with_arguments_of(self, inner: Term, scenario: Term) -> Term:
+        """Gives a call the text and the options of one that it makes inside, since they were chosen to go together."""
+        rng, corpus = self._rng, self._corpus
+        own, theirs = ([term for term in terms.within(whole) if _is_text(term)] for whole in (scenario, inner))
+        if own and theirs:
+            text = rng.choice(own[:3])
+            ends = [0, *(found.end() for found in re.finditer(r"\W", text.value))]
+            spliced = corpus.scalar(text.value[: rng.choice(ends)] + theirs[0].value)
+            scenario = terms.substituted(scenario, text, spliced, corpus.language)
+        *earlier, last = scenario.parts
+        at = corpus.material.options_at.get(callee_of(last), -1)
+        if 0 <= at <= len(last.parts) and inner.parts and inner.parts[-1].kind == "dict":
+            last = corpus.rebuilt(last, [*last.parts[:at], inner.parts[-1]], [""] * (at + 1))
+        return corpus.rebuilt(scenario, [*earlier, last])
 
     def _shared_words(self) -> list[str]:
         """A word that stands in two of a call's texts may well have to stay the same in both."""

@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from counterexample_orchestrator.jobs.review.builders import Term
 from counterexample_orchestrator.jobs.review.coverage import Span
-from counterexample_orchestrator.jobs.review.recorded import sweep, terms
+from counterexample_orchestrator.jobs.review.outlines import words_in
+from counterexample_orchestrator.jobs.review.recorded import sweep, targeted, terms
 from counterexample_orchestrator.jobs.review.recorded.corpus import Corpus
 from counterexample_orchestrator.jobs.review.recorded.mutation import CallMutator
 
@@ -50,6 +51,7 @@ class Parents:
         self._unswept: list[tuple[Candidate, frozenset[Span | str]]] = []
         self._swept = Counter[object]()
         self._sweeps = deque[Iterator[Candidate]]()
+        self._untargeted: list[Candidate] = []
 
     def __bool__(self) -> bool:
         """Says whether some call has come to the function."""
@@ -63,10 +65,18 @@ class Parents:
         for key in keys:
             self._groups.setdefault(key, []).append(candidate)
         self._unswept.append((candidate, frozenset(keys)))
+        self._untargeted += [candidate] * candidate.is_recorded
 
     def names_a_new_text(self, candidate: Candidate) -> bool:
         """A text from the changed lines may pick another entry of a table, which takes no new path."""
         return any(text not in self._groups for text in self._named_in(candidate))
+
+    def targeted(self) -> Iterator[Candidate]:
+        """Yields the edits that the change calls for, of each recorded call. Those that name most of it come first."""
+        self._untargeted.sort(key=lambda parent: (self._likeness(parent), -parent.cost))
+        while self._untargeted:
+            for scenario, is_guessed in targeted.edits(self._untargeted.pop().scenario, self._corpus):
+                yield Candidate(scenario, is_guessed=is_guessed)
 
     def swept(self) -> Iterator[Candidate]:
         """Yields the single edits of a few short parents of each shape, which take turns."""
@@ -96,6 +106,10 @@ class Parents:
             parent = min(rivals, key=lambda rival: rival.cost)
             scenario, is_guessed = self._mutator.mutant(parent.scenario)
             yield Candidate(scenario, is_guessed=is_guessed or parent.is_guessed)
+
+    def _likeness(self, candidate: Candidate) -> int:
+        clues, words = self._corpus.clues, words_in(candidate.scenario.text.lower())
+        return sum(word.lower() in words for word in (*clues.changed_line_words, *clues.near.texts, *clues.far.texts))
 
     def _named_in(self, candidate: Candidate) -> list[str]:
         return [text for text in self._named if text in candidate.scenario.text]

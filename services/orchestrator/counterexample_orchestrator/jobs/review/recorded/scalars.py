@@ -7,14 +7,14 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import TypeVar
 
-from counterexample_orchestrator.jobs.review.recorded import patterns
+from counterexample_orchestrator.jobs.review.recorded import patterns, text_edits
 from counterexample_orchestrator.jobs.review.recorded.clues import Clues, Constants
+from counterexample_orchestrator.jobs.review.recorded.text_edits import LONGEST_TEXT
 from counterexample_orchestrator.search.families import vocabulary
 from counterexample_orchestrator.search.families.mutants import Mutator
 
 T = TypeVar("T")
 
-_LONGEST_TEXT = 3000
 _TOKEN = re.compile(r"\d+|[^\W\d]+|.", re.DOTALL)
 # Code that handles text often forgets these: other spaces and line ends, letters whose case is odd, a surrogate pair.
 _ODD = (*" \t\n\r\0", "\r\n", "\u00a0", "\u2028", "é", "ß", "İ", "\u017f", "\u212a", "\u0663", "中", "😀")
@@ -57,7 +57,7 @@ class ScalarEditor:
         rng, tokens = self._rng, _TOKEN.findall(text)
         at = rng.choice((0, len(tokens), rng.randint(0, len(tokens)), rng.randint(0, len(tokens))))
         before, after = "".join(tokens[:at]), "".join(tokens[at:])
-        match rng.randrange(19):
+        match rng.randrange(21):
             case 0 | 1 | 2:
                 changed = before + self.piece() + after
             case 3 | 4:
@@ -77,7 +77,7 @@ class ScalarEditor:
                 changed = rng.choice(("", before, after, text.upper(), text.lower(), text + text, text + donor))
             case 9:
                 length = int(rng.choice(self.favoured(lambda constants: constants.numbers) or [3]))
-                filled = ((text or "a") * min(length, _LONGEST_TEXT))[: max(0, length + rng.choice((-1, 0, 1)))]
+                filled = ((text or "a") * min(length, LONGEST_TEXT))[: max(0, length + rng.choice((-1, 0, 1)))]
                 changed = filled + self.piece() * rng.randrange(2)
             case 10 | 11:
                 changed = self._of_one_shape(text)
@@ -89,9 +89,15 @@ class ScalarEditor:
                 changed = rng.choice((word, before + word + "".join(tokens[at + 1 :])))
             case 14:
                 changed = self.piece() if rng.random() < 0.5 else before + after[1:]
+            case 15:
+                ways = text_edits.in_other_cases, text_edits.with_other_spaces, text_edits.with_look_alikes
+                changed = rng.choice([*rng.choice(ways)(text)] or [text])
+            case 16:
+                token = "".join(tokens[at : at + 1])
+                changed = before + rng.choice((token.swapcase(), token * 2, "")) + "".join(tokens[at + 1 :])
             case _:
                 changed = self._usual.edit((text,))[0]
-        return changed[:_LONGEST_TEXT]
+        return changed[:LONGEST_TEXT]
 
     def _of_one_shape(self, text: str) -> str:
         """Digits stay digits and letters stay letters, so that a check of the format still passes."""

@@ -5,7 +5,7 @@ An edited call becomes a parent if it takes a new path through either version.
 
 from collections.abc import Generator, Iterator
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from random import Random
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ from counterexample_orchestrator.jobs.review.search import Search, SearchTerms
 from counterexample_orchestrator.runs.clock import Stopwatch
 from counterexample_orchestrator.search.lanes import Family
 
-_BATCH, _SWEPT_IN_A_BATCH = 250, 110
+_BATCH, _SWEPT_IN_A_BATCH, _TARGETED_IN_A_BATCH = 250, 120, 40
 # The search ends after this many calls, or the share below, if none of them has come to the function.
 _MOST_IN_VAIN = 2500
 _LONGEST_CALL = 6000
@@ -88,7 +88,9 @@ class RecordedSearch(Search):
         while len(self._pending) < _BATCH // 2:
             waiting = len(self._pending)
             # They alternate, since a batch of slow calls is cut short.
-            for swept in _alternately(islice(self._parents.swept(), _SWEPT_IN_A_BATCH), self._parents.mutants()):
+            targeted = islice(self._parents.targeted(), _TARGETED_IN_A_BATCH)
+            planned = islice(chain(targeted, self._parents.swept()), _SWEPT_IN_A_BATCH)
+            for swept in _alternately(planned, self._parents.mutants()):
                 self._offer(swept)
             if len(self._pending) == waiting:
                 return

@@ -3,19 +3,19 @@
 The likeliest come first: empty values, what the changed lines name, and the options that they read.
 """
 
-from collections.abc import Callable, Iterator
-from itertools import chain, islice, zip_longest
+from collections.abc import Iterator
+from itertools import chain, cycle, islice, zip_longest
 from random import Random
 
 from counterexample_orchestrator.jobs.review.builders import Term
 from counterexample_orchestrator.jobs.review.calling import RECEIVER
-from counterexample_orchestrator.jobs.review.recorded import patterns, terms
+from counterexample_orchestrator.jobs.review.recorded import patterns, terms, text_edits
 from counterexample_orchestrator.jobs.review.recorded.corpus import Corpus, Offer, Place, is_name, parts_of
 from counterexample_orchestrator.jobs.review.recorded.terms import CALLS, SEQUENCES, callee_of
 from counterexample_orchestrator.spec.values import Value, is_number
 
-# This gives the whole scenario, with another term in one place.
-_Put = Callable[[Term], Term]
+# This has the terms that enclose a place, from the innermost out, each with which of its parts leads there.
+Way = tuple[tuple[Term, int], ...]
 
 _MOST_PLACES, _MOST_CLUES, _SAMPLES = 24, 10, 3
 _ENDS = ("\n", " ", "0", "-", ".", "/", "é")
@@ -23,8 +23,8 @@ _ENDS = ("\n", " ", "0", "-", ".", "/", "é")
 
 def edits(scenario: Term, corpus: Corpus, rng: Random) -> Iterator[Offer]:
     """The places take turns, so that a long list does not hold up the other arguments."""
-    places = list(islice(_places(scenario, corpus), _MOST_PLACES))
-    offers = [_offers(term, place, corpus, rng) for term, place, _ in places]
+    chosen = list(islice(places(scenario), _MOST_PLACES))
+    offers = [_offers(term, place, corpus, rng) for term, place, _ in chosen]
     # Some changes show only when the result is used.
     uses = {
         (method.value, method.labels): method for method in corpus.methods(scenario.parts[-1]) if len(method.parts) < 3
@@ -32,20 +32,16 @@ def edits(scenario: Term, corpus: Corpus, rng: Random) -> Iterator[Offer]:
     methods = islice(uses.values(), 2 * _MOST_CLUES)
     for row in zip_longest(*offers):
         yield from (Offer(corpus.continued(scenario, method)) for method in islice(methods, 4))
-        for offer, (term, _, put) in zip(row, places, strict=True):
+        for offer, (term, _, way) in zip(row, chosen, strict=True):
             if offer and offer.term.text != term.text:
-                yield Offer(put(offer.term), offer.is_guessed)
+                yield Offer(put(offer.term, way, corpus), offer.is_guessed)
 
 
-def _places(scenario: Term, corpus: Corpus) -> Iterator[tuple[Term, Place, _Put]]:
+def places(scenario: Term) -> Iterator[tuple[Term, Place, Way]]:
     """Yields the outermost first, from the last line back. Of a long list it takes only the ends."""
-
-    def putting(outer: Term, at: int, put: _Put) -> _Put:
-        return lambda term: put(corpus.rebuilt(outer, [*outer.parts[:at], term, *outer.parts[at + 1 :]]))
-
-    pending: list[tuple[Term, Place, _Put]] = [(scenario, (), lambda term: term)]
-    for term, place, put in pending:
-        inner = [(part, own, putting(term, at, put)) for at, (part, own) in enumerate(parts_of(term, place))]
+    pending: list[tuple[Term, Place, Way]] = [(scenario, (), ())]
+    for term, place, way in pending:
+        inner = [(part, own, ((term, at), *way)) for at, (part, own) in enumerate(parts_of(term, place))]
         if term.kind == "lines":
             inner = [(line, (), own) for line, _, own in reversed(inner)]
         elif term.kind == "pair" and is_name(term.parts[0].value):
@@ -54,7 +50,14 @@ def _places(scenario: Term, corpus: Corpus) -> Iterator[tuple[Term, Place, _Put]
             del inner[1:-1]
         pending += inner
         if term.kind not in ("lines", "pair") and term.text != RECEIVER:
-            yield term, place, put
+            yield term, place, way
+
+
+def put(term: Term, way: Way, corpus: Corpus) -> Term:
+    """Returns the whole scenario, with `term` at the end of the way."""
+    for outer, at in way:
+        term = corpus.rebuilt(outer, [*outer.parts[:at], term, *outer.parts[at + 1 :]])
+    return term
 
 
 def _offers(term: Term, place: Place, corpus: Corpus, rng: Random) -> Iterator[Offer]:
@@ -88,10 +91,11 @@ def _of_a_scalar(value: Value, corpus: Corpus, rng: Random) -> Iterator[Value]:
         matches = [patterns.sample(pattern, rng) for pattern in changed.patterns[:_MOST_CLUES] * _SAMPLES]
         # A name, such as a format's, is likeliest to give way to another name.
         alike = sorted(constants, key=lambda constant: constant.isidentifier() != value.isidentifier())
-        yield from ("", *matches, *alike)
+        long = [text for limit in corpus.clues.limits for text in text_edits.past(limit, value)]
+        yield from ("", *matches, *alike[:_MOST_CLUES], *long[:_MOST_CLUES], *alike[_MOST_CLUES:])
         for piece in (*_ENDS[:2], *constants, *matches, *_ENDS[2:]):
             yield from (value + piece, piece + value, value[: len(value) // 2] + piece + value[len(value) // 2 :])
-        yield from (value[:-1], value[1:], value.upper(), value.lower(), value + value)
+        yield from (value[:-1], value[1:], value.upper(), value.lower(), value + value, *long[_MOST_CLUES:])
 
 
 def _of_a_sequence(term: Term, corpus: Corpus) -> Iterator[Offer]:
@@ -101,6 +105,8 @@ def _of_a_sequence(term: Term, corpus: Corpus) -> Iterator[Offer]:
         yield Offer(corpus.rebuilt(term, (*members, value)), is_guessed)
     for parts in (members[:1], members[:-1], (*members, *members[:1]), members[::-1]):
         yield Offer(corpus.rebuilt(term, parts))
+    for limit in corpus.clues.limits if members else ():
+        yield Offer(corpus.rebuilt(term, islice(cycle(members), limit + 1)))
 
 
 def _of_a_record(term: Term, place: Place, corpus: Corpus) -> Iterator[Offer]:

@@ -1,0 +1,56 @@
+"""Whether two regular expressions that a call returned match differently, or are only spelt differently."""
+
+import ast
+import json
+import re
+from contextlib import suppress
+from random import Random
+
+from counterexample_orchestrator.jobs.review.calling import Texts
+from counterexample_orchestrator.jobs.review.function_pair import Difference, FunctionPair
+from counterexample_orchestrator.jobs.review.jails import CallLimits
+from counterexample_orchestrator.jobs.review.recorded import patterns
+from counterexample_orchestrator.jobs.review.results import Described
+
+_SAMPLES = 40
+_ENDS = ("a", "/", "\n")
+_MATCHES = {
+    "python": "[(found.regs, found.groupdict()) if (found := {pattern}.search(text)) else None for text in {texts}]",
+    "javascript": "((pattern) => {texts}.map((text) => JSON.stringify([text.match(pattern), text.search(pattern)])))"
+    "({pattern})",
+}
+
+
+def match_alike(pair: FunctionPair, texts: Texts, difference: Difference, limits: CallLimits) -> bool:
+    """Each version's jail tries its pattern on texts that either one matches, and on near misses of those."""
+    if not (gap := difference.gap):
+        return False
+    old, new = (_source(side, pair.calling.language) for side in (gap.expected, gap.actual))
+    parsed = [patterns.parse(old, new), patterns.parse(new, old)] if old and new and old != new else []
+    if not parsed or None in parsed:
+        return False
+    rng = Random(0)
+    samples = {patterns.sample(pattern, rng) for pattern in parsed if pattern is not None for _ in range(_SAMPLES)}
+    tried = json.dumps(sorted({text for sample in samples for text in _around(sample)}), ensure_ascii=False)
+    replies = []
+    for callee in (pair.oracle, pair.function):
+        setup, call = pair.script(callee, texts)
+        pattern = gap.view.replace("@", difference.observed or call, 1)
+        matches = _MATCHES[pair.calling.language].format(pattern=pattern, texts=tried)
+        script = (setup, call, matches) if difference.observed else (setup, matches)
+        replies += [result[len(script) - 2 :] for result in callee.jail.call(callee.target, [script], limits)()]
+    return len(replies) == 2 and replies[0] == replies[1] and str(replies[0]).startswith("[['=', ['list'")
+
+
+def _source(value: Described, language: str) -> str:
+    written = value[1] if type(value) is list and value[0] == "written" else ""
+    if language != "python":
+        return found[1] if (found := re.fullmatch(r"(?s)/(.+)/[a-z]*", written)) else ""
+    with suppress(SyntaxError, ValueError):  # A long pattern's repr is cut short.
+        if found := re.fullmatch(r"""(?s)re\.compile\((['"].*['"])(?:, [\w.|]+)?\)""", written):
+            return str(ast.literal_eval(found[1]))
+    return ""
+
+
+def _around(text: str) -> list[str]:
+    return [text, text[1:], text[:-1], text.swapcase(), *(text + end for end in _ENDS), _ENDS[0] + text]
