@@ -259,3 +259,33 @@ def test_the_calls_of_tap_mocha_jest_and_vitest_are_recorded(scripts, function, 
 
 def test_a_private_function_of_a_script_may_change_what_no_caller_sees(scripts):
     assert not scripts.functions["digits"].HasField("finding")
+
+
+PATTERNS = {
+    "pyproject.toml": '[tool.hatch.build.hooks.vcs]\nversion-file = "routes/_version.py"',
+    "routes/__init__.py": """
+        import re
+
+        from ._version import __version__
+
+        def respelt(word: str):
+            return re.compile(re.escape(word) + «"[0-9]+"→"[0-9][0-9]*"»)
+
+        def widened(word: str):
+            return re.compile(re.escape(word) + «"[0-9]+"→"[0-9]*"»)
+    """,
+    "routes.js": """
+        exports.spelt = (count) => new RegExp(«"^a+"→"^aa*"» + "b".repeat(count % 4));
+        exports.unanchored = (count) => new RegExp(«"^a+"→"a+"» + "b".repeat(count % 4));
+    """,
+    "routes.test.js": 'const { spelt, unanchored } = require("./routes");\ntest("a", () => spelt(1) && unanchored(1));',
+}
+
+
+def test_returned_patterns_differ_only_by_what_they_match_and_a_version_file_need_not_be_built(client):
+    reviewed = review(client, PATTERNS)
+    assert {name for name, entry in reviewed.functions.items() if entry.HasField("finding")} == {
+        "widened",
+        "unanchored",
+    }
+    assert (reviewed.outcome("respelt"), reviewed.outcome("spelt")) == ("survived", "survived")

@@ -6,15 +6,18 @@ from random import Random
 import pytest
 
 from counterexample_orchestrator.jobs.review.python.usages import term_of
-from counterexample_orchestrator.jobs.review.recorded import patterns, sweep, terms
+from counterexample_orchestrator.jobs.review.recorded import patterns, sweep, targeted, terms, text_edits
 from counterexample_orchestrator.jobs.review.recorded.clues import clues_in
 from counterexample_orchestrator.jobs.review.recorded.corpus import Corpus, Material
 
 
-def swept(call, old, new, **fields):
+def recorded(call, old, new, **fields):
     seed = terms.compound("lines", "", [term_of(ast.parse(call, mode="eval").body)], [""], "python")
-    corpus = Corpus(Material("python", [seed], clues_in(old, new, ""), **fields))
-    return [offer.term.text for offer in sweep.edits(seed, corpus, Random(0))]
+    return seed, Corpus(Material("python", [seed], clues_in(old, new, ""), **fields))
+
+
+def swept(call, old, new, **fields):
+    return [offer.term.text for offer in sweep.edits(*recorded(call, old, new, **fields), Random(0))]
 
 
 def test_the_key_above_a_changed_entry_is_near_and_the_other_keys_are_not():
@@ -64,3 +67,25 @@ def test_new_code_is_given_no_other_type_and_loses_no_field():
     for call in swept("pad(['a'], {'width': 2})", "", "if x is None: iterate()", stays_near=True):
         members, options = eval(call, {"pad": lambda *args: args})
         assert (type(members), options.keys(), None in members) == (list, {"width"}, False)
+
+
+@pytest.mark.parametrize(
+    ("call", "old", "new", "wanted"),
+    [
+        ("kind('ORDER BY')", "word.upper() == KEY", "word == KEY", "kind('order by')"),
+        ("kind('a b')", "text.strip()", "text", "kind(' a b ')"),
+        ("port('80')", "text.isascii() and text.isdigit()", "text.isdigit()", "port('8\u0660')"),
+        ("load({'a': 1})", "isinstance(data, Mapping)", "isinstance(data, dict)", "load(UserDict({'a': 1}))"),
+        ("cut('abc', limit=2)", "if limit is None: pass", "if not limit: pass", "cut('abc', limit=0)"),
+    ],
+)
+def test_every_recorded_call_gets_the_edits_that_the_kind_of_change_calls_for(call, old, new, wanted):
+    assert wanted in [offer.term.text for offer in targeted.edits(*recorded(call, old, new))]
+
+
+def test_a_change_of_no_such_kind_calls_for_none():
+    assert not list(targeted.edits(*recorded("total([1, 2], 'a b')", "a + b", "a - b")))
+
+
+def test_a_limit_is_crossed_by_depth_by_parts_and_by_length():
+    assert {"f" + "(" * 7 + "a,b" + ")" * 7, "f(" + "a," * 6 + "b)", "aaaa😀"} <= {*text_edits.past(5, "f(a,b)")}

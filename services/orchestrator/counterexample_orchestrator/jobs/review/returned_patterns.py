@@ -53,4 +53,4 @@ def _source(value: Described, language: str) -> str:
 
 
 def _around(text: str) -> list[str]:
-    return [text, text[1:], text[:-1], text.swapcase(), *(text + end for end in _ENDS), _ENDS[0] + text]
+    return [text, text[1:], text[:-1], text.swapcase(), *(near for end in _ENDS for near in (text + end, end + text))]

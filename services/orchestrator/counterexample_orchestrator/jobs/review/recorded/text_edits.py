@@ -10,7 +10,7 @@ LOOK_ALIKES = {"s": "\u017f", "i": "\u0131", "k": "\u212a", " ": "\u00a0"}
 LOOK_ALIKES |= {str(digit): chr(0x660 + digit) for digit in range(10)}
 # This is an innermost pair of brackets, with any mark before it and any pair that follows at once.
 _BRACKETED = re.compile(r"([^\w\s(\[{<]?[(\[{<])([^()\[\]{}<>]*)([)\]}>](?:\([^()]*\))?)")
-_SEPARATED = re.compile(r"\w+[^\w\s]{1,2} ?(?=\w)")
+_SEPARATED = re.compile(r"\w+[^\w\s(\[{<]{1,2} ?(?=\w)")
 
 
 def in_other_cases(text: str) -> Iterator[str]:
