@@ -23,7 +23,6 @@ from review_effects import TEMPORARY
 from review_recorder import Recorder
 
 TEST_SECONDS, MOST_ROWS, MOST_CASES = 0.3, 80, 150
-EVERY_TEST = "*"
 
 
 class Overrun(BaseException):
@@ -32,10 +31,6 @@ class Overrun(BaseException):
 
 def overrun(*_: object) -> None:
     raise Overrun
-
-
-def is_test_case(member: object) -> bool:
-    return isinstance(member, type) and issubclass(member, unittest.TestCase)
 
 
 class AbsentPackages(Loader):
@@ -85,7 +80,7 @@ def record(request: dict[str, Any], send: Callable[[Any], None]) -> None:
 
 class Runner:
     def __init__(self, recorder: Recorder, tests: dict[str, list[str]]) -> None:
-        """`tests` has the names of the functions and classes to run in each file, the most telling first, or `*`."""
+        """`tests` has the names of the functions and classes to run in each file, the most telling first."""
         self.recorder, self.tests = recorder, tests
 
     @contextmanager
@@ -113,10 +108,6 @@ class Runner:
         sys.path.append(os.path.abspath(os.path.dirname(path)))
         self.recorder.begin_test()
         module = importlib.import_module(path[: -len(".py")].replace("/", "."))
-        if names == [EVERY_TEST]:
-            names = [
-                name for name, member in vars(module).items() if name.lower().startswith("test") or is_test_case(member)
-            ]
         found: Any
         for found in filter(callable, (getattr(module, name, None) for name in names)):
             if not inspect.isclass(found):
@@ -153,15 +144,13 @@ class Runner:
             @pytest.hookimpl(tryfirst=True)
             def pytest_pycollect_makeitem(self, collector: Any, name: str) -> list[Any] | None:
                 sys.settrace(None)
-                is_unwanted = isinstance(collector, pytest.Module) and {name, EVERY_TEST}.isdisjoint(
-                    runner.wanted_in(collector)
-                )
+                is_unwanted = isinstance(collector, pytest.Module) and name not in runner.wanted_in(collector)
                 return [] if is_unwanted else None
 
             def pytest_runtestloop(self, session: Any) -> bool:
                 """A function's cases share one allowance of time, so that every function gets its turn."""
                 spent: dict[Any, float] = {}
-                for item in session.items:
+                for item in sorted(session.items, key=runner.rank_of):
                     if spent.setdefault(key := item.nodeid.partition("[")[0], 0) < TEST_SECONDS / 2:
                         started = resource.getrusage(resource.RUSAGE_SELF).ru_utime
                         with runner.test():
@@ -175,6 +164,11 @@ class Runner:
 
     def wanted_in(self, module: Any) -> list[str]:
         return self.tests.get(os.path.relpath(module.path), [])
+
+    def rank_of(self, item: Any) -> int:
+        """The files take turns, since the time may end before the tests do."""
+        names, name = self.wanted_in(item), item.nodeid.partition("[")[0].partition("::")[2].partition("::")[0]
+        return names.index(name) if name in names else len(names)
 
     @staticmethod
     def run_item(item: Any) -> None:

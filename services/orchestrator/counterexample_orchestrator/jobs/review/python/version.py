@@ -62,9 +62,8 @@ class PythonVersion(Version):
         return Recipe("python", arguments, {**self.files, **self._libraries, **self._as_if_installed()}, harnesses)
 
     def recording(self, changed: Sequence[Definition], callers: Sequence[Caller], *, is_wide: bool) -> dict[str, Any]:
-        chosen = (
-            tests.of_the_package(self.files, changed) if is_wide else tests.reaching(self.files, callers, self._tree)
-        )
+        chosen = tests.reaching(self.files, changed, callers, self._tree)
+        chosen = tests.further(self.files, changed, chosen, self._tree) if is_wide else chosen
         documented = [
             (self.place(caller.definition)[0], name)
             for caller in sorted(callers, key=lambda caller: caller.distance)

@@ -30,7 +30,7 @@ _SUGGESTED = {
     | {"Infinity": ["Infinity"], "Date": ["new Date(0)"], "bigint": ["1n"], "RegExp": ["/a/"], "Map": ["new Map()"]}
     | {"Set": ["new Set()"], "hasOwnProperty": ["Object.create(null)"]},
 }
-_FOR_NONE: tuple[Value, ...] = (0, 1, 2, -1, "", "a", True, False)
+_FOR_NONE: tuple[Value, ...] = (0, 1, 2, -1, "", "a", True, False, 0.5, -0.5)
 
 
 class Material(NamedTuple):
@@ -79,11 +79,13 @@ class Corpus:
         self._keywords: dict[str, dict[str, None]] = {}
         self._donors: dict[Place, list[Term]] = {}
         self._methods: dict[str, list[Term]] = {}
+        self._makers: dict[str, dict[Term, None]] = {}
         known = set[tuple[Place, str]]()
         for scenario in chain(material.seeds, material.others):
             self._learn(scenario, (), known)
             if maker := terms.maker_of(scenario):
                 self._methods.setdefault(self.class_of(maker), []).append(scenario.parts[-1])
+                self._makers.setdefault(self.class_of(maker), {})[maker] = None
         tested = {} if material.stays_near else self.clues.tested_words
         suggested = {
             text: Offer(Term(text), is_guessed=not tested[word])
@@ -107,6 +109,10 @@ class Corpus:
     def methods(self, maker: Term) -> Sequence[Term]:
         """Returns the calls that were made on objects of the class that `maker` gives."""
         return self._methods.get(self.class_of(maker), ())
+
+    def makers(self, maker: Term) -> list[Term]:
+        """Returns the calls that made objects of the class that `maker` gives."""
+        return list(self._makers.get(self.class_of(maker), [maker]))
 
     def continued(self, scenario: Term, method: Term) -> Term:
         """Puts what the last call returns to use, as the object of `method`."""

@@ -14,6 +14,7 @@ from counterexample_orchestrator.jobs.review.recorded.terms import CALLS, SEQUEN
 from counterexample_orchestrator.spec.values import Value, is_number
 
 _MOST_MEMBERS, _MOST_LINES = 40, 10
+_KEY = re.compile(r"[^\W\d][\w-]*")
 
 
 class CallMutator:
@@ -44,6 +45,8 @@ class CallMutator:
         if rng.random() < 0.1 and (shared := self._shared_words()):
             word = rng.choice(shared)
             scenario = self._replaced(scenario, word, self._scalars.word(word))
+        if rng.random() < 0.04:
+            scenario = self._levelled(scenario, rng.choice(("", "", " ", self._scalars.piece())))
         for _ in range(rng.choice((1, 1, 1, 2, 2, 3, 4))):
             scenario = self._lines(scenario)
         return Offer(scenario, self._has_guessed)
@@ -84,6 +87,14 @@ class CallMutator:
         parts = [self._replaced(part, word, other) for part in term.parts]
         return self._corpus.rebuilt(term, parts) if parts else term
 
+    def _levelled(self, term: Term, text: str) -> Term:
+        """Gives most texts the same value, which single edits would seldom do."""
+        if _is_text(term):
+            return self._corpus.scalar(text) if self._rng.random() < 0.8 else term
+        kept = term.parts[: term.kind == "pair"]
+        parts = [*kept, *(self._levelled(part, text) for part in term.parts[len(kept) :])]
+        return self._corpus.rebuilt(term, parts) if parts else term
+
     def _donor(self, place: Place) -> Term | None:
         return self._rng.choice(donors) if (donors := self._corpus.donors(place)) else None
 
@@ -103,12 +114,25 @@ class CallMutator:
             lines[chosen] = self._inside(lines[chosen], ())
         elif len(lines) > first + 1 and (len(lines) > _MOST_LINES or rng.random() < 0.3):
             del lines[rng.randrange(first, len(lines))]
-        elif rng.random() < 0.15 and (others := self._seeds.get(callee_of(lines[-1]))):
-            other = terms.maker_of(rng.choice(others))
-            lines[first - 1] = other if other and corpus.class_of(other) == corpus.class_of(maker) else maker
+        elif rng.random() < 0.3:
+            lines[first - 1] = min(rng.choices(corpus.makers(maker), k=2), key=lambda other: len(other.text))
+            del lines[first : rng.randint(first, len(lines) - 1)]
+            lines[first:] = [self._with_keys_of(lines[first - 1], line) for line in lines[first:]]
         else:
-            lines.insert(rng.randint(first, len(lines)), rng.choice(corpus.methods(maker) or lines[-1:]))
+            method = rng.choice(corpus.methods(maker) or lines[-1:])
+            lines.insert(rng.randint(first, len(lines)), self._with_keys_of(corpus.rebuilt(scenario, lines), method))
         return corpus.rebuilt(scenario, lines, [*labels[:first], *[""] * (len(lines) - first)])
+
+    def _with_keys_of(self, owner: Term, method: Term) -> Term:
+        """A call that was made on another object would mostly ask this one for keys that it lacks."""
+        texts = (term.value for term in terms.within(owner) if _is_text(term))
+        keys = list(dict.fromkeys(key for text in texts for key in _KEY.findall(text)))
+        for term in dict.fromkeys(filter(_is_text, terms.within(method))) if keys else ():
+            if _KEY.fullmatch(term.value) and term.value not in keys and self._rng.random() < 0.75:
+                method = terms.substituted(
+                    method, term, self._corpus.scalar(self._rng.choice(keys)), self._corpus.language
+                )
+        return method
 
     def _edited(self, term: Term, place: Place) -> Term:
         rng, corpus = self._rng, self._corpus

@@ -53,6 +53,7 @@ def _tree(source: str) -> Any:
     source = re.sub(r"\(\?<(?=\w)", "(?P<", source)
     source = re.sub(r"\\u\{(\w{1,6})\}", lambda code: rf"\U{code[1]:0>8}", source)
     source = re.sub(r"\\[pP]\{[\w=]+\}", r"\\w", source).replace("[^]", r"[\s\S]")
+    source = re.sub(r"\[(?:\\.|[^\]\\])*\]", lambda members: re.sub(r"(\\[dsw])-", r"\1\\-", members[0]), source)
     return import_module("re._parser").parse(source, re.VERBOSE * ("\n" in source))
 
 

@@ -22,7 +22,7 @@ from counterexample_orchestrator.jobs.review.recorded import terms
 _SECONDS, _WALL_SECONDS = 6, 30
 _MOST_RECORDS, _MOST_SEEDS, _MOST_OBSERVERS = 8000, 700, 3
 # With fewer calls than this at the change, tests that are not known to lead there are run as well.
-_ENOUGH_REACHING = 10
+_ENOUGH_REACHING = 100
 
 
 @dataclass

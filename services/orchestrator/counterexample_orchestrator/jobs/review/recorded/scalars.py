@@ -44,7 +44,7 @@ class ScalarEditor:
         edge = rng.choice((2, 10, 1000, 1024)) ** rng.randint(1, 6)
         options = [rng.choice((0, 1, -1, 2)), constant + step, other + step, -number, edge + step, step - other]
         if math.isfinite(number) and math.isfinite(other):
-            options += [number * constant + step, 2 ** min(abs(int(other)), 64) + step]
+            options += [number * rng.choice((constant, 10, 1000)) + step, 2 ** min(abs(int(other)), 64) + step]
         if type(number) is float or (self._language != "python" and any(type(given) is float for given in others)):
             options += [number / 10, number + 0.5, edge * (1 - 10 ** -rng.randint(2, 7)), 1 / edge, edge - 0.5]
         changed = rng.choice(options) if rng.random() < 0.6 else self._usual.edit((number,))[0]
@@ -57,7 +57,7 @@ class ScalarEditor:
         rng, tokens = self._rng, _TOKEN.findall(text)
         at = rng.choice((0, len(tokens), rng.randint(0, len(tokens)), rng.randint(0, len(tokens))))
         before, after = "".join(tokens[:at]), "".join(tokens[at:])
-        match rng.randrange(21):
+        match rng.randrange(23):
             case 0 | 1 | 2:
                 changed = before + self.piece() + after
             case 3 | 4:
@@ -95,6 +95,8 @@ class ScalarEditor:
             case 16:
                 token = "".join(tokens[at : at + 1])
                 changed = before + rng.choice((token.swapcase(), token * 2, "")) + "".join(tokens[at + 1 :])
+            case 17 | 18:
+                changed = self._in_other_words(text, donor)
             case _:
                 changed = self._usual.edit((text,))[0]
         return changed[:LONGEST_TEXT]
@@ -108,13 +110,23 @@ class ScalarEditor:
         return "".join(characters)
 
     def _in_other_lines(self, text: str, donor: str) -> str:
-        """Moves, drops or borrows a whole line, or in a text of one line, what stands between two separators."""
+        """Keeps, moves, drops or borrows whole lines, or in a text of one line, what stands between two separators."""
         rng = self._rng
         separator = "\n" if "\n" in text else rng.choice(re.findall(r"[^\w]", text + donor) or [" "])
         lines, spare = text.split(separator), rng.choice((text, donor)).split(separator)
         at, start = rng.randint(0, len(lines)), rng.randrange(len(spare))
+        if len(lines) > 3 and rng.random() < 0.3:
+            return separator.join(lines[at // 2 : at + 1][-rng.randint(1, 4) :])
         lines[at : at + rng.randrange(2)] = spare[start : start + rng.choice((0, 1, 1, 2, 4))]
         return separator.join(lines)
+
+    def _in_other_words(self, text: str, donor: str) -> str:
+        """A keyword counts only if it stands apart, so this keeps the spaces around what it puts in."""
+        rng, words = self._rng, text.split(" ")
+        spare = rng.choice((donor.split(" ")[rng.randint(0, donor.count(" ")) :], [self.piece()], [self.piece(), ""]))
+        at = rng.randint(0, len(words))
+        words[at : at + rng.choice((0, 0, 1, len(words)))] = spare
+        return " ".join(words)
 
     def word(self, word: str) -> str:
         piece = self.piece()

@@ -14,8 +14,16 @@ from counterexample_orchestrator.jobs.review.recorded.corpus import Corpus, Offe
 from counterexample_orchestrator.jobs.review.recorded.terms import CALLS, SEQUENCES, callee_of
 from counterexample_orchestrator.spec.values import is_number
 
-# These are the names that the conversions below need in Python.
-IMPORTS: Imports = {name: ("collections", name) for name in ("UserDict", "deque")} | {"Decimal": ("decimal", "Decimal")}
+# These are the names that the edits below need in Python.
+IMPORTS: Imports = {
+    name: (module, name)
+    for module, names in {
+        "collections": "UserDict deque",
+        "decimal": "Decimal",
+        "datetime": "timezone timedelta",
+    }.items()
+    for name in names.split()
+}
 
 _MOST_PLACES, _MOST_EDITS = 200, 14
 # By the words of a type test that has come or gone: what sort of value becomes what, by calling which function.
@@ -43,6 +51,7 @@ _OF_TEXT: list[tuple[str, Callable[[str], Iterator[str]]]] = [
     (r"[lr]?strip|trim(?:Start|End|Left|Right)?|split(?:lines)?|isspace", text_edits.with_other_spaces),
     (r"(?i)(?:is)?(?:ascii|digit|decimal|numeric|alpha|alnum)|unicode|normalize", text_edits.with_look_alikes),
 ]
+_OF_ZONES = {"tz", "tzinfo", "timezone", "astimezone", "utc", "UTC", "utcnow", "utcoffset"}
 
 
 def edits(scenario: Term, corpus: Corpus) -> Iterator[Offer]:
@@ -52,7 +61,9 @@ def edits(scenario: Term, corpus: Corpus) -> Iterator[Offer]:
     offers = (
         Offer(sweep.put(offer.term, way, corpus), offer.is_guessed)
         for term, place, way in places
-        for offer in chain(_emptied(term, place, corpus), _converted(term, corpus), _of_a_text(term, corpus))
+        for offer in chain(
+            _emptied(term, place, corpus), _converted(term, corpus), _of_a_text(term, corpus), _zoned(term, corpus)
+        )
         if offer.term.text != term.text
     )
     return islice(offers, _MOST_EDITS)
@@ -82,7 +93,8 @@ def _empty(term: Term, corpus: Corpus) -> Term | None:
 
 def _converted(term: Term, corpus: Corpus) -> Iterator[Offer]:
     sort = type(term.value).__name__ if term.kind == "scalar" and not term.style else term.kind
-    tested = {} if corpus.material.stays_near else corpus.clues.tested_words
+    named_types = dict.fromkeys(corpus.clues.changed_words & {"list", "tuple"}, False)
+    tested = {} if corpus.material.stays_near else named_types | corpus.clues.tested_words
     for words, converts, converter in _CONVERSIONS[corpus.language]:
         if sort == converts and (named := [word for word in words.split("|") if word in tested]):
             call = terms.compound("call", converter, [term], [""], corpus.language)
@@ -96,3 +108,13 @@ def _of_a_text(term: Term, corpus: Corpus) -> Iterator[Offer]:
     ways = [way for words, way in _OF_TEXT if any(re.fullmatch(words, word) for word in clues.changed_words)]
     ways += [text_edits.with_look_alikes, text_edits.in_other_cases] * bool(clues.changed.patterns)
     yield from (Offer(corpus.scalar(text)) for way in dict.fromkeys(ways) for text in way(term.value))
+
+
+def _zoned(term: Term, corpus: Corpus) -> Iterator[Offer]:
+    """Far to the east or the west it is another day than in UTC, also on the day of the jail's clock."""
+    is_a_time = corpus.language == "python" and term.kind == "call" and callee_of(term) == "datetime"
+    if is_a_time and not corpus.material.stays_near and not _OF_ZONES.isdisjoint(corpus.clues.changed_words):
+        for fields in (term.parts[:6], [*map(corpus.scalar, (2024, 3, 15, 23, 0, 0))]):
+            for hours in (13, -13):
+                zone = Term(f"timezone(timedelta(hours={hours}))")
+                yield Offer(corpus.rebuilt(term, [*fields, zone], [*[""] * len(fields), "tzinfo"]))
