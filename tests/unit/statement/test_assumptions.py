@@ -29,3 +29,12 @@ def test_a_habit_of_examples_counts_only_if_an_unread_sentence_hints_at_it(words
 def test_what_a_page_has_below_its_problem_is_not_read():
     footer = "Seen this question in a real interview before?\n1/5\nYes\nNo"
     assert spec_of("a: list[int]", PAGE.format("Count the peaks.") + footer).statement.unread == []
+
+
+@pytest.mark.parametrize("name", ["board", "seats"])
+def test_a_grid_whose_cells_are_all_one_character_is_assumed_to_stay_so(name):
+    spec = spec_of(
+        f"{name}: list[list[str]]", f'Count.\nInput: {name} = [["x","o","x","x"],["o","o","x","o"]]\nOutput: 3'
+    )
+    assert spec.claimable.contains(([["x", "o"]],))
+    assert not spec.claimable.contains(([["xx", "oo"]],))

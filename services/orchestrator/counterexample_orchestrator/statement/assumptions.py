@@ -193,8 +193,10 @@ def _rows(place: Place, domain: Sequences, grids: list[Value]) -> Iterator[str]:
     widths = set(map(len, rows))
     is_grid = re.search("grid|mat|board|image", place.parameter.lower())
     square = all(len(line) == len(grid) for grid in grids for line in grid)
-    if len(widths) == 1 and max(widths) <= 3 and not (is_grid or square) and row.max_length is None:
-        if row.container is not str or (widths == {1} and len(rows) > 3):
+    are_characters = row.container is str and widths == {1} and len(rows) > 3
+    are_records = len(widths) == 1 and max(widths) <= 3 and not (is_grid or square)
+    if (are_characters or are_records) and row.max_length is None:
+        if are_characters or row.container is not str:
             yield f"all(len(member) == {max(widths)} for member in @)"
     elif square and place.depth == 0 and row.container is not str and not domain.rectangular and row.max_length is None:
         yield f"all(len(member) == len({place.parameter}) for member in {place.parameter})"

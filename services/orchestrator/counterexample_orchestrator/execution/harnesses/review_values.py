@@ -102,6 +102,10 @@ class Describer:
             return ["object", "complex", {"@.real": value.real, "@.imag": value.imag}]
         if isinstance(value, type):
             return ["written", repr(value), [value.__name__]]
+        if isinstance(value, re.Pattern):  # its repr is cut short
+            flags = re.RegexFlag(value.flags & ~re.UNICODE)
+            source = f"re.compile({value.pattern!r}{f', {flags!r}' * bool(flags)})"
+            return ["written", source, [source]]
         if isinstance(value, (bytes, bytearray, slice)) or kind.__module__.split(".")[0] in WRITTEN_BY_REPR:
             return ["written", repr(value), *keys_of(value)]
         if isinstance(value, (StringIO, BytesIO)) and not value.closed:

@@ -28,7 +28,7 @@ def match_alike(pair: FunctionPair, texts: Texts, difference: Difference, limits
     old, new = (_source(side, pair.calling.language) for side in (gap.expected, gap.actual))
     parsed = [patterns.parse(old, new), patterns.parse(new, old)] if old and new and old != new else []
     if not parsed or None in parsed:
-        return False
+        return bool(parsed)  # With no texts to try them on, nothing shows that they differ.
     rng = Random(0)
     samples = {patterns.sample(pattern, rng) for pattern in parsed if pattern is not None for _ in range(_SAMPLES)}
     tried = json.dumps(sorted({text for sample in samples for text in _around(sample)}), ensure_ascii=False)
@@ -46,9 +46,9 @@ def _source(value: Described, language: str) -> str:
     written = value[1] if type(value) is list and value[0] == "written" else ""
     if language != "python":
         return found[1] if (found := re.fullmatch(r"(?s)/(.+)/[a-z]*", written)) else ""
-    with suppress(SyntaxError, ValueError):  # A long pattern's repr is cut short.
-        if found := re.fullmatch(r"""(?s)re\.compile\((['"].*['"])(?:, [\w.|]+)?\)""", written):
-            return str(ast.literal_eval(found[1]))
+    found = re.fullmatch(r"""(?s)re\.compile\((['"].*['"])(?:, [\w.|]+)?\)""", written)
+    with suppress(SyntaxError, ValueError):  # The project's code could have changed what the jail sends.
+        return str(ast.literal_eval(found[1])) if found else ""
     return ""
 
 

@@ -7,7 +7,7 @@ from random import Random
 
 from counterexample_orchestrator.jobs.review.builders import Term
 from counterexample_orchestrator.jobs.review.calling import RECEIVER
-from counterexample_orchestrator.jobs.review.recorded import terms
+from counterexample_orchestrator.jobs.review.recorded import targeted, terms
 from counterexample_orchestrator.jobs.review.recorded.corpus import Corpus, Offer, Place, is_name, parts_of
 from counterexample_orchestrator.jobs.review.recorded.scalars import ScalarEditor
 from counterexample_orchestrator.jobs.review.recorded.terms import CALLS, SEQUENCES, callee_of
@@ -146,6 +146,8 @@ class CallMutator:
             return lazy
         if 0.08 < choice < 0.2 and (compared := corpus.compared(place)):
             return rng.choice(compared)
+        if 0.2 < choice < 0.26 and (converted := list(targeted.converted(term, corpus))):
+            return self._taken(converted)
         if (term.kind == "other" or choice > 0.88) and (donor := self._donor(place)):
             return donor
         return self._leaf(term, place) if term.kind == "scalar" else self._inside(term, place)

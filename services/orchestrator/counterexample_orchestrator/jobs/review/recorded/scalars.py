@@ -57,7 +57,7 @@ class ScalarEditor:
         rng, tokens = self._rng, _TOKEN.findall(text)
         at = rng.choice((0, len(tokens), rng.randint(0, len(tokens)), rng.randint(0, len(tokens))))
         before, after = "".join(tokens[:at]), "".join(tokens[at:])
-        match rng.randrange(23):
+        match rng.randrange(24):
             case 0 | 1 | 2:
                 changed = before + self.piece() + after
             case 3 | 4:
@@ -97,6 +97,9 @@ class ScalarEditor:
                 changed = before + rng.choice((token.swapcase(), token * 2, "")) + "".join(tokens[at + 1 :])
             case 17 | 18:
                 changed = self._in_other_words(text, donor)
+            case 19 if numerals := [*re.finditer(r"[0-9]{1,60}", text)]:
+                found = rng.choice(numerals)
+                changed = f"{text[: found.start()]}{self.number(int(found[0]), ())}{text[found.end() :]}"
             case _:
                 changed = self._usual.edit((text,))[0]
         return changed[:LONGEST_TEXT]

@@ -16,13 +16,9 @@ from counterexample_orchestrator.spec.values import is_number
 
 # These are the names that the edits below need in Python.
 IMPORTS: Imports = {
-    name: (module, name)
-    for module, names in {
-        "collections": "UserDict deque",
-        "decimal": "Decimal",
-        "datetime": "timezone timedelta",
-    }.items()
-    for name in names.split()
+    **{name: ("collections", name) for name in ("UserDict", "deque")},
+    **{name: ("datetime", name) for name in ("timezone", "timedelta")},
+    "Decimal": ("decimal", "Decimal"),
 }
 
 _MOST_PLACES, _MOST_EDITS = 200, 14
@@ -62,7 +58,7 @@ def edits(scenario: Term, corpus: Corpus) -> Iterator[Offer]:
         Offer(sweep.put(offer.term, way, corpus), offer.is_guessed)
         for term, place, way in places
         for offer in chain(
-            _emptied(term, place, corpus), _converted(term, corpus), _of_a_text(term, corpus), _zoned(term, corpus)
+            _emptied(term, place, corpus), converted(term, corpus), _of_a_text(term, corpus), _zoned(term, corpus)
         )
         if offer.term.text != term.text
     )
@@ -91,7 +87,7 @@ def _empty(term: Term, corpus: Corpus) -> Term | None:
     return corpus.scalar(type(term.value)()) if is_plain else None
 
 
-def _converted(term: Term, corpus: Corpus) -> Iterator[Offer]:
+def converted(term: Term, corpus: Corpus) -> Iterator[Offer]:
     sort = type(term.value).__name__ if term.kind == "scalar" and not term.style else term.kind
     named_types = dict.fromkeys(corpus.clues.changed_words & {"list", "tuple"}, False)
     tested = {} if corpus.material.stays_near else named_types | corpus.clues.tested_words
