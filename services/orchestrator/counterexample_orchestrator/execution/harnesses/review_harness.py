@@ -313,7 +313,7 @@ def answer(request: dict[str, Any]) -> bytes:
 
 
 def main() -> None:
-    if sys.argv[1:] == ["--witness"]:  # with another order of hashes
+    if sys.argv[1:] == ["--second-jail"]:  # with another order of hashes
         os.execve(sys.executable, [sys.executable, sys.argv[0]], {**os.environ, "PYTHONHASHSEED": "1"})
     effects.fix_sources()
     with open(REQUESTS, "rb") as requests, open(REPLIES, "wb") as replies:

@@ -58,7 +58,7 @@ class PythonVersion(Version):
 
     def recipe(self, is_second_jail: bool) -> Recipe:
         harnesses = {f"{OWN_FOLDER}/{name}": name for name in _HARNESSES}
-        arguments = f"{OWN_FOLDER}/{_HARNESSES[0]}", *["--witness"] * is_second_jail
+        arguments = f"{OWN_FOLDER}/{_HARNESSES[0]}", *["--second-jail"] * is_second_jail
         return Recipe("python", arguments, {**self.files, **self._libraries, **self._as_if_installed()}, harnesses)
 
     def recording(self, changed: Sequence[Definition], callers: Sequence[Caller], *, is_wide: bool) -> dict[str, Any]:
