@@ -1,11 +1,12 @@
 """The order in which inputs are tried: the examples' shape before wider ones, and small before large.
 
 Lanes take turns in cycles. Each batch has a seed of its own, and shares are worked out from counts, so the clock can
-only cut the sequence short, rest a lane whose calls are too slow, or thin the batches of a slow function.
+only cut the sequence short, rest a lane whose calls are too slow, or give a slow solution fewer small inputs.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import accumulate, count, islice, pairwise
 from random import Random
@@ -31,6 +32,8 @@ _BATCH_BY_SCALE = (100, 150, 150, 100, 40, 10)
 _MOST_GROWTH, _MOST_GROWTH_IF_ALL_SMALL = 4, 10
 _LONGEST_REST = 256
 _SMALL_INPUTS_FIRST, _MOST_EXTRA_ROUNDS = 105, 6
+# A program's first cycle is thin, so while the run is young it gets more small inputs before the large ones.
+_SMALL_INPUTS_IF_EARLY, _SPARE_BATCH, _MOST_SPARE_ROUNDS = 1500, 400, 12
 # A batch is cut to hold about this many parts, where the constraints force every input to be large.
 _PARTS_PER_BATCH = 20_000
 # And to about this much checking, so that the budget is looked at several times a second.
@@ -66,7 +69,7 @@ class Plan:
         self.has_given_inputs = False
         self._batches = self._new_inputs = 0
         self._first_thinning = self._thinning = _THINNING_IF_SLOW if spec.calling.stdin else 1
-        self._is_slow = False
+        self._is_slow = self._is_early = False
         self._has_java = any(target and target.file.runs_on_the_jvm for target in (spec.solution, spec.reference))
         self._seed = seed
         self._examples = [example.args for example in spec.examples]
@@ -107,6 +110,12 @@ class Plan:
         self._opening = [Lane("examples", spec.allowed, len(examples) + 1, iter(examples)), *example_like, *self._lanes]
         self._top_lane = None if spec.calling.is_opaque or "growth" in skipped else feedback_lanes.top_lane()
         self._top_turn = len(example_like)
+        # These are copies, so that what they yield changes no lane's share.
+        self._spare_lanes = [
+            replace(lane, batch_size=_SPARE_BATCH)
+            for lane in (*example_like, *claimable, *large)
+            if spec.calling.stdin and lane.family in ("mutants", "random") and lane.grows
+        ]
         self._earlier = Lane("earlier", spec.allowed, 0, iter(()), made=earlier)
         self._complete = next(
             (lane for lane in reversed(wide or claimable or example_like) if lane.family == "exhaustive"), None
@@ -141,8 +150,9 @@ class Plan:
         """The programs now run in their quick forms. The first cycle stays thin, to reach every family soon."""
         self._thinning = _THINNING_FOR_JAVA if self._has_java else 1
 
-    def pace(self, *, is_slow: bool) -> None:
-        self._is_slow = is_slow
+    def pace(self, *, is_slow: bool, is_early: bool = False) -> None:
+        """`is_early` says that little of the run's time has gone."""
+        self._is_slow, self._is_early = is_slow, is_early
 
     def credit(self, batch: Batch, new_inputs: int) -> None:
         self._new_inputs -= len(batch.inputs) - new_inputs
@@ -172,6 +182,9 @@ class Plan:
         for turn, lane in enumerate(_MOST_EXTRA_ROUNDS * self._opening[1 : self._top_turn + 1]):
             if self._new_inputs < _SMALL_INPUTS_FIRST and lane.is_open and not lane.rests_until:
                 yield self._draw(lane, 0, Random(f"{self._seed}/small/{turn}"))
+        for turn, lane in enumerate(_MOST_SPARE_ROUNDS * self._spare_lanes):
+            if self._is_early and self._new_inputs < _SMALL_INPUTS_IF_EARLY and lane.is_open and not lane.rests_until:
+                yield self._draw(lane, 0, Random(f"{self._seed}/spare/{turn}"))
 
     def _opening_lanes(self) -> Iterator[Lane]:
         later = len(self._opening) - self._later_lanes

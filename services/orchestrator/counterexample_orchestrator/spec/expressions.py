@@ -10,7 +10,7 @@ from typing import Any
 
 from counterexample.errors import InvalidInput
 from counterexample.python_syntax import parse_expression
-from counterexample_orchestrator.spec import domains, structures
+from counterexample_orchestrator.spec import columnwise, domains, structures
 from counterexample_orchestrator.spec.structures.formats import layout
 from counterexample_orchestrator.spec.values import Value, layers, members
 
@@ -19,6 +19,8 @@ MAX_LENGTH = 2000
 _BASE_STEPS, _STEPS_PER_PART = 200_000, 20
 _MAX_BITS = 16_384
 _MAX_NODES = 200
+# A loop over no more members than this is quicker than taking them as columns.
+_FEW = 6
 _SIZED = (str, list, tuple, set, dict, range)
 _NEVER_GROW_MUCH = frozenset((ast.Add, ast.Sub, ast.FloorDiv, ast.Mod))
 
@@ -86,18 +88,25 @@ class _Scope(dict[str, Value]):
 
     def __init__(self, variables: dict[str, Value]) -> None:
         super().__init__(variables)
-        self._given = variables
+        self._unmeasured = layers(list(variables.values()))
 
     def spend(self, *operands: Value) -> None:
         self.steps += 1 + sum(len(operand) for operand in operands if isinstance(operand, _SIZED))
-        if self.steps > self.allowance == _BASE_STEPS:  # measuring the input is slow, and seldom needed
-            self.allowance += _STEPS_PER_PART * _parts(list(self._given.values()))
-        if self.steps > self.allowance:
-            raise Undefined
+        while self.steps > self.allowance:  # Measuring the input is slow, so it goes only as deep as is needed.
+            if not (layer := next(self._unmeasured, None)):
+                raise Undefined
+            self.allowance += _STEPS_PER_PART * _lengths(layer)
 
 
 def _parts(values: list[Value]) -> int:
-    return sum(len(part) for layer in layers(values) for part in layer if isinstance(part, _SIZED))
+    return sum(map(_lengths, layers(values)))
+
+
+def _lengths(layer: list[Value]) -> int:
+    types = set(map(type, layer))
+    if types.isdisjoint(_SIZED):
+        return 0
+    return sum(map(len, layer if types.issubset(_SIZED) else (part for part in layer if type(part) in _SIZED)))
 
 
 _Code = Callable[[_Scope], Value]
@@ -179,8 +188,8 @@ def _compile(node: ast.expr | None, names: frozenset[str]) -> _Code:
         case ast.Call(ast.Name("len"), [argument], []):
             inner = _compile(argument, names)
             return lambda scope: len(inner(scope))
-        case ast.Call(ast.Name("all"), [ast.GeneratorExp(claim, loops)], []) if key := _bounded(claim, loops[-1]):
-            claims = _loops(claim, loops, names, lambda values: _extremes(values, key))
+        case ast.Call(ast.Name("all"), [ast.GeneratorExp(claim, loops)], []):
+            claims = _loops(claim, loops, names, is_claim=True)
             return lambda scope: all(list(claims(scope)))  # to its end, which puts back the names that it hid
         case ast.Call(ast.Name(name), arguments, []) if name in FUNCTIONS:
             return _call(FUNCTIONS[name], each_of(arguments))
@@ -190,31 +199,6 @@ def _compile(node: ast.expr | None, names: frozenset[str]) -> _Code:
             gather, produce = set if isinstance(node, ast.SetComp) else list, _loops(element, loops, names)
             return lambda scope: gather(produce(scope))
     raise InvalidInput(f"{ast.unparse(node)[:60]} is outside the constraint language")
-
-
-def _bounded(claim: ast.expr, loop: ast.comprehension) -> Callable[[Value], Value] | None:
-    """For `0 <= x[1] < n`, what it bounds. That holds for every member if it does for the least and greatest."""
-    if not (isinstance(claim, ast.Compare) and isinstance(loop.target, ast.Name)) or loop.ifs:
-        return None
-    member = loop.target.id
-    sides = [
-        side
-        for side in (claim.left, *claim.comparators)
-        if any(getattr(node, "id", "") == member for node in ast.walk(side))
-    ]
-    match sides if all(isinstance(sign, ast.Lt | ast.LtE | ast.Gt | ast.GtE) for sign in claim.ops) else ():
-        case [ast.Name()]:
-            return operator.pos
-        case [ast.Subscript(ast.Name(), ast.Constant(int(position)))]:
-            return operator.itemgetter(position)
-    return None
-
-
-def _extremes(values: Value, key: Callable[[Value], Value]) -> Value:
-    with suppress(TypeError, LookupError):
-        if type(values) is list and len(values) > 4 and set(map(type, column := list(map(key, values)))) == {int}:
-            return [values[column.index(end(column))] for end in (min, max)]
-    return values
 
 
 def _method(value: Value, name: str, arguments: tuple[Value, ...]) -> Value:
@@ -268,34 +252,43 @@ def _arithmetic(sign: type, left: Value, right: Value, scope: _Scope) -> Value:
 
 
 def _loops(
-    element: ast.expr,
-    loops: list[ast.comprehension],
-    names: frozenset[str],
-    thin: Callable[[Value], Value] | None = None,
+    element: ast.expr, loops: list[ast.comprehension], names: frozenset[str], *, is_claim: bool = False
 ) -> Callable[[_Scope], Iterator[Value]]:
-    if not loops:
-        result = _compile(element, names)
-        return lambda scope: iter((result(scope),))
-    target = loops[0].target
-    parts = target.elts if isinstance(target, ast.Tuple) else [target]
+    """With `is_claim`, only the truth of all the elements together is wanted."""
+    loop, inner_loops = loops[0], loops[1:]
+    parts = loop.target.elts if (is_unpacked := isinstance(loop.target, ast.Tuple)) else [loop.target]
     variables = [part.id for part in parts if isinstance(part, ast.Name)]
     if len(variables) < len(parts):
-        raise InvalidInput(f"{ast.unparse(target)} is outside the constraint language")
-    source, inner_names = _compile(loops[0].iter, names), names.union(variables)
-    filters, rest = (
-        [_compile(condition, inner_names) for condition in loops[0].ifs],
-        _loops(element, loops[1:], inner_names, thin),
+        raise InvalidInput(f"{ast.unparse(loop.target)} is outside the constraint language")
+    source, inner_names = _compile(loop.iter, names), names.union(variables)
+    filters = [_compile(condition, inner_names) for condition in loop.ifs]
+    rest = (
+        _loops(element, inner_loops, inner_names, is_claim=is_claim) if inner_loops else _compile(element, inner_names)
     )
+    at_once = None
+    if is_claim and not inner_loops:
+        with suppress(columnwise.NotColumnwise):
+            at_once = columnwise.Claim(element, loop, lambda node: _compile(node, names))
 
     def produce(scope: _Scope) -> Iterator[Value]:
         values = source(scope)
         scope.spend(values)
-        values = thin(values) if thin and len(loops) == 1 else values
+        if at_once and type(values) in (list, range, str) and len(values) > _FEW:
+            with suppress(columnwise.NotColumnwise, Undefined):
+                yield at_once.holds(scope, list(values))
+                return
         shadowed = {name: scope[name] for name in variables if name in scope}
         for value in members(values) if isinstance(values, set) else values:
-            scope.update(zip(variables, value if isinstance(target, ast.Tuple) else (value,), strict=True))
-            if all(passes(scope) for passes in filters):
+            if is_unpacked:
+                scope.update(zip(variables, value, strict=True))
+            else:
+                scope[variables[0]] = value
+            if filters and not all(passes(scope) for passes in filters):
+                continue
+            if inner_loops:
                 yield from rest(scope)
+            else:
+                yield rest(scope)
         scope.update(shadowed)
 
     return produce

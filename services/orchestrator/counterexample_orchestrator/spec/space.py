@@ -33,6 +33,7 @@ class Space:
         """`fixed`: in the space of one row, the parameters outside it, which no mending may change."""
         self.fixed = tuple(fixed)
         self.row_spaces: dict[Rows, Space] = {}
+        self.conditions_of_rows: dict[Rows, list[Expression]] = {}
         self.names = tuple(types)
         self.constraints = tuple(constraints)
         self.relations: list[Relation] = []
@@ -115,7 +116,7 @@ class Space:
                 space = Space(outside | fields, [Constraint(text, "statement") for text in said], tuple(outside))
                 narrowed = replace(layout, items=space.domains[len(outside) :])
                 self._domains[which.parameter] = which.with_layout(domain, narrowed)
-                self.row_spaces[which] = space
+                self.row_spaces[which], self.conditions_of_rows[which] = space, list(said.values())
                 if not (space.conditions or outside):
                     self.conditions = [condition for condition in self.conditions if condition not in said.values()]
 

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 from counterexample_orchestrator.spec.short_forms import short_form
@@ -13,6 +14,7 @@ Args = tuple[Value, ...]
 Language = str  # a key of files.ENDINGS
 
 CONTAINERS = (str, list, tuple, set, dict)
+_HOLDERS = (list, tuple, set, dict)
 MAX_SAFE_INTEGER = 2**53 - 1
 
 _SHOWN_MEMBERS = 40
@@ -101,7 +103,13 @@ def layers(value: Value) -> Iterator[list[Value]]:
     layer = [value]
     while layer:
         yield layer
-        layer = [part for holder in layer if type(holder) in (list, tuple, set, dict) for part in members(holder)]
+        types = set(map(type, layer))
+        if types <= {list, tuple}:
+            layer = list(chain.from_iterable(layer))
+        elif types.isdisjoint(_HOLDERS):
+            return
+        else:
+            layer = [part for holder in layer if type(holder) in _HOLDERS for part in members(holder)]
 
 
 def extents(value: Value) -> list[Extent]:

@@ -36,6 +36,7 @@ if TYPE_CHECKING:  # It loads pydantic.
 _MOST_STRIKES = 3
 _SLOW_CLAIMS_PER_CYCLE = 3
 _TOP_SECONDS = _SLOW_START_SECONDS = 1
+_LAST_RESULTS_SECONDS, _EARLY_SHARE = 0.2, 0.2
 _TRIALS_FOR_A_QUICK_FORM = 30
 # The guide keeps hundreds of inputs and many variants of each, which larger ones would fill the memory with.
 _MOST_LEARNT_BYTES = 50_000
@@ -152,11 +153,16 @@ class ProgramSearch:
             self._speed_up(cycle)
             if not (cycle or pair.is_slow_to_speed_up) and self._context.budget.seconds_used > _SLOW_START_SECONDS:
                 pair.spread(solution_too=False)
-            self.plan.pace(is_slow=pair.is_slow_function)
+            self.plan.pace(is_slow=pair.is_slow_function, is_early=self._is_early)
             self._family = work.batch.lane.family
             results = pair.probe(work.requests[: counts.runs_left], is_large=work.batch.lane.is_large, quickly=True)
             is_last = len(work.requests) > counts.runs_left
-            self._upcoming = None if is_last else next(queue, None)  # It is made while the programs run.
+            try:
+                self._upcoming = None if is_last else next(queue, None)  # It is made while the programs run.
+            except OutOfTime:  # Making a large input took the time, and the results in hand still count.
+                with self._context.budget.overtime(_LAST_RESULTS_SECONDS):
+                    yield from self._judge_batch(work, results)
+                raise
             if self._upcoming and self._is_sure_to_follow(work, self._upcoming):
                 pair.send_ahead(self._upcoming.requests)
             yield from self._judge_batch(work, results)
@@ -167,6 +173,11 @@ class ProgramSearch:
         if counts.runs_left <= 0 and not is_complete:
             return pb.STOP_REASON_MAX_RUNS
         return pb.STOP_REASON_EXHAUSTED if is_complete else pb.STOP_REASON_NO_NEW_INPUTS
+
+    @property
+    def _is_early(self) -> bool:
+        budget, pair = self._context.budget, self._context.pair
+        return budget.seconds_used < _EARLY_SHARE * budget.max_seconds and not pair.is_slow_to_speed_up
 
     def _progress(self, cycle: int) -> Progress:
         counts, lanes = self._context.counts, self.plan.feedback_lanes

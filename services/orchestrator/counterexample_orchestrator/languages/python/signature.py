@@ -85,6 +85,7 @@ def _statement(node: ast.stmt, line_starts: list[int]) -> Statement:
     opens_stdin = any(
         re.match(r"open\((0|'/dev/stdin')", ast.unparse(function)) for function in called if "open" in calls
     )
+    renames_input = isinstance(node, ast.Assign) and ast.unparse(node.value) == "input"
     definitions = [inner for inner in inside if isinstance(inner, _DEFINITIONS)]
     return Statement(
         line_starts[node.lineno - 1] + node.col_offset,
@@ -93,7 +94,7 @@ def _statement(node: ast.stmt, line_starts: list[int]) -> Statement:
         defines=frozenset({node.name} if isinstance(node, _DEFINITIONS) else stored | {d.name for d in definitions}),
         mentions=frozenset(mentions),
         calls=frozenset(calls),
-        uses_console=bool(words & _CONSOLE or "input" in calls or opens_stdin),
+        uses_console=bool(words & _CONSOLE or "input" in calls or renames_input or opens_stdin),
     )
 
 

@@ -50,7 +50,7 @@ def _fit_rows(variables: dict[str, Value], space: Space, wrap: bool) -> None:
             continue
         outside, kept = tuple(variables[name] for name in row_space.fixed), []
         _fit_columns(variables, rows, row_space, wrap)
-        if all(condition.holds(variables) for condition in space.conditions if rows.parameter in condition.names):
+        if all(condition.holds(variables) for condition in space.conditions_of_rows[rows]):
             continue
         for row in variables[rows.parameter]:
             if not rows.has(row) or len(outside) + len(row) != len(row_space.names):
@@ -69,16 +69,13 @@ def _fit_columns(variables: dict[str, Value], rows: Rows, row_space: Space, wrap
             if limit.names <= {*row_space.fixed} and isinstance(tightened[term.place.parameter], Integers):
                 narrowed = narrow(tightened[term.place.parameter], Bound(term, sign, limit.evaluate(variables)))
                 tightened |= {term.place.parameter: narrowed} if narrowed and not domains.is_empty(narrowed) else {}
-    columns = [(tightened[name], domains.checker(tightened[name])) for name in fields]
-
-    def mended(row: Value) -> Value:
-        cells = zip(row, columns, strict=True)
-        return type(row)([cell if fits(cell) else conform(cell, domain, wrap=wrap) for cell, (domain, fits) in cells])
-
-    table = variables[rows.parameter]
-    variables[rows.parameter] = type(table)(
-        mended(row) if rows.has(row) and len(row) == len(columns) else row for row in table
-    )
+    table = list(variables[rows.parameter])
+    for at, name in enumerate(fields):
+        domain, fits = tightened[name], domains.checker(tightened[name])
+        for place, row in enumerate(table):
+            if len(row) == len(fields) and not fits(row[at]) and rows.has(row):
+                table[place] = type(row)([*row[:at], conform(row[at], domain, wrap=wrap), *row[at + 1 :]])
+    variables[rows.parameter] = type(variables[rows.parameter])(table)
 
 
 def _apply_relations(variables: dict[str, Value], space: Space, wrap: bool) -> None:
