@@ -289,3 +289,27 @@ def test_returned_patterns_differ_only_by_what_they_match_and_a_version_file_nee
         "unanchored",
     }
     assert (reviewed.outcome("respelt"), reviewed.outcome("spelt")) == ("survived", "survived")
+
+
+CODES = {
+    "codes.py": r"""
+        import re
+
+        def _checked(text):
+            if not re.match(«r"[a-z]+\Z"→r"[a-z]+$"», text):
+                raise ValueError("no code")
+            return text
+
+        class Code:
+            def __init__(self, text):
+                self._text = _checked(text)
+
+            def upper(self):
+                return self._text.upper()
+    """,
+    "test_codes.py": "from codes import Code\ndef test_upper(): assert Code('ab').upper() == 'AB'",
+}
+
+
+def test_an_object_that_only_one_version_agrees_to_make_is_a_finding(client):
+    assert review(client, CODES).told("_checked")[:2] == (r"Code('a\n')", "raises ValueError: no code")

@@ -89,3 +89,12 @@ def test_a_change_of_no_such_kind_calls_for_none():
 
 def test_a_limit_is_crossed_by_depth_by_parts_and_by_length():
     assert {"f" + "(" * 7 + "a,b" + ")" * 7, "f(" + "a," * 6 + "b)", "aaaa😀"} <= {*text_edits.past(5, "f(a,b)")}
+
+
+def test_a_scenario_can_end_at_each_of_its_earlier_calls():
+    lines = [term_of(ast.parse(line, mode="eval").body) for line in ("Stock(5)", "obj.take(2)", "obj.left()")]
+    scenario = terms.compound("lines", "", lines, ["obj", "", ""], "python")
+    assert [terms.texts_of(shorter, "python") for shorter in terms.beginnings(scenario, "python")] == [
+        ("Stock(5)",),
+        ("obj = Stock(5)", "obj.take(2)"),
+    ]

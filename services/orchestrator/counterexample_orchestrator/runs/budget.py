@@ -18,7 +18,7 @@ _MOST_SECONDS = 3600
 _DEFAULT_MODEL_CALLS = 20
 _MOST_STRETCH = 6
 # Slow calls and the strength of a pass share this long after the search's time is up.
-_GRACE_SECONDS = 3.8
+_GRACE_SECONDS = 3.4
 _DEFAULT_WAITING_SECONDS, _MOST_WALL_SECONDS = 900, 86_400
 # Past the wall limit, a job has this long to confirm a failure that it has seen and to report.
 _WINDING_UP_SECONDS = 60

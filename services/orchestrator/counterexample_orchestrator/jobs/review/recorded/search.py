@@ -118,6 +118,10 @@ class RecordedSearch(Search):
                 self._last_new_path = self._calls if any(fresh) else self._last_new_path
                 if self._coverage and trial.expected[0][0] != "?":
                     self._coverage.add(ran - self._aim.guides)
+            if (expected.state == "unbuilt") != (Outcome.read(trial.actual[0]).state == "unbuilt"):
+                # An earlier line failed in only one version, which shows when that line comes last.
+                for shorter in terms.beginnings(candidate.scenario, self._language):
+                    self._offer(candidate._replace(scenario=shorter))
             is_legal = expected.state == "returned" or expected.is_deliberate
             if is_legal and (
                 any(fresh) or (own and (candidate.is_recorded or self._parents.names_a_new_text(candidate)))

@@ -69,6 +69,12 @@ def maker_of(scenario: Term) -> Term | None:
     return scenario.parts[scenario.labels.index(RECEIVER)] if RECEIVER in scenario.labels else None
 
 
+def beginnings(scenario: Term, language: str) -> Iterator[Term]:
+    """Yields the scenario cut off after the line that makes its object, and after each later one but the last."""
+    for end in range(scenario.labels.index(RECEIVER), len(scenario.parts) - 1) if RECEIVER in scenario.labels else ():
+        yield compound("lines", "", scenario.parts[: end + 1], [*scenario.labels[:end], ""], language)
+
+
 def substituted(term: Term, old: Term, new: Term, language: str) -> Term:
     if term.text == old.text or not term.parts:
         return new if term.text == old.text else term
