@@ -143,7 +143,7 @@ def footer(report: pb.Report) -> Iterator[Line]:
             rules = f"as left in {spec.parameters[spec.answer_in].name}, {rules}"
         elif spec.HasField("input_format"):
             rules = f"by tokens{' in any case' * spec.any_case}, {rules.replace('lists ', '')}"
-        rules += ", then by the checker" * spec.has_checker
+        rules += ", then by a checker or the built-in rules" * spec.has_checker
         if (report.answers_checked or stats.answers_compared) and not spec.is_interactive:
             yield footer_row("Compared", f"{counted(stats.answers_compared, 'answer')}, {rules}{silent}")
     if written := [proposal.step.replace("_", " ") for proposal in report.proposals]:

@@ -127,7 +127,18 @@ def test_a_programs_output(problem, given, answer, known, expected):
 PALINDROME = "s: str", "Return the longest palindromic substring in s. Return any of them.\nf('xaba') -> 'aba'"
 LUCKY = "s: str", "Return the longest palindromic substring that is lucky. Return any of them.\nf('xaba') -> 'aba'"
 COMMON = "a: str, b: str", "Return any longest common subsequence of a and b. Return any one.\nf('abc', 'cac') -> 'ac'"
-PAIR = "a: list[int], k: int", "Find two numbers that add up to k. Return any of them.\nf([1, 5, 3], 4) -> [0, 2]"
+PAIR, LOOSE_PAIR, APART, IN_ORDER = (
+    (
+        "a: list[int], k: int",
+        f"Find two {which} that add up to k. {more} Return any of them.\nf([1, 5, 3], 4) -> [0, 2]",
+    )
+    for which, more in [
+        ("different numbers", ""),
+        ("numbers", ""),
+        ("different numbers", "They must not be adjacent."),
+        ("different numbers", "Give the smaller place first."),
+    ]
+)
 ZIGZAG = "a: list[int]", "Return any rearrangement of a that zigzags.\nf([1, 2, 3]) -> [1, 3, 2]"
 CHAIN = "a: list[int]", "Return any such chain. If it is impossible, return an empty array.\nf([1, 2]) -> [2]"
 
@@ -144,6 +155,11 @@ CHAIN = "a: list[int]", "Return any such chain. If it is impossible, return an e
         (COMMON, ("ab", "bc"), "a", "b", WRONG),
         (PAIR, ([2, 2, 2], 4), [2, 1], [0, 1], RIGHT),
         (PAIR, ([2, 2, 2], 4), [1, 1], [0, 1], WRONG),
+        (LOOSE_PAIR, ([2, 2, 2], 4), [1, 1], [0, 1], OPEN),
+        (LOOSE_PAIR, ([2, 2, 2], 4), [1, 2], [0, 1], RIGHT),
+        (APART, ([2, 2, 2], 4), [0, 1], [0, 2], OPEN),
+        (APART, ([2, 3, 2], 4), [0, 1], [0, 2], WRONG),
+        (IN_ORDER, ([2, 2, 2], 4), [2, 0], [0, 2], OPEN),
         (PAIR, ([2, 2, 2], 4), [0, -1], [0, 1], WRONG),
         (ZIGZAG, ([4, 7, 9],), [7, 9, 4], [4, 9, 7], OPEN),
         (ZIGZAG, ([4, 7, 9],), [7, 9, 7], [4, 9, 7], WRONG),

@@ -52,7 +52,7 @@ def test_a_changed_pattern_gives_texts_that_it_matches(pattern):
 
 
 def test_shrinking_drops_what_is_optional_and_keeps_the_names_of_options():
-    args, among = terms.shrinkable(scenario(CALL), {"cut": 3}, "python")
+    args, among = terms.shrinkable(scenario(CALL), {"cut": 3}, (), "python")
 
     def first_failing(candidates):
         return next((args for args in candidates if "'width': 3" in "".join(among.write(args))), None)

@@ -12,9 +12,11 @@ from counterexample_orchestrator.jobs.review.preparing import Prepared
 
 
 def is_due_to_another(prepared: Prepared, claim: Claim[Failure], old: Checkout, new: Checkout) -> bool:
-    """Says whether the call gives the same when only this function is put back as it was."""
+    """Says whether the call gives the same when only this function, or the value that it reads, is put back as it was."""
     now, before = prepared.subject.new, prepared.subject.old
-    if not before or prepared.subject.cause or now.is_removed:
+    if cause := prepared.subject.cause:
+        now, before = cause, old.of(cause.path).version.outline(cause.path).definitions.get(cause.name)
+    if not before or now.is_removed or now == before:
         return False
     lines, old_lines = text_of(new.files, now.path).split("\n"), text_of(old.files, before.path).split("\n")
     lines[now.first - 1 : now.last] = old_lines[before.first - 1 : before.last]

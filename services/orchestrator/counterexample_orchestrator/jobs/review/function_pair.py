@@ -12,6 +12,7 @@ from counterexample_orchestrator.jobs.review.tolerance import Tolerance
 
 _NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?:e[-+]?\d+)?")
 _DRAWN_APART = [["?", "random", "the two versions draw random numbers differently"]]
+_OF_RANDOM = {"choice", "choices", "getrandbits", "randint", "randrange", "sample", "shuffle", "uniform"}
 OF_A_WRONG_TYPE = {"TypeError", "AttributeError"}
 
 Marks = Mapping[str, Any]
@@ -105,7 +106,8 @@ class FunctionPair:
         marks = take_marks(expected), take_marks(actual)
         if expected != actual:
             draws = {Outcome.read(result[0]).uses.get("random") for result in (expected, actual)}
-            if len(draws) > 1 and None not in draws and not self.agree(texts, expected, actual):
+            is_otherwise = len(draws) > 1 or not _OF_RANDOM.isdisjoint(self.tolerance.changed_words)
+            if is_otherwise and None not in draws and not self.agree(texts, expected, actual):
                 actual = _DRAWN_APART
         return CallResults(texts, expected, actual, marks)
 

@@ -19,7 +19,7 @@ from counterexample_orchestrator.jobs.review.coverage import Span
 from counterexample_orchestrator.jobs.review.function_pair import Callee
 from counterexample_orchestrator.jobs.review.outlines import Caller, Definition, Version
 from counterexample_orchestrator.jobs.review.preparing import Prepared, prepare, target_of
-from counterexample_orchestrator.jobs.review.recorded import aiming, targeted, terms, unmade_calls
+from counterexample_orchestrator.jobs.review.recorded import aiming, shapes, targeted, terms, unmade_calls
 from counterexample_orchestrator.jobs.review.recorded.corpus import Material
 from counterexample_orchestrator.jobs.review.recorded.recording import Recording, record
 from counterexample_orchestrator.jobs.review.recorded.search import Aim, RecordedSearch
@@ -50,10 +50,12 @@ class Routes:
         # Calls that were recorded with the new version would mean something else to the old one.
         self._barred = {called_as(subject.new) for subject in subjects if self._is_called_otherwise(subject)}
         self._recordings = {True: Recording(), False: Recording()}
+        self._declared = dict.fromkeys(self._recordings, shapes.Declared())
         for is_python in self._recordings:
             if changed := [subject for subject in wanted if (subject.language == "python") == is_python]:
                 callers = [caller for subject in changed for caller in self._callers[subject.key]]
                 self._recordings[is_python] = record(new, [subject.new for subject in changed], callers)
+                self._declared[is_python] = shapes.declared_in(self._version(changed[0]), changed[0].new.path)
         for checkout in (old, new):
             checkout.expect_calls_of(self._recordings[False].tests)
 
@@ -110,6 +112,7 @@ class Routes:
             others=others[:: 1 + len(others) // _MOST_LENDERS],
             classes=dict.fromkeys(unmade_calls.IMPORTS, subject.new.owner)
             | {callee: kinds[0] for callee, kinds in recording.classes.items()},
+            declared=self._declared[language == "python"],
         )
         used = names_used([scenario.text for scenario in (*seeds, *material.others)] + [*chain(*observers.values())])
         known = {**(unmade_calls.IMPORTS if language == "python" else {}), **recording.imports}

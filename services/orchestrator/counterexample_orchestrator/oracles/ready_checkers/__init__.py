@@ -42,9 +42,9 @@ class ReadyChecker:
         rules = [rule for rule in self._rules if self._applies(rule, own)]
         # The known answer is put only to the rules that would decide, since an output may be long.
         broken = [rule for rule in rules if not _keeps(rule, given)]
-        if complaint := next((rule.complaint for rule in broken if _keeps(rule, own)), ""):
+        if complaint := next((rule.complaint for rule in broken if rule.complaint and _keeps(rule, own)), ""):
             return Ruling(complaint=complaint)
-        is_settled = any(rule.is_the_whole_task and _keeps(rule, own) for rule in rules)
+        is_settled = any(rule.is_the_whole_task and rule not in broken and _keeps(rule, own) for rule in rules)
         return Ruling(is_right=is_settled and self._task.has_the_heading(given))
 
     def _applies(self, rule: Rule, known: Answers) -> bool:

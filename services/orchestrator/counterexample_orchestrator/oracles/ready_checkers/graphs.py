@@ -17,7 +17,7 @@ _IS_SHORTEST = (
     rf"(?:shortest|cheapest) {_PATH}|{_PATH} (?:with|of) (?:the )?(?:minimum|fewest|smallest) (?:number|length|cost)"
 )
 _IS_DIRECTED = r"(?<!un)(?<!bi)(?<!bi-)\bdirect(?:ed|ional)|\bone-way|\bflights?\b"
-_HAS_MORE_RULES = r"\b(?:must (?:not )?(?:visit|pass|avoid)|forbidden|at most|exactly|lexicograph)"
+_OF_AN_ORDER = r"\b(?:must|should|(?:needs?|has|have) to) (?:take|be \w+|finish|complete|come|do)\b"
 _FEWEST_ON_IT = rf"\bminimum number of \w+ (?:on|in) (?:\w+ ){{1,2}}{_PATH}"
 _IS_A_JOURNEY = rf"{_PATH}|\b(?:travel|go|get|move|walk|fly)\b"
 _NAMES_ENDS = re.compile(
@@ -41,15 +41,17 @@ def rules(task: Task) -> Iterator[Rule]:
     )
     if len(edge_lists) != 1:
         return
-    edges, is_plain = edge_lists[0], not task.says(_HAS_MORE_RULES)
+    edges = edge_lists[0]
     if task.asks_for(rf"(?:(?:example|instance) of such an? |\w+ )?{_PATH}"):
         is_directed = task.says(_IS_DIRECTED)
         yield Rule(f"it is not a path along {edges}", lambda answers: _cost(edges, is_directed, answers) < math.inf)
         if ends := _ends(task):
             yield Rule(f"it does not lead from {ends.start} to {ends.end}", partial(_has_the_ends, ends))
         if ends and (task.asks_for(_IS_SHORTEST) or task.says(_FEWEST_ON_IT)):
+            is_plain = task.asks_only(f"{_IS_SHORTEST}|{_FEWEST_ON_IT}")
             yield Rule("it is not a shortest path", partial(_is_shortest, edges, is_directed, ends), is_plain)
     if task.asks_for(r"(?:\w+ )?order(?:ing)?\b") and task.says(r"\b(?:before|prerequisites?|topological)\b"):
+        is_plain = task.asks_only(_OF_AN_ORDER)
         for earlier in (0, 1):
             yield Rule(f"its order breaks one of {edges}", partial(_is_topological, edges, earlier), is_plain)
 

@@ -1,6 +1,6 @@
 """The places of two numbers that add up to a target."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 
@@ -8,7 +8,10 @@ from counterexample_orchestrator.oracles.ready_checkers.task import Answers, Rul
 from counterexample_orchestrator.spec import domains
 
 _ASKS = r"\b(?:two|pair of|2) (?:\w+ )?(?:numbers|values|elements|integers|indices|positions)\b.{0,60}\b(?:add up|sum)"
-_PREFERS = r"\b(?:smallest|largest|minim|maxim|first such|closest|earliest)"
+_DIFFER = (
+    r"\b(?:different|distinct) (?:\w+ )?(?:indices|positions|places|elements|numbers)\b"
+    r"|(?:may not|must not|cannot|can't) use the same \w+ twice"
+)
 
 
 def rules(task: Task) -> Iterator[Rule]:
@@ -18,10 +21,18 @@ def rules(task: Task) -> Iterator[Rule]:
     targets = task.names(lambda levels: domains.is_numeric(levels[0]))
     for name, target, first in product(lists, targets, (0, 1)):
         complaint = f"it is not two places in {name} whose numbers add up to {target}"
-        yield Rule(complaint, partial(_adds_up, name, target, first), is_the_whole_task=not task.says(_PREFERS))
+        adds_up = partial(_adds_up, name, target, first)
+        yield Rule(complaint, adds_up)
+        # Only the statement can say whether one place may be used twice.
+        are_two = partial(_are_two, adds_up)
+        yield Rule(complaint * task.says(_DIFFER), are_two, is_the_whole_task=task.asks_only(_DIFFER))
 
 
 def _adds_up(name: str, target: str, first: int, answers: Answers) -> bool:
     numbers = answers.inputs[name]
     one, other = (place - first for place in answers.body)
-    return one != other and min(one, other) >= 0 and bool(numbers[one] + numbers[other] == answers.inputs[target])
+    return min(one, other) >= 0 and bool(numbers[one] + numbers[other] == answers.inputs[target])
+
+
+def _are_two(adds_up: Callable[[Answers], bool], answers: Answers) -> bool:
+    return adds_up(answers) and len(set(answers.body)) == 2

@@ -40,7 +40,11 @@ def rules(task: Task) -> Iterator[Rule]:
             # "Increasing" may or may not allow equal neighbours, so only a strict answer is sure to be right.
             is_plain = set(kinds) <= {"common", *_KINDS} and kinds != ["increasing"] and bool(kinds)
             complaint = f"it is not a {noun} of {' and '.join(inputs)}"
-            is_whole = is_plain and asked["is_all"] is not None
+            is_whole = (
+                is_plain
+                and asked["is_all"] is not None
+                and task.asks_only(r"strictly increasing|not necessarily \w+|without changing")
+            )
             yield Rule(complaint, partial(_is_related, _RELATIONS[noun], inputs), is_whole)
     is_asked = task.asks_for(r"(?:\w+ )?(?:permutation|rearrangement|arrangement|ordering|order)\b")
     if is_asked or task.says(r"\b(?:rearrange|reorder)\b|\beach .{0,40}exactly once"):

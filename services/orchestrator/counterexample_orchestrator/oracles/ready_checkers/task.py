@@ -21,6 +21,18 @@ _MARKER = (
     r"\b(?:print|return|output) (?:just |only |the |a |an |single |one |integer |number |string |word |array )*"
     r"""["']?(?P<marker>-1|\[-1(?:, ?-1)?\]|\[\]|empty (?:array|list|string|matrix)|(?-i:No|NO|I[A-Za-z]{9}))(?!\w)"""
 )
+# With one of these words, a sentence may ask more of an answer than a rule knows.
+_RESTRICTS = re.compile(
+    r"(?i)\b(?:must|should|shall|(?:needs?|has|have) to|not|cannot|no two|never|only|except|unless|provided|without"
+    r"|at (?:most|least)|exactly|forbidden|avoid\w*|adjacent|consecutive|apart|odd|even|lexicograph\w+|closest|earliest"
+    r"|(?:small|larg|low|high|great)e(?:r|st)|m(?:in|ax)im\w+|first such|(?:in|de)creasing"
+    r"|(?:a|de)scending)\b|n't\b|<|≤"
+)
+# These say nothing of a right answer's content.
+_NEUTRAL = (
+    r"\b(?:exactly|only|at least) one (?:valid )?(?:solution|answer)|\b(?:should|must|(?:needs?|has|have) to) "
+    r"(?:print|output|return|find|contain)\b|\bif [^,.]*(?:not|no|n't)\b[^,.]*"
+)
 _INTEGER = re.compile(r"-?\d{1,30}")
 
 
@@ -38,7 +50,7 @@ class Answers(NamedTuple):
 
 
 class Rule(NamedTuple):
-    # It completes "this answer is wrong, since ...".
+    # It completes "this answer is wrong, since ...". With none, an answer that breaks the rule may still be right.
     complaint: str
     holds: Callable[[Answers], bool]
     # An answer that keeps this rule and all the others is right.
@@ -60,6 +72,11 @@ class Task:
 
     def says(self, pattern: str) -> bool:
         return any(re.search(pattern, sentence.text, re.I) for sentence in self.sentences)
+
+    def asks_only(self, covered: str) -> bool:
+        """Says whether nothing restricts an answer beyond the phrases that match `covered`."""
+        rests = (re.sub(f"{covered}|{_NEUTRAL}", "", sentence.text, flags=re.I) for sentence in self.sentences)
+        return not any(map(_RESTRICTS.search, rests))
 
     def asks_for(self, noun_phrase: str) -> re.Match[str] | None:
         """Finds the phrase where it is what is to be printed, returned or found."""

@@ -4,7 +4,7 @@ A place keeps its value's type, unless a test has shown another type there or th
 keeps the calls to those that a caller could well make.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -12,11 +12,10 @@ from counterexample_orchestrator.jobs.review.builders import Term
 from counterexample_orchestrator.jobs.review.calling import RECEIVER
 from counterexample_orchestrator.jobs.review.recorded import terms
 from counterexample_orchestrator.jobs.review.recorded.clues import Clues
+from counterexample_orchestrator.jobs.review.recorded.places import Place, is_for_options, is_name, parts_of
+from counterexample_orchestrator.jobs.review.recorded.shapes import Declared, Shapes
 from counterexample_orchestrator.jobs.review.recorded.terms import CALLS, callee_of
 from counterexample_orchestrator.spec.values import Value
-
-# This says where a value stands: as which argument of which function, and where inside that.
-Place = tuple[object, ...]
 
 _MOST_DONORS = 300
 # Code that has gained or lost a test with one of these words may now treat such values differently.
@@ -48,27 +47,13 @@ class Material(NamedTuple):
     others: Sequence[Term] = ()
     # By function, this is the class of the object that it returned.
     classes: Mapping[str, str] = {}
+    declared: Declared = Declared()
 
 
 class Offer(NamedTuple):
     term: Term
     # Nothing vouches for its type, so a TypeError is not held against the function.
     is_guessed: bool = False
-
-
-def parts_of(term: Term, place: Place) -> Iterator[tuple[Term, Place]]:
-    for at, part in enumerate(term.parts):
-        if term.kind in CALLS:
-            yield part, (callee_of(term), term.labels[at] or at)
-        elif term.kind == "pair":
-            key = term.parts[0].value
-            yield part, ("field", key) if at and is_name(key) else (*place[:4], "value" if at else "key")
-        else:
-            yield part, (*place[:4], "entry" if term.kind == "dict" else "member")
-
-
-def is_name(key: Value) -> bool:
-    return type(key) is str and len(key) > 2 and key.isidentifier()
 
 
 class Corpus:
@@ -86,6 +71,7 @@ class Corpus:
             if maker := terms.maker_of(scenario):
                 self._methods.setdefault(self.class_of(maker), []).append(scenario.parts[-1])
                 self._makers.setdefault(self.class_of(maker), {})[maker] = None
+        self.shapes = Shapes([*material.seeds, *material.others], material.options_at, material.declared)
         tested = {} if material.stays_near else self.clues.tested_words
         suggested = {
             text: Offer(Term(text), is_guessed=not tested[word])
@@ -141,7 +127,8 @@ class Corpus:
         return terms.compound("call", "iter", [term], [""], "python") if is_iterable or term.value == "range" else None
 
     def compared(self, place: Place) -> list[Term]:
-        return list(map(self.scalar, self.clues.compared.get(str(place[-1]), ()))) if place else []
+        values = [*self.clues.compared.get(str(place[-1]), ()), *self.shapes.choices.get(place, ())] if place else []
+        return list(map(self.scalar, values))
 
     def unused_keywords(self, call: Term) -> list[str]:
         name = callee_of(call)
@@ -162,8 +149,9 @@ class Corpus:
 
     def takes_options(self, place: Place) -> bool:
         entries = self.donors((*place[:4], "entry"))
-        is_declared = bool(place) and self.material.options_at.get(str(place[0])) == place[-1]
-        return is_declared or any(is_name(pair.parts[0].value) for pair in entries[:5])
+        return is_for_options(place, self.material.options_at) or any(
+            is_name(pair.parts[0].value) for pair in entries[:5]
+        )
 
     def for_option(self, name: str) -> list[Offer]:
         known = [*self.compared(("field", name)), *self.donors(("field", name))]

@@ -8,9 +8,10 @@ from random import Random
 from counterexample_orchestrator.jobs.review.builders import Term
 from counterexample_orchestrator.jobs.review.calling import RECEIVER
 from counterexample_orchestrator.jobs.review.recorded import targeted, terms
-from counterexample_orchestrator.jobs.review.recorded.corpus import Corpus, Offer, Place, is_name, parts_of
+from counterexample_orchestrator.jobs.review.recorded.corpus import Corpus, Offer
+from counterexample_orchestrator.jobs.review.recorded.places import Place, is_name, parts_of
 from counterexample_orchestrator.jobs.review.recorded.scalars import ScalarEditor
-from counterexample_orchestrator.jobs.review.recorded.terms import CALLS, SEQUENCES, callee_of
+from counterexample_orchestrator.jobs.review.recorded.terms import CALLS, SEQUENCES, callee_of, is_text
 from counterexample_orchestrator.spec.values import Value, is_number
 
 _MOST_MEMBERS, _MOST_LINES = 40, 10
@@ -55,7 +56,7 @@ class CallMutator:
         """A text that reaches the change may show its effect only through another function, or with other options."""
         rng = self._rng
         other = rng.choice(rng.choice(list(self._seeds.values())))
-        own, theirs = ([term for term in terms.within(whole) if _is_text(term)] for whole in (scenario, other))
+        own, theirs = ([term for term in terms.within(whole) if is_text(term)] for whole in (scenario, other))
         if not (own and theirs):
             return None
         return terms.substituted(other, rng.choice(theirs[:3]), rng.choice(own[:3]), self._corpus.language)
@@ -63,7 +64,7 @@ class CallMutator:
     def _with_arguments_of(self, inner: Term, scenario: Term) -> Term:
         """Gives a call the text and the options of one that it makes inside, since they were chosen to go together."""
         rng, corpus = self._rng, self._corpus
-        own, theirs = ([term for term in terms.within(whole) if _is_text(term)] for whole in (scenario, inner))
+        own, theirs = ([term for term in terms.within(whole) if is_text(term)] for whole in (scenario, inner))
         if own and theirs:
             text = rng.choice(own[:3])
             ends = [0, *(found.end() for found in re.finditer(r"\W", text.value))]
@@ -82,14 +83,14 @@ class CallMutator:
         return [word for word, count in counts.items() if count > 1]
 
     def _replaced(self, term: Term, word: str, other: str) -> Term:
-        if _is_text(term):
+        if is_text(term):
             return self._corpus.scalar(term.value.replace(word, other))
         parts = [self._replaced(part, word, other) for part in term.parts]
         return self._corpus.rebuilt(term, parts) if parts else term
 
     def _levelled(self, term: Term, text: str) -> Term:
         """Gives most texts the same value, which single edits would seldom do."""
-        if _is_text(term):
+        if is_text(term):
             return self._corpus.scalar(text) if self._rng.random() < 0.8 else term
         kept = term.parts[: term.kind == "pair"]
         parts = [*kept, *(self._levelled(part, text) for part in term.parts[len(kept) :])]
@@ -125,9 +126,9 @@ class CallMutator:
 
     def _with_keys_of(self, owner: Term, method: Term) -> Term:
         """A call that was made on another object would mostly ask this one for keys that it lacks."""
-        texts = (term.value for term in terms.within(owner) if _is_text(term))
+        texts = (term.value for term in terms.within(owner) if is_text(term))
         keys = list(dict.fromkeys(key for text in texts for key in _KEY.findall(text)))
-        for term in dict.fromkeys(filter(_is_text, terms.within(method))) if keys else ():
+        for term in dict.fromkeys(filter(is_text, terms.within(method))) if keys else ():
             if _KEY.fullmatch(term.value) and term.value not in keys and self._rng.random() < 0.75:
                 method = terms.substituted(
                     method, term, self._corpus.scalar(self._rng.choice(keys)), self._corpus.language
@@ -249,10 +250,6 @@ class CallMutator:
             empty = terms.compound("dict", "", (), (), corpus.language)
             parts, labels = [*parts, self._entries(empty, (name, len(parts)))], [*labels, ""]
         return corpus.rebuilt(call, parts, labels)
-
-
-def _is_text(term: Term) -> bool:
-    return term.kind == "scalar" and type(term.value) is str and not term.style
 
 
 def _sort(term: Term) -> object:

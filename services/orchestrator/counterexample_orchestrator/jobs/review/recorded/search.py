@@ -99,7 +99,8 @@ class RecordedSearch(Search):
         texts = terms.texts_of(candidate.scenario, self._language)
         if len(candidate.scenario.text) < _LONGEST_CALL and texts not in self._seen:
             self._seen.add(texts)
-            self._pending[texts] = candidate
+            if self._corpus.shapes.allow(candidate.scenario):
+                self._pending[texts] = candidate
 
     def _ran(self, trial: CallResults) -> set[Span]:
         return {span for spans, marks in zip(self._spans, trial.marks, strict=True) for span in marked(spans, marks)}
@@ -142,7 +143,8 @@ class RecordedSearch(Search):
         if line := next((line for line in methods if line.text == difference.observed), None):
             scenario = self._corpus.rebuilt(scenario, [*scenario.parts, line], [*scenario.labels, ""])
             texts, difference = terms.texts_of(scenario, self._language), difference._replace(observed="")
-        args, inputs = terms.shrinkable(scenario, self._corpus.fewest, self._language)
+        fixed = self._corpus.shapes.fixed_in(scenario)
+        args, inputs = terms.shrinkable(scenario, self._corpus.fewest, fixed, self._language)
         return Failure(texts, difference, args, inputs, candidate.is_recorded)
 
     def _is_to_blame(self, trial: CallResults, difference: Difference) -> bool:

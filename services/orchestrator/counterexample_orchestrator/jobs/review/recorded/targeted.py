@@ -5,12 +5,14 @@ A change of `==` to `.upper() ==` shows only on the one call that has the right 
 
 import re
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime, timedelta
 from itertools import chain, islice
 
 from counterexample_orchestrator.jobs.review.builders import Term
 from counterexample_orchestrator.jobs.review.outlines import Imports
 from counterexample_orchestrator.jobs.review.recorded import sweep, terms, text_edits
-from counterexample_orchestrator.jobs.review.recorded.corpus import Corpus, Offer, Place
+from counterexample_orchestrator.jobs.review.recorded.corpus import Corpus, Offer
+from counterexample_orchestrator.jobs.review.recorded.places import Place
 from counterexample_orchestrator.jobs.review.recorded.terms import CALLS, SEQUENCES, callee_of
 from counterexample_orchestrator.spec.values import is_number
 
@@ -47,6 +49,9 @@ _OF_TEXT: list[tuple[str, Callable[[str], Iterator[str]]]] = [
     (r"[lr]?strip|trim(?:Start|End|Left|Right)?|split(?:lines)?|isspace", text_edits.with_other_spaces),
     (r"(?i)(?:is)?(?:ascii|digit|decimal|numeric|alpha|alnum)|unicode|normalize", text_edits.with_look_alikes),
 ]
+_OF_THE_CLOCK = {"now", "utcnow", "today", "time"}
+# Both harnesses fix the clock at this.
+_CLOCK = datetime(2024, 3, 15, 12, 34, 56, 789_000, UTC)
 _OF_ZONES = {"tz", "tzinfo", "timezone", "astimezone", "utc", "UTC", "utcnow", "utcoffset"}
 
 
@@ -58,7 +63,8 @@ def edits(scenario: Term, corpus: Corpus) -> Iterator[Offer]:
         Offer(sweep.put(offer.term, way, corpus), offer.is_guessed)
         for term, place, way in places
         for offer in chain(
-            _emptied(term, place, corpus), converted(term, corpus), _of_a_text(term, corpus), _zoned(term, corpus)
+            _emptied(term, place, corpus),
+            *(edit(term, corpus) for edit in (converted, _of_a_text, _zoned, _near_the_clock)),
         )
         if offer.term.text != term.text
     )
@@ -98,7 +104,7 @@ def converted(term: Term, corpus: Corpus) -> Iterator[Offer]:
 
 
 def _of_a_text(term: Term, corpus: Corpus) -> Iterator[Offer]:
-    if term.kind != "scalar" or type(term.value) is not str or term.style:
+    if not terms.is_text(term):
         return
     clues = corpus.clues
     ways = [way for words, way in _OF_TEXT if any(re.fullmatch(words, word) for word in clues.changed_words)]
@@ -110,7 +116,18 @@ def _zoned(term: Term, corpus: Corpus) -> Iterator[Offer]:
     """Far to the east or the west it is another day than in UTC, also on the day of the jail's clock."""
     is_a_time = corpus.language == "python" and term.kind == "call" and callee_of(term) == "datetime"
     if is_a_time and not corpus.material.stays_near and not _OF_ZONES.isdisjoint(corpus.clues.changed_words):
-        for fields in (term.parts[:6], [*map(corpus.scalar, (2024, 3, 15, 23, 0, 0))]):
+        for fields in (term.parts[:6], [*map(corpus.scalar, _CLOCK.replace(hour=23).timetuple()[:6])]):
             for hours in (13, -13):
                 zone = Term(f"timezone(timedelta(hours={hours}))")
                 yield Offer(corpus.rebuilt(term, [*fields, zone], [*[""] * len(fields), "tzinfo"]))
+
+
+def _near_the_clock(term: Term, corpus: Corpus) -> Iterator[Offer]:
+    """A test's times are far from the jail's clock, so no small edit of one comes near it."""
+    kind = callee_of(term) if term.kind == "call" else ""
+    if kind not in ("Date", "datetime", "date") or _OF_THE_CLOCK.isdisjoint(corpus.clues.near_words):
+        return
+    for seconds in (0, -60, 60, -7200, 7200, -86_400, 86_400, -10 * 86_400, 10 * 86_400):
+        at = _CLOCK + timedelta(seconds=seconds)
+        fields = {"Date": [round(at.timestamp() * 1000)], "date": at.timetuple()[:3]}.get(kind, at.timetuple()[:6])
+        yield Offer(corpus.rebuilt(term, [*map(corpus.scalar, fields), *term.parts[len(fields) :]]))

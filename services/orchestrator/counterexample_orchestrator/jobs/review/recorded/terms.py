@@ -59,6 +59,10 @@ def within(term: Term) -> Iterator[Term]:
         yield from within(part)
 
 
+def is_text(term: Term) -> bool:
+    return term.kind == "scalar" and type(term.value) is str and not term.style
+
+
 def callee_of(call: Term) -> str:
     """A function has one name, whether it is called alone or as its module's member."""
     return str(call.value).rpartition(".")[2].rpartition(" ")[2]
@@ -125,33 +129,40 @@ class RecordedCalling(Calling):
         return lines, call
 
 
-def shrinkable(scenario: Term, fewest: Mapping[str, int], language: str) -> tuple[Args, Inputs]:
+def shrinkable(
+    scenario: Term, fewest: Mapping[str, int], fixed: Collection[Term], language: str
+) -> tuple[Args, Inputs]:
     """Returns the scenario as plain data, among the inputs that have its shape or less.
 
-    `fewest` has the fewest arguments that each function was given by position.
+    `fewest` has the fewest arguments that each function was given by position. The `fixed` terms stay.
     """
-    builder, value = _tight(scenario, fewest)
+    builder, value = _tight(scenario, fewest, fixed)
     return (value,), Inputs(
         Space({"call": builder.domain}, []), lambda args: texts_of(_term(builder, args[0], language), language)
     )
 
 
-def _tight(term: Term, fewest: Mapping[str, int]) -> tuple[Builder, Value]:
-    if term.kind == "scalar":
+def _tight(term: Term, fewest: Mapping[str, int], fixed: Collection[Term]) -> tuple[Builder, Value]:
+    if term.kind == "scalar" and term not in fixed:
         return Scalar(_domain(term), term.style), term.value
     if not term.parts:
         return Written((term.text,)), 0
     sorts = {(part.kind, type(part.value), part.style) for part in term.parts}
-    if term.kind in ("list", "tuple") and sorts == {("scalar", type(term.parts[0].value), "")}:
+    if (
+        term.kind in ("list", "tuple")
+        and sorts == {("scalar", type(term.parts[0].value), "")}
+        and term.parts[0] not in fixed
+    ):
         element = domains.one_of(list(map(_domain, term.parts)))
         return Many(term.kind, Scalar(element)), [part.value for part in term.parts]
     parts, values = [], []
     for at, part in enumerate(term.parts):
-        builder, value = _tight(part, fewest)
-        if term.kind == "pair" and at == 0 and re.fullmatch(r"[A-Za-z_]\w{3,}", str(part.value)):
+        builder, value = _tight(part, fewest, fixed)
+        if term.kind == "pair" and at == 0 and (term in fixed or re.fullmatch(r"[A-Za-z_]\w{3,}", str(part.value))):
             builder, value = Written((part.text,)), 0  # It is the name of a field or an option.
-        parts.append(builders.optional(builder) if _may_go(term, at, fewest) else builder)
-        values.append([1, value] if _may_go(term, at, fewest) else value)
+        may_go = _may_go(term, at, fewest) and not (part.kind == "pair" and part in fixed)
+        parts.append(builders.optional(builder) if may_go else builder)
+        values.append([1, value] if may_go else value)
     return Group(term.kind, tuple(parts), term.labels, str(term.value or "")), values
 
 
