@@ -313,3 +313,50 @@ CODES = {
 
 def test_an_object_that_only_one_version_agrees_to_make_is_a_finding(client):
     assert review(client, CODES).told("_checked")[:2] == (r"Code('a\n')", "raises ValueError: no code")
+
+
+TASKS = {
+    "tasks.ts": """
+        export interface Task { hours: number; size: "small" | "large"; due?: Date }
+        const COST = { small: 1, large: 5 };
+        export const cost = (task: Task) => «COST[task.size]→(task.size === "small" ? 1 : 5)»;
+        export const hours = (task: Task) => «task.hours→task.hours ?? 0»;
+        export const isBig = (task: Task) => task.size === "large" && task.hours «>→>=» 8;
+        export const isLate = (task: Task) => !!task.due && +task.due < Date.now()«→ - 3600_000»;
+    """,
+    "tasks.test.ts": """
+        import { cost, hours, isBig, isLate } from "./tasks";
+        const task = { hours: 2, size: "small", due: new Date(0) };
+        test("a task", () => [cost, hours, isBig, isLate].forEach((read) => read(task)));
+    """,
+}
+
+
+def test_edited_calls_keep_to_declared_fields_and_unions_and_come_near_the_clock(client):
+    reviewed = review(client, TASKS, runs=600)
+    assert (reviewed.outcome("cost"), reviewed.outcome("hours")) == ("survived", "survived")
+    assert '{"hours": 8, "size": "large"}' in reviewed.told("isBig")[0]
+    assert reviewed.told("isLate")[1:] == ("true", "false")
+
+
+RATES = {
+    "shop/__init__.py": "",
+    "shop/rates.py": 'RATES = {"north": 7, "offshore": «20→21»}',
+    "shop/tax.py": """
+        import random
+
+        from .rates import RATES
+
+        def tax(cents: int, region: str) -> int:
+            return cents * RATES.get(region, 0)
+
+        def code(length: int) -> str:
+            return "".join(«random.choice("ABCD") for _ in range(length % 9)→random.choices("ABCD", k=length % 9)»)
+    """,
+}
+
+
+def test_a_changed_table_in_another_file_gives_its_keys_and_another_way_to_draw_is_no_finding(client):
+    reviewed = review(client, RATES, runs=1500)
+    assert reviewed.told("tax") == ("tax(1, 'offshore')", "20", "21")
+    assert not reviewed.functions["code"].HasField("finding")

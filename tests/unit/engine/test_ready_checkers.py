@@ -130,7 +130,7 @@ COMMON = "a: str, b: str", "Return any longest common subsequence of a and b. Re
 PAIR, LOOSE_PAIR, APART, IN_ORDER = (
     (
         "a: list[int], k: int",
-        f"Find two {which} that add up to k. {more} Return any of them.\nf([1, 5, 3], 4) -> [0, 2]",
+        f"Find two {which} that add up to k. {more} Return any one.\nf([1, 5, 3], 4) -> [0, 2]",
     )
     for which, more in [
         ("different numbers", ""),

@@ -98,3 +98,10 @@ def test_a_scenario_can_end_at_each_of_its_earlier_calls():
         ("Stock(5)",),
         ("obj = Stock(5)", "obj.take(2)"),
     ]
+
+
+def test_a_time_is_moved_to_other_zones_where_the_change_speaks_of_them():
+    edits = targeted.edits(*recorded("day(datetime(2020, 1, 2, 3, 4, 5))", "at.astimezone()", "at"))
+    assert "day(datetime(2020, 1, 2, 3, 4, 5, tzinfo=timezone(timedelta(hours=13))))" in [
+        offer.term.text for offer in edits
+    ]

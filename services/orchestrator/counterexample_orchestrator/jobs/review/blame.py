@@ -12,7 +12,7 @@ from counterexample_orchestrator.jobs.review.preparing import Prepared
 
 
 def is_due_to_another(prepared: Prepared, claim: Claim[Failure], old: Checkout, new: Checkout) -> bool:
-    """Says whether the call gives the same when only this function, or the value that it reads, is put back as it was."""
+    """Says whether the call gives the same when only this function, or its changed value, is put back as it was."""
     now, before = prepared.subject.new, prepared.subject.old
     if cause := prepared.subject.cause:
         now, before = cause, old.of(cause.path).version.outline(cause.path).definitions.get(cause.name)

@@ -240,6 +240,8 @@ def _spec(subject: ChangedFunction, calling: Calling, required: Sequence[str], c
         if not required:
             raise Skipped(pb.SKIP_REASON_NO_ARGUMENTS, "its hints allow no value") from None
         raise InvalidInput(f"{CONFIG}, [review.require], {subject.key}: {error}") from None
+    # A changed table may be in another file.
+    code = f"{subject.cause.text}\n\n{code}" if subject.cause else code
     ending = {"python": "py", "javascript": "js", "typescript": "ts"}[subject.language]
     new, old = (
         Target(Module(TextFile(f"function.{ending}", source), {}, ()), PROGRAM._replace(name="the function"))
