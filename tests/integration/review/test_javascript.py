@@ -127,7 +127,7 @@ def reviewed(client, tmp_path_factory):
         ("total", "total([])", "0", "throws TypeError: Reduce of empty array with no initial value"),
         ("Cart.count", 'const obj = new Cart(""); obj.add(""); obj.add(""); obj.count()', "2", "1"),
         ("ordered", "ordered([-1, -2])", "[-2, -1]", "[-1, -2]"),
-        ("initials", 'initials({"names": ["aa"]})', '"a"', '"aa"'),
+        ("initials", 'initials({"names": ["aa"], "age": 0})', '"a"', '"aa"'),
         ("checked", "checked(-1)", "throws RangeError: negative", "-1"),
         ("spin", "spin(1)", "-1", "does not return"),
         ("half", "half(-1)", "-1", "0"),
