@@ -4,6 +4,9 @@ import pytest
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.engine.programs.passed_sample import Largest
+from counterexample_orchestrator.runs.budget import OutOfTime
+from counterexample_orchestrator.search.lanes import Batch, Lane
+from counterexample_orchestrator.search.plan import Plan
 from tests.support.in_process import attack
 
 SUM = "def f(a: list[int]): return sum(a)"
@@ -84,3 +87,12 @@ def test_a_maximum_that_was_not_reached_is_named():
 def test_every_family_that_needs_no_tracing_runs():
     families = attack.survives(SUM, SUM, "f([3, 1, 2]) -> 6", runs=3000)["stats"]["families"]
     assert set(families) == {"examples", "boundaries", "exhaustive", "mutants", "random", "hazards", "growth"}
+
+
+def test_results_in_hand_still_count_when_the_time_ends_while_the_next_input_is_made(monkeypatch):
+    def one_batch(plan):
+        yield Batch(Lane("random", None, 1, iter(())), 0, [([5, 9, 200, 3],)])
+        raise OutOfTime
+
+    monkeypatch.setattr(Plan, "__iter__", one_batch)
+    assert attack("def f(a: list[int]): return sum(a[:3])", SUM)["verdict"] == "counterexample"

@@ -125,3 +125,16 @@ def test_a_programs_first_large_input_waits_for_the_small_ones_that_a_pass_needs
 def test_a_claim_about_one_character_is_met_by_setting_it():
     spec = spec_of("g: list[str]", require=["all(g[i][i] == 'N' for i in range(len(g)))"])
     assert fit((["ab", "cd"],), spec.allowed) == (["Nb", "cN"],)
+
+
+def test_early_in_a_run_a_program_gets_many_more_small_inputs_before_its_first_large_one():
+    page = "Input\nN\nA_1 ... A_N\n\nConstraints\n1 <= N <= 20000\n1 <= A_i <= 1000\n\n"
+    page += "Sample Input\n2\n4 5\n\nSample Output\n9"
+    spec = understand(Submission(TextFile("solution.py", "print(input())"), problem=TextFile("problem.txt", page)))
+
+    def before_the_top(is_early):
+        plan = Plan(spec, [], 0)
+        plan.pace(is_slow=False, is_early=is_early)
+        return sum(len(batch.inputs) for batch in takewhile(lambda batch: not batch.lane.is_early, plan))
+
+    assert before_the_top(False) < 200 < 1000 < before_the_top(True) < 1600

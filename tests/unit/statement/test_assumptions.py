@@ -2,6 +2,9 @@
 
 import pytest
 
+from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.statement.submission import Submission
+from counterexample_orchestrator.statement.understanding import understand
 from tests.support.specs import spec_of
 
 PAGE = """{}
@@ -38,3 +41,20 @@ def test_a_grid_whose_cells_are_all_one_character_is_assumed_to_stay_so(name):
     )
     assert spec.claimable.contains(([["x", "o"]],))
     assert not spec.claimable.contains(([["xx", "oo"]],))
+
+
+def program(picture, constraints, sample, source="print(input())"):
+    page = f"Count.\n\nConstraints\n{constraints}\n\nInput\nThe input is given in this format:\n\n{picture}\n\n"
+    page += f"Sample Input\n{sample}\n\nSample Output\n1"
+    return understand(Submission(TextFile("solution.py", source), problem=TextFile("problem.txt", page)))
+
+
+def test_a_field_that_is_bounded_for_each_kind_of_row_is_not_bounded_by_the_samples():
+    constraints = "1 <= H, W, M <= 100\n1 <= T_i <= 2\n"
+    constraints += "1 <= A_i <= H for each i such that T_i = 1\n1 <= A_i <= W for each i such that T_i = 2"
+    spec = program("H W M\nT_1 A_1\n:\nT_M A_M", constraints, "3 4 2\n1 2\n2 2")
+    assert spec.claimable.contains((1, 9, 1, [[2, 9]]))
+
+
+def test_a_script_that_gives_input_another_name_is_a_program():
+    assert program("N", "1 <= N <= 9", "3", source="read = input\nprint(read())").calling.stdin

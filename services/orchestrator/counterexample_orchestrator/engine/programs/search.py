@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from counterexample.v1 import report_pb2 as pb
 from counterexample_orchestrator.engine import loop
 from counterexample_orchestrator.engine.loop import Claim
+from counterexample_orchestrator.engine.programs.agreements import Agreements, Results
 from counterexample_orchestrator.engine.programs.confirm import ProgramTarget
 from counterexample_orchestrator.engine.programs.context import SearchContext
 from counterexample_orchestrator.engine.programs.held_failures import HeldFailures
@@ -18,8 +19,7 @@ from counterexample_orchestrator.engine.programs.profiler import Profiler
 from counterexample_orchestrator.engine.programs.saturation import Progress, Saturation
 from counterexample_orchestrator.engine.programs.timing import Timing
 from counterexample_orchestrator.engine.programs.unchecked_calls import UncheckedCalls
-from counterexample_orchestrator.execution.outcomes import RawOutcome, is_answer
-from counterexample_orchestrator.oracles import reference
+from counterexample_orchestrator.execution.outcomes import is_answer
 from counterexample_orchestrator.oracles.program_pair import Trial, gave_out
 from counterexample_orchestrator.runs import watchdog
 from counterexample_orchestrator.runs.budget import OutOfTime
@@ -40,13 +40,10 @@ _LAST_RESULTS_SECONDS, _EARLY_SHARE = 0.2, 0.2
 _TRIALS_FOR_A_QUICK_FORM = 30
 # The guide keeps hundreds of inputs and many variants of each, which larger ones would fill the memory with.
 _MOST_LEARNT_BYTES = 50_000
-_ANSWER = ord("=")
-_UNINFORMATIVE = (b"=null", b'={"u"', b'={"o"')
 
 _log = logging.getLogger(__name__)
 
 
-_Results = Iterator[tuple[RawOutcome, RawOutcome | None]]
 _Failures = Generator[Failure, None, None]
 
 
@@ -76,7 +73,7 @@ class ProgramSearch:
         self.unchecked = UncheckedCalls()
         # These calls ran too long at a size that nothing allows.
         self.unjudged = 0
-        self.saw_informative_answer = False
+        self.agreements = Agreements(context)
         self.has_tried_every_family = False
         self._context = context
         self._fast_oracles = fast_oracles
@@ -90,13 +87,9 @@ class ProgramSearch:
         self._family: Family = "examples"
         self._failing_family: Family = "examples"
         self._upcoming: _Work | None = None
-        # For the batch in hand, these are the places at which the solution's answer stands, with both outcomes.
-        self._passed: list[tuple[int, RawOutcome, RawOutcome | None]] = []
         self._left_over: list[_Work] = []
         self._has_tried_the_top = self._has_sped_up = False
         self._skipped_any = False
-        self._first_unanswered: Trial | None = None
-        self._oracle_answered = False
 
     @property
     def saw_unrepeatable_failure(self) -> bool:
@@ -126,7 +119,7 @@ class ProgramSearch:
         if self.claim:
             self._context.counts.credit(self._failing_family)
             return pb.STOP_REASON_FOUND
-        self._check_oracle_speaks()
+        self.agreements.check_oracle_speaks()
         return self._stop_reason
 
     def _failures(self) -> _Failures:
@@ -197,7 +190,7 @@ class ProgramSearch:
                 self.plan.speed_up()
 
     def _begin_cycle(self, cycle: int) -> _Failures:
-        self._check_oracle_speaks()
+        self.agreements.check_oracle_speaks()
         yield from self._release(_SLOW_CLAIMS_PER_CYCLE)
         self.has_tried_every_family = True
         self._context.pair.spread(solution_too=self.plan.feedback_lanes.calls_are_costly)
@@ -270,21 +263,21 @@ class ProgramSearch:
             self.passed_sample.await_runs(fresh)
             yield _Work(batch, list(fresh), list(fresh.values()))
 
-    def _judge_batch(self, work: _Work, results: _Results) -> _Failures:
-        self._passed = []
+    def _judge_batch(self, work: _Work, results: Results) -> _Failures:
+        self.agreements.begin_batch()
         self._has_tried_the_top |= work.batch.lane.is_early
         try:
             yield from self._judge_results(work, results)
         finally:  # What passed before the time ran out counts too.
             self._take_stock(work)
 
-    def _judge_results(self, work: _Work, results: _Results) -> _Failures:
+    def _judge_results(self, work: _Work, results: Results) -> _Failures:
         context, lane, done, strikes = self._context, work.batch.lane, 0, 0
         while done < len(work.requests) and strikes < _MOST_STRIKES:
             result = next(results, None)
             if result is None:  # The budget of runs is used up.
                 break
-            agreed, odd = self._agreements(work, done, chain([result], results))
+            agreed, odd = self.agreements.skip(lane.family, work.inputs, work.requests, done, chain([result], results))
             done += agreed
             if odd is None:
                 break
@@ -314,7 +307,7 @@ class ProgramSearch:
                 again = context.pair.second_look(trial, is_large=lane.is_large)
                 trial, failure = again, failure if again == trial else context.judge.examine(again)
         if not failure and isinstance(trial.actual, bytes) and is_answer(trial.actual):
-            self._passed.append((place, trial.actual, trial.expected))
+            self.agreements.passed.append((place, trial.actual, trial.expected))
         self.unjudged += bool(failure and failure.kind == "timeout" and failure.is_note)
         return failure
 
@@ -346,12 +339,12 @@ class ProgramSearch:
         )
 
     def _take_stock(self, work: _Work) -> None:
-        lane, has_oracle = work.batch.lane, bool(self._context.pair.oracle)
-        useful = [call for call in self._passed if not has_oracle or call[1] == call[2] or is_answer(call[2])]
-        chosen = self.passed_sample.sample(useful or self._passed, lane)
+        lane, has_oracle, passed = work.batch.lane, bool(self._context.pair.oracle), self.agreements.passed
+        useful = [call for call in passed if not has_oracle or call[1] == call[2] or is_answer(call[2])]
+        chosen = self.passed_sample.sample(useful or passed, lane)
         sample = [Trial(work.inputs[at], work.requests[at], actual, expected) for at, actual, expected in chosen]
         self.passed_sample.keep(sample, lane)
-        self.passed_sample.measure([work.inputs[at] for at, *_ in self._passed], [work.inputs[at] for at, *_ in useful])
+        self.passed_sample.measure([work.inputs[at] for at, *_ in passed], [work.inputs[at] for at, *_ in useful])
         telling = [trial.args for trial in sample if useful and len(trial.request) <= _MOST_LEARNT_BYTES]
         self.plan.reward(work.batch, len(useful), telling)
 
@@ -361,45 +354,6 @@ class ProgramSearch:
             [trial.args], [trial.args] if is_answer(trial.expected) or not self._context.pair.oracle else []
         )
 
-    def _agreements(self, work: _Work, start: int, results: _Results) -> tuple[int, Trial | None]:
-        """Counts its way past the calls that plainly passed, and returns their number and the next one, if any."""
-        counts, stated, disputed = (
-            self._context.counts,
-            self._context.judge.stated_answers,
-            self._context.judge.disputed,
-        )
-        at, inputs, compared, silent = start, 0, 0, 0
-        plainly_passed, is_plain = 0, self.saw_informative_answer and not (counts.shrunk or disputed)
-        try:
-            for actual, expected in results:
-                if is_plain and actual == expected and actual[0] == _ANSWER:  # nearly every call, so it is kept short
-                    self._passed.append((at, actual, expected))
-                    at, plainly_passed = at + 1, plainly_passed + 1
-                    continue
-                request = work.requests[at]
-                answered, vouched = is_answer(actual), is_answer(expected)
-                if request not in counts.shrunk:
-                    inputs += 1
-                    compared += answered and (vouched or request in stated)
-                    silent += not vouched and expected is not None
-                if vouched:
-                    self._note_answer(expected)
-                agrees = actual == expected or (expected is None and request not in stated)
-                if not (answered and agrees) or request in disputed:
-                    trial = Trial(work.inputs[at], request, actual, expected)
-                    self._first_unanswered = self._first_unanswered or (None if vouched else trial)
-                    return at - start, trial
-                self._passed.append((at, actual, expected))
-                at += 1
-            return at - start, None
-        finally:
-            counts.count(work.batch.lane.family, inputs + plainly_passed, compared + plainly_passed, silent)
-
-    def _note_answer(self, answer: RawOutcome | None) -> None:
-        if not self.saw_informative_answer:
-            self._oracle_answered = True
-            self.saw_informative_answer = isinstance(answer, bytes) and not answer.startswith(_UNINFORMATIVE)
-
     def _hand_over(self, failure: Failure, rest_of_batch: Iterable[bytes] = ()) -> _Failures:
         self._context.counts.interrupt([*rest_of_batch, *(self._upcoming.requests if self._upcoming else ())])
         self._failing_family = self._held.families.get(failure.trial.request, self._family)
@@ -408,7 +362,3 @@ class ProgramSearch:
     def _release(self, most_slow: int) -> _Failures:
         for failure in self._held.release(most_slow):
             yield from self._hand_over(failure)
-
-    def _check_oracle_speaks(self) -> None:
-        if self._context.pair.oracle and self._first_unanswered and not self._oracle_answered:
-            raise reference.answers_nothing(self._context.spec, self._first_unanswered, self._context.counts.inputs)

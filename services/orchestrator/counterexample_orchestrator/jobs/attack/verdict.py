@@ -98,7 +98,7 @@ def _announce_suspect(context: SearchContext, failure: Failure) -> str:
 
 def _note_weak_evidence(context: SearchContext, search: ProgramSearch) -> None:
     counts = context.counts
-    if context.pair.oracle and not search.saw_informative_answer:
+    if context.pair.oracle and not search.agreements.saw_informative_answer:
         context.reporter.note(advice.NOTHING_TO_COMPARE)
     if context.judge.interactor_trouble:
         context.reporter.note(
