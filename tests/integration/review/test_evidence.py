@@ -147,6 +147,7 @@ def test_a_skip_is_no_pass_until_that_version_is_accepted(client, files):
     [
         ("job.py", "print(1 / «1→0»)", "inconclusive"),
         ("job.js", "if (process.argv[2]) console.log(«1→2»);", "inconclusive"),
+        ("days.js", "const days = { first: «1→6» };\nrequire('./dates').register(days);", "inconclusive"),
         ("job.py", "'«Old→New» words.'\nVERSION = «1→2»\nprint(1)", "survived"),
     ],
 )

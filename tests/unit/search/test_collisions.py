@@ -11,7 +11,9 @@ from counterexample_orchestrator.search import hash_tables, patterns
 from counterexample_orchestrator.search.families import collisions
 from counterexample_orchestrator.search.growth_patterns import Patterned
 from counterexample_orchestrator.search.hash_collisions import Hash, difference
+from counterexample_orchestrator.spec.domains import TEXT, Fixed, Integers
 from counterexample_orchestrator.spec.files import TextFile
+from counterexample_orchestrator.spec.space import Space
 from counterexample_orchestrator.statement.submission import Submission
 from counterexample_orchestrator.statement.understanding import understand
 from tests.support.in_process import attack
@@ -135,3 +137,8 @@ def test_distinct_members_and_columns_can_be_keys(parameters, requirement, keys_
     [made] = Patterned(spec_of(parameters, require=[requirement]).claimable, "", genes).at(200)
     assert [key % 101 for key in keys_of(made)] == [0] * 200
     assert Patterned(spec_of("s: str").claimable, "", genes).at(200) is None
+
+
+def test_a_pair_of_numbers_with_little_room_can_stand_beside_a_growing_text():
+    narrow = Space({"s": TEXT, "cell": Fixed((Integers(0, 1),) * 2, tuple)}, [])
+    assert all(narrow.contains(Patterned(narrow, str(seed)).at(5)) for seed in range(100))

@@ -111,7 +111,7 @@ class Patterned:
 
     def _scalar(self, domain: Domain, place: str, size: int) -> Value:
         if not isinstance(domain, Integers):
-            return self._run(domain, place, 2)[self._gene(place, "end", (0, 1))]
+            return self._run(domain, place, 2)[self._gene(place, "end", (0, -1))]
         low, high = domains.limits(domain)
         top = max(1, sizes.largest_size(self._space.domains))
         growing = size if high == math.inf else int(high) * size // top

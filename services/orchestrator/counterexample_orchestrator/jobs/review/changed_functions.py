@@ -10,7 +10,7 @@ from counterexample.digests import digest
 from counterexample.errors import InvalidInput
 from counterexample.inputs.source_paths import is_test, language_of
 from counterexample.text_files import decode_text
-from counterexample_orchestrator.jobs.review.outlines import Definition, Outline, Version
+from counterexample_orchestrator.jobs.review.outlines import Definition, Outline, Version, words_in
 
 _LEAST_LIKENESS = 0.75
 _MOST_COMPARISONS = 2000
@@ -61,6 +61,7 @@ class Change:
         # By path, why a file cannot be read.
         self.unreadable: dict[str, str] = {}
         self._versions = versions
+        self._changed_values: list[Definition] = []
         self._paths = [path for path in paths if language_of(path) and not is_test(path)]
 
     def subjects(self) -> list[ChangedFunction]:
@@ -78,6 +79,7 @@ class Change:
                         before = None if _STUB.search(old[name].code) else old[name]
                         found += [ChangedFunction(definition, before)] if definition.is_function else []
                         values += [] if definition.is_function else [definition]
+        self._changed_values = values
         found += filter(self._may_differ, _with_predecessors(fresh, gone))
         found += filter(None, map(self._left_to_inherit, gone))
         affected = (user for value in values for user in (*self.users_of(value), *self._importers_of(value)))
@@ -94,7 +96,10 @@ class Change:
             # A build script's version changes with every release.
             if path not in loaded and path not in self.unreadable and not path.endswith("setup.py"):
                 before = old.script(path) if isinstance(_outline(old, path), Outline) else set()
-                if new.script(path) - before:
+                # A table that a statement hands on, as to a registry, is read by code that its name does not lead to.
+                handed_on = words_in(" ".join(now := new.script(path)))
+                values = (value for value in self._changed_values if value.path == path)
+                if now - before or any(value.own_name in handed_on for value in values):
                     found[path] = f"{path} changes only code outside its functions, which a review does not run"
         return found
 
