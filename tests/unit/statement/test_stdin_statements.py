@@ -414,6 +414,7 @@ def test_a_kind_of_input_that_is_not_known_leaves_its_sentence_unread(kind, is_u
         ("Construct a tour of length N.", True),
         ("Find a pair (A, B) that satisfies A + B = N. It is unique.", False),
         ("Print a line with N.", False),
+        ("Print an integer representing the first day such that it rains.", False),
     ],
 )
 def test_a_task_that_asks_for_a_thing_with_a_property_allows_any(task, is_open):

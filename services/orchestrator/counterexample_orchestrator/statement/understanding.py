@@ -21,7 +21,7 @@ from counterexample_orchestrator.spec.space import Contradiction, Space
 from counterexample_orchestrator.spec.spec import Parameter, Spec, Tools
 from counterexample_orchestrator.spec.understood import Statement, Status
 from counterexample_orchestrator.statement import answer_kinds, assumptions, non_finite, requirements
-from counterexample_orchestrator.statement.kinds import choice as shapes
+from counterexample_orchestrator.statement.kinds import choice
 from counterexample_orchestrator.statement.partial_spec import Material, Outline
 from counterexample_orchestrator.statement.quotes import overlaps
 from counterexample_orchestrator.statement.shared_structures import Evidence
@@ -54,7 +54,7 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
     """Raises InvalidInput, with one plain message, for anything that cannot be attacked."""
     submission, declared = apply_spec_file(submission)
     added = supplement or Supplement()
-    targets = shapes.targets(submission, declared)
+    targets = choice.targets(submission, declared)
     texts = [submission.problem.text] if submission.problem else []
     texts = _distinct_texts([*texts, *(target.function.documentation for target in targets)])
     whole_text = "\n\n".join(texts)
@@ -63,7 +63,7 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
     material = Material(
         targets, texts, declared.types, declared.examples, declared.input, user_text, added.types, added.examples
     )
-    outline = shapes.outline(material, submission)
+    outline = choice.outline(material, submission)
     specials = non_finite.allowed(whole_text, outline.examples)
     parameters = [
         parameter._replace(domain=non_finite.admit(parameter.domain, specials)) if specials else parameter
