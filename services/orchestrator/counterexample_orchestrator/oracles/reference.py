@@ -100,9 +100,6 @@ def _outcomes(pair: ProgramPair, examples: list[Example]) -> list[Outcome]:
     slow = [at for at, outcome in enumerate(results) if isinstance(outcome, Fault) and outcome.resource == "time"]
     for at in slow[:_MOST_WAITS]:
         results[at] = outcomes.read(next(pair.ask_oracle([requests[at]], at_length=True)))
-    quickest = min(slow[:_MOST_WAITS], key=lambda at: len(requests[at]), default=0)
-    if results and len(slow) == len(results) and isinstance(results[quickest], Answer):
-        pair.calibrate(examples[quickest].args)  # With the usual probe it would answer nothing.
     return results
 
 
