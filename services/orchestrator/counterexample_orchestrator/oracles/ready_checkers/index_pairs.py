@@ -19,13 +19,14 @@ def rules(task: Task) -> Iterator[Rule]:
         return
     lists = task.names(lambda levels: len(levels) == 2 and domains.is_numeric(levels[1]))
     targets = task.names(lambda levels: domains.is_numeric(levels[0]))
+    must_differ, is_plain = task.says(_DIFFER), task.asks_only(_DIFFER)
     for name, target, first in product(lists, targets, (0, 1)):
         complaint = f"it is not two places in {name} whose numbers add up to {target}"
         adds_up = partial(_adds_up, name, target, first)
         yield Rule(complaint, adds_up)
         # Only the statement can say whether one place may be used twice.
         are_two = partial(_are_two, adds_up)
-        yield Rule(complaint * task.says(_DIFFER), are_two, is_the_whole_task=task.asks_only(_DIFFER))
+        yield Rule(complaint if must_differ else "", are_two, is_the_whole_task=is_plain)
 
 
 def _adds_up(name: str, target: str, first: int, answers: Answers) -> bool:

@@ -3,10 +3,12 @@
 A line that few calls reach gets more mutants than one that all do.
 """
 
+from bisect import insort
 from collections import Counter, deque
 from collections.abc import Collection, Iterator
 from itertools import islice
 from math import sqrt
+from operator import itemgetter
 from random import Random
 from typing import NamedTuple
 
@@ -51,7 +53,8 @@ class Parents:
         self._unswept: list[tuple[Candidate, frozenset[Span | str]]] = []
         self._swept = Counter[object]()
         self._sweeps = deque[Iterator[Candidate]]()
-        self._untargeted: list[Candidate] = []
+        # These are recorded calls with their ranks, and the last is the next to be edited.
+        self._untargeted: list[tuple[tuple[int, float], Candidate]] = []
 
     def __bool__(self) -> bool:
         """Says whether some call has come to the function."""
@@ -65,7 +68,8 @@ class Parents:
         for key in keys:
             self._groups.setdefault(key, []).append(candidate)
         self._unswept.append((candidate, frozenset(keys)))
-        self._untargeted += [candidate] * candidate.is_recorded
+        if candidate.is_recorded:
+            insort(self._untargeted, ((self._likeness(candidate), -candidate.cost), candidate), key=itemgetter(0))
 
     def names_a_new_text(self, candidate: Candidate) -> bool:
         """A text from the changed lines may pick another entry of a table, which takes no new path."""
@@ -73,9 +77,9 @@ class Parents:
 
     def targeted(self) -> Iterator[Candidate]:
         """Yields the edits that the change calls for, of each recorded call. Those that name most of it come first."""
-        self._untargeted.sort(key=lambda parent: (self._likeness(parent), -parent.cost))
         while self._untargeted:
-            for scenario, is_guessed in targeted.edits(self._untargeted.pop().scenario, self._corpus):
+            _, parent = self._untargeted.pop()
+            for scenario, is_guessed in targeted.edits(parent.scenario, self._corpus):
                 yield Candidate(scenario, is_guessed=is_guessed)
 
     def swept(self) -> Iterator[Candidate]:
