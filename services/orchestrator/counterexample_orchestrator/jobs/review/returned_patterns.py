@@ -6,10 +6,10 @@ import re
 from contextlib import suppress
 from random import Random
 
+from counterexample_orchestrator.jobs.review import patterns
 from counterexample_orchestrator.jobs.review.calling import Texts
 from counterexample_orchestrator.jobs.review.function_pair import Difference, FunctionPair
 from counterexample_orchestrator.jobs.review.jails import CallLimits
-from counterexample_orchestrator.jobs.review.recorded import patterns
 from counterexample_orchestrator.jobs.review.results import Described
 
 _SAMPLES = 40

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from itertools import chain, cycle, islice, zip_longest
 from random import Random
 
+from counterexample_orchestrator.jobs.review import patterns
 from counterexample_orchestrator.jobs.review.builders import Term
 from counterexample_orchestrator.jobs.review.calling import RECEIVER
-from counterexample_orchestrator.jobs.review.recorded import patterns, terms, text_edits
+from counterexample_orchestrator.jobs.review.recorded import terms, text_edits
 from counterexample_orchestrator.jobs.review.recorded.corpus import Corpus, Offer
 from counterexample_orchestrator.jobs.review.recorded.places import Place, is_name, parts_of
 from counterexample_orchestrator.jobs.review.recorded.terms import CALLS, SEQUENCES, callee_of
