@@ -1,5 +1,6 @@
 """Attacks through the real services, as any client makes them."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -7,6 +8,8 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import cache
+from pathlib import Path
 from typing import TypeVar
 from unittest.mock import patch
 
@@ -26,9 +29,17 @@ _Item = TypeVar("_Item")
 _SPINNER = "import select, sys\nwhile not select.select([sys.stdin], [], [], 0)[0]: sum(range(10**5))"
 
 
+@cache
+def compile_the_source() -> None:
+    """An installer does so too. Where Python may not save bytecode, each process would otherwise do it again."""
+    for package in ("counterexample", "services"):
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
+
+
 @contextmanager
 def services(**settings: str) -> Iterator[Client]:
     """With a home of their own, unless the settings name one."""
+    compile_the_source()
     with (
         tempfile.TemporaryDirectory() as home,
         patch.dict(os.environ, {"COUNTEREXAMPLE_HOME": home, "COUNTEREXAMPLE_DATABASE_URL": ""} | settings),

@@ -1,6 +1,5 @@
 """The whole command as a user types it: how long until a shrunk counterexample, and how much memory."""
 
-import compileall
 import os
 import shutil
 import statistics
@@ -13,6 +12,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
+
+from benchmarks.attacking import compile_the_source
 
 _ROOT = Path(__file__).resolve().parents[2]
 _TOOLS = Path(sys.executable).parent
@@ -29,8 +30,7 @@ def test_agree(coins, amount):
 
 def against_pytest() -> Iterator[str]:
     """Turn about, each from an empty folder: no database of runs for us, no database of examples for Hypothesis."""
-    for package in ("counterexample", "services"):
-        compileall.compile_dir(_ROOT / package, quiet=1)  # as an installer would have
+    compile_the_source()
     ours, theirs = [], []
     for round_number in range(_ROUNDS):
         ours.append(_seconds_to_fail([*_attack("greedy.py"), "--seed", str(round_number)], "Counterexample"))

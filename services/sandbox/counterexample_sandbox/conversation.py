@@ -95,7 +95,7 @@ class Conversation(PipedProcess):
             too_long = max(map(len, [*fresh, self.received[_REPLIES]])) > self._reply_limit
             if too_long:
                 fresh = fresh[: next((i for i, line in enumerate(fresh) if len(line) > self._reply_limit), None)]
-            answers = [line for line in fresh if line][:awaited]
+            answers = list(filter(None, fresh))[:awaited]
             lines += answers
             awaited -= len(answers)
             if not awaited:

@@ -165,7 +165,7 @@ class SandboxServicer(SandboxServiceServicer):
 
 def _checked_requests(exchange: pb.Exchange) -> list[bytes]:
     lines = list(exchange.requests)
-    if not lines or any(b"\n" in line for line in lines):
+    if not lines or b"\n" in b"".join(lines):
         raise InvalidInput("each message after the first must be an exchange of one-line requests")
     if not (exchange.cpu_seconds > 0 and exchange.idle_seconds > 0):
         raise InvalidInput("an exchange needs positive cpu_seconds and idle_seconds")

@@ -66,6 +66,12 @@ def test_a_small_space_is_covered_whole():
     assert {(tuple(a), k) for a, k in _inputs(spec, 0, 60)} == everything
 
 
+def test_a_tiny_space_is_used_up_within_three_cycles():
+    batches = list(Plan(spec_of("n: int", require=["0 <= n < 5000"]), [], 0))
+    assert {n for batch in batches for (n,) in batch.inputs} == set(range(5000))
+    assert batches[-1].cycle <= 2
+
+
 def test_a_slow_function_meets_the_same_families_in_far_fewer_inputs():
     def first_cycle(is_slow):
         plan = Plan(spec_of("a: list[int]", require=["len(a) <= 100"]), [], 0)
@@ -97,6 +103,7 @@ VALUES = st.recursive(
 @given(st.lists(VALUES, max_size=3))
 def test_any_value_crosses_the_wire_exactly(args):
     line = wire.encode(tuple(args))
+    assert line.isascii()
     assert b"\n" not in line
     assert repr(list(wire.decode(line))) == repr(args)
 
@@ -108,10 +115,13 @@ def test_a_costly_requirement_cannot_stall_a_batch():
     assert max(later - earlier for earlier, later in pairwise(spent)) < 1_500_000
 
 
-@given(st.lists(st.tuples(st.lists(st.sampled_from(["", "a", ",{},", "\n"])), st.integers())))
+WORDS = st.lists(st.sampled_from(["", "a", ",{},", "\n", "é", "null"]))
+
+
+@given(st.lists(st.tuples(WORDS, st.integers() | st.just(10**5000), st.floats())))
 def test_a_batch_is_encoded_as_its_inputs_are(inputs):
-    domains = spec_of("a: list[str], n: int").allowed.domains
-    assert wire.batch_encoder(domains)(inputs) == list(map(wire.encode, inputs))
+    domains = spec_of("a: list[str], n: int, x: float").allowed.domains
+    assert wire.encoder(domains)(inputs) == list(map(wire.encode, inputs))
 
 
 def test_a_programs_first_large_input_waits_for_the_small_ones_that_a_pass_needs():

@@ -16,7 +16,7 @@ from counterexample_orchestrator.spec.signature import Target
 _LOAD_SECONDS = 10
 _SHORTEST_IDLE = 0.2
 # A process is retired at these, which bounds both its caches and the history that may have to be replayed.
-_MOST_CALLS = 50_000
+_MOST_CALLS = 150_000
 _MOST_BYTES = 8 << 20
 # These are the large packages that judges supply. Any other module's name may be a stranger's on the package index.
 _DISTRIBUTIONS = {

@@ -17,6 +17,8 @@ import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+import orjson
+
 from counterexample_orchestrator.spec import domains
 from counterexample_orchestrator.spec.domains import Choices, Domain, Fixed, Sequences
 from counterexample_orchestrator.spec.values import UNDEFINED, Args, Opaque, Oversized, Value, hashable, members
@@ -39,38 +41,41 @@ class Garbled(Exception):
     """The solution wrote to the harness's own channel."""
 
 
-def encoder(parameters: Sequence[Domain]) -> Callable[[Args], bytes]:
-    """Equal lines mean equal inputs, with 1, 1.0 and True kept apart."""
-    if any(map(_needs_tags, parameters)):
-        return encode
-
-    def encode_plain(args: Args) -> bytes:
-        try:
-            return _dumps(args).encode()
-        except ValueError:  # an integer with more digits than Python will print
-            return encode(args)
-
-    return encode_plain
-
-
-def batch_encoder(parameters: Sequence[Domain]) -> Callable[[Sequence[Args]], list[bytes]]:
-    """As `encoder`, for many. Starting the encoder takes longer than a small input does, so they go in one list."""
-    one, is_plain = encoder(parameters), not any(map(_needs_tags, parameters))
-
-    def encode_all(inputs: Sequence[Args]) -> list[bytes]:
-        parted: list[object] = [{}] * (2 * len(inputs) - 1)
-        parted[::2] = inputs
-        with suppress(ValueError):
-            # A string that happens to hold the divider makes too many.
-            if is_plain and len(lines := _dumps(parted).encode()[1:-1].split(b",{},")) == len(inputs):
-                return lines
-        return list(map(one, inputs))
-
-    return encode_all
+def encoder(parameters: Sequence[Domain]) -> Callable[[Sequence[Args]], list[bytes]]:
+    """Returns what gives each input's line. Equal lines mean equal inputs, with 1, 1.0 and True kept apart."""
+    is_plain = not any(map(_needs_tags, parameters))
+    one = _plainly if is_plain else encode
+    return lambda inputs: (is_plain and _quickly(inputs)) or list(map(one, inputs))
 
 
 def encode(args: Args) -> bytes:
-    return _dumps([_tagged(argument) for argument in args]).encode()
+    return _line([_tagged(argument) for argument in args])
+
+
+def _plainly(args: Args) -> bytes:
+    try:
+        return _line(args)
+    except ValueError:  # An integer has more digits than Python will print.
+        return encode(args)
+
+
+def _line(value: Value) -> bytes:
+    return (_quickly([value]) or [_dumps(value).encode()])[0]
+
+
+def _quickly(values: Sequence[Value]) -> list[bytes] | None:
+    """Starting the encoder takes longer than a small input does, so they all go in one list, with dividers.
+
+    orjson has no large integers, writes null for NaN and does not keep to ASCII, so it leaves some inputs to `json`.
+    """
+    divided: list[object] = [{}] * (2 * len(values) - 1)
+    divided[::2] = values
+    with suppress(orjson.JSONEncodeError):
+        text = orjson.dumps(divided)
+        # A string that happens to hold the divider makes too many.
+        if text.isascii() and b"null" not in text and len(lines := text[1:-1].split(b",{},")) == len(values):
+            return lines
+    return None
 
 
 def decode(text: bytes) -> Value:

@@ -61,7 +61,6 @@ class ProgramPair:
     def __init__(self, backend: Backend, spec: Spec, trust_code: bool, watch: Callable[[], None]) -> None:
         self._spec = spec
         self._encode = wire.encoder([domains.TEXT] if spec.calling.stdin else spec.allowed.domains)
-        self._encode_all = wire.batch_encoder(spec.allowed.domains)
         self._beyond_the_oracle: set[int] = set()
         self._backend = backend
         self._trust_code = trust_code
@@ -93,7 +92,7 @@ class ProgramPair:
             process.close()
 
     def encode(self, args: Args) -> bytes:
-        request = self._encode(self._spec.arguments(args))
+        [request] = self._encode([self._spec.arguments(args)])
         if self._spec.oracle_range and not self._spec.oracle_range.contains(args):
             self._beyond_the_oracle.add(hash(request))
         return request
@@ -102,7 +101,7 @@ class ProgramPair:
         return (
             list(map(self.encode, inputs))
             if self._spec.calling.stdin or self._spec.oracle_range
-            else self._encode_all(inputs)
+            else self._encode(inputs)
         )
 
     def is_for_the_oracle(self, request: bytes) -> bool:

@@ -2,7 +2,8 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from itertools import compress
 
 from counterexample_orchestrator.search.lanes import Family
 
@@ -29,6 +30,15 @@ class RequestSet:
             return True
         byte, bit = divmod(zlib.crc32(request) % _FILTER_BITS, 8)
         return bool(self._filter and self._filter[byte] >> bit & 1)
+
+    def add_all(self, requests: Collection[bytes]) -> list[bytes]:
+        """Returns those that were known already. The requests must differ from one another."""
+        if len(self._exact) + len(requests) > _MOST_EXACT:
+            return [request for request in requests if not self.add(request)]
+        keys = list(map(hash, requests))
+        known = list(compress(requests, map(self._exact.__contains__, keys)))
+        self._exact.update(keys)
+        return known
 
     def add(self, request: bytes) -> bool:
         """Returns whether the request is new."""

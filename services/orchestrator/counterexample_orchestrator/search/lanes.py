@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from random import Random
 from typing import Literal, NamedTuple
 
+from counterexample_orchestrator.search.mending.fitting import fit
 from counterexample_orchestrator.spec.space import Space
 from counterexample_orchestrator.spec.values import Args
 
@@ -39,6 +41,10 @@ Source = Callable[[Random], Iterator[Args | None]] | Iterator[Args | None]
 
 _MOST_DRY_DRAWS = 10
 _LEAST_SHARE, _MOST_SHARE = 1 / 8, 2
+# A batch is cut to about this much checking, so that the budget is looked at several times a second.
+_STEPS_PER_BATCH, _STEPS_PER_MENDED_PART = 100_000, 10
+_STEPS_PER_DRAW = 500
+_CHECKED_AT_ONCE = 32
 
 
 @dataclass
@@ -75,6 +81,31 @@ class Lane:
         # An enumeration may be passing through inputs that others have tried, on its way to its end.
         return not self.ended and self.dry_draws < _MOST_DRY_DRAWS * (10 if self.family == "exhaustive" else 1)
 
+    def draw(self, wanted: int, cycle: int, rng: Random, made: Sequence[Args], *, is_rationed: bool) -> "Batch":
+        """Returns the valid inputs among so many candidates. With `is_rationed`, much checking ends it sooner."""
+        is_random, space = callable(self.source), self.space
+        candidates = islice(self.source(rng) if callable(self.source) else self.source, wanted)
+        at_once = 1 if space.conditions or self.is_validated or self.is_designed else _CHECKED_AT_ONCE
+        inputs, drawn, last_step, is_spent = list(made), 0, space.steps_spent + _STEPS_PER_BATCH, False
+        while not is_spent and (group := list(islice(candidates, at_once))):
+            drawn += len(group)
+            present = [candidate for candidate in group if candidate is not None]
+            if self.is_validated or space.plainly_contains(present):
+                inputs += present
+            elif self.is_designed:
+                inputs += filter(space.contains, present)
+            else:
+                for candidate in present:
+                    args = fit(candidate, space, wrap=is_random)
+                    inputs += [] if args is None else [args]
+                    if args and args is not candidate:  # It may have grown, as when a number says how many edges.
+                        last_step -= _STEPS_PER_MENDED_PART * sum(len(part) for part in args if type(part) is list)
+            is_spent = is_rationed and space.steps_spent > last_step
+        is_endless = self.is_designed or (self.is_validated and is_random)
+        self.ended = drawn < wanted and not (is_spent or is_endless)
+        work = _STEPS_PER_BATCH + space.steps_spent - last_step
+        return Batch(self, cycle, inputs, max(drawn, work // _STEPS_PER_DRAW), is_spent)
+
     def take_turns(self) -> int:
         turns, self.owed = divmod(self.owed + self.share, 1)
         return int(turns)
@@ -91,3 +122,4 @@ class Batch(NamedTuple):
     inputs: list[Args]
     # The candidates that were drawn for it, valid or not; or more, if they took much mending.
     drawn: int = 0
+    was_cut_short: bool = False

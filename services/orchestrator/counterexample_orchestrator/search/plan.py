@@ -4,11 +4,12 @@ Lanes take turns in cycles. Each batch has a seed of its own, and shares are wor
 only cut the sequence short, rest a lane whose calls are too slow, or give a slow solution fewer small inputs.
 """
 
+import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate, count, islice, pairwise
+from itertools import accumulate, count, pairwise
 from random import Random
 
 from counterexample.errors import InvalidInput
@@ -16,7 +17,6 @@ from counterexample_orchestrator.search import enumeration, sizes
 from counterexample_orchestrator.search.families import boundaries, floats, mutants, packed, randomized, vocabulary
 from counterexample_orchestrator.search.feedback import FeedbackLanes, Probes
 from counterexample_orchestrator.search.lanes import Batch, Lane, Stream
-from counterexample_orchestrator.search.mending.fitting import fit
 from counterexample_orchestrator.spec import domains
 from counterexample_orchestrator.spec.constraints import Constraint
 from counterexample_orchestrator.spec.domains import Fixed, Sequences
@@ -29,16 +29,15 @@ from counterexample_orchestrator.statement.stdin.layout import Repeat
 _SMALL_SCALES = 3
 _BATCH_BY_SCALE = (100, 150, 150, 100, 40, 10)
 # Larger batches cost less for each input, but would make large inputs wait longer for their turn.
-_MOST_GROWTH, _MOST_GROWTH_IF_ALL_SMALL = 4, 10
+_MOST_GROWTH, _MOST_GROWTH_IF_ALL_SMALL = 4, 16
 _LONGEST_REST = 256
+# Among so few inputs the other families soon repeat themselves, and running them all is a proof.
+_TINY_SPACE, _TURNS_IN_A_TINY_SPACE = 10_000, 12
 _SMALL_INPUTS_FIRST, _MOST_EXTRA_ROUNDS = 105, 6
 # A program's first cycle is thin, so while the run is young it gets more small inputs before the large ones.
 _SMALL_INPUTS_IF_EARLY, _SPARE_BATCH, _MOST_SPARE_ROUNDS = 1500, 400, 12
 # A batch is cut to hold about this many parts, where the constraints force every input to be large.
 _PARTS_PER_BATCH = 20_000
-# And to about this much checking, so that the budget is looked at several times a second.
-_STEPS_PER_BATCH, _STEPS_PER_MENDED_PART = 100_000, 10
-_STEPS_PER_DRAW = 500
 # Where each input takes a process, or as long as one, smaller batches still give every family its turn in time.
 _THINNING_IF_SLOW = 8
 # A quick form needs no thinning, unless it has to load classes for each input.
@@ -205,43 +204,25 @@ class Plan:
         if made and _is_large(made):
             self.has_given_inputs = True
             return Batch(lane, cycle, list(made), len(made))
-        wanted = lane.batch_size * (min(cycle + 1, self._most_growth) if lane.grows and not lane.setbacks else 1)
+        growth = min(max(cycle + 1, 3 * cycle - 3), self._most_growth)
+        wanted = lane.batch_size * (growth if lane.grows and not lane.setbacks else 1)
         if is_rationed := lane.family not in ("examples", "guided"):
             most = _PARTS_PER_BATCH // (1 + sum(map(sizes.fewest_parts, lane.space.domains)))
             thinning = _THINNING_IF_SLOW if self._is_slow else self._thinning if cycle else self._first_thinning
             wanted = max(1, min(wanted // thinning, most))
-        source, is_random = (lane.source(rng), True) if callable(lane.source) else (lane.source, False)
-        inputs, drawn, last_step = list(made), 0, lane.space.steps_spent + _STEPS_PER_BATCH
-        contains, is_checked = lane.space.contains, is_rationed and bool(lane.space.conditions)
-        for drawn, candidate in enumerate(islice(source, wanted), 1):
-            if candidate is None or lane.is_validated:
-                inputs += [] if candidate is None else [candidate]
-            elif lane.is_designed:
-                inputs += [candidate] if contains(candidate) else []
-            elif not is_checked and contains(candidate):  # the usual case, which takes no steps
-                inputs.append(candidate)
-                continue
-            elif (args := fit(candidate, lane.space, wrap=is_random)) is not None:
-                inputs.append(args)
-                if args is not candidate:  # it may have grown, as when a number says how many edges there must be
-                    last_step -= _STEPS_PER_MENDED_PART * sum(
-                        len(argument) for argument in args if type(argument) is list
-                    )
-            if is_rationed and lane.space.steps_spent > last_step:
-                wanted = drawn
-                if not inputs:
-                    self.rest(Batch(lane, cycle, []))
-                break
-        lane.ended = drawn < wanted and not (lane.is_designed or (lane.is_validated and is_random))
-        self.has_given_inputs |= bool(inputs)
-        self._new_inputs += len(inputs)
-        work = _STEPS_PER_BATCH + lane.space.steps_spent - last_step
-        return Batch(lane, cycle, inputs, max(drawn, work // _STEPS_PER_DRAW))
+        batch = lane.draw(wanted, cycle, rng, made, is_rationed=is_rationed)
+        if batch.was_cut_short and not batch.inputs:
+            self.rest(batch)
+        self.has_given_inputs |= bool(batch.inputs)
+        self._new_inputs += len(batch.inputs)
+        return batch
 
     def _small_lanes(self, space: Space) -> list[Lane]:
         lanes = [Lane("boundaries", space, 200, boundaries.near(space.domains))]
         if sizes.is_enumerable(space.domains):
-            lanes.append(Lane("exhaustive", space, 100, enumeration.in_order(Fixed(space.domains))))
+            is_tiny = math.prod(min(domains.count(domain), _TINY_SPACE) for domain in space.domains) < _TINY_SPACE
+            turns = _TURNS_IN_A_TINY_SPACE if is_tiny else 1
+            lanes.append(Lane("exhaustive", space, 100, enumeration.in_order(Fixed(space.domains)), share=turns))
         lanes.append(Lane("mutants", space, 200, partial(mutants.inputs, self._examples, self._vocabulary)))
         return [*lanes, *(self._random_lane(space, scale) for scale in range(_SMALL_SCALES))]
 

@@ -5,7 +5,7 @@ import operator
 import string
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, Literal
 
 from counterexample_orchestrator.spec import trees
@@ -286,7 +286,7 @@ def limits(domain: Integers | Floats) -> tuple[float, float]:
 def _sequence_checker(domain: Sequences) -> Callable[[Value], bool]:
     container, shortest, order = domain.container, domain.min_length, domain.order
     longest = math.inf if domain.max_length is None else domain.max_length
-    all_members_fit = _members_checker(domain.element, container)
+    all_members_fit = _members_checker(domain)
 
     def check(value: Value) -> bool:
         if type(value) is not container or not shortest <= len(value) <= longest:
@@ -305,19 +305,51 @@ def _sequence_checker(domain: Sequences) -> Callable[[Value], bool]:
     return check
 
 
-def _members_checker(element: Domain, container: type) -> Callable[[Value], bool]:
-    """Strings, lists of integers and rows of them are most of all inputs, so they get no Python-level loop."""
-    if isinstance(element, Characters) and container is str:
+def _members_checker(domain: Sequences) -> Callable[[Value], bool]:
+    element = domain.element
+    if isinstance(element, Characters) and domain.container is str:
         return frozenset(element.alphabet).issuperset if element.alphabet is not None else lambda _: True
-    if isinstance(element, Integers):
-        low, high = limits(element)
-        return lambda parts: set(map(type, parts)) == {int} and low <= min(parts) and max(parts) <= high
-    if isinstance(element, Fixed) and element.container in (list, tuple) and element.items:
-        columns = [_members_checker(item, list) for item in element.items]
-        return lambda rows: (
-            set(map(type, rows)) == {element.container}
-            and set(map(len, rows)) == {len(columns)}
-            and all(fits(column) for fits, column in zip(columns, zip(*rows, strict=True), strict=True))
-        )
-    check = checker(element)
-    return lambda parts: all(map(check, parts))
+    return column_checker(element)
+
+
+def column_checker(domain: Domain) -> Callable[[Value], bool]:
+    """Compiles a test that one or more values are all members. The usual domains get no loop in Python."""
+    match domain:
+        case Integers():
+            low, high = limits(domain)
+            return lambda values: set(map(type, values)) == {int} and low <= min(values) and max(values) <= high
+        case Floats(specials=()):
+            low, high = limits(domain)
+            return lambda values: (
+                set(map(type, values)) == {float}
+                and not any(map(math.isnan, values))
+                and low <= min(values)
+                and max(values) <= high
+            )
+        case Fixed(items, container) if items and container in (list, tuple):
+            columns = list(map(column_checker, items))
+            return lambda rows: (
+                set(map(type, rows)) == {container}
+                and set(map(len, rows)) == {len(columns)}
+                and all(map(operator.call, columns, zip(*rows, strict=True)))
+            )
+        case Sequences(order=None, distinct=False, rectangular=False, nodes=None) if domain.container in (list, str):
+            return _rows_checker(domain)
+    check = checker(domain)
+    return lambda values: all(map(check, values))
+
+
+def _rows_checker(row: Sequences) -> Callable[[Value], bool]:
+    longest = math.inf if row.max_length is None else row.max_length
+    all_members_fit = _members_checker(row)
+
+    def check(rows: Value) -> bool:
+        if set(map(type, rows)) != {row.container}:
+            return False
+        lengths = set(map(len, rows))
+        if min(lengths) < row.min_length or max(lengths) > longest:
+            return False
+        cells = "".join(rows) if row.container is str else list(chain.from_iterable(rows))
+        return not cells or all_members_fit(cells)
+
+    return check

@@ -48,12 +48,17 @@ class Space:
                 raise Contradiction(self._concerning(name))
         self.domains = tuple(self._domains.values())
         self.checks = [domains.checker(domain) for domain in self.domains]
+        self._all_fit_domains = domains.column_checker(domains.Fixed(self.domains))
         self._has_nodes = any(map(domains.has_nodes, self.domains))
 
     def contains(self, args: Args) -> bool:
         if len(args) != len(self.checks):
             raise ValueError(f"{len(args)} arguments for {len(self.checks)} parameters")
         return all(map(call, self.checks, args)) and (not self.conditions or self.meets_conditions(args))
+
+    def plainly_contains(self, inputs: Sequence[Args]) -> bool:
+        """Checks many inputs at once, which is far quicker. It is False where there are conditions to check too."""
+        return not self.conditions and self._all_fit_domains(inputs)
 
     @property
     def steps_spent(self) -> int:

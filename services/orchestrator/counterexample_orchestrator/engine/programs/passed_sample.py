@@ -16,7 +16,7 @@ _MOST_KEPT, _MOST_AIMED = 1500, 2500
 _THINNING = 8
 _MOST_LARGE, _MOST_LARGE_BYTES = 12, 4 << 20
 _SMALL_BYTES = 2000
-_FLAT = {int, float, bool}
+_FLAT, _ROWS = {int, float, bool}, {list, tuple, str}
 
 _Member = TypeVar("_Member")
 
@@ -97,10 +97,13 @@ def _contenders(inputs: Sequence[Args]) -> list[Args]:
     contenders = []
     for values in zip(*inputs, strict=True):
         kinds = set(map(type, values))
-        if kinds == {int}:
+        member_kinds = set(map(type, chain.from_iterable(values))) if kinds == {list} else kinds
+        if kinds <= _FLAT:
             sizes = list(map(abs, values))
-        elif kinds == {str} or (kinds == {list} and set(map(type, chain.from_iterable(values))) <= _FLAT):
+        elif kinds == {str} or member_kinds <= _FLAT:
             sizes = list(map(len, values))
+        elif kinds == {list} and member_kinds <= _ROWS:
+            sizes = [sum(map(len, rows), len(rows)) for rows in values]
         else:
             sizes = [size_of((_without_gaps(value),)) for value in values]
         contenders.append(inputs[sizes.index(max(sizes))])

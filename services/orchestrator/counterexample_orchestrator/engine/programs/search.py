@@ -253,12 +253,9 @@ class ProgramSearch:
         counts = self._context.counts
         for batch in self.plan:
             self._context.reporter.watch()
-            encoded = zip(self._context.pair.encode_all(batch.inputs), batch.inputs, strict=True)
-            fresh = {
-                request: args
-                for request, args in encoded
-                if counts.offered.add(request) and request not in counts.barred
-            }
+            fresh = dict(zip(self._context.pair.encode_all(batch.inputs), batch.inputs, strict=True))
+            for request in (*counts.offered.add_all(fresh), *counts.barred):
+                fresh.pop(request, None)
             self.plan.credit(batch, len(fresh))
             self.passed_sample.await_runs(fresh)
             yield _Work(batch, list(fresh), list(fresh.values()))

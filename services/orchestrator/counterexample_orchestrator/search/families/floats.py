@@ -18,8 +18,7 @@ _LONGEST = 2000
 def inputs(parameters: Sequence[Domain], rng: Random) -> Iterator[Args]:
     """Ordinary random inputs, whose floats are then all drawn in one way."""
     for args in randomized.inputs(parameters, randomized.SCALES[1], Vocabulary(), rng):
-        drawer = _Drawer(rng)
-        yield tuple(map(drawer.redrawn, args, parameters))
+        yield tuple(map(_Drawer(rng).redrawn, args, parameters))
 
 
 class _Drawer:
@@ -35,12 +34,12 @@ class _Drawer:
             self._repeats = rng.choice((3, 10, 10, 100, _LONGEST // 10))
 
     def redrawn(self, value: Value, domain: Domain) -> Value:
-        if not domains.has_floats(domain):
-            return value
         match domain:
             case Floats():
                 drawn = self._draw(domain)
                 return scalars.clamp(drawn, domain) if math.isfinite(drawn) else drawn
+            case _ if not domains.has_floats(domain):
+                return value
             case OneOf(options):
                 return next(
                     (self.redrawn(value, option) for option in options if domains.checker(option)(value)), value
@@ -49,9 +48,8 @@ class _Drawer:
                 return domain.build(list(map(self.redrawn, domain.parts(value), items)))
             case Sequences(element, container) if container in (list, tuple):
                 repeats = self._repeats if isinstance(element, Floats) else 1
-                return build(
-                    container, [self.redrawn(member, element) for member in value * repeats][: domain.max_length]
-                )
+                kept = (value * repeats)[: domain.max_length]
+                return build(container, [self.redrawn(member, element) for member in kept])
         return value
 
     def _large(self, domain: Floats) -> float:

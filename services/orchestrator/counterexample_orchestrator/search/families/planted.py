@@ -13,7 +13,6 @@ from counterexample_orchestrator.spec import domains
 from counterexample_orchestrator.spec.domains import Characters, Domain, Floats, Integers, Sequences
 from counterexample_orchestrator.spec.values import Args, Value
 
-_INPUTS_PER_STYLE = 8
 _TRIES = 12
 _WITNESSES = (2, 3, 5, 7)
 
@@ -22,9 +21,11 @@ def inputs(
     parameters: Sequence[Domain], clues: Clues, vocabulary: Vocabulary, most: float, rng: Random
 ) -> Iterator[Args]:
     """No planted number is above `most`, since a brute force may count up to it."""
-    while any(clues):
-        scale = rng.choice(randomized.SCALES[:3])
-        yield from _Planting(scale, vocabulary, rng, clues, most).inputs(parameters, _INPUTS_PER_STYLE)
+
+    def new_style() -> _Planting:
+        return _Planting(rng.choice(randomized.SCALES[:3]), vocabulary, rng, clues, most)
+
+    return randomized.in_styles(parameters, new_style) if any(clues) else iter(())
 
 
 def around(number: Value, others: Sequence[Value], rng: Random) -> Value:

@@ -26,16 +26,21 @@ class Scale(NamedTuple):
 SCALES = (Scale(4, 5), Scale(7, 15), Scale(10, 150), Scale(20, 5000), Scale(50, 10**9), Scale(300, 2**66))
 
 # A style costs as much as several inputs, so it is kept for longer once a batch has had its variety.
-_FIRST_INPUTS_PER_STYLE, _INPUTS_PER_STYLE = (8,) * 12, 32
+_FIRST_INPUTS_PER_STYLE, _INPUTS_PER_STYLE = (8,) * 16 + (32,) * 12, 64
 # Beyond this, two correct programs disagree through rounding alone.
 _LARGEST_UNSTATED_FLOAT = 10**4
+_BYTES = 256
 
 DrawMany = Callable[[int], list[Value]]
 
 
 def inputs(parameters: Sequence[Domain], scale: Scale, vocabulary: Vocabulary, rng: Random) -> Iterator[Args]:
-    for count in chain(_FIRST_INPUTS_PER_STYLE, repeat(_INPUTS_PER_STYLE)):
-        yield from Style(scale, vocabulary, rng).inputs(parameters, count)
+    return in_styles(parameters, lambda: Style(scale, vocabulary, rng))
+
+
+def in_styles(parameters: Sequence[Domain], new_style: Callable[[], "Style"]) -> Iterator[Args]:
+    counts = chain(_FIRST_INPUTS_PER_STYLE, repeat(_INPUTS_PER_STYLE))
+    return chain.from_iterable(new_style().inputs(parameters, count) for count in counts)
 
 
 class Style:
@@ -77,14 +82,14 @@ class Style:
                 many = self._floats(domain)
             case Characters() | Choices():
                 values = self._alphabet(domain) if isinstance(domain, Characters) else domain.values
-                many = lambda count: rng.choices(values, k=count)  # noqa: E731
+                many = _uniformly(values, rng)
             case _:
                 many = self.column(domain, room)
         if not self._few_values:
             return many
         # Shared between parameters, so that a target turns up in its list.
         pool = self._pools.setdefault(domain, many(self._few_values))
-        return lambda count: rng.choices(pool, k=count)
+        return _uniformly(pool, rng)
 
     def _window(self, domain: Integers | Floats, reach: float) -> tuple[Value, Value]:
         """A range of about that reach, around zero or now and then at a stated end."""
@@ -105,8 +110,7 @@ class Style:
         rng = self._rng
         low, high = self._window(domain, self._reach(self._scale.magnitude))
         if high - low < 2**40:
-            window = range(low, high + 1)
-            return lambda count: rng.choices(window, k=count)
+            return _uniformly(range(low, high + 1), rng)
         return lambda count: [rng.randint(low, high) for _ in range(count)]
 
     def _floats(self, domain: Floats) -> DrawMany:
@@ -115,7 +119,11 @@ class Style:
         most = self._scale.magnitude if stated else min(self._scale.magnitude, _LARGEST_UNSTATED_FLOAT)
         low, high = self._window(domain, self._reach(most))
         steps = rng.choice((1, 2, 4, 10, 10, 100, 1000)) * (10 if high - low <= 1 else 1)
-        return lambda count: [round(rng.uniform(low, high) * steps) / steps for _ in range(count)]
+        first, last = round(low * steps), round(high * steps)
+        if last - first >= 2**40:
+            return lambda count: [rng.uniform(low, high) for _ in range(count)]
+        numerators = _uniformly(range(first, last + 1), rng)
+        return lambda count: [numerator / steps for numerator in numerators(count)]
 
     def _alphabet(self, domain: Characters) -> Sequence[str]:
         rng = self._rng
@@ -137,10 +145,10 @@ class Style:
         many = self._many(element, max(3, math.isqrt(room) + 1))
         if container is str and self._vocabulary.words and rng.random() < 0.3:
             return self._phrase(room)
-        arrange = self._arranger(domain)
+        arrange, lengths = self._arranger(domain), _uniformly(range(shortest, shortest + int(spread)), rng)
 
         def contents(count: int) -> list[list[Value]]:
-            ends = list(accumulate([shortest + int(rng.random() * spread) for _ in range(count)], initial=0))
+            ends = list(accumulate(lengths(count), initial=0))
             members = many(ends[-1])
             return [members[start:end] for start, end in pairwise(ends)]
 
@@ -153,7 +161,9 @@ class Style:
         if domain.nodes == "tree":
             shape = rng.choice(("random", "random", "random", "full", "left", "right", "zigzag"))
             return lambda count: [random_graphs.binary_tree(values, shape, rng) for values in contents(count)]
-        return contents if container is list and not arrange else lambda count: list(map(built, contents(count)))
+        if arrange or container not in (list, str):
+            return lambda count: list(map(built, contents(count)))
+        return contents if container is list else lambda count: list(map("".join, contents(count)))
 
     def _phrase(self, room: int) -> DrawMany:
         rng, words = self._rng, self._vocabulary.words
@@ -171,3 +181,13 @@ class Style:
         alphabet = domain.element.alphabet if isinstance(domain.element, Characters) else None
         has_brackets = alphabet and any(pair[0] in alphabet and pair[1] in alphabet for pair in CLOSERS.items())
         return balanced if has_brackets and self._rng.random() < 0.6 else None
+
+
+def _uniformly(values: Sequence[Value], rng: Random) -> DrawMany:
+    """Where there are few values, a random byte picks one from a table, which is five times as fast as `choices`."""
+    if not 0 < len(values) <= _BYTES:
+        return lambda count: rng.choices(values, k=count)
+    # The table favours a few values slightly, and which those are changes from one table to the next.
+    start = rng.randrange(len(values))
+    table = (list(values) * (_BYTES // len(values) + 2))[start : start + _BYTES]
+    return lambda count: list(map(table.__getitem__, rng.randbytes(count)))

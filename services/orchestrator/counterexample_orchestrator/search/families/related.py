@@ -18,7 +18,6 @@ from counterexample_orchestrator.spec.values import Args
 # It gives the few integers. They are used where the domain allows the first two.
 Pool = Callable[[Integers, Random], Sequence[int]]
 
-_INPUTS_PER_STYLE = 8
 _SHORTEST_DISTANCE = 8  # Random inputs have plenty of shorter ones.
 # Below this, a float of 32 bits holds the product of any two integers.
 _EXACT = 1 << 12
@@ -27,9 +26,10 @@ _MAKES_TEXT = re.compile(r"""str\(|[sS]tring|join\(|f["']|`|["']{2} ?\+""")
 
 
 def inputs(parameters: Sequence[Domain], pools: Sequence[Pool], vocabulary: Vocabulary, rng: Random) -> Iterator[Args]:
-    while pools:
-        style = _Related(rng.choice(randomized.SCALES[:4]), vocabulary, rng, rng.choice(pools))
-        yield from style.inputs(parameters, _INPUTS_PER_STYLE)
+    def new_style() -> _Related:
+        return _Related(rng.choice(randomized.SCALES[:4]), vocabulary, rng, rng.choice(pools))
+
+    return randomized.in_styles(parameters, new_style) if pools else iter(())
 
 
 def apart(clues: Clues) -> list[Pool]:

@@ -42,8 +42,9 @@ NODE_KINDS: list[Any] = []  # from the settings
 RAISE = opcode.opmap["RAISE_VARARGS"]
 
 # Bound now, in case the solution replaces them.
-write, getpid = os.write, os.getpid
+write = os.write
 dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+quote = json.encoder.encode_basestring_ascii
 
 
 class TooDeep(Exception):
@@ -191,18 +192,27 @@ def list_pieces(contents: list[Any]) -> Iterator[str]:
 def quickly(value: Any) -> str:
     """The encoding of a small scalar or a flat list, which most answers are; else nothing."""
     kind = type(value)
-    if kind is bool or (kind is int and value.bit_length() < 64) or (kind is float and value - value == 0):
-        return str(value).lower()
-    if kind is str and len(value) <= SLICE:
-        return dumps(value)
-    flat = value if kind is list else (value,)
-    kinds = set(map(type, flat))
-    if len(flat) > SLICE or not kinds <= SCALARS:
-        return ""
-    if str in kinds and (len(kinds) > 1 or sum(map(len, flat)) > 50 * SLICE):
-        return ""
+    if kind is bool:
+        return "true" if value else "false"
+    if (kind is int and value.bit_length() < 64) or (kind is float and value - value == 0):
+        return repr(value)
+    if kind is str:
+        return quote(value) if len(value) <= SLICE else ""
+    if kind is not list and kind is not tuple:
+        return "null" if value is None else ""
+    text = flat_list(value) if len(value) <= SLICE else ""
+    return '{"t":' + text + "}" if text and kind is tuple else text
+
+
+def flat_list(members: Any) -> str:
+    kinds = set(map(type, members))
+    if str in kinds:
+        is_small = len(kinds) == 1 and sum(map(len, members)) <= 50 * SLICE
+        return "[" + ",".join(map(quote, members)) + "]" if is_small else ""
     try:
-        return str(value).replace(" ", "") if kinds <= INTEGERS else dumps(value)
+        if kinds <= INTEGERS:
+            return "[" + ",".join(map(repr, members)) + "]"
+        return dumps(members) if kinds <= SCALARS else ""
     except ValueError:  # an integer with more digits than Python will print
         return ""
 
@@ -346,7 +356,8 @@ def main() -> None:
     requests = os.fdopen(REQUESTS, "rb")
     settings = json.loads(requests.readline())
     NODE_KINDS.extend(settings["node_kinds"])
-    own_pid, largest = getpid(), settings["largest_answer"]
+    largest, forks = settings["largest_answer"], []
+    os.register_at_fork(after_in_child=lambda: forks.append(True))
     sys.setrecursionlimit(sys.getrecursionlimit() + 1)  # for this frame, which a plain script would not have
     if settings["owner"] or settings["is_class"] or settings["nodes"] or settings["table"]:
         sys.setrecursionlimit(SITE_DEPTH if settings["patient"] else SITE_DEPTH_IN_A_HURRY)
@@ -362,15 +373,15 @@ def main() -> None:
     for request in requests:
         args = decode(request.decode())[0]
         try:
-            answer = plain(function(*args))
+            answer = function(*args)
             text = quickly(answer)
-            text = "=" + (text if 0 < len(text) <= largest else encode(answer, settings["patient"], largest))
+            text = "=" + (text if 0 < len(text) <= largest else encode(plain(answer), settings["patient"], largest))
         except TooDeep:
             text = '={"o":"a value that is cyclic or nested too deeply"}'
         except BaseException as error:
             text = describe(error)
         answer = None
-        if getpid() != own_pid:  # a forked child that fell back into this loop
+        if forks:  # a forked child that fell back into this loop
             os._exit(0)
         reply(text)
 
