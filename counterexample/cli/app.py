@@ -4,63 +4,26 @@ import re
 import sys
 from collections.abc import Callable
 from functools import cache
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from counterexample import __version__
-from counterexample.cli import (
-    attack,
-    calibrate,
-    cancel,
-    delete,
-    deploy,
-    doctor,
-    github,
-    interleave,
-    mcp,
-    package,
-    problem,
-    repair,
-    resume,
-    review,
-    runs,
-    sandbox,
-    scaffold,
-    serve,
-    setup,
-    show,
-    tokens,
-    verify,
-)
 from counterexample.cli.connection import Connection
 from counterexample.errors import CounterexampleError, Overloaded, Unavailable
 from counterexample.report.terminal import Terminal
 
 _BAD_INPUT, _INCONCLUSIVE = 2, 3
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+# Each is a module of this package, with a function of the same name or else an `app` of subcommands.
+_COMMANDS = (
+    *("attack", "interleave", "scaffold", "repair", "verify", "review", "problem", "package"),
+    *("resume", "runs", "show", "cancel", "delete"),
+    *("setup", "doctor", "calibrate", "serve", "sandbox", "mcp", "token", "deploy", "github"),
+)
 
 
-def _add(command: Callable[..., object]) -> None:
-    """The list of commands gives the whole first sentence of its help, which Typer would cut short."""
-    app.command(short_help=re.split(r"(?<=\.)\s", command.__doc__ or "")[0])(command)
-
-
-for command in (
-    *(attack.attack, interleave.interleave, scaffold.scaffold, repair.repair, verify.verify, review.review),
-    *(problem.problem, package.package),
-    *(resume.resume, runs.runs, show.show, cancel.cancel, delete.delete),
-    *(setup.setup, doctor.doctor, calibrate.calibrate, serve.serve, sandbox.sandbox),
-):
-    _add(command)
-app.add_typer(tokens.app, name="token")
-app.add_typer(deploy.app, name="deploy")
-_add(mcp.mcp)
-app.add_typer(github.app, name="github")
-
-
-@app.callback(invoke_without_command=True)
 def _root(
     context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
 ) -> None:
@@ -71,14 +34,25 @@ def _root(
 
 
 @cache
-def _parser() -> Callable[..., int | None]:
-    """Typer would build it again for each command that one process runs."""
+def _parser(commands: tuple[str, ...]) -> Callable[..., int | None]:
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback(invoke_without_command=True)(_root)
+    for name in commands:
+        module = import_module(f"counterexample.cli.{name}")
+        if hasattr(module, "app"):
+            app.add_typer(module.app, name=name)
+        else:
+            command = getattr(module, name)
+            # The list of commands gives the whole first sentence of its help, which Typer would cut short.
+            app.command(short_help=re.split(r"(?<=\.)\s", command.__doc__ or "")[0])(command)
     return typer.main.get_command(app)
 
 
 def run(connection: Connection) -> int:
+    """Only the command that is named is loaded, which halves the start."""
+    parser = _parser(tuple(name for name in sys.argv[1:2] if name in _COMMANDS) or _COMMANDS)
     try:
-        return int(_parser()(prog_name="counterexample", obj=connection, standalone_mode=False) or 0)
+        return int(parser(prog_name="counterexample", obj=connection, standalone_mode=False) or 0)
     except typer.TyperException as error:
         return _complain(f"{error.format_message().rstrip('.')}; see --help", _BAD_INPUT)
     except CounterexampleError as error:

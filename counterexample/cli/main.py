@@ -15,6 +15,8 @@ def main() -> None:
     gc.disable()  # a command is short, and collecting during imports would slow its start
     os.environ.setdefault("GRPC_VERBOSITY", "none")
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+    # pydantic would read every installed package's metadata in search of plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     connection = Connection()
     try:
         connection.anticipate(sys.argv[1:])

@@ -38,6 +38,8 @@ class Lifecycle:
         **required_flags: str,
     ) -> None:
         gc.disable()  # imports make no garbage, and collecting during them is a tenth of start-up
+        # pydantic would read every installed package's metadata in search of plugins.
+        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
         parser = argparse.ArgumentParser(prog=f"python -m counterexample_{name}")
         parser.add_argument("--listen", required=True, help="unix:PATH or HOST:PORT; beyond loopback it needs a token")
         parser.add_argument("--metrics", default="", help="HOST:PORT for /metrics, /healthz and /readyz")

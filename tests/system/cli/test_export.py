@@ -385,6 +385,8 @@ def test_trouble_after_the_run_is_said_and_raises_nothing(folder, capsys):
 
 
 def test_start_up_does_not_load_the_exporter():
-    loaded = run([sys.executable, "-c", "import sys, counterexample.cli.app; print(*sys.modules)"], ".").stdout.split()
-    assert "counterexample.cli.app" in loaded
+    loaded = run(
+        [sys.executable, "-c", "import sys, counterexample.cli.attack; print(*sys.modules)"], "."
+    ).stdout.split()
+    assert "counterexample.cli.attack" in loaded
     assert "counterexample.integrations.export" not in loaded

@@ -7,7 +7,6 @@ from counterexample.v1.events_pb2 import Event, RunStarted
 from counterexample.v1.orchestrator_pb2 import ResumeRunRequest, StartRunRequest
 from counterexample.v1.report_pb2 import Report
 from counterexample_orchestrator.execution.backend import Backend
-from counterexample_orchestrator.jobs.attack import intake
 from counterexample_orchestrator.jobs.providers import Providers
 from counterexample_orchestrator.runs import watchdog
 from counterexample_orchestrator.runs.idempotency import Fingerprint
@@ -46,12 +45,15 @@ def settle(original: StartRunRequest, asked: ResumeRunRequest, earlier: Report) 
 def prepare(
     request: StartRunRequest, backend: Backend, providers: Providers, history: Sequence[Event]
 ) -> tuple[RunStarted, Job]:
+    """A job's code is loaded when it is first asked for, so that a command pays only for its own."""
     job: Job
     match request.WhichOneof("job"):
         case "attack":
-            started, job = intake.prepare(request, backend, providers, history)
+            from counterexample_orchestrator.jobs.attack import intake as attack
+
+            started, job = attack.prepare(request, backend, providers, history)
         case "repair" | "verify":
-            from counterexample_orchestrator.jobs.project import intake as projects  # it loads pydantic
+            from counterexample_orchestrator.jobs.project import intake as projects
 
             started, job = projects.prepare(request, backend, providers, history)
         case "interleave":

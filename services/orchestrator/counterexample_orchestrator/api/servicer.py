@@ -17,7 +17,6 @@ from counterexample_orchestrator.api import jobs
 from counterexample_orchestrator.api.callers import Callers
 from counterexample_orchestrator.api.diagnosis import calibration, can_run_code, diagnose, hindrance, status
 from counterexample_orchestrator.execution.backend import Backend
-from counterexample_orchestrator.jobs.attack import intake, preview
 from counterexample_orchestrator.jobs.providers import Providers
 from counterexample_orchestrator.runs.idempotency import AlreadyStarted, take_fingerprint
 from counterexample_orchestrator.runs.identity import Identity
@@ -120,10 +119,14 @@ class OrchestratorServicer(OrchestratorServiceServicer):
     def GetOraclePrompt(
         self, request: pb.GetOraclePromptRequest, context: grpc.ServicerContext
     ) -> pb.GetOraclePromptResponse:
+        from counterexample_orchestrator.jobs.attack import intake
+
         with as_status(context), self._reading(context):
             return pb.GetOraclePromptResponse(text=intake.oracle_prompt(request.attack))
 
     def ReadProblem(self, request: pb.ReadProblemRequest, context: grpc.ServicerContext) -> pb.ReadProblemResponse:
+        from counterexample_orchestrator.jobs.attack import preview
+
         with as_status(context), self._reading(context):
             return preview.read_problem(request)
 

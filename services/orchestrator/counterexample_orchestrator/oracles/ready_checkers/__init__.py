@@ -6,21 +6,15 @@ answer, every sample keeps it, and so does the known answer to the input in hand
 
 from contextlib import suppress
 from functools import cached_property
+from importlib import import_module
 from typing import NamedTuple
 
-from counterexample_orchestrator.oracles.ready_checkers import (
-    conditions,
-    formats,
-    graphs,
-    index_pairs,
-    sequences,
-    verdicts,
-)
 from counterexample_orchestrator.oracles.ready_checkers.task import Answers, Rule, Task
 from counterexample_orchestrator.spec.spec import Spec
 from counterexample_orchestrator.spec.values import Args, Value
 
-_KINDS = (verdicts, formats, conditions, sequences, index_pairs, graphs)
+# Most problems have one answer, so these are loaded only when they are needed.
+_KINDS = ("verdicts", "formats", "conditions", "sequences", "index_pairs", "graphs")
 
 
 class Ruling(NamedTuple):
@@ -64,7 +58,8 @@ class ReadyChecker:
             telling = [sample for sample in samples if self._applies(rule, sample)]
             return bool(telling) and all(_keeps(rule, sample) for sample in telling)
 
-        return [rule for kind in _KINDS for rule in kind.rules(self._task) if is_borne_out(rule)]
+        kinds = (import_module(f"{__name__}.{kind}") for kind in _KINDS)
+        return [rule for kind in kinds for rule in kind.rules(self._task) if is_borne_out(rule)]
 
 
 def _keeps(rule: Rule, answers: Answers) -> bool:
