@@ -621,6 +621,7 @@ class Spec(_message.Message):
     SENTENCES_FIELD_NUMBER: _builtins.int
     NULL_IS_EMPTY_FIELD_NUMBER: _builtins.int
     ARGUMENTS_ARE_BUILT_FIELD_NUMBER: _builtins.int
+    EXACT_NUMBERS_FIELD_NUMBER: _builtins.int
     function: _builtins.str
     examples: _builtins.int
     tolerance: _builtins.float
@@ -652,6 +653,8 @@ class Spec(_message.Message):
     """An answer of null stands for the empty list, as a missing node does."""
     arguments_are_built: _builtins.bool
     """The function's arguments are built from the parameters, as for a graph, a nested list or a hidden interface."""
+    exact_numbers: _builtins.bool
+    """A program must print each number just as it is expected, so `tolerance` does not apply."""
     @_builtins.property
     def parameters(self) -> _containers.RepeatedCompositeFieldContainer[Global___Parameter]: ...
     @_builtins.property
@@ -688,10 +691,11 @@ class Spec(_message.Message):
         sentences: _abc.Iterable[Global___Sentence] | None = ...,
         null_is_empty: _builtins.bool = ...,
         arguments_are_built: _builtins.bool = ...,
+        exact_numbers: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_answer_in", b"_answer_in", "_input_format", b"_input_format", "answer_in", b"answer_in", "input_format", b"input_format"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_answer_in", b"_answer_in", "_input_format", b"_input_format", "answer_in", b"answer_in", "answer_is_prefix", b"answer_is_prefix", "any_case", b"any_case", "any_order", b"any_order", "arguments_are_built", b"arguments_are_built", "constraints", b"constraints", "examples", b"examples", "function", b"function", "has_checker", b"has_checker", "input_format", b"input_format", "is_class", b"is_class", "is_interactive", b"is_interactive", "language", b"language", "memory_limit_bytes", b"memory_limit_bytes", "not_understood", b"not_understood", "null_is_empty", b"null_is_empty", "owner", b"owner", "parameters", b"parameters", "sentences", b"sentences", "time_limit_seconds", b"time_limit_seconds", "tolerance", b"tolerance"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_answer_in", b"_answer_in", "_input_format", b"_input_format", "answer_in", b"answer_in", "answer_is_prefix", b"answer_is_prefix", "any_case", b"any_case", "any_order", b"any_order", "arguments_are_built", b"arguments_are_built", "constraints", b"constraints", "exact_numbers", b"exact_numbers", "examples", b"examples", "function", b"function", "has_checker", b"has_checker", "input_format", b"input_format", "is_class", b"is_class", "is_interactive", b"is_interactive", "language", b"language", "memory_limit_bytes", b"memory_limit_bytes", "not_understood", b"not_understood", "null_is_empty", b"null_is_empty", "owner", b"owner", "parameters", b"parameters", "sentences", b"sentences", "time_limit_seconds", b"time_limit_seconds", "tolerance", b"tolerance"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__answer_in: _TypeAlias = _typing.Literal["answer_in"]  # noqa: Y015
     _WhichOneofArgType__answer_in: _TypeAlias = _typing.Literal["_answer_in", b"_answer_in"]  # noqa: Y015

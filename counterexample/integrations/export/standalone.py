@@ -68,6 +68,7 @@ def compose(case: Case, path: Path, language: str, source: bytes | None = None) 
         "compares": expects or rejects,
         "any_order": spec.any_order and expects,
         "any_case": spec.any_case and expects,
+        "exact_numbers": spec.exact_numbers,
         "untidy": not hints.is_plain_python if in_python else hints.encoding.startswith("utf-16"),
         "es_test": not in_python and _is_es_module(path),
     }

@@ -138,7 +138,8 @@ def footer(report: pb.Report) -> Iterator[Line]:
         yield footer_row("Tried", f"{counted(stats.inputs, 'input')} in {stats.seconds:.2f} s{stop}")
         yield footer_row("", families + (f"; found by {stats.found_by}" if stats.found_by else ""))
         silent = f"; the reference gave none for {stats.oracle_silent:,}" if stats.oracle_silent else ""
-        rules = f"floats within {spec.tolerance:g}{', lists in any order' if spec.any_order else ''}"
+        rules = "numbers as printed" if spec.exact_numbers else f"floats within {spec.tolerance:g}"
+        rules += ", lists in any order" * spec.any_order
         if spec.HasField("answer_in"):
             rules = f"as left in {spec.parameters[spec.answer_in].name}, {rules}"
         elif spec.HasField("input_format"):

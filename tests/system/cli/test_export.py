@@ -204,6 +204,9 @@ TRIALS = {
         "const [a, b] = require('fs').readFileSync(0, 'utf8').split(' ');\nconsole.log('Yes', a, b / <3.01|3>);",
     ),
     "program_digits": Trial(report(stdin="", expected="3"), "print(<3.0|3>)", "console.log(<'3.0'|3>);", "utf-16"),
+    "program_format": Trial(
+        report(stdin="", expected="0.50", exact_numbers=True), "print('0.<5|50>')", "console.log('0.<5|50>');"
+    ),
     "program_checker": Trial(
         report(stdin="", expected="1 3", actual="0 3", has_checker=True), "print(<0|2>, 3)", "console.log(<0|2>, 3);"
     ),

@@ -51,6 +51,9 @@ USES = {
     "is_balanced(s)": (TEXT, ["all(x in '()[]' for x in s)"]),
     "never_underflows(c, [0], [1], [2])": CALLS,
     "uses_added_keys(c, [0], [1], [2])": CALLS,
+    "holds_enough(c, [0], [1], [2], 2)": CALLS,
+    "holds_enough(c, [0], [1], [2], 1, True, True)": CALLS,
+    "has_keys(c, [0], [1], [1, 2], [0])": CALLS,
     "calls_in_order(c, [(0, 1), (1, 1)])": CALLS,
     **{f"has_format(s, {name!r})": (TEXT, []) for name in formats.FORMATS},
 }

@@ -420,3 +420,17 @@ def test_a_kind_of_input_that_is_not_known_leaves_its_sentence_unread(kind, is_u
 def test_a_task_that_asks_for_a_thing_with_a_property_allows_any(task, is_open):
     spec = program_spec(f"{task}\n" + atcoder("1 <= N <= 9", "N", ("3", "1")))
     assert bool(spec.statement.freedom.several_answers) == is_open
+
+
+@pytest.mark.parametrize(
+    ("output", "is_same"),
+    [
+        ("Print the ratio with exactly 3 digits after the point.", False),
+        ("Print the ratio with exactly 3 digits after the point. An error of 10^-3 is allowed.", True),
+        ("Print the ratio.", True),
+    ],
+)
+def test_numbers_are_compared_as_printed_where_the_statement_fixes_their_format(output, is_same):
+    problem = f"Input\nOne integer n (1 <= n <= 9).\n\nOutput\n{output}\n\nSample Input\n2\n\nSample Output\n0.500\n"
+    spec = understand(Submission(TextFile("s.py", "print(input())"), problem=TextFile("p.md", problem)))
+    assert spec.comparison.same("0.500\n", "0.5\n") == is_same

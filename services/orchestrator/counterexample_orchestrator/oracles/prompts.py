@@ -24,7 +24,7 @@ _LONGEST_VALUE = 2000
 _FUNCTIONS = "\n".join(
     [
         f"- Python's own {', '.join(sorted(expressions.FUNCTIONS.keys() - expressions.USAGES.keys()))}",
-        *(f"- {usage}" for usage in expressions.USAGES.values()),
+        *(f"- {usage}" for name, usage in expressions.USAGES.items() if name not in expressions.NOT_IN_PROMPTS),
     ]
 )
 _NODES = (

@@ -50,6 +50,7 @@ def spec_message(spec: Spec) -> pb.Spec:
         tolerance=spec.comparison.tolerance,
         any_order=spec.comparison.any_order,
         any_case=spec.comparison.any_case,
+        exact_numbers=spec.comparison.exact_numbers,
         null_is_empty=spec.comparison.none_is_empty,
         has_checker=bool(spec.tools.checker or spec.statement.freedom.several_answers),
         is_interactive=spec.calling.is_interactive,

@@ -26,6 +26,8 @@ class Comparison(NamedTuple):
     # The answers are what programs print, and only their tokens count.
     by_tokens: bool = False
     any_case: bool = False
+    # A number must be printed just as it is expected, so that 0.5 is not 0.500.
+    exact_numbers: bool = False
     # With `any_order`: the members' own order still counts, as for permutations.
     keeps_inner_order: bool = False
 
@@ -81,7 +83,7 @@ class Comparison(NamedTuple):
 
     def _same_token(self, expected: str, actual: str) -> bool:
         """As a judge has it, `3.0` is not `3`, unless the answers are real numbers."""
-        if expected == actual or not (_DECIMAL.fullmatch(expected) and _DECIMAL.fullmatch(actual)):
+        if expected == actual or self.exact_numbers or not all(map(_DECIMAL.fullmatch, (expected, actual))):
             return expected == actual
         is_real = self.real_valued or not expected.lstrip("-").isdigit()
         return is_real and math.isclose(float(expected), float(actual), rel_tol=self.tolerance, abs_tol=self.tolerance)

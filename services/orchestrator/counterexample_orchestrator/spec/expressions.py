@@ -63,6 +63,7 @@ USAGES = {
     "gcd": "gcd(a, b): the greatest common divisor",
     **{name: structure.usage for name, structure in structures.BY_NAME.items()},
 }
+NOT_IN_PROMPTS = {name for name, structure in structures.BY_NAME.items() if not structure.is_in_prompts}
 METHODS = (
     *("count", "index", "keys", "values", "items", "split", "strip", "lower", "upper", "startswith", "endswith"),
     *("isalpha", "isalnum", "isascii", "isdigit", "islower", "isupper"),

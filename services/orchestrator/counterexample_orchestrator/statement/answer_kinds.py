@@ -12,6 +12,12 @@ from counterexample_orchestrator.statement.partial_spec import Outline
 
 _SINGLE_PRECISION = 1e-4
 _ANY_CASE = re.compile(r"\bin (?:any|either|arbitrary) (?:letter )?(?:case|register)\b|\bcase[- ]insensitive", re.I)
+_EXACT_FORMAT = re.compile(
+    r"\b(?:with|including|keeping) (?:its |any |the )?trailing zero|\b(?:different|other) formats? (?:is|are|will be) "
+    r"(?:considered |judged )?(?:wrong|incorrect)|\b(?:print|output)\b[^.]*\bexactly \w+ (?:digits? after|decimal)",
+    re.I,
+)
+_ALLOWS_AN_ERROR = re.compile(r"\b(?:errors?|toleran|precision|absolute|relative|within)", re.I)
 
 
 def comparison(targets: Sequence[Target], outline: Outline, text: str, tolerance: float) -> Comparison:
@@ -19,7 +25,9 @@ def comparison(targets: Sequence[Target], outline: Outline, text: str, tolerance
     answers = [example.expected for example in outline.examples if example.expected is not UNSTATED]
     if outline.calling.stdin:
         real_valued = any(re.search(r"\d\.\d", str(answer)) for answer in answers)
-        return Comparison(tolerance, real_valued, by_tokens=True, any_case=bool(_ANY_CASE.search(text)))
+        is_exact = real_valued and bool(_EXACT_FORMAT.search(text)) and not _ALLOWS_AN_ERROR.search(text)
+        any_case = bool(_ANY_CASE.search(text))
+        return Comparison(tolerance, real_valued, by_tokens=True, any_case=any_case, exact_numbers=is_exact)
     shows_floats = any(type(part) is float for layer in layers(answers) for part in layer)
     functions = [function for target in targets for function in (target.function, *target.function.methods)]
     hints_floats = any(function.returns and domains.has_floats(function.returns) for function in functions)

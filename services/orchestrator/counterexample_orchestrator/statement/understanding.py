@@ -102,6 +102,7 @@ def understand(submission: Submission, supplement: Supplement | None = None) -> 
     comparison = answer_kinds.comparison(targets, outline, whole_text, tolerance)
     comparison = comparison._replace(
         any_case=comparison.any_case or submission.package.any_case,
+        exact_numbers=comparison.exact_numbers and declared.tolerance is None and not terms.tolerance,
         tolerance=comparison.tolerance if declared.tolerance is None else declared.tolerance,
         any_order=any_order if declared.any_order is None else declared.any_order,
     )

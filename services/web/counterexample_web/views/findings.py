@@ -74,7 +74,7 @@ def _split(expected: str, actual: str, spec: pb.Spec) -> tuple[Answer, Answer]:
 
 
 def _agree(left: str, right: str, spec: pb.Spec) -> bool:
-    if "." in left + right:
+    if "." in left + right and not spec.exact_numbers:
         with suppress(ValueError):
             return math.isclose(float(left), float(right), rel_tol=spec.tolerance, abs_tol=spec.tolerance)
     return left.lower() == right.lower() if spec.any_case else left == right

@@ -51,6 +51,7 @@ class Style:
         self._signs = rng.choice(("any", "any", "any", "positive", "positive", "negative"))
         self._few_values = rng.choice((0, 0, 0, 0, 2, 3, 5))
         self._arrangement = rng.choice(("", "", "", "", "", "", "rising", "falling", "mirrored", "repeated"))
+        self._is_sparse = rng.random() < 0.12
         self._pools: dict[Domain, list[Value]] = {}
 
     def inputs(self, parameters: Sequence[Domain], count: int) -> Iterator[Args]:
@@ -85,6 +86,9 @@ class Style:
                 many = _uniformly(values, rng)
             case _:
                 many = self.column(domain, room)
+        if self._is_sparse and isinstance(domain, Integers) and rng.random() < 0.5:
+            # Mostly the simplest value, as in a sparse matrix.
+            return _uniformly([*many(_BYTES // 8), *[scalars.clamp(0, domain)] * (_BYTES // 2)], rng)
         if not self._few_values:
             return many
         # Shared between parameters, so that a target turns up in its list.

@@ -23,6 +23,57 @@ def calls_in_order(calls: Calls, positions: Sequence[tuple[Value, int]]) -> bool
     return _in_order(calls, positions) == list(calls)
 
 
+def holds_enough(calls: Calls, *terms: Value) -> bool:
+    return list(_with_enough(calls, *terms)) == list(calls)
+
+
+def has_keys(calls: Calls, *methods: Methods) -> bool:
+    return list(_with_right_keys(calls, *methods)) == list(calls)
+
+
+def _with_enough(
+    calls: Calls,
+    adding: Methods,
+    removing: Methods,
+    needing: Methods,
+    least: int,
+    plus_argument: bool = False,
+    is_a_set: bool = False,
+) -> Iterator[Value]:
+    """A call that asks for too many asks for fewer instead, or is dropped."""
+    held, size = Counter[Value](), 0
+    for call in calls:
+        if call[0] in needing and plus_argument and size:
+            call = [call[0], (call[1] + least - 1) % size + 1 - least, *call[2:]]
+        elif call[0] in needing and (plus_argument or size < least):
+            continue
+        key = hashable(call[1]) if call[1:] else None
+        if call[0] in adding and not (is_a_set and held[key]):
+            held[key], size = held[key] + 1, size + 1
+        elif call[0] in removing and (held[key] if call[1:] else size):
+            held[key], size = held[key] - 1, size - 1
+        yield call
+
+
+def _with_right_keys(
+    calls: Calls, adding: Methods, removing: Methods, present: Methods, absent: Methods
+) -> Iterator[Value]:
+    """A call on a key that is not there gets the newest that is. Any other call that is out of place is dropped."""
+    held: dict[Value, Value] = {}
+    for call in calls:
+        key = hashable(call[1]) if call[1:] else None
+        if (call[0] in absent and key in held) or (call[0] in present and not held):
+            continue
+        if call[0] in present and key not in held:
+            key = next(reversed(held))
+            call = [call[0], held[key], *call[2:]]
+        if call[0] in adding:
+            held[key] = call[1]
+        elif call[0] in removing:
+            held.pop(key, None)
+        yield call
+
+
 def _with_items(calls: Calls, adding: Methods, removing: Methods, reading: Methods = ()) -> list[Value]:
     kept, size = [], 0
     for call in calls:
@@ -84,6 +135,19 @@ STRUCTURES = (
         "uses_added_keys(calls, adding, removing, reading): the first argument of a call that removes or reads was "
         "added, and not yet removed",
         _mend_keys,
+    ),
+    Structure(
+        holds_enough,
+        "holds_enough(calls, adding, removing, needing, least, plus_argument, is_a_set): a call that needs items finds "
+        "at least so many, or that many more than its first argument; a set holds each first argument once",
+        lambda _, calls, *terms: list(_with_enough(calls, *terms)),
+        is_in_prompts=False,
+    ),
+    Structure(
+        has_keys,
+        "has_keys(calls, adding, removing, present, absent): those calls' first argument is in the set, or is not",
+        lambda _, calls, *methods: list(_with_right_keys(calls, *methods)),
+        is_in_prompts=False,
     ),
     Structure(
         calls_in_order,

@@ -13,7 +13,7 @@ class Structure(NamedTuple):
     """
 
     check: Callable[..., bool]
-    # The call with its parameters, and what it means. Models and the manual are told this.
+    # The call with its parameters, and what it means.
     usage: str
     # Takes the subject's domain and then the check's arguments, and returns a nearby subject that has the structure.
     mend: Callable[..., Value]
@@ -21,6 +21,8 @@ class Structure(NamedTuple):
     subject: int = 0
     # Takes the check's arguments, and yields simpler subjects that the general shrinking passes would not reach.
     shrink: Callable[..., Iterable[Value]] = lambda *_: ()
+    # Whether models are told of it. Adding one to their prompts would outdate every recording.
+    is_in_prompts: bool = True
 
 
 def like(model: Value, members: Iterable[Value]) -> Value:

@@ -283,6 +283,7 @@ _ON_PARTS: dict[str, Callable[[ast.expr, parts.Types], ast.expr]] = {
     "a_list": _checked(_is_list),
     "a_string": _checked(domains.is_text),
     "an_integer": _checked(lambda domain: isinstance(domain, domains.Integers)),
+    "a_float": _checked(lambda domain: isinstance(domain, domains.Floats)),
     "a_binary_tree": _checked(domains.is_tree),
     "nodes": _checked(domains.has_nodes),
     "flat": _checked(lambda domain: len(domains.nesting(domain)) == 2),

@@ -22,15 +22,15 @@ _PLACES = [re.compile(rf"(?i){_KINDS}[,:](?: (?P<rest>.+))?"), re.compile(rf"(?i
 def split(text: str, known: Collection[Value]) -> tuple[tuple[int, ...], str]:
     """Returns the kinds that the sentence is about, if the format has them, and the rest of the sentence."""
     for found in filter(None, (place.fullmatch(text) for place in _PLACES)):
-        words = re.findall(r"\w+", re.sub(r"\(.*\)", "", found["kinds"].lower()))
-        kinds = tuple(
-            int(word) if word.isdecimal() else _ORDINALS.index(word) + 1
-            for word in words
-            if word.isdecimal() or word in _ORDINALS
-        )
+        kinds = tuple(map(int, re.findall(r"\b\d+\b", with_digits(re.sub(r"\(.*\)", "", found["kinds"].lower())))))
         if kinds and set(kinds) <= set(known) and re.search("type|kind|format", found["kinds"], re.I):
             return kinds, found["rest"] or ""
     return (), text
+
+
+def with_digits(text: str) -> str:
+    """Turns "the second type" into "the 2 type"."""
+    return re.sub(rf"\b(?:{'|'.join(_ORDINALS)})\b", lambda ordinal: str(_ORDINALS.index(ordinal[0]) + 1), text)
 
 
 def marked(kinds: tuple[int, ...], expression: str) -> str:

@@ -25,6 +25,7 @@ from counterexample_orchestrator.statement.text.context import Context
 from counterexample_orchestrator.statement.text.definitions import Definitions
 from counterexample_orchestrator.statement.text.formulas import NotUnderstood
 from counterexample_orchestrator.statement.text.powers import Powers
+from counterexample_orchestrator.statement.text.preconditions import Preconditions
 from counterexample_orchestrator.statement.text.sentences import Sentence
 from counterexample_orchestrator.statement.text.symbols import Symbols
 
@@ -108,6 +109,7 @@ class _Reader:
         # These were named last by a line such as "For a query of the first kind:".
         self._kinds_above: tuple[int, ...] = ()
         self._definitions = Definitions(context)
+        self._preconditions = Preconditions(found, context, kinds)
         self._has_list = any(sentence.part == "constraints" for sentence in found)
         is_program = context.symbols.first_indices is not None
         # An author who lists constraints leaves fewer of them to the story, and a contest's leaves hardly any.
@@ -230,6 +232,10 @@ class _Reader:
                     self._add(readings[-1], sentence)
                     self.powers.note(text if reading == restored else "")
                     return True
+        with suppress(NotUnderstood):
+            if self._context.allows(found := self._preconditions.read(text, sentence)):
+                self._add(found, sentence)
+                return True
         # Only where nothing was guessed is it the example that is wrong.
         words = set(re.findall(r"[A-Za-z_]\w*", text))
         is_plain = restored == text and words <= _PLAIN_WORDS | self._context.types.keys()
