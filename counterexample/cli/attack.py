@@ -175,7 +175,7 @@ def attack(
         located = importing.check_saving(files.located) if save_sample else None
         report = running.run(context.obj, server, request)
         terms.attack.afresh = False  # With --watch, the next attack begins with what this one found.
-        running.present(report, as_json)
+        running.present(report, as_json, will_apply=apply)
         code = running.finish(context.obj, server, report, record)
         exporting.save(export, report)
         if located:

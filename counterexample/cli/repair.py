@@ -41,7 +41,7 @@ def repair(
     )
     recording.check(record)
     report = running.run(context.obj, server, request)
-    running.present(report, as_json)
+    running.present(report, as_json, will_apply=apply)
     code = running.finish(context.obj, server, report, record)
     if apply:
         apply_patch(report, Path(folder), {file.name: file.content for file in request.repair.project.files})

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from copy import deepcopy
 
 from counterexample import money
 from counterexample.cli import consent, recording
@@ -84,11 +85,14 @@ def follow(client: Client, events: Iterator[Event], *, cancel_on_interrupt: bool
     return client.get(run_id)
 
 
-def present(report: pb.Report, is_json: bool) -> None:
+def present(report: pb.Report, is_json: bool, *, will_apply: bool = False) -> None:
     if is_json:
         Terminal(sys.stdout).json(as_json(report))
-    else:
-        Terminal(sys.stdout).lines(report_lines(report))
+        return
+    if will_apply and report.repair.verified:  # The diff is still shown, but not how to apply it.
+        report = deepcopy(report)
+        report.repair.ClearField("patch")
+    Terminal(sys.stdout).lines(report_lines(report))
 
 
 def finish(connection: Connection, server: str | None, report: pb.Report, record: str | None = None) -> int:

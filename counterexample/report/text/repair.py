@@ -102,9 +102,10 @@ def diff_lines(diff: str) -> Iterator[Line]:
 
 
 def _patch(report: Report) -> Iterator[Line]:
-    if report.repair.patch:
+    if report.repair.diff:
         yield ()
         yield from diff_lines(report.repair.diff)
+    if report.repair.patch:
         yield ()
         label = "To apply it" if report.repair.verified else "This much progress is kept"
         # A project's paths are from its folder.

@@ -5,6 +5,7 @@ import json
 import shutil
 import socket
 from itertools import count
+from pathlib import Path
 
 import pytest
 import tree_sitter
@@ -16,7 +17,6 @@ from counterexample_orchestrator.execution.backends.batched import conversation 
 from counterexample_orchestrator.execution.backends.choice import chosen_backend
 from counterexample_orchestrator.execution.backends.judge0 import server as judge0_server
 from counterexample_orchestrator.execution.backends.judge0.backend import Judge0Backend
-from counterexample_orchestrator.execution.programs import harness_source
 from counterexample_orchestrator.languages.protocol import harness
 from tests.support.attacks import COINS
 from tests.support.judge0 import Listener, encoded, reply
@@ -193,7 +193,10 @@ def test_a_batch_that_the_server_kills_is_split(judge0):
 
 @pytest.mark.parametrize(
     "source",
-    [harness("javascript", "javascript_harness.cjs"), harness_source("judge0_supervisor.cjs")],
+    [
+        harness("javascript", "javascript_harness.cjs"),
+        (Path(batched.__file__).parent / "harnesses" / "judge0_supervisor.cjs").read_bytes(),
+    ],
     ids=["harness", "supervisor"],
 )
 def test_no_syntax_is_newer_than_stock_judge0s_node(source):

@@ -39,7 +39,7 @@ def test_the_mesh_fails_only_for_its_seam_and_is_repaired_by_replay(cli):
     (mesh / "src/mesh.py").chmod(0o754)
     done = cli("repair", "mesh", "--replay", "mesh/replies.json", "--apply", "--max-runs", "100")
     assert (done.returncode, "14 of 15 rules pass, all but watertight" in done.stderr) == (0, True)
-    assert ("REPLAY" in done.stdout, "has changed" in done.stdout) == (True, False)
+    assert ["REPLAY" in done.stdout, "has changed" in done.stdout, "To apply" in done.stdout] == [True, False, False]
     assert (mesh / "src/mesh.py").read_text() != (ROOT / "examples/mesh/src/mesh.py").read_text()
     assert ((mesh / "src/mesh.py").stat().st_mode & 0o777, cli.json("calibrate")["measured"]) == (0o754, [])
 

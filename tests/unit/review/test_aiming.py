@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from counterexample_orchestrator.jobs.review import patterns
+from counterexample_orchestrator.jobs.review.arguments import patterns
 from counterexample_orchestrator.jobs.review.python.usages import term_of
 from counterexample_orchestrator.jobs.review.recorded import sweep, targeted, terms, text_edits
 from counterexample_orchestrator.jobs.review.recorded.clues import clues_in

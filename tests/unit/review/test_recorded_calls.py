@@ -9,7 +9,7 @@ import pytest
 from counterexample.inputs.project_functions import lives_in_a_project
 from counterexample.v1.orchestrator_pb2 import Attack
 from counterexample.v1.sandbox_pb2 import File
-from counterexample_orchestrator.jobs.review import patterns
+from counterexample_orchestrator.jobs.review.arguments import patterns
 from counterexample_orchestrator.jobs.review.python.usages import term_of
 from counterexample_orchestrator.jobs.review.recorded import clues, terms
 from counterexample_orchestrator.jobs.review.recorded.corpus import Corpus, Material

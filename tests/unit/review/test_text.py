@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from counterexample.report import markdown, sarif
 from counterexample.v1 import review_pb2 as pb
 from counterexample.v1.report_pb2 import Report
-from counterexample_orchestrator.jobs.review.descriptions import UNKNOWN, BuilderFactory
+from counterexample_orchestrator.jobs.review.arguments.descriptions import UNKNOWN, BuilderFactory
 from counterexample_orchestrator.jobs.review.python.usages import term_of
 from counterexample_orchestrator.spec import domains
 

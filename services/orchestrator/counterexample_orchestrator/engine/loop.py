@@ -11,8 +11,8 @@ through these steps, and the first to come out of them ends the search.
 4. The target says whether that may be claimed. A false alarm is worse than a miss, so when in doubt the search goes on.
 
 The loop knows nothing of processes, languages or models. Those belong to its targets: `programs/` for an attack and
-for a project's properties, and `jobs/review/confirm.py` for a changed function. `tests/unit/engine/test_loop.py` has a
-whole target in thirty lines.
+for a project's properties, and `jobs/review/comparing/confirm.py` for a changed function.
+`tests/unit/engine/test_loop.py` has a whole target in thirty lines.
 """
 
 from collections.abc import Callable, Generator, Iterable

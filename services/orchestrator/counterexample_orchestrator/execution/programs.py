@@ -1,6 +1,7 @@
 """A user's code together with the harness for its language."""
 
 import json
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from counterexample.v1 import sandbox_pb2 as pb
 from counterexample_orchestrator.execution.builds import Build
 from counterexample_orchestrator.execution.translation import Translation
 from counterexample_orchestrator.languages.protocol import Recipe
+from counterexample_orchestrator.languages.scripts import OWN_FOLDER
 from counterexample_orchestrator.spec.signature import Target
 
 TOOLCHAINS = {"python": "python", "javascript": "node", "typescript": "node"}
@@ -42,12 +44,11 @@ def assemble(target: Target, recipe: Recipe, memory: int, trust_code: bool) -> H
         unchecked = compilation._replace(options=compilation.plain_options, plain_options=None)
         plain = assemble(target, recipe._replace(compilation=unchecked), memory, trust_code)
         allowance += _MEMORY_FOR_CHECKS
-    files = {**recipe.files, **{path: harness_source(name) for path, name in recipe.harnesses.items()}}
     program = pb.Program(
         toolchain=recipe.toolchain,
         language=compilation.language if compilation else "",
         arguments=recipe.arguments,
-        files=[pb.File(name=name, content=content) for name, content in files.items()],
+        files=[pb.File(name=name, content=content) for name, content in recipe.files.items()],
         limits=pb.Limits(
             cpu_seconds=_DAY,
             wall_seconds=_DAY,
@@ -63,5 +64,7 @@ def assemble(target: Target, recipe: Recipe, memory: int, trust_code: bool) -> H
 
 
 @cache
-def harness_source(name: str) -> bytes:
-    return (Path(__file__).parent / "harnesses" / name).read_bytes()
+def harnesses(module_file: str) -> Mapping[str, bytes]:
+    """Returns the files of the folder `harnesses` beside a module, by the path that each has in a jail."""
+    folder = Path(module_file).with_name("harnesses")
+    return {f"{OWN_FOLDER}/{file.name}": file.read_bytes() for file in sorted(folder.glob("*.*"))}

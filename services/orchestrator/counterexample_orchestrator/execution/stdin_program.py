@@ -10,7 +10,7 @@ from counterexample_orchestrator.execution.builds import COMMAND_FILE, holding
 from counterexample_orchestrator.execution.faults import Fault
 from counterexample_orchestrator.execution.jail_per_run import JailPerRun
 from counterexample_orchestrator.execution.outcomes import RawOutcome
-from counterexample_orchestrator.execution.programs import Harnessed
+from counterexample_orchestrator.execution.programs import Harnessed, harnesses
 from counterexample_orchestrator.languages.protocol import LaunchTerms, Recipe, flags_for
 from counterexample_orchestrator.languages.scripts import OWN_FOLDER
 from counterexample_orchestrator.spec.signature import Target
@@ -18,8 +18,6 @@ from counterexample_orchestrator.spec.spec import Spec
 
 MOST_OUTPUT = 32 << 20
 
-_OWN_FILES = "console_harness.py", "console_starters.py", "console_rerunner.py"
-_HARNESSES = {f"{OWN_FOLDER}/{name}": name for name in _OWN_FILES}
 _DRIVER_BYTES = 24 << 20
 
 
@@ -44,7 +42,8 @@ def assemble(target: Target, spec: Spec, memory: int, trust_code: bool, *, is_to
         "verbatim": is_tool,
         "most_output": MOST_OUTPUT,
     }
-    recipe = Recipe("python", (next(iter(_HARNESSES)),), launch.files, _HARNESSES, settings, launch.compilation)
+    files = {**launch.files, **harnesses(__file__)}
+    recipe = Recipe("python", (f"{OWN_FOLDER}/console_harness.py",), files, settings, launch.compilation)
     code = programs.assemble(target, recipe._replace(uses_packages=launch.uses_packages), memory, trust_code)
     if code.plain:
         # The jail's limit has room for the driver too, so the program's own peak is held to the problem's limit.
@@ -76,7 +75,7 @@ def converse(backend: Backend, code: Harnessed, program: pb.Program) -> Conversa
 
 def without_driver(code: Harnessed, built: pb.Program) -> pb.Program:
     """The program as a jail's first process."""
-    program = holding(built, (file for file in built.files if file.name not in _HARNESSES))
+    program = holding(built, (file for file in built.files if file.name not in harnesses(__file__)))
     program.arguments[:] = [str(code.settings["source"])]
     if code.build:
         tool, *words = next(file.content for file in built.files if file.name == COMMAND_FILE).decode().split()

@@ -42,8 +42,6 @@ class Recipe(NamedTuple):
     toolchain: str
     arguments: tuple[str, ...]
     files: Mapping[str, bytes]
-    # Files of execution/harnesses, which all languages share, by the path that each is to have beside the others.
-    harnesses: Mapping[str, str] = {}
     settings: Mapping[str, object] = {}
     compilation: Compilation | None = None
     # Globals that only the file's driver code would have set.

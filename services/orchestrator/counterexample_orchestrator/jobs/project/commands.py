@@ -21,10 +21,8 @@ from counterexample_orchestrator.repair.workspace import Files, Workspace
 from counterexample_orchestrator.runs.evidence import Count, Work, conclude
 
 _HARNESS = "command_harness.py"
-_RECORDERS = {
-    f"{scripts.OWN_FOLDER}/recorders/sitecustomize.py": "command_recorder.py",
-    f"{scripts.OWN_FOLDER}/recorders/node.cjs": "command_recorder.cjs",
-}
+# Python loads the first by its name alone, so they have a folder of their own.
+_RECORDERS = {"command_recorder.py": "recorders/sitecustomize.py", "command_recorder.cjs": "recorders/node.cjs"}
 _REFUSAL = re.compile(r"Operation not permitted|Function not implemented|\b(?:EPERM|ENOSYS)\b")
 _MAY_BE_THE_JAIL = '"{}" is what the jail answers to a call that it refuses, such as opening a socket.'
 _MEMORY_MIB = 1024
@@ -145,8 +143,9 @@ class CommandRule:
             "protected": [path for path in files if self._workspace.refusal(path) and _SOURCE.fullmatch(path)],
         }
         memory, seconds = (config.memory_limit or _MEMORY_MIB) << 20, config.timeout + 30
-        copy = {**files, **self._libraries, harness: programs.harness_source(_HARNESS)}
-        copy |= {path: programs.harness_source(name) for path, name in _RECORDERS.items()}
+        own = {path.rpartition("/")[2]: source for path, source in programs.harnesses(__file__).items()}
+        copy = {**files, **self._libraries}
+        copy |= {f"{scripts.OWN_FOLDER}/{_RECORDERS.get(name, name)}": source for name, source in own.items()}
         if self._uses_compilers:
             copy[f"{_LINKER_FOLDER}/ld"] = _LINKER
             task["command"] = f'export COMPILER_PATH="$PWD/{_LINKER_FOLDER}"; {config.command}'

@@ -4,10 +4,10 @@ from contextlib import suppress
 
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.engine.loop import Claim
+from counterexample_orchestrator.jobs.review.changes.outlines import text_of
 from counterexample_orchestrator.jobs.review.checkouts import Checkout
-from counterexample_orchestrator.jobs.review.confirm import LIMIT, Failure
+from counterexample_orchestrator.jobs.review.comparing.confirm import LIMIT, Failure
 from counterexample_orchestrator.jobs.review.jails import CallLimits, NotLoaded
-from counterexample_orchestrator.jobs.review.outlines import text_of
 from counterexample_orchestrator.jobs.review.preparing import Prepared
 
 

@@ -6,10 +6,18 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from counterexample_orchestrator.jobs.review import builders, descriptions
-from counterexample_orchestrator.jobs.review.builders import NO_TERM, Builder, Group, Many, Mismatch, Scalar, Term
-from counterexample_orchestrator.jobs.review.descriptions import BuilderFactory
-from counterexample_orchestrator.jobs.review.outlines import Definition, Imports, Usage, words_in
+from counterexample_orchestrator.jobs.review.arguments import builders, descriptions
+from counterexample_orchestrator.jobs.review.arguments.builders import (
+    NO_TERM,
+    Builder,
+    Group,
+    Many,
+    Mismatch,
+    Scalar,
+    Term,
+)
+from counterexample_orchestrator.jobs.review.arguments.descriptions import BuilderFactory
+from counterexample_orchestrator.jobs.review.changes.outlines import Definition, Imports, Usage, words_in
 from counterexample_orchestrator.spec.type_hints import UNKNOWN, Parameter
 from counterexample_orchestrator.spec.values import Args
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple, Self
 
+from counterexample_orchestrator.jobs.review.changes.outlines import Definition, Version
 from counterexample_orchestrator.jobs.review.jails import Jail, JailSettings
-from counterexample_orchestrator.jobs.review.outlines import Definition, Version
 from counterexample_orchestrator.jobs.review.python.version import PythonVersion
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from counterexample.errors import InvalidInput
 from counterexample.inputs.config import CONFIG, parse_config
 from counterexample.inputs.patterns import matcher
-from counterexample_orchestrator.jobs.review.changed_functions import ChangedFunction
+from counterexample_orchestrator.jobs.review.changes.changed_functions import ChangedFunction
 from counterexample_orchestrator.spec.files import plain_spaces_outside_strings
 
 _MOST_PATTERNS, _LONGEST_PATTERN = 500, 500

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from counterexample.remedies import Remedy
 from counterexample.v1 import review_pb2 as pb
 from counterexample_orchestrator.jobs.context import JobContext
-from counterexample_orchestrator.jobs.review.changed_functions import ChangedFunction
+from counterexample_orchestrator.jobs.review.changes.changed_functions import ChangedFunction
 from counterexample_orchestrator.jobs.review.checkouts import Checkout
+from counterexample_orchestrator.jobs.review.comparing.search import Skipped
 from counterexample_orchestrator.jobs.review.config import Config
 from counterexample_orchestrator.jobs.review.routes import Routes
-from counterexample_orchestrator.jobs.review.search import Skipped
 
 if TYPE_CHECKING:  # it loads pydantic
     from counterexample_orchestrator.models.asking import Asker

@@ -6,9 +6,16 @@ import json
 from counterexample.v1 import review_pb2 as pb
 from counterexample_orchestrator.engine.loop import Claim
 from counterexample_orchestrator.jobs.review.calling import names_used
-from counterexample_orchestrator.jobs.review.confirm import Failure
+from counterexample_orchestrator.jobs.review.comparing.confirm import Failure
+from counterexample_orchestrator.jobs.review.comparing.results import (
+    Comparer,
+    Described,
+    Gap,
+    Outcome,
+    is_literal,
+    render,
+)
 from counterexample_orchestrator.jobs.review.preparing import Prepared
-from counterexample_orchestrator.jobs.review.results import Comparer, Described, Gap, Outcome, is_literal, render
 from counterexample_orchestrator.reporting.messages import text
 
 _LONGEST_SHOWN, _LONGEST_TEST = 600, 20_000

@@ -8,15 +8,15 @@ from counterexample.errors import InvalidInput
 from counterexample.v1 import review_pb2 as pb
 from counterexample.v1.repair_pb2 import RepairResult
 from counterexample_orchestrator.engine.loop import Claim
+from counterexample_orchestrator.jobs.review.changes.outlines import text_of
 from counterexample_orchestrator.jobs.review.checkouts import Checkout
-from counterexample_orchestrator.jobs.review.confirm import LIMIT, Failure
+from counterexample_orchestrator.jobs.review.comparing.confirm import LIMIT, Failure
+from counterexample_orchestrator.jobs.review.comparing.function_pair import CallResults, FunctionPair
+from counterexample_orchestrator.jobs.review.comparing.results import Outcome
+from counterexample_orchestrator.jobs.review.comparing.search import Allowance, SearchTerms, Skipped
 from counterexample_orchestrator.jobs.review.findings import finding_of
-from counterexample_orchestrator.jobs.review.function_pair import CallResults, FunctionPair
 from counterexample_orchestrator.jobs.review.jails import CallLimits, NotLoaded
-from counterexample_orchestrator.jobs.review.outlines import text_of
 from counterexample_orchestrator.jobs.review.preparing import Prepared
-from counterexample_orchestrator.jobs.review.results import Outcome
-from counterexample_orchestrator.jobs.review.search import Allowance, SearchTerms, Skipped
 from counterexample_orchestrator.models.asking import Asker
 from counterexample_orchestrator.repair import special_cases, text_lines
 from counterexample_orchestrator.repair.loop import Loop

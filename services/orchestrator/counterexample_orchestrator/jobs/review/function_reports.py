@@ -8,13 +8,13 @@ from counterexample.v1 import review_pb2 as pb
 from counterexample.v1.events_pb2 import Event
 from counterexample_orchestrator.engine.loop import Claim
 from counterexample_orchestrator.jobs.review import own_checks
-from counterexample_orchestrator.jobs.review.changed_functions import ChangedFunction
-from counterexample_orchestrator.jobs.review.confirm import Failure
+from counterexample_orchestrator.jobs.review.changes.changed_functions import ChangedFunction
+from counterexample_orchestrator.jobs.review.comparing.confirm import Failure
+from counterexample_orchestrator.jobs.review.comparing.search import Skipped
 from counterexample_orchestrator.jobs.review.context import ReviewContext
 from counterexample_orchestrator.jobs.review.findings import finding_of
 from counterexample_orchestrator.jobs.review.jails import NotLoaded
 from counterexample_orchestrator.jobs.review.preparing import Prepared
-from counterexample_orchestrator.jobs.review.search import Skipped
 from counterexample_orchestrator.jobs.review.work import ReviewWork
 from counterexample_orchestrator.models.provider import NoAnswer
 from counterexample_orchestrator.reporting.messages import text

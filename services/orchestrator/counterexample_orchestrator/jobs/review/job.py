@@ -12,15 +12,15 @@ from counterexample.v1.review_pb2 import REVIEW_OUTCOME_FAILED
 from counterexample.v1.sandbox_pb2 import DescribeSandboxResponse
 from counterexample_orchestrator.execution.backend import Backend
 from counterexample_orchestrator.jobs.context import JobContext, open_job
-from counterexample_orchestrator.jobs.review.changed_functions import Change, ChangedFunction
+from counterexample_orchestrator.jobs.review.changes.changed_functions import Change, ChangedFunction
 from counterexample_orchestrator.jobs.review.checkouts import Checkout, Libraries
+from counterexample_orchestrator.jobs.review.comparing.search import Allowance
 from counterexample_orchestrator.jobs.review.config import Config, Patterns
 from counterexample_orchestrator.jobs.review.context import ReviewContext
 from counterexample_orchestrator.jobs.review.function_reports import FunctionReports
 from counterexample_orchestrator.jobs.review.jails import JailSettings
 from counterexample_orchestrator.jobs.review.reviewer import Reviewer
 from counterexample_orchestrator.jobs.review.routes import Routes
-from counterexample_orchestrator.jobs.review.search import Allowance
 from counterexample_orchestrator.models.provider import Provider
 from counterexample_orchestrator.reporting.messages import text
 from counterexample_orchestrator.reporting.reporter import Reporter

@@ -8,12 +8,12 @@ from counterexample.report.words import counted
 from counterexample.v1 import review_pb2 as pb
 from counterexample.v1.events_pb2 import STEP_WRITING_ORACLE
 from counterexample_orchestrator.jobs.review import oracles, own_checks
-from counterexample_orchestrator.jobs.review.changed_functions import ChangedFunction
+from counterexample_orchestrator.jobs.review.changes.changed_functions import ChangedFunction
+from counterexample_orchestrator.jobs.review.comparing.search import Allowance, SearchTerms, Skipped
 from counterexample_orchestrator.jobs.review.context import ReviewContext
 from counterexample_orchestrator.jobs.review.function_reports import DOCSTRING, GIVEN, FunctionReports
 from counterexample_orchestrator.jobs.review.oracles import DocstringOracles
 from counterexample_orchestrator.jobs.review.preparing import Prepared
-from counterexample_orchestrator.jobs.review.search import Allowance, SearchTerms, Skipped
 from counterexample_orchestrator.jobs.review.searcher import Searcher
 from counterexample_orchestrator.reporting.counts import InputCounts
 from counterexample_orchestrator.spec.type_hints import NEVER

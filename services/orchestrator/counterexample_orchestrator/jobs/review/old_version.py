@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from counterexample.v1 import review_pb2 as pb
 from counterexample_orchestrator.jobs.review.calling import Incomparable
-from counterexample_orchestrator.jobs.review.changed_functions import ChangedFunction
+from counterexample_orchestrator.jobs.review.changes.changed_functions import ChangedFunction
+from counterexample_orchestrator.jobs.review.comparing.search import Skipped
 from counterexample_orchestrator.jobs.review.function_reports import ALONE, OLD_VERSION, FunctionReports
 from counterexample_orchestrator.jobs.review.jails import NotLoaded
 from counterexample_orchestrator.jobs.review.routes import Routes
-from counterexample_orchestrator.jobs.review.search import Skipped
 from counterexample_orchestrator.jobs.review.searcher import Searcher
 
 # Recorded calls come first, and get this much of a public function's time.

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from counterexample.digests import digest
 from counterexample.v1.models_pb2 import Prompt
 from counterexample_orchestrator.engine.loop import Claim
-from counterexample_orchestrator.jobs.review.builders import Term
+from counterexample_orchestrator.jobs.review.arguments.builders import Term
 from counterexample_orchestrator.jobs.review.calling import Example
-from counterexample_orchestrator.jobs.review.confirm import LIMIT, Failure
-from counterexample_orchestrator.jobs.review.function_pair import Callee, CallResults, FunctionPair
+from counterexample_orchestrator.jobs.review.comparing.confirm import LIMIT, Failure
+from counterexample_orchestrator.jobs.review.comparing.function_pair import Callee, CallResults, FunctionPair
+from counterexample_orchestrator.jobs.review.comparing.results import Outcome
 from counterexample_orchestrator.jobs.review.jails import CallLimits, NotLoaded
 from counterexample_orchestrator.jobs.review.preparing import Prepared
-from counterexample_orchestrator.jobs.review.results import Outcome
 from counterexample_orchestrator.languages import fences
 from counterexample_orchestrator.models import steps
 from counterexample_orchestrator.models.prompting import data, prompt

@@ -7,11 +7,17 @@ from dataclasses import dataclass
 from itertools import dropwhile
 
 from counterexample_orchestrator.jobs.review.calling import Texts
-from counterexample_orchestrator.jobs.review.function_pair import Callee, CallResults, FunctionPair, Marks, take_marks
+from counterexample_orchestrator.jobs.review.changes.outlines import Definition, words_in
+from counterexample_orchestrator.jobs.review.comparing.function_pair import (
+    Callee,
+    CallResults,
+    FunctionPair,
+    Marks,
+    take_marks,
+)
+from counterexample_orchestrator.jobs.review.comparing.results import Described, Outcome
 from counterexample_orchestrator.jobs.review.jails import CallLimits, NotLoaded, Result
-from counterexample_orchestrator.jobs.review.outlines import Definition, words_in
 from counterexample_orchestrator.jobs.review.preparing import Prepared
-from counterexample_orchestrator.jobs.review.results import Described, Outcome
 from counterexample_orchestrator.spec.type_hints import Description
 
 LABEL = "own checks"

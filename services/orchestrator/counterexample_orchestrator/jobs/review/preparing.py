@@ -12,16 +12,16 @@ from counterexample.inputs.source_paths import is_test
 from counterexample.v1 import review_pb2 as pb
 from counterexample_orchestrator.jobs.review import calling as callings
 from counterexample_orchestrator.jobs.review.calling import Calling, CannotCall, Evidence, Form, Signature
-from counterexample_orchestrator.jobs.review.changed_functions import ChangedFunction
+from counterexample_orchestrator.jobs.review.changes.changed_functions import ChangedFunction
+from counterexample_orchestrator.jobs.review.changes.outlines import Definition, Imports, Usage, words_in
 from counterexample_orchestrator.jobs.review.checkouts import Checkout, Copy
-from counterexample_orchestrator.jobs.review.confirm import LIMIT
-from counterexample_orchestrator.jobs.review.function_pair import Callee, FunctionPair
-from counterexample_orchestrator.jobs.review.generated import GeneratedSearch
+from counterexample_orchestrator.jobs.review.comparing.confirm import LIMIT
+from counterexample_orchestrator.jobs.review.comparing.function_pair import Callee, FunctionPair
+from counterexample_orchestrator.jobs.review.comparing.generated import GeneratedSearch
+from counterexample_orchestrator.jobs.review.comparing.search import Search, SearchTerms, Skipped
+from counterexample_orchestrator.jobs.review.comparing.tolerance import Tolerance, tolerance_of
 from counterexample_orchestrator.jobs.review.jails import MEMORY_MIB, NotLoaded
-from counterexample_orchestrator.jobs.review.outlines import Definition, Imports, Usage, words_in
 from counterexample_orchestrator.jobs.review.recorded.recording import Recording
-from counterexample_orchestrator.jobs.review.search import Search, SearchTerms, Skipped
-from counterexample_orchestrator.jobs.review.tolerance import Tolerance, tolerance_of
 from counterexample_orchestrator.spec.answers import Comparison
 from counterexample_orchestrator.spec.example import Example
 from counterexample_orchestrator.spec.files import TextFile

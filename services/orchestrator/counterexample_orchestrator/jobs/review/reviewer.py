@@ -7,12 +7,12 @@ from counterexample.v1 import review_pb2 as pb
 from counterexample.v1.events_pb2 import STEP_REPAIRING
 from counterexample_orchestrator.jobs.review import blame
 from counterexample_orchestrator.jobs.review.calling import Incomparable
-from counterexample_orchestrator.jobs.review.changed_functions import ChangedFunction
+from counterexample_orchestrator.jobs.review.changes.changed_functions import ChangedFunction
+from counterexample_orchestrator.jobs.review.comparing.search import Allowance, Skipped
 from counterexample_orchestrator.jobs.review.context import ReviewContext
 from counterexample_orchestrator.jobs.review.function_reports import OLD_VERSION, FunctionReports
 from counterexample_orchestrator.jobs.review.new_code import NewCodeReview
 from counterexample_orchestrator.jobs.review.old_version import OldVersionReview
-from counterexample_orchestrator.jobs.review.search import Allowance, Skipped
 from counterexample_orchestrator.jobs.review.searcher import Searcher
 from counterexample_orchestrator.models.provider import NoAnswer
 

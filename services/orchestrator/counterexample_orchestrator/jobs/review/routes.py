@@ -8,24 +8,24 @@ from itertools import chain
 
 from counterexample.errors import InvalidInput
 from counterexample.v1 import review_pb2 as pb
-from counterexample_orchestrator.jobs.review import coverage
-from counterexample_orchestrator.jobs.review.builders import Term
-from counterexample_orchestrator.jobs.review.callers import called_as, callers_of
+from counterexample_orchestrator.jobs.review.arguments.builders import Term
 from counterexample_orchestrator.jobs.review.calling import Form, names_used
-from counterexample_orchestrator.jobs.review.changed_functions import ChangedFunction
+from counterexample_orchestrator.jobs.review.changes.callers import called_as, callers_of
+from counterexample_orchestrator.jobs.review.changes.changed_functions import ChangedFunction
+from counterexample_orchestrator.jobs.review.changes.outlines import Caller, Definition, Version
 from counterexample_orchestrator.jobs.review.checkouts import Checkout
+from counterexample_orchestrator.jobs.review.comparing import coverage
+from counterexample_orchestrator.jobs.review.comparing.coverage import Span
+from counterexample_orchestrator.jobs.review.comparing.function_pair import Callee
+from counterexample_orchestrator.jobs.review.comparing.search import Skipped
+from counterexample_orchestrator.jobs.review.comparing.tolerance import Tolerance, tolerance_of
 from counterexample_orchestrator.jobs.review.config import Config
-from counterexample_orchestrator.jobs.review.coverage import Span
-from counterexample_orchestrator.jobs.review.function_pair import Callee
-from counterexample_orchestrator.jobs.review.outlines import Caller, Definition, Version
 from counterexample_orchestrator.jobs.review.preparing import Prepared, prepare, target_of
-from counterexample_orchestrator.jobs.review.recorded import aiming, shapes, targeted, terms, unmade_calls
+from counterexample_orchestrator.jobs.review.recorded import aiming, fixed_parts, targeted, terms, unmade_calls
 from counterexample_orchestrator.jobs.review.recorded.corpus import Material
 from counterexample_orchestrator.jobs.review.recorded.recording import Recording, record
 from counterexample_orchestrator.jobs.review.recorded.search import Aim, RecordedSearch
 from counterexample_orchestrator.jobs.review.recorded.terms import RecordedCalling
-from counterexample_orchestrator.jobs.review.search import Skipped
-from counterexample_orchestrator.jobs.review.tolerance import Tolerance, tolerance_of
 
 _MOST_CALLERS_SEARCHED = 3
 _MOST_LENDERS, _FEW_CALLS = 1200, 5
@@ -50,12 +50,12 @@ class Routes:
         # Calls that were recorded with the new version would mean something else to the old one.
         self._barred = {called_as(subject.new) for subject in subjects if self._is_called_otherwise(subject)}
         self._recordings = {True: Recording(), False: Recording()}
-        self._declared = dict.fromkeys(self._recordings, shapes.Declared())
+        self._declared = dict.fromkeys(self._recordings, fixed_parts.Declared())
         for is_python in self._recordings:
             if changed := [subject for subject in wanted if (subject.language == "python") == is_python]:
                 callers = [caller for subject in changed for caller in self._callers[subject.key]]
                 self._recordings[is_python] = record(new, [subject.new for subject in changed], callers)
-                self._declared[is_python] = shapes.declared_in(self._version(changed[0]), changed[0].new.path)
+                self._declared[is_python] = fixed_parts.declared_in(self._version(changed[0]), changed[0].new.path)
         for checkout in (old, new):
             checkout.expect_calls_of(self._recordings[False].tests)
 

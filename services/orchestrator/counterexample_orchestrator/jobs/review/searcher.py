@@ -6,15 +6,15 @@ from typing import NamedTuple
 from counterexample.v1.events_pb2 import STEP_SEARCHING
 from counterexample_orchestrator.engine.loop import Claim
 from counterexample_orchestrator.jobs.review import own_checks
-from counterexample_orchestrator.jobs.review.confirm import Failure
+from counterexample_orchestrator.jobs.review.comparing.confirm import Failure
+from counterexample_orchestrator.jobs.review.comparing.coverage import Coverage
+from counterexample_orchestrator.jobs.review.comparing.function_pair import FunctionPair
+from counterexample_orchestrator.jobs.review.comparing.search import Allowance, Search, SearchTerms
+from counterexample_orchestrator.jobs.review.comparing.slowdown import slowdown
 from counterexample_orchestrator.jobs.review.context import ReviewContext
-from counterexample_orchestrator.jobs.review.coverage import Coverage
-from counterexample_orchestrator.jobs.review.function_pair import FunctionPair
 from counterexample_orchestrator.jobs.review.function_reports import ALONE, OLD_VERSION, FunctionReports
 from counterexample_orchestrator.jobs.review.oracles import DocstringOracles
 from counterexample_orchestrator.jobs.review.preparing import Prepared
-from counterexample_orchestrator.jobs.review.search import Allowance, Search, SearchTerms
-from counterexample_orchestrator.jobs.review.slowdown import slowdown
 from counterexample_orchestrator.jobs.review.time_shares import TimeShares
 from counterexample_orchestrator.reporting.messages import text
 from counterexample_orchestrator.runs.evidence import FEWEST_INPUTS

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from counterexample.report import reviews
 from counterexample.v1 import review_pb2 as pb
-from counterexample_orchestrator.jobs.review import coverage
-from counterexample_orchestrator.jobs.review.changed_functions import ChangedFunction
+from counterexample_orchestrator.jobs.review.changes.changed_functions import ChangedFunction
 from counterexample_orchestrator.jobs.review.checkouts import Checkout
+from counterexample_orchestrator.jobs.review.comparing import coverage
+from counterexample_orchestrator.jobs.review.comparing.coverage import Coverage, Span
 from counterexample_orchestrator.jobs.review.config import Config
-from counterexample_orchestrator.jobs.review.coverage import Coverage, Span
 from counterexample_orchestrator.runs.evidence import Work
 
 # A function that is skipped for one of these could not be called or judged alone, but may be through its callers.

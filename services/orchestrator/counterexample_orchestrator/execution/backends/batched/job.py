@@ -11,7 +11,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from counterexample.v1 import sandbox_pb2 as pb
-from counterexample_orchestrator.execution.programs import harness_source
+from counterexample_orchestrator.execution.programs import harnesses
+from counterexample_orchestrator.languages.scripts import OWN_FOLDER
 
 _MIB = 1 << 20
 SUPERVISORS = {"python": "judge0_supervisor.py", "node": "judge0_supervisor.cjs"}
@@ -66,4 +67,5 @@ class Batch(NamedTuple):
             "stack_bytes": 0 if room.limits_memory else self.stack_bytes,
         }
         # A JSON string of ASCII is a string in both languages.
-        return harness_source(SUPERVISORS[program.toolchain]) + f"\nsupervise({json.dumps(json.dumps(job))})\n".encode()
+        supervisor = harnesses(__file__)[f"{OWN_FOLDER}/{SUPERVISORS[program.toolchain]}"]
+        return supervisor + f"\nsupervise({json.dumps(json.dumps(job))})\n".encode()

@@ -16,8 +16,8 @@ from typing import Any
 from tree_sitter import Node
 
 from counterexample.inputs.source_paths import language_of
+from counterexample_orchestrator.jobs.review.changes.outlines import text_of
 from counterexample_orchestrator.jobs.review.javascript import markup, runner_config, syntax
-from counterexample_orchestrator.jobs.review.outlines import text_of
 from counterexample_orchestrator.languages.javascript.signature import declared, marks, name_of
 from counterexample_orchestrator.languages.syntax import Edit, descendants, edited, parts, replace, text
 from counterexample_orchestrator.languages.typescript.modules import values_used

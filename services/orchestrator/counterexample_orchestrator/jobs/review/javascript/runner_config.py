@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from counterexample_orchestrator.jobs.review.outlines import text_of
+from counterexample_orchestrator.jobs.review.changes.outlines import text_of
 
 _FILE = re.compile(
     r"package\.json|(?:jest|vite(?:st)?|babel)\.config\.\w+|\.(?:mocha|babel)rc(?:\.\w+)?|test/mocha\.opts"

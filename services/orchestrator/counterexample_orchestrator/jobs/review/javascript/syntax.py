@@ -10,8 +10,8 @@ from tree_sitter import Node
 
 from counterexample.errors import InvalidInput
 from counterexample.inputs.source_paths import is_for_a_bundler, language_of
+from counterexample_orchestrator.jobs.review.changes.outlines import Declared, Definition, Statement
 from counterexample_orchestrator.jobs.review.javascript import markup
-from counterexample_orchestrator.jobs.review.outlines import Declared, Definition, Statement
 from counterexample_orchestrator.languages.javascript import signature
 from counterexample_orchestrator.languages.javascript.signature import (
     CLASSES,

@@ -8,10 +8,10 @@ from contextlib import suppress
 from tree_sitter import Node
 
 from counterexample.errors import InvalidInput
-from counterexample_orchestrator.jobs.review import builders
-from counterexample_orchestrator.jobs.review.builders import Term
+from counterexample_orchestrator.jobs.review.arguments import builders
+from counterexample_orchestrator.jobs.review.arguments.builders import Term
+from counterexample_orchestrator.jobs.review.changes.outlines import Usage
 from counterexample_orchestrator.jobs.review.javascript import syntax
-from counterexample_orchestrator.jobs.review.outlines import Usage
 from counterexample_orchestrator.languages.javascript.signature import (
     FUNCTIONS,
     name_of,

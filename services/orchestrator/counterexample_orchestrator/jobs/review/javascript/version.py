@@ -15,11 +15,10 @@ from tree_sitter import Node
 from counterexample.errors import InvalidInput
 from counterexample.inputs.node_modules import SPECIFIER, TEST_RUNNERS
 from counterexample.inputs.source_paths import is_test, language_of
-from counterexample_orchestrator.jobs.review.callers import called_as
+from counterexample_orchestrator.execution.programs import harnesses
 from counterexample_orchestrator.jobs.review.calling import names_used
-from counterexample_orchestrator.jobs.review.jails import Jail
-from counterexample_orchestrator.jobs.review.javascript import markup, modules, probes, runner_config, syntax, usages
-from counterexample_orchestrator.jobs.review.outlines import (
+from counterexample_orchestrator.jobs.review.changes.callers import called_as
+from counterexample_orchestrator.jobs.review.changes.outlines import (
     Caller,
     Declared,
     Definition,
@@ -29,6 +28,8 @@ from counterexample_orchestrator.jobs.review.outlines import (
     Version,
     words_in,
 )
+from counterexample_orchestrator.jobs.review.jails import Jail
+from counterexample_orchestrator.jobs.review.javascript import markup, modules, probes, runner_config, syntax, usages
 from counterexample_orchestrator.languages.javascript.signature import (
     CLASSES,
     declared,
@@ -41,8 +42,6 @@ from counterexample_orchestrator.languages.scripts import OWN_FOLDER
 from counterexample_orchestrator.languages.syntax import Edit, edited, parts, text
 from counterexample_orchestrator.languages.typescript.hints import Hints
 
-_HARNESS_PARTS = ("harness", "modules", "effects", "values", "bundling", "coverage", "runners", "recorder")
-_HARNESSES = [f"review_{part}.cjs" for part in _HARNESS_PARTS]
 _FLAGS = "--max-old-space-size=768", "--no-warnings"
 _TYPES = (*CLASSES, "type_alias_declaration", "interface_declaration", "enum_declaration")
 _REQUIRED = re.compile(r"""\b(?:const|let|var)\s+([\w$]+|\{[\w$,:\s]*\})\s*=\s*require\(\s*["']([^"']+)["']\s*\)""")
@@ -289,15 +288,8 @@ class ScriptVersion(Version):
         scripts = {path: self._script(path, is_hooked(path)) for path in self._imported(starts)}
         files = {**self.files, **{path: source for path, (source, _) in scripts.items()}}
         manifest = {path: entry for path, (_, entry) in scripts.items()}
-        harnesses = {f"{OWN_FOLDER}/{name}": name for name in _HARNESSES}
-        arguments = *_FLAGS, f"{OWN_FOLDER}/{_HARNESSES[0]}"
-        return Recipe(
-            "node",
-            arguments,
-            files,
-            harnesses,
-            {"modules": manifest, "constants": runner_config.constants(self.files, self._setup_files)},
-        )
+        settings = {"modules": manifest, "constants": runner_config.constants(self.files, self._setup_files)}
+        return Recipe("node", (*_FLAGS, f"{OWN_FOLDER}/review_harness.cjs"), {**files, **harnesses(__file__)}, settings)
 
     def _script_of(self, path: str, is_hooked: bool) -> tuple[bytes, dict[str, Any]]:
         """Returns the source that the harness loads, and its entry in the manifest."""

@@ -9,7 +9,7 @@ from textwrap import dedent
 
 from counterexample.errors import InvalidInput
 from counterexample.python_syntax import parse_module
-from counterexample_orchestrator.jobs.review.outlines import Definition, Statement
+from counterexample_orchestrator.jobs.review.changes.outlines import Definition, Statement
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from counterexample.errors import InvalidInput
 from counterexample.inputs.source_paths import is_test
-from counterexample_orchestrator.jobs.review.callers import called_as
-from counterexample_orchestrator.jobs.review.outlines import Caller, Definition, text_of, words_in
+from counterexample_orchestrator.jobs.review.changes.callers import called_as
+from counterexample_orchestrator.jobs.review.changes.outlines import Caller, Definition, text_of, words_in
 from counterexample_orchestrator.jobs.review.python.definitions import Function
 
 _MOST_FILES, _MOST_TESTS, _MOST_FURTHER_TESTS = 6, 60, 150

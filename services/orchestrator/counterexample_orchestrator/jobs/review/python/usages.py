@@ -15,8 +15,8 @@ from typing import Any
 
 from counterexample.errors import InvalidInput
 from counterexample.python_syntax import parse_expression
-from counterexample_orchestrator.jobs.review.builders import Kind, Term
-from counterexample_orchestrator.jobs.review.outlines import Imports, Usage
+from counterexample_orchestrator.jobs.review.arguments.builders import Kind, Term
+from counterexample_orchestrator.jobs.review.changes.outlines import Imports, Usage
 from counterexample_orchestrator.jobs.review.python.definitions import Function, parse
 
 Bindings = Mapping[str, ast.expr]

@@ -12,10 +12,10 @@ from typing import Any
 from counterexample.errors import InvalidInput
 from counterexample.inputs.source_paths import needs_pytest
 from counterexample.text_files import lossy_text
-from counterexample_orchestrator.jobs.review.callers import called_as
+from counterexample_orchestrator.execution.programs import harnesses
 from counterexample_orchestrator.jobs.review.calling import names_used
-from counterexample_orchestrator.jobs.review.jails import Jail
-from counterexample_orchestrator.jobs.review.outlines import (
+from counterexample_orchestrator.jobs.review.changes.callers import called_as
+from counterexample_orchestrator.jobs.review.changes.outlines import (
     Caller,
     Declared,
     Definition,
@@ -25,13 +25,12 @@ from counterexample_orchestrator.jobs.review.outlines import (
     Version,
     words_in,
 )
+from counterexample_orchestrator.jobs.review.jails import Jail
 from counterexample_orchestrator.jobs.review.python import definitions, tests, usages
 from counterexample_orchestrator.jobs.review.python.usages import Caller as TestFile
 from counterexample_orchestrator.languages.protocol import Recipe
 from counterexample_orchestrator.languages.scripts import OWN_FOLDER
 
-_HARNESS_PARTS = ("harness", "effects", "values", "hints", "runners", "recorder", "terms", "classes")
-_HARNESSES = [f"review_{part}.py" for part in _HARNESS_PARTS]
 _MOST_TEST_FILES, _MOST_USAGES = 20, 300
 _VERSION_FILE = re.compile(r"""\b(?:version[-_]file|write_to)["']? *[=:] *["']((?:\w[\w-]*/)*\w+\.py)["']""")
 _VERSION_MODULE = b"__version__ = version = '0.0.0'\n__version_tuple__ = version_tuple = (0, 0, 0)\n"
@@ -57,9 +56,9 @@ class PythonVersion(Version):
         return list(definitions.statements(definition.node.body))
 
     def recipe(self, is_second_jail: bool) -> Recipe:
-        harnesses = {f"{OWN_FOLDER}/{name}": name for name in _HARNESSES}
-        arguments = f"{OWN_FOLDER}/{_HARNESSES[0]}", *["--second-jail"] * is_second_jail
-        return Recipe("python", arguments, {**self.files, **self._libraries, **self._as_if_installed()}, harnesses)
+        arguments = f"{OWN_FOLDER}/review_harness.py", *["--second-jail"] * is_second_jail
+        files = {**self.files, **self._libraries, **self._as_if_installed(), **harnesses(__file__)}
+        return Recipe("python", arguments, files)
 
     def recording(self, changed: Sequence[Definition], callers: Sequence[Caller], *, is_wide: bool) -> dict[str, Any]:
         chosen = tests.reaching(self.files, changed, callers, self._tree)

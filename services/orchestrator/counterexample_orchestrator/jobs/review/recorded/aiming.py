@@ -6,11 +6,10 @@ from contextlib import suppress
 from itertools import islice
 
 from counterexample.errors import InvalidInput
-from counterexample.inputs.source_paths import is_test, language_of
-from counterexample_orchestrator.jobs.review.callers import called_as
-from counterexample_orchestrator.jobs.review.changed_functions import ChangedFunction
-from counterexample_orchestrator.jobs.review.coverage import Span
-from counterexample_orchestrator.jobs.review.outlines import Caller, Definition, Statement, Version
+from counterexample_orchestrator.jobs.review.changes.callers import called_as
+from counterexample_orchestrator.jobs.review.changes.changed_functions import ChangedFunction
+from counterexample_orchestrator.jobs.review.changes.outlines import Caller, Definition, Statement, Version
+from counterexample_orchestrator.jobs.review.comparing.coverage import Span
 from counterexample_orchestrator.jobs.review.recorded.clues import (
     Clues,
     changed_lines,
@@ -84,9 +83,8 @@ def _changed(subject: ChangedFunction, before: Version) -> tuple[Definition | No
 def _functions_named(name: str, path: str, version: Version) -> Iterator[Definition]:
     """Yields those of the file at `path` first, and then the project's others in its language."""
     heading = re.compile(rb"(?:def|function|const) %s\b" % re.escape(name.encode()))
-    for other in (path, *version.files):
-        is_akin = language_of(other) == language_of(path) and not is_test(other) and "node_modules/" not in other
-        if is_akin and heading.search(version.files.get(other, b"")):
+    for other in version.own_sources(path):
+        if heading.search(version.files[other]):
             with suppress(InvalidInput):
                 definitions = version.outline(other).definitions.values()
                 yield from (one for one in definitions if one.is_function and one.own_name == name)

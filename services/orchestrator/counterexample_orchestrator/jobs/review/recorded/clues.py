@@ -10,8 +10,8 @@ from difflib import SequenceMatcher
 from itertools import chain, takewhile
 from typing import Any, NamedTuple, TypeVar
 
-from counterexample_orchestrator.jobs.review import patterns
-from counterexample_orchestrator.jobs.review.outlines import Definition, words_in
+from counterexample_orchestrator.jobs.review.arguments import patterns
+from counterexample_orchestrator.jobs.review.changes.outlines import Definition, words_in
 from counterexample_orchestrator.spec.values import Value
 
 T = TypeVar("T")

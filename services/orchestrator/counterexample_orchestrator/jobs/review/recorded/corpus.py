@@ -8,12 +8,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from counterexample_orchestrator.jobs.review.builders import Term
+from counterexample_orchestrator.jobs.review.arguments.builders import Term
 from counterexample_orchestrator.jobs.review.calling import RECEIVER
 from counterexample_orchestrator.jobs.review.recorded import terms
 from counterexample_orchestrator.jobs.review.recorded.clues import Clues
+from counterexample_orchestrator.jobs.review.recorded.fixed_parts import Declared, FixedParts
 from counterexample_orchestrator.jobs.review.recorded.places import Place, is_for_options, is_name, parts_of
-from counterexample_orchestrator.jobs.review.recorded.shapes import Declared, Shapes
 from counterexample_orchestrator.jobs.review.recorded.terms import CALLS, callee_of
 from counterexample_orchestrator.spec.values import Value
 
@@ -71,7 +71,7 @@ class Corpus:
             if maker := terms.maker_of(scenario):
                 self._methods.setdefault(self.class_of(maker), []).append(scenario.parts[-1])
                 self._makers.setdefault(self.class_of(maker), {})[maker] = None
-        self.shapes = Shapes([*material.seeds, *material.others], material.options_at, material.declared)
+        self.fixed_parts = FixedParts([*material.seeds, *material.others], material.options_at, material.declared)
         tested = {} if material.stays_near else self.clues.tested_words
         suggested = {
             text: Offer(Term(text), is_guessed=not tested[word])
@@ -127,7 +127,9 @@ class Corpus:
         return terms.compound("call", "iter", [term], [""], "python") if is_iterable or term.value == "range" else None
 
     def compared(self, place: Place) -> list[Term]:
-        values = [*self.clues.compared.get(str(place[-1]), ()), *self.shapes.choices.get(place, ())] if place else []
+        values = (
+            [*self.clues.compared.get(str(place[-1]), ()), *self.fixed_parts.choices.get(place, ())] if place else []
+        )
         return list(map(self.scalar, values))
 
     def unused_keywords(self, call: Term) -> list[str]:

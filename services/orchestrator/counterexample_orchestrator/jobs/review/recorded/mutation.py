@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from random import Random
 
-from counterexample_orchestrator.jobs.review.builders import Term
+from counterexample_orchestrator.jobs.review.arguments.builders import Term
 from counterexample_orchestrator.jobs.review.calling import RECEIVER
 from counterexample_orchestrator.jobs.review.recorded import targeted, terms
 from counterexample_orchestrator.jobs.review.recorded.corpus import Corpus, Offer

@@ -12,9 +12,9 @@ from operator import itemgetter
 from random import Random
 from typing import NamedTuple
 
-from counterexample_orchestrator.jobs.review.builders import Term
-from counterexample_orchestrator.jobs.review.coverage import Span
-from counterexample_orchestrator.jobs.review.outlines import words_in
+from counterexample_orchestrator.jobs.review.arguments.builders import Term
+from counterexample_orchestrator.jobs.review.changes.outlines import words_in
+from counterexample_orchestrator.jobs.review.comparing.coverage import Span
 from counterexample_orchestrator.jobs.review.recorded import sweep, targeted, terms
 from counterexample_orchestrator.jobs.review.recorded.corpus import Corpus
 from counterexample_orchestrator.jobs.review.recorded.mutation import CallMutator

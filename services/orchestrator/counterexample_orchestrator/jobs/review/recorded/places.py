@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from counterexample_orchestrator.jobs.review.builders import Term
+from counterexample_orchestrator.jobs.review.arguments.builders import Term
 from counterexample_orchestrator.jobs.review.recorded.terms import CALLS, callee_of
 from counterexample_orchestrator.spec.values import Value
 

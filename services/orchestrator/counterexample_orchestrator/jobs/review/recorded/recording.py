@@ -13,10 +13,10 @@ from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from typing import Any
 
-from counterexample_orchestrator.jobs.review.builders import Term
+from counterexample_orchestrator.jobs.review.arguments.builders import Term
 from counterexample_orchestrator.jobs.review.calling import RECEIVER
+from counterexample_orchestrator.jobs.review.changes.outlines import Caller, Definition, Imports, Usage
 from counterexample_orchestrator.jobs.review.checkouts import Checkout
-from counterexample_orchestrator.jobs.review.outlines import Caller, Definition, Imports, Usage
 from counterexample_orchestrator.jobs.review.recorded import terms
 
 _SECONDS, _WALL_SECONDS = 6, 30

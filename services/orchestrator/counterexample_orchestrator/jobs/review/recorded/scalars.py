@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import TypeVar
 
-from counterexample_orchestrator.jobs.review import patterns
+from counterexample_orchestrator.jobs.review.arguments import patterns
 from counterexample_orchestrator.jobs.review.recorded import text_edits
 from counterexample_orchestrator.jobs.review.recorded.clues import Clues, Constants
 from counterexample_orchestrator.jobs.review.recorded.text_edits import LONGEST_TEXT

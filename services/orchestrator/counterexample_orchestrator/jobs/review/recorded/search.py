@@ -10,14 +10,14 @@ from random import Random
 from typing import NamedTuple
 
 from counterexample_orchestrator.jobs.review.calling import Texts
-from counterexample_orchestrator.jobs.review.confirm import Failure
-from counterexample_orchestrator.jobs.review.coverage import Span, lines_of, marked
-from counterexample_orchestrator.jobs.review.function_pair import OF_A_WRONG_TYPE, CallResults, Difference
+from counterexample_orchestrator.jobs.review.comparing.confirm import Failure
+from counterexample_orchestrator.jobs.review.comparing.coverage import Span, lines_of, marked
+from counterexample_orchestrator.jobs.review.comparing.function_pair import OF_A_WRONG_TYPE, CallResults, Difference
+from counterexample_orchestrator.jobs.review.comparing.results import Outcome
+from counterexample_orchestrator.jobs.review.comparing.search import Search, SearchTerms
 from counterexample_orchestrator.jobs.review.recorded import terms
 from counterexample_orchestrator.jobs.review.recorded.corpus import Corpus, Material
 from counterexample_orchestrator.jobs.review.recorded.parents import Candidate, Parents
-from counterexample_orchestrator.jobs.review.results import Outcome
-from counterexample_orchestrator.jobs.review.search import Search, SearchTerms
 from counterexample_orchestrator.runs.clock import Stopwatch
 from counterexample_orchestrator.search.lanes import Family
 
@@ -99,7 +99,7 @@ class RecordedSearch(Search):
         texts = terms.texts_of(candidate.scenario, self._language)
         if len(candidate.scenario.text) < _LONGEST_CALL and texts not in self._seen:
             self._seen.add(texts)
-            if self._corpus.shapes.allow(candidate.scenario):
+            if self._corpus.fixed_parts.allow(candidate.scenario):
                 self._pending[texts] = candidate
 
     def _ran(self, trial: CallResults) -> set[Span]:
@@ -143,7 +143,7 @@ class RecordedSearch(Search):
         if line := next((line for line in methods if line.text == difference.observed), None):
             scenario = self._corpus.rebuilt(scenario, [*scenario.parts, line], [*scenario.labels, ""])
             texts, difference = terms.texts_of(scenario, self._language), difference._replace(observed="")
-        fixed = self._corpus.shapes.fixed_in(scenario)
+        fixed = self._corpus.fixed_parts.fixed_in(scenario)
         args, inputs = terms.shrinkable(scenario, self._corpus.fewest, fixed, self._language)
         return Failure(texts, difference, args, inputs, candidate.is_recorded)
 

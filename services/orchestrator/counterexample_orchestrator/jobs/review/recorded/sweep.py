@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import chain, cycle, islice, zip_longest
 from random import Random
 
-from counterexample_orchestrator.jobs.review import patterns
-from counterexample_orchestrator.jobs.review.builders import Term
+from counterexample_orchestrator.jobs.review.arguments import patterns
+from counterexample_orchestrator.jobs.review.arguments.builders import Term
 from counterexample_orchestrator.jobs.review.calling import RECEIVER
 from counterexample_orchestrator.jobs.review.recorded import terms, text_edits
 from counterexample_orchestrator.jobs.review.recorded.corpus import Corpus, Offer

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import chain, islice
 
-from counterexample_orchestrator.jobs.review.builders import Term
-from counterexample_orchestrator.jobs.review.outlines import Imports
+from counterexample_orchestrator.jobs.review.arguments.builders import Term
+from counterexample_orchestrator.jobs.review.changes.outlines import Imports
 from counterexample_orchestrator.jobs.review.recorded import sweep, terms, text_edits
 from counterexample_orchestrator.jobs.review.recorded.corpus import Corpus, Offer
 from counterexample_orchestrator.jobs.review.recorded.places import Place

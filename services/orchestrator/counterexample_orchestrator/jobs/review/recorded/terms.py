@@ -10,10 +10,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, get_args
 
 from counterexample.python_syntax import parse_expression
-from counterexample_orchestrator.jobs.review import builders
-from counterexample_orchestrator.jobs.review.builders import Builder, Group, Kind, Many, Scalar, Term, Written
+from counterexample_orchestrator.jobs.review.arguments import builders
+from counterexample_orchestrator.jobs.review.arguments.builders import Builder, Group, Kind, Many, Scalar, Term, Written
 from counterexample_orchestrator.jobs.review.calling import RECEIVER, Calling, Form, Texts
-from counterexample_orchestrator.jobs.review.confirm import Inputs
+from counterexample_orchestrator.jobs.review.comparing.confirm import Inputs
 from counterexample_orchestrator.jobs.review.python.usages import term_of
 from counterexample_orchestrator.spec import domains
 from counterexample_orchestrator.spec.domains import Characters, Domain, Floats, Integers, Sequences

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from counterexample_orchestrator.jobs.review.builders import Kind, Term
+from counterexample_orchestrator.jobs.review.arguments.builders import Kind, Term
 from counterexample_orchestrator.jobs.review.calling import RECEIVER
-from counterexample_orchestrator.jobs.review.outlines import Definition, Imports
+from counterexample_orchestrator.jobs.review.changes.outlines import Definition, Imports
 from counterexample_orchestrator.jobs.review.recorded import terms
 from counterexample_orchestrator.jobs.review.recorded.terms import OBJECT
 

@@ -10,7 +10,7 @@ from counterexample.digests import digest
 from counterexample.errors import InvalidInput
 from counterexample.inputs.source_paths import is_test, language_of
 from counterexample.text_files import decode_text
-from counterexample_orchestrator.jobs.review.outlines import Definition, Outline, Version, words_in
+from counterexample_orchestrator.jobs.review.changes.outlines import Definition, Outline, Version, words_in
 
 _LEAST_LIKENESS = 0.75
 _MOST_COMPARISONS = 2000

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from counterexample_orchestrator.engine.claims import Standing
 from counterexample_orchestrator.engine.loop import Claim, Trail, fewest_earlier_calls
 from counterexample_orchestrator.jobs.review.calling import Texts
-from counterexample_orchestrator.jobs.review.function_pair import CallResults, Difference, FunctionPair
+from counterexample_orchestrator.jobs.review.comparing.function_pair import CallResults, Difference, FunctionPair
+from counterexample_orchestrator.jobs.review.comparing.results import EFFECTS, Outcome
+from counterexample_orchestrator.jobs.review.comparing.returned_patterns import match_alike
 from counterexample_orchestrator.jobs.review.jails import CallLimits
-from counterexample_orchestrator.jobs.review.results import EFFECTS, Outcome
-from counterexample_orchestrator.jobs.review.returned_patterns import match_alike
 from counterexample_orchestrator.runs.clock import Stopwatch
 from counterexample_orchestrator.search import order
 from counterexample_orchestrator.search.shrinking.shrinker import FIRST_BATCH, shrink

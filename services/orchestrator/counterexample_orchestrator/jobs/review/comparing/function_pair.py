@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from counterexample_orchestrator.jobs.review.calling import Calling, Form, Texts
+from counterexample_orchestrator.jobs.review.comparing.results import Comparer, Gap, Outcome
+from counterexample_orchestrator.jobs.review.comparing.tolerance import Tolerance
 from counterexample_orchestrator.jobs.review.jails import CallLimits, Jail, Result
-from counterexample_orchestrator.jobs.review.results import Comparer, Gap, Outcome
-from counterexample_orchestrator.jobs.review.tolerance import Tolerance
 
 _NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?:e[-+]?\d+)?")
 _DRAWN_APART = [["?", "random", "the two versions draw random numbers differently"]]

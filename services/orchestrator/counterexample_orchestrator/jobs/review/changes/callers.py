@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from counterexample.errors import InvalidInput
 from counterexample.inputs.source_paths import is_test, language_of
-from counterexample_orchestrator.jobs.review.outlines import Caller, Definition, Version
+from counterexample_orchestrator.jobs.review.changes.outlines import Caller, Definition, Version
 
 _MOST_CALLERS, _MOST_FILES, _DEEPEST = 60, 12, 5
 

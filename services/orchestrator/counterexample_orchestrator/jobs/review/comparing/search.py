@@ -11,11 +11,16 @@ from counterexample.v1 import review_pb2 as pb
 from counterexample_orchestrator.engine import loop
 from counterexample_orchestrator.engine.loop import Claim
 from counterexample_orchestrator.jobs.review.calling import Texts
-from counterexample_orchestrator.jobs.review.confirm import PROBE, Failure, FunctionTarget, Unsteady
-from counterexample_orchestrator.jobs.review.coverage import Coverage
-from counterexample_orchestrator.jobs.review.function_pair import OF_A_WRONG_TYPE, CallResults, Difference, FunctionPair
+from counterexample_orchestrator.jobs.review.comparing.confirm import PROBE, Failure, FunctionTarget, Unsteady
+from counterexample_orchestrator.jobs.review.comparing.coverage import Coverage
+from counterexample_orchestrator.jobs.review.comparing.function_pair import (
+    OF_A_WRONG_TYPE,
+    CallResults,
+    Difference,
+    FunctionPair,
+)
+from counterexample_orchestrator.jobs.review.comparing.results import EFFECTS, Outcome
 from counterexample_orchestrator.jobs.review.jails import CallLimits
-from counterexample_orchestrator.jobs.review.results import EFFECTS, Outcome
 from counterexample_orchestrator.reporting.counts import InputCounts
 from counterexample_orchestrator.runs.clock import Stopwatch
 from counterexample_orchestrator.runs.evidence import Count, Work, due_of

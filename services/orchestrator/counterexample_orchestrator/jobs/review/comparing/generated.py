@@ -7,11 +7,11 @@ from itertools import islice
 from counterexample_orchestrator.engine import loop
 from counterexample_orchestrator.engine.loop import Claim
 from counterexample_orchestrator.jobs.review.calling import Texts
-from counterexample_orchestrator.jobs.review.confirm import PROBE, Failure, Inputs
-from counterexample_orchestrator.jobs.review.function_pair import CallResults, Difference
+from counterexample_orchestrator.jobs.review.comparing.confirm import PROBE, Failure, Inputs
+from counterexample_orchestrator.jobs.review.comparing.function_pair import CallResults, Difference
+from counterexample_orchestrator.jobs.review.comparing.results import Outcome
+from counterexample_orchestrator.jobs.review.comparing.search import Search, SearchTerms, is_compared, is_judged
 from counterexample_orchestrator.jobs.review.jails import CallLimits
-from counterexample_orchestrator.jobs.review.results import Outcome
-from counterexample_orchestrator.jobs.review.search import Search, SearchTerms, is_compared, is_judged
 from counterexample_orchestrator.languages.surveys import Trace
 from counterexample_orchestrator.runs.clock import Stopwatch
 from counterexample_orchestrator.search.feedback import Probes

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from counterexample.errors import InvalidInput
 from counterexample.inputs.source_paths import language_of
-from counterexample_orchestrator.jobs.review.outlines import Declared, Definition, Outline, Version
+from counterexample_orchestrator.jobs.review.changes.outlines import Declared, Definition, Outline, Version
 from counterexample_orchestrator.jobs.review.python.sets import follows_a_set
 
 _PRODUCT = re.compile(r"[A-Za-z)\]]\s*\*=?\s*[A-Za-z(]|[\w)\]] ?\*\* ?[\w(]|\bpow\(")

@@ -12,7 +12,7 @@ import math
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from counterexample_orchestrator.jobs.review import builders
+from counterexample_orchestrator.jobs.review.arguments import builders
 from counterexample_orchestrator.spec.values import MAX_SAFE_INTEGER
 
 Described = Any

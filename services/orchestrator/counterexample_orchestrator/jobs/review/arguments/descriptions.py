@@ -7,8 +7,16 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import zip_longest
 
-from counterexample_orchestrator.jobs.review import builders
-from counterexample_orchestrator.jobs.review.builders import Builder, Group, Many, Mismatch, Scalar, Term, Written
+from counterexample_orchestrator.jobs.review.arguments import builders
+from counterexample_orchestrator.jobs.review.arguments.builders import (
+    Builder,
+    Group,
+    Many,
+    Mismatch,
+    Scalar,
+    Term,
+    Written,
+)
 from counterexample_orchestrator.spec import domains
 from counterexample_orchestrator.spec.domains import Characters, Domain, Floats, Integers, Sequences
 from counterexample_orchestrator.spec.type_hints import UNKNOWN, Description, Parameter

@@ -6,11 +6,11 @@ import re
 from contextlib import suppress
 from random import Random
 
-from counterexample_orchestrator.jobs.review import patterns
+from counterexample_orchestrator.jobs.review.arguments import patterns
 from counterexample_orchestrator.jobs.review.calling import Texts
-from counterexample_orchestrator.jobs.review.function_pair import Difference, FunctionPair
+from counterexample_orchestrator.jobs.review.comparing.function_pair import Difference, FunctionPair
+from counterexample_orchestrator.jobs.review.comparing.results import Described
 from counterexample_orchestrator.jobs.review.jails import CallLimits
-from counterexample_orchestrator.jobs.review.results import Described
 
 _SAMPLES = 40
 _ENDS = ("a", "/", "\n")

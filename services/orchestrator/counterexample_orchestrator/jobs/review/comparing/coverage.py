@@ -5,11 +5,11 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from counterexample_orchestrator.jobs.review.calling import Texts
-from counterexample_orchestrator.jobs.review.changed_functions import ChangedFunction
-from counterexample_orchestrator.jobs.review.confirm import LIMIT
-from counterexample_orchestrator.jobs.review.function_pair import Callee, FunctionPair, Marks, take_marks
+from counterexample_orchestrator.jobs.review.changes.changed_functions import ChangedFunction
+from counterexample_orchestrator.jobs.review.changes.outlines import Definition, Statement, Version, words_in
+from counterexample_orchestrator.jobs.review.comparing.confirm import LIMIT
+from counterexample_orchestrator.jobs.review.comparing.function_pair import Callee, FunctionPair, Marks, take_marks
 from counterexample_orchestrator.jobs.review.jails import CallLimits
-from counterexample_orchestrator.jobs.review.outlines import Definition, Statement, Version, words_in
 
 _MOST_NAMED = 100
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from counterexample_orchestrator.jobs.review.calling import Texts
-from counterexample_orchestrator.jobs.review.function_pair import FunctionPair
+from counterexample_orchestrator.jobs.review.comparing.function_pair import FunctionPair
+from counterexample_orchestrator.jobs.review.comparing.results import Outcome
 from counterexample_orchestrator.jobs.review.jails import CallLimits
-from counterexample_orchestrator.jobs.review.results import Outcome
 
 _SIZE = 8000
 _LIMITS = CallLimits(seconds=0.3, within=1.0, timed=True)

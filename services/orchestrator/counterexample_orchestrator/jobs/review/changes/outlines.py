@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from counterexample.inputs.source_paths import is_test, language_of
 from counterexample.limits import check_file_size
 from counterexample.text_files import to_text
-from counterexample_orchestrator.jobs.review.builders import Term
+from counterexample_orchestrator.jobs.review.arguments.builders import Term
 from counterexample_orchestrator.languages.protocol import Recipe
 
 if TYPE_CHECKING:
@@ -131,6 +132,12 @@ class Version(ABC):
     def source(self, path: str) -> str:
         check_file_size(path, len(self.files.get(path, b"")))
         return text_of(self.files, path)
+
+    def own_sources(self, first: str) -> list[str]:
+        """Returns the paths in the language of `first`, from that one on, less tests and installed packages."""
+        alike = (path for path in self.files if language_of(path) and path.endswith(".py") == first.endswith(".py"))
+        own = (path for path in alike if not is_test(path) and "node_modules/" not in path)
+        return sorted(own, key=lambda path: path != first)
 
     @abstractmethod
     def _definitions(self, path: str) -> Iterable[Definition]: ...

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
-from counterexample.inputs.source_paths import is_test, language_of
-from counterexample_orchestrator.jobs.review.builders import Term
-from counterexample_orchestrator.jobs.review.outlines import Version, text_of
+from counterexample_orchestrator.jobs.review.arguments.builders import Term
+from counterexample_orchestrator.jobs.review.changes.outlines import Version, text_of
 from counterexample_orchestrator.jobs.review.recorded.places import Place, is_for_options, parts_of
 from counterexample_orchestrator.jobs.review.recorded.terms import is_text
 
@@ -32,10 +31,9 @@ class Declared(NamedTuple):
 
 def declared_in(version: Version, path: str) -> Declared:
     """Reads the sources in the language of `path`, from that file on."""
-    paths = [other for other in version.files if language_of(other) and other.endswith(".py") == path.endswith(".py")]
     sources, room = [], _MOST_SOURCE
-    for other in sorted(paths, key=lambda other: other != path):
-        if room > 0 and not is_test(other) and "node_modules/" not in other:
+    for other in version.own_sources(path):
+        if room > 0:
             sources.append(text_of(version.files, other))
             room -= len(sources[-1])
     source = "\n".join(sources)
@@ -46,7 +44,7 @@ def declared_in(version: Version, path: str) -> Declared:
     return Declared(unions, optional | (looked_for - required), required)
 
 
-class Shapes:
+class FixedParts:
     def __init__(self, recorded: Iterable[Term], options_at: Mapping[str, int], declared: Declared) -> None:
         # By place, these are the fields that every recorded record has there, and the union that holds all its texts.
         self._fields: dict[Place, set[str]] = {}
@@ -68,7 +66,7 @@ class Shapes:
                 self.choices[place] = list(dict.fromkeys(fitting))
 
     def allow(self, scenario: Term) -> bool:
-        for term, place in _placed([scenario]) if self._fields or self.choices else ():
+        for term, place in _placed([scenario]) if self._fields or self.choices or self._sorts else ():
             if term.kind == "dict" and not self._fields.get(place, set()) <= _fields_of(term):
                 return False
             if is_text(term) and term.value not in self.choices.get(place, [term.value]):

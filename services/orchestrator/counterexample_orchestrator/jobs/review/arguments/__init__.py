@@ -1,0 +1,1 @@
+"""Making the arguments of a call: builders, from types and from patterns."""

@@ -1,0 +1,1 @@
+"""What a change touched: the outline of each file, its changed functions, and their callers."""
