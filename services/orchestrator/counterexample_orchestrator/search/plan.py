@@ -17,9 +17,10 @@ from counterexample_orchestrator.search import enumeration, sizes
 from counterexample_orchestrator.search.families import boundaries, floats, mutants, packed, randomized, vocabulary
 from counterexample_orchestrator.search.feedback import FeedbackLanes, Probes
 from counterexample_orchestrator.search.lanes import Batch, Lane, Stream
+from counterexample_orchestrator.search.stated_sizes import stated_sizes
 from counterexample_orchestrator.spec import domains
 from counterexample_orchestrator.spec.constraints import Constraint
-from counterexample_orchestrator.spec.domains import Fixed, Sequences
+from counterexample_orchestrator.spec.domains import Domain, Fixed, Integers, Sequences
 from counterexample_orchestrator.spec.space import Space
 from counterexample_orchestrator.spec.spec import Spec
 from counterexample_orchestrator.spec.values import Args, layers
@@ -27,6 +28,7 @@ from counterexample_orchestrator.statement.stdin.formats import Format
 from counterexample_orchestrator.statement.stdin.layout import Repeat
 
 _SMALL_SCALES = 3
+_FEW_LARGE_NUMBERS, _LARGE_NUMBER = randomized.Scale(6, 10**18), 10**6
 _BATCH_BY_SCALE = (100, 150, 150, 100, 40, 10)
 # Larger batches cost less for each input, but would make large inputs wait longer for their turn.
 _MOST_GROWTH, _MOST_GROWTH_IF_ALL_SMALL = 4, 16
@@ -93,6 +95,10 @@ class Plan:
             large, grown = [*self._large_lanes(spec.oracle_range), *large], [*grown, spec.oracle_range]
         self.feedback_lanes = feedback_lanes = FeedbackLanes(spec, grown, self._vocabulary, probes, seed)
         large = [*feedback_lanes.small_lanes(), *large, *feedback_lanes.middle_lanes(), *feedback_lanes.large_lanes()]
+        if stated_sizes(spec) and _has_large_integers(spec.claimable.domains):
+            # An overflow or a missing modulus needs only a few large numbers, so those come before any long input.
+            source = partial(randomized.inputs, spec.claimable.domains, _FEW_LARGE_NUMBERS, self._vocabulary)
+            example_like.append(Lane("random", spec.claimable, 200, source, grows=False))
         if spec.calling.is_opaque:
             example_like, claimable, large, wide = [], [], [], []
         if generated:
@@ -249,6 +255,13 @@ def _single_cases(spec: Spec) -> Iterator[tuple[str, Space]]:
             with suppress(InvalidInput):
                 yield name, Space(types, [*spec.claimable.constraints, Constraint(f"len({name}) == 1", "guess")])
                 return
+
+
+def _has_large_integers(parts: Sequence[Domain]) -> bool:
+    return any(
+        (part.high or 0) >= _LARGE_NUMBER if isinstance(part, Integers) else _has_large_integers(domains.children(part))
+        for part in parts
+    )
 
 
 def _lists_of_cases(spec: Spec) -> list[str]:

@@ -92,6 +92,8 @@ class Growth:
         }
         self._failures = dict.fromkeys(spaces, 0.0)
         self._recent = deque[_Made](maxlen=_REMEMBERED)
+        # A failure on the input that came out of turn waits while many others are made.
+        self._out_of_turn: list[_Made] = []
 
     @property
     def top(self) -> int:
@@ -99,7 +101,8 @@ class Growth:
 
     def origin(self, args: Args) -> tuple[GrowthPattern, int] | None:
         """The shape and size of one of the last few large inputs."""
-        return next(((made.shape, made.size) for made in self._recent if made.args is args), None)
+        known = (*self._recent, *self._out_of_turn)
+        return next(((made.shape, made.size) for made in known if made.args is args), None)
 
     def is_at_the_top(self, args: Args) -> bool:
         return any(made.args is args and made.size >= min(self._tops.values()) for made in self._recent)
@@ -135,7 +138,9 @@ class Growth:
         """Shuffled if it can be, since that is seldom a worst case, and so the call is likely to finish."""
         space = self._spaces[0]
         shapes = (Patterned(space, f"{seed}/top/{at}", _CLASSICS[at]) for at in _PLAINEST_CLASSICS)
-        yield next(filter(None, (self._make(shape, self._tops[space]) for shape in shapes)), None)
+        args = next(filter(None, (self._make(shape, self._tops[space]) for shape in shapes)), None)
+        self._out_of_turn = [made for made in self._recent if made.args is args]
+        yield args
 
     def climbing(self, stopwatch: Stopwatch, limit: float, rng: Random) -> Iterator[Args | None]:
         """Many shapes are timed at a fraction of the size. Only one that is heading past the limit is made in full."""
