@@ -68,6 +68,21 @@ def test_a_rerun_python_program_keeps_nothing_from_its_last_run(backend, source)
     assert run(backend, harness("a.py", source).quick, ["1\n"] * 3) == ["1"] * 3
 
 
+def test_tables_that_come_before_the_input_are_built_once_and_stay_as_they_were(backend):
+    source = """
+        import random, sys
+        read = sys.stdin.readline
+        built = random.random()
+        table = [n * n for n in range(600_000)]
+        n = int(read())
+        table[n] += 1
+        print(table[2], table[3], built)
+    """
+    outcomes = [answer.split() for answer in run(backend, harness("a.py", source).quick, ["2\n", "2\n", "3\n", "2\n"])]
+    assert [outcome[:2] for outcome in outcomes] == [["5", "9"], ["5", "9"], ["4", "10"], ["5", "9"]]
+    assert len({built for *_, built in outcomes[1:]}) == 1
+
+
 @pytest.mark.parametrize(
     ("source", "is_plain"),
     [

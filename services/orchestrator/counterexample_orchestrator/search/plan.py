@@ -37,7 +37,8 @@ _LONGEST_REST = 256
 _TINY_SPACE, _TURNS_IN_A_TINY_SPACE = 10_000, 12
 _SMALL_INPUTS_FIRST, _MOST_EXTRA_ROUNDS = 105, 6
 # A program's first cycle is thin, so while the run is young it gets more small inputs before the large ones.
-_SMALL_INPUTS_IF_EARLY, _SPARE_BATCH, _MOST_SPARE_ROUNDS = 1500, 400, 12
+_SMALL_INPUTS_IF_EARLY, _SPARE_BATCH, _MOST_SPARE_ROUNDS = 4000, 400, 12
+_SPARE_FAMILIES = "mutants", "random", "constants", "hazards"
 # A batch is cut to hold about this many parts, where the constraints force every input to be large.
 _PARTS_PER_BATCH = 20_000
 # Where each input takes a process, or as long as one, smaller batches still give every family its turn in time.
@@ -98,7 +99,7 @@ class Plan:
         if stated_sizes(spec) and _has_large_integers(spec.claimable.domains):
             # An overflow or a missing modulus needs only a few large numbers, so those come before any long input.
             source = partial(randomized.inputs, spec.claimable.domains, _FEW_LARGE_NUMBERS, self._vocabulary)
-            example_like.append(Lane("random", spec.claimable, 200, source, grows=False))
+            example_like.append(Lane("random", spec.claimable, 100, source))
         if spec.calling.is_opaque:
             example_like, claimable, large, wide = [], [], [], []
         if generated:
@@ -119,7 +120,7 @@ class Plan:
         self._spare_lanes = [
             replace(lane, batch_size=_SPARE_BATCH)
             for lane in (*example_like, *claimable, *large)
-            if spec.calling.stdin and lane.family in ("mutants", "random") and lane.grows
+            if spec.calling.stdin and lane.family in _SPARE_FAMILIES and lane.grows
         ]
         self._earlier = Lane("earlier", spec.allowed, 0, iter(()), made=earlier)
         self._complete = next(

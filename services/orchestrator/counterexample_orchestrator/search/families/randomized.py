@@ -30,6 +30,7 @@ _FIRST_INPUTS_PER_STYLE, _INPUTS_PER_STYLE = (8,) * 16 + (32,) * 12, 64
 # Beyond this, two correct programs disagree through rounding alone.
 _LARGEST_UNSTATED_FLOAT = 10**4
 _BYTES = 256
+_LARGE = 10**4
 
 DrawMany = Callable[[int], list[Value]]
 
@@ -113,6 +114,10 @@ class Style:
     def _integers(self, domain: Integers) -> DrawMany:
         rng = self._rng
         low, high = self._window(domain, self._reach(self._scale.magnitude))
+        if high > _LARGE and low >= 0 and rng.random() < 0.25:
+            # Each has a size of its own, as where a huge number meets a small one.
+            bits = math.log2(high - low + 1)
+            return lambda count: [min(high, low + int(2 ** (bits * rng.random())) - 1) for _ in range(count)]
         if high - low < 2**40:
             return _uniformly(range(low, high + 1), rng)
         return lambda count: [rng.randint(low, high) for _ in range(count)]
