@@ -80,3 +80,14 @@ def test_every_candidate_is_valid_and_every_step_simpler(values, modulus):
     trail = _trail(LIST_K, requirement, lambda a, _: (sum(a) - sum(values)) % modulus == 0, start, tried)
     assert all(a == sorted(set(a)) and 0 < k < len(a) and a[0] >= 1 for a, k in tried)
     assert all(rank(later) < rank(earlier) for earlier, later in pairwise(trail))
+
+
+def test_a_number_beside_a_count_is_not_lowered_one_at_a_time():
+    space, calls = spec_of("n: int, a: list[int]", require=["n == len(a) == 1"]).allowed, []
+
+    def first_failing(candidates):
+        calls.extend(candidates)
+        return next((args for args in candidates if args[1][0] >= 10**8), None)
+
+    *_, smallest = shrink((1, [987_654_321]), space, first_failing)
+    assert (smallest, len(calls) < 1000) == ((1, [10**8]), True)

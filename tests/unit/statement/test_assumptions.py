@@ -57,4 +57,5 @@ def test_a_field_that_is_bounded_for_each_kind_of_row_is_not_bounded_by_the_samp
 
 
 def test_a_script_that_gives_input_another_name_is_a_program():
-    assert program("N", "1 <= N <= 9", "3", source="read = input\nprint(read())").calling.stdin
+    for source in ("read = input\nprint(read())", "if True:\n    read = input\ndef f(): print(read())\nf()"):
+        assert program("N", "1 <= N <= 9", "3", source=source).calling.stdin

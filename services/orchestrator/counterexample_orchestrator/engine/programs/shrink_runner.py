@@ -95,7 +95,8 @@ class ShrinkRunner:
                 raise _Spent
         # Both programs took their time over a large input, and will over what is cut from it.
         is_patient = not best.resource and len(best.trial.request) > _LARGE_BYTES and is_answer(best.trial.expected)
-        results = context.pair.probe(list(batch), is_patient=is_patient)
+        # A compiled program's quick form has no sanitizers, so it would not fail in the same way.
+        results = context.pair.probe(list(batch), is_patient=is_patient, quickly=not context.pair.is_slow_to_speed_up)
         for (request, args), (actual, expected) in zip(batch.items(), results, strict=True):
             context.counts.count_shrinking(
                 request, is_answer(actual) and is_answer(expected), expected is not None and not is_answer(expected)

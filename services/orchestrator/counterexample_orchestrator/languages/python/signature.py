@@ -85,7 +85,8 @@ def _statement(node: ast.stmt, line_starts: list[int]) -> Statement:
     opens_stdin = any(
         re.match(r"open\((0|'/dev/stdin')", ast.unparse(function)) for function in called if "open" in calls
     )
-    renames_input = isinstance(node, ast.Assign) and ast.unparse(node.value) == "input"
+    renamings = (inner.value for inner in inside if isinstance(inner, ast.Assign))
+    renames_input = not isinstance(node, _DEFINITIONS) and "input" in (getattr(name, "id", "") for name in renamings)
     definitions = [inner for inner in inside if isinstance(inner, _DEFINITIONS)]
     return Statement(
         line_starts[node.lineno - 1] + node.col_offset,

@@ -22,6 +22,8 @@ _MOST_WORK = 2_500_000
 _PARTS_PER_BATCH = 5000
 _TINY_INPUTS = 300
 FIRST_BATCH = 6
+# After so many steps that remove nothing, a pass gives way. It may be lowering by one what the next could halve.
+_MOST_SMALL_STEPS = 8
 # Past this many parts, the passes would spend all their work on a few cuts, so they leave such an argument alone.
 _LARGEST_VISITED = 5000
 
@@ -51,10 +53,13 @@ def shrink(
     unchanged = 0
     while unchanged < len(passes):
         for shrinking_pass in passes:
-            unchanged += 1
+            unchanged, small_steps, size = unchanged + 1, 0, shrinker.size
             while (simpler := shrinker.improve(shrinking_pass, first_failing)) is not None:
-                unchanged = 1
+                unchanged, small_steps, size = 1, small_steps + (shrinker.size == size), shrinker.size
                 yield simpler
+                if small_steps == _MOST_SMALL_STEPS:
+                    unchanged = 0
+                    break
             if unchanged == len(passes):
                 break
 
@@ -72,6 +77,10 @@ class _Shrinker:
         self._batch_size, self._first_batch = batch_size, first_batch
         self._passed: set[int] = set()
         self._work = 0
+
+    @property
+    def size(self) -> int:
+        return self._best_rank[0]
 
     def improve(self, shrink_pass: Pass, first_failing: FirstFailing) -> Args | None:
         candidates = self._candidates(shrink_pass)
