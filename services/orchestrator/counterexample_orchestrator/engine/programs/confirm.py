@@ -109,6 +109,8 @@ class ProgramTarget:
 
     def shrink(self, trail: Trail[Failure]) -> list[Failure]:
         context, start = self._context, trail.start
+        if start.kind == "timeout" and start.doubt and context.spec.is_an_example(start.args):
+            return [start]  # It is easy to read as it is, and the time is better spent on finding a sure failure.
         context.reporter.step(STEP_SHRINKING)
         if self._timing and start.kind == "timeout" and not start.doubt:
             with context.budget.overtime():

@@ -1,0 +1,7 @@
+def merge_droplets(volumes):
+    tube = [1 << 30]
+    for volume in volumes:
+        while tube and tube[-1] == volume:
+            volume += tube.pop()
+        tube.append(volume)
+    return tube[1:]
