@@ -55,3 +55,11 @@ def test_a_validator_decides(attack):
     assert attack.finding(WRONG, REFERENCE, PROBLEM, validator=validator)["args"] == [[1, 1, 2, 2]]
     with pytest.raises(InvalidInput, match=r"does not return True for the example f\(\[5, 2, 5\]\)"):
         attack(RIGHT, REFERENCE, PROBLEM, validator=File(name="legal.py", content=b"def is_legal(a): return not a"))
+
+
+def test_a_program_that_may_need_pypy_for_an_example_is_not_shrunk_at_the_searchs_cost(attack):
+    samples = "".join(f"\nSample Input\n{n}\n\nSample Output\n{n}\n" for n in (2, 10**9))
+    problem = f"Time Limit: 0.1 sec\n\nInput\nOne integer n (1 <= n <= 10^9).\n{samples}"
+    result = attack("n = int(input())\nfor _ in range(n): pass\nprint(n)", "print(input())", problem, runs=5)
+    assert "1000000000" in result["suspect"]["call"]
+    assert "shrinking" not in result["stats"]["families"]

@@ -1,6 +1,7 @@
 """Inputs that are built against a hash, a hash table or a pivot."""
 
 from functools import partial
+from itertools import accumulate
 from random import Random
 
 import pytest
@@ -142,3 +143,11 @@ def test_distinct_members_and_columns_can_be_keys(parameters, requirement, keys_
 def test_a_pair_of_numbers_with_little_room_can_stand_beside_a_growing_text():
     narrow = Space({"s": TEXT, "cell": Fixed((Integers(0, 1),) * 2, tuple)}, [])
     assert all(narrow.contains(Patterned(narrow, str(seed)).at(5)) for seed in range(100))
+
+
+def test_running_totals_collide_far_past_the_members_own_bound():
+    space = spec_of("a: list[int]", require=["len(a) <= 500", "all(-200 <= x <= 200 for x in a)"]).allowed
+    genes = {"table": partial(hash_tables.against_modulus, 101), "is_summed": True}
+    [members] = Patterned(space, "", genes).at(500)
+    totals = set(accumulate(members))
+    assert (len(totals) > 490, {total % 101 for total in totals}) == (True, {0})

@@ -49,6 +49,8 @@ USES = {
     "all(is_prime(x) for x in a)": (LIST, []),
     "sums_to(a, 40, 40)": (LIST, ["all(0 <= x <= 40 for x in a)"]),
     "is_balanced(s)": (TEXT, ["all(x in '()[]' for x in s)"]),
+    "is_boolean_expression(s, 'TF')": (TEXT, ["all(x in 'TF!&|()' for x in s)"]),
+    "has_numbers_within(s, 1, 300)": (TEXT, ["all(x in DIGITS + '+' for x in s)"]),
     "never_underflows(c, [0], [1], [2])": CALLS,
     "uses_added_keys(c, [0], [1], [2])": CALLS,
     "holds_enough(c, [0], [1], [2], 2)": CALLS,

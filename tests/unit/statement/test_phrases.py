@@ -147,3 +147,25 @@ def test_calls_are_counted():
 def test_a_statement_with_too_many_lines_is_refused():
     with pytest.raises(InvalidInput, match="5,000 lines"):
         spec_of(LIST, "More.\n" * 5001)
+
+
+@pytest.mark.parametrize(
+    ("example", "line", "allowed", "forbidden"),
+    [
+        ("!(T|F)&T", "s is a well-formed rule.", "!!(F)", ["T&", "()", "TF", "t"]),
+        ("1&(0|1)", "s is a valid boolean expression.", "0|1", ["01", "1|"]),
+        ("2*(3+4)", "s is a valid formula.", "12+3", ["1+", "01"]),
+        ("3[a]", "All the integers in s are in the range [1, 300].", "300[b]", ["301[a]", "0[a]"]),
+        ("10+2", "No integer in s has leading zeros.", "0+100", ["1+02"]),
+    ],
+)
+def test_what_is_said_of_an_expression_is_enforced(example, line, allowed, forbidden):
+    spec = spec_of(TEXT, f"f({example!r}) -> 1\n\nConstraints:\n{line}")
+    assert (spec.statement.unread, spec.allowed.contains((allowed,))) == ([], True)
+    assert not [text for text in forbidden if spec.allowed.contains((text,))]
+
+
+@pytest.mark.parametrize("examples", ["", "f('&(t,f)') -> 1", "f('1 2 +') -> 3"])
+def test_a_well_formed_rule_is_unread_unless_the_examples_show_a_known_syntax(examples):
+    line = "s is a well-formed rule."
+    assert spec_of(TEXT, f"{examples}\n\nConstraints:\n{line}").statement.unread == [line]

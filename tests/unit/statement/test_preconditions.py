@@ -47,6 +47,8 @@ def calls(text):
             "put 1, take 1",
             "put 1, put 1, take 1, take 1",
         ),
+        ("When take is called, a copy with the number book is present.", BY_KEY, "put 1, take 1", "put 2, take 1"),
+        ("When put is called, no copy has the number book.", BY_KEY, "put 1, put 2", "put 1, put 1"),
         ("When put is called, book is not already on the shelf.", BY_KEY, "put 1, take 1, put 1", "put 1, put 1"),
         (
             "top is called only if there is at least one shelved book.",
@@ -74,6 +76,8 @@ def test_a_precondition_is_enforced(line, methods, allowed, forbidden):
         ("top is called only when there is at least one red book.", {}),
         ("top is called only when the shelf is not empty or the light is on.", {}),
         ("look is called only when k is not empty.", {}),
+        ("When take is called, a copy with the number book is overdue.", BY_KEY),
+        ("When put is called, no overdue copy has the number book.", BY_KEY),
         ("sort is called only when the shelf is not empty.", {}),
         ("top is called only when the shelf is not empty.", {"take()": "removes all the books."}),
         ("top is called only when the shelf is not empty.", {"take()": "lends the last book."}),

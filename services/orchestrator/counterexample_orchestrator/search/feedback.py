@@ -103,7 +103,9 @@ class FeedbackLanes:
             lanes.insert(-1, self._large(family, near, turns))
         if top > 2 * _MIDDLING:
             aimed = growth.aimed(collisions.worst_cases(self._spec, top), self._seed)
-            lanes.append(self._large("collisions", aimed, 3))
+            # A table of the solution's own is the likeliest place for it to be slow.
+            turn = 0 if collisions.builds_a_table(self._spec.solution) else len(lanes)
+            lanes.insert(turn, self._large("collisions", aimed, 3))
         if self._probes.stopwatch and top > _MIDDLING // 2:
             climbing = partial(growth.climbing, self._probes.stopwatch, self._spec.time_limit)
             lanes.append(replace(self._large("growth", climbing, 2), is_selective=True))

@@ -147,8 +147,12 @@ class Patterned:
         low, high = (int(max(-_LARGEST_KEY, min(end, _LARGEST_KEY))) for end in domains.limits(element))
         attack = cast(hash_tables.Attack, self._given["table"])
         if self._given["is_summed"]:
-            keys = [] if is_distinct else attack(length, max(low, 0), high)
-            return [key - before for before, key in pairwise([0, *keys])] if keys and low <= -max(keys) else []
+            # Totals that only rise may go far past the members' own bound.
+            for keys in () if is_distinct else (attack(2 * length, 0, 2 * high * length), attack(length, 0, high)):
+                steps = [key - before for before, key in pairwise([0, *keys][: length + 1])][1:]
+                if steps and low <= min(steps) and max(steps) <= high:
+                    return steps
+            return []
         # An attack's repeats come after its first half.
         keys = attack(length << is_distinct, low, high)[:length]
         return keys if not is_distinct or domains.is_distinct(keys) else []

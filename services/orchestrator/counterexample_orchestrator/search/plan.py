@@ -136,7 +136,9 @@ class Plan:
                 return
             for turn, lane in enumerate(self._lanes if cycle else self._opening_lanes()):
                 for again in range(lane.take_turns() if cycle or lane.is_large else 1):
-                    if lane.is_open and lane.rests_until <= cycle:
+                    # Tracing a slow function takes seconds, so that waits until the large inputs have had a turn.
+                    is_put_off = lane.family == "guided" and self._is_slow and not cycle
+                    if lane.is_open and lane.rests_until <= cycle and not is_put_off:
                         yield self._draw(lane, cycle, Random(f"{self._seed}/{cycle}/{turn}{'+' * again}"))
                 if not cycle and turn == self._top_turn:
                     yield from self._more_small_batches()

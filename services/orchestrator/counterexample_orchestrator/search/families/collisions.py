@@ -68,13 +68,17 @@ def worst_cases(spec: Spec, length: int) -> list[dict[str, object]]:
     return genes + [{"run": order, "level": "one", "number": "one"} for order in orders]
 
 
+def builds_a_table(program: Target) -> bool:
+    return bool(_OWN_TABLE.search(_short_lines(program.file)))
+
+
 def _tables(file: TextFile) -> list[str]:
     return [name for name, sign in _TABLES.get(file.language, {}).items() if sign.search(file.text)]
 
 
 def _own_sizes(program: Target, length: int) -> list[int]:
     """Guesses the size of a table that the program builds for itself. One that no constant gives follows the input."""
-    if not _OWN_TABLE.search(_short_lines(program.file)):
+    if not builds_a_table(program):
         return []
     numbers = {number for number in constants.literals(program) if type(number) is int and number in _OWN_SIZES}
     stated = {number if number & number + 1 else number + 1 for number in numbers}

@@ -9,6 +9,7 @@ from counterexample_orchestrator.spec.structures import (
     earlier,
     formats,
     graphs,
+    infix,
     intervals,
     membership,
     permutations,
@@ -20,7 +21,7 @@ from counterexample_orchestrator.spec.structures import (
 from counterexample_orchestrator.spec.structures.structure import Structure
 
 _MODULES = (
-    *(arrangements, brackets, calls, columns, counts, earlier, formats, graphs),
+    *(arrangements, brackets, calls, columns, counts, earlier, formats, graphs, infix),
     *(intervals, membership, permutations, primes, totals, traversals, trees),
 )
 BY_NAME: dict[str, Structure] = {

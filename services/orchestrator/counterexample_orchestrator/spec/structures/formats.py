@@ -90,10 +90,10 @@ def _is_expression(text: str) -> bool:
 
 def _expression(rng: Random, length: int, alphabet: str) -> str:
     operators = [operator for operator in "+-*/" if operator in alphabet] or ["+"]
-    text = str(rng.randint(0, 9))
+    text, grouping = str(rng.randint(0, 9)), rng.choice((0.3, 0.3, 0.3, 1))
     while len(text) + 2 <= min(length, 2000):
         operator, number = rng.choice(operators), rng.choice((1, 2, 3, rng.randint(1, 12)))
-        is_grouped = "(" in alphabet and rng.random() < 0.3
+        is_grouped = "(" in alphabet and rng.random() < grouping
         if is_grouped and operator != "/" and rng.random() < 0.5:
             text = f"{number}{operator}({text})"
         else:

@@ -305,6 +305,8 @@ _IN_CONTEXT: dict[str, Callable[..., ast.expr]] = {
     "directed": _when(lambda context: not context.says(r"\b(?:undirected|bi-?directional|two-way)\b")),
     "undirected": _when(lambda context: not _is_directed(context)),
     "strict_tree": _when(lambda context: not context.says(r"with duplicates|than or equal to the node's|may \w+ dup")),
+    # A stock format stands for the statement's own definition only where examples bear it out.
+    "shown": _when(lambda context: not context.examples_allow("0 > 1")),
     "in_a_class": _when(lambda context: bool(context.methods)),
     "holds_items": _precondition("never_underflows", "pushes", "pops"),
     "holds_key": _precondition("uses_added_keys", "counts_up", "counts_down"),

@@ -61,7 +61,7 @@ class Preconditions:
             for phrase in phrases.rows("preconditions") if subjects else ():
                 if found := phrase.pattern.fullmatch(condition):
                     slots = {name: word for name, word in found.groupdict().items() if word}
-                    if concerned := self._concerned(subjects, slots, phrase.meaning):
+                    if concerned := self._concerned(subjects, slots):
                         return [self._expression(phrase.meaning, concerned, slots)]
         raise NotUnderstood
 
@@ -102,7 +102,7 @@ class Preconditions:
         named = [operation for operation in self._operations if str(operation.name) in words]
         return named if len(named) == len(words) else []
 
-    def _concerned(self, subjects: list[_Operation], slots: dict[str, str], meaning: str) -> list[_Operation]:
+    def _concerned(self, subjects: list[_Operation], slots: dict[str, str]) -> list[_Operation]:
         """Returns them only if the condition is about their first argument, or else about the whole collection."""
         parameters = {name.lower() for operation in subjects for name in operation.parameters}
         if not parameters.isdisjoint(slots.get("whole", "").lower().split()):
@@ -111,6 +111,11 @@ class Preconditions:
         items = slots.get("items", "").lower().removesuffix("s")
         is_said = any(items in operation.does.lower() for operation in self._operations if operation.role != "keeps")
         if " " in items and not is_said:
+            return []
+        # "An open ticket" is one that `open` has added, but "an urgent ticket" is not just any.
+        state = slots.get("state", "held").lower()
+        adders = (str(operation.name).lower() for operation in self._operations if operation.role == "adds")
+        if not (phrases.word("is_held").fullmatch(state) or state.removesuffix("ed") in adders):
             return []
         key = slots.get("key", "").lower()
         is_first = all(one.parameters and one.parameters[0].lower() in (key, f"{key}id") for one in subjects)
