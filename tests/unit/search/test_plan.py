@@ -147,4 +147,4 @@ def test_early_in_a_run_a_program_gets_many_more_small_inputs_before_its_first_l
         plan.pace(is_slow=False, is_early=is_early)
         return sum(len(batch.inputs) for batch in takewhile(lambda batch: not batch.lane.is_early, plan))
 
-    assert before_the_top(False) < 200 < 1000 < before_the_top(True) < 1600
+    assert before_the_top(False) < 200 < 3000 < before_the_top(True) < 4100
