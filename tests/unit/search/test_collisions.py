@@ -147,7 +147,7 @@ def test_a_pair_of_numbers_with_little_room_can_stand_beside_a_growing_text():
 
 def test_running_totals_collide_far_past_the_members_own_bound():
     space = spec_of("a: list[int]", require=["len(a) <= 500", "all(-200 <= x <= 200 for x in a)"]).allowed
-    genes = {"table": partial(hash_tables.against_modulus, 101), "is_summed": True}
+    genes = {"table": partial(hash_tables.against_modulus, 101), "is_summed": True, "totals_only_rise": True}
     [members] = Patterned(space, "", genes).at(500)
     totals = set(accumulate(members))
     assert (len(totals) > 490, {total % 101 for total in totals}) == (True, {0})

@@ -1,8 +1,12 @@
 """A user's code together with the harness for its language."""
 
 import json
+import marshal
+import sys
 from collections.abc import Mapping
 from functools import cache
+from importlib.machinery import SourceFileLoader
+from importlib.util import MAGIC_NUMBER
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +21,8 @@ TOOLCHAINS = {"python": "python", "javascript": "node", "typescript": "node"}
 
 _DAY = 86_400  # each reply has its own limits, and the run has its budget
 _MEMORY_FOR_CHECKS = 512 << 20  # a sanitizer's own
+# By PEP 552, bytecode with this header is not compared with its source.
+_UNCHECKED_HEADER = MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
 
 
 class Harnessed(NamedTuple):
@@ -68,3 +74,17 @@ def harnesses(module_file: str) -> Mapping[str, bytes]:
     """Returns the files of the folder `harnesses` beside a module, by the path that each has in a jail."""
     folder = Path(module_file).with_name("harnesses")
     return {f"{OWN_FOLDER}/{file.name}": file.read_bytes() for file in sorted(folder.glob("*.*"))}
+
+
+@cache
+def bytecode(module_file: str, folder: str) -> Mapping[str, bytes]:
+    """Returns the compiled forms of those harnesses, for `folder` of a jail, which then need not compile them.
+
+    A Python of another version looks for other names, and so compiles the sources.
+    """
+    compiled = {}
+    for file in Path(module_file).with_name("harnesses").glob("*.py"):
+        code = SourceFileLoader(file.stem, str(file)).get_code(file.stem)
+        name = f"{file.stem}.{sys.implementation.cache_tag}.pyc"
+        compiled[f"{folder}/__pycache__/{name}"] = _UNCHECKED_HEADER + marshal.dumps(code)
+    return compiled

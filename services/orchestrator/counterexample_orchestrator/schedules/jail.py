@@ -18,6 +18,7 @@ from counterexample.v1 import sandbox_pb2 as pb
 from counterexample.v1.concurrency_pb2 import Unit
 from counterexample_orchestrator.execution import outcomes
 from counterexample_orchestrator.execution.backend import Backend, Conversation, Jailing
+from counterexample_orchestrator.execution.programs import bytecode
 from counterexample_orchestrator.languages.scripts import OWN_FOLDER
 from counterexample_orchestrator.runs.budget import Budget
 from counterexample_orchestrator.runs.run import Run
@@ -115,6 +116,7 @@ class SchedulerJail(NamedTuple):
         kept = {key: builds.load(key) for key, _ in steps}
         given = {f"{OWN_FOLDER}/cache/{name}": content for entry in kept.values() for name, content in entry.items()}
         given |= {**files, **_own_files(), f"{OWN_FOLDER}/stdin": recipe.stdin}
+        given |= bytecode(__file__, f"{OWN_FOLDER}/harnesses") if is_polled else {}
         with closing(self.backend.converse(self._program(given, seconds))) as conversation:
             replies = self._replies(conversation, seconds)
             for key, request in steps:

@@ -13,6 +13,8 @@ from counterexample.text_files import plain_spaces, read_settings_file
 
 _OURS = Path(__file__).with_name("catalogue.toml")
 _HARNESSES = {"@python_startup.py": (_OURS.parent / "harnesses/python_startup.py").read_text(encoding="utf-8")}
+# pydantic's own engine takes a tenth of a second to compile the patterns below.
+_STRICT = ConfigDict(extra="forbid", frozen=True, regex_engine="python-re")
 
 
 def _command(text: str) -> str:
@@ -24,12 +26,12 @@ def _command(text: str) -> str:
 
 
 Command = Annotated[str, AfterValidator(_command)]
-FileName = Annotated[str, Field(pattern=r"^\.?[\w+-][\w.+-]{0,100}$")]
+FileName = Annotated[str, Field(pattern=r"^\.?[\w+-][\w.+-]{0,100}\Z")]
 Id = Annotated[int, Field(ge=1, lt=2**31)]
-Version = Annotated[str, Field(pattern=r"^[0-9]{1,9}(\.[0-9]{1,9})*$")]
-Environment = dict[Annotated[str, Field(pattern=r"^\w+$")], Annotated[str, Field(pattern=r"^[^\x00]*$")]]
+Version = Annotated[str, Field(pattern=r"^[0-9]{1,9}(\.[0-9]{1,9})*\Z")]
+Environment = dict[Annotated[str, Field(pattern=r"^\w+\Z")], Annotated[str, Field(pattern=r"^[^\x00]*\Z")]]
 Files = dict[
-    Annotated[str, Field(pattern=r"^(\.?[\w+-][\w.+-]{0,100}/)?\.?[\w+-][\w.+-]{0,100}$")],
+    Annotated[str, Field(pattern=r"^(\.?[\w+-][\w.+-]{0,100}/)?\.?[\w+-][\w.+-]{0,100}\Z")],
     Annotated[str, AfterValidator(lambda text: _HARNESSES.get(text, text))],
 ]
 
@@ -42,7 +44,7 @@ def as_numbers(version: str) -> list[int]:
 class Changes(BaseModel):
     """What an entry says for newer versions of its tools."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = _STRICT
 
     compile: Command | None = None
     run: Command | None = None
@@ -53,14 +55,14 @@ class Changes(BaseModel):
 class Fallback(BaseModel):
     """Options that make a newer compiler accept what the one that these ids name does."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = _STRICT
 
     ids: list[Id] = []
-    options: Annotated[str, Field(pattern=r"^[^\x00]*$")] = ""
+    options: Annotated[str, Field(pattern=r"^[^\x00]*\Z")] = ""
 
 
 class Language(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = _STRICT
 
     name: str = Field(min_length=1, max_length=200)
     ids: list[Id]

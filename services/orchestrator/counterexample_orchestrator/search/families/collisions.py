@@ -62,6 +62,9 @@ def worst_cases(spec: Spec, length: int) -> list[dict[str, object]]:
     genes: list[dict[str, object]] = [
         {"table": table, "is_summed": is_summed, "pairs": ""} for is_summed in (False, True) for table in tables
     ]
+    genes[len(tables) : len(tables)] = [
+        {"table": attack, "is_summed": True, "totals_only_rise": True, "pairs": ""} for attack in attacks
+    ]
     genes += [{"words": "anagrams"}] if moduli else []
     orders: Sequence[str] = ("middle last", "median last", "peak") if _SWAPS.search(file.text) else ("peak",)
     orders = orders if _PIVOTS.search(file.text) else ()

@@ -12,7 +12,7 @@ from typing import Any
 from counterexample.errors import InvalidInput
 from counterexample.inputs.source_paths import needs_pytest
 from counterexample.text_files import lossy_text
-from counterexample_orchestrator.execution.programs import harnesses
+from counterexample_orchestrator.execution.programs import bytecode, harnesses
 from counterexample_orchestrator.jobs.review.calling import names_used
 from counterexample_orchestrator.jobs.review.changes.callers import called_as
 from counterexample_orchestrator.jobs.review.changes.outlines import (
@@ -58,7 +58,7 @@ class PythonVersion(Version):
     def recipe(self, is_second_jail: bool) -> Recipe:
         arguments = f"{OWN_FOLDER}/review_harness.py", *["--second-jail"] * is_second_jail
         files = {**self.files, **self._libraries, **self._as_if_installed(), **harnesses(__file__)}
-        return Recipe("python", arguments, files)
+        return Recipe("python", arguments, {**files, **bytecode(__file__, OWN_FOLDER)})
 
     def recording(self, changed: Sequence[Definition], callers: Sequence[Caller], *, is_wide: bool) -> dict[str, Any]:
         chosen = tests.reaching(self.files, changed, callers, self._tree)
