@@ -14,7 +14,7 @@ Patterns = Annotated[list[Annotated[str, Field(min_length=1, max_length=500)]], 
 
 
 class RuleConfig(BaseModel, extra="forbid"):
-    id: str = Field(pattern=r"^[\w][\w .-]{0,79}$")
+    id: str = Field(pattern=r"^\w[\w .-]*$", max_length=80)
     hint: str = Field("", max_length=4000)
     memory_limit: int | None = Field(None, ge=64, le=16384)
 

@@ -53,7 +53,7 @@ class _Status(BaseModel):
 
 
 class _Created(BaseModel):
-    token: str = Field(pattern=r"^[\w-]{1,100}$")
+    token: str = Field(pattern=r"^[\w-]+$", max_length=100)
     status: _Status | None = None
 
 
