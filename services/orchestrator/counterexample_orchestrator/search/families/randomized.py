@@ -6,6 +6,7 @@ is in the list). Independent uniform draws almost never give either.
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import accumulate, chain, pairwise, repeat
 from random import Random
 from typing import NamedTuple
@@ -127,7 +128,7 @@ class Style:
         stated = domain.low is not None and domain.high is not None
         most = self._scale.magnitude if stated else min(self._scale.magnitude, _LARGEST_UNSTATED_FLOAT)
         low, high = self._window(domain, self._reach(most))
-        steps = rng.choice((1, 2, 4, 10, 10, 100, 1000)) * (10 if high - low <= 1 else 1)
+        steps = rng.choice((1, 2, 4, 10, 10, 100, 1000, 10**5)) * (10 if high - low <= 1 else 1)
         first, last = round(low * steps), round(high * steps)
         if last - first >= 2**40:
             return lambda count: [rng.uniform(low, high) for _ in range(count)]
@@ -156,9 +157,9 @@ class Style:
             return self._phrase(room)
         arrange, lengths = self._arranger(domain), _uniformly(range(shortest, shortest + int(spread)), rng)
 
-        def contents(count: int) -> list[list[Value]]:
+        def contents(count: int, whole: Callable[[list[Value]], Value] = list) -> list[Value]:
             ends = list(accumulate(lengths(count), initial=0))
-            members = many(ends[-1])
+            members = whole(many(ends[-1]))
             return [members[start:end] for start, end in pairwise(ends)]
 
         def built(members: list[Value]) -> Value:
@@ -172,7 +173,7 @@ class Style:
             return lambda count: [random_graphs.binary_tree(values, shape, rng) for values in contents(count)]
         if arrange or container not in (list, str):
             return lambda count: list(map(built, contents(count)))
-        return contents if container is list else lambda count: list(map("".join, contents(count)))
+        return contents if container is list else partial(contents, whole="".join)
 
     def _phrase(self, room: int) -> DrawMany:
         rng, words = self._rng, self._vocabulary.words

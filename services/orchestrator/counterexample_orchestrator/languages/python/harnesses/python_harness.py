@@ -56,7 +56,8 @@ def untag(tagged: dict[str, Any]) -> Any:
     return int(contents, 16) if tag == "i" else {"t": tuple, "s": set, "m": dict}[tag](contents)
 
 
-decode = json.JSONDecoder(object_hook=untag).raw_decode
+# It takes the text and a start, and gives the value and its end. `raw_decode` would add a call to each request.
+scan = json.JSONDecoder(object_hook=untag).scan_once  # type: ignore[attr-defined]
 
 
 def with_nodes(value: Any, form: Any, names: dict[str, Any]) -> Any:
@@ -345,7 +346,7 @@ def watch(function: Callable[..., Any], requests: Iterator[bytes], take_trace: C
     from time import process_time
 
     for request in requests:
-        args = decode(request.decode())[0]
+        args = scan(request.decode(), 0)[0]
         started = process_time()
         with suppress(BaseException):
             plain(function(*args))
@@ -371,7 +372,7 @@ def main() -> None:
         watch(function, requests, vars(builtins)["counterexample_take"] if "traced" in settings else None)
         return
     for request in requests:
-        args = decode(request.decode())[0]
+        args = scan(request.decode(), 0)[0]
         try:
             answer = function(*args)
             text = quickly(answer)
