@@ -5,7 +5,7 @@ import pytest
 from counterexample.errors import InvalidInput
 from counterexample_orchestrator.spec import domains
 from counterexample_orchestrator.spec.space import Space
-from counterexample_orchestrator.statement.text import reader
+from counterexample_orchestrator.statement.text import phrases, reader
 from tests.support.specs import spec_of
 
 LIST, PAIR, TEXT = "a: list[int]", "a: list[int], b: list[int]", "s: str"
@@ -169,3 +169,17 @@ def test_what_is_said_of_an_expression_is_enforced(example, line, allowed, forbi
 def test_a_well_formed_rule_is_unread_unless_the_examples_show_a_known_syntax(examples):
     line = "s is a well-formed rule."
     assert spec_of(TEXT, f"{examples}\n\nConstraints:\n{line}").statement.unread == [line]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "keyword"),
+    [
+        (r"(?:is )?divisible by $a", "divisible"),
+        (r"primes?", "prime"),
+        (r"${sorted}by\b [(|]x", "by"),
+        (r"(?:a|b) even|odd", ""),
+        (r"$only \(inclusive\)", "inclusive"),
+    ],
+)
+def test_a_phrase_is_tried_only_on_text_with_a_word_that_it_needs(pattern, keyword):
+    assert phrases.Phrase(pattern).keyword == keyword

@@ -87,7 +87,7 @@ def _matches(text: str, start: int) -> list[tuple[str, re.Match[str]]]:
     """Each description that can begin here, with its meaning. The longest come first."""
     ends = [end.start() for end in _WORD_ENDS.finditer(text, start + 1)][::-1]
     found: list[tuple[str, re.Match[str]]] = []
-    for phrase in phrases.rows("descriptions"):
+    for phrase in phrases.rows_for("descriptions", text):
         if first := phrase.pattern.match(text, start):
             # A pattern that looks ahead is right only while the rest of the text is in view.
             others = [] if phrase.looks_ahead else [phrase.pattern.fullmatch(text, start, end) for end in ends]
@@ -144,9 +144,9 @@ class _Reader:
 
 
 def _stock(text: str, context: Context) -> list[str]:
-    if any(phrase.pattern.fullmatch(text) for phrase in phrases.rows("harmless")):
+    if any(phrase.pattern.fullmatch(text) for phrase in phrases.rows_for("harmless", text)):
         return []
-    for phrase in phrases.rows("clauses"):
+    for phrase in phrases.rows_for("clauses", text):
         if found := phrase.pattern.fullmatch(text):
             with suppress(NotUnderstood):
                 if phrase.meaning.startswith("say "):

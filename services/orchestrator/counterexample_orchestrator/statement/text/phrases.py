@@ -14,6 +14,7 @@ _SLOTS = {
     **dict.fromkeys(("x", "y", "chars", "values", "formula", "methods"), ".+?"),
     "value": r"""-?\d+|'[^']'|"[^"]"|[^\s'"]""",
 }
+_NOT_LITERAL = re.compile(r"\\.|\[(?:\\.|[^]\\])+\]|\$\{?\w+\}?")
 
 
 class Phrase:
@@ -21,6 +22,7 @@ class Phrase:
         self.meaning = meaning
         self.more = more
         self.looks_ahead = "$no_noun" in pattern or "(?=" in pattern
+        self.keyword = _keyword(pattern)
         self._source = Template(pattern).safe_substitute(_words())
 
     @cached_property
@@ -34,9 +36,23 @@ def rows(table: str) -> list[Phrase]:
     return [Phrase(row) if isinstance(row, str) else Phrase(*row) for row in _tables()[table]]
 
 
+def rows_for(table: str, text: str) -> list[Phrase]:
+    """Returns the rows that may match the text. Compiling them all would take a tenth of a command's time."""
+    lowered = text.casefold()
+    return [phrase for phrase in rows(table) if phrase.keyword in lowered]
+
+
 @cache
 def word(name: str) -> re.Pattern[str]:
     return re.compile(_words()[name], re.I)
+
+
+def _keyword(pattern: str) -> str:
+    """Returns the longest run of letters that every match has, which may be empty."""
+    bare, removed = _NOT_LITERAL.sub(" ", pattern), 1
+    while removed:
+        bare, removed = re.subn(r"\([^()]*\)", " ", bare)
+    return "" if "|" in bare else max(re.findall(r"[a-z]+(?![?*{])", bare.lower()), key=len, default="")
 
 
 @cache

@@ -219,7 +219,7 @@ class _Reader:
         is_term = any(terms) and re.match(
             r"(?i)\W*(?:time|memory|(?:an? |your |the )?(?:answer|output|result)s?\b)", text
         )
-        return bool(is_term) or any(phrase.pattern.fullmatch(bare) for phrase in phrases.rows("harmless"))
+        return bool(is_term) or any(phrase.pattern.fullmatch(bare) for phrase in phrases.rows_for("harmless", bare))
 
     def _constraint(self, text: str, sentence: Sentence) -> bool:
         """Takes all that `text` says if all of it is understood, and else what its whole clauses say."""
