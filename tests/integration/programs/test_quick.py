@@ -83,6 +83,11 @@ def test_tables_that_come_before_the_input_are_built_once_and_stay_as_they_were(
     assert len({built for *_, built in outcomes[1:]}) == 1
 
 
+def test_the_size_of_the_input_is_not_fixed_along_with_the_tables(backend):
+    source = "import os\ntable = [n * n for n in range(600_000)]\nsize = os.fstat(0).st_size\nprint(size)"
+    assert run(backend, harness("a.py", source).quick, ["a", "a", "abc"]) == ["1", "1", "3"]
+
+
 @pytest.mark.parametrize(
     ("source", "is_plain"),
     [

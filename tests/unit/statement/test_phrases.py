@@ -152,10 +152,10 @@ def test_a_statement_with_too_many_lines_is_refused():
 @pytest.mark.parametrize(
     ("example", "line", "allowed", "forbidden"),
     [
-        ("!(T|F)&T", "s is a well-formed rule.", "!!(F)", ["T&", "()", "TF", "t"]),
+        ("T&!(T|F)", "s is a well-formed rule.", "!!(F)", ["T&", "()", "TF", "t"]),
         ("1&(0|1)", "s is a valid boolean expression.", "0|1", ["01", "1|"]),
         ("2*(3+4)", "s is a valid formula.", "12+3", ["1+", "01"]),
-        ("3[a]", "All the integers in s are in the range [1, 300].", "300[b]", ["301[a]", "0[a]"]),
+        ("3[a]", "All the integers in s are in the range [1, 300].", "300[b]", ["301[a]", "0[a]", "300.5", "[-3]"]),
         ("10+2", "No integer in s has leading zeros.", "0+100", ["1+02"]),
     ],
 )
@@ -165,7 +165,7 @@ def test_what_is_said_of_an_expression_is_enforced(example, line, allowed, forbi
     assert not [text for text in forbidden if spec.allowed.contains((text,))]
 
 
-@pytest.mark.parametrize("examples", ["", "f('&(t,f)') -> 1", "f('1 2 +') -> 3"])
+@pytest.mark.parametrize("examples", ["", "f('&(t,f)') -> 1", "f('1 2 +') -> 3", "f('T') -> 1\nf('(T&F)') -> 0"])
 def test_a_well_formed_rule_is_unread_unless_the_examples_show_a_known_syntax(examples):
     line = "s is a well-formed rule."
     assert spec_of(TEXT, f"{examples}\n\nConstraints:\n{line}").statement.unread == [line]

@@ -13,7 +13,7 @@ SHELF = """class Shelf:
     def top(self) -> int: ...
 """
 METHODS = {
-    "put(book)": "adds the book to the shelf.",
+    "put(book)": "adds the book to the end of the shelf.",
     "take()": "removes the last book.",
     "look(k)": "returns the k-th book.",
     "top()": "returns the last book.",
@@ -49,6 +49,12 @@ def calls(text):
         ),
         ("When take is called, a copy with the number book is present.", BY_KEY, "put 1, take 1", "put 2, take 1"),
         ("When put is called, no copy has the number book.", BY_KEY, "put 1, put 2", "put 1, put 1"),
+        (
+            "take is called only for a book that is on the shelf.",
+            {"take()": None, "take(book)": "removes a book from the set."},
+            "put 1, put 1, take 1",
+            "put 1, put 1, take 1, take 1",
+        ),
         ("When put is called, book is not already on the shelf.", BY_KEY, "put 1, take 1, put 1", "put 1, put 1"),
         (
             "top is called only if there is at least one shelved book.",
@@ -81,10 +87,16 @@ def test_a_precondition_is_enforced(line, methods, allowed, forbidden):
         ("sort is called only when the shelf is not empty.", {}),
         ("top is called only when the shelf is not empty.", {"take()": "removes all the books."}),
         ("top is called only when the shelf is not empty.", {"take()": "lends the last book."}),
-        ("top is called only when the shelf is not empty.", {"put(book)": "adds the book if it is new."}),
+        ("top is called only when the shelf is not empty.", {"put(book)": "adds the book to the end if it is red."}),
         ("top is called only when the shelf is not empty.", {"put(book)": "adds the book, up to the capacity."}),
         ("top is called only when the shelf is not empty.", {"put(book)": "adds the book, and removes the first."}),
         ("put is called only for a book that is not on the shelf.", {}),
+        ("take is never called on an empty shelf.", {"put(book)": "adds the book to the set."}),
+        ("take is never called on an empty shelf.", {"take()": "returns the last book and drops it."}),
+        ("take is never called on an empty shelf.", {"take()": "returns the last book. That book is then gone."}),
+        ("take is never called on an empty shelf.", {"look(k)": "adds k to the end of the other shelf."}),
+        ("take is never called on an empty shelf.", BY_KEY),
+        ("take is called only for a book that is on the shelf.", BY_KEY | {"look(k)": "changes each book to k."}),
     ],
 )
 def test_a_precondition_stays_unread_unless_every_method_is_understood(line, methods):
@@ -135,3 +147,12 @@ Sample Output 1
     spec = understand(Submission(TextFile("s.py", "print(input())"), problem=TextFile("p.md", problem)))
     assert not spec.statement.unread
     assert [spec.allowed.contains((2, [[1, 5], [2, k]])) for k in (0, 1, 2)] == [False, True, False]
+
+
+@pytest.mark.parametrize(("start", "is_read"), [("starts with no books", True), ("holds the books 1 to n", False)])
+def test_a_key_is_known_to_be_absent_only_from_a_collection_that_starts_empty(start, is_read):
+    source = "class Shelf:\n    def __init__(self, n: int): ...\n    def put(self, book: int) -> None: ...\n"
+    problem = f"Implement Shelf:\n\n- `Shelf(n)` {start}.\n- `put(book)` adds the book.\n\nConstraints:\n\n"
+    problem += "- 1 <= n <= 9\n- put is called only for a book that is not on the shelf.\n"
+    spec = understand(Submission(TextFile("s.py", source), problem=TextFile("p.md", problem)))
+    assert spec.statement.is_read_whole == is_read

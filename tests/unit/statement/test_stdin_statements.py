@@ -427,7 +427,8 @@ def test_a_task_that_asks_for_a_thing_with_a_property_allows_any(task, is_open):
     [
         ("Print the ratio with exactly 3 digits after the point.", False),
         ("Print the ratio with exactly 3 digits after the point. An error of 10^-3 is allowed.", True),
-        ("Print the ratio.", True),
+        ("Print exactly one decimal number, the ratio.", True),
+        ("Print the ratio. Answers with trailing zeros and answers without them are both accepted.", True),
     ],
 )
 def test_numbers_are_compared_as_printed_where_the_statement_fixes_their_format(output, is_same):

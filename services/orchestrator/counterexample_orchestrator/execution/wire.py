@@ -44,29 +44,29 @@ class Garbled(Exception):
 def encoder(parameters: Sequence[Domain]) -> Callable[[Sequence[Args]], list[bytes]]:
     """Returns what gives each input's line. Equal lines mean equal inputs, with 1, 1.0 and True kept apart."""
     is_plain = not any(map(_needs_tags, parameters))
-    one = _plainly if is_plain else encode
-    return lambda inputs: (is_plain and _quickly(inputs)) or list(map(one, inputs))
+    one = _encode_untagged if is_plain else encode
+    return lambda inputs: (is_plain and _lines_by_orjson(inputs)) or list(map(one, inputs))
 
 
 def encode(args: Args) -> bytes:
-    return _line([_tagged(argument) for argument in args])
+    return _as_json([_tagged(argument) for argument in args])
 
 
-def _plainly(args: Args) -> bytes:
+def _encode_untagged(args: Args) -> bytes:
     try:
-        return _line(args)
+        return _as_json(args)
     except ValueError:  # An integer has more digits than Python will print.
         return encode(args)
 
 
-def _line(value: Value) -> bytes:
-    return (_quickly([value]) or [_dumps(value).encode()])[0]
+def _as_json(value: Value) -> bytes:
+    return (_lines_by_orjson([value]) or [_dumps(value).encode()])[0]
 
 
-def _quickly(values: Sequence[Value]) -> list[bytes] | None:
+def _lines_by_orjson(values: Sequence[Value]) -> list[bytes] | None:
     """Starting the encoder takes longer than a small input does, so they all go in one list, with dividers.
 
-    orjson has no large integers, writes null for NaN and does not keep to ASCII, so it leaves some inputs to `json`.
+    orjson has no large integers, writes null for NaN and does not keep to ASCII, so it returns None for such values.
     """
     divided: list[object] = [{}] * (2 * len(values) - 1)
     divided[::2] = values

@@ -34,10 +34,12 @@ class Reporter:
         if time.monotonic() - self._reported_at > interval:
             self._progress()
 
-    def step(self, step: events_pb2.Step.ValueType) -> None:
-        if step != self._step:
-            self._step = step
+    def step(self, step: events_pb2.Step.ValueType) -> events_pb2.Step.ValueType:
+        """Returns the step before."""
+        before, self._step = self._step, step
+        if step != before:
             self._progress()
+        return before
 
     def suspect(self, call: str) -> None:
         if time.monotonic() - self._suspected_at > _PROGRESS_SECONDS:

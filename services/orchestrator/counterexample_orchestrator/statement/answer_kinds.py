@@ -14,10 +14,13 @@ _SINGLE_PRECISION = 1e-4
 _ANY_CASE = re.compile(r"\bin (?:any|either|arbitrary) (?:letter )?(?:case|register)\b|\bcase[- ]insensitive", re.I)
 _EXACT_FORMAT = re.compile(
     r"\b(?:with|including|keeping) (?:its |any |the )?trailing zero|\b(?:different|other) formats? (?:is|are|will be) "
-    r"(?:considered |judged )?(?:wrong|incorrect)|\b(?:print|output)\b[^.]*\bexactly \w+ (?:digits? after|decimal)",
+    r"(?:considered |judged )?(?:wrong|incorrect)"
+    r"|\b(?:print|output)\b[^.]*\bexactly \w+ (?:digits? after|decimal (?:place|digit))",
     re.I,
 )
-_ALLOWS_AN_ERROR = re.compile(r"\b(?:errors?|toleran|precision|absolute|relative|within)", re.I)
+_ALLOWS_AN_ERROR = re.compile(
+    r"\b(?:errors?|toleran|precision|absolute|relative|within|without|accept|at least \w+ (?:digit|decimal))", re.I
+)
 
 
 def comparison(targets: Sequence[Target], outline: Outline, text: str, tolerance: float) -> Comparison:

@@ -79,8 +79,8 @@ class Rerunner(Forker):
         self._reseed = sys.modules["random"].seed if self._is_plain and "random" in names else None
         self._depth = sys.getrecursionlimit()
         self._digits = getattr(sys, "get_int_max_str_digits", int)()
-        # A trace must show every statement, each time.
-        self._may_divide, self._is_slow = not is_traced, False
+        # A trace must show every statement each time, and `fstat` learns the input's size without reading it.
+        self._may_divide, self._is_slow = not (is_traced or "fstat" in ast.dump(self.tree)), False
         # These are the globals after the opening statements, once those have run for good.
         self._prepared: dict[str, Any] | None = None
 

@@ -170,7 +170,7 @@ class ModelSteps:
             if kept <= len(sifted.dropped) and not (kept and dialogue.is_last_attempt):
                 raise Flawed("; ".join(sifted.dropped[:_MOST_FLAWS_QUOTED]) or "it has no generator")
 
-        self._reporter.step(events_pb2.STEP_DESIGNING_INPUTS)
+        interrupted = self._reporter.step(events_pb2.STEP_DESIGNING_INPUTS)
         try:
             with self._budget.paused():
                 dialogue.conclude(check)
@@ -182,7 +182,7 @@ class ModelSteps:
         small, large, dropped = sifted
         for reason in dropped:
             self._reporter.note(f"The model's generator {reason}.")
-        self._reporter.step(events_pb2.STEP_SEARCHING)
+        self._reporter.step(interrupted)
         yield from small
         for family in large:  # one at a time, since each takes about a second to test
             try:

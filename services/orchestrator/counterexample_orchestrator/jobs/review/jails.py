@@ -11,8 +11,8 @@ A request is one line of JSON, and carries all that it needs, so a jail that die
               an error was `raised_in`, and the features of its path that are `new`: not among the `known`; and with
               the `steps` that it took. If the request `is_narrow`, Python follows only the functions that hold a span
 
-The reply has `results`: for each call that was made, a list of outcomes as review/results.py reads them, and then any
-marks. Or it has `error`, if the module fails as it loads. With `steps` in place of `scripts`, the reply is a Python
+The reply has `results`: for each call that was made, a list of outcomes as comparing/results.py reads them, and then
+any marks. Or it has `error`, if the module fails as it loads. With `steps` in place of `scripts`, the reply is a Python
 signature. recorded/recording.py describes the request that runs tests.
 """
 

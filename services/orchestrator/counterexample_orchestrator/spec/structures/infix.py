@@ -9,6 +9,8 @@ from counterexample_orchestrator.spec.structures.brackets import is_balanced
 from counterexample_orchestrator.spec.structures.structure import Structure
 
 _DIGITS = re.compile("[0-9]+")
+# A point or a sign would make a number other than its digits say.
+_POINTS_AND_SIGNS = re.compile(r"(?<=[0-9])\.|\.(?=[0-9])|(?:^|(?<=[^\w) ])) *-+(?= *[0-9])")
 _LONGEST_MADE = 2000
 
 
@@ -49,7 +51,7 @@ def _with_numbers_within(text: str, least: int, most: int | None) -> str:
         number = max(least, int(plain[:100]))
         return str(number if most is None or number <= most else least + number % (most - least + 1))
 
-    return _DIGITS.sub(mended, text)
+    return _DIGITS.sub(mended, _POINTS_AND_SIGNS.sub("", text))
 
 
 STRUCTURES = (
@@ -62,7 +64,7 @@ STRUCTURES = (
     ),
     Structure(
         has_numbers_within,
-        "has_numbers_within(s, least, most): each run of digits is in that range and has no leading zero",
+        "has_numbers_within(s, least, most): each number is in that range, with no sign, point or leading zero",
         lambda _, text, least, most: _with_numbers_within(text, least, most),
         is_in_prompts=False,
     ),

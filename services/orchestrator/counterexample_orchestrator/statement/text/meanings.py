@@ -218,6 +218,14 @@ def _when(holds: Callable[[Context], bool]) -> Callable[[Context, ast.expr], ast
     return check
 
 
+def _infix(context: Context, text: ast.expr) -> ast.expr:
+    """The usual syntax stands for the statement's own only if an example has an operator outside any parentheses."""
+    has_none = f"all(sign not in '+-*/&|' for sign in {ast.unparse(text)}.split('(')[0])"
+    if parts.indices(text) or context.examples_allow(has_none):
+        raise NotUnderstood
+    return text
+
+
 def _field(context: Context, rows: ast.expr, field: ast.expr) -> ast.expr:
     if not ast.unparse(field).startswith(f"{ast.unparse(rows)}[_"):
         raise NotUnderstood
@@ -305,8 +313,7 @@ _IN_CONTEXT: dict[str, Callable[..., ast.expr]] = {
     "directed": _when(lambda context: not context.says(r"\b(?:undirected|bi-?directional|two-way)\b")),
     "undirected": _when(lambda context: not _is_directed(context)),
     "strict_tree": _when(lambda context: not context.says(r"with duplicates|than or equal to the node's|may \w+ dup")),
-    # A stock format stands for the statement's own definition only where examples bear it out.
-    "shown": _when(lambda context: not context.examples_allow("0 > 1")),
+    "infix": _infix,
     "in_a_class": _when(lambda context: bool(context.methods)),
     "holds_items": _precondition("never_underflows", "pushes", "pops"),
     "holds_key": _precondition("uses_added_keys", "counts_up", "counts_down"),

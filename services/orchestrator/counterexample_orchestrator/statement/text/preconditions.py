@@ -1,7 +1,7 @@
 """Sentences that say when a method may be called or a query given, such as "pop is never called on an empty stack".
 
-The object is taken for one collection that starts empty. What each operation does to it is read from the statement, and
-if that is not plain for every one of them, the sentence stays unread.
+The object is taken for one collection. What each operation does to it is read from the statement, and if that is not
+plain for every one of them, the sentence stays unread. Where in doubt, fewer sequences are allowed.
 """
 
 import re
@@ -19,7 +19,7 @@ _METHOD = re.compile(r"(?:[\w<>\[\], ]+ )?(?P<name>\w+)\((?P<parameters>[^()]*)\
 _QUERY = re.compile(r"(?P<name>\d)(?P<parameters>(?: [A-Za-z]\w?)*) ?: (?P<does>.+)")
 _COUNTS = {"one": 1, "two": 2, "three": 3, "1": 1, "2": 2, "3": 3}
 
-_Role = Literal["adds", "removes", "keeps"]
+_Role = Literal["adds", "removes", "leaves"]
 
 
 class _Operation(NamedTuple):
@@ -37,13 +37,23 @@ class _Operation(NamedTuple):
 
     @property
     def role(self) -> _Role:
-        """Raises NotUnderstood if it may both add and remove, or remove several items."""
+        """Raises NotUnderstood unless it plainly adds one item, removes one, or leaves them all where they are."""
         adds, removes = phrases.word("adding").search(self.does), phrases.word("removing").search(self.description)
+        if phrases.word("doing_more").search(self.does):
+            raise NotUnderstood
         if removes and not (adds or phrases.word("several").search(self.does)):
             return "removes"
-        if not removes and (adds or phrases.word("keeping").match(self.does)):
-            return "adds" if adds else "keeps"
+        # An item that is added only if it is new is held afterwards either way.
+        if adds and not removes and not phrases.word("sometimes").search(self.unless_new):
+            return "adds"
+        says_no_more = all(phrases.word("about_the_result").search(later.text) for later in self.sentences[1:])
+        if not (adds or removes) and phrases.word("looking").match(self.does) and says_no_more:
+            return "leaves"
         raise NotUnderstood
+
+    @property
+    def unless_new(self) -> str:
+        return phrases.word("if_new").sub("", self.description)
 
 
 class Preconditions:
@@ -109,7 +119,7 @@ class Preconditions:
             return []
         # "At least one even number" is not "at least one number", unless that is the statement's name for an item.
         items = slots.get("items", "").lower().removesuffix("s")
-        is_said = any(items in operation.does.lower() for operation in self._operations if operation.role != "keeps")
+        is_said = any(items in operation.does.lower() for operation in self._operations if operation.role != "leaves")
         if " " in items and not is_said:
             return []
         # "An open ticket" is one that `open` has added, but "an urgent ticket" is not just any.
@@ -123,32 +133,47 @@ class Preconditions:
 
     def _expression(self, meaning: str, concerned: list[_Operation], slots: dict[str, str]) -> str:
         adders, removers = ([one for one in self._operations if one.role == role] for role in ("adds", "removes"))
-        keyed = [remover for remover in removers if remover.parameters]
-        if not adders or 0 < len(keyed) < len(removers):
+        # Two ways of adding may fill two collections, and an argument may choose among several.
+        are_two_ends = all(phrases.word("at_an_end").search(adder.does) for adder in adders)
+        if not adders or (len(adders) > 1 and not are_two_ends):
             raise NotUnderstood
-        # Removing a key takes all its copies, unless the statement says that it takes one.
-        is_a_set = not all(phrases.word("one_copy").search(remover.does) for remover in keyed)
-        start = f"{self._calls}, {_names(adders)}, {_names(removers)}"
-        if meaning in ("present", "absent") or is_a_set:
+        if meaning == "count" and any(operation.parameters for operation in concerned):
+            raise NotUnderstood
+        is_keyed = any(remover.parameters for remover in removers)
+        is_a_set = not self._holds_copies(adders, removers if is_keyed else [])
+        if meaning in ("present", "absent") or is_keyed or is_a_set:
             keys = {operation.parameters[0] if operation.parameters else None for operation in (*adders, *removers)}
             if len(keys) > 1 or None in keys:
                 raise NotUnderstood
-        if meaning == "present" and keyed and not is_a_set:
+        start = f"{self._calls}, {_names(adders)}, {_names(removers)}"
+        if meaning == "present" and is_keyed and not is_a_set:
             return f"uses_added_keys({start}, {_names(concerned)})"
         if meaning == "present":
             return f"has_keys({start}, {_names(concerned)}, [])"
-        if meaning == "absent" and not self._may_start_with_items():
+        if meaning == "absent" and self._starts_empty():
             return f"has_keys({start}, [], {_names(concerned)})"
-        # An operation that only sometimes adds would be counted each time.
-        if meaning == "absent" or (not is_a_set and any(re.search(r"(?i)\bif\b", one.description) for one in adders)):
+        if meaning == "absent":
             raise NotUnderstood
         least = _COUNTS[slots.get("count", "one").lower()] if meaning == "count" else int(meaning == "index")
         return f"holds_enough({start}, {_names(concerned)}, {least}, {meaning != 'count'}, {is_a_set})"
 
-    def _may_start_with_items(self) -> bool:
+    def _holds_copies(self, adders: list[_Operation], keyed_removers: list[_Operation]) -> bool:
+        """Whether an item that is added twice is plainly held twice. If not, it is safer to count it once."""
+        if keyed_removers and all(phrases.word("counting_down").search(one.does) for one in keyed_removers):
+            return True
+        if self._context.says(phrases.word("held_once").pattern):
+            return False
+        if any(adder.unless_new != adder.description for adder in adders):
+            return False
+        if keyed_removers:
+            return all(phrases.word("one_copy").search(remover.does) for remover in keyed_removers)
+        return all(phrases.word("in_a_sequence").search(adder.does) for adder in adders)
+
+    def _starts_empty(self) -> bool:
         of_calls = {self._calls, *(name for operation in self._operations for name in operation.parameters)}
-        others = (domain for name, domain in self._context.types.items() if name not in of_calls)
-        return not all(map(domains.is_numeric, others))
+        others = [domain for name, domain in self._context.types.items() if name not in of_calls]
+        is_said = self._context.says(phrases.word("empty_at_first").pattern)
+        return not others or (is_said and all(map(domains.is_numeric, others)))
 
 
 def _names(operations: Sequence[_Operation]) -> list[str | int]:

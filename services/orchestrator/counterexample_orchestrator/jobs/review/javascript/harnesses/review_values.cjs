@@ -1,4 +1,4 @@
-// Runs in the jail: a result as its callers can see it. review/results.py describes the forms.
+// Runs in the jail: a result as its callers can see it. review/comparing/results.py describes the forms.
 "use strict";
 
 const { inspect } = require("./review_bundling.cjs");
