@@ -59,3 +59,12 @@ def test_a_field_that_is_bounded_for_each_kind_of_row_is_not_bounded_by_the_samp
 def test_a_script_that_gives_input_another_name_is_a_program():
     for source in ("read = input\nprint(read())", "if True:\n    read = input\ndef f(): print(read())\nf()"):
         assert program("N", "1 <= N <= 9", "3", source=source).calling.stdin
+
+
+@pytest.mark.parametrize(
+    ("order", "example", "is_a_tie_claimed"),
+    [("increasing", "[0, 4]", False), ("increasing", "[4, 4]", True), ("non-decreasing", "[0, 4]", True)],
+)
+def test_an_increasing_order_may_forbid_ties_unless_an_example_has_one(order, example, is_a_tie_claimed):
+    spec = spec_of("a: list[int]", f"f({example}) -> 1\n\nConstraints:\na is sorted in {order} order.")
+    assert (spec.allowed.contains(([2, 2],)), spec.claimable.contains(([2, 2],))) == (True, is_a_tie_claimed)

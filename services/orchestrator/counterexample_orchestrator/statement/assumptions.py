@@ -31,6 +31,8 @@ _ANY_TEXT = re.compile(
 
 _NAMES_AN_ALPHABET = re.compile(r"(?i)\b(?:lower|upper)[- ]?case|\bletters\b|\balphabet|\bdigits\b")
 _SPEAKS_OF_NEGATIVES = re.compile(r"(?<!non-)(?<!non )\bnegative|less than (?:0|zero)|<=? ?0\b", re.I)
+_INCREASING = re.compile(r"(?<!non-)(?<!non )\b(?:in|de)creasing order", re.I)
+_SPEAKS_OF_TIES = re.compile(r"\bnon[- ]?(?:in|de)creasing|\b(?:duplicat|repeat|ties?\b)", re.I)
 _AS_A_COUNT = (
     r"\b@[-' ]?th\b|\b(?:size|length|first|last|top|exactly|from [01] (?:up )?to) @\b(?! ?[-+*/])"
     r"|(?<!\bthe )\b@(?<!\ba) (?:times|steps|levels|days|(?:\w+ )?(?:element|item|number|character)s)\b(?! are\b)"
@@ -116,11 +118,21 @@ def _at(place: Place, domain: Domain, values: list[Value], stated: Space, eviden
     elif isinstance(domain, Sequences):
         if domain.min_length == 0 and domain.max_length != 0 and all(values):
             yield place.each("len(@) >= 1"), "preferred"
+        if _may_be_strictly_ordered(domain, values, evidence.text):
+            yield place.each("is_distinct(@)"), "assumed"
         if domain.container is str:
             yield from ((place.each(template), "assumed") for template in _layouts(values))
         elif domain.container in (list, tuple):
             templates = [*_rows(place, domain, values), *(_record(domain, values) if evidence.is_formal else ())]
             yield from ((place.each(template), "assumed") for template in templates)
+
+
+def _may_be_strictly_ordered(domain: Sequences, lists: list[Value], statement: str) -> bool:
+    """Some authors mean "increasing" to forbid ties, and some do not."""
+    is_open = domain.order and not domain.distinct and not domain.nodes and domains.is_numeric(domain.element)
+    if not (is_open and _INCREASING.search(statement)) or _SPEAKS_OF_TIES.search(statement):
+        return False
+    return any(len(shown) > 1 for shown in lists) and all(map(domains.is_distinct, lists))
 
 
 def _counts_something(place: Place, statement: str) -> bool:
