@@ -146,12 +146,14 @@ class Patterned:
             return []
         low, high = (int(max(-_LARGEST_KEY, min(end, _LARGEST_KEY))) for end in domains.limits(element))
         attack = cast(hash_tables.Attack, self._given["table"])
+        if self._given["is_summed"] and is_distinct:
+            return []
         if self._given["is_summed"]:
             # Totals that only rise may go far past the members' own bound. An attack's repeats come in its second half.
             only_rise = "totals_only_rise" in self._given
             keys = attack(2 * length, 0, 2 * high * length) if only_rise else attack(length, max(low, 0), high)
             steps = [key - before for before, key in pairwise([0, *keys[:length]])]
-            return steps if steps and not is_distinct and low <= min(steps) and max(steps) <= high else []
+            return steps if steps and low <= min(steps) and max(steps) <= high else []
         # An attack's repeats come after its first half.
         keys = attack(length << is_distinct, low, high)[:length]
         return keys if not is_distinct or domains.is_distinct(keys) else []
