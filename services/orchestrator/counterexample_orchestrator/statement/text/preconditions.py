@@ -150,10 +150,10 @@ class Preconditions:
             return f"uses_added_keys({start}, {_names(concerned)})"
         if meaning == "present":
             return f"has_keys({start}, {_names(concerned)}, [])"
-        if meaning == "absent" and self._starts_empty():
-            return f"has_keys({start}, [], {_names(concerned)})"
         if meaning == "absent":
-            raise NotUnderstood
+            if not self._starts_empty():
+                raise NotUnderstood
+            return f"has_keys({start}, [], {_names(concerned)})"
         least = _COUNTS[slots.get("count", "one").lower()] if meaning == "count" else int(meaning == "index")
         return f"holds_enough({start}, {_names(concerned)}, {least}, {meaning != 'count'}, {is_a_set})"
 
